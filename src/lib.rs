@@ -1,0 +1,1 @@
+//! Support code that the workspace's tests, examples and benchmarks share.

@@ -1,0 +1,4 @@
+//! What `tensor-core` and its macros both need. Nothing here is a stable interface.
+#![no_std]
+
+mod table;

@@ -1,0 +1,312 @@
+//! The table of elementwise operations.
+//!
+//! One row feeds an operation's kernel, eager method, fused form, derivative and export name. The
+//! table is a macro that hands its rows to another macro, so each reader takes the columns it needs.
+//!
+//! - The head names the marker type, the method, the bound on the element `T` and the result's
+//!   element. A binary row names the `try_` form first, and has no plain method if an operator is that.
+//! - `value` computes in the element's wide type (f32 for the half types, otherwise the element
+//!   itself), with the scalar functions of `element::math`. `FMA` says whether the instruction set
+//!   has a fused multiply-add.
+//! - `grad` takes the result's gradient `g`, the operands and the result `y`, all of a real float
+//!   type `W`, and gives each operand's gradient. A row without it has no gradient.
+//! - `refuse` names the right operands that are an error for integers.
+//! - `onnx` is one ONNX operator, or a formula of them over `x` (or `a` and `b`) and numbers.
+
+/// Calls `$reader!` with the rows of the operations on one operand.
+#[macro_export]
+macro_rules! unary_table {
+    ($reader:ident) => {
+        $reader! {
+            /// The negation of each element; also written `-x`. Integers wrap.
+            #[doc(alias = "negative")]
+            Neg negate [Number] -> T {
+                value: |x| x.negate(),
+                grad: |g, _x, _y| -g,
+                onnx: "Neg",
+            }
+            /// The absolute value of each element; the modulus of a complex one.
+            Abs abs [Number] -> T::Magnitude {
+                value: |x| x.magnitude(),
+                grad: |g, x, _y| g * x.sign(),
+                onnx: "Abs",
+            }
+            /// -1, 0 or 1 by each element's sign; `x / |x|` for a complex one. NaN stays NaN.
+            Sign sign [Number] -> T {
+                value: |x| x.sign(),
+                grad: |_g, _x, _y| W::of(0.0),
+                onnx: "Sign",
+            }
+            /// Each element times itself.
+            Square square [Number] -> T {
+                value: |x| x.times(x),
+                grad: |g, x, _y| g * (x + x),
+                onnx: "Mul(x, x)",
+            }
+            /// The square root of each element.
+            Sqrt sqrt [Fractional] -> T {
+                value: |x| x.sqrt(),
+                grad: |g, _x, y| g * W::of(0.5) / y,
+                onnx: "Sqrt",
+            }
+            /// One over the square root of each element.
+            Rsqrt rsqrt [Fractional] -> T {
+                value: |x| T::Wide::of(1.0).over(x.sqrt()),
+                grad: |g, _x, y| g * W::of(-0.5) * y * y * y,
+                onnx: "Reciprocal(Sqrt(x))",
+            }
+            /// One over each element.
+            #[doc(alias = "reciprocal")]
+            Recip recip [Fractional] -> T {
+                value: |x| T::Wide::of(1.0).over(x),
+                grad: |g, _x, y| -g * y * y,
+                onnx: "Reciprocal",
+            }
+            /// `e` to the power of each element.
+            Exp exp [Fractional] -> T {
+                value: |x| x.exp::<FMA>(),
+                grad: |g, _x, y| g * y,
+                onnx: "Exp",
+            }
+            /// The natural logarithm of each element.
+            #[doc(alias = "log")]
+            Ln ln [Fractional] -> T {
+                value: |x| x.ln::<FMA>(),
+                grad: |g, x, _y| g / x,
+                onnx: "Log",
+            }
+            /// `ln(1 + x)` of each element, accurate near zero.
+            #[doc(alias = "log1p")]
+            Ln1p ln_1p [Fractional] -> T {
+                value: |x| x.ln_1p::<FMA>(),
+                grad: |g, x, _y| g / (x + W::of(1.0)),
+                onnx: "Log(Add(x, 1))",
+            }
+            /// The sine of each element, in radians.
+            Sin sin [Fractional] -> T {
+                value: |x| x.sin(),
+                grad: |g, x, _y| g * x.cos(),
+                onnx: "Sin",
+            }
+            /// The cosine of each element, in radians.
+            Cos cos [Fractional] -> T {
+                value: |x| x.cos(),
+                grad: |g, x, _y| -g * x.sin(),
+                onnx: "Cos",
+            }
+            /// The hyperbolic tangent of each element.
+            Tanh tanh [Fractional] -> T {
+                value: |x| x.tanh::<FMA>(),
+                grad: |g, _x, y| g * (W::of(1.0) - y * y),
+                onnx: "Tanh",
+            }
+            /// `1 / (1 + exp(-x))` of each element.
+            #[doc(alias = "logistic")]
+            Sigmoid sigmoid [Fractional] -> T {
+                value: |x| x.sigmoid::<FMA>(),
+                grad: |g, _x, y| g * y * (W::of(1.0) - y),
+                onnx: "Sigmoid",
+            }
+            /// The Gauss error function of each element.
+            Erf erf [Float] -> T {
+                value: |x| x.erf::<FMA>(),
+                grad: |g, x, _y| g * W::of(core::f64::consts::FRAC_2_SQRT_PI) * (-x * x).exp::<FMA>(),
+                onnx: "Erf",
+            }
+            /// Each element times the standard normal distribution function at it.
+            Gelu gelu [Float] -> T {
+                value: |x| x * math::normal_cdf::<_, FMA>(x),
+                grad: |g, x, _y| g * (math::normal_cdf::<W, FMA>(x) + x * math::normal_pdf::<W, FMA>(x)),
+                onnx: "Mul(Mul(x, 0.5), Add(Erf(Mul(x, 0.7071067811865476)), 1))",
+            }
+            /// The tanh approximation of [`gelu`](Self::gelu): TensorFlow's `approximate=True`.
+            GeluTanh gelu_tanh [Float] -> T {
+                value: |x| x * math::gelu_gate::<_, FMA>(x),
+                grad: |g, x, _y| {
+                    let gate = math::gelu_gate::<W, FMA>(x);
+                    g * (gate + x * gate * (W::of(1.0) - gate) * math::gelu_gate_slope(x))
+                },
+                onnx: "Mul(x, Sigmoid(Mul(Add(x, Mul(Mul(x, x), Mul(x, 0.044715))), 1.5957691216057308)))",
+            }
+            /// Each element times its sigmoid.
+            #[doc(alias = "swish")]
+            Silu silu [Float] -> T {
+                value: |x| x * x.sigmoid::<FMA>(),
+                grad: |g, x, y| g * (y + x.sigmoid::<FMA>() * (W::of(1.0) - y)),
+                onnx: "Mul(x, Sigmoid(x))",
+            }
+            /// `ln(1 + exp(x))` of each element, without overflow.
+            Softplus softplus [Float] -> T {
+                value: |x| x.larger(T::Wide::ZERO) + (-x.magnitude()).exp::<FMA>().ln_1p::<FMA>(),
+                grad: |g, x, _y| g * x.sigmoid::<FMA>(),
+                onnx: "Softplus",
+            }
+            /// Each element, or zero where it is negative. NaN stays NaN.
+            Relu relu [Real] -> T {
+                value: |x| if x < T::Wide::ZERO { T::Wide::ZERO } else { x },
+                grad: |g, x, _y| if x > W::ZERO { g } else { W::ZERO },
+                onnx: "Relu",
+            }
+            /// Each element rounded down.
+            Floor floor [Real] -> T {
+                value: |x| x.floor(),
+                onnx: "Floor",
+            }
+            /// Each element rounded up.
+            Ceil ceil [Real] -> T {
+                value: |x| x.ceil(),
+                onnx: "Ceil",
+            }
+            /// Each element rounded to the nearest whole number, halves to the even one.
+            #[doc(alias = "rint")]
+            Round round [Real] -> T {
+                value: |x| x.round_even(),
+                onnx: "Round",
+            }
+            /// Whether each element is NaN.
+            #[doc(alias = "isnan")]
+            IsNan is_nan [Float] -> bool {
+                value: |x| x.is_nan(),
+                onnx: "IsNaN",
+            }
+            /// Whether each element is neither infinite nor NaN.
+            #[doc(alias = "isfinite")]
+            IsFinite is_finite [Float] -> bool {
+                value: |x| x.magnitude() < T::Wide::HIGHEST,
+                onnx: "Not(Or(IsNaN(x), IsInf(x)))",
+            }
+            /// The complex conjugate of each element; a real one is unchanged.
+            Conj conj [Number] -> T {
+                value: |x| x.conj(),
+                grad: |g, _x, _y| g,
+                onnx: "Identity",
+            }
+            /// The opposite of each element; also written `!x`.
+            Not logical_not [Logical] -> bool {
+                value: |x| !x,
+                onnx: "Not",
+            }
+        }
+    };
+}
+
+/// Calls `$reader!` with the rows of the operations on two operands.
+#[macro_export]
+macro_rules! binary_table {
+    ($reader:ident) => {
+        $reader! {
+            /// The sum of each pair; `a + b` with its error returned. Integers wrap.
+            #[doc(alias = "add")]
+            Add try_add [Number] -> T {
+                value: |a, b| a.plus(b),
+                grad: |g, _a, _b, _y| (g, g),
+                onnx: "Add",
+            }
+            /// The difference of each pair; `a - b` with its error returned. Integers wrap.
+            #[doc(alias = "subtract")]
+            Sub try_sub [Number] -> T {
+                value: |a, b| a.minus(b),
+                grad: |g, _a, _b, _y| (g, -g),
+                onnx: "Sub",
+            }
+            /// The product of each pair; `a * b` with its error returned. Integers wrap.
+            #[doc(alias = "multiply")]
+            Mul try_mul [Number] -> T {
+                value: |a, b| a.times(b),
+                grad: |g, a, b, _y| (g * b, g * a),
+                onnx: "Mul",
+            }
+            /// The quotient of each pair; `a / b` with its error returned.
+            #[doc(alias = "divide")]
+            Div try_div [Divisible] -> T {
+                value: |a, b| a.over(b),
+                grad: |g, _a, b, y| (g / b, -g * y / b),
+                onnx: "Div",
+            }
+            /// The quotient of each pair, rounded down. An integer divisor of zero is an error.
+            #[doc(alias = "floordiv", alias = "floor_divide")]
+            FloorDiv try_floor_div floor_div [Real] -> T {
+                value: |a, b| a.floor_div(b),
+                refuse: |b| b == T::Wide::ZERO => "an integer divisor is zero",
+                onnx: "Floor(Div(a, b))",
+            }
+            /// What [`floor_div`](Self::floor_div) leaves over, with the divisor's sign. An integer
+            /// divisor of zero is an error.
+            #[doc(alias = "floormod", alias = "remainder")]
+            FloorMod try_floor_mod floor_mod [Real] -> T {
+                value: |a, b| a.floor_mod(b),
+                grad: |g, a, b, _y| (g, -g * a.floor_div(b)),
+                refuse: |b| b == T::Wide::ZERO => "an integer divisor is zero",
+                onnx: "Sub(a, Mul(Floor(Div(a, b)), b))",
+            }
+            /// Each element to the power of its partner. A negative integer exponent is an error.
+            #[doc(alias = "power")]
+            Pow try_pow pow [Number] -> T {
+                value: |a, b| a.power(b),
+                grad: |g, a, b, y| (
+                    g * b * a.power(b - W::of(1.0)),
+                    if a > W::ZERO { g * y * a.ln::<FMA>() } else { W::ZERO },
+                ),
+                refuse: |b| b.is_negative() => "an integer exponent is negative",
+                onnx: "Pow",
+            }
+            /// The larger of each pair, or NaN if either is.
+            Maximum try_maximum maximum [Real] -> T {
+                value: |a, b| a.larger(b),
+                grad: |g, a, b, _y| if a >= b { (g, W::ZERO) } else { (W::ZERO, g) },
+                onnx: "Max",
+            }
+            /// The smaller of each pair, or NaN if either is.
+            Minimum try_minimum minimum [Real] -> T {
+                value: |a, b| a.smaller(b),
+                grad: |g, a, b, _y| if a <= b { (g, W::ZERO) } else { (W::ZERO, g) },
+                onnx: "Min",
+            }
+            /// Whether each pair is equal. `==` compares whole tensors instead.
+            Equal try_equal equal [Element] -> bool {
+                value: |a, b| a == b,
+                onnx: "Equal",
+            }
+            /// Whether each pair differs.
+            NotEqual try_not_equal not_equal [Element] -> bool {
+                value: |a, b| a != b,
+                onnx: "Not(Equal(a, b))",
+            }
+            /// Whether each element is less than its partner.
+            Less try_less less [Real] -> bool {
+                value: |a, b| a < b,
+                onnx: "Less",
+            }
+            /// Whether each element is at most its partner.
+            LessEqual try_less_equal less_equal [Real] -> bool {
+                value: |a, b| a <= b,
+                onnx: "LessOrEqual",
+            }
+            /// Whether each element is greater than its partner.
+            Greater try_greater greater [Real] -> bool {
+                value: |a, b| a > b,
+                onnx: "Greater",
+            }
+            /// Whether each element is at least its partner.
+            GreaterEqual try_greater_equal greater_equal [Real] -> bool {
+                value: |a, b| a >= b,
+                onnx: "GreaterOrEqual",
+            }
+            /// Whether both of each pair hold; `a & b` with its error returned.
+            And try_logical_and [Logical] -> bool {
+                value: |a, b| a & b,
+                onnx: "And",
+            }
+            /// Whether either of each pair holds; `a | b` with its error returned.
+            Or try_logical_or [Logical] -> bool {
+                value: |a, b| a | b,
+                onnx: "Or",
+            }
+            /// Whether exactly one of each pair holds; `a ^ b` with its error returned.
+            Xor try_logical_xor [Logical] -> bool {
+                value: |a, b| a ^ b,
+                onnx: "Xor",
+            }
+        }
+    };
+}

@@ -1,0 +1,147 @@
+//! f32 and f64.
+
+use libm::Libm;
+
+use super::{Analytic, Arithmetic, FloatMath, Ordered};
+
+macro_rules! floats {
+    ($($t:ty),*) => {$(
+        impl Arithmetic for $t {
+            type Magnitude = Self;
+            const ZERO: Self = 0.0;
+            const ONE: Self = 1.0;
+
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self {
+                self + other
+            }
+
+            #[inline(always)]
+            fn minus(self, other: Self) -> Self {
+                self - other
+            }
+
+            #[inline(always)]
+            fn times(self, other: Self) -> Self {
+                self * other
+            }
+
+            #[inline(always)]
+            fn negate(self) -> Self {
+                -self
+            }
+
+            #[inline(always)]
+            fn magnitude(self) -> Self {
+                self.abs()
+            }
+
+            #[inline(always)]
+            fn sign(self) -> Self {
+                if self > 0.0 { 1.0 } else if self < 0.0 { -1.0 } else { self + 0.0 }
+            }
+
+            #[inline(always)]
+            fn power(self, exponent: Self) -> Self {
+                Libm::<$t>::pow(self, exponent)
+            }
+
+            #[inline(always)]
+            fn per(self, count: usize) -> Self {
+                self / count as Self
+            }
+        }
+
+        impl Ordered for $t {
+            const LOWEST: Self = Self::NEG_INFINITY;
+            const HIGHEST: Self = Self::INFINITY;
+
+            #[inline(always)]
+            fn is_nan(self) -> bool {
+                <$t>::is_nan(self)
+            }
+
+            #[inline(always)]
+            fn floor_div(self, divisor: Self) -> Self {
+                Ordered::floor(self / divisor)
+            }
+
+            #[inline(always)]
+            fn floor_mod(self, divisor: Self) -> Self {
+                let rest = self % divisor;
+                if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
+            }
+
+            #[inline(always)]
+            fn floor(self) -> Self {
+                Libm::<$t>::floor(self)
+            }
+
+            #[inline(always)]
+            fn ceil(self) -> Self {
+                Libm::<$t>::ceil(self)
+            }
+
+            #[inline(always)]
+            fn round_even(self) -> Self {
+                Libm::<$t>::rint(self)
+            }
+        }
+
+        impl Analytic for $t {
+            #[inline(always)]
+            fn over(self, divisor: Self) -> Self {
+                self / divisor
+            }
+
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                Libm::<$t>::sqrt(self)
+            }
+
+            #[inline(always)]
+            fn sin(self) -> Self {
+                Libm::<$t>::sin(self)
+            }
+
+            #[inline(always)]
+            fn cos(self) -> Self {
+                Libm::<$t>::cos(self)
+            }
+
+            #[inline(always)]
+            fn exp<const FMA: bool>(self) -> Self {
+                Libm::<$t>::exp(self)
+            }
+
+            #[inline(always)]
+            fn ln<const FMA: bool>(self) -> Self {
+                Libm::<$t>::log(self)
+            }
+
+            #[inline(always)]
+            fn ln_1p<const FMA: bool>(self) -> Self {
+                Libm::<$t>::log1p(self)
+            }
+
+            #[inline(always)]
+            fn tanh<const FMA: bool>(self) -> Self {
+                Libm::<$t>::tanh(self)
+            }
+
+            #[inline(always)]
+            fn sigmoid<const FMA: bool>(self) -> Self {
+                1.0 / (1.0 + Libm::<$t>::exp(-self))
+            }
+        }
+
+        impl FloatMath for $t {
+            #[inline(always)]
+            fn erf<const FMA: bool>(self) -> Self {
+                Libm::<$t>::erf(self)
+            }
+        }
+    )*};
+}
+
+floats!(f32, f64);

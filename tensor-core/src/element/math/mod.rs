@@ -1,0 +1,137 @@
+//! Scalar functions on the wide types: what the rows of the operation table are written in.
+//!
+//! They are inlined into loops that are compiled once per instruction set, so the float ones avoid
+//! branches and calls, and the loops become vector code. `FMA` says whether that set has a fused
+//! multiply-add.
+
+mod complex;
+mod float;
+mod integer;
+
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+use super::Castable;
+
+/// What every number has. Integers wrap.
+pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
+    type Magnitude;
+    const ZERO: Self;
+    const ONE: Self;
+
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+    fn negate(self) -> Self;
+    fn magnitude(self) -> Self::Magnitude;
+    fn sign(self) -> Self;
+    /// A negative integer exponent gives an unspecified value; callers refuse it first.
+    fn power(self, exponent: Self) -> Self;
+    /// A sum divided by the number of its terms. Integers round toward zero, and give 0 for none.
+    fn per(self, count: usize) -> Self;
+
+    #[inline(always)]
+    fn conj(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn is_negative(self) -> bool {
+        false
+    }
+
+    /// `self * factor + term`, rounded once if `FMA`.
+    #[inline(always)]
+    fn times_plus<const FMA: bool>(self, factor: Self, term: Self) -> Self {
+        self.times(factor).plus(term)
+    }
+}
+
+/// What integers and real floats have.
+pub trait Ordered: Arithmetic<Magnitude = Self> + PartialOrd {
+    /// The maximum of nothing: the smallest integer, or minus infinity.
+    const LOWEST: Self;
+    /// The minimum of nothing.
+    const HIGHEST: Self;
+
+    fn is_nan(self) -> bool;
+    /// An integer divisor of zero gives an unspecified value; callers refuse it first.
+    fn floor_div(self, divisor: Self) -> Self;
+    fn floor_mod(self, divisor: Self) -> Self;
+    fn floor(self) -> Self;
+    fn ceil(self) -> Self;
+    fn round_even(self) -> Self;
+
+    /// The maximum, NaN if either is.
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        if (self > other) | self.is_nan() { self } else { other }
+    }
+
+    /// The minimum, NaN if either is.
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        if (self < other) | self.is_nan() { self } else { other }
+    }
+}
+
+/// What real and complex floats have.
+pub trait Analytic: Arithmetic {
+    fn over(self, divisor: Self) -> Self;
+    fn sqrt(self) -> Self;
+    fn sin(self) -> Self;
+    fn cos(self) -> Self;
+    fn exp<const FMA: bool>(self) -> Self;
+    fn ln<const FMA: bool>(self) -> Self;
+    fn ln_1p<const FMA: bool>(self) -> Self;
+    fn tanh<const FMA: bool>(self) -> Self;
+    fn sigmoid<const FMA: bool>(self) -> Self;
+
+    /// A constant.
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        super::cast(value)
+    }
+}
+
+/// What f32 and f64 have.
+pub trait FloatMath:
+    Ordered
+    + Analytic
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    fn erf<const FMA: bool>(self) -> Self;
+}
+
+/// The standard normal distribution function.
+#[inline(always)]
+pub(crate) fn normal_cdf<W: FloatMath, const FMA: bool>(x: W) -> W {
+    let half = W::of(0.5);
+    (x * W::of(core::f64::consts::FRAC_1_SQRT_2)).erf::<FMA>().times_plus::<FMA>(half, half)
+}
+
+/// The standard normal density.
+#[inline(always)]
+pub(crate) fn normal_pdf<W: FloatMath, const FMA: bool>(x: W) -> W {
+    (x * x * W::of(-0.5)).exp::<FMA>() * W::of(GATE_SCALE / 4.0)
+}
+
+/// `2 * sqrt(2 / pi)`
+const GATE_SCALE: f64 = core::f64::consts::FRAC_2_SQRT_PI * core::f64::consts::SQRT_2;
+/// From Hendrycks and Gimpel's approximation of GELU.
+const GATE_CUBIC: f64 = 0.044715;
+
+/// The factor of `x` in the tanh approximation of GELU, by `(1 + tanh u) / 2 = sigmoid(2u)`.
+#[inline(always)]
+pub(crate) fn gelu_gate<W: FloatMath, const FMA: bool>(x: W) -> W {
+    (x * (W::of(GATE_SCALE) + W::of(GATE_SCALE * GATE_CUBIC) * x * x)).sigmoid::<FMA>()
+}
+
+/// The derivative of the sigmoid's argument in [`gelu_gate`].
+#[inline(always)]
+pub(crate) fn gelu_gate_slope<W: FloatMath>(x: W) -> W {
+    W::of(GATE_SCALE) + W::of(3.0 * GATE_SCALE * GATE_CUBIC) * x * x
+}

@@ -1,0 +1,87 @@
+//! A kernel's operand.
+
+/// Elements reached from `offset` by whole `strides`, which may be zero or negative.
+///
+/// The fields are plain data: a kernel that skips bounds checks calls [`check`](Self::check) first.
+pub struct Strided<'a, T> {
+    pub(crate) data: &'a [T],
+    pub(crate) offset: usize,
+    pub(crate) sizes: &'a [usize],
+    pub(crate) strides: &'a [isize],
+}
+
+impl<T> Clone for Strided<'_, T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Strided<'_, T> {}
+
+impl<'a, T> Strided<'a, T> {
+    /// The number of elements. Every tensor's sizes were checked not to overflow this.
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.sizes.iter().product()
+    }
+
+    /// The elements as one slice, if they lie in row-major order with no gaps.
+    #[inline(always)]
+    pub(crate) fn as_slice(&self) -> Option<&'a [T]> {
+        let mut len = 1;
+        let mut contiguous = true;
+        for (&size, &stride) in self.sizes.iter().zip(self.strides).rev() {
+            contiguous &= size == 1 || stride == len as isize;
+            len *= size;
+        }
+        match len {
+            0 => Some(&[]),
+            _ if contiguous => self.data.get(self.offset..self.offset + len),
+            _ => None,
+        }
+    }
+
+    /// Where in `data` the element with these coordinates is.
+    #[inline(always)]
+    pub(crate) fn position(&self, index: &[usize]) -> usize {
+        let steps = index.iter().zip(self.strides);
+        steps.fold(self.offset, |at, (&i, &stride)| at.wrapping_add_signed(i as isize * stride))
+    }
+
+    /// Whether every element lies inside `data`.
+    pub(crate) fn in_bounds(&self) -> bool {
+        let reach = || {
+            let (mut low, mut high) = (self.offset, self.offset);
+            for (&size, &stride) in self.sizes.iter().zip(self.strides) {
+                let span = (size - 1).checked_mul(stride.unsigned_abs())?;
+                if stride < 0 {
+                    low = low.checked_sub(span)?;
+                } else {
+                    high = high.checked_add(span)?;
+                }
+            }
+            Some(high)
+        };
+        self.sizes.len() == self.strides.len()
+            && (self.sizes.contains(&0) || reach().is_some_and(|high| high < self.data.len()))
+    }
+
+    /// Panics unless every element lies inside `data`.
+    #[inline]
+    pub(crate) fn check(&self) {
+        assert!(self.in_bounds(), "strides reach outside their buffer");
+    }
+}
+
+/// Writes the strides of a row-major tensor with these sizes.
+#[inline(always)]
+pub(crate) const fn row_major(sizes: &[usize], strides: &mut [isize]) {
+    let mut stride = 1usize;
+    let mut axis = sizes.len();
+    while axis > 0 {
+        axis -= 1;
+        strides[axis] = stride as isize;
+        stride = stride.wrapping_mul(sizes[axis]);
+    }
+}
