@@ -8,6 +8,8 @@ pub(crate) mod isa;
 mod output;
 pub(crate) mod parallel;
 mod strided;
+#[cfg(test)]
+pub(crate) mod testing;
 
 pub(crate) use isa::Isa;
 pub(crate) use output::Output;
