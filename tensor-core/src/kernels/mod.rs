@@ -3,13 +3,22 @@
 //! A kernel takes an [`Isa`], its destination and its operands, and checks them once, on entry.
 //! Its caller has already turned users' mistakes into errors, so a failed check is a panic.
 
+pub(crate) mod copy;
 pub(crate) mod functions;
+#[cfg(not(target_os = "none"))]
+mod instances;
 pub(crate) mod isa;
+pub(crate) mod map;
 mod output;
 pub(crate) mod parallel;
+pub(crate) mod positions;
+pub(crate) mod reader;
+pub(crate) mod reduce;
+pub(crate) mod scratch;
 mod strided;
 #[cfg(test)]
 pub(crate) mod testing;
+mod transpose;
 
 pub(crate) use isa::Isa;
 pub(crate) use output::Output;

@@ -65,6 +65,27 @@ impl<'a, T> Output<'a, T> {
         self.filled += values.len();
     }
 
+    /// Appends the first `count` values again.
+    #[inline]
+    pub(crate) fn extend_from_within(&mut self, count: usize)
+    where
+        T: Clone,
+    {
+        let (written, spare) = self.slots.split_at_mut(self.filled);
+        // SAFETY: the first `filled` slots are initialised.
+        spare[..count].write_clone_of_slice(unsafe { written[..count].assume_init_ref() });
+        self.filled += count;
+    }
+
+    /// Fills the next `count` slots as a result of their own.
+    #[inline(always)]
+    pub(crate) fn part(&mut self, count: usize, fill: impl FnOnce(&mut Output<'_, T>)) {
+        let mut part = Output::new(&mut self.slots[self.filled..][..count]);
+        fill(&mut part);
+        part.finish();
+        self.filled += count;
+    }
+
     /// Fills the remaining slots with `value` and returns them, for kernels that accumulate.
     #[inline(always)]
     pub(crate) fn fill(&mut self, value: T) -> &mut [T]
@@ -118,6 +139,22 @@ impl<'a, T> Output<'a, T> {
             output.finish();
         });
         self.filled = self.slots.len();
+    }
+
+    /// Like [`fill_pieces`](Self::fill_pieces), with pieces that suit values of this `cost` (see
+    /// [`piece_len`](super::parallel::piece_len)). Small work is a direct call.
+    #[inline(always)]
+    pub(crate) fn fill_split(
+        &mut self,
+        cost: usize,
+        fill: impl Fn(usize, &mut Output<'_, T>) + Sync,
+    ) where
+        T: Send,
+    {
+        match super::parallel::piece_len(self.remaining(), cost) {
+            piece if piece < self.remaining() => self.fill_pieces(piece, &fill),
+            _ => fill(0, self),
+        }
     }
 
     /// Hands the values to the owner of the slots. Panics unless every slot is filled.

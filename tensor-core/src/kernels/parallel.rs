@@ -3,6 +3,20 @@
 //! Callers choose pieces from the sizes alone, never from the number of threads, so that results
 //! do not depend on it. The tasks are trait objects, so that rayon's plumbing is compiled once.
 
+/// How many of `len` items go in one piece, if each costs about as much as adding `cost` floats.
+///
+/// Waking the pool takes tens of microseconds, so work below a hundred or so stays in one piece.
+#[inline(always)]
+pub(crate) fn piece_len(len: usize, cost: usize) -> usize {
+    const WORTH_SPLITTING: usize = 1 << 19;
+    const PIECE: usize = 1 << 17;
+    if cfg!(feature = "parallel") && len.saturating_mul(cost) >= WORTH_SPLITTING {
+        PIECE.div_ceil(cost)
+    } else {
+        len
+    }
+}
+
 /// Runs `task(0)` to `task(count - 1)`, in any order.
 pub(crate) fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "parallel")]
@@ -41,4 +55,14 @@ pub(crate) fn for_each_chunk<T: Send>(
             core::slice::from_raw_parts_mut(base.0.add(start), chunk.min(len - start))
         });
     });
+}
+
+/// Like [`for_each_chunk`], with pieces that suit values of this `cost` (see [`piece_len`]). Small
+/// work is a direct call.
+#[inline(always)]
+pub(crate) fn split<T: Send>(values: &mut [T], cost: usize, task: impl Fn(usize, &mut [T]) + Sync) {
+    match piece_len(values.len(), cost) {
+        piece if piece < values.len() => for_each_chunk(values, piece, &task),
+        _ => task(0, values),
+    }
 }

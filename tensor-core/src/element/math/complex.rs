@@ -8,8 +8,14 @@ macro_rules! complexes {
     ($($part:ty),*) => {$(
         impl Arithmetic for Complex<$part> {
             type Magnitude = $part;
+            type Total = Self;
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
+
+            #[inline(always)]
+            fn to_total(self) -> Self {
+                self
+            }
 
             #[inline(always)]
             fn plus(self, other: Self) -> Self {

@@ -8,8 +8,14 @@ macro_rules! floats {
     ($($t:ty),*) => {$(
         impl Arithmetic for $t {
             type Magnitude = Self;
+            type Total = Self;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
+
+            #[inline(always)]
+            fn to_total(self) -> Self {
+                self
+            }
 
             #[inline(always)]
             fn plus(self, other: Self) -> Self {

@@ -3,11 +3,17 @@
 use super::{Arithmetic, Ordered};
 
 macro_rules! integers {
-    ($($t:ty),*) => {$(
+    ($total:ty: $($t:ty),*) => {$(
         impl Arithmetic for $t {
             type Magnitude = Self;
+            type Total = $total;
             const ZERO: Self = 0;
             const ONE: Self = 1;
+
+            #[inline(always)]
+            fn to_total(self) -> $total {
+                self.into()
+            }
 
             #[inline(always)]
             fn plus(self, other: Self) -> Self {
@@ -106,4 +112,5 @@ macro_rules! integers {
     )*};
 }
 
-integers!(i8, i16, i32, i64, u8, u16, u32, u64);
+integers!(i64: i8, i16, i32, i64);
+integers!(u64: u8, u16, u32, u64);

@@ -15,9 +15,12 @@ use super::Castable;
 /// What every number has. Integers wrap.
 pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     type Magnitude;
+    /// What the terms of a mean are summed in: 64 bits for an integer, otherwise `Self`.
+    type Total: Arithmetic;
     const ZERO: Self;
     const ONE: Self;
 
+    fn to_total(self) -> Self::Total;
     fn plus(self, other: Self) -> Self;
     fn minus(self, other: Self) -> Self;
     fn times(self, other: Self) -> Self;

@@ -1,0 +1,21 @@
+//! Kernels that combine the elements along axes.
+
+mod arg;
+mod axes;
+mod cumsum;
+mod lanes;
+mod reducers;
+mod slice;
+mod softmax;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use arg::arg_extreme;
+pub(crate) use axes::reduce;
+pub(crate) use cumsum::cumsum;
+pub(crate) use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
+pub(crate) use slice::reduce_slice;
+pub(crate) use softmax::{normalize, softmax};
+
+/// The most neighbouring lanes that a kernel accumulates side by side, on the stack.
+const WIDTH: usize = if cfg!(target_os = "none") { 8 } else { 1024 };

@@ -1,0 +1,250 @@
+//! Softmax and layer normalisation.
+
+use super::WIDTH;
+use super::lanes::{Slab, rewrite_lanes};
+use super::slice::fold;
+use crate::element::Float;
+use crate::element::math::{Analytic, Arithmetic, FloatMath, Ordered};
+use crate::kernels::isa::Vectorize;
+use crate::kernels::scratch::Scratch;
+use crate::kernels::{Isa, Output, Strided};
+
+/// `exp(x) / sum(exp(x))` along `axis`, or its logarithm.
+#[inline(never)]
+pub(crate) fn softmax<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    x: Strided<'_, T>,
+    axis: usize,
+    log: bool,
+) {
+    rewrite_lanes(isa, out, x, axis, 6, &|values, slab| match slab {
+        Slab { len, width: 1 } => softmax_rows(isa, values, len, log),
+        _ => softmax_columns(isa, values, slab, log),
+    });
+}
+
+/// `(x - mean) / sqrt(variance + epsilon)` along the last axis.
+pub(crate) fn normalize<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    x: Strided<'_, T>,
+    epsilon: f64,
+) {
+    struct Normalize<'a, T: Float>(&'a mut [T], usize, T::Wide);
+
+    impl<T: Float> Vectorize for Normalize<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(values, len, epsilon) = self;
+            for row in values.chunks_exact_mut(len) {
+                let mean = sum(
+                    row,
+                    #[inline(always)]
+                    |x| x,
+                )
+                .per(len);
+                let variance = sum(
+                    row,
+                    #[inline(always)]
+                    |x| (x - mean) * (x - mean),
+                )
+                .per(len);
+                let scale = T::Wide::of(1.0) / (variance + epsilon).sqrt();
+                update(
+                    row,
+                    #[inline(always)]
+                    |x| (x - mean) * scale,
+                );
+            }
+        }
+    }
+
+    let last = x.sizes.len().checked_sub(1).expect("a scalar has no last axis");
+    rewrite_lanes(isa, out, x, last, 2, &|values, slab| {
+        isa.vectorize(Normalize(values, slab.len, T::Wide::of(epsilon)));
+    });
+}
+
+#[inline(always)]
+fn sum<T: Float>(row: &[T], term: impl Fn(T::Wide) -> T::Wide + Copy) -> T::Wide {
+    fold(
+        row,
+        T::Wide::of(0.0),
+        #[inline(always)]
+        move |x| term(x.widen()),
+        Arithmetic::plus,
+    )
+}
+
+#[inline(always)]
+fn update<T: Float>(values: &mut [T], new: impl Fn(T::Wide) -> T::Wide) {
+    for x in values {
+        *x = T::narrow(new(x.widen()));
+    }
+}
+
+/// The maximum in one instruction. It may lose a NaN, which still reaches every result through the sum.
+#[inline(always)]
+fn higher<W: FloatMath>(a: W, b: W) -> W {
+    if a > b { a } else { b }
+}
+
+/// Where it can, one pass of `exp` covers all the rows, so that short ones still fill its vectors.
+fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
+    struct Rows<'a, T>(&'a mut [T], usize, bool);
+
+    impl<T: Float> Vectorize for Rows<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(values, len, log) = self;
+            // A half type cannot hold the steps in between, and the logarithm needs `x` again.
+            let in_steps = size_of::<T>() == size_of::<T::Wide>() && !log;
+            for row in values.chunks_exact_mut(len) {
+                let max = fold(
+                    row,
+                    T::Wide::LOWEST,
+                    #[inline(always)]
+                    |x| x.widen(),
+                    higher,
+                );
+                if in_steps {
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| x - max,
+                    );
+                    continue;
+                }
+                let total = sum_of_exp::<T, FMA>(row, max);
+                if log || size_of::<T>() == size_of::<T::Wide>() {
+                    let shift = total.ln::<FMA>();
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| x - max - shift,
+                    );
+                } else {
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| (x - max).exp::<FMA>() / total,
+                    );
+                }
+            }
+            if in_steps {
+                update(values, Analytic::exp::<FMA>);
+                for row in values.chunks_exact_mut(len) {
+                    let scale = T::Wide::of(1.0)
+                        / sum(
+                            row,
+                            #[inline(always)]
+                            |x| x,
+                        );
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| x * scale,
+                    );
+                }
+            }
+        }
+    }
+
+    isa.vectorize(Rows(values, len, log));
+}
+
+#[inline(always)]
+fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
+    let mut terms = Scratch::<T::Wide, WIDTH>::new();
+    let mut total = Compensated::ZERO;
+    for part in row.chunks(WIDTH) {
+        let terms = terms.refill(
+            part.len(),
+            #[inline(always)]
+            |out| {
+                out.extend_with(
+                    part.len(),
+                    #[inline(always)]
+                    |i| (part[i].widen() - max).exp::<FMA>(),
+                );
+            },
+        );
+        total.add(fold(
+            terms,
+            T::Wide::of(0.0),
+            #[inline(always)]
+            |&x| x,
+            Arithmetic::plus,
+        ));
+    }
+    total.sum
+}
+
+/// Kahan's sum, whose error does not grow with the number of terms.
+#[derive(Clone, Copy)]
+struct Compensated<W> {
+    sum: W,
+    excess: W,
+}
+
+impl<W: FloatMath> Compensated<W> {
+    const ZERO: Self = Self { sum: W::ZERO, excess: W::ZERO };
+
+    #[inline(always)]
+    fn add(&mut self, term: W) {
+        let term = term - self.excess;
+        let sum = self.sum + term;
+        *self = Self { sum, excess: (sum - self.sum) - term };
+    }
+}
+
+fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) {
+    const STRIP: usize = WIDTH / 4;
+
+    struct Strip<'a, T>(&'a mut [T], Slab, usize, bool);
+
+    impl<T: Float> Vectorize for Strip<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(strip, Slab { len, width }, lanes, log) = self;
+            let mut maxima = Scratch::<T::Wide, STRIP>::new();
+            let mut totals = Scratch::<Compensated<T::Wide>, STRIP>::new();
+            let maxima = &mut maxima.filled(lanes, T::Wide::LOWEST)[..lanes];
+            let totals = &mut totals.filled(lanes, Compensated::ZERO)[..lanes];
+            for row in 0..len {
+                for (max, x) in maxima.iter_mut().zip(&strip[row * width..]) {
+                    *max = higher(*max, x.widen());
+                }
+            }
+            for row in 0..len {
+                let row = &strip[row * width..][..lanes];
+                for i in 0..lanes {
+                    totals[i].add((row[i].widen() - maxima[i]).exp::<FMA>());
+                }
+            }
+            if log {
+                for total in &mut *totals {
+                    total.sum = total.sum.ln::<FMA>();
+                }
+            }
+            for row in 0..len {
+                let row = &mut strip[row * width..][..lanes];
+                for i in 0..lanes {
+                    let (x, total) = (row[i].widen() - maxima[i], totals[i].sum);
+                    row[i] = T::narrow(if log { x - total } else { x.exp::<FMA>() / total });
+                }
+            }
+        }
+    }
+
+    slab.for_each_strip(values, STRIP, |strip, lanes| {
+        isa.vectorize(Strip(strip, slab, lanes, log))
+    });
+}

@@ -1,0 +1,71 @@
+//! Room for elements on the stack.
+#![allow(unsafe_code)]
+
+use core::mem::MaybeUninit;
+
+use super::Output;
+
+/// Up to `N` elements. It costs nothing until it is filled.
+pub(crate) struct Scratch<T, const N: usize> {
+    /// The first `len` slots are initialised.
+    len: usize,
+    slots: [MaybeUninit<T>; N],
+}
+
+impl<T, const N: usize> Scratch<T, N> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        // A struct literal lets the compiler merge the zero with the slots into one large memset.
+        let mut scratch = MaybeUninit::<Self>::uninit();
+        // SAFETY: `len` is the only field that must be initialised.
+        unsafe {
+            (&raw mut (*scratch.as_mut_ptr()).len).write(0);
+            scratch.assume_init()
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn values(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` slots exist and are initialised.
+        unsafe { self.slots.get_unchecked_mut(..self.len).assume_init_mut() }
+    }
+
+    /// Replaces the contents with the `len` elements that `fill` writes.
+    #[inline(always)]
+    pub(crate) fn refill(&mut self, len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> &mut [T] {
+        self.clear();
+        let mut out = Output::new(&mut self.slots[..len]);
+        fill(&mut out);
+        out.finish();
+        self.len = len;
+        self.values()
+    }
+
+    /// Replaces the contents with `len` copies of `value`.
+    #[inline(always)]
+    pub(crate) fn filled(&mut self, len: usize, value: T) -> &mut [T]
+    where
+        T: Clone,
+    {
+        self.refill(
+            len,
+            #[inline(always)]
+            |out| out.extend_with(len, |_| value.clone()),
+        )
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        let values: *mut [T] = self.values();
+        self.len = 0;
+        // SAFETY: they are initialised, and no longer counted.
+        unsafe { values.drop_in_place() }
+    }
+}
+
+impl<T, const N: usize> Drop for Scratch<T, N> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,173 @@
+//! Copying a layout whose contiguous axis is not its last, tile by tile.
+#![allow(unsafe_code)]
+
+use super::positions::{Axis, Positions};
+use super::{Isa, Output, Strided, parallel};
+use crate::element::Element;
+
+/// The side of a tile: one cache line of f32, so that a tile uses all of each line it touches.
+const TILE: usize = 16;
+/// The rows of the result that are written side by side.
+const BAND: usize = 64;
+
+/// Fills `out` with `x` and returns true, if tiles suit its layout.
+pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) -> bool {
+    // Tiles are written out of order, so a panic in `clone` could not drop them.
+    if core::mem::needs_drop::<T>() || cfg!(target_os = "none") || x.len() < 64 {
+        return false;
+    }
+    let axes = Axis::merged(Axis::all(x.sizes, x.strides));
+    let (columns, others) = (axes[axes.len() - 1], &axes[..axes.len() - 1]);
+    let Some(split) = others.iter().rposition(|axis| axis.stride == 1) else { return false };
+    let (batch, rows, middle) = (&others[..split], others[split].size, &others[split + 1..]);
+    if columns.stride.unsigned_abs() <= 1 || rows < 8 || columns.size < 8 {
+        return false;
+    }
+    x.check();
+    assert!(out.remaining() == x.len());
+
+    // The result is rows of `width`, of which each `rows` are one matrix of the batch.
+    let width = columns.size * middle.iter().map(|axis| axis.size).product::<usize>();
+    let piece = parallel::piece_len(x.len() / width, width).next_multiple_of(BAND);
+    out.fill_pieces(piece * width, &|start, out| {
+        let mut row = start / width % rows;
+        for matrix in Positions::along(x.offset, batch).after(start / width / rows) {
+            let height = (rows - row).min(out.remaining() / width);
+            if height == 0 {
+                break;
+            }
+            // SAFETY: `check` showed that every position of `x` is in `data`. The blocks, side by
+            // side, are the next `height` rows of `out`, and each is written in full.
+            unsafe {
+                let to = out.spare().as_mut_ptr().cast::<T>();
+                for (i, from) in Positions::along(matrix + row, middle).enumerate() {
+                    let (from, to) = (x.data.as_ptr().add(from), to.add(i * columns.size));
+                    Block { from, stride: columns.stride, to, width }.copy(
+                        isa,
+                        height,
+                        columns.size,
+                    );
+                }
+                out.advance(height * width);
+            }
+            row = 0;
+        }
+    });
+    true
+}
+
+/// The element at `from + row + column * stride` belongs at `to + row * width + column`.
+struct Block<T> {
+    from: *const T,
+    stride: isize,
+    to: *mut T,
+    width: usize,
+}
+
+impl<T: Element> Block<T> {
+    /// The block that starts at this row and column.
+    #[inline(always)]
+    fn at(&self, row: usize, column: usize) -> Self {
+        Self {
+            from: self.from.wrapping_offset(row as isize + column as isize * self.stride),
+            to: self.to.wrapping_add(row * self.width + column),
+            ..*self
+        }
+    }
+
+    /// # Safety
+    ///
+    /// So many rows and columns must be readable at `from` and writable at `to`.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    unsafe fn copy(&self, isa: Isa, rows: usize, columns: usize) {
+        #[cfg(target_arch = "x86_64")]
+        if matches!(size_of::<T>(), 4 | 8)
+            && isa.set() != super::isa::InstructionSet::Baseline
+            && rows >= 8
+        {
+            // SAFETY: the caller's promise; the other sets on x86-64 include AVX2.
+            return unsafe { self.copy_avx2(rows, columns) };
+        }
+        for_each_tile(rows, columns, |row, column| {
+            for row in row..rows.min(row + TILE) {
+                for column in column..columns.min(column + TILE) {
+                    let Self { from, to, .. } = self.at(row, column);
+                    // SAFETY: the row and the column are in range.
+                    unsafe { to.write((*from).clone()) };
+                }
+            }
+        });
+    }
+
+    /// # Safety
+    ///
+    /// As for [`copy`](Self::copy), with at least 8 rows and columns of 4 or 8 bytes.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    unsafe fn copy_avx2(&self, rows: usize, columns: usize) {
+        let side = 32 / size_of::<T>();
+        for_each_tile(
+            rows,
+            columns,
+            #[inline(always)]
+            |row, column| {
+                for row in (row..rows.min(row + TILE)).step_by(4) {
+                    for column in (column..columns.min(column + TILE)).step_by(side) {
+                        // SAFETY: a strip at the edge is moved back to overlap its neighbour, so it is in range.
+                        unsafe {
+                            self.at(row.min(rows - 4), column.min(columns - side)).strip_avx2()
+                        };
+                    }
+                }
+            },
+        );
+    }
+
+    /// Copies 4 rows of 32 bytes. Elements of these sizes are plain numbers, with no padding.
+    ///
+    /// # Safety
+    ///
+    /// The processor has AVX2, and the strip is in range.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    unsafe fn strip_avx2(&self) {
+        use core::arch::x86_64::*;
+        // SAFETY: the caller's promise.
+        unsafe {
+            // Half of the shuffling is free: each load puts two columns in the halves of a register.
+            macro_rules! load {
+                ($row:expr, $low:expr, $high:expr) => {
+                    _mm256_loadu2_m128(
+                        self.at($row, $high).from.cast(),
+                        self.at($row, $low).from.cast(),
+                    )
+                };
+            }
+            let pairs = if size_of::<T>() == 4 {
+                let (a, b, c, d) = (load!(0, 0, 4), load!(0, 1, 5), load!(0, 2, 6), load!(0, 3, 7));
+                [
+                    (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)),
+                    (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)),
+                ]
+            } else {
+                [(load!(0, 0, 2), load!(0, 1, 3)), (load!(2, 0, 2), load!(2, 1, 3))]
+            };
+            for (i, (a, b)) in pairs.into_iter().enumerate() {
+                _mm256_storeu_ps(self.at(2 * i, 0).to.cast(), _mm256_shuffle_ps::<0x44>(a, b));
+                _mm256_storeu_ps(self.at(2 * i + 1, 0).to.cast(), _mm256_shuffle_ps::<0xee>(a, b));
+            }
+        }
+    }
+}
+
+/// Visits the first row and column of each tile.
+#[inline(always)]
+fn for_each_tile(rows: usize, columns: usize, mut visit: impl FnMut(usize, usize)) {
+    for band in (0..rows).step_by(BAND) {
+        for column in (0..columns).step_by(TILE) {
+            for row in (band..rows.min(band + BAND)).step_by(TILE) {
+                visit(row, column);
+            }
+        }
+    }
+}
