@@ -1,5 +1,6 @@
 //! Complex numbers, through num-complex.
 
+use libm::Libm;
 use num_complex::Complex;
 
 use super::{Analytic, Arithmetic};
@@ -64,9 +65,19 @@ macro_rules! complexes {
         }
 
         impl Analytic for Complex<$part> {
-            #[inline(always)]
+            // Smith's method: squaring the divisor's parts would overflow or underflow far too soon.
+            #[inline]
             fn over(self, divisor: Self) -> Self {
-                self / divisor
+                let (Self { re: a, im: b }, Self { re: c, im: d }) = (self, divisor);
+                if d == 0.0 {
+                    Self::new(a / c, b / c)
+                } else if c.abs() >= d.abs() {
+                    let ratio = d / c;
+                    Self::new(a + b * ratio, b - a * ratio) / (c + d * ratio)
+                } else {
+                    let ratio = c / d;
+                    Self::new(a * ratio + b, b * ratio - a) / (c * ratio + d)
+                }
             }
 
             #[inline(always)]
@@ -94,19 +105,35 @@ macro_rules! complexes {
                 Complex::ln(self)
             }
 
-            #[inline(always)]
+            // Kahan's form, which cancels nowhere, and its limit where `sinh` would overflow.
+            #[inline]
             fn tanh<const FMA: bool>(self) -> Self {
-                Complex::tanh(self)
+                let Self { re: x, im: y } = self;
+                let tan = Libm::<$part>::tan(y);
+                let secant_squared = 1.0 + tan * tan;
+                if x.abs() > 20.0 {
+                    let decay = Libm::<$part>::exp(-2.0 * x.abs());
+                    return Self::new(x.signum(), 4.0 * tan / secant_squared * decay);
+                }
+                let (sinh, cosh) = (Libm::<$part>::sinh(x), Libm::<$part>::cosh(x));
+                Self::new(secant_squared * sinh * cosh, tan) / (1.0 + secant_squared * sinh * sinh)
             }
 
-            #[inline(always)]
+            #[inline]
             fn ln_1p<const FMA: bool>(self) -> Self {
-                Complex::ln(self + 1.0)
+                let Self { re: x, im: y } = self;
+                let mut ln = Complex::ln(self + 1.0);
+                if x.abs() < 0.5 && y.abs() < 0.5 {
+                    // `|1 + z|² - 1`, without forming the sum that would round `x` away.
+                    ln.re = 0.5 * Libm::<$part>::log1p(x * (2.0 + x) + y * y);
+                }
+                ln
             }
 
-            #[inline(always)]
+            #[inline]
             fn sigmoid<const FMA: bool>(self) -> Self {
-                (Complex::exp(-self) + 1.0).inv()
+                let small = Complex::exp(if self.re < 0.0 { self } else { -self });
+                (if self.re < 0.0 { small } else { Self::ONE }).over(small + 1.0)
             }
         }
     )*};

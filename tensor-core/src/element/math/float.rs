@@ -2,7 +2,17 @@
 
 use libm::Libm;
 
-use super::{Analytic, Arithmetic, FloatMath, Ordered};
+use super::{Analytic, Arithmetic, FloatMath, Ordered, elementary};
+
+/// std's method, which becomes one instruction, or libm's function where there is no std.
+macro_rules! intrinsic {
+    ($t:ty, $std:ident, $libm:ident, $x:expr) => {
+        core::cfg_select! {
+            feature = "std" => <$t>::$std($x),
+            _ => Libm::<$t>::$libm($x),
+        }
+    };
+}
 
 macro_rules! floats {
     ($($t:ty),*) => {$(
@@ -56,6 +66,13 @@ macro_rules! floats {
             fn per(self, count: usize) -> Self {
                 self / count as Self
             }
+
+            // Only std has `mul_add`. Without it the default rounds twice, and is never slow.
+            #[cfg(feature = "std")]
+            #[inline(always)]
+            fn times_plus<const FMA: bool>(self, factor: Self, term: Self) -> Self {
+                if FMA { self.mul_add(factor, term) } else { self * factor + term }
+            }
         }
 
         impl Ordered for $t {
@@ -80,17 +97,17 @@ macro_rules! floats {
 
             #[inline(always)]
             fn floor(self) -> Self {
-                Libm::<$t>::floor(self)
+                intrinsic!($t, floor, floor, self)
             }
 
             #[inline(always)]
             fn ceil(self) -> Self {
-                Libm::<$t>::ceil(self)
+                intrinsic!($t, ceil, ceil, self)
             }
 
             #[inline(always)]
             fn round_even(self) -> Self {
-                Libm::<$t>::rint(self)
+                intrinsic!($t, round_ties_even, rint, self)
             }
         }
 
@@ -102,7 +119,7 @@ macro_rules! floats {
 
             #[inline(always)]
             fn sqrt(self) -> Self {
-                Libm::<$t>::sqrt(self)
+                intrinsic!($t, sqrt, sqrt, self)
             }
 
             #[inline(always)]
@@ -117,34 +134,34 @@ macro_rules! floats {
 
             #[inline(always)]
             fn exp<const FMA: bool>(self) -> Self {
-                Libm::<$t>::exp(self)
+                elementary::exp::<_, FMA>(self)
             }
 
             #[inline(always)]
             fn ln<const FMA: bool>(self) -> Self {
-                Libm::<$t>::log(self)
+                elementary::ln::<_, FMA>(self)
             }
 
             #[inline(always)]
             fn ln_1p<const FMA: bool>(self) -> Self {
-                Libm::<$t>::log1p(self)
+                elementary::ln_1p::<_, FMA>(self)
             }
 
             #[inline(always)]
             fn tanh<const FMA: bool>(self) -> Self {
-                Libm::<$t>::tanh(self)
+                elementary::tanh::<_, FMA>(self)
             }
 
             #[inline(always)]
             fn sigmoid<const FMA: bool>(self) -> Self {
-                1.0 / (1.0 + Libm::<$t>::exp(-self))
+                elementary::sigmoid::<_, FMA>(self)
             }
         }
 
         impl FloatMath for $t {
             #[inline(always)]
             fn erf<const FMA: bool>(self) -> Self {
-                Libm::<$t>::erf(self)
+                elementary::erf::<_, FMA>(self)
             }
         }
     )*};

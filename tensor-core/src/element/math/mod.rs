@@ -5,8 +5,12 @@
 //! multiply-add.
 
 mod complex;
+mod elementary;
 mod float;
+mod ieee;
 mod integer;
+#[cfg(test)]
+mod tests;
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 

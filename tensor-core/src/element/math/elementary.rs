@@ -1,0 +1,152 @@
+//! `exp`, `ln`, `tanh`, `sigmoid` and `erf`, within 4 ulp over their whole range.
+//!
+//! There are no calls, tables or conversions to integers here, and each `if` only picks between
+//! values that are already computed. That is what lets a loop around them become vector code. None
+//! depends on a multiply-add being fused.
+
+use core::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+
+use super::ieee::Ieee;
+
+#[inline(always)]
+fn polynomial<W: Ieee, const FMA: bool>(x: W, coefficients: &[W]) -> W {
+    let mut degree = coefficients.len() - 1;
+    let mut sum = coefficients[degree];
+    while degree > 0 {
+        degree -= 1;
+        sum = sum.times_plus::<FMA>(x, coefficients[degree]);
+    }
+    sum
+}
+
+/// `x` or `limit`, whichever is lower; NaN stays.
+#[inline(always)]
+fn at_most<W: Ieee>(x: W, limit: W) -> W {
+    if x > limit { limit } else { x }
+}
+
+/// `x` or `limit`, whichever is higher; NaN stays.
+#[inline(always)]
+fn at_least<W: Ieee>(x: W, limit: W) -> W {
+    if x < limit { limit } else { x }
+}
+
+/// `magnitude`, which is not negative, with the sign of `x`.
+#[inline(always)]
+fn signed_like<W: Ieee>(magnitude: W, x: W) -> W {
+    W::with_bits(magnitude.bits() | (x.bits() & W::of(-0.0).bits()))
+}
+
+/// The power of two at which floats are one apart.
+#[inline(always)]
+fn unit_spaced<W: Ieee>() -> f64 {
+    (1u64 << W::FRACTION_BITS) as f64
+}
+
+/// The whole number nearest to `x * scale`, and bits that end in that number plus `bias`.
+#[inline(always)]
+fn nearest_whole<W: Ieee, const FMA: bool>(x: W, scale: f64, bias: f64) -> (W, W::Bits) {
+    let shift = W::of(1.5 * unit_spaced::<W>() + bias);
+    let shifted = x.times_plus::<FMA>(W::of(scale), shift);
+    (shifted - shift, shifted.bits())
+}
+
+/// The power of two whose stored exponent is the end of `bits`.
+#[inline(always)]
+fn power_of_two<W: Ieee>(bits: W::Bits) -> W {
+    W::with_bits(bits << W::FRACTION_BITS)
+}
+
+/// `exp(x - n ln 2)`, for the `n` that makes the argument small.
+#[inline(always)]
+fn exp_of_rest<W: Ieee, const FMA: bool>(x: W, n: W) -> W {
+    let r = n.times_plus::<FMA>(-W::LN_2.1, n.times_plus::<FMA>(-W::LN_2.0, x));
+    polynomial::<W, FMA>(r, W::EXP).times_plus::<FMA>(r, W::ONE).times_plus::<FMA>(r, W::ONE)
+}
+
+/// `exp` of NaN or a number in `EXP_RANGE`.
+#[inline(always)]
+fn exp_in_range<W: Ieee, const FMA: bool>(x: W) -> W {
+    // `2^n` is applied in two halves, because at either end of the range it is not a normal number.
+    let (n, bits) = nearest_whole::<W, FMA>(x, LOG2_E, 2.0 * W::BIAS);
+    let half = bits >> 1;
+    exp_of_rest::<W, FMA>(x, n) * power_of_two(half) * power_of_two(bits - half)
+}
+
+#[inline(always)]
+pub(super) fn exp<W: Ieee, const FMA: bool>(x: W) -> W {
+    exp_in_range::<W, FMA>(at_most(at_least(x, W::EXP_RANGE.0), W::EXP_RANGE.1))
+}
+
+#[inline(always)]
+pub(super) fn sigmoid<W: Ieee, const FMA: bool>(x: W) -> W {
+    // `exp(-x)` would overflow while the result is still a subnormal number.
+    let small = exp_in_range::<W, FMA>(at_least(-x.magnitude(), W::EXP_RANGE.0));
+    (if x < W::ZERO { small } else { W::ONE }) / (W::ONE + small)
+}
+
+/// By `tanh(x) = m / (m + 2)` with `m = exp(2x) - 1`, which cancels nowhere.
+#[inline(always)]
+pub(super) fn tanh<W: Ieee, const FMA: bool>(x: W) -> W {
+    let twice = at_most(x.magnitude(), W::TANH_LIMIT) * W::of(2.0);
+    let (n, bits) = nearest_whole::<W, FMA>(twice, LOG2_E, W::BIAS);
+    // One part of `ln 2` is enough: the error grows with `n`, and its effect shrinks much faster.
+    let r = n.times_plus::<FMA>(W::of(-LN_2), twice);
+    let rest = polynomial::<W, FMA>(r, W::EXP).times_plus::<FMA>(r * r, r);
+    let scale: W = power_of_two(bits);
+    let m = rest.times_plus::<FMA>(scale, scale - W::ONE);
+    signed_like(m / (m + W::of(2.0)), x)
+}
+
+/// `ln(x / 2^shift) + small`, for a positive normal `x`.
+#[inline(always)]
+fn ln_of_normal<W: Ieee, const FMA: bool>(x: W, shift: W, small: W) -> W {
+    // `x = 2^n (1 + f)`, with `1 + f` between the square roots of 1/2 and 2.
+    let low = W::of(FRAC_1_SQRT_2).bits();
+    let exponent = (x.bits() + (W::ONE.bits() - low)) >> W::FRACTION_BITS;
+    let f = W::with_bits(x.bits() + W::ONE.bits() - (exponent << W::FRACTION_BITS)) - W::ONE;
+    let unit = unit_spaced::<W>();
+    let n = W::with_bits(exponent | W::of(unit).bits()) - (W::of(unit + W::BIAS) + shift);
+    // `ln(1 + f) = 2 atanh(s)`, whose first term `2s` is `f - s f`. That leaves `f`, which is exact, in front.
+    let s = f / (f + W::of(2.0));
+    let tail = polynomial::<W, FMA>(s * s, W::LN).times_plus::<FMA>(s * s, -f);
+    let rest = tail.times_plus::<FMA>(s, n.times_plus::<FMA>(W::LN_2.1, small));
+    n.times_plus::<FMA>(W::LN_2.0, f + rest)
+}
+
+/// `ln`, which is right if `x` is positive and finite, or else the logarithm of `x`.
+#[inline(always)]
+fn unless_special<W: Ieee>(ln: W, x: W) -> W {
+    let special = if x == W::ZERO { W::LOWEST } else { x };
+    let special = if x < W::ZERO { W::of(f64::NAN) } else { special };
+    if (x > W::ZERO) & (x < W::HIGHEST) { ln } else { special }
+}
+
+#[inline(always)]
+pub(super) fn ln<W: Ieee, const FMA: bool>(x: W) -> W {
+    let subnormal = x < W::SMALLEST_NORMAL;
+    let scaled = x * W::of(unit_spaced::<W>());
+    let (normal, shift) =
+        if subnormal { (scaled, W::of(W::FRACTION_BITS as f64)) } else { (x, W::ZERO) };
+    unless_special(ln_of_normal::<W, FMA>(normal, shift, W::of(-0.0)), x)
+}
+
+#[inline(always)]
+pub(super) fn ln_1p<W: Ieee, const FMA: bool>(x: W) -> W {
+    // What rounding took from the sum comes back through the logarithm's slope.
+    let sum = x + W::ONE;
+    let lost = (x - (sum - W::ONE)) / sum;
+    let ln = unless_special(ln_of_normal::<W, FMA>(sum, W::ZERO, lost), sum);
+    if sum == W::ONE { x } else { ln }
+}
+
+#[inline(always)]
+pub(super) fn erf<W: Ieee, const FMA: bool>(x: W) -> W {
+    let a = at_most(x.magnitude(), W::ERF_LIMIT);
+    let near = polynomial::<W, FMA>(a * a, W::ERF_NEAR).times_plus::<FMA>(a, a);
+    let ln_complement = polynomial::<W, FMA>(a - W::ONE, W::ERF_FAR);
+    let (n, bits) = nearest_whole::<W, FMA>(ln_complement, LOG2_E, W::BIAS);
+    let far =
+        exp_of_rest::<W, FMA>(ln_complement, n).times_plus::<FMA>(-power_of_two::<W>(bits), W::ONE);
+    signed_like(if a < W::ONE { near } else { far }, x)
+}
