@@ -3,22 +3,28 @@
 //! A kernel takes an [`Isa`], its destination and its operands, and checks them once, on entry.
 //! Its caller has already turned users' mistakes into errors, so a failed check is a panic.
 
+pub(crate) mod conv;
 pub(crate) mod copy;
 pub(crate) mod functions;
 #[cfg(not(target_os = "none"))]
 mod instances;
 pub(crate) mod isa;
 pub(crate) mod map;
+pub(crate) mod matmul;
 mod output;
 pub(crate) mod parallel;
+pub(crate) mod pool;
 pub(crate) mod positions;
 pub(crate) mod reader;
 pub(crate) mod reduce;
+pub(crate) mod resize;
 pub(crate) mod scratch;
+mod simd;
 mod strided;
 #[cfg(test)]
 pub(crate) mod testing;
 mod transpose;
+pub(crate) mod window;
 
 pub(crate) use isa::Isa;
 pub(crate) use output::Output;

@@ -66,3 +66,11 @@ pub(crate) fn split<T: Send>(values: &mut [T], cost: usize, task: impl Fn(usize,
         _ => task(0, values),
     }
 }
+
+/// The threads that share tasks, for kernels whose result is the same however it is cut.
+pub(crate) fn threads() -> usize {
+    #[cfg(feature = "parallel")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "parallel"))]
+    1
+}

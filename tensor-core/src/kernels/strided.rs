@@ -50,6 +50,7 @@ impl<'a, T> Strided<'a, T> {
     }
 
     /// Whether every element lies inside `data`.
+    #[inline(always)]
     pub(crate) fn in_bounds(&self) -> bool {
         let reach = || {
             let (mut low, mut high) = (self.offset, self.offset);
@@ -68,7 +69,7 @@ impl<'a, T> Strided<'a, T> {
     }
 
     /// Panics unless every element lies inside `data`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(&self) {
         assert!(self.in_bounds(), "strides reach outside their buffer");
     }

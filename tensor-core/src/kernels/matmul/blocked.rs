@@ -1,0 +1,269 @@
+//! One f32 or f64 product, cut into blocks that fit the caches.
+//!
+//! A block of `b` stays in the second-level cache while strips of `a`, a tile high, pass through
+//! the first. The order of every sum is fixed by the depth of the blocks, which comes from the
+//! sizes alone, so the result does not depend on how threads share it.
+
+use core::mem::MaybeUninit;
+use core::ops::Range;
+
+use super::routines::{Routines, SHORT};
+use super::tile::{HEIGHT, Tile};
+use super::{Epilogue, Matrix, RUN, TASK_WORK, pack, scratch};
+use crate::kernels::simd::Lane;
+use crate::kernels::{Output, parallel};
+
+/// The bytes of a packed block of `b`: half of a small second-level cache.
+const BLOCK_BYTES: usize = 256 << 10;
+/// The bytes of one row of a strip of `a`.
+const DEPTH_BYTES: usize = 1536;
+/// The most rows that share a packed block of `b`.
+const BAND: usize = 256 * HEIGHT;
+/// Up to this size, `b` is read in place from the first-level cache.
+const RESIDENT_BYTES: usize = 24 << 10;
+/// The rows of a large `b` that are read in place at once: few enough for the prefetcher to follow.
+const STREAMS: usize = 16;
+
+/// Fills an output with a block of a matrix, given by its rows and columns, in row-major order.
+pub(in crate::kernels) type Gather<'a, T> =
+    &'a (dyn Fn(Range<usize>, Range<usize>, &mut Output<'_, T>) + Sync);
+
+/// The left operand of a product.
+#[derive(Clone, Copy)]
+pub(in crate::kernels) enum Left<'a, T> {
+    Stored(Matrix<'a, T>),
+    /// A matrix with this many rows that is never stored whole.
+    Gathered(usize, Gather<'a, T>),
+}
+
+/// Where a product goes: rows that are `stride` apart, from the front of `slots`.
+pub(in crate::kernels) struct Target<'a, T> {
+    pub(in crate::kernels) slots: &'a mut [MaybeUninit<T>],
+    pub(in crate::kernels) stride: usize,
+    /// The index that the epilogue knows the first slot by.
+    pub(in crate::kernels) start: usize,
+    pub(in crate::kernels) epilogue: Epilogue<'a, T>,
+}
+
+/// Writes `a * b` to `target`. No size may be zero.
+pub(in crate::kernels) fn multiply<T: Lane>(
+    routines: &Routines<T>,
+    target: Target<'_, T>,
+    a: Left<'_, T>,
+    b: Matrix<'_, T>,
+) {
+    let (m, k, n) = match a {
+        Left::Stored(a) => (a.rows, a.columns, b.columns),
+        Left::Gathered(rows, _) => (rows, b.rows, b.columns),
+    };
+    let Target { slots, stride, start, epilogue } = target;
+    assert!(m > 0 && k > 0 && n > 0 && k == b.rows && n <= stride);
+    assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
+    let plan = Plan::new(routines.panel, &a, &b, m);
+    let job = Job { routines, plan, a, b, c: slots.as_mut_ptr().cast(), stride, start, epilogue };
+
+    let tasks = m.saturating_mul(k).saturating_mul(n) / TASK_WORK;
+    if tasks < 2 && m <= BAND {
+        return job.task(0..m, 0..n);
+    }
+    let tasks = if tasks < 2 { 1 } else { tasks.min(parallel::threads()) };
+    // Tasks side by side pack different parts of `b`, but they would gather `a` more than once.
+    let bands = m.div_ceil(BAND);
+    let across = match a {
+        Left::Stored(_) if 2 * n > m => tasks.min(n.div_ceil(4 * routines.panel)),
+        _ => 1,
+    };
+    let down = bands.next_multiple_of(tasks / across);
+    let height = m.div_ceil(down).next_multiple_of(HEIGHT);
+    let width = n.div_ceil(across).next_multiple_of(routines.panel);
+    let across = n.div_ceil(width);
+    let task = |index: usize| {
+        let (top, left) = (index / across * height, index % across * width);
+        job.task(top..m.min(top + height), left..n.min(left + width));
+    };
+    let count = m.div_ceil(height) * across;
+    if tasks > 1 { parallel::for_each(count, &task) } else { (0..count).for_each(task) }
+}
+
+/// How a product is cut, and which operands are copied.
+struct Plan {
+    depth: usize,
+    width: usize,
+    packs_a: bool,
+    packs_b: bool,
+}
+
+impl Plan {
+    #[inline(always)]
+    fn new<T: Lane>(panel: usize, a: &Left<'_, T>, b: &Matrix<'_, T>, m: usize) -> Self {
+        let (k, n, size) = (b.rows, b.columns, size_of::<T>());
+        let allocates = cfg!(feature = "alloc");
+        let depth = even_part(k, DEPTH_BYTES / size);
+        let in_place = |depth, width| Self { depth, width, packs_a: false, packs_b: false };
+        if b.has_dense_rows() {
+            let row_bytes = n.saturating_mul(size);
+            if row_bytes.saturating_mul(depth) <= RESIDENT_BYTES {
+                return in_place(depth, n);
+            }
+            if !allocates || (m <= 2 * HEIGHT && matches!(a, Left::Stored(_))) {
+                return in_place(if row_bytes > 512 { STREAMS } else { depth }, 16384 / size);
+            }
+        }
+        if !allocates {
+            let depth = scratch::ON_STACK / size / panel;
+            return Self { depth, width: panel, packs_a: false, packs_b: true };
+        }
+        // Down a transposed `a`, each step would take a cache line for one tile's few values.
+        let packs_a = matches!(a, Left::Stored(a) if a.row_stride == 1 && n > 2 * panel
+            && a.column_stride.unsigned_abs().saturating_mul(depth * size) > RESIDENT_BYTES);
+        let widest = (BLOCK_BYTES / size / depth).min(1024).next_multiple_of(panel);
+        Self { depth, width: even_part(n, widest).next_multiple_of(panel), packs_a, packs_b: true }
+    }
+}
+
+/// The size of the fewest equal parts of `len` that are at most `limit`.
+#[inline(always)]
+fn even_part(len: usize, limit: usize) -> usize {
+    if len <= limit { len } else { len.div_ceil(len.div_ceil(limit)) }
+}
+
+/// A checked product. Its tasks must be disjoint blocks of the result.
+struct Job<'a, T> {
+    routines: &'a Routines<T>,
+    plan: Plan,
+    a: Left<'a, T>,
+    b: Matrix<'a, T>,
+    c: *mut T,
+    stride: usize,
+    start: usize,
+    epilogue: Epilogue<'a, T>,
+}
+
+// SAFETY: tasks write to disjoint blocks through `c`, and all else is shared read-only.
+unsafe impl<T: Lane> Sync for Job<'_, T> {}
+
+impl<T: Lane> Job<'_, T> {
+    fn task(&self, rows: Range<usize>, columns: Range<usize>) {
+        let Plan { depth, width, packs_a, packs_b } = self.plan;
+        let b_len = if packs_b { depth.min(self.b.rows) * width } else { 0 };
+        let a_len = match self.a {
+            Left::Gathered(..) => HEIGHT * depth,
+            Left::Stored(_) if packs_a => rows.len().next_multiple_of(HEIGHT) * depth,
+            Left::Stored(_) => 0,
+        };
+        let mut work = |buffer: *mut T| {
+            // SAFETY: the buffer has the room just worked out, and the block is this task's own.
+            unsafe { self.blocks(rows.clone(), columns.clone(), buffer.add(b_len), buffer) }
+        };
+        match a_len + b_len {
+            0 => work(core::ptr::dangling_mut()),
+            len => scratch::with(len, &mut work),
+        }
+    }
+
+    unsafe fn blocks(
+        &self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        a_buffer: *mut T,
+        b_buffer: *mut T,
+    ) {
+        let (plan, k) = (&self.plan, self.b.rows);
+        for steps in parts(0..k, plan.depth) {
+            if let (Left::Stored(a), true) = (self.a, plan.packs_a) {
+                let a = a.with_rows(rows.clone()).with_columns(steps.clone());
+                // SAFETY: the plan found the columns dense, and the caller made room.
+                unsafe { pack::left(a_buffer, a) };
+            }
+            for columns in parts(columns.clone(), plan.width) {
+                let b = self.b.with_rows(steps.clone()).with_columns(columns.clone());
+                let mut tile = Tile {
+                    a: a_buffer,
+                    a_strides: [1, HEIGHT as isize],
+                    b: b.first,
+                    b_stride: b.row_stride,
+                    c: self.c,
+                    c_stride: self.stride,
+                    rows: 0,
+                    depth: steps.len(),
+                    last_lanes: 0,
+                    accumulate: steps.start > 0,
+                };
+                if plan.packs_b {
+                    // SAFETY: the caller made room.
+                    unsafe { (self.routines.pack)(b_buffer, &b) };
+                    (tile.b, tile.b_stride) = (b_buffer, self.routines.panel as isize);
+                }
+                // SAFETY: the tile has this block of `b`, and earlier steps have initialised `c`.
+                unsafe { self.strips(tile, rows.clone(), steps.clone(), columns, a_buffer) };
+            }
+        }
+    }
+
+    /// Multiplies these rows of `a` by the block of `b` that `tile` starts.
+    #[inline(always)]
+    unsafe fn strips(
+        &self,
+        mut tile: Tile<T>,
+        rows: Range<usize>,
+        steps: Range<usize>,
+        columns: Range<usize>,
+        a_buffer: *mut T,
+    ) {
+        let epilogue = self.epilogue.filter(|_| steps.end == self.b.rows);
+        let (mut row, mut finished) = (rows.start, rows.start);
+        while row < rows.end {
+            tile.rows = match rows.end - row {
+                7 | 8 if !self.plan.packs_a => SHORT,
+                left => left.min(HEIGHT),
+            };
+            // SAFETY: the rows, steps and columns lie inside the operands and the result. The
+            // buffer holds every strip if `a` is packed, and one if it is gathered.
+            unsafe {
+                match self.a {
+                    Left::Stored(_) if self.plan.packs_a => {
+                        tile.a = a_buffer.add((row - rows.start) * tile.depth);
+                    }
+                    Left::Stored(a) => {
+                        tile.a = a.address(row, steps.start);
+                        tile.a_strides = [a.row_stride, a.column_stride];
+                    }
+                    Left::Gathered(_, gather) => {
+                        let len = tile.rows * tile.depth;
+                        let mut strip =
+                            Output::new(core::slice::from_raw_parts_mut(a_buffer.cast(), len));
+                        gather(row..row + tile.rows, steps.clone(), &mut strip);
+                        strip.finish();
+                        tile.a_strides = [tile.depth as isize, 1];
+                    }
+                }
+                tile.c = self.c.add(row * self.stride + columns.start);
+                self.routines.strip(tile, columns.len(), self.plan.packs_b);
+            }
+            row += tile.rows;
+            if let Some(epilogue) = epilogue
+                && (row == rows.end || (row - finished) * columns.len() >= RUN)
+            {
+                let together = if columns.len() == self.stride { row - finished } else { 1 };
+                for run in parts(finished..row, together) {
+                    let (at, len) = (run.start * self.stride + columns.start, columns.len());
+                    // SAFETY: these values are finished, and belong to this task alone.
+                    epilogue(self.start + at, unsafe {
+                        core::slice::from_raw_parts_mut(self.c.add(at), together * len)
+                    });
+                }
+                finished = row;
+            }
+        }
+    }
+}
+
+/// Cuts a range into parts of `len`, but for the last, without the division that `step_by` takes.
+#[inline(always)]
+fn parts(mut range: Range<usize>, len: usize) -> impl Iterator<Item = Range<usize>> {
+    core::iter::from_fn(move || {
+        let start = range.start;
+        range.start = range.end.min(start + len);
+        (start < range.end).then_some(start..range.start)
+    })
+}

@@ -1,0 +1,154 @@
+//! The innermost loops, whose sums stay in registers.
+
+use super::Matrix;
+use crate::element::Primitive;
+use crate::kernels::simd::Vector;
+
+/// The rows of a full tile.
+pub(super) const HEIGHT: usize = 6;
+
+/// A block of a product: `c = a * b`, or `c += a * b`. The rows of `b` and `c` are dense.
+#[derive(Clone, Copy)]
+pub(super) struct Tile<T> {
+    pub(super) a: *const T,
+    pub(super) a_strides: [isize; 2],
+    pub(super) b: *const T,
+    pub(super) b_stride: isize,
+    pub(super) c: *mut T,
+    pub(super) c_stride: usize,
+    pub(super) rows: usize,
+    pub(super) depth: usize,
+    /// The lanes in use in a ragged tile's last vector.
+    pub(super) last_lanes: usize,
+    pub(super) accumulate: bool,
+}
+
+/// Computes a tile of 1 to `R` rows by `C` vectors, of which the last is not full if `RAGGED`.
+///
+/// # Safety
+///
+/// The processor must have `V`, and every element of the three blocks must be valid. Those of `c`
+/// may be uninitialised unless the tile accumulates.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "iterators are several times slower unoptimised")]
+pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
+    tile: &Tile<V::Lane>,
+) {
+    let &Tile { mut a, a_strides, mut b, b_stride, rows, last_lanes, .. } = tile;
+    // A missing row repeats the last, so that one loop serves every height.
+    let mut offsets = [0; R];
+    for i in 1..R {
+        offsets[i] = i.min(rows - 1) as isize * a_strides[0];
+    }
+    // SAFETY: all accesses are to the first `rows` rows and `depth` steps, and a ragged vector is
+    // touched only in its first `last_lanes` lanes.
+    unsafe {
+        let mut sums = [[V::splat(V::Lane::ZERO); C]; R];
+        let mut right = sums[0];
+        for _ in 0..tile.depth {
+            for j in 0..C {
+                right[j] = load(b, j, RAGGED && j == C - 1, last_lanes);
+            }
+            for i in 0..R {
+                let left = V::splat(*a.offset(offsets[i]));
+                for j in 0..C {
+                    sums[i][j] = left.times_plus(right[j], sums[i][j]);
+                }
+            }
+            a = a.wrapping_offset(a_strides[1]);
+            b = b.wrapping_offset(b_stride);
+        }
+        let &Tile { c, c_stride, accumulate, .. } = tile;
+        if accumulate {
+            for i in 0..R {
+                let row = c.add(i.min(rows - 1) * c_stride);
+                for j in 0..C {
+                    sums[i][j] = sums[i][j].plus(load(row, j, RAGGED && j == C - 1, last_lanes));
+                }
+            }
+        }
+        for i in 0..R {
+            if i < rows {
+                for j in 0..C {
+                    let to = c.add(i * c_stride + j * V::LANES);
+                    if RAGGED && j == C - 1 {
+                        sums[i][j].store_first(to, last_lanes);
+                    } else {
+                        sums[i][j].store(to);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Reads vector `index` of a row, or only its first `lanes` if it is `ragged`.
+#[inline(always)]
+unsafe fn load<V: Vector>(row: *const V::Lane, index: usize, ragged: bool, lanes: usize) -> V {
+    // SAFETY: the caller vouches for these lanes.
+    unsafe {
+        let from = row.add(index * V::LANES);
+        if ragged { V::load_first(from, lanes) } else { V::load(from) }
+    }
+}
+
+/// Writes the dot product of each row of `a` with `x`.
+///
+/// # Safety
+///
+/// The processor must have `V`, and the rows of `a` must be dense. `x` must hold a value for each
+/// column, and `out` a slot for each row.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "iterators are several times slower unoptimised")]
+pub(super) unsafe fn dots<V: Vector>(
+    out: *mut V::Lane,
+    a: &Matrix<'_, V::Lane>,
+    x: *const V::Lane,
+) {
+    const ROWS: usize = 4;
+    let (vectors, last_lanes) = (a.columns / V::LANES, a.columns % V::LANES);
+    // SAFETY: a missing row repeats the last, and each row is read up to its last column.
+    unsafe {
+        for top in (0..a.rows).step_by(ROWS) {
+            let mut rows = [a.first; ROWS];
+            for i in 0..ROWS {
+                rows[i] = a.first.offset((top + i).min(a.rows - 1) as isize * a.row_stride);
+            }
+            let mut sums = [[V::splat(V::Lane::ZERO); ROWS]; 2];
+            for pair in 0..vectors / 2 {
+                add_products(&mut sums[0], rows, x, 2 * pair, false, 0);
+                add_products(&mut sums[1], rows, x, 2 * pair + 1, false, 0);
+            }
+            if vectors % 2 == 1 {
+                add_products(&mut sums[0], rows, x, vectors - 1, false, 0);
+            }
+            if last_lanes > 0 {
+                add_products(&mut sums[1], rows, x, vectors, true, last_lanes);
+            }
+            for i in 0..ROWS {
+                if top + i < a.rows {
+                    out.add(top + i).write(sums[0][i].plus(sums[1][i]).sum());
+                }
+            }
+        }
+    }
+}
+
+/// Adds the product of one vector of `x`, as [`load`] names it, with the same vector of each row.
+#[inline(always)]
+unsafe fn add_products<V: Vector, const R: usize>(
+    sums: &mut [V; R],
+    rows: [*const V::Lane; R],
+    x: *const V::Lane,
+    index: usize,
+    ragged: bool,
+    lanes: usize,
+) {
+    // SAFETY: the caller vouches for these lanes.
+    unsafe {
+        let x: V = load(x, index, ragged, lanes);
+        for i in 0..R {
+            sums[i] = x.times_plus(load(rows[i], index, ragged, lanes), sums[i]);
+        }
+    }
+}

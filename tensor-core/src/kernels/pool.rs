@@ -1,0 +1,120 @@
+//! Pooling over NHWC images. Padding takes no part in a maximum or a mean.
+
+use super::isa::Vectorize;
+use super::window::{CHANNELS, Images, Window, for_each_piece, pixels};
+#[cfg(feature = "alloc")]
+use super::window::{accumulate, flat};
+use super::{Isa, Output, Strided};
+use crate::element::math::{Arithmetic, Ordered};
+use crate::element::{Float, Real};
+
+/// Fills `out` with the maximum of each window, NaN if it holds one.
+pub(crate) fn max_pool<T: Real>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    input: Strided<'_, T>,
+    window: &Window,
+) {
+    isa.vectorize(Pool::<T, true> { out, input: Images::new(input), window });
+}
+
+/// Fills `out` with the mean of each window.
+pub(crate) fn avg_pool<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    input: Strided<'_, T>,
+    window: &Window,
+) {
+    isa.vectorize(Pool::<T, false> { out, input: Images::new(input), window });
+}
+
+struct Pool<'a, 'o, T, const MAX: bool> {
+    out: &'a mut Output<'o, T>,
+    input: Images<'a, T>,
+    window: &'a Window,
+}
+
+impl<T: Real, const MAX: bool> Vectorize for Pool<'_, '_, T, MAX> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        let Self { out, input, window } = self;
+        let channels = input.sizes[3];
+        for pixel in pixels(0..out.remaining() / channels.max(1), window.output) {
+            let count = window.taps_inside(pixel, input.sizes);
+            for_each_piece(
+                channels,
+                #[inline(always)]
+                |first, len| {
+                    let mut values = [if MAX { T::Wide::LOWEST } else { T::Wide::ZERO }; CHANNELS];
+                    window.for_each_tap(
+                        pixel,
+                        input.sizes,
+                        #[inline(always)]
+                        |_, under| {
+                            input.update(under, first, &mut values[..len], |value, x| {
+                                let x = x.widen();
+                                *value = if MAX { value.larger(x) } else { value.plus(x) };
+                            });
+                        },
+                    );
+                    out.extend_with(len, |i| {
+                        T::narrow(if MAX { values[i] } else { values[i].per(count) })
+                    });
+                },
+            );
+        }
+    }
+}
+
+/// Fills `out` with the gradient of [`max_pool`]'s input, given that of its result. A window's
+/// share goes to its first NaN, or else to the first of its largest values.
+#[cfg(feature = "alloc")]
+pub(crate) fn max_pool_grad<T: Float>(
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    input: Strided<'_, T>,
+    window: &Window,
+) {
+    let (grad, input) = (Images::new(grad), Images::new(input));
+    accumulate(out, |sums| {
+        let channels = input.sizes[3];
+        let mut best = alloc::vec![(T::Wide::LOWEST, 0); channels];
+        for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
+            let mut seen = false;
+            window.for_each_tap(pixel, input.sizes, |_, under| {
+                let at = flat(under, input.sizes);
+                input.update(under, 0, &mut best, |best, x| {
+                    let x = x.widen();
+                    let wins = !seen | (x > best.0) | (x.is_nan() & !best.0.is_nan());
+                    *best = core::hint::select_unpredictable(wins, (x, at), *best);
+                });
+                seen = true;
+            });
+            for (channel, &(_, at)) in best.iter().enumerate().filter(|_| seen) {
+                sums[at + channel] = sums[at + channel] + grad.get(pixel, channel).widen();
+            }
+        }
+    });
+}
+
+/// Fills `out` with the gradient of [`avg_pool`]'s input, given that of its result.
+#[cfg(feature = "alloc")]
+pub(crate) fn avg_pool_grad<T: Float>(
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    input_sizes: [usize; 4],
+    window: &Window,
+) {
+    let grad = Images::new(grad);
+    accumulate(out, |sums| {
+        for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
+            let count = window.taps_inside(pixel, input_sizes);
+            window.for_each_tap(pixel, input_sizes, |_, under| {
+                let sums = &mut sums[flat(under, input_sizes)..][..input_sizes[3]];
+                grad.update(pixel, 0, sums, |sum, g| *sum = *sum + g.widen().per(count));
+            });
+        }
+    });
+}

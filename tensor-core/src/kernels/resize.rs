@@ -1,0 +1,77 @@
+//! Bilinear resizing of NHWC images, with pixel centres at halves and no antialiasing.
+
+use super::window::Images;
+use super::{Output, Strided};
+use crate::element::math::FloatMath;
+use crate::element::{Float, Real, cast};
+
+/// The two input coordinates around each output coordinate, and the weight of the second.
+///
+/// They are worked out in `W`, so that f32 images get TensorFlow's rounding.
+#[inline(always)]
+fn samples<W: FloatMath>(from: usize, to: usize) -> impl Iterator<Item = ([usize; 2], W)> {
+    let (scale, half) = (cast::<_, W>(from as u64) / cast(to as u64), W::of(0.5));
+    (0..to).map(move |at| {
+        let centre = (cast::<_, W>(at as i64) + half) * scale - half;
+        // Truncation is the floor here, but for centres below zero, which the first pixel stands for.
+        let low = (cast::<_, i64>(centre) as usize).min(from - 1);
+        let weight = (centre - cast(low as i64)).larger(W::ZERO);
+        ([low, (low + usize::from(weight > W::ZERO)).min(from - 1)], weight)
+    })
+}
+
+/// Fills `out` with `input` at a new `[height, width]`. The input's must not be zero.
+pub(crate) fn bilinear<T: Real, U: Float>(
+    out: &mut Output<'_, U>,
+    input: Strided<'_, T>,
+    size: [usize; 2],
+) {
+    let input = Images::new(input);
+    let [images, height, width, channels] = input.sizes;
+    if out.remaining() == 0 {
+        return;
+    }
+    assert!(height > 0 && width > 0, "an empty image cannot be resized");
+    let mix = |a: U::Wide, b: U::Wide, weight: U::Wide| a + (b - a) * weight;
+    for image in 0..images {
+        for ([top, bottom], down) in samples::<U::Wide>(height, size[0]) {
+            for ([left, right], across) in samples::<U::Wide>(width, size[1]) {
+                out.extend_with(channels, |channel| {
+                    let at = |y, x| cast(input.get([image, y, x], channel));
+                    let along = |y| mix(at(y, left), at(y, right), across);
+                    U::narrow(mix(along(top), along(bottom), down))
+                });
+            }
+        }
+    }
+}
+
+/// Fills `out` with the gradient of [`bilinear`]'s input, given that of its result.
+#[cfg(feature = "alloc")]
+pub(crate) fn bilinear_grad<T: Float>(
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    input_sizes: [usize; 4],
+) {
+    use super::window::{accumulate, flat};
+
+    let grad = Images::new(grad);
+    let [images, height, width, channels] = input_sizes;
+    let shares = |at: [usize; 2], weight| [(at[0], T::ONE.widen() - weight), (at[1], weight)];
+    accumulate(out, |sums| {
+        for image in 0..images {
+            for (y, (rows, down)) in samples(height, grad.sizes[1]).enumerate() {
+                for (x, (columns, across)) in samples(width, grad.sizes[2]).enumerate() {
+                    for (row, down) in shares(rows, down) {
+                        for (column, across) in shares(columns, across) {
+                            let at = flat([image, row, column], input_sizes);
+                            grad.update([image, y, x], 0, &mut sums[at..][..channels], |sum, g| {
+                                *sum = *sum + g.widen() * down * across;
+                            });
+                        }
+                    }
+                }
+            }
+        }
+    });
+}

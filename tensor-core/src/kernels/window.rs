@@ -1,0 +1,185 @@
+//! How a window slides over an image, and the pixels under it.
+
+use core::ops::Range;
+
+use super::Strided;
+
+/// The channels whose running values are kept at once: a few vectors, and little stack.
+pub(super) const CHANNELS: usize = if cfg!(target_os = "none") { 8 } else { 32 };
+
+/// A window's geometry, as `[height, width]` pairs. The tensor layer computes and validates it.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub(crate) kernel: [usize; 2],
+    pub(crate) strides: [usize; 2],
+    pub(crate) dilations: [usize; 2],
+    pub(crate) pad_before: [usize; 2],
+    pub(crate) output: [usize; 2],
+}
+
+impl Window {
+    /// The taps along `axis` that fall inside an image of `size` for the output at `at`, and the
+    /// coordinate of the first.
+    #[inline(always)]
+    pub(super) fn span(&self, axis: usize, at: usize, size: usize) -> (Range<usize>, usize) {
+        let (start, pad, step) =
+            (at * self.strides[axis], self.pad_before[axis], self.dilations[axis]);
+        let taps_before = |edge: usize| {
+            let distance = edge.saturating_sub(start);
+            self.kernel[axis].min(if step == 1 { distance } else { distance.div_ceil(step) })
+        };
+        let first = taps_before(pad);
+        (first..taps_before(pad + size), (start + first * step).saturating_sub(pad))
+    }
+
+    /// Calls `visit` with each tap that is inside the image for the output pixel `[image, y, x]`,
+    /// and with the input pixel under it, in row-major order.
+    #[inline(always)]
+    pub(super) fn for_each_tap(
+        &self,
+        [image, y, x]: [usize; 3],
+        [_, height, width, _]: [usize; 4],
+        mut visit: impl FnMut([usize; 2], [usize; 3]),
+    ) {
+        let ((rows, top), (columns, left)) = (self.span(0, y, height), self.span(1, x, width));
+        for (i, row) in rows.enumerate() {
+            for (j, column) in columns.clone().enumerate() {
+                visit(
+                    [row, column],
+                    [image, top + i * self.dilations[0], left + j * self.dilations[1]],
+                );
+            }
+        }
+    }
+
+    /// The number of taps inside the image for an output pixel.
+    #[inline(always)]
+    pub(super) fn taps_inside(&self, [_, y, x]: [usize; 3], sizes: [usize; 4]) -> usize {
+        self.span(0, y, sizes[1]).0.len() * self.span(1, x, sizes[2]).0.len()
+    }
+}
+
+/// The coordinates `[image, y, x]` of a range of pixels, counted through images of this size.
+#[inline(always)]
+pub(super) fn pixels(
+    range: Range<usize>,
+    [height, width]: [usize; 2],
+) -> impl Iterator<Item = [usize; 3]> {
+    let (row, x) = (range.start / width.max(1), range.start % width.max(1));
+    let mut next = [row / height.max(1), row % height.max(1), x];
+    range.map(move |_| {
+        let [image, y, x] = next;
+        next = match (y + 1 < height, x + 1 < width) {
+            (_, true) => [image, y, x + 1],
+            (true, false) => [image, y + 1, 0],
+            (false, false) => [image + 1, 0, 0],
+        };
+        [image, y, x]
+    })
+}
+
+/// Where a pixel's channels start in row-major images of these sizes.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(super) fn flat([image, y, x]: [usize; 3], sizes: [usize; 4]) -> usize {
+    ((image * sizes[1] + y) * sizes[2] + x) * sizes[3]
+}
+
+/// An operand of rank 4, read along its last axis: images, or a filter.
+#[derive(Clone, Copy)]
+pub(super) struct Images<'a, T> {
+    pub(super) data: &'a [T],
+    pub(super) offset: usize,
+    pub(super) sizes: [usize; 4],
+    pub(super) strides: [isize; 4],
+}
+
+impl<'a, T: Copy> Images<'a, T> {
+    #[inline(always)]
+    pub(super) fn new(operand: Strided<'a, T>) -> Self {
+        let (&[n, h, w, c], &[sn, sh, sw, sc]) = (operand.sizes, operand.strides) else {
+            panic!("an image operand must have rank 4");
+        };
+        let (data, offset) = (operand.data, operand.offset);
+        Self {
+            data,
+            offset,
+            sizes: [n, h, w, c],
+            strides: [sn, sh, sw, if c == 1 { 1 } else { sc }],
+        }
+    }
+
+    /// Exchanges the last two axes.
+    #[inline(always)]
+    pub(super) fn transposed(mut self) -> Self {
+        self.sizes.swap(2, 3);
+        self.strides.swap(2, 3);
+        self
+    }
+
+    #[inline(always)]
+    pub(super) fn position(&self, [image, y, x]: [usize; 3], channel: usize) -> usize {
+        let [sn, sh, sw, sc] = self.strides;
+        let steps = image as isize * sn + y as isize * sh + x as isize * sw + channel as isize * sc;
+        self.offset.wrapping_add_signed(steps)
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, pixel: [usize; 3], channel: usize) -> T {
+        self.data[self.position(pixel, channel)]
+    }
+
+    /// Updates each of `values` with a channel of `pixel`, from `first` on.
+    #[inline(always)]
+    pub(super) fn update<X>(
+        &self,
+        pixel: [usize; 3],
+        first: usize,
+        values: &mut [X],
+        mut update: impl FnMut(&mut X, T),
+    ) {
+        let start = self.position(pixel, first);
+        if self.strides[3] == 1 {
+            let channels = &self.data[start..][..values.len()];
+            for (value, &channel) in values.iter_mut().zip(channels) {
+                update(value, channel);
+            }
+        } else {
+            for (i, value) in values.iter_mut().enumerate() {
+                update(value, self.data[start.wrapping_add_signed(i as isize * self.strides[3])]);
+            }
+        }
+    }
+}
+
+/// Calls `visit` with the start and length of each piece of `channels`, at most [`CHANNELS`] long.
+/// Whole vectors get calls of their own, in which the length is a constant.
+#[inline(always)]
+pub(super) fn for_each_piece(channels: usize, mut visit: impl FnMut(usize, usize)) {
+    let mut first = 0;
+    while channels - first >= CHANNELS {
+        visit(first, CHANNELS);
+        first += CHANNELS;
+    }
+    while CHANNELS > 8 && channels - first >= 8 {
+        visit(first, 8);
+        first += 8;
+    }
+    if first < channels {
+        visit(first, (channels - first) % 8);
+    }
+}
+
+/// Fills `out` with the sums that `add` leaves in a zeroed buffer of the wide type.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+pub(super) fn accumulate<T: crate::element::Number>(
+    out: &mut super::Output<'_, T>,
+    add: impl FnOnce(&mut [T::Wide]),
+) {
+    let mut sums = alloc::vec![T::ZERO.widen(); out.remaining()];
+    if !sums.is_empty() {
+        add(&mut sums);
+    }
+    out.extend_with(sums.len(), |i| T::narrow(sums[i]));
+}
