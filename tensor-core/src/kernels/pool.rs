@@ -118,3 +118,67 @@ pub(crate) fn avg_pool_grad<T: Float>(
         }
     });
 }
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use std::vec;
+
+    use super::*;
+    use crate::kernels::testing::{Operand, Rng, collect, for_each_index};
+
+    #[test]
+    fn pooling_and_its_gradients_match_the_definition() {
+        let rng = &mut Rng::new(1);
+        for _ in 0..100 {
+            let channels = rng.pick(&[0, 1, 2, 3, 8, 43]);
+            let sizes = [rng.pick(&[0, 1, 1, 2]), 1 + rng.below(6), rng.below(7), channels];
+            let window = &Window::random(rng, sizes, false);
+            let result_sizes = [sizes[0], window.output[0], window.output[1], channels];
+            let [x, g] = [sizes, result_sizes]
+                .map(|sizes| Operand::random(rng, &sizes, |rng| f64::from(rng.small())));
+            let (input, grad) = (x.strided(), g.strided());
+
+            let (mut maxima, mut means) = (vec![], vec![]);
+            let [mut max_grad, mut mean_grad] = [0; 2].map(|_| vec![0.0; input.len()]);
+            for_each_index(&result_sizes, |at| {
+                let taps = window.reference_taps(&at[1..], sizes);
+                let value = |tap: &[usize; 4]| x.at(&[at[0], tap[2], tap[3], at[3]]);
+                let place = |tap: &[usize; 4]| flat([at[0], tap[2], tap[3]], sizes) + at[3];
+                let max = taps.iter().map(value).fold(f64::MIN, f64::max);
+                maxima.push(max);
+                means.push(taps.iter().map(value).sum::<f64>() / taps.len() as f64);
+                max_grad[place(taps.iter().find(|tap| value(tap) == max).unwrap())] += g.at(at);
+                taps.iter().for_each(|tap| mean_grad[place(tap)] += g.at(at) / taps.len() as f64);
+            });
+
+            for isa in Isa::available() {
+                assert_eq!(collect(grad.len(), |out| max_pool(isa, out, input, window)), maxima);
+                assert_eq!(collect(grad.len(), |out| avg_pool(isa, out, input, window)), means);
+            }
+            assert_eq!(
+                collect(input.len(), |out| max_pool_grad(out, grad, input, window)),
+                max_grad
+            );
+            assert_eq!(
+                collect(input.len(), |out| avg_pool_grad(out, grad, sizes, window)),
+                mean_grad
+            );
+        }
+    }
+
+    #[test]
+    fn a_nan_is_the_maximum_and_takes_the_gradient() {
+        let input = Operand::contiguous(&[1, 1, 3, 1], vec![1.0, f32::NAN, 2.0]);
+        let grad = Operand::contiguous(&[1; 4], vec![5.0]);
+        let (input, grad, ones) = (input.strided(), grad.strided(), [1, 1]);
+        let window = &Window {
+            kernel: [1, 3],
+            strides: ones,
+            dilations: ones,
+            pad_before: [0, 0],
+            output: ones,
+        };
+        assert!(collect(1, |out| max_pool(Isa::best(), out, input, window))[0].is_nan());
+        assert_eq!(collect(3, |out| max_pool_grad(out, grad, input, window)), [0.0, 5.0, 0.0]);
+    }
+}

@@ -75,3 +75,51 @@ pub(crate) fn bilinear_grad<T: Float>(
         }
     });
 }
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use std::vec;
+
+    use super::{bilinear, bilinear_grad};
+    use crate::kernels::testing::{Operand, Rng, collect, for_each_index};
+    use crate::kernels::window::flat;
+
+    /// The weight of an input coordinate: a tent around the output's centre, kept inside the image.
+    fn tent(input: usize, output: usize, from: usize, to: usize) -> f64 {
+        let centre = (output as f64 + 0.5) * from as f64 / to as f64 - 0.5;
+        (1.0 - (centre.clamp(0.0, from as f64 - 1.0) - input as f64).abs()).max(0.0)
+    }
+
+    #[test]
+    fn resizing_and_its_gradient_weigh_pixels_by_distance() {
+        let rng = &mut Rng::new(1);
+        for _ in 0..60 {
+            let sizes = [rng.below(3), 1 + rng.below(6), 1 + rng.below(6), rng.pick(&[0, 1, 1, 3])];
+            let size = [1 + rng.below(9), 1 + rng.below(9)];
+            let input = Operand::random(rng, &sizes, Rng::small);
+            let result_sizes = [sizes[0], size[0], size[1], sizes[3]];
+            let grad = Operand::random(rng, &result_sizes, |rng| rng.uniform(-1.0, 1.0));
+
+            let (mut result, mut input_grad) = (vec![], vec![0.0; input.strided().len()]);
+            for_each_index(&result_sizes, |at| {
+                let mut sum = 0.0;
+                for_each_index(&sizes[1..3], |from| {
+                    let weight = tent(from[0], at[1], sizes[1], size[0])
+                        * tent(from[1], at[2], sizes[2], size[1]);
+                    sum += weight * f64::from(input.at(&[at[0], from[0], from[1], at[3]]));
+                    input_grad[flat([at[0], from[0], from[1]], sizes) + at[3]] +=
+                        weight * grad.at(at);
+                });
+                result.push(sum);
+            });
+
+            let found = [
+                collect(result.len(), |out| bilinear::<i8, f64>(out, input.strided(), size)),
+                collect(input_grad.len(), |out| bilinear_grad(out, grad.strided(), sizes)),
+            ];
+            for (found, expected) in found.concat().iter().zip([result, input_grad].concat()) {
+                assert!((found - expected).abs() < 1e-12, "{sizes:?} to {size:?}");
+            }
+        }
+    }
+}

@@ -183,3 +183,42 @@ pub(super) fn accumulate<T: crate::element::Number>(
     }
     out.extend_with(sums.len(), |i| T::narrow(sums[i]));
 }
+
+#[cfg(test)]
+impl Window {
+    /// A random window over images of these sizes, with SAME or VALID padding.
+    pub(super) fn random(rng: &mut super::testing::Rng, sizes: [usize; 4], dilate: bool) -> Self {
+        let kernel = [1 + rng.below(3), 1 + rng.below(4)];
+        let strides = [0; 2].map(|_| rng.pick(&[1, 1, 2, 3]));
+        let dilations = [0; 2].map(|_| if dilate { rng.pick(&[1, 1, 1, 2, 3]) } else { 1 });
+        let mut window = Self { kernel, strides, dilations, pad_before: [0; 2], output: [0; 2] };
+        let same = !rng.one_in(3);
+        for axis in 0..2 {
+            let (size, reach) = (sizes[axis + 1], (kernel[axis] - 1) * dilations[axis] + 1);
+            let starts = if same { size } else { (size + 1).saturating_sub(reach) };
+            window.output[axis] = starts.div_ceil(strides[axis]);
+            let covered = window.output[axis].saturating_sub(1) * strides[axis] + reach;
+            window.pad_before[axis] = if same { covered.saturating_sub(size) / 2 } else { 0 };
+        }
+        window
+    }
+
+    /// The taps `[i, j]` of the output `[y, x]` and the input `[y, x]` under each, by definition.
+    pub(super) fn reference_taps(
+        &self,
+        at: &[usize],
+        sizes: [usize; 4],
+    ) -> std::vec::Vec<[usize; 4]> {
+        let mut taps = std::vec::Vec::new();
+        super::testing::for_each_index(&self.kernel, |tap| {
+            let [y, x] = [0, 1].map(|axis| {
+                let padded = at[axis] * self.strides[axis] + tap[axis] * self.dilations[axis];
+                padded.wrapping_sub(self.pad_before[axis])
+            });
+            if y < sizes[1] && x < sizes[2] {
+                taps.push([tap[0], tap[1], y, x]);
+            }
+        });
+        taps
+    }
+}

@@ -5,6 +5,8 @@ mod direct;
 mod grad;
 #[cfg(feature = "alloc")]
 mod patches;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
 
 #[cfg(feature = "alloc")]
 pub(crate) use grad::{

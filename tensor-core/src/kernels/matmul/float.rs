@@ -90,7 +90,7 @@ fn vectors<T: Lane>(
     let [m, _, n] = batch.sizes();
     // Small results wait for their neighbours, so that the epilogue gets long runs.
     let (pairs, outer, inner) = match m * n {
-        len if len < RUN && batch.len() > 1 => (RUN / len, epilogue, None),
+        len @ 1..RUN if batch.len() > 1 => (RUN / len, epilogue, None),
         _ => (1, None, epilogue),
     };
     let product = |start, slots: &mut [MaybeUninit<T>], a: Matrix<'_, T>, b: Matrix<'_, T>| {
