@@ -103,10 +103,22 @@ fn input_grad<T: Float, W: Lane>(
             let b = (&filter[group * outputs..], [outputs, depth], [1, channels]);
             multiply(isa, patches, [a, b]);
             for (pixel, patch) in pixels(band.clone(), window.output).zip(patches.chunks(depth)) {
-                window.for_each_tap(pixel, sizes, |[i, j], under| {
-                    let terms = &patch[(i * width + j) * inputs..][..inputs];
-                    add::<T, W>(&mut sums[flat(under, sizes) + group * inputs..][..inputs], terms);
-                });
+                let [image, y, x] = pixel;
+                let ((rows, top), (taps, left)) =
+                    (window.span(0, y, sizes[1]), window.span(1, x, sizes[2]));
+                // Taps side by side are added as one run.
+                let together = if groups == 1 && window.dilations[1] == 1 { taps.len() } else { 1 };
+                for (i, row) in rows.enumerate() {
+                    let mut j = 0;
+                    while j < taps.len() {
+                        let under =
+                            [image, top + i * window.dilations[0], left + j * window.dilations[1]];
+                        let terms =
+                            &patch[(row * width + taps.start + j) * inputs..][..together * inputs];
+                        add::<T, W>(&mut sums[flat(under, sizes) + group * inputs..], terms);
+                        j += together;
+                    }
+                }
             }
         }
     }
@@ -130,7 +142,7 @@ fn filter_grad<T: Float, W: Lane>(
         let patches = &mut patches[..band.len() * depth];
         for group in 0..groups {
             let source = Patches::new(input, window, group, inputs);
-            source.gather(band.clone(), 0..depth, &mut Output::over(patches));
+            source.copy(band.clone(), 0..depth, &mut Output::over(patches));
             let a = (&*patches, [depth, band.len()], [1, depth]);
             let b = (&grad[group * outputs..], [band.len(), outputs], [channels, 1]);
             multiply(isa, &mut terms, [a, b]);

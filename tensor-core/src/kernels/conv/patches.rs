@@ -3,11 +3,12 @@
 #![allow(unsafe_code)]
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::{Convolution, groups};
 use crate::element::{DType, Float, cast};
-use crate::kernels::matmul::blocked::{self, Left, Target};
+use crate::kernels::matmul::blocked::{self, Gather, Left, Target};
 use crate::kernels::matmul::{Epilogue, Matrix, Routines, same};
 use crate::kernels::simd::{HAS_VECTORS, Lane};
 use crate::kernels::window::{Images, Window, pixels};
@@ -67,10 +68,9 @@ fn in_tiles<T: Lane>(
         let offset = offset.wrapping_add_signed(start as isize * strides[1]);
         let filter = Matrix::new(data, offset, [depth, outputs], strides);
         let patches = Patches::new(conv.input, conv.window, group, inputs);
-        let gather = |pixels, part, out: &mut Output<'_, T>| patches.gather(pixels, part, out);
         // SAFETY: the product writes only values.
         let slots = unsafe { &mut out.spare()[start..] };
-        let left = Left::Gathered(conv.pixels(), &gather);
+        let left = Left::Gathered(&patches);
         blocked::multiply(routines, Target { slots, stride, start, epilogue }, left, filter);
     }
     // SAFETY: together the groups have filled every channel of every pixel.
@@ -79,7 +79,7 @@ fn in_tiles<T: Lane>(
 }
 
 /// The step along the first three axes, if they run on from one another.
-pub(super) fn patch_stride<T>(x: &Images<'_, T>) -> Option<isize> {
+fn patch_stride<T>(x: &Images<'_, T>) -> Option<isize> {
     let mut axes = (0..3).rev().filter(|&axis| x.sizes[axis] != 1).peekable();
     let step = axes.peek().map_or(0, |&axis| x.strides[axis]);
     let mut next = step;
@@ -93,6 +93,10 @@ pub(super) fn patch_stride<T>(x: &Images<'_, T>) -> Option<isize> {
 
 /// A copy of a range of rows, counted through the first three axes.
 pub(super) fn rows<T: Float, W: Lane>(x: &Images<'_, T>, range: Range<usize>) -> Vec<W> {
+    if x.strides[3] == 1 && patch_stride(x) == Some(x.sizes[3] as isize) {
+        let values = &x.data[x.offset..][range.start * x.sizes[3]..range.end * x.sizes[3]];
+        return values.iter().map(|&value| cast(value)).collect();
+    }
     let mut copy = alloc::vec![W::ZERO; range.len() * x.sizes[3]];
     let rows = copy.chunks_exact_mut(x.sizes[3]);
     for (pixel, row) in pixels(range, [x.sizes[1], x.sizes[2]]).zip(rows) {
@@ -106,6 +110,12 @@ pub(super) fn rows<T: Float, W: Lane>(x: &Images<'_, T>, range: Range<usize>) ->
 pub(super) struct Patches<'a, T> {
     input: Images<'a, T>,
     window: &'a Window,
+    /// The columns that one row of the window gives.
+    line: usize,
+    /// The step in the input from a tap to the next in its row.
+    tap_stride: isize,
+    /// Whether a line is one run of the input.
+    dense: bool,
 }
 
 impl<'a, T: Float> Patches<'a, T> {
@@ -117,68 +127,133 @@ impl<'a, T: Float> Patches<'a, T> {
     ) -> Self {
         input.offset = input.position([0; 3], group * channels);
         input.sizes[3] = channels;
-        Self { input, window }
+        let tap_stride = input.strides[2].wrapping_mul(window.dilations[1] as isize);
+        let dense =
+            input.strides[3] == 1 && (tap_stride == channels as isize || window.kernel[1] == 1);
+        Self { input, window, line: window.kernel[1] * channels, tap_stride, dense }
     }
 
-    /// Appends the columns `part` of the rows `range`.
-    pub(super) fn gather<W: Lane>(
+    /// Fills `out` with the columns `part` of the rows `range`.
+    pub(super) fn copy<W: Lane>(
         &self,
         range: Range<usize>,
         part: Range<usize>,
-        out: &mut Output<'_, W>,
+        out: &mut Output<W>,
     ) {
-        let Self { input, window } = self;
+        let &Self { input, window, line, .. } = self;
         let [_, height, width, channels] = input.sizes;
-        let line = window.kernel[1] * channels;
+        let len = range.len() * part.len();
         let lines = part.start / line..part.end.div_ceil(line);
-        let tap_stride = input.strides[2].wrapping_mul(window.dilations[1] as isize);
-        let dense = input.strides[3] == 1 && tap_stride == channels as isize;
-        for [image, y, x] in pixels(range, window.output) {
+        let line_stride = input.strides[1].wrapping_mul(window.dilations[0] as isize);
+        // SAFETY: only values are written.
+        let slots = unsafe { &mut out.spare()[..len] };
+        // For short lines, one pass of zeros costs less than finding out where they are needed.
+        let zeroed = line < 64;
+        if zeroed {
+            slots.fill(MaybeUninit::new(W::ZERO));
+        }
+        let patches = slots.chunks_exact_mut(part.len());
+        for ([image, y, x], patch) in pixels(range, window.output).zip(patches) {
             let ((rows, top), (taps, left)) = (window.span(0, y, height), window.span(1, x, width));
-            for row in lines.clone() {
-                // The wanted columns of this line of taps, and those of them inside the image.
-                let start = part.start.saturating_sub(row * line);
-                let end = line.min(part.end - row * line);
-                let low = (taps.start * channels).max(start).min(end);
-                let high = (taps.end * channels).max(low).min(end);
-                if low == high || !rows.contains(&row) {
-                    out.extend_with(end - start, |_| W::ZERO);
-                    continue;
-                }
-                out.extend_with(low - start, |_| W::ZERO);
-                let y = top + (row - rows.start) * window.dilations[0];
-                let first = input.position([image, y, left], 0);
-                let inside = low - taps.start * channels..high - taps.start * channels;
-                if dense {
-                    let values = &input.data[first..][inside];
-                    out.extend_with(values.len(), |i| cast(values[i]));
-                } else {
-                    self.gather_taps(first, tap_stride, inside, out);
-                }
-                out.extend_with(end - high, |_| W::ZERO);
+            if !zeroed && [rows.len(), taps.len()] != window.kernel {
+                patch.fill(MaybeUninit::new(W::ZERO));
             }
+            let corner = input.position([image, top, left], 0);
+            for row in rows.start.max(lines.start)..rows.end.min(lines.end) {
+                // The columns of this line that are inside the image, and those of them wanted.
+                let inside = row * line + taps.start * channels..row * line + taps.end * channels;
+                let (low, high) = (inside.start.max(part.start), inside.end.min(part.end));
+                if low < high {
+                    let first =
+                        corner.wrapping_add_signed((row - rows.start) as isize * line_stride);
+                    let to = &mut patch[low - part.start..high - part.start];
+                    if self.dense {
+                        copy_run(to, &input.data[first + low - inside.start..]);
+                    } else {
+                        self.copy_taps(to, first, low - inside.start);
+                    }
+                }
+            }
+        }
+        // SAFETY: a patch that is wholly inside the image was covered by its lines, and any other
+        // was zeroed first.
+        unsafe { out.advance(len) };
+    }
+
+    /// Fills `to` from a line that starts at `first` and has gaps, after `skip` of its columns.
+    fn copy_taps<W: Lane>(&self, mut to: &mut [MaybeUninit<W>], first: usize, skip: usize) {
+        let (data, channels, step) = (self.input.data, self.input.sizes[3], self.input.strides[3]);
+        let (mut tap, mut channel) = (skip / channels, skip % channels);
+        while !to.is_empty() {
+            let run;
+            (run, to) = to.split_at_mut(to.len().min(channels - channel));
+            let at =
+                first.wrapping_add_signed(tap as isize * self.tap_stride + channel as isize * step);
+            if step == 1 {
+                copy_run(run, &data[at..]);
+            } else {
+                for (i, slot) in run.iter_mut().enumerate() {
+                    slot.write(cast(data[at.wrapping_add_signed(i as isize * step)]));
+                }
+            }
+            (tap, channel) = (tap + 1, 0);
+        }
+    }
+}
+
+impl<T: Lane> Gather<T> for Patches<'_, T> {
+    fn rows(&self) -> usize {
+        self.input.sizes[0] * self.window.output[0] * self.window.output[1]
+    }
+
+    fn run_len(&self) -> usize {
+        if self.dense { self.line } else { 1 }
+    }
+
+    /// Neighbours in a row of the output have evenly spaced lines, away from the image's edges.
+    fn in_place(&self, range: Range<usize>, part: Range<usize>) -> Option<Matrix<'_, T>> {
+        let &Self { input, window, line, .. } = self;
+        let (row, skip) = (part.start / line, part.start % line);
+        if !self.dense || skip + part.len() > line {
+            return None;
+        }
+        let [image, y, x] = pixels(range.clone(), window.output).next()?;
+        let (last, width) = (x + range.len() - 1, input.sizes[2]);
+        let ((rows, top), (taps, left)) =
+            (window.span(0, y, input.sizes[1]), window.span(1, x, width));
+        let inside = last < window.output[1]
+            && rows.contains(&row)
+            && [taps.len(), window.span(1, last, width).0.len()] == [window.kernel[1]; 2];
+        inside.then(|| {
+            let y = top + (row - rows.start) * window.dilations[0];
+            let strides = [input.strides[2].wrapping_mul(window.strides[1] as isize), 1];
+            let first = input.position([image, y, left], skip);
+            Matrix::new(input.data, first, [range.len(), part.len()], strides)
+        })
+    }
+
+    fn gather(&self, rows: Range<usize>, columns: Range<usize>, out: &mut Output<'_, T>) {
+        self.copy(rows, columns, out);
+    }
+}
+
+/// Fills `to` from the front of `from`. A short run is two overlapping moves, with no loop or call.
+#[inline(always)]
+fn copy_run<T: Float, W: Lane>(to: &mut [MaybeUninit<W>], from: &[T]) {
+    #[inline(always)]
+    fn ends<T: Float, W: Lane, const N: usize>(to: &mut [MaybeUninit<W>], from: &[T]) {
+        for at in [0, to.len() - N] {
+            let values: [W; N] = core::array::from_fn(|i| cast(from[at..][..N][i]));
+            to[at..][..N].write_copy_of_slice(&values);
         }
     }
 
-    /// Appends some columns of a line of taps that starts at `first` and has gaps.
-    fn gather_taps<W: Lane>(
-        &self,
-        first: usize,
-        tap_stride: isize,
-        columns: Range<usize>,
-        out: &mut Output<'_, W>,
-    ) {
-        let (data, channels, step) = (self.input.data, self.input.sizes[3], self.input.strides[3]);
-        for tap in columns.start / channels..columns.end.div_ceil(channels) {
-            let start = columns.start.saturating_sub(tap * channels);
-            let len = channels.min(columns.end - tap * channels) - start;
-            let at = first.wrapping_add_signed(tap as isize * tap_stride + start as isize * step);
-            if step == 1 {
-                let values = &data[at..][..len];
-                out.extend_with(len, |i| cast(values[i]));
-            } else {
-                out.extend_with(len, |i| cast(data[at.wrapping_add_signed(i as isize * step)]));
-            }
-        }
+    let from = &from[..to.len()];
+    match to.len() {
+        1 => ends::<T, W, 1>(to, from),
+        2..4 => ends::<T, W, 2>(to, from),
+        4..8 => ends::<T, W, 4>(to, from),
+        8..=16 => ends::<T, W, 8>(to, from),
+        _ => to.iter_mut().zip(from).for_each(|(slot, &x)| _ = slot.write(cast(x))),
     }
 }

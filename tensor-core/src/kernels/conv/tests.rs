@@ -111,6 +111,9 @@ fn patches_deeper_than_a_block_and_images_of_many_bands_are_right() {
     for _ in 0..8 {
         Case::<f64>::new(rng, [1, 4, 4], [1, 131, 5], false).check_conv2d();
     }
+    for channels in [64, 70, 100, 130] {
+        Case::<f64>::new(rng, [1, 3, 40], [1, channels, 2], false).check_conv2d();
+    }
     for _ in 0..3 {
         Case::<f32>::new(rng, [3, 41, 40], [1, 1, 2], false).check_conv2d();
     }

@@ -7,7 +7,8 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::routines::{Routines, SHORT};
+use super::pack::Prefetcher;
+use super::routines::Routines;
 use super::tile::{HEIGHT, Tile};
 use super::{Epilogue, Matrix, RUN, TASK_WORK, pack, scratch};
 use crate::kernels::simd::Lane;
@@ -20,20 +21,27 @@ const DEPTH_BYTES: usize = 1536;
 /// The most rows that share a packed block of `b`.
 const BAND: usize = 256 * HEIGHT;
 /// Up to this size, `b` is read in place from the first-level cache.
-const RESIDENT_BYTES: usize = 24 << 10;
-/// The rows of a large `b` that are read in place at once: few enough for the prefetcher to follow.
-const STREAMS: usize = 16;
+pub(super) const RESIDENT_BYTES: usize = 24 << 10;
 
-/// Fills an output with a block of a matrix, given by its rows and columns, in row-major order.
-pub(in crate::kernels) type Gather<'a, T> =
-    &'a (dyn Fn(Range<usize>, Range<usize>, &mut Output<'_, T>) + Sync);
+/// A matrix that is never stored whole.
+pub(in crate::kernels) trait Gather<T>: Sync {
+    fn rows(&self) -> usize;
+
+    /// A number of columns that tend to lie together in memory.
+    fn run_len(&self) -> usize;
+
+    /// A block, if it happens to be stored as a matrix.
+    fn in_place(&self, rows: Range<usize>, columns: Range<usize>) -> Option<Matrix<'_, T>>;
+
+    /// Fills `out` with a block, in row-major order.
+    fn gather(&self, rows: Range<usize>, columns: Range<usize>, out: &mut Output<'_, T>);
+}
 
 /// The left operand of a product.
 #[derive(Clone, Copy)]
 pub(in crate::kernels) enum Left<'a, T> {
     Stored(Matrix<'a, T>),
-    /// A matrix with this many rows that is never stored whole.
-    Gathered(usize, Gather<'a, T>),
+    Gathered(&'a dyn Gather<T>),
 }
 
 /// Where a product goes: rows that are `stride` apart, from the front of `slots`.
@@ -54,7 +62,7 @@ pub(in crate::kernels) fn multiply<T: Lane>(
 ) {
     let (m, k, n) = match a {
         Left::Stored(a) => (a.rows, a.columns, b.columns),
-        Left::Gathered(rows, _) => (rows, b.rows, b.columns),
+        Left::Gathered(a) => (a.rows(), b.rows, b.columns),
     };
     let Target { slots, stride, start, epilogue } = target;
     assert!(m > 0 && k > 0 && n > 0 && k == b.rows && n <= stride);
@@ -98,7 +106,14 @@ impl Plan {
     fn new<T: Lane>(panel: usize, a: &Left<'_, T>, b: &Matrix<'_, T>, m: usize) -> Self {
         let (k, n, size) = (b.rows, b.columns, size_of::<T>());
         let allocates = cfg!(feature = "alloc");
-        let depth = even_part(k, DEPTH_BYTES / size);
+        let deepest = DEPTH_BYTES / size;
+        let depth = match a {
+            // Blocks that divide a long run can be read in place.
+            Left::Gathered(a) if a.run_len() >= deepest / 3 => (deepest / 3..=deepest)
+                .rfind(|&depth| a.run_len().is_multiple_of(depth))
+                .unwrap_or(deepest),
+            _ => even_part(k, deepest),
+        };
         let in_place = |depth, width| Self { depth, width, packs_a: false, packs_b: false };
         if b.has_dense_rows() {
             let row_bytes = n.saturating_mul(size);
@@ -106,7 +121,12 @@ impl Plan {
                 return in_place(depth, n);
             }
             if !allocates || (m <= 2 * HEIGHT && matches!(a, Left::Stored(_))) {
-                return in_place(if row_bytes > 512 { STREAMS } else { depth }, 16384 / size);
+                // A few rows at a time, so that the processor's prefetcher can follow each.
+                let streams = if m == 1 { 8 } else { 16 };
+                return in_place(
+                    if row_bytes > 512 { streams } else { depth },
+                    n.min(16384 / size),
+                );
             }
         }
         if !allocates {
@@ -125,6 +145,12 @@ impl Plan {
 #[inline(always)]
 fn even_part(len: usize, limit: usize) -> usize {
     if len <= limit { len } else { len.div_ceil(len.div_ceil(limit)) }
+}
+
+/// The rows to take at once, whole tiles of them, if each has `len` values to keep in cache.
+#[inline(always)]
+fn strip_rows(len: usize) -> usize {
+    HEIGHT * (RUN >> (HEIGHT * len).ilog2()).max(1)
 }
 
 /// A checked product. Its tasks must be disjoint blocks of the result.
@@ -147,7 +173,7 @@ impl<T: Lane> Job<'_, T> {
         let Plan { depth, width, packs_a, packs_b } = self.plan;
         let b_len = if packs_b { depth.min(self.b.rows) * width } else { 0 };
         let a_len = match self.a {
-            Left::Gathered(..) => HEIGHT * depth,
+            Left::Gathered(_) => (strip_rows(depth.max(width)) + 2) * depth,
             Left::Stored(_) if packs_a => rows.len().next_multiple_of(HEIGHT) * depth,
             Left::Stored(_) => 0,
         };
@@ -175,8 +201,8 @@ impl<T: Lane> Job<'_, T> {
                 // SAFETY: the plan found the columns dense, and the caller made room.
                 unsafe { pack::left(a_buffer, a) };
             }
-            for columns in parts(columns.clone(), plan.width) {
-                let b = self.b.with_rows(steps.clone()).with_columns(columns.clone());
+            for part in parts(columns.clone(), plan.width) {
+                let b = self.b.with_rows(steps.clone()).with_columns(part.clone());
                 let mut tile = Tile {
                     a: a_buffer,
                     a_strides: [1, HEIGHT as isize],
@@ -189,13 +215,21 @@ impl<T: Lane> Job<'_, T> {
                     last_lanes: 0,
                     accumulate: steps.start > 0,
                 };
+                let mut ahead = None;
                 if plan.packs_b {
                     // SAFETY: the caller made room.
                     unsafe { (self.routines.pack)(b_buffer, &b) };
                     (tile.b, tile.b_stride) = (b_buffer, self.routines.panel as isize);
+                    let (top, left) = match part.end < columns.end {
+                        true => (steps.start, part.end),
+                        false => (steps.end, columns.start),
+                    };
+                    let next = self.b.with_rows(top..k.min(top + plan.depth));
+                    let next = next.with_columns(left..columns.end.min(left + plan.width));
+                    ahead = Some(Prefetcher::new(next));
                 }
                 // SAFETY: the tile has this block of `b`, and earlier steps have initialised `c`.
-                unsafe { self.strips(tile, rows.clone(), steps.clone(), columns, a_buffer) };
+                unsafe { self.strips(tile, [rows.clone(), steps.clone(), part], a_buffer, ahead) };
             }
         }
     }
@@ -205,40 +239,41 @@ impl<T: Lane> Job<'_, T> {
     unsafe fn strips(
         &self,
         mut tile: Tile<T>,
-        rows: Range<usize>,
-        steps: Range<usize>,
-        columns: Range<usize>,
+        [rows, steps, columns]: [Range<usize>; 3],
         a_buffer: *mut T,
+        mut ahead: Option<Prefetcher<T>>,
     ) {
+        let Plan { depth, width, packs_a, packs_b } = self.plan;
         let epilogue = self.epilogue.filter(|_| steps.end == self.b.rows);
+        let height = strip_rows(depth.max(width));
         let (mut row, mut finished) = (rows.start, rows.start);
         while row < rows.end {
-            tile.rows = match rows.end - row {
-                7 | 8 if !self.plan.packs_a => SHORT,
-                left => left.min(HEIGHT),
+            // A sliver at the bottom joins the strip above it.
+            tile.rows = if rows.end - row <= height + 2 { rows.end - row } else { height };
+            let strip = row..row + tile.rows;
+            let stored = match self.a {
+                Left::Stored(_) if packs_a => None,
+                Left::Stored(a) => Some(a.with_rows(strip.clone()).with_columns(steps.clone())),
+                Left::Gathered(a) => a.in_place(strip.clone(), steps.clone()),
             };
             // SAFETY: the rows, steps and columns lie inside the operands and the result. The
             // buffer holds every strip if `a` is packed, and one if it is gathered.
             unsafe {
-                match self.a {
-                    Left::Stored(_) if self.plan.packs_a => {
-                        tile.a = a_buffer.add((row - rows.start) * tile.depth);
-                    }
-                    Left::Stored(a) => {
-                        tile.a = a.address(row, steps.start);
-                        tile.a_strides = [a.row_stride, a.column_stride];
-                    }
-                    Left::Gathered(_, gather) => {
-                        let len = tile.rows * tile.depth;
-                        let mut strip =
-                            Output::new(core::slice::from_raw_parts_mut(a_buffer.cast(), len));
-                        gather(row..row + tile.rows, steps.clone(), &mut strip);
-                        strip.finish();
-                        tile.a_strides = [tile.depth as isize, 1];
-                    }
+                if let Some(a) = stored {
+                    assert!(a.rows == tile.rows && a.columns == tile.depth);
+                    (tile.a, tile.a_strides) = (a.first, [a.row_stride, a.column_stride]);
+                } else if let Left::Gathered(a) = self.a {
+                    let len = tile.rows * tile.depth;
+                    let mut out =
+                        Output::new(core::slice::from_raw_parts_mut(a_buffer.cast(), len));
+                    a.gather(strip, steps.clone(), &mut out);
+                    out.finish();
+                    (tile.a, tile.a_strides) = (a_buffer, [tile.depth as isize, 1]);
+                } else {
+                    tile.a = a_buffer.add((row - rows.start) * tile.depth);
                 }
                 tile.c = self.c.add(row * self.stride + columns.start);
-                self.routines.strip(tile, columns.len(), self.plan.packs_b);
+                self.routines.block(tile, columns.len(), [packs_a, packs_b], ahead.as_mut());
             }
             row += tile.rows;
             if let Some(epilogue) = epilogue

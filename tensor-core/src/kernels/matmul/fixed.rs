@@ -55,7 +55,7 @@ pub(crate) fn widening_product<Z: Sizes>(
 }
 
 const fn is_tiny<Z: Sizes>() -> bool {
-    Z::M.saturating_mul(Z::K).saturating_mul(Z::N) <= 128
+    Z::M.saturating_mul(Z::K).saturating_mul(Z::N) <= 100
 }
 
 /// Whether choosing a general kernel would take a noticeable share of the time.

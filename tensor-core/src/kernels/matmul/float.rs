@@ -3,11 +3,15 @@
 
 use core::mem::MaybeUninit;
 
-use super::blocked::{self, Left, Target};
+use super::blocked::{self, Left, RESIDENT_BYTES, Target};
 use super::routines::Routines;
+use super::tile::Tile;
 use super::{Batch, Epilogue, Matrix, RUN, any_type, in_pieces, plain};
 use crate::kernels::simd::{HAS_VECTORS, Lane};
 use crate::kernels::{Isa, Output};
+
+/// The most values in a result that is computed as one block.
+const SMALL_RESULT: usize = 2 * RUN;
 
 #[inline(never)]
 pub(super) fn single(
@@ -87,7 +91,24 @@ fn vectors<T: Lane>(
     batch: &Batch<'_, T>,
     epilogue: Epilogue<'_, T>,
 ) {
-    let [m, _, n] = batch.sizes();
+    let [m, k, n] = batch.sizes();
+    if let Some(len @ 1..=SMALL_RESULT) = m.checked_mul(n)
+        && k.saturating_mul(n) <= RESIDENT_BYTES / size_of::<T>()
+        && batch.first().1.column_stride == 1
+        && n > 1
+    {
+        // SAFETY: every `b` has dense rows, and the slots are exactly each result, all written.
+        unsafe {
+            if batch.len() == 1 && out.remaining() == len && epilogue.is_none() {
+                let (a, b) = batch.first();
+                one_block(routines, out.spare(), a, b);
+                return out.advance(len);
+            }
+            return in_pieces(out, batch, (RUN / len).max(1) * m, epilogue, |_, slots, a, b| {
+                one_block(routines, slots, &a, &b);
+            });
+        }
+    }
     // Small results wait for their neighbours, so that the epilogue gets long runs.
     let (pairs, outer, inner) = match m * n {
         len @ 1..RUN if batch.len() > 1 => (RUN / len, epilogue, None),
@@ -98,6 +119,23 @@ fn vectors<T: Lane>(
     };
     // SAFETY: the product writes every slot.
     unsafe { in_pieces(out, batch, pairs * m, outer, product) }
+}
+
+/// A product that fits the nearest cache as it is, and needs no plan.
+///
+/// # Safety
+///
+/// The rows of `b` must be dense, no size may be zero, and `slots` must be exactly the result.
+#[inline(never)]
+unsafe fn one_block<T: Lane>(
+    routines: &Routines<T>,
+    slots: &mut [MaybeUninit<T>],
+    a: &Matrix<'_, T>,
+    b: &Matrix<'_, T>,
+) {
+    let tile = Tile::of_product(slots.as_mut_ptr().cast(), a, b);
+    // SAFETY: the block is the whole product.
+    unsafe { routines.block(tile, b.columns, [false; 2], None) }
 }
 
 /// Fills `target`, which is exactly the result.

@@ -94,7 +94,7 @@ pub(super) struct Batch<'a, T> {
 
 impl<'a, T: Copy> Batch<'a, T> {
     /// Checks the operands. Batch axes that share `b` and continue `a`'s rows become more rows.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(a: Strided<'a, T>, b: Strided<'a, T>) -> Self {
         a.check();
         b.check();
@@ -136,6 +136,14 @@ impl<'a, T: Copy> Batch<'a, T> {
     #[inline(always)]
     pub(super) fn sizes(&self) -> [usize; 3] {
         [self.a.rows, self.a.columns, self.b.columns]
+    }
+
+    /// The first pair. The others have the same sizes and strides.
+    ///
+    /// If the batch is empty, these matrices have no elements behind them.
+    #[inline(always)]
+    pub(super) fn first(&self) -> (&Matrix<'a, T>, &Matrix<'a, T>) {
+        (&self.a, &self.b)
     }
 
     /// The pairs from `first` on.

@@ -2,17 +2,17 @@
 //! compiled once.
 
 use super::Matrix;
-use super::pack::{self, panel_vectors};
-use super::tile::{self, HEIGHT, Tile};
+use super::pack::{self, Prefetcher, panel_vectors};
+use super::tile::{self, Grid, HEIGHT, Tile};
 use crate::kernels::Isa;
 use crate::kernels::isa::InstructionSet;
 use crate::kernels::simd::{Lane, Vector};
 
 /// The rows of a tile at the bottom of a result. Fewer would wait on the latency of their sums.
-pub(super) const SHORT: usize = 4;
+const SHORT: usize = 4;
 
 /// Tiles of one height: 1, 2, 4 and 8 vectors wide, then 1 and 2 wide and ragged.
-type Tiles<T> = [unsafe fn(&Tile<T>); 6];
+type Tiles<T> = [unsafe fn(&Grid<T>); 6];
 
 /// Loops that this processor can run.
 pub(in crate::kernels) struct Routines<T> {
@@ -49,41 +49,75 @@ impl<T: Lane> Routines<T> {
         }
     }
 
-    /// Computes `columns` columns from `tile` on, with `b` either packed or in place.
+    /// Computes `tile.rows` rows and `columns` columns, however many tiles that takes. `packed` says
+    /// which of `a` and `b` are in panels.
     ///
     /// # Safety
     ///
-    /// As for [`tile::multiply`], with at most `HEIGHT` rows.
+    /// As for [`tile::multiply`], of the whole block.
     #[inline(always)]
-    pub(super) unsafe fn strip(&self, mut tile: Tile<T>, columns: usize, packed: bool) {
-        let (tiles, widest) = match tile.rows {
+    pub(super) unsafe fn block(
+        &self,
+        tile: Tile<T>,
+        columns: usize,
+        packed: [bool; 2],
+        mut ahead: Option<&mut Prefetcher<T>>,
+    ) {
+        let mut grid = Grid { first: tile, down: (0, 0), across: (0, 0) };
+        let (mut left, mut c) = (tile.rows, tile.c);
+        let row_step = if packed[0] { tile.depth as isize } else { tile.a_strides[0] };
+        while left > 0 {
+            let (height, count) = match (left / HEIGHT, left % HEIGHT) {
+                (0, _) => (left, 1),
+                // Two short tiles are quicker than a full one and a sliver.
+                (1, rest @ (1 | 2)) if !packed[0] => (SHORT, rest),
+                (full, 1 | 2) if !packed[0] => (HEIGHT, full - 1),
+                (full, _) => (HEIGHT, full),
+            };
+            (grid.first.rows, grid.first.b, grid.first.c) = (height, tile.b, c);
+            grid.down = (count, row_step.wrapping_mul(height as isize));
+            // SAFETY: these rows are the next of the block's.
+            unsafe { self.strips(&mut grid, columns, packed[1], ahead.as_deref_mut()) };
+            grid.first.a = grid.first.a.wrapping_offset(grid.down.1.wrapping_mul(count as isize));
+            c = c.wrapping_add(height * count * tile.c_stride);
+            left -= height * count;
+        }
+    }
+
+    /// Carries the grid's rows across `columns` columns, with the widest tiles that fit.
+    #[inline(always)]
+    unsafe fn strips(
+        &self,
+        grid: &mut Grid<T>,
+        columns: usize,
+        packed: bool,
+        mut ahead: Option<&mut Prefetcher<T>>,
+    ) {
+        let (tiles, mut width) = match grid.first.rows {
             1 if !packed => (&self.single_row, 8 * self.lanes),
             ..=SHORT => (&self.short, self.panel),
             _ => (&self.full, self.panel),
         };
-        let shift = self.lanes.trailing_zeros();
-        let step = if packed { widest * tile.depth } else { widest };
-        let (mut left, mut width) = (columns, widest);
-        // SAFETY: the tiles cover the columns exactly, and only full ones cross to the next panel.
-        unsafe {
-            let full = tiles[(widest >> shift).trailing_zeros() as usize];
-            while left >= widest {
-                full(&tile);
-                (tile.b, tile.c) = (tile.b.wrapping_add(step), tile.c.add(widest));
-                left -= widest;
+        let (shift, panel) = (self.lanes.trailing_zeros(), self.panel);
+        let mut left = columns;
+        grid.first.last_lanes = left & (self.lanes - 1);
+        while left > 0 {
+            if grid.first.last_lanes > 0 && left < 2 * self.lanes {
+                // SAFETY: the ragged tile ends at the last column, inside the last panel.
+                return unsafe { tiles[4 + (left >> shift)](grid) };
             }
-            while left > 0 {
-                tile.last_lanes = left & (self.lanes - 1);
-                if tile.last_lanes > 0 && left < 2 * self.lanes {
-                    return tiles[4 + (left >> shift)](&tile);
-                }
-                while width > left {
-                    width /= 2;
-                }
-                tiles[(width >> shift).trailing_zeros() as usize](&tile);
-                (tile.b, tile.c) = (tile.b.wrapping_add(width), tile.c.add(width));
-                left -= width;
+            while width > left {
+                width /= 2;
             }
+            let step = if packed && width == panel { width * grid.first.depth } else { width };
+            let prefetches = ahead.as_deref_mut().is_some_and(Prefetcher::advance);
+            let count = if prefetches { 1 } else { left >> width.trailing_zeros() };
+            grid.across = (count, step);
+            // SAFETY: the tiles end at or before the last column, and none straddles two panels.
+            unsafe { tiles[(width >> shift).trailing_zeros() as usize](grid) };
+            grid.first.b = grid.first.b.wrapping_add(count * step);
+            grid.first.c = grid.first.c.wrapping_add(count * width);
+            left -= count * width;
         }
     }
 }
@@ -91,23 +125,23 @@ impl<T: Lane> Routines<T> {
 /// Widths above `widest` are never called, and are filled in so as not to be compiled.
 const fn tiles<V: Vector, const R: usize>(widest: usize) -> Tiles<V::Lane> {
     [
-        multiply::<V, R, 1, false>,
-        multiply::<V, R, 2, false>,
-        if widest >= 4 { multiply::<V, R, 4, false> } else { multiply::<V, R, 2, false> },
-        if widest >= 8 { multiply::<V, R, 8, false> } else { multiply::<V, R, 2, false> },
-        multiply::<V, R, 1, true>,
-        multiply::<V, R, 2, true>,
+        sweep::<V, R, 1, false>,
+        sweep::<V, R, 2, false>,
+        if widest >= 4 { sweep::<V, R, 4, false> } else { sweep::<V, R, 2, false> },
+        if widest >= 8 { sweep::<V, R, 8, false> } else { sweep::<V, R, 2, false> },
+        sweep::<V, R, 1, true>,
+        sweep::<V, R, 2, true>,
     ]
 }
 
-unsafe fn multiply<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
-    tile: &Tile<V::Lane>,
+unsafe fn sweep<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
+    grid: &Grid<V::Lane>,
 ) {
     // SAFETY: the caller's conditions are the loop's.
     unsafe {
         V::enter(
             #[inline(always)]
-            move || tile::multiply::<V, R, C, RAGGED>(tile),
+            move || tile::sweep::<V, R, C, RAGGED>(grid),
         );
     }
 }

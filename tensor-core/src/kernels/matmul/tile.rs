@@ -23,6 +23,57 @@ pub(super) struct Tile<T> {
     pub(super) accumulate: bool,
 }
 
+impl<T> Tile<T> {
+    /// The whole of `c = a * b`, for a row-major `c` and a `b` with dense rows.
+    #[inline(always)]
+    pub(super) fn of_product(c: *mut T, a: &Matrix<'_, T>, b: &Matrix<'_, T>) -> Self {
+        Self {
+            a: a.first,
+            a_strides: [a.row_stride, a.column_stride],
+            b: b.first,
+            b_stride: b.row_stride,
+            c,
+            c_stride: b.columns,
+            rows: a.rows,
+            depth: a.columns,
+            last_lanes: 0,
+            accumulate: false,
+        }
+    }
+}
+
+/// Tiles of one size, in rows and columns.
+pub(super) struct Grid<T> {
+    pub(super) first: Tile<T>,
+    /// The rows of tiles, and the step in `a` from one to the next.
+    pub(super) down: (usize, isize),
+    /// The columns of tiles, and the step in `b` from one to the next.
+    pub(super) across: (usize, usize),
+}
+
+/// Computes a grid of tiles, row by row.
+///
+/// # Safety
+///
+/// As for [`multiply`], of each tile.
+#[inline(always)]
+pub(super) unsafe fn sweep<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
+    grid: &Grid<V::Lane>,
+) {
+    let mut tile = grid.first;
+    for row in 0..grid.down.0 {
+        (tile.b, tile.c) =
+            (grid.first.b, grid.first.c.wrapping_add(row * tile.rows * tile.c_stride));
+        for _ in 0..if RAGGED { 1 } else { grid.across.0 } {
+            // SAFETY: the caller vouches for each tile.
+            unsafe { multiply::<V, R, C, RAGGED>(&tile) };
+            tile.b = tile.b.wrapping_add(grid.across.1);
+            tile.c = tile.c.wrapping_add(C * V::LANES);
+        }
+        tile.a = tile.a.wrapping_offset(grid.down.1);
+    }
+}
+
 /// Computes a tile of 1 to `R` rows by `C` vectors, of which the last is not full if `RAGGED`.
 ///
 /// # Safety
@@ -38,7 +89,7 @@ pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const R
     // A missing row repeats the last, so that one loop serves every height.
     let mut offsets = [0; R];
     for i in 1..R {
-        offsets[i] = i.min(rows - 1) as isize * a_strides[0];
+        offsets[i] = offsets[i - 1] + if i < rows { a_strides[0] } else { 0 };
     }
     // SAFETY: all accesses are to the first `rows` rows and `depth` steps, and a ragged vector is
     // touched only in its first `last_lanes` lanes.
@@ -58,26 +109,23 @@ pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const R
             a = a.wrapping_offset(a_strides[1]);
             b = b.wrapping_offset(b_stride);
         }
-        let &Tile { c, c_stride, accumulate, .. } = tile;
-        if accumulate {
-            for i in 0..R {
-                let row = c.add(i.min(rows - 1) * c_stride);
-                for j in 0..C {
-                    sums[i][j] = sums[i][j].plus(load(row, j, RAGGED && j == C - 1, last_lanes));
-                }
-            }
-        }
+        let &Tile { mut c, c_stride, accumulate, .. } = tile;
         for i in 0..R {
-            if i < rows {
-                for j in 0..C {
-                    let to = c.add(i * c_stride + j * V::LANES);
-                    if RAGGED && j == C - 1 {
-                        sums[i][j].store_first(to, last_lanes);
-                    } else {
-                        sums[i][j].store(to);
-                    }
+            if i > 0 && i >= rows {
+                break;
+            }
+            for j in 0..C {
+                let (mut sum, ragged) = (sums[i][j], RAGGED && j == C - 1);
+                if accumulate {
+                    sum = sum.plus(load(c, j, ragged, last_lanes));
+                }
+                if ragged {
+                    sum.store_first(c.add(j * V::LANES), last_lanes);
+                } else {
+                    sum.store(c.add(j * V::LANES));
                 }
             }
+            c = c.wrapping_add(c_stride);
         }
     }
 }

@@ -139,6 +139,17 @@ pub(super) trait Vector: Copy {
     }
 }
 
+/// Hints that the cache line at `address` will be read before long. Any address will do.
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: the target has SSE, and a prefetch never faults.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}
+
 /// Declares a vector type from the intrinsics that every instruction set has.
 #[allow(unused_macros, reason = "some targets have no vectors")]
 macro_rules! vector {
