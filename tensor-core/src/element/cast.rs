@@ -6,6 +6,8 @@
 use half::{bf16, f16};
 use num_complex::Complex;
 
+use super::Repr;
+
 /// A value of any element type, without loss.
 #[derive(Clone, Copy)]
 pub enum Exact {
@@ -28,8 +30,28 @@ pub(crate) fn cast<A: Castable, B: Castable>(value: A) -> B {
     B::from_exact(value.to_exact())
 }
 
+/// `$x as Self` for an integer of up to 32 bits, but in a form that vectorises on x86.
+macro_rules! clamped {
+    ($x:ident) => {{
+        let (low, high) = (Self::MIN as f32, const { (Self::MAX as f32 + 1.0).next_down() });
+        let inside = if $x > high { high } else { $x };
+        let inside = if inside > low { inside } else { low };
+        #[allow(unsafe_code)]
+        // SAFETY: `inside` is not NaN, and lies in `MIN..MAX + 1`.
+        let whole: Self = unsafe { inside.to_int_unchecked() };
+        let whole = if $x > high { Self::MAX } else { whole };
+        if $x.is_nan() { 0 } else { whole }
+    }};
+}
+
+macro_rules! plainly {
+    ($x:ident) => {
+        $x as Self
+    };
+}
+
 macro_rules! by_as {
-    ($($form:ident: $($t:ty),*;)*) => {$($(
+    ($($form:ident, $from_single:ident: $($t:ty),*;)*) => {$($(
         impl Castable for $t {
             #[inline(always)]
             fn to_exact(self) -> Exact {
@@ -41,7 +63,7 @@ macro_rules! by_as {
                 match value {
                     Exact::Signed(x) => x as Self,
                     Exact::Unsigned(x) => x as Self,
-                    Exact::Single(x) => x as Self,
+                    Exact::Single(x) => $from_single!(x),
                     Exact::Double(x) | Exact::Complex(x, _) => x as Self,
                 }
             }
@@ -50,10 +72,12 @@ macro_rules! by_as {
 }
 
 by_as! {
-    Signed: i8, i16, i32, i64;
-    Unsigned: u8, u16, u32, u64;
-    Single: f32;
-    Double: f64;
+    Signed, clamped: i8, i16, i32;
+    Signed, plainly: i64;
+    Unsigned, clamped: u8, u16, u32;
+    Unsigned, plainly: u64;
+    Single, plainly: f32;
+    Double, plainly: f64;
 }
 
 macro_rules! halves {
@@ -61,13 +85,13 @@ macro_rules! halves {
         impl Castable for $t {
             #[inline(always)]
             fn to_exact(self) -> Exact {
-                Exact::Single(self.to_f32())
+                Exact::Single(self.widen())
             }
 
             // Through f32, as TensorFlow rounds, and the same with or without F16C.
             #[inline(always)]
             fn from_exact(value: Exact) -> Self {
-                Self::from_f32(f32::from_exact(value))
+                Self::narrow(f32::from_exact(value))
             }
         }
     )*};
@@ -108,6 +132,21 @@ impl Castable for bool {
             Exact::Single(x) => x != 0.0,
             Exact::Double(x) => x != 0.0,
             Exact::Complex(re, im) => re != 0.0 || im != 0.0,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::cast;
+
+    #[test]
+    fn f32_to_integer_saturates_and_truncates_as_rust_does() {
+        let powers = (0..34).map(|power| (1u64 << power) as f32);
+        let edges = powers.flat_map(|x| [x, x.next_down(), x.next_up(), x - 1.0, x - 0.5, x + 1.0]);
+        for x in edges.chain([f32::NAN, f32::INFINITY]).flat_map(|x| [x, -x]) {
+            assert_eq!((cast(x), cast(x), cast(x)), (x as i8, x as i16, x as i32), "{x}");
+            assert_eq!((cast(x), cast(x), cast(x)), (x as u8, x as u16, x as u32), "{x}");
         }
     }
 }

@@ -3,6 +3,7 @@
 use half::{bf16, f16};
 use num_complex::Complex;
 
+use super::math::{f16_from_f32, f16_to_f32};
 use super::{
     DType, Divisible, Element, Float, Fractional, Integer, Logical, Modulus, Number, Primitive,
     Real, Repr,
@@ -81,7 +82,7 @@ macro_rules! complexes {
 primitive!(bool, Bool, false, true);
 meets!(bool: Logical);
 integers!(i8, I8; i16, I16; i32, I32; i64, I64; u8, U8; u16, U16; u32, U32; u64, U64;);
-primitive!(f16, F16, f16::ZERO, f16::ONE, f32, f16::to_f32, f16::from_f32);
+primitive!(f16, F16, f16::ZERO, f16::ONE, f32, f16_to_f32, f16_from_f32);
 primitive!(bf16, BF16, bf16::ZERO, bf16::ONE, f32, bf16::to_f32, bf16::from_f32);
 primitive!(f32, F32, 0.0, 1.0);
 primitive!(f64, F64, 0.0, 1.0);

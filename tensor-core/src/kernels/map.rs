@@ -3,14 +3,15 @@
 //! Only the innermost loop, over slices, is compiled per operation. The code that walks a layout
 //! and splits the work takes that loop as a pointer, and is compiled per element type.
 
-use core::any::TypeId;
+use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
+use super::copy::copy;
 use super::functions::{BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use super::isa::Vectorize;
 use super::reader::{CHUNK, Reader};
 use super::scratch::Scratch;
-use super::{Isa, Output, Strided, parallel};
+use super::{Isa, Output, Strided, parallel, transpose};
 use crate::element::Element;
 
 /// A loop that appends one result for each element.
@@ -56,6 +57,12 @@ pub(crate) fn binary_in_place<T: Element, F: BinaryFn<T>>(
     target_is_left: bool,
 ) {
     let cost = const { binary_cost(F::OP) };
+    // `+=` and its like are so cheap and so common that they get a loop of their own.
+    if const { matches!(F::OP, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) }
+        && (target_is_left || matches!(F::OP, BinaryOp::Add | BinaryOp::Mul))
+    {
+        return walk_update(isa, target, other, update_loop::<T, F>);
+    }
     walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost);
 }
 
@@ -172,6 +179,27 @@ pub(super) fn binary_loop<T: Element, F: BinaryFn<T>>(
     isa.vectorize(Loop(out, a, b, PhantomData::<F>));
 }
 
+#[inline(never)]
+pub(super) fn update_loop<T: Element, F: BinaryFn<T>>(isa: Isa, target: &mut [T], other: &[T]) {
+    struct Loop<'a, T, F>(&'a mut [T], &'a [T], PhantomData<F>);
+
+    impl<T: Element, F: BinaryFn<T>> Vectorize for Loop<'_, T, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            for (a, b) in self.0.iter_mut().zip(self.1) {
+                let result: &dyn Any = &F::apply::<FMA>(a.clone(), b.clone());
+                a.clone_from(
+                    result.downcast_ref().expect("a result in place has its operand's type"),
+                );
+            }
+        }
+    }
+
+    isa.vectorize(Loop(target, other, PhantomData::<F>));
+}
+
 /// The start and length of each read that covers `start..start + len`.
 #[inline(always)]
 fn chunks(start: usize, len: usize) -> impl Iterator<Item = (usize, usize)> {
@@ -187,6 +215,9 @@ pub(super) fn walk_unary<T: Element, U: Element>(
     cost: usize,
 ) {
     assert!(out.remaining() == x.len());
+    if let Some(values) = transposed_into(isa, out, x) {
+        return walk_unary_in_place(isa, values, run, cost);
+    }
     out.fill_split(cost, |start, out| {
         let len = out.remaining();
         if let Some(x) = x.as_slice() {
@@ -207,6 +238,11 @@ pub(super) fn walk_binary<T: Element, U: Element>(
     cost: usize,
 ) {
     assert!(out.remaining() == a.len() && a.sizes.iter().eq(b.sizes));
+    for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
+        if let Some(values) = transposed_into(isa, out, own) {
+            return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
+        }
+    }
     out.fill_split(cost, |start, out| {
         let len = out.remaining();
         if let (Some(a), Some(b)) = (a.as_slice(), b.as_slice()) {
@@ -244,6 +280,42 @@ pub(super) fn walk_binary_in_place<T: Element, U: Element>(
             if target_is_left { run(isa, out, own, other) } else { run(isa, out, other, own) }
         });
     });
+}
+
+#[inline(never)]
+pub(super) fn walk_update<T: Element>(
+    isa: Isa,
+    target: &mut [T],
+    other: Strided<'_, T>,
+    run: fn(Isa, &mut [T], &[T]),
+) {
+    assert!(target.len() == other.len());
+    parallel::split(target, 1, |start, target| {
+        if let Some(other) = other.as_slice() {
+            return run(isa, target, &other[start..]);
+        }
+        let mut other = Reader::new(other);
+        for (at, len) in chunks(0, target.len()) {
+            run(isa, &mut target[at..][..len], other.read(start + at, len));
+        }
+    });
+}
+
+/// Fills `out` with `x` and returns the copy, if `x` has the result's type and is large and
+/// transposed. Read in row-major order, it would miss the cache at every element.
+#[inline(always)]
+fn transposed_into<'o, T: Element, U: Element>(
+    isa: Isa,
+    out: &'o mut Output<'_, U>,
+    x: Strided<'_, T>,
+) -> Option<&'o mut [T]> {
+    if cfg!(target_os = "none") || out.remaining() < 1024 {
+        return None;
+    }
+    let out = out.downcast::<T>().filter(|_| transpose::suits(x))?;
+    let start = out.written().len();
+    copy(isa, out, x);
+    Some(&mut out.written()[start..])
 }
 
 /// Replaces each chunk of `values` with what `run` makes of its index and a copy of it. The copy
@@ -292,6 +364,9 @@ mod tests {
                 assert!(cast.into_iter().eq(values.iter().map(|&x| f32::from(x))));
                 let mut negated = values.clone();
                 unary_in_place::<_, Neg>(isa, &mut negated);
+                assert!(
+                    collect(values.len(), |out| unary::<_, Neg>(isa, out, x.strided())) == negated
+                );
                 assert!(negated.into_iter().eq(values.iter().map(|x| x.wrapping_neg())));
             }
         }
@@ -317,6 +392,19 @@ mod tests {
                 binary_in_place::<_, Sub>(isa, &mut into_right, a.strided(), false);
                 assert!(fresh == difference && into_left == difference && into_right == difference);
             }
+        }
+    }
+
+    #[test]
+    fn a_transposed_operand_keeps_its_side() {
+        let a = Operand::contiguous(&[40, 50], (0..2000).collect());
+        let b = Operand { strides: std::vec![1, 40], ..Operand::contiguous(&[40, 50], a.to_vec()) };
+        for (a, b) in [(&a, &b), (&b, &a)] {
+            let difference =
+                collect(2000, |out| binary::<i32, Sub>(Isa::best(), out, a.strided(), b.strided()));
+            assert!(
+                difference.into_iter().eq(a.to_vec().iter().zip(b.to_vec()).map(|(a, b)| a - b))
+            );
         }
     }
 

@@ -1,6 +1,7 @@
 //! A kernel's destination.
 #![allow(unsafe_code)]
 
+use core::any::TypeId;
 use core::mem::MaybeUninit;
 
 /// Memory that is filled from the front, so that results need no zeroing first.
@@ -27,6 +28,17 @@ impl<'a, T> Output<'a, T> {
         // SAFETY: the layouts are the same, nothing writes an uninitialised value to a slot (`spare`
         // forbids it), and a `Copy` value needs no drop.
         Self::new(unsafe { &mut *(core::ptr::from_mut(values) as *mut [MaybeUninit<T>]) })
+    }
+
+    /// The same destination, if `U` is `T`.
+    #[inline(always)]
+    pub(crate) fn downcast<U: 'static>(&mut self) -> Option<&mut Output<'a, U>>
+    where
+        T: 'static,
+    {
+        let same = TypeId::of::<T>() == TypeId::of::<U>();
+        // SAFETY: the two types are one.
+        same.then(|| unsafe { &mut *core::ptr::from_mut(self).cast() })
     }
 
     /// The number of slots still to fill.

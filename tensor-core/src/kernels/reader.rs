@@ -8,6 +8,9 @@ use super::{Output, Strided};
 /// that many operands fit in the first-level cache, or on a microcontroller's stack.
 pub(crate) const CHUNK: usize = if cfg!(target_os = "none") { 16 } else { 256 };
 
+/// Shorter runs are not worth a `memcpy` or a vector loop.
+const SHORT_RUN: usize = 12;
+
 /// A layout seen as rows of runs, where a run is as many elements as one stride walks.
 pub(super) struct Runs<'a, T> {
     /// The axes outside `rows`.
@@ -46,6 +49,21 @@ impl<'a, T: Clone> Runs<'a, T> {
         let (data, run, end) = (self.outer.data, self.run, start + len);
         while start < end {
             let (mut position, mut row, mut place) = self.locate(start);
+            if run.size < SHORT_RUN {
+                // One loop over many runs, since starting a loop for each would cost more than it does.
+                let count = ((self.rows.size - row) * run.size - place).min(end - start);
+                let back = self.rows.step(run.step(0, run.size.wrapping_neg()), 1);
+                out.extend_with(count, |_| {
+                    let value = data[position].clone();
+                    (position, place) = (run.step(position, 1), place + 1);
+                    if place == run.size {
+                        (position, place) = (position.wrapping_add(back), 0);
+                    }
+                    value
+                });
+                start += count;
+                continue;
+            }
             while start < end && row < self.rows.size {
                 let count = (run.size - place).min(end - start);
                 match run.stride {
@@ -53,8 +71,7 @@ impl<'a, T: Clone> Runs<'a, T> {
                         let value = data[position].clone();
                         out.extend_with(count, |_| value.clone());
                     }
-                    // Below this a call to `memcpy` costs more than it saves.
-                    1 if count >= 8 => out.extend_from_slice(&data[position..][..count]),
+                    1 => out.extend_from_slice(&data[position..][..count]),
                     -1 => {
                         let values = &data[position + 1 - count..][..count];
                         out.extend_with(count, |i| values[count - 1 - i].clone());

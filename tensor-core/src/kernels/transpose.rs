@@ -3,6 +3,7 @@
 
 use super::positions::{Axis, Positions};
 use super::{Isa, Output, Strided, parallel};
+use crate::axis_vec::AxisVec;
 use crate::element::Element;
 
 /// The side of a tile: one cache line of f32, so that a tile uses all of each line it touches.
@@ -10,19 +11,29 @@ const TILE: usize = 16;
 /// The rows of the result that are written side by side.
 const BAND: usize = 64;
 
-/// Fills `out` with `x` and returns true, if tiles suit its layout.
-pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) -> bool {
+/// If tiles suit `x`, its merged axes and which of them is the contiguous one.
+fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
     // Tiles are written out of order, so a panic in `clone` could not drop them.
     if core::mem::needs_drop::<T>() || cfg!(target_os = "none") || x.len() < 64 {
-        return false;
+        return None;
     }
     let axes = Axis::merged(Axis::all(x.sizes, x.strides));
+    let (columns, others) = axes.split_last()?;
+    let split = others.iter().rposition(|axis| axis.stride == 1)?;
+    let suits = columns.stride.unsigned_abs() > 1 && columns.size >= 8 && others[split].size >= 8;
+    suits.then_some((axes, split))
+}
+
+/// Whether copying `x` by tiles is much faster than reading it in row-major order.
+pub(super) fn suits<T>(x: Strided<'_, T>) -> bool {
+    tiled_axes(x).is_some()
+}
+
+/// Fills `out` with `x` and returns true, if tiles suit its layout.
+pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) -> bool {
+    let Some((axes, split)) = tiled_axes(x) else { return false };
     let (columns, others) = (axes[axes.len() - 1], &axes[..axes.len() - 1]);
-    let Some(split) = others.iter().rposition(|axis| axis.stride == 1) else { return false };
     let (batch, rows, middle) = (&others[..split], others[split].size, &others[split + 1..]);
-    if columns.stride.unsigned_abs() <= 1 || rows < 8 || columns.size < 8 {
-        return false;
-    }
     x.check();
     assert!(out.remaining() == x.len());
 

@@ -8,13 +8,18 @@ use core::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use super::ieee::Ieee;
 
+/// Horner's rule in `x²`, two coefficients at a time, which halves the chain of operations.
 #[inline(always)]
 fn polynomial<W: Ieee, const FMA: bool>(x: W, coefficients: &[W]) -> W {
-    let mut degree = coefficients.len() - 1;
+    let mut degree = (coefficients.len() - 1) & !1;
     let mut sum = coefficients[degree];
+    if degree + 1 < coefficients.len() {
+        sum = coefficients[degree + 1].times_plus::<FMA>(x, sum);
+    }
     while degree > 0 {
-        degree -= 1;
-        sum = sum.times_plus::<FMA>(x, coefficients[degree]);
+        degree -= 2;
+        let pair = coefficients[degree + 1].times_plus::<FMA>(x, coefficients[degree]);
+        sum = sum.times_plus::<FMA>(x * x, pair);
     }
     sum
 }
@@ -37,6 +42,13 @@ fn signed_like<W: Ieee>(magnitude: W, x: W) -> W {
     W::with_bits(magnitude.bits() | (x.bits() & W::of(-0.0).bits()))
 }
 
+/// `x`, or NaN if `other` is. A comparison's mask of ones is a NaN, so this needs no blend.
+#[inline(always)]
+pub(super) fn nan_with<W: Ieee>(x: W, other: W) -> W {
+    let zeros = W::ZERO.bits();
+    W::with_bits(x.bits() | if other.is_nan() { !zeros } else { zeros })
+}
+
 /// The power of two at which floats are one apart.
 #[inline(always)]
 fn unit_spaced<W: Ieee>() -> f64 {
@@ -57,20 +69,33 @@ fn power_of_two<W: Ieee>(bits: W::Bits) -> W {
     W::with_bits(bits << W::FRACTION_BITS)
 }
 
-/// `exp(x - n ln 2)`, for the `n` that makes the argument small.
+/// `scale * exp(r)`, for `|r| <= ln(2) / 2`.
 #[inline(always)]
-fn exp_of_rest<W: Ieee, const FMA: bool>(x: W, n: W) -> W {
-    let r = n.times_plus::<FMA>(-W::LN_2.1, n.times_plus::<FMA>(-W::LN_2.0, x));
-    polynomial::<W, FMA>(r, W::EXP).times_plus::<FMA>(r, W::ONE).times_plus::<FMA>(r, W::ONE)
+fn scaled_exp<W: Ieee, const FMA: bool>(r: W, scale: W) -> W {
+    polynomial::<W, FMA>(r, W::EXP).times_plus::<FMA>(r * r, r).times_plus::<FMA>(scale, scale)
+}
+
+/// `exp` of NaN or of a number whose result is normal, as if `x` had first been rounded once more.
+#[inline(always)]
+fn exp_of_rounded<W: Ieee, const FMA: bool>(x: W) -> W {
+    let (n, bits) = nearest_whole::<W, FMA>(x, LOG2_E, W::BIAS);
+    scaled_exp::<W, FMA>(n.times_plus::<FMA>(W::of(-LN_2), x), power_of_two(bits))
+}
+
+#[inline(always)]
+pub(super) fn decay<W: Ieee, const FMA: bool>(x: W) -> W {
+    // At this limit the power of two has a stored exponent of 0, and so is zero.
+    exp_of_rounded::<W, FMA>(at_least(x, W::of(-W::BIAS * LN_2)))
 }
 
 /// `exp` of NaN or a number in `EXP_RANGE`.
 #[inline(always)]
 fn exp_in_range<W: Ieee, const FMA: bool>(x: W) -> W {
-    // `2^n` is applied in two halves, because at either end of the range it is not a normal number.
     let (n, bits) = nearest_whole::<W, FMA>(x, LOG2_E, 2.0 * W::BIAS);
+    let r = n.times_plus::<FMA>(-W::LN_2.1, n.times_plus::<FMA>(-W::LN_2.0, x));
+    // `2^n` is applied in two halves, because at either end of the range it is not a normal number.
     let half = bits >> 1;
-    exp_of_rest::<W, FMA>(x, n) * power_of_two(half) * power_of_two(bits - half)
+    scaled_exp::<W, FMA>(r, power_of_two(half)) * power_of_two(bits - half)
 }
 
 #[inline(always)]
@@ -85,17 +110,17 @@ pub(super) fn sigmoid<W: Ieee, const FMA: bool>(x: W) -> W {
     (if x < W::ZERO { small } else { W::ONE }) / (W::ONE + small)
 }
 
-/// By `tanh(x) = m / (m + 2)` with `m = exp(2x) - 1`, which cancels nowhere.
+/// With `|x| = r + n ln(2) / 2` and `c = r coth(r)`, `exp(2|x|)` is `2^n (c + r) / (c - r)`. So
+/// `tanh |x| = (t + r) / (t + c)` with `t = (2^n - 1) (c + r) / 2`, and `c` needs very few terms.
 #[inline(always)]
 pub(super) fn tanh<W: Ieee, const FMA: bool>(x: W) -> W {
-    let twice = at_most(x.magnitude(), W::TANH_LIMIT) * W::of(2.0);
-    let (n, bits) = nearest_whole::<W, FMA>(twice, LOG2_E, W::BIAS);
+    let a = at_most(x.magnitude(), W::TANH_LIMIT);
+    let (n, bits) = nearest_whole::<W, FMA>(a, 2.0 * LOG2_E, W::BIAS - 1.0);
     // One part of `ln 2` is enough: the error grows with `n`, and its effect shrinks much faster.
-    let r = n.times_plus::<FMA>(W::of(-LN_2), twice);
-    let rest = polynomial::<W, FMA>(r, W::EXP).times_plus::<FMA>(r * r, r);
-    let scale: W = power_of_two(bits);
-    let m = rest.times_plus::<FMA>(scale, scale - W::ONE);
-    signed_like(m / (m + W::of(2.0)), x)
+    let r = n.times_plus::<FMA>(W::of(-LN_2 / 2.0), a);
+    let c = polynomial::<W, FMA>(r * r, W::TANH).times_plus::<FMA>(r * r, W::ONE);
+    let (factor, sum) = (power_of_two::<W>(bits) - W::of(0.5), c + r);
+    signed_like(factor.times_plus::<FMA>(sum, r) / factor.times_plus::<FMA>(sum, c), x)
 }
 
 /// `ln(x / 2^shift) + small`, for a positive normal `x`.
@@ -114,12 +139,13 @@ fn ln_of_normal<W: Ieee, const FMA: bool>(x: W, shift: W, small: W) -> W {
     n.times_plus::<FMA>(W::LN_2.0, f + rest)
 }
 
-/// `ln`, which is right if `x` is positive and finite, or else the logarithm of `x`.
+/// The logarithm of `x`, given a finite `ln` that is right if `x` is positive and finite.
 #[inline(always)]
 fn unless_special<W: Ieee>(ln: W, x: W) -> W {
-    let special = if x == W::ZERO { W::LOWEST } else { x };
-    let special = if x < W::ZERO { W::of(f64::NAN) } else { special };
-    if (x > W::ZERO) & (x < W::HIGHEST) { ln } else { special }
+    // Adding the exception keeps it off the long chain that computes `ln`.
+    let special = if x < W::HIGHEST { W::ZERO } else { x };
+    let special = if x == W::ZERO { W::LOWEST } else { special };
+    ln + if x < W::ZERO { W::of(f64::NAN) } else { special }
 }
 
 #[inline(always)]
@@ -136,6 +162,7 @@ pub(super) fn ln_1p<W: Ieee, const FMA: bool>(x: W) -> W {
     // What rounding took from the sum comes back through the logarithm's slope.
     let sum = x + W::ONE;
     let lost = (x - (sum - W::ONE)) / sum;
+    let lost = if lost.is_nan() { W::ZERO } else { lost };
     let ln = unless_special(ln_of_normal::<W, FMA>(sum, W::ZERO, lost), sum);
     if sum == W::ONE { x } else { ln }
 }
@@ -144,9 +171,6 @@ pub(super) fn ln_1p<W: Ieee, const FMA: bool>(x: W) -> W {
 pub(super) fn erf<W: Ieee, const FMA: bool>(x: W) -> W {
     let a = at_most(x.magnitude(), W::ERF_LIMIT);
     let near = polynomial::<W, FMA>(a * a, W::ERF_NEAR).times_plus::<FMA>(a, a);
-    let ln_complement = polynomial::<W, FMA>(a - W::ONE, W::ERF_FAR);
-    let (n, bits) = nearest_whole::<W, FMA>(ln_complement, LOG2_E, W::BIAS);
-    let far =
-        exp_of_rest::<W, FMA>(ln_complement, n).times_plus::<FMA>(-power_of_two::<W>(bits), W::ONE);
+    let far = W::ONE - exp_of_rounded::<W, FMA>(polynomial::<W, FMA>(a - W::ONE, W::ERF_FAR));
     signed_like(if a < W::ONE { near } else { far }, x)
 }

@@ -84,6 +84,17 @@ macro_rules! floats {
                 <$t>::is_nan(self)
             }
 
+            // The comparison alone is one instruction, and passes a NaN in `self` only.
+            #[inline(always)]
+            fn larger(self, other: Self) -> Self {
+                elementary::nan_with(if other > self { other } else { self }, other)
+            }
+
+            #[inline(always)]
+            fn smaller(self, other: Self) -> Self {
+                elementary::nan_with(if other < self { other } else { self }, other)
+            }
+
             #[inline(always)]
             fn floor_div(self, divisor: Self) -> Self {
                 Ordered::floor(self / divisor)
@@ -162,6 +173,11 @@ macro_rules! floats {
             #[inline(always)]
             fn erf<const FMA: bool>(self) -> Self {
                 elementary::erf::<_, FMA>(self)
+            }
+
+            #[inline(always)]
+            fn decay<const FMA: bool>(self) -> Self {
+                elementary::decay::<_, FMA>(self)
             }
         }
     )*};

@@ -5,7 +5,7 @@
 //! points in 50-digit arithmetic, then rounded.
 
 use core::num::Wrapping;
-use core::ops::{Add, BitAnd, BitOr, Shl, Shr, Sub};
+use core::ops::{Add, BitAnd, BitOr, Not, Shl, Shr, Sub};
 
 use super::FloatMath;
 
@@ -16,6 +16,7 @@ pub(super) trait Ieee: FloatMath {
         + Sub<Output = Self::Bits>
         + BitAnd<Output = Self::Bits>
         + BitOr<Output = Self::Bits>
+        + Not<Output = Self::Bits>
         + Shl<usize, Output = Self::Bits>
         + Shr<usize, Output = Self::Bits>;
 
@@ -36,6 +37,8 @@ pub(super) trait Ieee: FloatMath {
     const EXP: &[Self];
     /// `(2 atanh(s) / s - 2) / s²` in `s²`, for `|s| <= 3 - 2 sqrt(2)`.
     const LN: &[Self];
+    /// `(r coth(r) - 1) / r²` in `r²`, for `|r| <= ln(2) / 4`.
+    const TANH: &[Self];
     /// `erf(x) / x - 1` in `x²`, for `|x| <= 1`.
     const ERF_NEAR: &[Self];
     /// `ln(1 - erf(x))` in `x - 1`, for `x` from 1 to [`ERF_LIMIT`](Self::ERF_LIMIT).
@@ -70,6 +73,7 @@ impl Ieee for f32 {
     const EXP_RANGE: (Self, Self) = (-105.0, 89.0);
     const TANH_LIMIT: Self = 10.0;
     const ERF_LIMIT: Self = 4.0;
+    const TANH: &[Self] = &[0.3333325, -0.02213387];
     const EXP: &[Self] = &[0.49999997, 0.16666543, 0.041667197, 0.008366568, 0.0013882775];
     const LN: &[Self] = &[0.66666776, 0.39977497, 0.2987307];
     const ERF_NEAR: &[Self] =
@@ -84,6 +88,13 @@ impl Ieee for f64 {
     const EXP_RANGE: (Self, Self) = (-746.0, 710.0);
     const TANH_LIMIT: Self = 20.0;
     const ERF_LIMIT: Self = 6.0;
+    const TANH: &[Self] = &[
+        0.33333333333333204,
+        -0.022222222221607798,
+        0.0021164020223429576,
+        -0.0002116339255232135,
+        2.118691787193252e-05,
+    ];
     const EXP: &[Self] = &[
         0.5000000000000006,
         0.16666666666666588,

@@ -79,6 +79,16 @@ macro_rules! integers {
             }
 
             #[inline(always)]
+            fn larger(self, other: Self) -> Self {
+                self.max(other)
+            }
+
+            #[inline(always)]
+            fn smaller(self, other: Self) -> Self {
+                self.min(other)
+            }
+
+            #[inline(always)]
             fn floor_div(self, divisor: Self) -> Self {
                 if divisor == 0 {
                     return 0;

@@ -7,12 +7,15 @@
 mod complex;
 mod elementary;
 mod float;
+mod float16;
 mod ieee;
 mod integer;
 #[cfg(test)]
 mod tests;
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
+
+pub(super) use float16::{f16_from_f32, f16_to_f32};
 
 use super::Castable;
 
@@ -67,18 +70,10 @@ pub trait Ordered: Arithmetic<Magnitude = Self> + PartialOrd {
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
     fn round_even(self) -> Self;
-
     /// The maximum, NaN if either is.
-    #[inline(always)]
-    fn larger(self, other: Self) -> Self {
-        if (self > other) | self.is_nan() { self } else { other }
-    }
-
+    fn larger(self, other: Self) -> Self;
     /// The minimum, NaN if either is.
-    #[inline(always)]
-    fn smaller(self, other: Self) -> Self {
-        if (self < other) | self.is_nan() { self } else { other }
-    }
+    fn smaller(self, other: Self) -> Self;
 }
 
 /// What real and complex floats have.
@@ -111,6 +106,9 @@ pub trait FloatMath:
     + Neg<Output = Self>
 {
     fn erf<const FMA: bool>(self) -> Self;
+    /// A cheaper `exp` for a difference that is not positive, as in softmax. It may add as much
+    /// error as rounding that difference did, and give zero for a subnormal result.
+    fn decay<const FMA: bool>(self) -> Self;
 }
 
 /// The standard normal distribution function.

@@ -24,7 +24,8 @@ pub(super) fn fold<T, A: Copy>(
     lift: impl Fn(&T) -> A + Copy,
     combine: impl Fn(A, A) -> A + Copy,
 ) -> A {
-    let (vectors, rest) = row.as_chunks::<VECTOR>();
+    let whole = if row.len() < LANES { 0 } else { row.len() - row.len() % VECTOR };
+    let (vectors, rest) = (row[..whole].as_chunks::<VECTOR>().0, &row[whole..]);
     let mut total = identity;
     if !vectors.is_empty() {
         for group in vectors.chunks(4 * FAN_IN * FAN_IN) {

@@ -92,7 +92,9 @@ fn higher<W: FloatMath>(a: W, b: W) -> W {
     if a > b { a } else { b }
 }
 
-/// Where it can, one pass of `exp` covers all the rows, so that short ones still fill its vectors.
+/// Rows shorter than this share one pass of `exp`, so that they still fill its vectors.
+const LONG_ROW: usize = 256;
+
 fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
     struct Rows<'a, T>(&'a mut [T], usize, bool);
 
@@ -113,11 +115,19 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
                     higher,
                 );
                 if in_steps {
-                    update(
-                        row,
-                        #[inline(always)]
-                        |x| x - max,
-                    );
+                    if len < LONG_ROW {
+                        update(
+                            row,
+                            #[inline(always)]
+                            |x| x - max,
+                        );
+                    } else {
+                        update(
+                            row,
+                            #[inline(always)]
+                            |x| (x - max).decay::<FMA>(),
+                        );
+                    }
                     continue;
                 }
                 let total = sum_of_exp::<T, FMA>(row, max);
@@ -132,12 +142,14 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
                     update(
                         row,
                         #[inline(always)]
-                        |x| (x - max).exp::<FMA>() / total,
+                        |x| (x - max).decay::<FMA>() / total,
                     );
                 }
             }
             if in_steps {
-                update(values, Analytic::exp::<FMA>);
+                if len < LONG_ROW {
+                    update(values, FloatMath::decay::<FMA>);
+                }
                 for row in values.chunks_exact_mut(len) {
                     let scale = T::Wide::of(1.0)
                         / sum(
@@ -170,7 +182,7 @@ fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
                 out.extend_with(
                     part.len(),
                     #[inline(always)]
-                    |i| (part[i].widen() - max).exp::<FMA>(),
+                    |i| (part[i].widen() - max).decay::<FMA>(),
                 );
             },
         );
@@ -226,7 +238,7 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
             for row in 0..len {
                 let row = &strip[row * width..][..lanes];
                 for i in 0..lanes {
-                    totals[i].add((row[i].widen() - maxima[i]).exp::<FMA>());
+                    totals[i].add((row[i].widen() - maxima[i]).decay::<FMA>());
                 }
             }
             if log {
@@ -238,7 +250,7 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
                 let row = &mut strip[row * width..][..lanes];
                 for i in 0..lanes {
                     let (x, total) = (row[i].widen() - maxima[i], totals[i].sum);
-                    row[i] = T::narrow(if log { x - total } else { x.exp::<FMA>() / total });
+                    row[i] = T::narrow(if log { x - total } else { x.decay::<FMA>() / total });
                 }
             }
         }
