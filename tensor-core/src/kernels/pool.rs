@@ -40,7 +40,7 @@ impl<T: Real, const MAX: bool> Vectorize for Pool<'_, '_, T, MAX> {
     #[inline(always)]
     fn run<const FMA: bool>(self) {
         let Self { out, input, window } = self;
-        let channels = input.sizes[3];
+        let (channels, mut spare) = (input.sizes[3], [T::ZERO; CHANNELS]);
         for pixel in pixels(0..out.remaining() / channels.max(1), window.output) {
             let count = window.taps_inside(pixel, input.sizes);
             for_each_piece(
@@ -53,10 +53,12 @@ impl<T: Real, const MAX: bool> Vectorize for Pool<'_, '_, T, MAX> {
                         input.sizes,
                         #[inline(always)]
                         |_, under| {
-                            input.update(under, first, &mut values[..len], |value, x| {
-                                let x = x.widen();
-                                *value = if MAX { value.larger(x) } else { value.plus(x) };
-                            });
+                            let piece = input.piece(under, first, len, &mut spare);
+                            for i in 0..len {
+                                let x = piece[i].widen();
+                                values[i] =
+                                    if MAX { values[i].larger(x) } else { values[i].plus(x) };
+                            }
                         },
                     );
                     out.extend_with(len, |i| {
@@ -85,7 +87,7 @@ pub(crate) fn max_pool_grad<T: Float>(
             let mut seen = false;
             window.for_each_tap(pixel, input.sizes, |_, under| {
                 let at = flat(under, input.sizes);
-                input.update(under, 0, &mut best, |best, x| {
+                input.update(under, &mut best, |best, x| {
                     let x = x.widen();
                     let wins = !seen | (x > best.0) | (x.is_nan() & !best.0.is_nan());
                     *best = core::hint::select_unpredictable(wins, (x, at), *best);
@@ -113,7 +115,7 @@ pub(crate) fn avg_pool_grad<T: Float>(
             let count = window.taps_inside(pixel, input_sizes);
             window.for_each_tap(pixel, input_sizes, |_, under| {
                 let sums = &mut sums[flat(under, input_sizes)..][..input_sizes[3]];
-                grad.update(pixel, 0, sums, |sum, g| *sum = *sum + g.widen().per(count));
+                grad.update(pixel, sums, |sum, g| *sum = *sum + g.widen().per(count));
             });
         }
     });

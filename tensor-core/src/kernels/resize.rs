@@ -65,7 +65,7 @@ pub(crate) fn bilinear_grad<T: Float>(
                     for (row, down) in shares(rows, down) {
                         for (column, across) in shares(columns, across) {
                             let at = flat([image, row, column], input_sizes);
-                            grad.update([image, y, x], 0, &mut sums[at..][..channels], |sum, g| {
+                            grad.update([image, y, x], &mut sums[at..][..channels], |sum, g| {
                                 *sum = *sum + g.widen() * down * across;
                             });
                         }

@@ -129,16 +129,36 @@ impl<'a, T: Copy> Images<'a, T> {
         self.data[self.position(pixel, channel)]
     }
 
-    /// Updates each of `values` with a channel of `pixel`, from `first` on.
+    /// Some channels of `pixel` as a slice, which is a copy in `spare` if they lie apart. One loop
+    /// then serves both cases, and its running values can stay in registers.
+    #[inline(always)]
+    pub(super) fn piece<'s>(
+        &'s self,
+        pixel: [usize; 3],
+        first: usize,
+        len: usize,
+        spare: &'s mut [T; CHANNELS],
+    ) -> &'s [T] {
+        let start = self.position(pixel, first);
+        let values = if self.strides[3] == 1 {
+            &self.data[start..]
+        } else {
+            copy_spaced(&mut spare[..len], self.data, start, self.strides[3]);
+            &spare[..]
+        };
+        &values[..len]
+    }
+
+    /// Updates each of `values` with a channel of `pixel`.
+    #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(super) fn update<X>(
         &self,
         pixel: [usize; 3],
-        first: usize,
         values: &mut [X],
         mut update: impl FnMut(&mut X, T),
     ) {
-        let start = self.position(pixel, first);
+        let start = self.position(pixel, 0);
         if self.strides[3] == 1 {
             let channels = &self.data[start..][..values.len()];
             for (value, &channel) in values.iter_mut().zip(channels) {
@@ -152,8 +172,15 @@ impl<'a, T: Copy> Images<'a, T> {
     }
 }
 
+#[inline(never)]
+fn copy_spaced<T: Copy>(to: &mut [T], data: &[T], start: usize, step: isize) {
+    for (i, value) in to.iter_mut().enumerate() {
+        *value = data[start.wrapping_add_signed(i as isize * step)];
+    }
+}
+
 /// Calls `visit` with the start and length of each piece of `channels`, at most [`CHANNELS`] long.
-/// Whole vectors get calls of their own, in which the length is a constant.
+/// Each length has a call of its own, so that it is a constant there.
 #[inline(always)]
 pub(super) fn for_each_piece(channels: usize, mut visit: impl FnMut(usize, usize)) {
     let mut first = 0;
@@ -165,8 +192,12 @@ pub(super) fn for_each_piece(channels: usize, mut visit: impl FnMut(usize, usize
         visit(first, 8);
         first += 8;
     }
-    if first < channels {
-        visit(first, (channels - first) % 8);
+    if channels - first >= 4 {
+        visit(first, 4);
+        first += 4;
+    }
+    for first in first..channels {
+        visit(first, 1);
     }
 }
 

@@ -22,6 +22,7 @@ impl<T: Float> Vectorize for Grouped<'_, '_, T> {
         let Self { out, conv: &Convolution { input, filter, window }, first_pixel } = self;
         let (groups, outputs) = groups(input.sizes, filter.sizes);
         let (inputs, count) = (filter.sizes[2], out.remaining() / filter.sizes[3]);
+        let mut spare = [T::ZERO; CHANNELS];
         for pixel in pixels(first_pixel..first_pixel + count, window.output) {
             for group in 0..groups {
                 for_each_piece(
@@ -37,9 +38,10 @@ impl<T: Float> Vectorize for Grouped<'_, '_, T> {
                             |[i, j], under| {
                                 for c in 0..inputs {
                                     let x = input.get(under, group * inputs + c).widen();
-                                    filter.update([i, j, c], first, &mut sums[..len], |sum, w| {
-                                        *sum = *sum + x * w.widen();
-                                    });
+                                    let weights = filter.piece([i, j, c], first, len, &mut spare);
+                                    for o in 0..len {
+                                        sums[o] = sums[o] + x * weights[o].widen();
+                                    }
                                 }
                             },
                         );
@@ -66,6 +68,7 @@ impl<T: Float> Vectorize for Depthwise<'_, '_, T> {
         let Self { out, conv: &Convolution { input, filter, window }, first_pixel } = self;
         let [_, _, inputs, multiplier] = filter.sizes;
         let filter = filter.transposed();
+        let [x_spare, w_spare] = &mut [[T::ZERO; CHANNELS]; 2];
         let results = out.fill(T::ZERO).chunks_exact_mut(inputs * multiplier);
         for (pixel, result) in pixels(first_pixel..usize::MAX, window.output).zip(results) {
             for copy in 0..multiplier {
@@ -79,29 +82,34 @@ impl<T: Float> Vectorize for Depthwise<'_, '_, T> {
                             input.sizes,
                             #[inline(always)]
                             |[i, j], under| {
-                                let mut terms = [T::Wide::ZERO; CHANNELS];
-                                let terms = &mut terms[..len];
-                                input.update(under, first, terms, |term, x| *term = x.widen());
-                                filter.update([i, j, copy], first, terms, |term, w| {
-                                    *term = *term * w.widen();
-                                });
-                                for (sum, &term) in sums.iter_mut().zip(&*terms) {
-                                    *sum = *sum + term;
+                                let values = input.piece(under, first, len, x_spare);
+                                let weights = filter.piece([i, j, copy], first, len, w_spare);
+                                for c in 0..len {
+                                    sums[c] = sums[c] + values[c].widen() * weights[c].widen();
                                 }
                             },
                         );
+                        let values: [T; CHANNELS] = core::array::from_fn(|c| T::narrow(sums[c]));
                         if multiplier == 1 {
-                            for (value, &sum) in result[first..][..len].iter_mut().zip(&sums) {
-                                *value = T::narrow(sum);
-                            }
+                            result[first..][..len].copy_from_slice(&values[..len]);
                         } else {
-                            for (c, &sum) in sums[..len].iter().enumerate() {
-                                result[(first + c) * multiplier + copy] = T::narrow(sum);
-                            }
+                            spread(
+                                &mut result[first * multiplier + copy..],
+                                &values[..len],
+                                multiplier,
+                            );
                         }
                     },
                 );
             }
         }
+    }
+}
+
+/// Out of line, so that the compiler sees the values stored together, and keeps them in vectors.
+#[inline(never)]
+fn spread<T: Copy>(to: &mut [T], values: &[T], step: usize) {
+    for (i, &value) in values.iter().enumerate() {
+        to[i * step] = value;
     }
 }

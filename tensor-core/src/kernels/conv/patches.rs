@@ -8,11 +8,12 @@ use core::ops::Range;
 
 use super::{Convolution, groups};
 use crate::element::{DType, Float, cast};
+use crate::kernels::isa::InstructionSet;
 use crate::kernels::matmul::blocked::{self, Gather, Left, Target};
 use crate::kernels::matmul::{Epilogue, Matrix, Routines, same};
 use crate::kernels::simd::{HAS_VECTORS, Lane};
 use crate::kernels::window::{Images, Window, pixels};
-use crate::kernels::{Isa, Output};
+use crate::kernels::{Isa, Output, row_major};
 
 /// Fills `out` and returns true, if the type and the instruction set have a vector kernel.
 pub(super) fn convolve<T: Float>(
@@ -28,9 +29,44 @@ pub(super) fn convolve<T: Float>(
         } else if const { matches!(T::DTYPE, DType::F64) } {
             double(isa, same(out), same(conv), same(epilogue))
         } else {
-            false
+            through_single(isa, out, conv, epilogue)
         }
     }
+}
+
+/// Convolves f32 copies of half-precision operands, if each value is used often enough for that.
+fn through_single<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    conv: &Convolution<'_, T>,
+    epilogue: Epilogue<'_, T>,
+) -> bool {
+    if HAS_VECTORS
+        && isa.set() != InstructionSet::Baseline
+        && out.remaining().saturating_mul(conv.patch_len()) > 1 << 12
+    {
+        let copies = [conv.input, conv.filter].map(|x| {
+            let mut strides = [0; 4];
+            row_major(&x.sizes, &mut strides);
+            (rows::<T, f32>(&x, 0..x.sizes[..3].iter().product()), x.sizes, strides)
+        });
+        let [input, filter] = copies.each_ref().map(|&(ref data, sizes, strides)| Images {
+            data,
+            offset: 0,
+            sizes,
+            strides,
+        });
+        let mut sums = alloc::vec![0.0; out.remaining()];
+        let conv = Convolution { input, filter, window: conv.window };
+        if single(isa, &mut Output::over(&mut sums), &conv, None) {
+            out.extend_with(sums.len(), |i| cast(sums[i]));
+            if let Some(epilogue) = epilogue {
+                epilogue(0, out.written());
+            }
+            return true;
+        }
+    }
+    false
 }
 
 #[inline(never)]
@@ -100,7 +136,7 @@ pub(super) fn rows<T: Float, W: Lane>(x: &Images<'_, T>, range: Range<usize>) ->
     let mut copy = alloc::vec![W::ZERO; range.len() * x.sizes[3]];
     let rows = copy.chunks_exact_mut(x.sizes[3]);
     for (pixel, row) in pixels(range, [x.sizes[1], x.sizes[2]]).zip(rows) {
-        x.update(pixel, 0, row, |value, x| *value = cast(x));
+        x.update(pixel, row, |value, x| *value = cast(x));
     }
     copy
 }

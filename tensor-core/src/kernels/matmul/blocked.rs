@@ -7,7 +7,6 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::pack::Prefetcher;
 use super::routines::Routines;
 use super::tile::{HEIGHT, Tile};
 use super::{Epilogue, Matrix, RUN, TASK_WORK, pack, scratch};
@@ -17,7 +16,7 @@ use crate::kernels::{Output, parallel};
 /// The bytes of a packed block of `b`: half of a small second-level cache.
 const BLOCK_BYTES: usize = 256 << 10;
 /// The bytes of one row of a strip of `a`.
-const DEPTH_BYTES: usize = 1536;
+const DEPTH_BYTES: usize = 1280;
 /// The most rows that share a packed block of `b`.
 const BAND: usize = 256 * HEIGHT;
 /// Up to this size, `b` is read in place from the first-level cache.
@@ -120,7 +119,7 @@ impl Plan {
             if row_bytes.saturating_mul(depth) <= RESIDENT_BYTES {
                 return in_place(depth, n);
             }
-            if !allocates || (m <= 2 * HEIGHT && matches!(a, Left::Stored(_))) {
+            if !allocates || (m <= HEIGHT && matches!(a, Left::Stored(_))) {
                 // A few rows at a time, so that the processor's prefetcher can follow each.
                 let streams = if m == 1 { 8 } else { 16 };
                 return in_place(
@@ -215,21 +214,13 @@ impl<T: Lane> Job<'_, T> {
                     last_lanes: 0,
                     accumulate: steps.start > 0,
                 };
-                let mut ahead = None;
                 if plan.packs_b {
                     // SAFETY: the caller made room.
                     unsafe { (self.routines.pack)(b_buffer, &b) };
                     (tile.b, tile.b_stride) = (b_buffer, self.routines.panel as isize);
-                    let (top, left) = match part.end < columns.end {
-                        true => (steps.start, part.end),
-                        false => (steps.end, columns.start),
-                    };
-                    let next = self.b.with_rows(top..k.min(top + plan.depth));
-                    let next = next.with_columns(left..columns.end.min(left + plan.width));
-                    ahead = Some(Prefetcher::new(next));
                 }
                 // SAFETY: the tile has this block of `b`, and earlier steps have initialised `c`.
-                unsafe { self.strips(tile, [rows.clone(), steps.clone(), part], a_buffer, ahead) };
+                unsafe { self.strips(tile, [rows.clone(), steps.clone(), part], a_buffer) };
             }
         }
     }
@@ -241,7 +232,6 @@ impl<T: Lane> Job<'_, T> {
         mut tile: Tile<T>,
         [rows, steps, columns]: [Range<usize>; 3],
         a_buffer: *mut T,
-        mut ahead: Option<Prefetcher<T>>,
     ) {
         let Plan { depth, width, packs_a, packs_b } = self.plan;
         let epilogue = self.epilogue.filter(|_| steps.end == self.b.rows);
@@ -273,7 +263,7 @@ impl<T: Lane> Job<'_, T> {
                     tile.a = a_buffer.add((row - rows.start) * tile.depth);
                 }
                 tile.c = self.c.add(row * self.stride + columns.start);
-                self.routines.block(tile, columns.len(), [packs_a, packs_b], ahead.as_mut());
+                self.routines.block(tile, columns.len(), [packs_a, packs_b]);
             }
             row += tile.rows;
             if let Some(epilogue) = epilogue

@@ -71,24 +71,35 @@ fn matrices<'a, T: Copy, Z: Sizes>(a: Strided<'a, T>, b: Strided<'a, T>) -> [Mat
     ]
 }
 
+/// The running sums that leave a scalar processor registers for its operands and addresses.
+const fn sums_in_registers<T: Number>() -> usize {
+    match T::DTYPE {
+        _ if !SCALAR_TARGET => SMALL,
+        DType::F32 if cfg!(target_abi = "eabihf") => SMALL,
+        dtype if dtype.is_integer() && size_of::<T>() <= 4 => 8,
+        // Arithmetic in software gains little from a block, and its calls take much code.
+        _ => 2,
+    }
+}
+
 #[inline(always)]
 fn in_blocks<T: Number, U: Number, Z: Sizes>(
     out: &mut Output<'_, U>,
     a: Strided<'_, T>,
     b: Strided<'_, T>,
 ) {
-    const WIDTH: usize = 16;
+    let width = const { sums_in_registers::<U>() };
     let [a, b] = matrices::<T, Z>(a, b);
     assert!(out.remaining() == Z::M * Z::N);
     // SAFETY: the blocks tile the result, whose size was just checked, and only write values.
     unsafe {
         let first = out.spare().as_mut_ptr().cast::<U>();
         for row in 0..Z::M {
-            for strip in 0..Z::N / WIDTH {
-                plain::block::<T, U, 1, WIDTH>(first, a, b, [row, strip * WIDTH], [1, WIDTH]);
+            for strip in 0..Z::N / width {
+                plain::block::<T, U, 1, SMALL>(first, a, b, [row, strip * width], [1, width]);
             }
-            let rest = Z::N % WIDTH;
-            plain::block::<T, U, 1, WIDTH>(first, a, b, [row, Z::N - rest], [1, rest]);
+            let rest = Z::N % width;
+            plain::block::<T, U, 1, SMALL>(first, a, b, [row, Z::N - rest], [1, rest]);
         }
         out.advance(Z::M * Z::N);
     }

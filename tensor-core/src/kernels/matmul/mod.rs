@@ -4,6 +4,8 @@
 pub(super) mod blocked;
 pub(crate) mod fixed;
 mod float;
+#[cfg(feature = "alloc")]
+mod halves;
 mod matrix;
 mod pack;
 mod plain;
@@ -42,6 +44,10 @@ pub(crate) fn matmul<T: Number>(
     epilogue: Epilogue<'_, T>,
 ) {
     let batch = &Batch::new(a, b);
+    #[cfg(feature = "alloc")]
+    if const { matches!(T::DTYPE, DType::F16 | DType::BF16) } && halves::pay(batch) {
+        return halves::multiply(isa, out, batch, epilogue);
+    }
     // SAFETY: `Number` is sealed, so the dtype names `T`, and each type is turned into itself.
     unsafe {
         if const { matches!(T::DTYPE, DType::F32) } {

@@ -5,7 +5,7 @@
 
 use super::Matrix;
 use super::tile::HEIGHT;
-use crate::kernels::simd::{Vector, prefetch};
+use crate::kernels::simd::Vector;
 
 /// The vectors across a full tile: as many as leave registers for the operands.
 pub(super) const fn panel_vectors<V: Vector>() -> usize {
@@ -115,35 +115,5 @@ unsafe fn one_by_one<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize, [top, 
                 }
             }
         }
-    }
-}
-
-/// Fetches the next block to be packed a little at a time, so that memory works while tiles do.
-pub(super) struct Prefetcher<T> {
-    next: *const T,
-    stride: isize,
-    run_len: usize,
-    runs_left: usize,
-}
-
-impl<T: Copy> Prefetcher<T> {
-    pub(super) fn new(block: Matrix<'_, T>) -> Self {
-        let runs = if block.column_stride == 1 { block } else { block.transposed() };
-        let runs_left = if runs.column_stride == 1 { runs.rows } else { 0 };
-        Self { next: runs.first, stride: runs.row_stride, run_len: runs.columns, runs_left }
-    }
-
-    /// Asks for one dense run, if any is left.
-    #[inline(always)]
-    pub(super) fn advance(&mut self) -> bool {
-        if self.runs_left == 0 {
-            return false;
-        }
-        for line in 0..=self.run_len * size_of::<T>() / 64 {
-            prefetch(self.next.wrapping_byte_add(line * 64));
-        }
-        self.next = self.next.wrapping_offset(self.stride);
-        self.runs_left -= 1;
-        true
     }
 }

@@ -2,7 +2,7 @@
 //! compiled once.
 
 use super::Matrix;
-use super::pack::{self, Prefetcher, panel_vectors};
+use super::pack::{self, panel_vectors};
 use super::tile::{self, Grid, HEIGHT, Tile};
 use crate::kernels::Isa;
 use crate::kernels::isa::InstructionSet;
@@ -56,13 +56,7 @@ impl<T: Lane> Routines<T> {
     ///
     /// As for [`tile::multiply`], of the whole block.
     #[inline(always)]
-    pub(super) unsafe fn block(
-        &self,
-        tile: Tile<T>,
-        columns: usize,
-        packed: [bool; 2],
-        mut ahead: Option<&mut Prefetcher<T>>,
-    ) {
+    pub(super) unsafe fn block(&self, tile: Tile<T>, columns: usize, packed: [bool; 2]) {
         let mut grid = Grid { first: tile, down: (0, 0), across: (0, 0) };
         let (mut left, mut c) = (tile.rows, tile.c);
         let row_step = if packed[0] { tile.depth as isize } else { tile.a_strides[0] };
@@ -77,7 +71,7 @@ impl<T: Lane> Routines<T> {
             (grid.first.rows, grid.first.b, grid.first.c) = (height, tile.b, c);
             grid.down = (count, row_step.wrapping_mul(height as isize));
             // SAFETY: these rows are the next of the block's.
-            unsafe { self.strips(&mut grid, columns, packed[1], ahead.as_deref_mut()) };
+            unsafe { self.strips(&mut grid, columns, packed[1]) };
             grid.first.a = grid.first.a.wrapping_offset(grid.down.1.wrapping_mul(count as isize));
             c = c.wrapping_add(height * count * tile.c_stride);
             left -= height * count;
@@ -86,13 +80,7 @@ impl<T: Lane> Routines<T> {
 
     /// Carries the grid's rows across `columns` columns, with the widest tiles that fit.
     #[inline(always)]
-    unsafe fn strips(
-        &self,
-        grid: &mut Grid<T>,
-        columns: usize,
-        packed: bool,
-        mut ahead: Option<&mut Prefetcher<T>>,
-    ) {
+    unsafe fn strips(&self, grid: &mut Grid<T>, columns: usize, packed: bool) {
         let (tiles, mut width) = match grid.first.rows {
             1 if !packed => (&self.single_row, 8 * self.lanes),
             ..=SHORT => (&self.short, self.panel),
@@ -110,8 +98,7 @@ impl<T: Lane> Routines<T> {
                 width /= 2;
             }
             let step = if packed && width == panel { width * grid.first.depth } else { width };
-            let prefetches = ahead.as_deref_mut().is_some_and(Prefetcher::advance);
-            let count = if prefetches { 1 } else { left >> width.trailing_zeros() };
+            let count = left >> width.trailing_zeros();
             grid.across = (count, step);
             // SAFETY: the tiles end at or before the last column, and none straddles two panels.
             unsafe { tiles[(width >> shift).trailing_zeros() as usize](grid) };

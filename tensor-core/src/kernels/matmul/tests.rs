@@ -110,6 +110,7 @@ fn integers_wrap_and_complex_numbers_multiply() {
 #[test]
 fn halves_are_summed_in_single_precision() {
     check_random::<f16>(40, 4000, small);
+    check_layouts::<f16>(&mut Rng::new(8), [9, 70, 11]);
     let ones = |sizes: [usize; 2]| Operand::contiguous(&sizes, std::vec![f16::ONE; 4096]);
     let (a, b) = (ones([1, 4096]), ones([4096, 1]));
     let sum = collect(1, |out| matmul(Isa::best(), out, a.strided(), b.strided(), None));

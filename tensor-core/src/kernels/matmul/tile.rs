@@ -1,11 +1,18 @@
 //! The innermost loops, whose sums stay in registers.
+#![allow(clippy::needless_range_loop, reason = "an index often names a register and an address")]
 
 use super::Matrix;
+use super::pack::panel_vectors;
 use crate::element::Primitive;
-use crate::kernels::simd::Vector;
+use crate::kernels::simd::{Vector, prefetch};
 
 /// The rows of a full tile.
 pub(super) const HEIGHT: usize = 6;
+
+/// The steps in one turn of a full tile's loop.
+const UNROLL: usize = 4;
+/// The depth from which a tile lasts long enough to fetch its part of the result meanwhile.
+const LONG: usize = 96;
 
 /// A block of a product: `c = a * b`, or `c += a * b`. The rows of `b` and `c` are dense.
 #[derive(Clone, Copy)]
@@ -81,7 +88,6 @@ pub(super) unsafe fn sweep<V: Vector, const R: usize, const C: usize, const RAGG
 /// The processor must have `V`, and every element of the three blocks must be valid. Those of `c`
 /// may be uninitialised unless the tile accumulates.
 #[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "iterators are several times slower unoptimised")]
 pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
     tile: &Tile<V::Lane>,
 ) {
@@ -95,17 +101,24 @@ pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const R
     // touched only in its first `last_lanes` lanes.
     unsafe {
         let mut sums = [[V::splat(V::Lane::ZERO); C]; R];
-        let mut right = sums[0];
-        for _ in 0..tile.depth {
-            for j in 0..C {
-                right[j] = load(b, j, RAGGED && j == C - 1, last_lanes);
-            }
-            for i in 0..R {
-                let left = V::splat(*a.offset(offsets[i]));
-                for j in 0..C {
-                    sums[i][j] = left.times_plus(right[j], sums[i][j]);
+        let mut steps = tile.depth;
+        // Nearly all the time goes to full tiles, so only they are worth more code.
+        if const { R == HEIGHT && C == panel_vectors::<V>() && !RAGGED } {
+            if steps >= LONG {
+                for i in 0..R {
+                    prefetch(tile.c.wrapping_add(i * tile.c_stride + C * V::LANES - 1));
                 }
             }
+            while a_strides[1] == 1 && steps >= UNROLL {
+                for step in 0..UNROLL {
+                    add_outer::<V, R, C, false>(&mut sums, a.add(step), &offsets, b, 0);
+                    b = b.wrapping_offset(b_stride);
+                }
+                (a, steps) = (a.add(UNROLL), steps - UNROLL);
+            }
+        }
+        for _ in 0..steps {
+            add_outer::<V, R, C, RAGGED>(&mut sums, a, &offsets, b, last_lanes);
             a = a.wrapping_offset(a_strides[1]);
             b = b.wrapping_offset(b_stride);
         }
@@ -130,6 +143,30 @@ pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const R
     }
 }
 
+/// Adds the product of a column of `a`, given by `offsets`, and a row of `b`.
+#[inline(always)]
+unsafe fn add_outer<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
+    sums: &mut [[V; C]; R],
+    a: *const V::Lane,
+    offsets: &[isize; R],
+    b: *const V::Lane,
+    last_lanes: usize,
+) {
+    let mut right = sums[0];
+    // SAFETY: the caller vouches for the column and the row.
+    unsafe {
+        for j in 0..C {
+            right[j] = load(b, j, RAGGED && j == C - 1, last_lanes);
+        }
+        for i in 0..R {
+            let left = V::splat(*a.offset(offsets[i]));
+            for j in 0..C {
+                sums[i][j] = left.times_plus(right[j], sums[i][j]);
+            }
+        }
+    }
+}
+
 /// Reads vector `index` of a row, or only its first `lanes` if it is `ragged`.
 #[inline(always)]
 unsafe fn load<V: Vector>(row: *const V::Lane, index: usize, ragged: bool, lanes: usize) -> V {
@@ -147,7 +184,6 @@ unsafe fn load<V: Vector>(row: *const V::Lane, index: usize, ragged: bool, lanes
 /// The processor must have `V`, and the rows of `a` must be dense. `x` must hold a value for each
 /// column, and `out` a slot for each row.
 #[inline(always)]
-#[allow(clippy::needless_range_loop, reason = "iterators are several times slower unoptimised")]
 pub(super) unsafe fn dots<V: Vector>(
     out: *mut V::Lane,
     a: &Matrix<'_, V::Lane>,
