@@ -91,6 +91,7 @@ mod tests {
             [1, 37, 3, 50],
             [3, 70, 2, 9],
             [1, 3, 1, 99],
+            [1, 70, 1, 256],
             [1, 523, 1, 1010],
         ];
         for [batch, rows, middle, columns] in shapes {

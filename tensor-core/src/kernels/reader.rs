@@ -49,19 +49,10 @@ impl<'a, T: Clone> Runs<'a, T> {
         let (data, run, end) = (self.outer.data, self.run, start + len);
         while start < end {
             let (mut position, mut row, mut place) = self.locate(start);
-            if run.size < SHORT_RUN {
-                // One loop over many runs, since starting a loop for each would cost more than it does.
-                let count = ((self.rows.size - row) * run.size - place).min(end - start);
-                let back = self.rows.step(run.step(0, run.size.wrapping_neg()), 1);
-                out.extend_with(count, |_| {
-                    let value = data[position].clone();
-                    (position, place) = (run.step(position, 1), place + 1);
-                    if place == run.size {
-                        (position, place) = (position.wrapping_add(back), 0);
-                    }
-                    value
-                });
-                start += count;
+            let whole = (self.rows.size - row).min((end - start) / run.size);
+            if run.size < SHORT_RUN && place == 0 && whole > 0 {
+                self.append_short(out, position, whole);
+                start += whole * run.size;
                 continue;
             }
             while start < end && row < self.rows.size {
@@ -80,8 +71,22 @@ impl<'a, T: Clone> Runs<'a, T> {
                 }
                 position = self.rows.step(run.step(position, place.wrapping_neg()), 1);
                 (start, row, place) = (start + count, row + 1, 0);
+                if run.size < SHORT_RUN {
+                    break;
+                }
             }
         }
+    }
+
+    /// Appends `count` whole runs, of one row each.
+    fn append_short(&self, out: &mut Output<'_, T>, position: usize, count: usize) {
+        let (data, rows, run) = (self.outer.data, self.rows, self.run);
+        out.part(count * run.size, |out| {
+            for row in 0..count {
+                let position = rows.step(position, row);
+                out.extend_with(run.size, |i| data[run.step(position, i)].clone());
+            }
+        });
     }
 }
 

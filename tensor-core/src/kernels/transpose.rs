@@ -6,8 +6,8 @@ use super::{Isa, Output, Strided, parallel};
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
 
-/// The side of a tile: one cache line of f32, so that a tile uses all of each line it touches.
-const TILE: usize = 16;
+/// The side of a tile: two cache lines of f32, so that a tile uses most of each line it touches.
+const TILE: usize = 32;
 /// The rows of the result that are written side by side.
 const BAND: usize = 64;
 
@@ -117,17 +117,37 @@ impl<T: Element> Block<T> {
     #[target_feature(enable = "avx2")]
     unsafe fn copy_avx2(&self, rows: usize, columns: usize) {
         let side = 32 / size_of::<T>();
+        // Rows a multiple of 1 KiB apart compete for a few sets of the cache, and would evict each
+        // other before they are complete. Such a tile is put together on the stack.
+        let conflicts = (self.width * size_of::<T>()).is_multiple_of(1024);
+        let mut stage = core::mem::MaybeUninit::<[[T; TILE]; TILE]>::uninit();
+        let stage = stage.as_mut_ptr().cast::<T>();
         for_each_tile(
             rows,
             columns,
             #[inline(always)]
             |row, column| {
-                for row in (row..rows.min(row + TILE)).step_by(4) {
-                    for column in (column..columns.min(column + TILE)).step_by(side) {
-                        // SAFETY: a strip at the edge is moved back to overlap its neighbour, so it is in range.
-                        unsafe {
-                            self.at(row.min(rows - 4), column.min(columns - side)).strip_avx2()
-                        };
+                // SAFETY: a whole tile is in range, and is written to the stage before it is read there. A
+                // strip at the edge is moved back to overlap its neighbour, so it is in range too.
+                unsafe {
+                    if conflicts && row + TILE <= rows && column + TILE <= columns {
+                        let staged = Self { to: stage, width: TILE, ..self.at(row, column) };
+                        for column in (0..TILE).step_by(side) {
+                            for row in (0..TILE).step_by(4) {
+                                staged.at(row, column).strip_avx2();
+                            }
+                        }
+                        for i in 0..TILE {
+                            self.at(row + i, column)
+                                .to
+                                .copy_from_nonoverlapping(staged.at(i, 0).to, TILE);
+                        }
+                        return;
+                    }
+                    for row in (row..rows.min(row + TILE)).step_by(4) {
+                        for column in (column..columns.min(column + TILE)).step_by(side) {
+                            self.at(row.min(rows - 4), column.min(columns - side)).strip_avx2();
+                        }
                     }
                 }
             },
