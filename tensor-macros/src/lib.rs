@@ -1,1 +1,39 @@
 //! The procedural macros of `tensor-core`. Use them through that crate, which documents them.
+//!
+//! Each entry point only converts tokens; the work is in plain functions over proc-macro2. The
+//! function-like macros are called through `macro_rules!` wrappers that pass `$crate` first, so they
+//! work when the crate is renamed.
+
+mod axes;
+mod input;
+mod literal;
+mod named;
+mod shape;
+mod size_table;
+
+use proc_macro::TokenStream;
+
+macro_rules! entry_points {
+    ($($name:ident => $expand:path,)*) => {$(
+        #[doc(hidden)]
+        #[proc_macro]
+        pub fn $name(tokens: TokenStream) -> TokenStream {
+            input::expand(tokens.into(), $expand).into()
+        }
+    )*};
+}
+
+entry_points! {
+    axis => axes::expand,
+    dim => named::expand,
+    dims => shape::expand_value,
+    inline => literal::expand_inline,
+    shape => shape::expand_type,
+    tensor => literal::expand_tensor,
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn size_table(_: TokenStream) -> TokenStream {
+    size_table::source().parse().expect("the size table is valid Rust")
+}
