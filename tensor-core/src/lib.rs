@@ -6,10 +6,35 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 mod axis_vec;
 mod element;
 mod error;
 mod kernels;
+mod macros;
+mod ops;
+pub mod prelude;
+mod random;
+#[cfg(feature = "alloc")]
+mod record;
+pub mod shape;
+pub mod storage;
+#[cfg(feature = "alloc")]
+mod sync;
+mod tensor;
 
-pub use element::{DType, Element, Float, Number};
+#[cfg(feature = "alloc")]
+pub use element::ByteString;
+pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real};
 pub use error::{Error, ErrorKind, Result};
+pub use half::{bf16, f16};
+pub use kernels::isa::InstructionSet;
+pub use num_complex::Complex;
+pub use ops::AnySize;
+pub use random::Rng;
+pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
+pub use storage::Storage;
+pub use tensor::create::scalar;
+pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};

@@ -8,6 +8,7 @@ mod axes;
 mod input;
 mod literal;
 mod named;
+mod root;
 mod shape;
 mod size_table;
 

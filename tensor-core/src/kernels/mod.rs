@@ -20,6 +20,7 @@ pub(crate) mod reduce;
 pub(crate) mod resize;
 pub(crate) mod scratch;
 mod simd;
+pub(crate) mod small;
 mod strided;
 #[cfg(test)]
 pub(crate) mod testing;

@@ -41,6 +41,21 @@ impl<'a, T> Output<'a, T> {
         same.then(|| unsafe { &mut *core::ptr::from_mut(self).cast() })
     }
 
+    /// A `Vec` of the `len` values that `fill` writes.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn into_vec(
+        len: usize,
+        fill: impl FnOnce(&mut Output<'_, T>),
+    ) -> alloc::vec::Vec<T> {
+        let mut values = alloc::vec::Vec::with_capacity(len);
+        let mut output = Output::new(&mut values.spare_capacity_mut()[..len]);
+        fill(&mut output);
+        output.finish();
+        // SAFETY: `finish` returned, so the first `len` slots are filled.
+        unsafe { values.set_len(len) };
+        values
+    }
+
     /// The number of slots still to fill.
     #[inline(always)]
     pub(crate) fn remaining(&self) -> usize {

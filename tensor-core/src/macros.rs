@@ -1,0 +1,109 @@
+//! The function-like macros. Each passes `$crate` on, so they work when the crate is renamed.
+
+/// A [`Tensor`](crate::Tensor) from a literal of any rank up to 6.
+///
+/// Unsuffixed floats are `f32` and integers `i32`; `Type:` names another element type. Elements may
+/// be expressions. A ragged literal is a compile error.
+///
+/// ```
+/// use tensor_core::{Complex, prelude::*};
+///
+/// let x = 2.0_f32;
+/// let a: Tensor<f32, shape![2, 2]> = tensor![[1.0, x], [x * x, 8.0]];
+/// let b: Tensor<f16, shape![2]> = tensor![f16: 0.5, 1];
+/// let c: Tensor<i32, shape![2, 3]> = tensor![[7; 3]; 2];
+/// let d = tensor![Complex<f32>: (3.0, 4.0), 1.0];
+/// assert_eq!(d.abs(), tensor![5.0, 1.0]);
+/// ```
+#[doc(alias = "constant")]
+#[macro_export]
+macro_rules! tensor {
+    ($($tokens:tt)*) => { $crate::__private::macros::tensor!($crate $($tokens)*) };
+}
+
+/// An [`Inline`](crate::Inline) from a literal, written as for [`tensor!`]. It is `const`.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// static TURN: Inline<f32, shape![2, 2]> = inline![[0.0, -1.0], [1.0, 0.0]];
+/// assert_eq!(TURN.matmul(inline![1.0, 0.0]), inline![0.0, 1.0]);
+/// ```
+#[macro_export]
+macro_rules! inline {
+    ($($tokens:tt)*) => { $crate::__private::macros::inline!($crate $($tokens)*) };
+}
+
+/// The type of a shape: a tuple of dims.
+///
+/// A macro cannot tell a type from a constant, so this one follows Rust's naming.
+///
+/// | entry | dim |
+/// |---|---|
+/// | `3`, `N`, `HIDDEN`, `{ 2 * HIDDEN }` | a static size |
+/// | `None` | a size known at run time |
+/// | `Batch`, `type B` | a dim type, such as one from [`dim!`](crate::dim!) |
+/// | `_` | inferred |
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// const CHANNELS: usize = 3;
+/// type Images = Tensor<u8, shape![None, 480, 640, CHANNELS]>;
+/// ```
+#[macro_export]
+macro_rules! shape {
+    ($($tokens:tt)*) => { $crate::__private::macros::shape!($crate $($tokens)*) };
+}
+
+/// The sizes of a shape, as an argument.
+///
+/// Entries are written as in [`shape!`](crate::shape!), except that any other expression is a run-time value: a
+/// `usize` gives a `None` axis, and a dim keeps its type. `reshape` also takes one `-1`.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// dim!(Batch);
+/// let size = Batch::new(5);
+/// let x = Tensor::<f32, _>::zeros_of(dims![size, 12]);
+/// let (batch, _) = x.dims();
+/// let y: Tensor<f32, shape![Batch, 3, 4]> = x.reshape(dims![batch, 3, 4]);
+/// ```
+#[macro_export]
+macro_rules! dims {
+    ($($tokens:tt)*) => { $crate::__private::macros::dims!($crate $($tokens)*) };
+}
+
+/// Declares named dims, static or of a run-time size. Two names never match, even at equal sizes.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// dim!(pub Batch, Vocab = 50257);
+/// let logits = Tensor::<f32, shape![Batch, Vocab]>::zeros_of(dims![Batch::new(2), Vocab]);
+/// assert_eq!(logits.shape(), [2, 50257]);
+/// ```
+#[macro_export]
+macro_rules! dim {
+    ($($tokens:tt)*) => { $crate::__private::macros::dim!($crate $($tokens)*); };
+}
+
+/// One or more axes, counted from the end if negative. `axis![..]` is all of them.
+///
+/// Literals and constants are checked by the compiler. Any other expression is an `isize` or `usize`
+/// that is checked at run time, and the result's rank is then unknown.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let x = Tensor::<f32, shape![2, 3, 4]>::ones();
+/// let a: Tensor<f32, shape![3]> = x.sum(axis![0, -1]);
+/// let b: Tensor<f32, shape![2, 3, Kept]> = x.sum(axis![-1].keep());
+/// let k = 1;
+/// let c: Tensor<f32, AnyShape> = x.sum(axis![k]);
+/// ```
+#[macro_export]
+macro_rules! axis {
+    ($($tokens:tt)*) => { $crate::__private::macros::axis!($crate $($tokens)*) };
+}

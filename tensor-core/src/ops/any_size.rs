@@ -1,0 +1,85 @@
+//! The operations that `cargo check` can see through only on the size table.
+
+use crate::element::{Element, Real};
+use crate::error::{Result, or_panic};
+use crate::shape::{AxisOf, ReshapeAnySize, Sealed, Shape};
+use crate::storage::Storage;
+use crate::tensor::TensorBase;
+
+/// `reshape`, `argmax` and `argmin` for every shape that is not [`Counted`](crate::shape::Counted):
+/// one with a `None` axis, a generic dim, or a size off the size table.
+///
+/// A call falls through to this trait by itself when the prelude is imported. It does the same, and
+/// checks static sizes when the program is built.
+pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
+    /// See [`TensorBase::try_reshape`].
+    fn try_reshape<D: ReshapeAnySize<S>>(
+        &self,
+        dims: D,
+    ) -> Result<TensorBase<T, D::Output, K::Owned>>;
+
+    /// See [`TensorBase::try_argmax`].
+    fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real;
+
+    /// See [`TensorBase::try_argmin`].
+    fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real;
+
+    /// See [`TensorBase::reshape`].
+    #[inline]
+    #[track_caller]
+    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
+        or_panic(self.try_reshape(dims))
+    }
+
+    /// See [`TensorBase::argmax`].
+    #[inline]
+    #[track_caller]
+    fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    where
+        T: Real,
+    {
+        or_panic(self.try_argmax(axis))
+    }
+
+    /// See [`TensorBase::argmin`].
+    #[inline]
+    #[track_caller]
+    fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    where
+        T: Real,
+    {
+        or_panic(self.try_argmin(axis))
+    }
+}
+
+impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
+
+impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> {
+    #[inline]
+    fn try_reshape<D: ReshapeAnySize<S>>(
+        &self,
+        dims: D,
+    ) -> Result<TensorBase<T, D::Output, K::Owned>> {
+        self.reshape_to(|| Ok(dims.request()))
+    }
+
+    #[inline]
+    fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real,
+    {
+        self.arg_extreme(axis, true)
+    }
+
+    #[inline]
+    fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real,
+    {
+        self.arg_extreme(axis, false)
+    }
+}

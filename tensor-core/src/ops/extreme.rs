@@ -1,0 +1,97 @@
+//! Where the largest and smallest elements are.
+
+use crate::element::{Element, Real};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::{Isa, reduce};
+use crate::shape::message::Message;
+use crate::shape::table::NonEmpty;
+use crate::shape::{AxisOf, Counted, DimRepr, Shape, ShapeRepr, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::{TensorBase, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    #[inline]
+    pub(super) fn arg_extreme<A: AxisOf<S>>(
+        &self,
+        axis: A,
+        largest: bool,
+    ) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real,
+    {
+        const {
+            if matches!(A::Dim::INFO.size, Some(0)) {
+                Message::new("cannot take an argmax or argmin over an empty axis of shape ")
+                    .shape(S::DIMS)
+                    .fail();
+            }
+        }
+        let (operation, x) = (if largest { "argmax" } else { "argmin" }, self.strided());
+        let axis = resolve_axis(operation, axis.position(), x.sizes)?;
+        if x.sizes[axis] == 0 {
+            return Err(Error::new(ErrorKind::Shape, operation, "axis {} of shape [] is empty")
+                .number(axis)
+                .shape(x.sizes));
+        }
+        let mut sizes = A::Without::per_axis(x.sizes.len() - 1);
+        for (i, size) in sizes.iter_mut().enumerate() {
+            *size = x.sizes[i + usize::from(i >= axis)];
+        }
+        let mut result = TensorBase::build(operation, &sizes, |out| {
+            reduce::arg_extreme(Isa::best(), out, x, axis, largest)
+        })?;
+        record!(result = Op::ArgExtreme { axis, largest }, self);
+        Ok(result)
+    }
+}
+
+macro_rules! extremes {
+    ($($(#[$doc:meta])* $method:ident $try_method:ident $largest:literal;)*) => {
+        /// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
+        impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {$(
+            $(#[$doc])*
+            ///
+            /// # Panics
+            ///
+            /// If an axis that is checked at run time is out of range or empty.
+            #[inline]
+            #[track_caller]
+            pub fn $method<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+            where
+                T: Real,
+                A::Dim: NonEmpty<S>,
+            {
+                or_panic(self.arg_extreme(axis, $largest))
+            }
+
+            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
+            #[inline]
+            pub fn $try_method<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+            where
+                T: Real,
+                A::Dim: NonEmpty<S>,
+            {
+                self.arg_extreme(axis, $largest)
+            }
+        )*}
+    };
+}
+
+extremes! {
+    /// The index of the largest element along `axis`: the first NaN, or else the first of equals.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[1, 9, 9], [7, 2, 3]].argmax(axis![-1]), tensor![i64: 1, 0]);
+    /// ```
+    argmax try_argmax true;
+    /// The index of the smallest element along `axis`: the first NaN, or else the first of equals.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![3.0, 1.0, 2.0].argmin(axis![0]).item(), 1);
+    /// ```
+    argmin try_argmin false;
+}

@@ -1,0 +1,17 @@
+//! The operations, one family a file. Each is written once, as a method of `TensorBase`.
+//!
+//! An operation states its result's shape as a bound, checks the run-time sizes, hands a kernel the
+//! destination, and records itself. Its plain form is its `try_` form, unwrapped.
+
+mod any_size;
+pub(crate) mod elementwise;
+mod extreme;
+pub(crate) mod matmul;
+mod operators;
+mod reduce;
+mod reshape;
+mod select;
+mod softmax;
+mod transpose;
+
+pub use any_size::AnySize;

@@ -1,0 +1,187 @@
+//! Rust's operators, by value, by reference, with a scalar on either side, and assigning.
+
+use core::ops;
+
+use half::{bf16, f16};
+use num_complex::Complex;
+
+use super::elementwise::{Combined, Operand, binary, operands, result_sizes, unary, unary_owned};
+use crate::element::{Divisible, Element, Logical, Number};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::functions::{self, BinaryFn};
+use crate::kernels::isa::NATIVE_FMA;
+use crate::kernels::small::Flat;
+use crate::kernels::{Isa, map};
+use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Shape};
+use crate::storage::{OwnedStorage, Storage, is_inlined};
+use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend};
+
+/// `target = F(target, other)`, in the target's own buffer if it is not shared.
+#[inline(always)]
+fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Shape, L: Storage>(
+    operation: &'static str,
+    target: &mut TensorBase<T, S, K>,
+    other: &TensorBase<T, R, L>,
+) -> Result<()> {
+    let sizes = S::from_sizes(target.sizes()).to_sizes();
+    if const { S::LEN.is_none() || R::LEN.is_none() }
+        && *result_sizes::<S, R, AnyShape>(operation, &sizes, other.sizes())? != *sizes
+    {
+        let template = "cannot broadcast shape [] into a target of shape []";
+        return Err(Error::new(ErrorKind::Shape, operation, template)
+            .shape(other.sizes())
+            .shape(&sizes));
+    }
+    #[cfg(feature = "alloc")]
+    if target.is_tracked() || other.is_tracked() {
+        *target =
+            binary::<F, T, S, K, R, L, S, K>(Operand::Borrowed(target), Operand::Borrowed(other))?;
+        if !target.is_tracked() {
+            crate::tensor::escape!(other, Untracked);
+        }
+        return Ok(());
+    }
+    let strides = Broadcasted::<S>::new(other.strided(), sizes.len());
+    let (values, other) = (target.make_mut(), strides.of(other.strided(), &sizes));
+    if const { is_inlined::<S>() } {
+        let other = Flat::new(other);
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = F::apply::<NATIVE_FMA>(value.clone(), other.get(i).clone());
+        }
+    } else {
+        map::binary_in_place::<T, F>(Isa::best(), values, other, true);
+    }
+    Ok(())
+}
+
+macro_rules! operator {
+    ($op:ident $bound:ident, $operator:ident $method:ident, $assigning:ident $assign:ident $try_assign:ident $symbol:literal, $out:ty) => {
+        operator!(@binary $op $bound $operator $method $out, TensorBase<T, S, K>);
+        operator!(@binary $op $bound $operator $method $out, &TensorBase<T, S, K>);
+
+        impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+            #[doc = concat!("`self ", $symbol, " other` with its error returned, which leaves `self` as it was.")]
+            #[inline]
+            pub fn $try_assign<R: IntoTensor<T>>(&mut self, other: R) -> Result<()>
+            where
+                T: $bound,
+                R::Shape: BroadcastsInto<S>,
+            {
+                lend!(other);
+                assign::<functions::$op, T, S, K, _, _>(stringify!($assign), self, other)
+            }
+        }
+
+        impl<T: $bound, S: Shape, K: OwnedStorage, R: IntoTensor<T>> ops::$assigning<R> for TensorBase<T, S, K>
+        where
+            R::Shape: BroadcastsInto<S>,
+        {
+            #[inline]
+            #[track_caller]
+            fn $assign(&mut self, other: R) {
+                or_panic(self.$try_assign(other));
+            }
+        }
+    };
+    (@binary $op:ident $bound:ident $operator:ident $method:ident $out:ty, $this:ty) => {
+        impl<T: $bound, S: Shape, K: Storage, R: IntoTensor<T>> ops::$operator<R> for $this
+        where
+            S: Broadcast<R::Shape>,
+        {
+            type Output = Combined<$out, T, S, K, R>;
+
+            #[inline]
+            #[track_caller]
+            fn $method(self, other: R) -> Self::Output {
+                let this = self;
+                operands!(this, other);
+                or_panic(binary::<functions::$op, T, S, K, _, _, _, _>(this, other))
+            }
+        }
+    };
+}
+
+operator!(Add Number, Add add, AddAssign add_assign try_add_assign "+=", T);
+operator!(Sub Number, Sub sub, SubAssign sub_assign try_sub_assign "-=", T);
+operator!(Mul Number, Mul mul, MulAssign mul_assign try_mul_assign "*=", T);
+operator!(Div Divisible, Div div, DivAssign div_assign try_div_assign "/=", T);
+
+macro_rules! logic {
+    ($($op:ident $operator:ident $method:ident;)*) => {$(
+        operator!(@binary $op Logical $operator $method bool, TensorBase<T, S, K>);
+        operator!(@binary $op Logical $operator $method bool, &TensorBase<T, S, K>);
+    )*};
+}
+
+logic! {
+    And BitAnd bitand;
+    Or BitOr bitor;
+    Xor BitXor bitxor;
+}
+
+macro_rules! prefix {
+    ($($op:ident $bound:ident $method:ident -> $out:ty;)*) => {$(
+        impl<T: $bound, S: Shape, K: Storage> ops::$op for TensorBase<T, S, K> {
+            type Output = TensorBase<$out, S, K::Owned>;
+
+            #[inline]
+            fn $method(self) -> Self::Output {
+                unary_owned::<functions::$op, T, S, K>(self)
+            }
+        }
+
+        impl<T: $bound, S: Shape, K: Storage> ops::$op for &TensorBase<T, S, K> {
+            type Output = TensorBase<$out, S, K::Owned>;
+
+            #[inline]
+            fn $method(self) -> Self::Output {
+                unary::<functions::$op, T, S, K>(self)
+            }
+        }
+    )*};
+}
+
+prefix! {
+    Neg Number neg -> T;
+    Not Logical not -> bool;
+}
+
+#[inline(always)]
+fn scalar_first<F: BinaryFn<T>, T: Number, R: IntoTensor<T>>(
+    scalar: T,
+    tensor: R,
+) -> TensorBase<F::Out, R::Shape, <R::Storage as crate::storage::StorageRules>::Owned> {
+    operands!(scalar, tensor);
+    or_panic(binary::<F, T, _, _, _, _, _, _>(scalar, tensor))
+}
+
+// The orphan rule allows a scalar on the left only type by type.
+macro_rules! scalar_first {
+    ($op:ident $method:ident: $($t:ty),*) => {$(
+        scalar_first!(@one $op $method $t, TensorBase<$t, S, K>);
+        scalar_first!(@one $op $method $t, &TensorBase<$t, S, K>);
+    )*};
+    (@one $op:ident $method:ident $t:ty, $tensor:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<S: Shape, K: Storage> ops::$op<$tensor> for $t {
+            type Output = TensorBase<$t, S, K::Owned>;
+
+            #[inline]
+            fn $method(self, tensor: $tensor) -> Self::Output {
+                scalar_first::<functions::$op, $t, _>(self, tensor)
+            }
+        }
+    };
+    ($($op:ident $method:ident),*; $($t:ty),*) => {
+        scalar_first!(@each [$($op $method)*] [$($t),*]);
+    };
+    (@each [$($op:ident $method:ident)*] $types:tt) => {$(
+        scalar_first!(@list $op $method $types);
+    )*};
+    (@list $op:ident $method:ident [$($t:ty),*]) => {
+        scalar_first!($op $method: $($t),*);
+    };
+}
+
+scalar_first!(Add add, Sub sub, Mul mul; i8, i16, i32, i64, u8, u16, u32, u64);
+scalar_first!(Add add, Sub sub, Mul mul, Div div; f16, bf16, f32, f64, Complex<f32>, Complex<f64>);

@@ -1,0 +1,117 @@
+//! Reductions over any set of axes.
+
+use crate::element::{Element, Logical, Number, Real};
+use crate::error::{Result, or_panic};
+use crate::kernels::Isa;
+use crate::kernels::isa::NATIVE_FMA;
+use crate::kernels::reduce::{self, Reducer};
+use crate::shape::{AxesOf, Shape, ShapeRepr};
+use crate::storage::{Storage, is_inlined};
+use crate::tensor::{TensorBase, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    #[inline]
+    fn reduce<R: Reducer<T>, A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        let (operation, x) = (R::OP.name(), self.strided());
+        let mut reduced = S::per_axis(x.sizes.len());
+        axes.mark(operation, x.sizes, &mut reduced)?;
+
+        let left = x.sizes.iter().zip(&*reduced).filter(|(_, reduced)| A::KEEP || !**reduced);
+        let mut sizes = A::Reduced::per_axis(left.clone().count());
+        for (size, (&own, &reduced)) in sizes.iter_mut().zip(left) {
+            *size = if reduced { 1 } else { own };
+        }
+
+        let mut result = TensorBase::build(
+            operation,
+            &sizes,
+            #[inline(always)]
+            |out| {
+                let trailing = reduced.is_sorted();
+                match x.as_slice() {
+                    Some(values)
+                        if const { is_inlined::<S>() } && trailing && !values.is_empty() =>
+                    {
+                        let (rows, row) = (out.remaining(), values.len() / out.remaining());
+                        out.extend_with(rows, |i| {
+                            reduce::reduce_slice::<T, R, NATIVE_FMA>(&values[i * row..][..row])
+                        });
+                    }
+                    _ => reduce::reduce::<T, R>(Isa::best(), out, x, &reduced),
+                }
+            },
+        )?;
+        record!(result = Op::Reduce { op: R::OP, axes: (*reduced).into(), keep: A::KEEP }, self);
+        Ok(result)
+    }
+}
+
+macro_rules! reductions {
+    ($($(#[$doc:meta])* $reducer:ident $method:ident $try_method:ident [$bound:ident];)*) => {
+        /// # Reductions
+        ///
+        /// Each takes `..` for all axes or a list in [`axis!`](crate::axis!), with `.keep()` to leave
+        /// the reduced axes in place. Half precision accumulates in f32.
+        ///
+        /// ```
+        /// use tensor_core::prelude::*;
+        ///
+        /// let x = tensor![[1, 2, 3], [4, 5, 6]];
+        /// assert_eq!(x.sum(..).item(), 21);
+        /// assert_eq!(x.prod(axis![0]), tensor![4, 10, 18]);
+        /// assert_eq!(&x - x.min(axis![-1].keep()), tensor![[0, 1, 2], [0, 1, 2]]);
+        /// assert_eq!(x.greater(3).all(axis![1]), tensor![false, true]);
+        /// ```
+        impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {$(
+            $(#[$doc])*
+            ///
+            /// # Panics
+            ///
+            /// If an axis that is checked at run time is out of range or repeated.
+            #[inline]
+            #[track_caller]
+            pub fn $method<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
+            where
+                T: $bound,
+            {
+                or_panic(self.$try_method(axes))
+            }
+
+            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
+            #[inline]
+            pub fn $try_method<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>>
+            where
+                T: $bound,
+            {
+                self.reduce::<reduce::$reducer, A>(axes)
+            }
+        )*}
+    };
+}
+
+reductions! {
+    /// The sum over `axes`. Integers wrap.
+    #[doc(alias = "reduce_sum")]
+    Sum sum try_sum [Number];
+    /// The mean over `axes`. That of integers is rounded toward zero.
+    #[doc(alias = "reduce_mean")]
+    Mean mean try_mean [Number];
+    /// The product over `axes`. Integers wrap.
+    #[doc(alias = "reduce_prod")]
+    Prod prod try_prod [Number];
+    /// The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.
+    #[doc(alias = "reduce_max")]
+    Max max try_max [Real];
+    /// The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.
+    #[doc(alias = "reduce_min")]
+    Min min try_min [Real];
+    /// Whether any element holds, over `axes`.
+    #[doc(alias = "reduce_any")]
+    Any any try_any [Logical];
+    /// Whether every element holds, over `axes`.
+    #[doc(alias = "reduce_all")]
+    All all try_all [Logical];
+}

@@ -1,0 +1,116 @@
+//! The same elements in another shape.
+
+use crate::element::Element;
+use crate::error::{Result, or_panic};
+use crate::kernels::small;
+use crate::kernels::{Isa, Strided, copy, row_major};
+use crate::shape::reshape::{assert_count, request_of, resolve};
+use crate::shape::{Counted, Reshape, Shape};
+use crate::storage::{Storage, is_inlined};
+use crate::tensor::{TensorBase, record};
+
+/// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
+impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
+    /// The elements, in row-major order, in the shape that `dims` gives. One size may be `-1`.
+    ///
+    /// A `Tensor` whose elements lie in that order shares its buffer with the result.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = tensor![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(x.reshape(dims![3, -1]), tensor![[1, 2], [3, 4], [5, 6]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes give another number of elements.
+    #[inline]
+    #[track_caller]
+    pub fn reshape<D: Reshape<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
+        or_panic(self.try_reshape(dims))
+    }
+
+    /// [`reshape`](Self::reshape) with its error returned.
+    #[inline]
+    pub fn try_reshape<D: Reshape<S>>(
+        &self,
+        dims: D,
+    ) -> Result<TensorBase<T, D::Output, K::Owned>> {
+        self.reshape_to(|| Ok(dims.request()))
+    }
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// A reshape whose result the caller names, for any size and for generic code. Static sizes are
+    /// checked when the program is built.
+    ///
+    /// A named dim takes the size that it has here. Of the other open dims, the last is inferred,
+    /// and any before it take the sizes of this tensor's `None` axes, in order.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// fn rows<Batch: Dim>(x: &Tensor<f32, shape![Batch, 8, 8]>) -> Tensor<f32, shape![Batch, 64]> {
+    ///     x.reshape_as()
+    /// }
+    /// assert_eq!(rows(&Tensor::<f32, shape![5, 8, 8]>::zeros()).shape(), [5, 64]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes give another number of elements.
+    #[inline]
+    #[track_caller]
+    pub fn reshape_as<R: Shape>(&self) -> TensorBase<T, R, K::Owned> {
+        or_panic(self.try_reshape_as())
+    }
+
+    /// [`reshape_as`](Self::reshape_as) with its error returned.
+    #[inline]
+    pub fn try_reshape_as<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>> {
+        let dims = const {
+            R::DIMS
+                .expect("`reshape_as` needs a shape of known rank; `into_shape` gives `AnyShape`")
+        };
+        self.reshape_to(|| request_of(self.sizes(), S::DIMS, dims))
+    }
+
+    /// `request` is called only if a size is open or the call is recorded.
+    #[inline(always)]
+    pub(crate) fn reshape_to<R: Shape>(
+        &self,
+        request: impl FnOnce() -> Result<crate::axis_vec::AxisVec<i128>>,
+    ) -> Result<TensorBase<T, R, K::Owned>> {
+        const { assert_count::<S, R>() };
+        if const { S::LEN.is_some() && R::LEN.is_some() } {
+            let mut result = self.with_sizes(R::SIZES)?;
+            record!(result = Op::Reshape { request: request()? }, self);
+            return Ok(result);
+        }
+        let request = request()?;
+        let mut result = self.with_sizes(&resolve(self.sizes(), &request)?)?;
+        record!(result = Op::Reshape { request }, self);
+        Ok(result)
+    }
+
+    /// The elements under `sizes`, which must count as many. Nothing is recorded.
+    #[inline(always)]
+    pub(crate) fn with_sizes<R: Shape>(
+        &self,
+        sizes: &[usize],
+    ) -> Result<TensorBase<T, R, K::Owned>> {
+        let mut parts = self.parts();
+        let x = parts.elements;
+        if x.as_slice().is_none() {
+            return TensorBase::build("reshape", sizes, |out| match const { is_inlined::<S>() } {
+                true => small::map(out, x, T::clone),
+                false => copy::copy(Isa::best(), out, x),
+            });
+        }
+        let mut strides = R::per_axis(sizes.len());
+        row_major(sizes, &mut strides);
+        parts.elements = Strided { sizes, strides: &strides, ..x };
+        TensorBase::share("reshape", parts)
+    }
+}

@@ -1,0 +1,82 @@
+//! Softmax along an axis.
+
+use crate::element::{Element, Float};
+use crate::error::{Result, or_panic};
+use crate::kernels::{Isa, reduce};
+use crate::shape::{AxisOf, Shape, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::{TensorBase, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// `exp(x) / sum(exp(x))` along `axis`, without overflow.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[1000.0, 1000.0]].softmax(axis![-1]), tensor![[0.5, 0.5]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[track_caller]
+    pub fn softmax(&self, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    where
+        T: Float,
+    {
+        or_panic(self.try_softmax(axis))
+    }
+
+    /// [`softmax`](Self::softmax) with its error returned.
+    pub fn try_softmax(&self, axis: impl AxisOf<S>) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Float,
+    {
+        self.softmax_along("softmax", axis.position(), false)
+    }
+
+    /// The logarithm of [`softmax`](Self::softmax), accurate where that would round to zero.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![0.0, -1000.0].log_softmax(axis![0]), tensor![0.0, -1000.0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[track_caller]
+    pub fn log_softmax(&self, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    where
+        T: Float,
+    {
+        or_panic(self.try_log_softmax(axis))
+    }
+
+    /// [`log_softmax`](Self::log_softmax) with its error returned.
+    pub fn try_log_softmax(&self, axis: impl AxisOf<S>) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Float,
+    {
+        self.softmax_along("log_softmax", axis.position(), true)
+    }
+
+    fn softmax_along(
+        &self,
+        operation: &'static str,
+        position: isize,
+        log: bool,
+    ) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Float,
+    {
+        let x = self.strided();
+        let axis = resolve_axis(operation, position, x.sizes)?;
+        let mut result = TensorBase::build(operation, x.sizes, |out| {
+            reduce::softmax(Isa::best(), out, x, axis, log)
+        })?;
+        record!(result = Op::Softmax { axis, log }, self);
+        Ok(result)
+    }
+}

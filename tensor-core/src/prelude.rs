@@ -1,0 +1,8 @@
+//! What most programs need: `use tensor_core::prelude::*;`.
+
+pub use crate::shape::{AnyShape, Const, Dim, Dyn, Kept, Shape, Stretch};
+pub use crate::storage::Storage;
+pub use crate::{
+    AnySize, Element, Float, Inline, IntoTensor, Number, Real, Rng, Tensor, TensorBase, View,
+};
+pub use crate::{axis, bf16, dim, dims, f16, inline, scalar, shape, tensor};

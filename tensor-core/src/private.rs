@@ -1,0 +1,19 @@
+//! What the macros' output names. None of it is part of the API.
+
+pub use tensor_core_macros as macros;
+
+use crate::shape::StaticDim;
+pub use crate::shape::plumbing::*;
+pub use crate::tensor::create::from_flat;
+
+/// The only value of a dim named in `dims![]`.
+#[inline(always)]
+pub fn static_dim<D: StaticDim>() -> D {
+    D::default()
+}
+
+/// A run-time axis of any integer type. One too large to be an `isize` is out of range either way.
+#[inline(always)]
+pub fn position(axis: impl TryInto<isize>) -> isize {
+    axis.try_into().unwrap_or(isize::MAX)
+}

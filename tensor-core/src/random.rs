@@ -1,0 +1,186 @@
+//! Seeded random tensors.
+
+use core::ops::Range;
+
+use crate::element::{Float, Real, cast};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::{IntoShape, Shape};
+use crate::storage::OwnedStorage;
+use crate::tensor::TensorBase;
+
+/// A seeded generator. A seed gives the same numbers on every platform and in every release.
+///
+/// It is xoshiro256++, which is fast and not fit for secrets.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let mut rng = Rng::new(7);
+/// let weights = Tensor::<f32, _>::random_normal(&mut rng, dims![64, 10]) * 0.1;
+/// let dice = Tensor::random_uniform(&mut rng, 1..7, dims![100]);
+/// assert!(weights.abs().max(..).item() < 1.0 && dice.max(..).item() <= 6);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rng {
+    pub(crate) state: [u64; 4],
+}
+
+impl Rng {
+    /// The generator for `seed`.
+    #[must_use]
+    pub fn new(mut seed: u64) -> Self {
+        // SplitMix64, which xoshiro's authors prescribe for seeding.
+        let mut next = || {
+            seed = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
+            let mixed = (seed ^ seed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+            mixed ^ mixed >> 31
+        };
+        Self { state: [next(), next(), next(), next()] }
+    }
+
+    /// One number from `range`, each as likely as any other.
+    ///
+    /// # Panics
+    ///
+    /// If the range is empty or not finite.
+    #[track_caller]
+    pub fn uniform<T: Real>(&mut self, range: Range<T>) -> T {
+        or_panic(check_range("uniform", &range));
+        self.within(&range)
+    }
+
+    /// Puts `items` in a random order.
+    pub fn shuffle<X>(&mut self, items: &mut [X]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last as u64 + 1) as usize);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn bits(&mut self) -> u64 {
+        let [a, b, c, d] = self.state;
+        self.state = [a ^ d ^ b, b ^ c ^ a, c ^ a ^ b << 17, (d ^ b).rotate_left(45)];
+        a.wrapping_add(d).rotate_left(23).wrapping_add(a)
+    }
+
+    /// A number below `bound`, which is not 0, without bias.
+    #[inline]
+    pub(crate) fn below(&mut self, bound: u64) -> u64 {
+        loop {
+            let product = u128::from(self.bits()) * u128::from(bound);
+            if product as u64 >= bound || product as u64 >= bound.wrapping_neg() % bound {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// A number from 0 up to 1.
+    #[inline]
+    pub(crate) fn unit(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    fn within<T: Real>(&mut self, range: &Range<T>) -> T {
+        if T::DTYPE.is_integer() {
+            let (low, high): (u64, u64) = (cast(range.start), cast(range.end));
+            return cast(low.wrapping_add(self.below(high.wrapping_sub(low))));
+        }
+        let (low, high): (f64, f64) = (cast(range.start), cast(range.end));
+        // Rounding to `T` can reach the end, which the range leaves out.
+        loop {
+            let share = self.unit();
+            let value: T = cast(low * (1.0 - share) + high * share);
+            if range.contains(&value) {
+                return value;
+            }
+        }
+    }
+
+    /// Two independent standard normal numbers, by Marsaglia's polar method.
+    fn normal_pair(&mut self) -> [f64; 2] {
+        loop {
+            let (x, y) = (2.0 * self.unit() - 1.0, 2.0 * self.unit() - 1.0);
+            let square = x * x + y * y;
+            if square > 0.0 && square < 1.0 {
+                let scale = libm::sqrt(-2.0 * libm::log(square) / square);
+                return [x * scale, y * scale];
+            }
+        }
+    }
+}
+
+fn check_range<T: Real>(operation: &'static str, range: &Range<T>) -> Result<()> {
+    if range.start < range.end
+        && cast::<T, f64>(range.start).is_finite()
+        && cast::<T, f64>(range.end).is_finite()
+    {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Value, operation, "the range is empty or not finite"))
+}
+
+/// # Random tensors
+///
+/// See [`Rng`] for an example.
+impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    /// Numbers drawn evenly from `range`.
+    ///
+    /// # Panics
+    ///
+    /// If the range is empty or not finite, or the tensor does not fit in memory.
+    #[track_caller]
+    pub fn random_uniform(rng: &mut Rng, range: Range<T>, dims: impl IntoShape<Shape = S>) -> Self {
+        or_panic(Self::try_random_uniform(rng, range, dims))
+    }
+
+    /// [`random_uniform`](Self::random_uniform) with its error returned.
+    pub fn try_random_uniform(
+        rng: &mut Rng,
+        range: Range<T>,
+        dims: impl IntoShape<Shape = S>,
+    ) -> Result<Self> {
+        check_range("random_uniform", &range)?;
+        let sizes = dims.into_shape().to_sizes();
+        Self::build("random_uniform", &sizes, |out| {
+            out.extend_with(out.remaining(), |_| rng.within(&range))
+        })
+    }
+
+    /// Numbers drawn from the normal distribution with mean 0 and variance 1.
+    ///
+    /// # Panics
+    ///
+    /// If the tensor does not fit in memory.
+    #[doc(alias = "randn")]
+    #[track_caller]
+    pub fn random_normal(rng: &mut Rng, dims: impl IntoShape<Shape = S>) -> Self
+    where
+        T: Float,
+    {
+        or_panic(Self::try_random_normal(rng, dims))
+    }
+
+    /// [`random_normal`](Self::random_normal) with its error returned.
+    pub fn try_random_normal(rng: &mut Rng, dims: impl IntoShape<Shape = S>) -> Result<Self>
+    where
+        T: Float,
+    {
+        Self::build("random_normal", &dims.into_shape().to_sizes(), |out| {
+            let values = core::iter::repeat_with(|| rng.normal_pair()).flatten();
+            values.take(out.remaining()).for_each(|value| out.push(T::from_f64(value)));
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stream_is_xoshiro256_plus_plus() {
+        // Derived from the published recurrence.
+        let mut rng = Rng { state: [1, 2, 3, 4] };
+        assert_eq!([rng.bits(), rng.bits()], [(5 << 23) + 1, (7 << 23) + 96 + 7]);
+    }
+}

@@ -1,0 +1,44 @@
+//! The operations that a node can stand for.
+
+use crate::axis_vec::AxisVec;
+use crate::kernels::functions::{BinaryOp, UnaryOp};
+use crate::kernels::reduce::ReduceOp;
+
+/// An operation, with the arguments that are not tensors. Axes are resolved to indices.
+///
+/// These are the primitives. Other operations are composed of them, and need no rule of their own.
+#[derive(Clone, Debug)]
+pub(crate) enum Op {
+    /// Where a recording starts: a parameter, or an input of a trace.
+    Source,
+    /// An operation, by name, that has no gradient and cannot be exported.
+    Opaque(&'static str),
+    Unary(UnaryOp),
+    /// The operands are as given, before broadcasting.
+    Binary(BinaryOp),
+    /// The operands are the condition, the value where it holds, and the other.
+    Select,
+    /// With vectors and batch axes as NumPy takes them.
+    MatMul,
+    Reduce {
+        op: ReduceOp,
+        axes: AxisVec<bool>,
+        keep: bool,
+    },
+    ArgExtreme {
+        axis: usize,
+        largest: bool,
+    },
+    Softmax {
+        axis: usize,
+        log: bool,
+    },
+    /// The sizes as the caller gave them, with -1 for an inferred one.
+    Reshape {
+        request: AxisVec<i128>,
+    },
+    /// Axis `i` of the result is axis `order[i]` of the operand.
+    Permute {
+        order: AxisVec<usize>,
+    },
+}

@@ -1,0 +1,254 @@
+//! The shape that a reshape gives.
+
+use core::ops::{Div, Rem};
+
+use typenum::{Mod, NonZero, Quot, U0};
+
+use super::message::Message;
+use super::sizes::{checked_len, printable};
+use super::table::{Count, Known, ToConst, Unknown};
+use super::{At, Dim, DimInfo, Dyn, Flag, IntoShape, Position, Sealed, Shape, ShapeRepr, Yes};
+use crate::axis_vec::AxisVec;
+use crate::error::{Error, ErrorKind, Result};
+
+/// The result of `dims![]` with a `-1` at axis `AT`, where `D` has an `Infer`.
+#[derive(Clone, Copy, Debug)]
+pub struct Inferred<D, const AT: isize>(pub D);
+
+/// A target that the [`Counted`](super::Counted) shape `S` can be reshaped to: the result of
+/// [`dims!`](crate::dims!) or of `dims()`, or a list of sizes.
+#[diagnostic::on_unimplemented(
+    message = "cannot reshape `{S}` to `{Self}`",
+    note = "write the target as `dims![3, -1]`; for generic sizes, use `reshape_as`"
+)]
+pub trait Reshape<S>: Request {
+    /// The new shape.
+    type Output: Shape;
+}
+
+/// A target that any shape `S` can be reshaped to. Static sizes are checked when the program is built.
+#[diagnostic::on_unimplemented(
+    message = "cannot reshape `{S}` to `{Self}`",
+    note = "write the target as `dims![3, -1]`"
+)]
+pub trait ReshapeAnySize<S>: Request {
+    /// The new shape.
+    type Output: Shape;
+}
+
+/// A reshape's target as a value.
+pub trait Request: Sealed {
+    /// The sizes as written, with -1 for the one to infer.
+    fn request(self) -> AxisVec<i128>;
+}
+
+impl<D: IntoShape> Request for D {
+    #[inline]
+    fn request(self) -> AxisVec<i128> {
+        self.into_shape().to_sizes().iter().map(|&size| size as i128).collect()
+    }
+}
+
+impl<D, const AT: isize> Sealed for Inferred<D, AT> {}
+
+impl<D: IntoShape, const AT: isize> Request for Inferred<D, AT> {
+    #[inline]
+    fn request(self) -> AxisVec<i128> {
+        let mut sizes = self.0.request();
+        sizes[AT as usize] = -1;
+        sizes
+    }
+}
+
+impl Sealed for &[isize] {}
+
+impl Request for &[isize] {
+    fn request(self) -> AxisVec<i128> {
+        self.iter().map(|&size| size as i128).collect()
+    }
+}
+
+impl<S> Reshape<S> for &[isize] {
+    type Output = super::AnyShape;
+}
+
+impl<S> ReshapeAnySize<S> for &[isize] {
+    type Output = super::AnyShape;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot reshape `{Self}` to `{Target}`: the numbers of elements differ",
+    label = "a reshape keeps every element",
+    note = "a `-1` in `dims![]` stands for whatever size is left; for generic sizes, use `reshape_as`"
+)]
+pub trait SameCount<Target> {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Count<Count: Equals<Target::Count>>, Target: Count> SameCount<Target> for S {}
+
+/// Two counts that can be equal.
+pub trait Equals<Rhs> {}
+
+impl<U> Equals<Known<U>> for Known<U> {}
+impl<U> Equals<Unknown> for Known<U> {}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot reshape `{Self}` to `{Target}`: no size on the size table fits the `-1`",
+    label = "the other sizes must divide the number of elements",
+    note = "if they do, the size is off the table: name the result with `reshape_as::<shape![..]>()`"
+)]
+pub trait LeftOver<Target> {
+    type Dim: Dim;
+}
+
+#[diagnostic::do_not_recommend]
+impl<S: Count<Count: Divide<Target::Count>>, Target: Count> LeftOver<Target> for S {
+    type Dim = <S::Count as Divide<Target::Count>>::Dim;
+}
+
+/// The exact quotient of two counts, as a dim.
+pub trait Divide<Rhs> {
+    type Dim: Dim;
+}
+
+impl<U, V: NonZero> Divide<Known<V>> for Known<U>
+where
+    U: Div<V, Output: ToConst> + Rem<V>,
+    Known<Mod<U, V>>: Equals<Known<U0>>,
+{
+    type Dim = <Quot<U, V> as ToConst>::Const;
+}
+
+impl<U> Divide<Unknown> for Known<U> {
+    type Dim = Dyn;
+}
+
+impl<S: SameCount<D>, D: IntoShape> Reshape<S> for D {
+    type Output = D::Shape;
+}
+
+impl<S: LeftOver<D>, D: IntoShape, const AT: isize> Reshape<S> for Inferred<D, AT>
+where
+    At<AT>: Position<D::Shape>,
+{
+    type Output = <At<AT> as Position<D::Shape>>::With<S::Dim>;
+}
+
+/// A shape for which a `-1` among the sizes `Target` is rightly a `None`.
+#[diagnostic::on_unimplemented(
+    message = "cannot reshape `{Self}` to `{Target}`: the size of the `-1` is generic or off the size table",
+    note = "name the result with `reshape_as::<shape![..]>()`, which takes any size"
+)]
+pub trait InferAtRunTime<Target> {}
+
+pub trait IsYes {}
+
+impl IsYes for Yes {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Shape, Target: Shape> InferAtRunTime<Target> for S where
+    <S::Open as Flag>::Or<Target::Open>: IsYes
+{
+}
+
+impl<S, D: IntoShape> ReshapeAnySize<S> for D {
+    type Output = D::Shape;
+}
+
+impl<S: InferAtRunTime<D::Shape>, D: IntoShape, const AT: isize> ReshapeAnySize<S>
+    for Inferred<D, AT>
+where
+    At<AT>: Position<D::Shape>,
+{
+    type Output = <At<AT> as Position<D::Shape>>::With<Dyn>;
+}
+
+/// Stops the build if no tensor of shape `From` has as many elements as one of shape `To`.
+pub(crate) const fn assert_count<From: Shape, To: Shape>() {
+    let possible = match (From::LEN, To::LEN) {
+        (Some(from), Some(to)) => from == to,
+        (Some(len), None) => len.is_multiple_of(static_factor(To::DIMS)),
+        (None, Some(len)) => len.is_multiple_of(static_factor(From::DIMS)),
+        (None, None) => true,
+    };
+    if !possible {
+        let message =
+            Message::new("cannot reshape ").shape(From::DIMS).text(" to ").shape(To::DIMS);
+        message.text(": the numbers of elements differ").fail();
+    }
+}
+
+const fn static_factor(dims: Option<&[DimInfo]>) -> usize {
+    let Some(mut dims) = dims else { return 1 };
+    let mut factor = 1usize;
+    while let [dim, rest @ ..] = dims {
+        if let Some(size) = dim.size {
+            factor = factor.saturating_mul(size);
+        }
+        dims = rest;
+    }
+    factor
+}
+
+/// The sizes that `request` means for a tensor of shape `from`.
+pub(crate) fn resolve(from: &[usize], request: &[i128]) -> Result<AxisVec<usize>> {
+    let refuse = |template| {
+        Err(Error::new(ErrorKind::Shape, "reshape", template).shape(from).shape(request))
+    };
+    if request.iter().any(|&size| size < -1)
+        || request.iter().filter(|&&size| size == -1).count() > 1
+    {
+        return refuse("cannot reshape [] to []: one size may be -1, and no other may be negative");
+    }
+    let mut sizes: AxisVec<usize> =
+        request.iter().map(|size| size.unsigned_abs() as usize).collect();
+    let (len, given) = (from.iter().product::<usize>(), checked_len("reshape", &sizes)?);
+    match request.iter().position(|&size| size == -1) {
+        None if given == len => {}
+        None => return refuse("cannot reshape [] to []: the numbers of elements differ"),
+        // As in TensorFlow, an empty tensor's zeros cancel the target's.
+        Some(axis) if given == 0 && len == 0 => {
+            let span = |sizes: &[usize]| sizes.iter().filter(|&&size| size > 0).product::<usize>();
+            sizes[axis] = span(from) / span(&sizes);
+        }
+        Some(axis) if given > 0 && len.is_multiple_of(given) => sizes[axis] = len / given,
+        Some(_) => {
+            return refuse(
+                "cannot reshape [] to []: the other sizes do not divide the number of elements",
+            );
+        }
+    }
+    Ok(sizes)
+}
+
+/// The request that `reshape_as` makes of its target's type.
+///
+/// An open dim takes the size of the source's dim of the same name. The last of the others is
+/// inferred, and any before it take the sizes of the source's unnamed open axes, in order.
+pub(crate) fn request_of(
+    from: &[usize],
+    from_dims: Option<&[DimInfo]>,
+    to: &[DimInfo],
+) -> Result<AxisVec<i128>> {
+    let source =
+        |axis: usize| from_dims.map_or(DimInfo { size: None, name: None }, |dims| dims[axis]);
+    let named =
+        |dim: &DimInfo| (0..from.len()).find(|&axis| dim.name.is_some() && source(axis) == *dim);
+    let known = |dim: &DimInfo| dim.size.or_else(|| named(dim).map(|axis| from[axis]));
+    let mut request: AxisVec<i128> =
+        to.iter().map(|dim| known(dim).map_or(-1, |size| size as i128)).collect();
+    let mut open =
+        (0..from.len()).filter(|&axis| source(axis) == DimInfo { size: None, name: None });
+    let last = request.iter().rposition(|&size| size == -1).unwrap_or(0);
+    for size in request[..last].iter_mut().filter(|size| **size == -1) {
+        let Some(axis) = open.next() else {
+            let template =
+                "cannot tell the sizes of [] from shape []; give them to `reshape` in `dims!`";
+            return Err(Error::new(ErrorKind::Shape, "reshape_as", template)
+                .shape(&printable(Some(to)))
+                .shape(from));
+        };
+        *size = from[axis] as i128;
+    }
+    Ok(request)
+}

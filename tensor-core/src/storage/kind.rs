@@ -1,0 +1,126 @@
+//! The private side of a storage: how it holds, makes and changes elements.
+
+#[cfg(feature = "alloc")]
+use super::Buffer;
+use super::layout;
+use crate::element::Element;
+use crate::error::Result;
+use crate::kernels::{Isa, Output, Strided, copy, small};
+#[cfg(feature = "alloc")]
+use crate::record::Trail;
+use crate::shape::Shape;
+
+/// The [`Kind`] of every `Borrowed<'a>`.
+pub struct Pointer;
+
+/// A tensor without its shape's and storage's types, so that code on it is compiled once per element.
+pub struct Parts<'a, T> {
+    pub(crate) elements: Strided<'a, T>,
+    /// The buffer that `elements.data` is the whole of, if it is on the heap.
+    #[cfg(feature = "alloc")]
+    pub(crate) heap: Option<&'a Buffer<T>>,
+    #[cfg(feature = "alloc")]
+    pub(crate) trail: Option<&'a Trail>,
+}
+
+impl<'a, T> From<Strided<'a, T>> for Parts<'a, T> {
+    #[inline(always)]
+    fn from(elements: Strided<'a, T>) -> Self {
+        Self {
+            elements,
+            #[cfg(feature = "alloc")]
+            heap: None,
+            #[cfg(feature = "alloc")]
+            trail: None,
+        }
+    }
+}
+
+/// How a storage holds its elements.
+///
+/// It has no lifetime, because a lifetime that reaches an associated type is invariant.
+pub trait Kind: Sized + 'static {
+    type Repr<T: Element, S: Shape>: Clone + Send + Sync + 'static;
+
+    fn parts<T: Element, S: Shape>(repr: &Self::Repr<T, S>) -> Parts<'_, T>;
+
+    /// Holds the same elements, uncopied if it can, and untracked. Their sizes must fit `S`.
+    ///
+    /// # Safety
+    ///
+    /// A `Pointer`'s result must not be used after `parts.elements.data` has gone or changed.
+    unsafe fn refer<T: Element, S: Shape>(
+        operation: &'static str,
+        parts: Parts<'_, T>,
+    ) -> Result<Self::Repr<T, S>>;
+
+    /// The trail's place, for the one kind that can be tracked.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trail_mut<T: Element, S: Shape>(_: &mut Self::Repr<T, S>) -> Option<&mut Option<Trail>> {
+        None
+    }
+
+    /// Takes the buffer if it holds just these elements, in order, for nobody else. `repr` is then
+    /// fit only to be dropped.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn take_buffer<T: Element, S: Shape>(_: &mut Self::Repr<T, S>) -> Option<Buffer<T>> {
+        None
+    }
+}
+
+/// How a storage that owns its elements makes and changes them. `sizes` must fit `S`.
+pub trait Owner: Kind {
+    /// New elements, which `fill` writes in row-major order.
+    fn build<T: Element, S: Shape>(
+        operation: &'static str,
+        sizes: &[usize],
+        fill: impl FnOnce(&mut Output<'_, T>),
+    ) -> Result<Self::Repr<T, S>>;
+
+    /// The elements in row-major order, copied first if they are shared or strided.
+    fn make_mut<T: Element, S: Shape>(repr: &mut Self::Repr<T, S>) -> &mut [T];
+
+    /// The safe form of [`Kind::refer`].
+    #[inline(always)]
+    fn share<T: Element, S: Shape>(
+        operation: &'static str,
+        parts: Parts<'_, T>,
+    ) -> Result<Self::Repr<T, S>> {
+        copied::<Self, T, S>(operation, parts.elements)
+    }
+
+    /// Takes over `buffer`, which has exactly the elements.
+    #[cfg(feature = "alloc")]
+    fn adopt<T: Element, S: Shape>(sizes: &[usize], buffer: Buffer<T>) -> Self::Repr<T, S> {
+        crate::error::or_panic(Self::build("adopt", sizes, |out| {
+            out.extend_from_slice(buffer.as_slice())
+        }))
+    }
+}
+
+/// Whether work on shape `S` is inlined, with its sizes as constants, rather than handed to a kernel.
+/// Without an operating system there are no vectors to dispatch to, and stack is scarce.
+pub(crate) const fn is_inlined<S: Shape>() -> bool {
+    matches!(S::LEN, Some(len) if len <= 64 || cfg!(target_os = "none"))
+}
+
+#[inline(always)]
+pub(super) fn copied<K: Owner, T: Element, S: Shape>(
+    operation: &'static str,
+    x: Strided<'_, T>,
+) -> Result<K::Repr<T, S>> {
+    K::build(
+        operation,
+        x.sizes,
+        #[inline(always)]
+        |out| {
+            if const { is_inlined::<S>() } {
+                small::map(out, layout::with_static_sizes::<T, S>(x), T::clone);
+            } else {
+                copy::copy(Isa::best(), out, x);
+            }
+        },
+    )
+}

@@ -1,0 +1,103 @@
+//! Where a tensor's elements live.
+//!
+//! Programs name a storage only through the aliases [`Tensor`](crate::Tensor),
+//! [`Inline`](crate::Inline) and [`View`](crate::View), or as the bound [`Storage`].
+#![allow(unsafe_code)]
+
+mod borrowed;
+#[cfg(feature = "alloc")]
+mod buffer;
+mod fixed;
+#[cfg(feature = "alloc")]
+mod in_place;
+mod kind;
+mod layout;
+#[cfg(feature = "alloc")]
+mod shared;
+
+use core::marker::PhantomData;
+
+#[cfg(feature = "alloc")]
+pub(crate) use buffer::Buffer;
+pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_inlined};
+
+/// The storage of a [`Tensor`](crate::Tensor).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Shared;
+
+/// The storage of an [`Inline`](crate::Inline).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Fixed;
+
+/// The storage of a [`View`](crate::View).
+#[derive(Clone, Copy, Debug)]
+pub struct Borrowed<'a>(PhantomData<&'a ()>);
+
+/// Any storage: the bound for code that takes a `Tensor`, an `Inline` or a `View` alike.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// fn twice<S: Shape, K: Storage>(x: &TensorBase<f32, S, K>) -> TensorBase<f32, S, K::Owned> {
+///     x + x
+/// }
+/// assert_eq!(twice(&inline![1.0, 2.0]), twice(&tensor![1.0, 2.0]));
+/// ```
+pub trait Storage:
+    StorageRules<
+        With<Self> = <Self as StorageRules>::Owned,
+        With<Fixed> = <Self as StorageRules>::Owned,
+        With<<Self as StorageRules>::Owned> = <Self as StorageRules>::Owned,
+        With<Shared> = Shared,
+    >
+{
+}
+
+/// The storages of the results of operations.
+pub trait StorageRules: Sized + Send + Sync {
+    /// That of a computed result: `Inline` for an `Inline`, otherwise `Tensor`.
+    type Owned: OwnedStorage<With<Self> = Self::Owned>;
+    /// That of a result computed with an operand of storage `K`: `Inline` only if both are.
+    type With<K: StorageRules>: OwnedStorage;
+    /// That of a slice or transpose: a `View` for an `Inline`, otherwise unchanged.
+    type Viewed<'s>: Storage<Owned = Shared>;
+    /// This storage without its lifetime.
+    #[doc(hidden)]
+    type Kind: Kind;
+}
+
+/// A storage that owns its elements: that of a `Tensor` or an `Inline`.
+#[diagnostic::on_unimplemented(
+    message = "a `View` only borrows its elements",
+    note = "copy them first with `to_tensor()` or `to_inline()`"
+)]
+pub trait OwnedStorage: Storage<Owned = Self, Kind = Self> + Owner {}
+
+impl StorageRules for Shared {
+    type Owned = Self;
+    type With<K: StorageRules> = Self;
+    type Viewed<'s> = Self;
+    type Kind = Self;
+}
+
+impl StorageRules for Fixed {
+    type Owned = Self;
+    type With<K: StorageRules> = K::Owned;
+    type Viewed<'s> = Borrowed<'s>;
+    type Kind = Self;
+}
+
+impl StorageRules for Borrowed<'_> {
+    type Owned = Shared;
+    type With<K: StorageRules> = Shared;
+    type Viewed<'s> = Self;
+    type Kind = Pointer;
+}
+
+impl Storage for Shared {}
+impl Storage for Fixed {}
+impl Storage for Borrowed<'_> {}
+impl OwnedStorage for Shared {}
+impl OwnedStorage for Fixed {}

@@ -1,0 +1,162 @@
+//! A `Tensor`'s elements: a shared buffer, or a few of them in place.
+
+use super::in_place::InPlace;
+use super::kind::copied;
+use super::layout::{Layout, static_row_major};
+use super::{Buffer, Kind, Owner, Parts, Shared};
+use crate::element::Element;
+use crate::error::{Result, or_panic};
+use crate::kernels::Output;
+use crate::record::Trail;
+use crate::shape::Shape;
+use crate::shape::sizes::{checked_len, too_large};
+
+/// The elements are in `heap` if there is one, and otherwise in `place`. A shape that [`is_small`]
+/// is always in place and row-major, so its layout is never read.
+#[derive(Clone)]
+pub struct SharedRepr<T, S: Shape> {
+    layout: Layout<S>,
+    heap: Option<Buffer<T>>,
+    place: InPlace<T>,
+    trail: Option<Trail>,
+}
+
+const fn is_small<T, S: Shape>() -> bool {
+    matches!(S::LEN, Some(len) if InPlace::<T>::holds(len))
+}
+
+impl<T, S: Shape> SharedRepr<T, S> {
+    #[inline(always)]
+    fn on_heap(layout: Layout<S>, buffer: Buffer<T>) -> Self {
+        Self { layout, heap: Some(buffer), place: InPlace::EMPTY, trail: None }
+    }
+
+    #[inline(always)]
+    fn in_place(layout: Layout<S>, place: InPlace<T>) -> Self {
+        Self { layout, heap: None, place, trail: None }
+    }
+}
+
+impl Kind for Shared {
+    type Repr<T: Element, S: Shape> = SharedRepr<T, S>;
+
+    #[inline(always)]
+    fn parts<T: Element, S: Shape>(repr: &SharedRepr<T, S>) -> Parts<'_, T> {
+        let trail = repr.trail.as_ref();
+        if const { is_small::<T, S>() } {
+            let data = &repr.place.as_slice()[..S::LEN.unwrap_or(0)];
+            return Parts { elements: static_row_major::<T, S>(data), heap: None, trail };
+        }
+        let data = match &repr.heap {
+            Some(buffer) => buffer.as_slice(),
+            None => repr.place.as_slice(),
+        };
+        Parts { elements: repr.layout.over(data), heap: repr.heap.as_ref(), trail }
+    }
+
+    #[inline(always)]
+    unsafe fn refer<T: Element, S: Shape>(
+        operation: &'static str,
+        parts: Parts<'_, T>,
+    ) -> Result<SharedRepr<T, S>> {
+        Self::share(operation, parts)
+    }
+
+    #[inline(always)]
+    fn trail_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> Option<&mut Option<Trail>> {
+        Some(&mut repr.trail)
+    }
+
+    #[inline(always)]
+    fn take_buffer<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> Option<Buffer<T>> {
+        if const { is_small::<T, S>() } || !is_spare(&Self::parts(repr)) {
+            None
+        } else {
+            repr.heap.take()
+        }
+    }
+}
+
+fn is_spare<T>(parts: &Parts<'_, T>) -> bool {
+    let whole =
+        parts.elements.as_slice().is_some_and(|values| values.len() == parts.elements.data.len());
+    whole && parts.trail.is_none() && parts.heap.is_some_and(Buffer::is_unique)
+}
+
+impl Owner for Shared {
+    #[inline(always)]
+    fn build<T: Element, S: Shape>(
+        operation: &'static str,
+        sizes: &[usize],
+        fill: impl FnOnce(&mut Output<'_, T>),
+    ) -> Result<SharedRepr<T, S>> {
+        if const { is_small::<T, S>() } {
+            return Ok(SharedRepr::in_place(
+                Layout::row_major(S::SIZES),
+                InPlace::build(S::LEN.unwrap_or(0), fill),
+            ));
+        }
+        let mut fill = Some(fill);
+        let buffer = allocate(operation, sizes, &mut |out| {
+            if let Some(fill) = fill.take() {
+                fill(out);
+            }
+        })?;
+        Ok(SharedRepr::on_heap(Layout::row_major(sizes), buffer))
+    }
+
+    #[inline]
+    fn make_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> &mut [T] {
+        if const { is_small::<T, S>() } {
+            return repr.place.as_mut_slice();
+        }
+        let parts = Self::parts(repr);
+        if parts.elements.as_slice().is_none() || !parts.heap.is_none_or(Buffer::is_unique) {
+            let copy = or_panic(copied::<Self, T, S>("copy", parts.elements));
+            *repr = SharedRepr { trail: repr.trail.take(), ..copy };
+        }
+        let elements = Self::parts(repr).elements;
+        let (start, len) = (elements.offset, elements.len());
+        let data = match &mut repr.heap {
+            Some(buffer) => buffer.get_mut().expect("the buffer was just made unique"),
+            None => repr.place.as_mut_slice(),
+        };
+        if len == 0 { &mut [] } else { &mut data[start..start + len] }
+    }
+
+    #[inline(always)]
+    fn share<T: Element, S: Shape>(
+        operation: &'static str,
+        parts: Parts<'_, T>,
+    ) -> Result<SharedRepr<T, S>> {
+        let x = parts.elements;
+        if const { !is_small::<T, S>() } {
+            if let Some(buffer) = parts.heap {
+                return Ok(SharedRepr::on_heap(Layout::of(x), buffer.clone()));
+            }
+            if InPlace::<T>::holds(x.data.len()) {
+                let place = InPlace::build(x.data.len(), |out| out.extend_from_slice(x.data));
+                return Ok(SharedRepr::in_place(Layout::of(x), place));
+            }
+        }
+        copied::<Self, T, S>(operation, x)
+    }
+
+    #[inline]
+    fn adopt<T: Element, S: Shape>(sizes: &[usize], buffer: Buffer<T>) -> SharedRepr<T, S> {
+        if const { is_small::<T, S>() } {
+            return or_panic(Self::build("adopt", sizes, |out| {
+                out.extend_from_slice(buffer.as_slice())
+            }));
+        }
+        SharedRepr::on_heap(Layout::row_major(sizes), buffer)
+    }
+}
+
+fn allocate<T>(
+    operation: &'static str,
+    sizes: &[usize],
+    fill: &mut dyn FnMut(&mut Output<'_, T>),
+) -> Result<Buffer<T>> {
+    Buffer::build(checked_len(operation, sizes)?, fill).ok_or_else(|| too_large(operation, sizes))
+}

@@ -1,0 +1,177 @@
+//! Asking a tensor about itself, and reading its elements out.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::raw::check_count;
+use super::{TensorBase, escape};
+use crate::element::{DType, Element, Primitive};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::{Isa, Output, copy};
+use crate::shape::message::Message;
+use crate::shape::{AxisOf, DimRepr, Shape, resolve_axis};
+use crate::storage::{OwnedStorage, Storage};
+
+/// # Asking
+///
+/// ```
+/// use tensor_core::{DType, prelude::*};
+///
+/// let x = tensor![[1, 2, 3], [4, 5, 6]];
+/// assert_eq!((x.dtype(), x.rank(), x.len()), (DType::I32, 2, 6));
+/// assert_eq!(x.shape(), [2, 3]);
+/// assert_eq!(x.dims(), dims![2, 3]);
+/// assert_eq!(x.len_of(axis![-1]), 3);
+/// assert_eq!(x.to_vec(), [1, 2, 3, 4, 5, 6]);
+/// assert_eq!(x.sum(..).item(), 21);
+/// ```
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The element type as a value.
+    #[must_use]
+    pub fn dtype(&self) -> DType {
+        T::DTYPE
+    }
+
+    /// The number of axes.
+    #[doc(alias = "ndim")]
+    #[must_use]
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.sizes().len()
+    }
+
+    /// The size of each axis.
+    #[must_use]
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        if S::LEN.is_none() {
+            escape!(self, Size);
+        }
+        self.sizes()
+    }
+
+    /// The shape as a value: a tuple of dims that keep their types, to give to [`dims!`](crate::dims!).
+    #[must_use]
+    #[inline]
+    pub fn dims(&self) -> S {
+        S::from_sizes(self.shape())
+    }
+
+    /// The number of elements.
+    #[doc(alias = "size", alias = "numel")]
+    #[must_use]
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.shape().iter().product()
+    }
+
+    /// Whether there are no elements.
+    #[must_use]
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.shape().contains(&0)
+    }
+
+    /// The size of one axis.
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[must_use]
+    #[inline]
+    #[track_caller]
+    pub fn len_of<A: AxisOf<S>>(&self, axis: A) -> usize {
+        or_panic(self.try_len_of(axis))
+    }
+
+    /// [`len_of`](Self::len_of) with its error returned.
+    #[inline]
+    pub fn try_len_of<A: AxisOf<S>>(&self, axis: A) -> Result<usize> {
+        let axis = resolve_axis("len_of", axis.position(), self.sizes())?;
+        Ok(A::Dim::INFO.size.unwrap_or_else(|| self.shape()[axis]))
+    }
+
+    /// The only element.
+    ///
+    /// # Panics
+    ///
+    /// If there is not exactly one. Where the shape is static, that stops the build.
+    #[must_use]
+    #[inline]
+    #[track_caller]
+    pub fn item(&self) -> T {
+        or_panic(self.try_item())
+    }
+
+    /// [`item`](Self::item) with its error returned.
+    #[inline]
+    pub fn try_item(&self) -> Result<T> {
+        const {
+            if matches!(S::LEN, Some(0 | 2..)) {
+                Message::new("item: shape ")
+                    .shape(S::DIMS)
+                    .text(" does not have exactly one element")
+                    .fail();
+            }
+        }
+        match self.as_slice() {
+            Some([item]) => Ok(item.clone()),
+            _ => Err(Error::new(
+                ErrorKind::Shape,
+                "item",
+                "shape [] does not have exactly one element",
+            )
+            .shape(self.sizes())),
+        }
+    }
+
+    /// The elements in row-major order, if they lie that way in memory, as every computed result's do.
+    #[must_use]
+    #[inline]
+    pub fn as_slice(&self) -> Option<&[T]> {
+        escape!(self, Value);
+        self.strided().as_slice()
+    }
+
+    /// A copy of the elements in row-major order.
+    #[doc(alias = "tolist")]
+    #[cfg(feature = "alloc")]
+    #[must_use]
+    pub fn to_vec(&self) -> Vec<T> {
+        escape!(self, Value);
+        Output::into_vec(self.strided().len(), |out| copy::copy(Isa::best(), out, self.strided()))
+    }
+
+    /// Copies the elements into the caller's buffer, in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// If its length is not the number of elements.
+    pub fn write_to(&self, buffer: &mut [T]) -> Result<()>
+    where
+        T: Primitive,
+    {
+        check_count("write_to", self.sizes(), buffer.len())?;
+        match self.as_slice() {
+            Some(values) => buffer.copy_from_slice(values),
+            None => copy::copy(Isa::best(), &mut Output::over(buffer), self.strided()),
+        }
+        Ok(())
+    }
+}
+
+impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    /// The elements in row-major order, to change. A shared or strided buffer is copied first, so no
+    /// other tensor changes.
+    #[must_use]
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [T] {
+        #[cfg(feature = "alloc")]
+        if self.is_tracked() {
+            escape!(self, Value);
+            let before = self.clone();
+            self.attach(crate::record::Op::Opaque("a write to an element"), &[&before.parts()]);
+        }
+        self.make_mut()
+    }
+}

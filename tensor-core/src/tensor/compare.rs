@@ -1,0 +1,38 @@
+//! Comparing whole tensors.
+
+use core::fmt;
+
+use super::{TensorBase, escape};
+use crate::element::Element;
+use crate::kernels::Strided;
+use crate::kernels::positions::Positions;
+use crate::shape::{SameShape, Shape};
+use crate::storage::Storage;
+
+/// Tensors are equal when their sizes and all their elements are. Nothing is broadcast.
+impl<T: Element, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>
+    PartialEq<TensorBase<T, R, L>> for TensorBase<T, S, K>
+{
+    fn eq(&self, other: &TensorBase<T, R, L>) -> bool {
+        escape!(self, Value);
+        escape!(other, Value);
+        equal(self.strided(), other.strided())
+    }
+}
+
+impl<T: Element + Eq, S: Shape, K: Storage> Eq for TensorBase<T, S, K> {}
+
+fn equal<T: PartialEq>(a: Strided<'_, T>, b: Strided<'_, T>) -> bool {
+    a.sizes == b.sizes && elements(a).eq(elements(b))
+}
+
+fn elements<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
+    Positions::new(x.offset, x.sizes, x.strides).map(move |at| &x.data[at])
+}
+
+impl<T: Element, S: Shape, K: Storage> fmt::Debug for TensorBase<T, S, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Tensor<{}, {:?}>", T::DTYPE, self.sizes())?;
+        f.debug_list().entries(elements(self.strided())).finish()
+    }
+}

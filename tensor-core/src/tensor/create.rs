@@ -1,0 +1,196 @@
+//! Making tensors from values.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::raw::check_count;
+use super::{Tensor, TensorBase, View};
+use crate::element::{Element, Primitive};
+use crate::error::{Result, or_panic};
+use crate::shape::{IntoShape, Shape, StaticShape};
+use crate::storage::OwnedStorage;
+
+/// A tensor of rank 0.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let four: Tensor<i32, shape![]> = scalar(4);
+/// assert_eq!(four.item(), 4);
+/// ```
+#[inline]
+pub fn scalar<T: Element>(value: T) -> Tensor<T, ()> {
+    from_flat([value])
+}
+
+/// What `tensor![]` calls.
+#[inline]
+pub fn from_flat<T: Element, S: StaticShape, const N: usize>(values: [T; N]) -> Tensor<T, S> {
+    or_panic(Tensor::build("tensor", S::SIZES, |out| {
+        values.into_iter().for_each(|value| out.push(value))
+    }))
+}
+
+/// # Making tensors
+///
+/// A static shape needs no argument. The `_of` forms take the sizes of any shape, and the `_like`
+/// forms take them from a tensor.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let rows = 2;
+/// let a = Tensor::<f32, shape![2, 3]>::ones();
+/// let b = Tensor::<f32, shape![None, 3]>::full_of(1.0, dims![rows, 3]);
+/// assert_eq!(a, b.zeros_like() + 1.0);
+/// ```
+impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    /// A tensor of zeros; `false` for `bool`, and empty strings.
+    #[inline]
+    pub fn zeros() -> Self
+    where
+        S: StaticShape,
+    {
+        Self::full(T::default())
+    }
+
+    /// A tensor of ones.
+    #[inline]
+    pub fn ones() -> Self
+    where
+        T: Primitive,
+        S: StaticShape,
+    {
+        Self::full(T::ONE)
+    }
+
+    /// A tensor with `value` everywhere.
+    #[doc(alias = "fill")]
+    #[inline]
+    pub fn full(value: T) -> Self
+    where
+        S: StaticShape,
+    {
+        or_panic(Self::filled("full", S::SIZES, value))
+    }
+
+    /// A tensor of zeros with these sizes.
+    ///
+    /// # Panics
+    ///
+    /// If it does not fit in memory.
+    #[track_caller]
+    pub fn zeros_of(dims: impl IntoShape<Shape = S>) -> Self {
+        Self::full_of(T::default(), dims)
+    }
+
+    /// A tensor of ones with these sizes.
+    ///
+    /// # Panics
+    ///
+    /// If it does not fit in memory.
+    #[track_caller]
+    pub fn ones_of(dims: impl IntoShape<Shape = S>) -> Self
+    where
+        T: Primitive,
+    {
+        Self::full_of(T::ONE, dims)
+    }
+
+    /// A tensor of these sizes with `value` everywhere.
+    ///
+    /// # Panics
+    ///
+    /// If it does not fit in memory.
+    #[track_caller]
+    pub fn full_of(value: T, dims: impl IntoShape<Shape = S>) -> Self {
+        or_panic(Self::try_full_of(value, dims))
+    }
+
+    /// [`full_of`](Self::full_of), and so `zeros_of` and `ones_of`, with its error returned.
+    pub fn try_full_of(value: T, dims: impl IntoShape<Shape = S>) -> Result<Self> {
+        Self::filled("full_of", &dims.into_shape().to_sizes(), value)
+    }
+
+    /// A copy of `values`, which are in row-major order.
+    ///
+    /// # Errors
+    ///
+    /// If there are too few or too many.
+    pub fn from_slice(values: &[T], dims: impl IntoShape<Shape = S>) -> Result<Self> {
+        let sizes = dims.into_shape().to_sizes();
+        check_count("from_slice", &sizes, values.len())?;
+        Self::build("from_slice", &sizes, |out| out.extend_from_slice(values))
+    }
+
+    /// A tensor of `values`, which are in row-major order. A `Tensor` takes them over uncopied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let values = vec![1, 2, 3, 4, 5, 6];
+    /// let rows = values.len() / 3;
+    /// let x = Tensor::<i32, shape![None, 3]>::from_vec(values, dims![rows, 3])?;
+    /// assert_eq!(x[[1, 0]], 4);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there are too few or too many.
+    #[cfg(feature = "alloc")]
+    pub fn from_vec(values: Vec<T>, dims: impl IntoShape<Shape = S>) -> Result<Self> {
+        Self::adopt("from_vec", &dims.into_shape().to_sizes(), values.into())
+    }
+
+    #[inline]
+    pub(crate) fn filled(operation: &'static str, sizes: &[usize], value: T) -> Result<Self> {
+        Self::build(operation, sizes, |out| _ = out.fill(value))
+    }
+}
+
+impl<T: Element, S: Shape, K: crate::storage::Storage> TensorBase<T, S, K> {
+    /// Zeros in this tensor's shape.
+    pub fn zeros_like(&self) -> TensorBase<T, S, K::Owned> {
+        self.full_like(T::default())
+    }
+
+    /// Ones in this tensor's shape.
+    pub fn ones_like(&self) -> TensorBase<T, S, K::Owned>
+    where
+        T: Primitive,
+    {
+        self.full_like(T::ONE)
+    }
+
+    /// `value` everywhere in this tensor's shape.
+    pub fn full_like<U: Element>(&self, value: U) -> TensorBase<U, S, K::Owned> {
+        or_panic(TensorBase::filled("full_like", self.shape(), value))
+    }
+}
+
+impl<'a, T: Element, S: Shape> View<'a, T, S> {
+    /// A view of `values`, which are in row-major order.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let samples = [1, 2, 3, 4];
+    /// assert_eq!(View::new(&samples, dims![2, 2])?.sum(axis![0]), tensor![4, 6]);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If there are too few or too many.
+    #[inline]
+    pub fn new(values: &'a [T], dims: impl IntoShape<Shape = S>) -> Result<Self> {
+        Self::over_row_major("View::new", values, &dims.into_shape().to_sizes())
+    }
+}
+
+impl<T: Element, S: StaticShape, K: OwnedStorage> Default for TensorBase<T, S, K> {
+    fn default() -> Self {
+        Self::zeros()
+    }
+}

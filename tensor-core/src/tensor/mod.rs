@@ -1,0 +1,91 @@
+//! The tensor type.
+
+mod access;
+mod compare;
+mod convert;
+pub(crate) mod create;
+mod index;
+mod operand;
+mod raw;
+#[cfg(feature = "alloc")]
+pub(crate) mod tracking;
+
+use core::marker::PhantomData;
+
+pub use index::ElementIndex;
+pub use operand::IntoTensor;
+pub(crate) use operand::lend;
+pub(crate) use raw::Broadcasted;
+
+use crate::element::Element;
+use crate::shape::Shape;
+use crate::storage::{Borrowed, Fixed, Kind, Pointer, Shared, Storage, StorageRules};
+
+/// A tensor of elements `T` and shape `S` in storage `K`. Every operation is a method of this type.
+///
+/// Name it as [`Tensor`], [`Inline`] or [`View`], or as `TensorBase<T, S, K>` with `K: Storage` to
+/// take all three. The last parameter follows from `K` and is never written: it keeps a view's
+/// lifetime out of an associated type, where it would be invariant.
+#[must_use = "an operation gives a new tensor and leaves its operands as they are"]
+#[repr(transparent)]
+pub struct TensorBase<T: Element, S: Shape, K: StorageRules, R: Kind = <K as StorageRules>::Kind> {
+    repr: R::Repr<T, S>,
+    storage: PhantomData<K>,
+}
+
+/// The default tensor: a shared buffer with strides, so clone, slice, transpose and broadcast copy
+/// nothing. Changing one copies it first if the buffer is shared.
+///
+/// A static shape of up to 64 bytes is held in place. Without the `alloc` feature every `Tensor` is,
+/// and its shape must be static.
+pub type Tensor<T, S> = TensorBase<T, S, Shared>;
+
+/// Exactly the elements of a static shape, like a plain array: `Copy`, usable in a `static`, and
+/// never allocated. Operations on `Inline`s alone give an `Inline`.
+pub type Inline<T, S> = TensorBase<T, S, Fixed>;
+
+/// Borrowed elements with strides: a caller's buffer, or a slice or transpose of an [`Inline`].
+/// Operations on it give a [`Tensor`].
+pub type View<'a, T, S> = TensorBase<T, S, Borrowed<'a>>;
+
+impl<T: Element, S: Shape, K: Storage> Clone for TensorBase<T, S, K> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { repr: self.repr.clone(), storage: PhantomData }
+    }
+}
+
+impl<T: Element, S: Shape> Copy for Inline<T, S> {}
+
+impl<T: Element, S: Shape> Copy for View<'_, T, S> where <Pointer as Kind>::Repr<T, S>: Copy {}
+
+/// Records that `$result` came from the operands by `$op`, if any of them is tracked.
+#[cfg(feature = "alloc")]
+macro_rules! record {
+    ($result:ident = $op:expr, $($operand:expr),+) => {
+        if $($operand.is_tracked())||+ {
+            #[allow(unused_imports)]
+            use $crate::record::Op;
+            $result.attach($op, &[$(&$operand.parts()),+]);
+        }
+    };
+}
+
+#[cfg(not(feature = "alloc"))]
+macro_rules! record {
+    ($result:ident = $op:expr, $($operand:expr),+) => {
+        let _ = (&mut $result, $(&$operand),+);
+    };
+}
+
+/// Notes that something about `$tensor` left the recording that tracks it, if one does.
+macro_rules! escape {
+    ($tensor:expr, $escape:ident) => {
+        #[cfg(feature = "alloc")]
+        if let Some(trail) = $tensor.parts().trail {
+            trail.recording.note($crate::record::Escape::$escape);
+        }
+    };
+}
+
+pub(crate) use {escape, record};

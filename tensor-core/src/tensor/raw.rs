@@ -1,0 +1,239 @@
+//! What operations are built from: a tensor's parts, and the ways to make one.
+//!
+//! Each way checks its sizes against the result's type and for overflow, so an operation that
+//! computes them wrongly, or is told a wrong type through an `_as` form, gives an error. None records
+//! anything; that is the operation's job.
+#![allow(unsafe_code)]
+
+use core::marker::PhantomData;
+
+use super::{Inline, TensorBase, View};
+use crate::element::{Element, Primitive};
+use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::{Output, Strided, row_major};
+use crate::shape::sizes::{check_fit, checked_len};
+use crate::shape::{Shape, StaticShape};
+#[cfg(feature = "alloc")]
+use crate::storage::Buffer;
+use crate::storage::{Kind, OwnedStorage, Parts, Storage};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    #[inline(always)]
+    pub(crate) fn parts(&self) -> Parts<'_, T> {
+        <K::Kind as Kind>::parts::<T, S>(&self.repr)
+    }
+
+    #[inline(always)]
+    pub(crate) fn strided(&self) -> Strided<'_, T> {
+        self.parts().elements
+    }
+
+    /// Like `shape`, but a trace does not count it as a size read into plain Rust.
+    #[inline(always)]
+    pub(crate) fn sizes(&self) -> &[usize] {
+        self.strided().sizes
+    }
+
+    /// # Safety
+    ///
+    /// If `K` is `Borrowed<'a>`, `parts.elements.data` must stay alive and unchanged for `'a`.
+    #[inline(always)]
+    unsafe fn refer(operation: &'static str, parts: Parts<'_, T>) -> Result<Self> {
+        check_fit(operation, S::DIMS, parts.elements.sizes)?;
+        // SAFETY: the result holds the pointer only for `'a`, which the caller answers for.
+        let repr = unsafe { <K::Kind as Kind>::refer::<T, S>(operation, parts) }?;
+        Ok(Self { repr, storage: PhantomData })
+    }
+
+    /// The same buffer under another layout, which must lie inside it: a slice, transpose or broadcast.
+    #[inline(always)]
+    pub(crate) fn restrided<'s, R: Shape>(
+        &'s self,
+        operation: &'static str,
+        offset: usize,
+        sizes: &[usize],
+        strides: &[isize],
+    ) -> Result<TensorBase<T, R, K::Viewed<'s>>> {
+        checked_len(operation, sizes)?;
+        let mut parts = self.parts();
+        parts.elements = Strided { data: parts.elements.data, offset, sizes, strides };
+        debug_assert!(parts.elements.in_bounds());
+        // SAFETY: `Viewed<'s>` borrows an `Inline`'s own elements for `'s`, which `&'s self` covers,
+        // and a `View<'a>`'s for the same `'a`.
+        unsafe { TensorBase::refer(operation, parts) }
+    }
+
+    /// The same elements and storage under another shape's type.
+    #[inline(always)]
+    pub(crate) fn retyped<R: Shape>(&self, operation: &'static str) -> Result<TensorBase<T, R, K>> {
+        // SAFETY: only a `View<'a>` gives a view here, of the data that it already borrows for `'a`.
+        unsafe { TensorBase::refer(operation, self.parts()) }
+    }
+
+    /// Takes the buffer for a result to reuse, if nothing else needs it. Only drop `self` afterwards.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn take_buffer(&mut self) -> Option<Buffer<T>> {
+        <K::Kind as Kind>::take_buffer::<T, S>(&mut self.repr)
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn set_trail(&mut self, trail: Option<crate::record::Trail>) {
+        if let Some(place) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
+            *place = trail;
+        }
+    }
+}
+
+impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    /// A new tensor, whose elements `fill` writes in row-major order.
+    #[inline(always)]
+    pub(crate) fn build(
+        operation: &'static str,
+        sizes: &[usize],
+        fill: impl FnOnce(&mut Output<'_, T>),
+    ) -> Result<Self> {
+        check_fit(operation, S::DIMS, sizes)?;
+        Ok(Self { repr: K::build::<T, S>(operation, sizes, fill)?, storage: PhantomData })
+    }
+
+    /// A tensor of these elements, which shares their buffer if it can and copies them otherwise.
+    #[inline(always)]
+    pub(crate) fn share(operation: &'static str, parts: Parts<'_, T>) -> Result<Self> {
+        check_fit(operation, S::DIMS, parts.elements.sizes)?;
+        Ok(Self { repr: K::share::<T, S>(operation, parts)?, storage: PhantomData })
+    }
+
+    /// A tensor of `buffer`'s elements in row-major order.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn adopt(
+        operation: &'static str,
+        sizes: &[usize],
+        buffer: Buffer<T>,
+    ) -> Result<Self> {
+        check_fit(operation, S::DIMS, sizes)?;
+        check_count(operation, sizes, buffer.as_slice().len())?;
+        Ok(Self { repr: K::adopt::<T, S>(sizes, buffer), storage: PhantomData })
+    }
+
+    /// The elements in row-major order, copied first if they are shared. The trail is left as it is.
+    #[inline(always)]
+    pub(crate) fn make_mut(&mut self) -> &mut [T] {
+        K::make_mut::<T, S>(&mut self.repr)
+    }
+}
+
+impl<'a, T: Element, S: Shape> View<'a, T, S> {
+    /// A view of `data` with any layout that lies inside it.
+    #[inline(always)]
+    pub(crate) fn over(
+        operation: &'static str,
+        data: &'a [T],
+        offset: usize,
+        sizes: &[usize],
+        strides: &[isize],
+    ) -> Result<Self> {
+        checked_len(operation, sizes)?;
+        let elements = Strided { data, offset, sizes, strides };
+        if !elements.in_bounds() {
+            let template = "shape [] with strides [] does not fit in {} elements";
+            return Err(Error::new(ErrorKind::Shape, operation, template)
+                .shape(sizes)
+                .shape(strides)
+                .number(data.len()));
+        }
+        // SAFETY: `data` is borrowed for `'a`.
+        unsafe { Self::refer(operation, elements.into()) }
+    }
+
+    /// A view of all of `data` in row-major order.
+    #[inline(always)]
+    pub(crate) fn over_row_major(
+        operation: &'static str,
+        data: &'a [T],
+        sizes: &[usize],
+    ) -> Result<Self> {
+        check_count(operation, sizes, data.len())?;
+        let mut strides = S::per_axis(sizes.len());
+        row_major(sizes, &mut strides);
+        // SAFETY: `data` is borrowed for `'a`.
+        unsafe {
+            Self::refer(operation, Strided { data, offset: 0, sizes, strides: &strides }.into())
+        }
+    }
+
+    /// The whole buffer that the view looks into, for as long as it is borrowed.
+    #[inline(always)]
+    pub(crate) fn data(&self) -> &'a [T] {
+        // SAFETY: a `View<'a>` is only ever made from data that is borrowed for `'a`.
+        unsafe { &*core::ptr::from_ref(self.strided().data) }
+    }
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// Like `view`, but a recording does not count it as leaving.
+    #[inline(always)]
+    pub(crate) fn borrowed(&self) -> View<'_, T, S> {
+        // SAFETY: the elements are borrowed with `self`.
+        crate::error::or_panic(unsafe { View::refer("view", self.parts()) })
+    }
+}
+
+impl<T: Primitive, S: StaticShape> Inline<T, S> {
+    /// An `Inline` of nested arrays. [`inline!`](crate::inline!) also works out the shape.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// static SWAP: Inline<f32, shape![2, 2]> = Inline::new([[0.0, 1.0], [1.0, 0.0]]);
+    /// assert_eq!(SWAP.into_array()[0], [0.0, 1.0]);
+    /// ```
+    #[inline(always)]
+    pub const fn new(elements: S::Array<T>) -> Self {
+        Self { repr: elements, storage: PhantomData }
+    }
+
+    /// The elements as nested arrays.
+    #[must_use]
+    #[inline(always)]
+    pub const fn into_array(self) -> S::Array<T> {
+        self.repr
+    }
+}
+
+/// Checks that there are as many values as `sizes` need.
+#[inline]
+pub(crate) fn check_count(operation: &'static str, sizes: &[usize], values: usize) -> Result<()> {
+    let len = checked_len(operation, sizes)?;
+    if len == values {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Shape, operation, "shape [] needs {} values, but got {}")
+        .shape(sizes)
+        .number(len)
+        .number(values))
+}
+
+/// The strides with which an operand reads as a tensor of shape `S` that it broadcasts to.
+pub(crate) struct Broadcasted<S: Shape>(S::PerAxis<isize>);
+
+impl<S: Shape> Broadcasted<S> {
+    /// `rank` is the result's, and at least the operand's.
+    #[inline(always)]
+    pub(crate) fn new<T>(x: Strided<'_, T>, rank: usize) -> Self {
+        let mut strides = S::per_axis(rank);
+        for (new, (&size, &stride)) in
+            strides.iter_mut().rev().zip(x.sizes.iter().zip(x.strides).rev())
+        {
+            *new = if size == 1 { 0 } else { stride };
+        }
+        Self(strides)
+    }
+
+    #[inline(always)]
+    pub(crate) fn of<'a, T>(&'a self, x: Strided<'a, T>, sizes: &'a [usize]) -> Strided<'a, T> {
+        Strided { sizes, strides: &self.0, ..x }
+    }
+}

@@ -1,0 +1,7 @@
+//! Shapes, storages and operators, through the public API.
+
+mod generic;
+mod literals;
+mod run_time;
+mod shapes;
+mod storages;
