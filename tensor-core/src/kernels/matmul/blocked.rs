@@ -16,7 +16,7 @@ use crate::kernels::{Output, parallel};
 /// The bytes of a packed block of `b`: half of a small second-level cache.
 const BLOCK_BYTES: usize = 256 << 10;
 /// The bytes of one row of a strip of `a`.
-const DEPTH_BYTES: usize = 1280;
+const DEPTH_BYTES: usize = 1536;
 /// The most rows that share a packed block of `b`.
 const BAND: usize = 256 * HEIGHT;
 /// Up to this size, `b` is read in place from the first-level cache.

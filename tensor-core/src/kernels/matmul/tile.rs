@@ -4,7 +4,7 @@
 use super::Matrix;
 use super::pack::panel_vectors;
 use crate::element::Primitive;
-use crate::kernels::simd::{Vector, prefetch};
+use crate::kernels::simd::{Vector, opaque, prefetch};
 
 /// The rows of a full tile.
 pub(super) const HEIGHT: usize = 6;
@@ -85,8 +85,8 @@ pub(super) unsafe fn sweep<V: Vector, const R: usize, const C: usize, const RAGG
 ///
 /// # Safety
 ///
-/// The processor must have `V`, and every element of the three blocks must be valid. Those of `c`
-/// may be uninitialised unless the tile accumulates.
+/// The processor must have `V`, the depth must not be zero, and every element of the three blocks
+/// must be valid. Those of `c` may be uninitialised unless the tile accumulates.
 #[inline(always)]
 pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const RAGGED: bool>(
     tile: &Tile<V::Lane>,
@@ -102,6 +102,7 @@ pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const R
     unsafe {
         let mut sums = [[V::splat(V::Lane::ZERO); C]; R];
         let mut steps = tile.depth;
+        core::hint::assert_unchecked(steps > 0);
         // Nearly all the time goes to full tiles, so only they are worth more code.
         if const { R == HEIGHT && C == panel_vectors::<V>() && !RAGGED } {
             if steps >= LONG {
@@ -117,9 +118,10 @@ pub(super) unsafe fn multiply<V: Vector, const R: usize, const C: usize, const R
                 (a, steps) = (a.add(UNROLL), steps - UNROLL);
             }
         }
+        let mut along = 0;
         for _ in 0..steps {
-            add_outer::<V, R, C, RAGGED>(&mut sums, a, &offsets, b, last_lanes);
-            a = a.wrapping_offset(a_strides[1]);
+            add_outer::<V, R, C, RAGGED>(&mut sums, a.offset(along), &offsets, b, last_lanes);
+            along = opaque(along.wrapping_add(a_strides[1]));
             b = b.wrapping_offset(b_stride);
         }
         let &Tile { mut c, c_stride, accumulate, .. } = tile;

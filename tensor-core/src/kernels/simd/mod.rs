@@ -150,6 +150,20 @@ pub(super) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Hides how a loop's index advances. The compiler would otherwise give each address that uses it a
+/// counter of its own, and x86 can add two registers in a load for nothing.
+#[inline(always)]
+pub(super) fn opaque(index: isize) -> isize {
+    #[cfg(all(target_arch = "x86_64", target_pointer_width = "64", not(miri)))]
+    // SAFETY: there is no instruction.
+    let index = unsafe {
+        let mut index = index;
+        core::arch::asm!("/* {0} */", inout(reg) index, options(pure, nomem, nostack, preserves_flags));
+        index
+    };
+    index
+}
+
 /// Declares a vector type from the intrinsics that every instruction set has.
 #[allow(unused_macros, reason = "some targets have no vectors")]
 macro_rules! vector {
