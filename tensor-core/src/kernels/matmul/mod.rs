@@ -19,6 +19,7 @@ use core::mem::MaybeUninit;
 
 use matrix::Batch;
 pub(super) use matrix::Matrix;
+#[cfg(feature = "alloc")]
 pub(super) use routines::Routines;
 
 use super::isa::Vectorize;

@@ -3,8 +3,8 @@
 use core::mem::MaybeUninit;
 
 /// A cache line, so that no vector in a panel straddles two.
-#[repr(align(64))]
-struct Line(#[expect(dead_code, reason = "it is reached through pointers")] [u8; 64]);
+#[repr(C, align(64))]
+struct Line([u8; 64]);
 
 /// The bytes that are lent from the stack. Without an allocator there are no more.
 pub(super) const ON_STACK: usize = if cfg!(feature = "alloc") { 16 << 10 } else { 2 << 10 };
