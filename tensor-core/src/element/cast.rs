@@ -130,8 +130,7 @@ impl Castable for bool {
             Exact::Signed(x) => x != 0,
             Exact::Unsigned(x) => x != 0,
             Exact::Single(x) => x != 0.0,
-            Exact::Double(x) => x != 0.0,
-            Exact::Complex(re, im) => re != 0.0 || im != 0.0,
+            Exact::Double(x) | Exact::Complex(x, _) => x != 0.0,
         }
     }
 }
@@ -139,6 +138,12 @@ impl Castable for bool {
 #[cfg(test)]
 mod tests {
     use super::cast;
+
+    #[test]
+    fn a_complex_number_is_true_by_its_real_part_alone() {
+        let cases = [(0.0f32, 1.0), (-3.5, 0.0)].map(|(re, im)| num_complex::Complex::new(re, im));
+        assert_eq!(cases.map(cast::<_, bool>), [false, true]);
+    }
 
     #[test]
     fn f32_to_integer_saturates_and_truncates_as_rust_does() {

@@ -3,11 +3,12 @@
 //! rustc links to an `#[inline(never)]` generic function that a dependency has already compiled,
 //! and does not compile it again. So naming the common kernels here gives them this crate's
 //! `opt-level` in a debug build of its user. The linker drops those that a program does not call.
+//! Each name adds to every clean build, so the list is short.
 
 use core::hint::black_box;
 
 use super::functions::{Add, Div, Exp, Ln, Mul, Relu, Sigmoid, Sqrt, Sub, Tanh};
-use super::reduce::{self, Max, Mean, Sum};
+use super::reduce::{self, Sum};
 use super::{copy, map};
 
 /// Does nothing. Generic code calls it so that rustc counts [`instances`] as reachable.
@@ -38,10 +39,7 @@ fn instances() {
                 map::binary_loop::<$t, Mul>,
                 map::binary_loop::<$t, Div>,
                 map::unary_loop::<$t, Exp>,
-                map::unary_loop::<$t, Ln>,
                 map::unary_loop::<$t, Tanh>,
-                map::unary_loop::<$t, Sigmoid>,
-                map::unary_loop::<$t, Sqrt>,
                 map::unary_loop::<$t, Relu>,
                 copy::copy::<$t>,
                 reduce::reduce::<$t, Sum>,
@@ -50,5 +48,10 @@ fn instances() {
     }
     common!(f32);
     common!(f64);
-    name!(reduce::reduce::<f32, Mean>, reduce::reduce::<f32, Max>, reduce::softmax::<f32>);
+    name!(
+        map::unary_loop::<f32, Ln>,
+        map::unary_loop::<f32, Sigmoid>,
+        map::unary_loop::<f32, Sqrt>,
+        reduce::softmax::<f32>
+    );
 }

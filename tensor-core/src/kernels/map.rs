@@ -344,7 +344,7 @@ mod tests {
     use std::vec::Vec;
 
     use super::*;
-    use crate::kernels::functions::{Cast, Less, Neg, Sub};
+    use crate::kernels::functions::{Cast, Exp, Less, Ln, Neg, Sub, Tanh};
     use crate::kernels::testing::{Operand, Rng, collect};
 
     /// Random sizes, then one case large enough to be split.
@@ -370,6 +370,27 @@ mod tests {
                 assert!(negated.into_iter().eq(values.iter().map(|x| x.wrapping_neg())));
             }
         }
+    }
+
+    #[test]
+    fn every_instruction_set_keeps_the_functions_accurate() {
+        fn check<F: UnaryFn<f32, Out = f32>>(low: f64, reference: fn(f64) -> f64) {
+            let rng = &mut Rng::new(24);
+            let x = Operand::contiguous(
+                &[1003],
+                (0..1003).map(|_| rng.uniform(low, 12.0) as f32).collect(),
+            );
+            for isa in Isa::available() {
+                let results = collect(1003, |out| unary::<_, F>(isa, out, x.strided()));
+                for (got, x) in results.into_iter().zip(x.to_vec()) {
+                    let want = reference(x.into()) as f32;
+                    assert!(got.to_bits().abs_diff(want.to_bits()) <= 4, "{:?} of {x}", F::OP);
+                }
+            }
+        }
+        check::<Exp>(-110.0, libm::exp);
+        check::<Ln>(0.0, libm::log);
+        check::<Tanh>(-12.0, libm::tanh);
     }
 
     #[test]
