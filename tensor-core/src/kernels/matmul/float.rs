@@ -66,13 +66,14 @@ fn tiny<T: Lane, const N: usize>(
     batch: &Batch<'_, T>,
     epilogue: Epilogue<'_, T>,
 ) {
-    let product = |_, slots: &mut [MaybeUninit<T>], mut a: Matrix<'_, T>, b: Matrix<'_, T>| {
+    let product = |_, slots: &mut [MaybeUninit<T>], &a: &Matrix<T>, &b: &Matrix<T>| {
         let mut square = [[T::ONE; N]; N];
         for (i, row) in square.iter_mut().enumerate() {
             // SAFETY: `b` is `N` by `N`.
             *row = core::array::from_fn(|j| unsafe { b.get(i, j) });
         }
         let b = Matrix::new(square.as_flattened(), 0, [N, N], [N as isize, 1]);
+        let mut a = a;
         a.columns = N;
         for row in 0..a.rows {
             // SAFETY: the slots are the whole result, and this is one of its rows.
@@ -82,7 +83,7 @@ fn tiny<T: Lane, const N: usize>(
         }
     };
     // SAFETY: the product writes every row.
-    unsafe { in_pieces(out, batch, RUN / N, epilogue, product) }
+    unsafe { in_pieces(out, batch, RUN / N, epilogue, &product) }
 }
 
 fn vectors<T: Lane>(
@@ -104,8 +105,8 @@ fn vectors<T: Lane>(
                 one_block(routines, out.spare(), a, b);
                 return out.advance(len);
             }
-            return in_pieces(out, batch, (RUN / len).max(1) * m, epilogue, |_, slots, a, b| {
-                one_block(routines, slots, &a, &b);
+            return in_pieces(out, batch, (RUN / len).max(1) * m, epilogue, &|_, slots, a, b| {
+                one_block(routines, slots, a, b);
             });
         }
     }
@@ -114,11 +115,11 @@ fn vectors<T: Lane>(
         len @ 1..RUN if batch.len() > 1 => (RUN / len, epilogue, None),
         _ => (1, None, epilogue),
     };
-    let product = |start, slots: &mut [MaybeUninit<T>], a: Matrix<'_, T>, b: Matrix<'_, T>| {
+    let product = |start, slots: &mut [MaybeUninit<T>], &a: &Matrix<T>, &b: &Matrix<T>| {
         pair(routines, Target { slots, stride: n, start, epilogue: inner }, a, b);
     };
     // SAFETY: the product writes every slot.
-    unsafe { in_pieces(out, batch, pairs * m, outer, product) }
+    unsafe { in_pieces(out, batch, pairs * m, outer, &product) }
 }
 
 /// A product that fits the nearest cache as it is, and needs no plan.
@@ -191,7 +192,7 @@ fn portable<T: Lane>(
     /// Enough rows to repay packing `b` again.
     const ROWS: usize = 256;
     #[rustfmt::skip]
-    let product = |_, slots: &mut [MaybeUninit<T>], a: Matrix<'_, T>, b: Matrix<'_, T>| {
+    let product = |_, slots: &mut [MaybeUninit<T>], &a: &Matrix<T>, &b: &Matrix<T>| {
         // SAFETY: the operands are valid, and with a factor of zero the result is only written.
         unsafe {
             gemm(
@@ -203,5 +204,5 @@ fn portable<T: Lane>(
         }
     };
     // SAFETY: the product writes every slot.
-    unsafe { in_pieces(out, batch, ROWS, epilogue, product) }
+    unsafe { in_pieces(out, batch, ROWS, epilogue, &product) }
 }

@@ -21,7 +21,7 @@ pub(super) fn multiply<T: Number>(
 ) {
     /// Enough rows to repay converting `b` again.
     const ROWS: usize = 512;
-    let product = |_, slots: &mut [MaybeUninit<T>], a: Matrix<'_, T>, b: Matrix<'_, T>| {
+    let product = |_, slots: &mut [MaybeUninit<T>], &a: &Matrix<T>, &b: &Matrix<T>| {
         let copies = [a, b].map(|x| (widen(x), [x.rows, x.columns], [x.columns as isize, 1]));
         let [a, b] = copies.each_ref().map(|(data, sizes, strides)| Strided {
             data,
@@ -36,7 +36,7 @@ pub(super) fn multiply<T: Number>(
         }
     };
     // SAFETY: the product writes every slot.
-    unsafe { in_pieces(out, batch, ROWS, epilogue, product) }
+    unsafe { in_pieces(out, batch, ROWS, epilogue, &product) }
 }
 
 fn widen<T: Number>(x: Matrix<'_, T>) -> Vec<f32> {

@@ -90,29 +90,29 @@ fn any_type<T: Number, U: Number, const VECTORIZE: bool>(
     batch: &Batch<'_, T>,
     epilogue: Epilogue<'_, U>,
 ) {
-    let product = |_, out: &mut [MaybeUninit<U>], a: Matrix<'_, T>, b: Matrix<'_, T>| {
+    let product = |_, out: &mut [MaybeUninit<U>], &a: &Matrix<T>, &b: &Matrix<T>| {
         let product = plain::Product { out, a, b };
         if VECTORIZE { isa.vectorize(product) } else { product.run::<false>() }
     };
     let rows = (RUN / batch.sizes()[2].max(1)).max(16);
     // SAFETY: the product writes every slot.
-    unsafe { in_pieces(out, batch, rows, epilogue, product) }
+    unsafe { in_pieces(out, batch, rows, epilogue, &product) }
 }
 
+/// Gets a flat start, the slots from there, and the operands for them, with no `m` or `n` of zero.
+type PieceFn<'a, T, U> = &'a (dyn Fn(usize, &mut [MaybeUninit<U>], &Matrix<T>, &Matrix<T>) + Sync);
+
 /// Fills `out` in pieces of `rows` rows, counted through the batch, on several threads if that pays.
-/// `product` gets a flat start, the slots from there, and the operands for them, with no `m` or `n`
-/// of zero.
 ///
 /// # Safety
 ///
 /// `product` must write a value to each of its slots.
-#[inline(always)]
 unsafe fn in_pieces<T: Number, U: Number>(
     out: &mut Output<'_, U>,
     batch: &Batch<'_, T>,
     rows: usize,
     epilogue: Epilogue<'_, U>,
-    product: impl Fn(usize, &mut [MaybeUninit<U>], Matrix<'_, T>, Matrix<'_, T>) + Sync,
+    product: PieceFn<'_, T, U>,
 ) {
     let ([m, k, n], len) = (batch.sizes(), out.remaining());
     assert!(len == batch.len().saturating_mul(m).saturating_mul(n));
@@ -125,7 +125,7 @@ unsafe fn in_pieces<T: Number, U: Number>(
         for (a, b) in batch.pairs_from(first) {
             let height = left.min(m - top);
             let a = a.with_rows(top..top + height);
-            product(start + done, &mut slots[done..done + height * n], a, b);
+            product(start + done, &mut slots[done..done + height * n], &a, &b);
             (top, left, done) = (0, left - height, done + height * n);
             if left == 0 {
                 break;
