@@ -1,1 +1,3 @@
 //! Support code that the workspace's tests, examples and benchmarks share.
+
+pub mod digits;

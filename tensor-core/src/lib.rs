@@ -16,6 +16,8 @@ mod kernels;
 mod macros;
 mod ops;
 pub mod prelude;
+#[cfg(feature = "alloc")]
+mod protobuf;
 mod random;
 #[cfg(feature = "alloc")]
 mod record;
