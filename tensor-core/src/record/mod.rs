@@ -12,20 +12,55 @@ use core::any::Any;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
-pub(crate) use op::Op;
+pub(crate) use op::{Op, Pullback};
 
 use crate::axis_vec::AxisVec;
 use crate::element::DType;
 use crate::shape::DimInfo;
 use crate::sync::Arc;
-use crate::sync::atomic::{AtomicUsize, Ordering};
+use crate::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 /// What all the nodes of one gradient or trace have in common.
-#[derive(Default)]
 pub(crate) struct Recording {
+    pub(crate) purpose: Purpose,
+    /// Greater than that of every recording that began before.
+    pub(crate) serial: usize,
+    open: AtomicBool,
     nodes: AtomicUsize,
     /// One bit for each kind of [`Escape`] that has happened.
     escapes: AtomicUsize,
+}
+
+/// What a recording is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// What no gradient passes through, such as a mask, is left out.
+    Gradient,
+    #[allow(dead_code)]
+    Trace,
+}
+
+/// Keeps a recording open. Once it is dropped, the tensors that it tracked count as constants, so
+/// one that outlives its gradient does not keep every later step in memory.
+pub(crate) struct Session(pub(crate) Arc<Recording>);
+
+impl Session {
+    pub(crate) fn new(purpose: Purpose) -> Self {
+        static BEGUN: AtomicUsize = AtomicUsize::new(0);
+        Self(Arc::new(Recording {
+            purpose,
+            serial: BEGUN.fetch_add(1, Ordering::Relaxed),
+            open: AtomicBool::new(true),
+            nodes: AtomicUsize::new(0),
+            escapes: AtomicUsize::new(0),
+        }))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.0.open.store(false, Ordering::Relaxed);
+    }
 }
 
 /// A way in which something about a tracked tensor leaves the recording.
@@ -37,9 +72,15 @@ pub(crate) enum Escape {
     Size,
     /// It became a `View` or an `Inline`, which carry no trail.
     Untracked,
+    /// A later recording, which was open at the same time, took it as a constant or a source.
+    Nested,
 }
 
 impl Recording {
+    pub(crate) fn is_open(&self) -> bool {
+        self.open.load(Ordering::Relaxed)
+    }
+
     #[cold]
     pub(crate) fn note(&self, escape: Escape) {
         self.escapes.fetch_or(1 << escape as usize, Ordering::Relaxed);
@@ -80,7 +121,7 @@ pub struct Node {
     pub(crate) value: Value,
     /// What the result's type says about its axes.
     pub(crate) dims: Option<&'static [DimInfo]>,
-    /// Greater than that of every input from the same recording.
+    /// Greater than that of every tracked input, all of which are from the same recording.
     pub(crate) order: usize,
     pub(crate) recording: Arc<Recording>,
 }

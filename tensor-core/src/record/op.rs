@@ -1,8 +1,25 @@
 //! The operations that a node can stand for.
 
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::Value;
 use crate::axis_vec::AxisVec;
 use crate::kernels::functions::{BinaryOp, UnaryOp};
 use crate::kernels::reduce::ReduceOp;
+use crate::sync::Arc;
+
+/// From the gradient of a result to that of each operand.
+#[derive(Clone)]
+pub(crate) struct Pullback(
+    pub(crate) Arc<Box<dyn Fn(&Value) -> crate::error::Result<Vec<Value>> + Send + Sync>>,
+);
+
+impl core::fmt::Debug for Pullback {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str("..")
+    }
+}
 
 /// An operation, with the arguments that are not tensors. Axes are resolved to indices.
 ///
@@ -13,6 +30,12 @@ pub(crate) enum Op {
     Source,
     /// An operation, by name, that has no gradient and cannot be exported.
     Opaque(&'static str),
+    /// The operand unchanged. Only a trace records it.
+    StopGradient,
+    /// A function of the operands that brings its own gradient.
+    Custom(Pullback),
+    /// The operands are logits, with the classes last, and `i64` labels. One loss for each label.
+    CrossEntropy,
     Unary(UnaryOp),
     /// The operands are as given, before broadcasting.
     Binary(BinaryOp),

@@ -1,11 +1,12 @@
 //! A tensor's side of the recorder.
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 
 use super::{Tensor, TensorBase};
-use crate::element::Element;
+use crate::element::{DType, Element};
 use crate::error::or_panic;
-use crate::record::{Input, Op, Trail, Value};
+use crate::record::{Escape, Input, Op, Purpose, Session, Trail, Value};
 use crate::shape::{AnyShape, DimInfo, Shape};
 use crate::storage::{Parts, Storage};
 
@@ -38,6 +39,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let trail = extend(op, operands, &self.parts(), S::DIMS);
         self.set_trail(trail);
     }
+
+    /// Makes this tensor the next source of `session`'s recording.
+    pub(crate) fn track(&mut self, session: &Session) {
+        let parts = self.parts();
+        parts.trail.inspect(|outer| outer.recording.note(Escape::Nested));
+        let trail = Trail::new(session.0.clone(), Op::Source, Vec::new(), parts.value(), S::DIMS);
+        self.set_trail(Some(trail));
+    }
 }
 
 #[cold]
@@ -48,10 +57,20 @@ fn extend(
     result: &dyn Recordable,
     dims: Option<&'static [DimInfo]>,
 ) -> Option<Trail> {
-    let recording = operands.iter().find_map(|operand| operand.trail())?.recording.clone();
+    let recordings = operands.iter().filter_map(|operand| Some(&operand.trail()?.recording));
+    let recording = recordings.filter(|own| own.is_open()).max_by_key(|own| own.serial)?;
+    let value = result.value();
+    if recording.purpose == Purpose::Gradient
+        && (value.dtype == DType::Bool || matches!(op, Op::StopGradient))
+    {
+        return None;
+    }
     let inputs = operands.iter().map(|operand| match operand.trail() {
-        Some(trail) => Input::Tracked(trail.clone()),
-        None => Input::Constant(operand.value()),
+        Some(trail) if trail.recording.serial == recording.serial => Input::Tracked(trail.clone()),
+        other => {
+            other.inspect(|trail| trail.recording.note(Escape::Nested));
+            Input::Constant(operand.value())
+        }
     });
-    Some(Trail::new(recording, op, inputs.collect(), result.value(), dims))
+    Some(Trail::new(recording.clone(), op, inputs.collect(), value, dims))
 }
