@@ -24,6 +24,8 @@ mod record;
 pub mod shape;
 pub mod storage;
 #[cfg(feature = "alloc")]
+pub mod structure;
+#[cfg(feature = "alloc")]
 mod sync;
 mod tensor;
 
@@ -38,5 +40,7 @@ pub use ops::AnySize;
 pub use random::Rng;
 pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
 pub use storage::Storage;
+#[cfg(feature = "alloc")]
+pub use structure::Module;
 pub use tensor::create::scalar;
 pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};

@@ -2,6 +2,8 @@
 
 pub use crate::shape::{AnyShape, Const, Dim, Dyn, Kept, Shape, Stretch};
 pub use crate::storage::Storage;
+#[cfg(feature = "alloc")]
+pub use crate::structure::Module;
 pub use crate::{
     AnySize, Element, Float, Inline, IntoTensor, Number, Real, Rng, Tensor, TensorBase, View,
 };

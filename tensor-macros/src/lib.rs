@@ -5,6 +5,7 @@
 //! work when the crate is renamed.
 
 mod axes;
+mod derive;
 mod input;
 mod literal;
 mod named;
@@ -37,4 +38,10 @@ entry_points! {
 #[proc_macro]
 pub fn size_table(_: TokenStream) -> TokenStream {
     size_table::source().parse().expect("the size table is valid Rust")
+}
+
+#[allow(missing_docs, reason = "tensor-core documents it")]
+#[proc_macro_derive(Module, attributes(module))]
+pub fn derive_module(tokens: TokenStream) -> TokenStream {
+    derive::expand(tokens.into(), derive::module::emit).into()
 }

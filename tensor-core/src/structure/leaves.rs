@@ -1,0 +1,114 @@
+//! The structures that hold no others: tensors and plain values.
+
+use alloc::string::String;
+
+use half::{bf16, f16};
+use num_complex::Complex;
+
+use super::{Construct, Mapper, Module, PairVisitor, Path, Source, Structure, Visitor, VisitorMut};
+use crate::element::{ByteString, Element, Primitive};
+use crate::error::Result;
+use crate::shape::{Shape, StaticShape};
+use crate::storage::Storage;
+use crate::tensor::create::scalar;
+use crate::tensor::{Inline, Tensor, TensorBase};
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape, K: Storage> Structure for TensorBase<T, S, K> {
+    fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
+        visitor.tensor(path, self);
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape> Module for Tensor<T, S> {
+    fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
+        visitor.tensor(path, self);
+    }
+
+    fn walk_with<V: PairVisitor>(
+        &mut self,
+        other: &Self,
+        path: &Path<'_>,
+        visitor: &mut V,
+    ) -> Result<()> {
+        visitor.pair(path, self, other);
+        Ok(())
+    }
+
+    fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
+        mapper.tensor(path, self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape> Construct for Tensor<T, S> {
+    const IS_TENSOR: bool = true;
+
+    fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
+        source.tensor(path)
+    }
+}
+
+/// An `Inline` is walked as a `Tensor` and copied back, so no gradient reaches it.
+#[diagnostic::do_not_recommend]
+impl<T: Primitive, S: StaticShape> Module for Inline<T, S> {
+    fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
+        let mut tensor = self.to_tensor();
+        visitor.tensor(path, &mut tensor);
+        *self = tensor.to_inline();
+    }
+
+    fn walk_with<V: PairVisitor>(
+        &mut self,
+        other: &Self,
+        path: &Path<'_>,
+        visitor: &mut V,
+    ) -> Result<()> {
+        let mut tensor = self.to_tensor();
+        visitor.pair(path, &mut tensor, &other.to_tensor());
+        *self = tensor.to_inline();
+        Ok(())
+    }
+
+    fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
+        mapper.tensor(path, &self.to_tensor()).to_inline()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive, S: StaticShape> Construct for Inline<T, S> {
+    const IS_TENSOR: bool = true;
+
+    fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
+        Some(source.tensor::<T, S>(path)?.to_inline())
+    }
+}
+
+/// Calls `$each!(type => element type, conversion from a reference)` for every plain value.
+macro_rules! plain_values {
+    ($each:ident) => {
+        $crate::structure::plain_values!($each: bool, i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16,
+            f32, f64, Complex<f32>, Complex<f64>, ByteString);
+        $each!(usize => u64, |value: &usize| *value as u64);
+        $each!(String => ByteString, |text: &String| ByteString::from(text.as_str()));
+        $each!(&str => ByteString, |text: &&str| ByteString::from(*text));
+    };
+    ($each:ident: $($element:ty),*) => {
+        $($each!($element => $element, <$element>::clone);)*
+    };
+}
+pub(crate) use plain_values;
+
+macro_rules! scalar_structure {
+    ($plain:ty => $element:ty, $convert:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl Structure for $plain {
+            fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
+                visitor.tensor(path, &scalar::<$element>($convert(self)));
+            }
+        }
+    };
+}
+
+plain_values!(scalar_structure);

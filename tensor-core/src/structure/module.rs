@@ -1,0 +1,117 @@
+//! Structures whose tensors can be changed, replaced and loaded.
+
+use alloc::string::ToString;
+use core::fmt::Display;
+
+use super::{Path, Structure};
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result};
+use crate::shape::Shape;
+use crate::tensor::Tensor;
+
+/// A [`Structure`] of parameters: a `Tensor`, an `Inline` or a `Variable`, or a tuple, array, `Vec`,
+/// `Option`, `Box`, map or derived struct of modules. It can be saved, loaded and trained.
+///
+/// Every method meets the tensors in the order of [`Structure::walk`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tensor or a module",
+    note = "a struct needs `#[derive(Module)]`, and a field that holds no parameters needs `#[module(skip)]`"
+)]
+pub trait Module: Structure + Sized {
+    /// Lets `visitor` change each tensor. A `Variable` is assigned the result.
+    fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V);
+
+    /// Lets `visitor` change each tensor, given the one at the same path in `other`.
+    ///
+    /// # Errors
+    ///
+    /// If a `Vec`, `Option` or map does not have the same entries in both. The tensors before it
+    /// have been visited by then. The sizes of `None` axes are not compared.
+    fn walk_with<V: PairVisitor>(
+        &mut self,
+        other: &Self,
+        path: &Path<'_>,
+        visitor: &mut V,
+    ) -> Result<()>;
+
+    /// A copy with each tensor replaced by `mapper`'s. It shares no `Variable` with this module.
+    #[must_use]
+    fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self;
+}
+
+/// What [`Module::walk_mut`] calls.
+pub trait VisitorMut {
+    /// Changes the tensor at `path`.
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, tensor: &mut Tensor<T, S>);
+}
+
+/// What [`Module::walk_with`] calls.
+pub trait PairVisitor {
+    /// Changes the tensor at `path`, given the other module's.
+    fn pair<T: Element, S: Shape>(
+        &mut self,
+        path: &Path<'_>,
+        tensor: &mut Tensor<T, S>,
+        other: &Tensor<T, S>,
+    );
+}
+
+/// What [`Module::map_tensors`] calls.
+pub trait Mapper {
+    /// The tensor that takes the place of the one at `path`.
+    fn tensor<T: Element, S: Shape>(
+        &mut self,
+        path: &Path<'_>,
+        tensor: &Tensor<T, S>,
+    ) -> Tensor<T, S>;
+}
+
+/// A [`Module`] that can be made from named tensors alone. A derived one is, if each skipped field
+/// has a `Default`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be made from named tensors alone",
+    note = "it needs `#[derive(Module)]`, and a `Default` for each `#[module(skip)]` field"
+)]
+pub trait Construct: Module {
+    /// Whether this is one tensor, so that a map of them may have dots in its keys.
+    #[doc(hidden)]
+    const IS_TENSOR: bool = false;
+
+    /// Asks `source` for every tensor, even after one is refused, and gives `None` if any was.
+    ///
+    /// The source's keys give the length of a `Vec` and the keys of a map. An `Option` is `Some` if
+    /// a key lies at or under its path.
+    fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self>;
+}
+
+/// Named tensors, such as a file's, for [`Construct::construct`].
+pub trait Source {
+    /// The full name of every tensor.
+    fn keys(&self) -> impl Iterator<Item = &str>;
+
+    /// The tensor named `path`. If it is missing or does not fit, keep the reason and give `None`.
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>>;
+}
+
+/// What follows `path` and its dot in each key at or under it.
+pub(super) fn keys_under<'s>(
+    path: &Path<'_>,
+    source: &'s impl Source,
+) -> impl Iterator<Item = &'s str> {
+    let prefix = path.to_string();
+    source.keys().filter_map(move |key| match key.strip_prefix(&prefix)? {
+        rest if prefix.is_empty() || rest.is_empty() => Some(rest),
+        rest => rest.strip_prefix('.'),
+    })
+}
+
+pub(super) fn first_step(key: &str) -> &str {
+    key.split_once('.').map_or(key, |(first, _)| first)
+}
+
+/// The error for two structures of one type that do not have the same parts.
+#[cold]
+pub(crate) fn unlike(path: &Path<'_>, difference: impl Display) -> Error {
+    let place = if path.is_root() { "".into() } else { alloc::format!(" at `{path}`") };
+    Error::message(ErrorKind::Shape, format_args!("the structures differ{place}: {difference}"))
+}

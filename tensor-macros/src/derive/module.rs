@@ -1,0 +1,107 @@
+//! `#[derive(Module)]`.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use super::model::{Model, deferred};
+
+pub fn emit(model: &Model) -> TokenStream {
+    let root = &model.root;
+    // A field of the wrong type is reported once, by the bound on `Module`.
+    let bounds = model.bounded().map(|ty| deferred(ty, quote!(#root::structure::Structure)));
+    [walk(model, bounds), module(model), construct(model)].into_iter().collect()
+}
+
+/// The impl of `Structure`.
+pub fn walk(model: &Model, bounds: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let (root, name) = (&model.root, model.name.to_string());
+    let header = model.header(quote!(#root::structure::Structure), bounds);
+    let (members, keys) = members_and_keys(model);
+    quote! {
+        #header {
+            fn walk<__V: #root::structure::Visitor>(
+                &self,
+                __path: &#root::structure::Path<'_>,
+                __visitor: &mut __V,
+            ) {
+                __visitor.enter(__path, #root::structure::Container::Struct(#name));
+                #(#root::structure::Structure::walk(&self.#members, &__path.field(#keys), __visitor);)*
+                __visitor.leave();
+            }
+        }
+    }
+}
+
+pub fn members_and_keys(model: &Model) -> (Vec<&syn::Member>, Vec<&String>) {
+    model.walked.iter().map(|field| (&field.member, &field.key)).unzip()
+}
+
+/// `ty: bound`, with an error pointing at the field's type.
+pub fn required(ty: &syn::Type, bound: TokenStream) -> TokenStream {
+    let bound = bound.into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(ty.span()));
+        token
+    });
+    quote_spanned!(ty.span()=> #ty: #(#bound)*)
+}
+
+fn module(model: &Model) -> TokenStream {
+    let root = &model.root;
+    let (module, path) = (quote!(#root::structure::Module), quote!(#root::structure::Path<'_>));
+    let walked = model.bounded().map(|ty| required(ty, module.clone()));
+    let cloned = model.skipped.iter().map(|it| required(&it.ty, quote!(::core::clone::Clone)));
+    let header = model.header(module.clone(), walked.chain(cloned));
+    let (members, keys) = members_and_keys(model);
+    let skipped = model.skipped.iter().map(|field| &field.member);
+    quote! {
+        #header {
+            fn walk_mut<__V: #root::structure::VisitorMut>(&mut self, __path: &#path, __visitor: &mut __V) {
+                #(#module::walk_mut(&mut self.#members, &__path.field(#keys), __visitor);)*
+            }
+
+            fn walk_with<__V: #root::structure::PairVisitor>(
+                &mut self,
+                __other: &Self,
+                __path: &#path,
+                __visitor: &mut __V,
+            ) -> #root::Result<()> {
+                #(#module::walk_with(&mut self.#members, &__other.#members, &__path.field(#keys), __visitor)?;)*
+                ::core::result::Result::Ok(())
+            }
+
+            fn map_tensors<__M: #root::structure::Mapper>(&self, __path: &#path, __mapper: &mut __M) -> Self {
+                Self {
+                    #(#members: #module::map_tensors(&self.#members, &__path.field(#keys), __mapper),)*
+                    #(#skipped: ::core::clone::Clone::clone(&self.#skipped),)*
+                }
+            }
+        }
+    }
+}
+
+fn construct(model: &Model) -> TokenStream {
+    let root = &model.root;
+    let construct = quote!(#root::structure::Construct);
+    let walked = model.bounded().map(|ty| deferred(ty, construct.clone()));
+    let rebuilt = quote!(::core::default::Default + ::core::clone::Clone);
+    let defaults = model.skipped.iter().map(|field| deferred(&field.ty, rebuilt.clone()));
+    let header = model.header(construct.clone(), walked.chain(defaults));
+    let (members, keys) = members_and_keys(model);
+    let locals: Vec<_> = (0..members.len()).map(|at| format_ident!("__field{at}")).collect();
+    let skipped = model.skipped.iter().map(|field| &field.member);
+    quote! {
+        #header {
+            fn construct<__R: #root::structure::Source>(
+                __path: &#root::structure::Path<'_>,
+                __source: &mut __R,
+            ) -> ::core::option::Option<Self> {
+                #(let #locals = #construct::construct(&__path.field(#keys), __source);)*
+                ::core::option::Option::Some(Self {
+                    #(#members: #locals?,)*
+                    #(#skipped: ::core::default::Default::default(),)*
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Walking structures of tensors.
+
+mod modules;
