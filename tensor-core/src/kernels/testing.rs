@@ -114,7 +114,13 @@ impl<T: Clone> Operand<T> {
 
     /// The element with these coordinates.
     pub(crate) fn at(&self, index: &[usize]) -> T {
-        self.data[self.strided().position(index)].clone()
+        // Iterator adaptors here would take most of the tests' time in a debug build.
+        let (mut position, mut axis) = (self.offset as isize, 0);
+        while axis < index.len() {
+            position += index[axis] as isize * self.strides[axis];
+            axis += 1;
+        }
+        self.data[position as usize].clone()
     }
 
     /// The elements in row-major order.
@@ -128,11 +134,17 @@ impl<T: Clone> Operand<T> {
 /// Visits the coordinates of every element in row-major order.
 pub(crate) fn for_each_index(sizes: &[usize], mut visit: impl FnMut(&[usize])) {
     let mut index = std::vec![0; sizes.len()];
-    for mut rest in 0..sizes.iter().product() {
-        for axis in (0..sizes.len()).rev() {
-            (rest, index[axis]) = (rest / sizes[axis], rest % sizes[axis]);
-        }
+    for _ in 0..sizes.iter().product() {
         visit(&index);
+        let mut axis = sizes.len();
+        while axis > 0 {
+            axis -= 1;
+            index[axis] += 1;
+            if index[axis] < sizes[axis] {
+                break;
+            }
+            index[axis] = 0;
+        }
     }
 }
 

@@ -9,10 +9,10 @@ use crate::kernels::testing::{Operand, Rng, collect, for_each_index};
 
 /// The elements behind each result, in row-major order.
 fn groups<T: Clone>(x: &Operand<T>, reduced: &[bool]) -> Vec<Vec<T>> {
-    let kept = || (0..reduced.len()).filter(|&axis| !reduced[axis]);
-    let mut groups = std::vec![Vec::new(); kept().map(|axis| x.sizes[axis]).product()];
+    let kept: Vec<usize> = (0..reduced.len()).filter(|&axis| !reduced[axis]).collect();
+    let mut groups = std::vec![Vec::new(); kept.iter().map(|&axis| x.sizes[axis]).product()];
     for_each_index(&x.sizes, |index| {
-        groups[kept().fold(0, |at, axis| at * x.sizes[axis] + index[axis])].push(x.at(index));
+        groups[kept.iter().fold(0, |at, &axis| at * x.sizes[axis] + index[axis])].push(x.at(index));
     });
     groups
 }
