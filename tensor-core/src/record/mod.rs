@@ -4,6 +4,7 @@
 //! It travels in the value, and not in a thread-local tape, so it follows any control flow and
 //! crosses threads.
 
+mod group;
 mod op;
 
 use alloc::boxed::Box;
@@ -12,6 +13,8 @@ use core::any::Any;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
+#[allow(unused_imports)]
+pub(crate) use group::mark_group;
 pub(crate) use op::{Op, Pullback};
 
 use crate::axis_vec::AxisVec;
@@ -123,6 +126,8 @@ pub struct Node {
     pub(crate) dims: Option<&'static [DimInfo]>,
     /// Greater than that of every tracked input, all of which are from the same recording.
     pub(crate) order: usize,
+    /// The same for all the nodes of one fused kernel, and 0 outside any.
+    pub(crate) group: AtomicUsize,
     pub(crate) recording: Arc<Recording>,
 }
 
@@ -130,7 +135,7 @@ pub struct Node {
 #[derive(Clone)]
 pub struct Trail(Arc<Node>);
 
-// Nodes never change, and a recording's counters are atomic.
+// All that can change in a node or a recording is atomic.
 impl UnwindSafe for Trail {}
 impl RefUnwindSafe for Trail {}
 
@@ -143,7 +148,8 @@ impl Trail {
         dims: Option<&'static [DimInfo]>,
     ) -> Self {
         let order = recording.nodes.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Node { op, inputs, value, dims, order, recording }))
+        let group = AtomicUsize::new(0);
+        Self(Arc::new(Node { op, inputs, value, dims, order, group, recording }))
     }
 }
 
