@@ -13,18 +13,24 @@ const PACKAGE: &str = "tensor-core";
 /// `::tensor_core`, or the name that the manifest or its workspace gives the package.
 pub fn path() -> TokenStream {
     let directory = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
-    let mut manifests =
-        Path::new(&directory).ancestors().filter_map(|at| std::fs::read_to_string(at.join("Cargo.toml")).ok());
+    let mut manifests = Path::new(&directory)
+        .ancestors()
+        .filter_map(|at| std::fs::read_to_string(at.join("Cargo.toml")).ok());
     let own = manifests.next().unwrap_or_default();
-    let inherited = || manifests.filter_map(|manifest| alias(&manifest)).find(|name| inherits(&own, name));
-    let name = alias(&own).or_else(inherited).unwrap_or_else(|| PACKAGE.to_owned()).replace('-', "_");
-    let name = syn::parse_str(&name).unwrap_or_else(|_| Ident::new("tensor_core", Span::call_site()));
+    let inherited =
+        || manifests.filter_map(|manifest| alias(&manifest)).find(|name| inherits(&own, name));
+    let name =
+        alias(&own).or_else(inherited).unwrap_or_else(|| PACKAGE.to_owned()).replace('-', "_");
+    let name =
+        syn::parse_str(&name).unwrap_or_else(|_| Ident::new("tensor_core", Span::call_site()));
     quote!(::#name)
 }
 
 /// Each line without its comment, spaces and quotes.
 fn lines(manifest: &str) -> impl Iterator<Item = String> {
-    manifest.lines().map(|line| line.split('#').next().unwrap_or_default().replace([' ', '\t', '"', '\''], ""))
+    manifest
+        .lines()
+        .map(|line| line.split('#').next().unwrap_or_default().replace([' ', '\t', '"', '\''], ""))
 }
 
 /// The key of the dependency that has `package = "tensor-core"`.
@@ -49,7 +55,8 @@ fn alias(manifest: &str) -> Option<String> {
 
 fn inherits(manifest: &str, name: &str) -> bool {
     let header = format!("dependencies.{name}]");
-    lines(manifest).any(|line| line.split(['.', '=']).next() == Some(name) || line.ends_with(&header))
+    lines(manifest)
+        .any(|line| line.split(['.', '=']).next() == Some(name) || line.ends_with(&header))
 }
 
 #[cfg(test)]
@@ -69,6 +76,11 @@ mod tests {
 
     #[test]
     fn ignores_other_packages() {
-        assert_eq!(alias("[dependencies]\ntensor-core = \"0.1\"\nm = { package = \"tensor-core-macros\" }"), None);
+        assert_eq!(
+            alias(
+                "[dependencies]\ntensor-core = \"0.1\"\nm = { package = \"tensor-core-macros\" }"
+            ),
+            None
+        );
     }
 }

@@ -64,7 +64,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Output, K::Owned>> {
-        self.reshape_to(|| Ok(dims.request()))
+        self.reshape_by(dims)
     }
 
     #[inline]

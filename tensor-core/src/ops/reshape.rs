@@ -4,10 +4,10 @@ use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::small;
 use crate::kernels::{Isa, Strided, copy, row_major};
-use crate::shape::reshape::{assert_count, request_of, resolve};
-use crate::shape::{Counted, Reshape, Shape};
+use crate::shape::reshape::{Request, assert_count, resolve, sources_of};
+use crate::shape::{Counted, Origins, Reshape, Shape};
 use crate::storage::{Storage, is_inlined};
-use crate::tensor::{TensorBase, record};
+use crate::tensor::{Extent, Shaping, TensorBase, record};
 
 /// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
 impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
@@ -37,7 +37,7 @@ impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Output, K::Owned>> {
-        self.reshape_to(|| Ok(dims.request()))
+        self.reshape_by(dims)
     }
 }
 
@@ -73,7 +73,30 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             R::DIMS
                 .expect("`reshape_as` needs a shape of known rank; `into_shape` gives `AnyShape`")
         };
-        self.reshape_to(|| request_of(self.sizes(), S::DIMS, dims))
+        let mut sources = None;
+        let mut result = self.reshape_to(|| {
+            let sizes = self.sizes();
+            let sources = sources.insert(sources_of(sizes, S::DIMS, dims)?);
+            let known =
+                sources.iter().zip(dims).map(|(from, dim)| dim.size.or(from.map(|at| sizes[at])));
+            Ok(known.map(|size| size.map_or(-1, |size| size as i128)).collect())
+        })?;
+        if let Some(sources) = sources {
+            let extent = |axis: usize| sources[axis].map_or(Extent::Inferred, Extent::Axis);
+            result.sized_like(Shaping::Reshape, self, self, extent);
+        }
+        Ok(result)
+    }
+
+    #[inline(always)]
+    pub(super) fn reshape_by<R: Shape>(
+        &self,
+        dims: impl Request,
+    ) -> Result<TensorBase<T, R, K::Owned>> {
+        let mut origins = Origins::default();
+        let mut result = self.reshape_to(|| Ok(dims.request(&mut origins)))?;
+        result.sized_by(Shaping::Reshape, self, origins);
+        Ok(result)
     }
 
     /// `request` is called only if a size is open or the call is recorded.

@@ -15,7 +15,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 
 #[allow(unused_imports)]
 pub(crate) use group::mark_group;
-pub(crate) use op::{Op, Pullback};
+pub(crate) use op::{Op, Pullback, Size};
 
 use crate::axis_vec::AxisVec;
 use crate::element::DType;
@@ -32,6 +32,9 @@ pub(crate) struct Recording {
     nodes: AtomicUsize,
     /// One bit for each kind of [`Escape`] that has happened.
     escapes: AtomicUsize,
+    /// The first escape from a trace.
+    #[cfg(feature = "std")]
+    pub(crate) culprit: std::sync::OnceLock<Culprit>,
 }
 
 /// What a recording is for.
@@ -56,6 +59,8 @@ impl Session {
             open: AtomicBool::new(true),
             nodes: AtomicUsize::new(0),
             escapes: AtomicUsize::new(0),
+            #[cfg(feature = "std")]
+            culprit: std::sync::OnceLock::new(),
         }))
     }
 }
@@ -77,6 +82,17 @@ pub(crate) enum Escape {
     Untracked,
     /// A later recording, which was open at the same time, took it as a constant or a source.
     Nested,
+}
+
+/// A tensor that left a trace, and how. It holds no trail, which would make a cycle.
+#[cfg(feature = "std")]
+pub(crate) struct Culprit {
+    pub(crate) escape: Escape,
+    pub(crate) op: Op,
+    pub(crate) order: usize,
+    pub(crate) dtype: DType,
+    pub(crate) rank: usize,
+    pub(crate) dims: Option<&'static [DimInfo]>,
 }
 
 impl Recording {
@@ -150,6 +166,21 @@ impl Trail {
         let order = recording.nodes.fetch_add(1, Ordering::Relaxed);
         let group = AtomicUsize::new(0);
         Self(Arc::new(Node { op, inputs, value, dims, order, group, recording }))
+    }
+}
+
+impl Node {
+    /// Notes that something about this node's result left the recording.
+    #[cold]
+    pub(crate) fn escape(&self, escape: Escape) {
+        self.recording.note(escape);
+        #[cfg(feature = "std")]
+        if self.recording.purpose == Purpose::Trace {
+            let Self { order, dims, value: Value { dtype, ref sizes, .. }, .. } = *self;
+            let culprit =
+                || Culprit { escape, op: self.op.clone(), order, dtype, rank: sizes.len(), dims };
+            self.recording.culprit.get_or_init(culprit);
+        }
     }
 }
 

@@ -21,6 +21,14 @@ impl core::fmt::Debug for Pullback {
     }
 }
 
+/// One size of the result of [`Op::Shaped`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Size {
+    Fixed(usize),
+    Inferred,
+    Of { operand: usize, axis: usize },
+}
+
 /// An operation, with the arguments that are not tensors. Axes are resolved to indices.
 ///
 /// These are the primitives. Other operations are composed of them, and need no rule of their own.
@@ -59,6 +67,12 @@ pub(crate) enum Op {
     /// The sizes as the caller gave them, with -1 for an inferred one.
     Reshape {
         request: AxisVec<i128>,
+    },
+    /// A reshape or a broadcast of the first operand, to sizes that may be those of any operand's
+    /// axes. Only a trace records it.
+    Shaped {
+        broadcast: bool,
+        sizes: Vec<Size>,
     },
     /// Axis `i` of the result is axis `order[i]` of the operand.
     Permute {

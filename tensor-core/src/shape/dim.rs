@@ -1,10 +1,10 @@
 //! The size of one axis, as a type.
 
 use core::fmt::{self, Debug};
-use core::hash::Hash;
+use core::hash::{Hash, Hasher};
 
 use super::same::Widens;
-use super::{BroadcastDim, SameSize, Sealed};
+use super::{BroadcastDim, SameSize, Sealed, Symbol};
 
 /// The size of one axis: [`Const`], [`Dyn`], [`Named`](super::Named) or [`Kept`].
 ///
@@ -67,8 +67,12 @@ pub trait DimRepr: Copy + Debug + Eq + Hash + Send + Sync + 'static {
 
     /// The dim of this size, which must fit the type.
     fn from_raw(size: usize) -> Self;
-    /// The size, for the library's own use.
+    /// The size as a plain number, which a trace cannot follow.
     fn raw(self) -> usize;
+
+    /// Exchanges the origin of the size, if it is open, with `symbol`.
+    #[inline(always)]
+    fn swap_symbol(&mut self, _symbol: &mut Symbol) {}
 }
 
 /// A boolean as a type.
@@ -92,8 +96,8 @@ impl Flag for No {
 pub struct Const<const N: usize>;
 
 /// A size known only at run time, written `None` in [`shape!`](crate::shape!).
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Dyn(usize);
+#[derive(Clone, Copy)]
+pub struct Dyn(usize, Symbol);
 
 /// An axis of size 1 left by a reduction with `.keep()`. It broadcasts with every dim.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -174,7 +178,22 @@ impl Dyn {
     #[must_use]
     #[inline]
     pub const fn new(size: usize) -> Self {
-        Self(size)
+        Self(size, Symbol::NONE)
+    }
+}
+
+impl PartialEq for Dyn {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.raw() == other.raw()
+    }
+}
+
+impl Eq for Dyn {}
+
+impl Hash for Dyn {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.raw().hash(state);
     }
 }
 
@@ -186,12 +205,18 @@ impl DimRepr for Dyn {
 
     #[inline(always)]
     fn from_raw(size: usize) -> Self {
-        Self(size)
+        Self::new(size)
     }
 
     #[inline(always)]
     fn raw(self) -> usize {
+        self.1.read();
         self.0
+    }
+
+    #[inline(always)]
+    fn swap_symbol(&mut self, symbol: &mut Symbol) {
+        core::mem::swap(&mut self.1, symbol);
     }
 }
 
@@ -203,6 +228,6 @@ impl IntoDim for usize {
 
     #[inline(always)]
     fn into_dim(self) -> Dyn {
-        Dyn(self)
+        Dyn::new(self)
     }
 }

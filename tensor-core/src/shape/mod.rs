@@ -16,6 +16,7 @@ mod repr;
 pub(crate) mod reshape;
 mod same;
 pub(crate) mod sizes;
+mod symbol;
 pub(crate) mod table;
 mod tuple;
 
@@ -32,6 +33,7 @@ pub use named::Named;
 pub(crate) use repr::{Sealed, ShapeRepr};
 pub use reshape::{Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
+pub(crate) use symbol::{Origins, Symbol};
 pub use table::Counted;
 
 /// What the macros name.

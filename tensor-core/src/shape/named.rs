@@ -2,7 +2,7 @@
 
 use core::hash::{Hash, Hasher};
 
-use super::{Dim, DimInfo, DimRepr, Dyn, StaticDim};
+use super::{Dim, DimInfo, DimRepr, Dyn, StaticDim, Symbol};
 
 /// The tag that [`dim!`](crate::dim!) declares.
 pub trait Name: 'static {
@@ -39,6 +39,11 @@ impl<N: Name> DimRepr for Named<N> {
     #[inline(always)]
     fn raw(self) -> usize {
         self.0.raw()
+    }
+
+    #[inline(always)]
+    fn swap_symbol(&mut self, symbol: &mut Symbol) {
+        self.0.swap_symbol(symbol);
     }
 }
 

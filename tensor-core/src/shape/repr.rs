@@ -3,7 +3,7 @@
 use core::fmt::Debug;
 use core::ops::DerefMut;
 
-use super::{Dim, DimInfo, Flag, Shape, sizes};
+use super::{Dim, DimInfo, Flag, Shape, Symbol, sizes};
 
 /// Seals the traits whose other supertraits do not.
 pub trait Sealed {}
@@ -38,4 +38,8 @@ pub trait ShapeRepr: Sized + Clone + Debug + PartialEq + Send + Sync + 'static {
     /// The shape of these sizes, which must fit the type.
     fn from_sizes(sizes: &[usize]) -> Self;
     fn to_sizes(&self) -> Self::PerAxis<usize>;
+
+    /// Exchanges the origins of the open dims with `symbols`. An `AnyShape` has none.
+    #[inline(always)]
+    fn swap_symbols(&mut self, _symbols: &mut [Symbol; 6]) {}
 }

@@ -7,7 +7,9 @@ use typenum::{Mod, NonZero, Quot, U0};
 use super::message::Message;
 use super::sizes::{checked_len, printable};
 use super::table::{Count, Known, ToConst, Unknown};
-use super::{At, Dim, DimInfo, Dyn, Flag, IntoShape, Position, Sealed, Shape, ShapeRepr, Yes};
+use super::{
+    At, Dim, DimInfo, Dyn, Flag, IntoShape, Origins, Position, Sealed, Shape, ShapeRepr, Yes,
+};
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -39,13 +41,13 @@ pub trait ReshapeAnySize<S>: Request {
 /// A reshape's target as a value.
 pub trait Request: Sealed {
     /// The sizes as written, with -1 for the one to infer.
-    fn request(self) -> AxisVec<i128>;
+    fn request(self, origins: &mut Origins) -> AxisVec<i128>;
 }
 
 impl<D: IntoShape> Request for D {
     #[inline]
-    fn request(self) -> AxisVec<i128> {
-        self.into_shape().to_sizes().iter().map(|&size| size as i128).collect()
+    fn request(self, origins: &mut Origins) -> AxisVec<i128> {
+        origins.take(self.into_shape()).iter().map(|&size| size as i128).collect()
     }
 }
 
@@ -53,8 +55,9 @@ impl<D, const AT: isize> Sealed for Inferred<D, AT> {}
 
 impl<D: IntoShape, const AT: isize> Request for Inferred<D, AT> {
     #[inline]
-    fn request(self) -> AxisVec<i128> {
-        let mut sizes = self.0.request();
+    fn request(self, origins: &mut Origins) -> AxisVec<i128> {
+        let mut sizes = self.0.request(origins);
+        origins.inferred = Some(AT as usize);
         sizes[AT as usize] = -1;
         sizes
     }
@@ -63,7 +66,7 @@ impl<D: IntoShape, const AT: isize> Request for Inferred<D, AT> {
 impl Sealed for &[isize] {}
 
 impl Request for &[isize] {
-    fn request(self) -> AxisVec<i128> {
+    fn request(self, _: &mut Origins) -> AxisVec<i128> {
         self.iter().map(|&size| size as i128).collect()
     }
 }
@@ -221,26 +224,25 @@ pub(crate) fn resolve(from: &[usize], request: &[i128]) -> Result<AxisVec<usize>
     Ok(sizes)
 }
 
-/// The request that `reshape_as` makes of its target's type.
+/// For each dim of `reshape_as`'s target, the axis of the source whose size it takes, if any.
 ///
 /// An open dim takes the size of the source's dim of the same name. The last of the others is
 /// inferred, and any before it take the sizes of the source's unnamed open axes, in order.
-pub(crate) fn request_of(
+pub(crate) fn sources_of(
     from: &[usize],
     from_dims: Option<&[DimInfo]>,
     to: &[DimInfo],
-) -> Result<AxisVec<i128>> {
+) -> Result<AxisVec<Option<usize>>> {
     let source =
         |axis: usize| from_dims.map_or(DimInfo { size: None, name: None }, |dims| dims[axis]);
     let named =
         |dim: &DimInfo| (0..from.len()).find(|&axis| dim.name.is_some() && source(axis) == *dim);
-    let known = |dim: &DimInfo| dim.size.or_else(|| named(dim).map(|axis| from[axis]));
-    let mut request: AxisVec<i128> =
-        to.iter().map(|dim| known(dim).map_or(-1, |size| size as i128)).collect();
+    let mut sources: AxisVec<Option<usize>> = to.iter().map(named).collect();
     let mut open =
         (0..from.len()).filter(|&axis| source(axis) == DimInfo { size: None, name: None });
-    let last = request.iter().rposition(|&size| size == -1).unwrap_or(0);
-    for size in request[..last].iter_mut().filter(|size| **size == -1) {
+    let is_left = |&at: &usize| to[at].size.is_none() && named(&to[at]).is_none();
+    let last = (0..to.len()).rfind(is_left).unwrap_or(0);
+    for at in (0..last).filter(is_left) {
         let Some(axis) = open.next() else {
             let template =
                 "cannot tell the sizes of [] from shape []; give them to `reshape` in `dims!`";
@@ -248,7 +250,7 @@ pub(crate) fn request_of(
                 .shape(&printable(Some(to)))
                 .shape(from));
         };
-        *size = from[axis] as i128;
+        sources[at] = Some(axis);
     }
-    Ok(request)
+    Ok(sources)
 }

@@ -6,7 +6,7 @@ use typenum::{U0, U1, U2, U3, U4, U5, U6};
 use super::dim::NoAxis;
 use super::{
     AnyShape, Dim, DimInfo, DimRepr, Flag, IntoDim, IntoShape, Kept, No, Sealed, Shape, ShapeParts,
-    ShapeRepr, StaticDim, StaticShape, sizes,
+    ShapeRepr, StaticDim, StaticShape, Symbol, sizes,
 };
 
 macro_rules! nested {
@@ -58,6 +58,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn to_sizes(&self) -> Self::PerAxis<usize> {
                 GenericArray::from_array([$(self.$axis.raw()),*])
+            }
+
+            #[inline(always)]
+            fn swap_symbols(&mut self, _symbols: &mut [Symbol; 6]) {
+                $(self.$axis.swap_symbol(&mut _symbols[$axis]);)*
             }
         }
 

@@ -54,7 +54,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[must_use]
     #[inline]
     pub fn dims(&self) -> S {
-        S::from_sizes(self.shape())
+        self.symbolic_dims()
     }
 
     /// The number of elements.

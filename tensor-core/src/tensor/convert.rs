@@ -87,6 +87,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         #[cfg(feature = "alloc")]
         if let Some(trail) = source.parts().trail {
             self.set_trail(Some(trail.clone()));
+            #[cfg(feature = "std")]
+            if source.is_traced() {
+                self.narrowed_from(&source.parts());
+            }
         }
         self
     }

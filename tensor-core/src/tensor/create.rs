@@ -4,10 +4,10 @@
 use alloc::vec::Vec;
 
 use super::raw::check_count;
-use super::{Tensor, TensorBase, View};
+use super::{Extent, Shaping, Tensor, TensorBase, View};
 use crate::element::{Element, Primitive};
 use crate::error::{Result, or_panic};
-use crate::shape::{IntoShape, Shape, StaticShape};
+use crate::shape::{IntoShape, Origins, Shape, StaticShape};
 use crate::storage::OwnedStorage;
 
 /// A tensor of rank 0.
@@ -109,7 +109,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
     /// [`full_of`](Self::full_of), and so `zeros_of` and `ones_of`, with its error returned.
     pub fn try_full_of(value: T, dims: impl IntoShape<Shape = S>) -> Result<Self> {
-        Self::filled("full_of", &dims.into_shape().to_sizes(), value)
+        let mut origins = Origins::default();
+        let mut result = Self::filled("full_of", &origins.take(dims.into_shape()), value.clone())?;
+        if origins.has_symbols() {
+            result.sized_by(Shaping::Broadcast, &scalar(value), origins);
+        }
+        Ok(result)
     }
 
     /// A copy of `values`, which are in row-major order.
@@ -165,7 +170,11 @@ impl<T: Element, S: Shape, K: crate::storage::Storage> TensorBase<T, S, K> {
 
     /// `value` everywhere in this tensor's shape.
     pub fn full_like<U: Element>(&self, value: U) -> TensorBase<U, S, K::Owned> {
-        or_panic(TensorBase::filled("full_like", self.shape(), value))
+        let mut result = or_panic(TensorBase::filled("full_like", self.sizes(), value.clone()));
+        if self.is_traced() {
+            result.sized_like(Shaping::Broadcast, &scalar(value), self, Extent::Axis);
+        }
+        result
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod create;
 mod index;
 mod operand;
 mod raw;
+mod symbolic;
 #[cfg(feature = "alloc")]
 pub(crate) mod tracking;
 
@@ -16,6 +17,7 @@ pub use index::ElementIndex;
 pub use operand::IntoTensor;
 pub(crate) use operand::lend;
 pub(crate) use raw::Broadcasted;
+pub(crate) use symbolic::{Extent, Shaping};
 
 use crate::element::Element;
 use crate::shape::Shape;
@@ -83,7 +85,7 @@ macro_rules! escape {
     ($tensor:expr, $escape:ident) => {
         #[cfg(feature = "alloc")]
         if let Some(trail) = $tensor.parts().trail {
-            trail.recording.note($crate::record::Escape::$escape);
+            trail.escape($crate::record::Escape::$escape);
         }
     };
 }
