@@ -37,10 +37,14 @@ pub use half::{bf16, f16};
 pub use kernels::isa::InstructionSet;
 pub use num_complex::Complex;
 pub use ops::AnySize;
+pub use ops::join::{
+    concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
+};
 pub use random::Rng;
 pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
 pub use storage::Storage;
 #[cfg(feature = "alloc")]
 pub use structure::Module;
+pub use tensor::TensorList;
 pub use tensor::create::scalar;
 pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};

@@ -1,5 +1,6 @@
 //! What most programs need: `use tensor_core::prelude::*;`.
 
+pub use crate::ops::join::{concat, stack};
 pub use crate::shape::{AnyShape, Const, Dim, Dyn, Kept, Shape, Stretch};
 pub use crate::storage::Storage;
 #[cfg(feature = "alloc")]

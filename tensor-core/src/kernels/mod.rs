@@ -9,9 +9,11 @@ pub(crate) mod functions;
 #[cfg(not(target_os = "none"))]
 mod instances;
 pub(crate) mod isa;
+pub(crate) mod join;
 pub(crate) mod map;
 pub(crate) mod matmul;
 mod output;
+pub(crate) mod pad;
 pub(crate) mod parallel;
 pub(crate) mod pool;
 pub(crate) mod positions;

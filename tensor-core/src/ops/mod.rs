@@ -4,10 +4,13 @@
 //! destination, and records itself. Its plain form is its `try_` form, unwrapped.
 
 mod any_size;
+mod broadcast;
 pub(crate) mod elementwise;
 mod extreme;
+pub(crate) mod join;
 pub(crate) mod matmul;
 mod operators;
+mod rank;
 mod reduce;
 mod reshape;
 mod select;

@@ -1,8 +1,8 @@
-//! Reordering axes.
+//! Reordering axes, and the elements along them.
 
 use crate::element::Element;
-use crate::error::{Result, or_panic};
-use crate::shape::Shape;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::{Axes, AxesOf, Matrices, Permutation, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
@@ -18,6 +18,133 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn transpose(&self) -> TensorBase<T, S::Reversed, K::Viewed<'_>> {
         let rank = self.rank();
         or_panic(self.reordered("transpose", |axis| rank - 1 - axis))
+    }
+
+    /// This tensor with its last two axes exchanged. Nothing is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[[1, 2]], [[3, 4]]].matrix_transpose(), tensor![[[1], [2]], [[3], [4]]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a rank that is checked at run time is below 2.
+    #[doc(alias = "mT")]
+    #[inline]
+    #[track_caller]
+    pub fn matrix_transpose(&self) -> TensorBase<T, S::Transposed, K::Viewed<'_>>
+    where
+        S: Matrices,
+    {
+        or_panic(self.try_matrix_transpose())
+    }
+
+    /// [`matrix_transpose`](Self::matrix_transpose) with its error returned.
+    #[inline]
+    pub fn try_matrix_transpose(&self) -> Result<TensorBase<T, S::Transposed, K::Viewed<'_>>>
+    where
+        S: Matrices,
+    {
+        self.exchanged("matrix_transpose", resolve_axis("matrix_transpose", -2, self.sizes())?)
+    }
+
+    /// This tensor with its axes in `order`: axis `i` of the result is the `i`th listed. Nothing is
+    /// copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let image = Tensor::<u8, shape![4, 6, 3]>::zeros();
+    /// let planes: Tensor<u8, shape![3, 4, 6]> = image.permute(axis![2, 0, 1]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an order that is checked at run time does not list every axis once.
+    #[doc(alias = "permute_dims", alias = "permuted_axes", alias = "moveaxis", alias = "swapaxes")]
+    #[inline]
+    #[track_caller]
+    pub fn permute<A: Permutation<S>>(&self, order: A) -> TensorBase<T, A::Output, K::Viewed<'_>> {
+        or_panic(self.try_permute(order))
+    }
+
+    /// [`permute`](Self::permute) with its error returned.
+    #[inline]
+    pub fn try_permute<A: Permutation<S>>(
+        &self,
+        order: A,
+    ) -> Result<TensorBase<T, A::Output, K::Viewed<'_>>> {
+        let (order, sizes) = (order.positions(), self.sizes());
+        if order.len() != sizes.len() {
+            let template = "the order [] does not list every axis of shape [] once";
+            return Err(Error::new(ErrorKind::Axis, "permute", template)
+                .shape(&order)
+                .shape(sizes));
+        }
+        AxesOf::<S>::mark(Axes::new(&order), "permute", sizes, &mut S::per_axis(sizes.len()))?;
+        self.reordered("permute", |axis| order[axis].rem_euclid(sizes.len() as isize) as usize)
+    }
+
+    /// This tensor with its elements in reverse order along `axes`, or along all for `..`. Nothing
+    /// is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[1, 2], [3, 4]].reverse(axis![-1]), tensor![[2, 1], [4, 3]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or repeated.
+    #[doc(alias = "flip")]
+    #[inline]
+    #[track_caller]
+    pub fn reverse(&self, axes: impl AxesOf<S>) -> TensorBase<T, S, K::Viewed<'_>> {
+        or_panic(self.try_reverse(axes))
+    }
+
+    /// [`reverse`](Self::reverse) with its error returned.
+    #[inline]
+    pub fn try_reverse(&self, axes: impl AxesOf<S>) -> Result<TensorBase<T, S, K::Viewed<'_>>> {
+        let mut listed = S::per_axis(self.rank());
+        axes.mark("reverse", self.sizes(), &mut listed)?;
+        self.reversed("reverse", |axis| listed[axis])
+    }
+
+    /// This tensor, read backwards along each axis that is `listed`.
+    #[inline(always)]
+    pub(crate) fn reversed(
+        &self,
+        operation: &'static str,
+        listed: impl Fn(usize) -> bool,
+    ) -> Result<TensorBase<T, S, K::Viewed<'_>>> {
+        let (x, rank) = (self.strided(), self.rank());
+        let (mut offset, mut strides) = (x.offset, S::per_axis(rank));
+        strides.copy_from_slice(x.strides);
+        for axis in (0..rank).filter(|&axis| listed(axis) && x.sizes[axis] > 1 && x.len() > 0) {
+            offset = offset.wrapping_add_signed((x.sizes[axis] - 1) as isize * strides[axis]);
+            strides[axis] = -strides[axis];
+        }
+        let mut result = self.restrided(operation, offset, x.sizes, &strides)?;
+        record!(result = Op::Reverse { axes: (0..rank).map(listed).collect() }, self);
+        Ok(result)
+    }
+
+    /// This tensor with the axis `first` and the next exchanged.
+    #[inline(always)]
+    pub(crate) fn exchanged<R: Shape>(
+        &self,
+        operation: &'static str,
+        first: usize,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        self.reordered(operation, |axis| match axis.wrapping_sub(first) {
+            0 => axis + 1,
+            1 => axis - 1,
+            _ => axis,
+        })
     }
 
     /// The tensor whose axis `i` is axis `source(i)` of this one. `source` must be a permutation.

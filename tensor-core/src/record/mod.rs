@@ -15,7 +15,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 
 #[allow(unused_imports)]
 pub(crate) use group::mark_group;
-pub(crate) use op::{Op, Pullback, Size};
+pub(crate) use op::{Extent, Op, Pullback, Size};
 
 use crate::axis_vec::AxisVec;
 use crate::element::DType;

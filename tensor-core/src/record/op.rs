@@ -6,7 +6,9 @@ use alloc::vec::Vec;
 use super::Value;
 use crate::axis_vec::AxisVec;
 use crate::kernels::functions::{BinaryOp, UnaryOp};
+use crate::kernels::pad::Border;
 use crate::kernels::reduce::ReduceOp;
+use crate::kernels::window::Window;
 use crate::sync::Arc;
 
 /// From the gradient of a result to that of each operand.
@@ -78,4 +80,80 @@ pub(crate) enum Op {
     Permute {
         order: AxisVec<usize>,
     },
+    /// The operands along a new axis.
+    Stack {
+        axis: usize,
+    },
+    Concat {
+        axis: usize,
+    },
+    ExpandDims {
+        axis: usize,
+    },
+    /// One flag for each axis of the operand.
+    Squeeze {
+        axes: AxisVec<bool>,
+    },
+    /// The axes from `axis` on become one.
+    Flatten {
+        axis: usize,
+    },
+    Reverse {
+        axes: AxisVec<bool>,
+    },
+    /// To the result's sizes, which the caller gave.
+    BroadcastTo,
+    /// To the sizes of the second operand, whose elements take no part.
+    BroadcastLike,
+    /// The part of the operand that begins at `start` along `axis`.
+    Split {
+        axis: usize,
+        start: usize,
+        extent: Extent,
+    },
+    /// The entry `index` of `axis`, without that axis.
+    Unstack {
+        axis: usize,
+        index: usize,
+    },
+    Tile {
+        multiples: AxisVec<usize>,
+    },
+    /// The second operand is the scalar that `Border::Constant` fills with.
+    Pad {
+        before: AxisVec<usize>,
+        after: AxisVec<usize>,
+        border: Border,
+    },
+    /// The operands are NHWC images and an HWIO filter. `same` tells SAME padding from VALID.
+    Conv2d {
+        window: Window,
+        same: bool,
+        depthwise: bool,
+    },
+    /// The maximum if `max`, and otherwise the mean, of each window over NHWC images.
+    Pool2d {
+        window: Window,
+        same: bool,
+        max: bool,
+    },
+    /// Of NHWC images, bilinearly and to f32.
+    Resize {
+        size: [usize; 2],
+    },
+    /// The operands are logits, with the classes on their last axis, and integer labels.
+    SparseCrossEntropy,
+}
+
+/// How a part of a split follows the size of the axis that it was cut from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Extent {
+    /// It is one of `count` equal parts.
+    Share { index: usize, count: usize },
+    /// It keeps its size and its distance from the front.
+    Front,
+    /// It is the `-1`, and keeps its distance from both ends.
+    Rest,
+    /// It keeps its size and its distance from the back.
+    Back,
 }

@@ -5,6 +5,7 @@ mod compare;
 mod convert;
 pub(crate) mod create;
 mod index;
+mod list;
 mod operand;
 mod raw;
 mod symbolic;
@@ -14,6 +15,7 @@ pub(crate) mod tracking;
 use core::marker::PhantomData;
 
 pub use index::ElementIndex;
+pub use list::TensorList;
 pub use operand::IntoTensor;
 pub(crate) use operand::lend;
 pub(crate) use raw::Broadcasted;

@@ -1,0 +1,119 @@
+//! Stretching a tensor to a larger shape.
+
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::message::Message;
+use crate::shape::{DimInfo, IntoShape, Shape, ShapeRepr};
+use crate::storage::Storage;
+use crate::tensor::{Broadcasted, TensorBase, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// This tensor stretched to the shape that `dims` gives. Nothing is copied.
+    ///
+    /// It has no bound on the sizes, so it serves at any size and in generic code. Static sizes are
+    /// checked when the program is built.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![1, 2].broadcast_to(dims![2, 2]), tensor![[1, 2], [1, 2]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not broadcast to the target.
+    #[doc(alias = "expand")]
+    #[inline]
+    #[track_caller]
+    pub fn broadcast_to<D: IntoShape>(&self, dims: D) -> TensorBase<T, D::Shape, K::Viewed<'_>> {
+        or_panic(self.try_broadcast_to(dims))
+    }
+
+    /// [`broadcast_to`](Self::broadcast_to) with its error returned.
+    #[inline]
+    pub fn try_broadcast_to<D: IntoShape>(
+        &self,
+        dims: D,
+    ) -> Result<TensorBase<T, D::Shape, K::Viewed<'_>>> {
+        let mut result = self.stretched("broadcast_to", &dims.into_shape().to_sizes())?;
+        record!(result = Op::BroadcastTo, self);
+        Ok(result)
+    }
+
+    /// [`broadcast_to`](Self::broadcast_to) the shape of `other`, whose elements are not read.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// fn shift<N: Dim>(x: &Tensor<f32, shape![2, type N]>) -> Tensor<f32, shape![2, type N]> {
+    ///     x + tensor![[1.0], [2.0]].broadcast_like(x)
+    /// }
+    /// assert_eq!(shift(&tensor![[0.0, 1.0], [0.0, 1.0]]), tensor![[1.0, 2.0], [2.0, 3.0]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not broadcast to the target.
+    #[doc(alias = "expand_as")]
+    #[inline]
+    #[track_caller]
+    pub fn broadcast_like<U: Element, R: Shape, L: Storage>(
+        &self,
+        other: &TensorBase<U, R, L>,
+    ) -> TensorBase<T, R, K::Viewed<'_>> {
+        or_panic(self.try_broadcast_like(other))
+    }
+
+    /// [`broadcast_like`](Self::broadcast_like) with its error returned.
+    #[inline]
+    pub fn try_broadcast_like<U: Element, R: Shape, L: Storage>(
+        &self,
+        other: &TensorBase<U, R, L>,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        let mut result = self.stretched("broadcast_like", other.sizes())?;
+        if const { R::LEN.is_some() } {
+            record!(result = Op::BroadcastTo, self);
+            return Ok(result);
+        }
+        record!(result = Op::BroadcastLike, self, other);
+        // A `View` has no trail on which to say where its sizes came from.
+        #[cfg(feature = "alloc")]
+        if !result.is_tracked() {
+            crate::tensor::escape!(other, Size);
+        }
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn stretched<R: Shape>(
+        &self,
+        operation: &'static str,
+        sizes: &[usize],
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        const { assert_stretches(S::DIMS, R::DIMS) };
+        let x = self.strided();
+        let mut pairs = x.sizes.iter().rev().zip(sizes.iter().rev());
+        if x.sizes.len() > sizes.len() || pairs.any(|(&own, &size)| own != 1 && own != size) {
+            let template = "cannot broadcast shape [] to []";
+            return Err(Error::new(ErrorKind::Shape, operation, template)
+                .shape(x.sizes)
+                .shape(sizes));
+        }
+        let strides = Broadcasted::<R>::new(x, sizes.len());
+        self.restrided(operation, x.offset, sizes, strides.of(x, sizes).strides)
+    }
+}
+
+/// Stops the build if no tensor of the dims `from` broadcasts to the dims `to`.
+const fn assert_stretches(from: Option<&[DimInfo]>, to: Option<&[DimInfo]>) {
+    let (Some(mut own), Some(mut target)) = (from, to) else { return };
+    while let ([own_rest @ .., a], [target_rest @ .., b]) = (own, target) {
+        if matches!((a.size, b.size), (Some(a), Some(b)) if a != 1 && a != b) {
+            break;
+        }
+        (own, target) = (own_rest, target_rest);
+    }
+    if !own.is_empty() {
+        Message::new("cannot broadcast shape ").shape(from).text(" to ").shape(to).fail();
+    }
+}

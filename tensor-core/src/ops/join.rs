@@ -1,0 +1,238 @@
+//! Joining tensors along a new axis or one that they have.
+
+use crate::axis_vec::AxisVec;
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::join::join;
+use crate::shape::join::{ShapeList, assert_concat};
+use crate::shape::rank::resolve_new_axis;
+use crate::shape::sizes::printable;
+use crate::shape::{AxisOf, Concat, DimInfo, NewAxis, Shape, ShapeRepr, Stack, resolve_axis};
+use crate::storage::{OwnedStorage, Parts};
+use crate::tensor::{TensorBase, TensorList};
+
+/// The shape of each tensor in the list `L`.
+type Part<T, L> = <<L as TensorList<T>>::Shapes as Stack>::Part;
+/// The number of tensors in the list `L`.
+type Len<T, L> = <<L as TensorList<T>>::Shapes as ShapeList>::Len;
+
+/// Tensors of one shape, laid along a new first axis. Each element is copied once.
+///
+/// An array or a tuple gives that axis a static size, and a `Vec` or a slice gives `None`. Tensors
+/// of rank 6 give [`AnyShape`](crate::AnyShape).
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let (a, b) = (tensor![1, 2], tensor![3, 4]);
+/// assert_eq!(stack([&a, &b]), tensor![[1, 2], [3, 4]]);
+/// let batch: Tensor<i32, shape![None, 2]> = stack(vec![&a, &b, &a]);
+/// ```
+///
+/// # Panics
+///
+/// If run-time sizes differ, or the list is empty and its type leaves a size open.
+#[doc(alias = "pack")]
+#[inline]
+#[track_caller]
+pub fn stack<T: Element, L: TensorList<T, Shapes: Stack>>(
+    tensors: L,
+) -> TensorBase<T, <Part<T, L> as ShapeRepr>::After<Len<T, L>>, L::Storage> {
+    or_panic(try_stack(tensors))
+}
+
+/// [`stack`] with its error returned.
+#[inline]
+pub fn try_stack<T: Element, L: TensorList<T, Shapes: Stack>>(
+    tensors: L,
+) -> Result<TensorBase<T, <Part<T, L> as ShapeRepr>::After<Len<T, L>>, L::Storage>> {
+    tensors.with_parts(|parts| stacked(parts, <Part<T, L>>::DIMS, 0))
+}
+
+/// [`stack`], with the new axis at `axis` of the result.
+///
+/// ```
+/// use tensor_core::{prelude::*, stack_along};
+///
+/// assert_eq!(stack_along([tensor![1, 2], tensor![3, 4]], axis![-1]), tensor![[1, 3], [2, 4]]);
+/// ```
+///
+/// # Panics
+///
+/// As [`stack`], and if an axis that is checked at run time is out of range.
+#[inline]
+#[track_caller]
+pub fn stack_along<T: Element, L: TensorList<T, Shapes: Stack>, A: NewAxis<Part<T, L>>>(
+    tensors: L,
+    axis: A,
+) -> TensorBase<T, A::With<Len<T, L>>, L::Storage> {
+    or_panic(try_stack_along(tensors, axis))
+}
+
+/// [`stack_along`] with its error returned.
+#[inline]
+pub fn try_stack_along<T: Element, L: TensorList<T, Shapes: Stack>, A: NewAxis<Part<T, L>>>(
+    tensors: L,
+    axis: A,
+) -> Result<TensorBase<T, A::With<Len<T, L>>, L::Storage>> {
+    tensors.with_parts(|parts| stacked(parts, <Part<T, L>>::DIMS, axis.position()))
+}
+
+/// Tensors joined along `axis`, the only axis in which they may differ. Each element is copied once.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let (a, b) = (tensor![[1, 2], [3, 4]], tensor![[5], [6]]);
+/// assert_eq!(concat((&a, &b), axis![1]), tensor![[1, 2, 5], [3, 4, 6]]);
+/// let rows: Tensor<i32, shape![None, 2]> = concat(vec![&a, &a], axis![0]);
+/// ```
+///
+/// # Panics
+///
+/// If run-time sizes of the other axes differ, the list is empty and its type leaves one of them
+/// open, or an axis that is checked at run time is out of range.
+#[doc(alias = "concatenate", alias = "cat", alias = "hstack", alias = "vstack")]
+#[inline]
+#[track_caller]
+pub fn concat<T: Element, L: TensorList<T, Shapes: Concat<A>>, A>(
+    tensors: L,
+    axis: A,
+) -> TensorBase<T, <L::Shapes as Concat<A>>::Output, L::Storage> {
+    or_panic(try_concat(tensors, axis))
+}
+
+/// [`concat`](concat()) with its error returned.
+#[inline]
+pub fn try_concat<T: Element, L: TensorList<T, Shapes: Concat<A>>, A>(
+    tensors: L,
+    axis: A,
+) -> Result<TensorBase<T, <L::Shapes as Concat<A>>::Output, L::Storage>> {
+    tensors.with_parts(|parts| concatenated(parts, L::Shapes::position(axis)))
+}
+
+/// A [`concat`](concat()) whose result the caller names, for any size and for generic code. Static
+/// sizes are checked when the program is built.
+///
+/// ```
+/// use tensor_core::{concat_as, prelude::*};
+///
+/// let x = Tensor::<u8, shape![5000]>::zeros();
+/// let y: Tensor<u8, shape![15000]> = concat_as([&x, &x, &x], axis![0]);
+/// ```
+///
+/// # Panics
+///
+/// As [`concat`](concat()), and if run-time sizes do not give `R`.
+#[inline]
+#[track_caller]
+pub fn concat_as<R: Shape, T: Element, L: TensorList<T>>(
+    tensors: L,
+    axis: impl AxisOf<R>,
+) -> TensorBase<T, R, L::Storage> {
+    or_panic(try_concat_as(tensors, axis))
+}
+
+/// [`concat_as`] with its error returned.
+#[inline]
+pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>>(
+    tensors: L,
+    axis: impl AxisOf<R>,
+) -> Result<TensorBase<T, R, L::Storage>> {
+    #[inline(always)]
+    fn checked<R: Shape, L: ShapeList, A: AxisOf<R>>(axis: A) -> isize {
+        const { assert_concat::<L, R>(A::STATIC) };
+        axis.position()
+    }
+    tensors.with_parts(|parts| concatenated(parts, checked::<R, L::Shapes, _>(axis)))
+}
+
+/// `dims` is what the type says about each part.
+#[inline(always)]
+fn stacked<T: Element, R: Shape, K: OwnedStorage>(
+    parts: &[Parts<'_, T>],
+    dims: Option<&[DimInfo]>,
+    position: isize,
+) -> Result<TensorBase<T, R, K>> {
+    let mut sizes = match parts.first() {
+        Some(first) => first.elements.sizes.into(),
+        None => sizes_of_type("stack", dims, None)?,
+    };
+    let axis = resolve_new_axis("stack", position, &sizes)?;
+    if let Some(other) = parts.iter().find(|part| *part.elements.sizes != *sizes) {
+        let template = "cannot stack shapes [] and []: they must be the same";
+        return Err(Error::new(ErrorKind::Shape, "stack", template)
+            .shape(&sizes)
+            .shape(other.elements.sizes));
+    }
+    sizes.insert(axis, parts.len());
+    joined(true, parts, &sizes, axis)
+}
+
+#[inline(always)]
+fn concatenated<T: Element, R: Shape, K: OwnedStorage>(
+    parts: &[Parts<'_, T>],
+    position: isize,
+) -> Result<TensorBase<T, R, K>> {
+    let mut sizes = match parts.first() {
+        Some(first) => first.elements.sizes.into(),
+        None => sizes_of_type("concat", R::DIMS, Some(position))?,
+    };
+    let axis = resolve_axis("concat", position, &sizes)?;
+    for part in parts.iter().skip(1) {
+        let (first, own) = (parts[0].elements.sizes, part.elements.sizes);
+        if own.len() != first.len() || (0..own.len()).any(|i| i != axis && own[i] != first[i]) {
+            let template = "cannot concat shapes [] and [] along axis {}: their other axes differ";
+            return Err(Error::new(ErrorKind::Shape, "concat", template)
+                .shape(first)
+                .shape(own)
+                .number(position));
+        }
+        sizes[axis] = sizes[axis].saturating_add(own[axis]);
+    }
+    joined(false, parts, &sizes, axis)
+}
+
+/// The sizes that an empty list takes from its type, with 0 at `position`.
+#[cold]
+fn sizes_of_type(
+    operation: &'static str,
+    dims: Option<&[DimInfo]>,
+    position: Option<isize>,
+) -> Result<AxisVec<usize>> {
+    let Some(dims) = dims else {
+        let template = "the list is empty, so the result's rank is unknown";
+        return Err(Error::new(ErrorKind::Shape, operation, template));
+    };
+    let joined = position.map(|position| position.rem_euclid(dims.len().max(1) as isize) as usize);
+    let size =
+        |(axis, dim): (usize, &DimInfo)| if Some(axis) == joined { Some(0) } else { dim.size };
+    dims.iter().enumerate().map(size).collect::<Option<_>>().ok_or_else(|| {
+        let template = "the list is empty, so nothing gives the open sizes of []";
+        Error::new(ErrorKind::Shape, operation, template).shape(&printable(Some(dims)))
+    })
+}
+
+#[inline(always)]
+fn joined<T: Element, R: Shape, K: OwnedStorage>(
+    stacking: bool,
+    parts: &[Parts<'_, T>],
+    sizes: &[usize],
+    axis: usize,
+) -> Result<TensorBase<T, R, K>> {
+    let operation = if stacking { "stack" } else { "concat" };
+    #[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
+    let mut result = TensorBase::build(operation, sizes, |out| {
+        join(out, parts.iter().map(|part| part.elements), sizes, axis)
+    })?;
+    #[cfg(feature = "alloc")]
+    if parts.iter().any(|part| part.trail.is_some()) {
+        use crate::record::Op;
+        use crate::tensor::tracking::Recordable;
+
+        let operands: alloc::vec::Vec<_> =
+            parts.iter().map(|part| part as &dyn Recordable).collect();
+        result.attach(if stacking { Op::Stack { axis } } else { Op::Concat { axis } }, &operands);
+    }
+    Ok(result)
+}

@@ -1,0 +1,200 @@
+//! Adding, removing and merging axes.
+
+use crate::axis_vec::AxisVec;
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::outline::Outline;
+use crate::shape::rank::resolve_new_axis;
+use crate::shape::{Const, FirstAxis, Flatten, NewAxis, Shape, Squeeze, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::{TensorBase, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// This tensor with a new axis of size 1, at `axis` of the result. Nothing is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![1, 2].expand_dims(axis![-1]), tensor![[1], [2]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[doc(alias = "unsqueeze", alias = "insert_axis")]
+    #[inline]
+    #[track_caller]
+    pub fn expand_dims<A: NewAxis<S>>(
+        &self,
+        axis: A,
+    ) -> TensorBase<T, A::With<Const<1>>, K::Viewed<'_>> {
+        or_panic(self.try_expand_dims(axis))
+    }
+
+    /// [`expand_dims`](Self::expand_dims) with its error returned.
+    #[inline]
+    pub fn try_expand_dims<A: NewAxis<S>>(
+        &self,
+        axis: A,
+    ) -> Result<TensorBase<T, A::With<Const<1>>, K::Viewed<'_>>> {
+        self.expanded(resolve_new_axis("expand_dims", axis.position(), self.sizes())?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn expanded<R: Shape>(
+        &self,
+        axis: usize,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        let (x, rank) = (self.strided(), self.rank() + 1);
+        let (mut sizes, mut strides) = (R::per_axis(rank), R::per_axis(rank));
+        sizes[axis] = 1;
+        for old in 0..rank - 1 {
+            let new = old + usize::from(old >= axis);
+            (sizes[new], strides[new]) = (x.sizes[old], x.strides[old]);
+        }
+        let mut result = self.restrided("expand_dims", x.offset, &sizes, &strides)?;
+        record!(result = Op::ExpandDims { axis }, self);
+        Ok(result)
+    }
+
+    /// This tensor without `axes`, which must have size 1. Nothing is copied.
+    ///
+    /// `..` removes every axis of size 1, as does an empty run-time list. If the shape has a `None`,
+    /// the result's rank is then unknown.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = tensor![[[1], [2]]];
+    /// assert_eq!(x.squeeze(axis![0]), tensor![[1], [2]]);
+    /// assert_eq!(x.squeeze(..), tensor![1, 2]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range, repeated or not of size 1.
+    #[inline]
+    #[track_caller]
+    pub fn squeeze<A: Squeeze<S>>(&self, axes: A) -> TensorBase<T, A::Output, K::Viewed<'_>> {
+        or_panic(self.try_squeeze(axes))
+    }
+
+    /// [`squeeze`](Self::squeeze) with its error returned.
+    #[inline]
+    pub fn try_squeeze<A: Squeeze<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Output, K::Viewed<'_>>> {
+        let sizes = self.sizes();
+        let mut removed = S::per_axis(sizes.len());
+        axes.mark("squeeze", sizes, &mut removed)?;
+        if A::ALL || !removed.contains(&true) {
+            removed.iter_mut().zip(sizes).for_each(|(removed, &size)| *removed = size == 1);
+        }
+        if let Some(axis) = (0..sizes.len()).find(|&axis| removed[axis] && sizes[axis] != 1) {
+            let template = "cannot remove axis {} of shape []: its size is not 1";
+            return Err(Error::new(ErrorKind::Shape, "squeeze", template)
+                .number(axis)
+                .shape(sizes));
+        }
+        let mut result =
+            self.without_axes("squeeze", self.strided().offset, |axis| removed[axis])?;
+        record!(result = Op::Squeeze { axes: (*removed).into() }, self);
+        Ok(result)
+    }
+
+    /// The elements from `offset` along the axes that are not `removed`. Nothing is recorded.
+    #[inline(always)]
+    pub(crate) fn without_axes<R: Shape>(
+        &self,
+        operation: &'static str,
+        offset: usize,
+        removed: impl Fn(usize) -> bool,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        let x = self.strided();
+        let left = (0..self.rank()).filter(|&axis| !removed(axis));
+        let rank = left.clone().count();
+        let (mut sizes, mut strides) = (R::per_axis(rank), R::per_axis(rank));
+        for (new, old) in left.enumerate() {
+            (sizes[new], strides[new]) = (x.sizes[old], x.strides[old]);
+        }
+        self.restrided(operation, offset, &sizes, &strides)
+    }
+
+    /// The elements with the axes from `first` on merged into one, or all of them for `..`.
+    ///
+    /// The axes before `first` keep their dims, so `axis![1]` flattens each item of a batch. A
+    /// `Tensor` whose elements lie in row-major order shares its buffer with the result.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// fn rows<Batch: Dim>(x: &Tensor<f32, shape![Batch, 4, 4, 8]>) -> Tensor<f32, shape![Batch, 128]> {
+    ///     x.flatten(axis![1])
+    /// }
+    /// assert_eq!(tensor![[1, 2], [3, 4]].flatten(..), tensor![1, 2, 3, 4]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[doc(alias = "ravel")]
+    #[inline]
+    #[track_caller]
+    pub fn flatten<A: Flatten<S>>(&self, first: A) -> TensorBase<T, A::Output, K::Owned> {
+        or_panic(self.try_flatten(first))
+    }
+
+    /// [`flatten`](Self::flatten) with its error returned.
+    #[inline]
+    pub fn try_flatten<A: Flatten<S>>(
+        &self,
+        first: A,
+    ) -> Result<TensorBase<T, A::Output, K::Owned>> {
+        self.flattened(first)
+    }
+
+    /// A [`flatten`](Self::flatten) whose result the caller names, for any size and for generic
+    /// code. Static sizes are checked when the program is built.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Tensor::<u8, shape![2, 101, 101]>::zeros();
+    /// assert_eq!(x.flatten_as::<shape![2, 10201]>(axis![1]).shape(), [2, 10201]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`flatten`](Self::flatten), and if run-time sizes do not give `R`.
+    #[inline]
+    #[track_caller]
+    pub fn flatten_as<R: Shape>(&self, first: impl FirstAxis) -> TensorBase<T, R, K::Owned> {
+        or_panic(self.try_flatten_as(first))
+    }
+
+    /// [`flatten_as`](Self::flatten_as) with its error returned.
+    #[inline]
+    pub fn try_flatten_as<R: Shape>(
+        &self,
+        first: impl FirstAxis,
+    ) -> Result<TensorBase<T, R, K::Owned>> {
+        self.flattened(first)
+    }
+
+    #[inline(always)]
+    fn flattened<R: Shape, A: FirstAxis>(&self, first: A) -> Result<TensorBase<T, R, K::Owned>> {
+        const { Outline::of::<S>().flattened(A::STATIC).assert_fits::<R>("flatten") };
+        let axis = match first.first() {
+            Some(position) => resolve_axis("flatten", position, self.sizes())?,
+            None => 0,
+        };
+        let (lead, tail) = self.sizes().split_at(axis);
+        let mut sizes = AxisVec::from(lead);
+        sizes.push(tail.iter().product());
+        crate::shape::sizes::check_fit("flatten", R::DIMS, &sizes)?;
+        let mut result = self.with_sizes(&sizes)?;
+        record!(result = Op::Flatten { axis }, self);
+        Ok(result)
+    }
+}

@@ -1,0 +1,188 @@
+//! The shapes that `stack` and `concat` give.
+
+use core::marker::PhantomData;
+
+use super::compute::{Evaluate, Plus, Times, Value, rule};
+use super::message::Message;
+use super::outline::{Outline, product, sum};
+use super::sizes::may_match;
+use super::{AnyShape, AxisOf, Const, Dim, DimInfo, Dyn, SameShape, Shape};
+
+/// `N` tensors of shape `S`.
+pub struct Repeated<S, N>(PhantomData<(S, N)>);
+
+/// The shapes of a [`TensorList`](crate::TensorList): a tuple of shapes, or [`Repeated`].
+pub trait ShapeList {
+    /// The number of tensors.
+    type Len: Dim;
+    const DIMS: &'static [Option<&'static [DimInfo]>];
+    /// How often `DIMS` is repeated.
+    const TIMES: Option<usize>;
+}
+
+/// The shapes of tensors that can be stacked.
+pub trait Stack: ShapeList {
+    /// The shape that they all have.
+    type Part: Shape;
+}
+
+/// The shapes of tensors that can be joined along the axis `A`.
+pub trait Concat<A>: ShapeList {
+    /// The joined shape.
+    type Output: Shape;
+
+    /// The axis's position as written.
+    #[doc(hidden)]
+    fn position(axis: A) -> isize;
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot stack shapes `{Self}` and `{Other}`: they must be the same",
+        label = "the shapes differ",
+        note = "`concat` joins tensors that differ along one axis"
+    )]
+    StacksWith<Other> for S -> Shape = <S as SameShape<Other>>::Output where S: SameShape<Other>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot concat shape `{Self}` along `{A}`: it has no such axis",
+        note = "a shape of rank n has axes 0 to n - 1, also written -n to -1; `stack` adds a new axis"
+    )]
+    HasConcatAxis<A> for S -> Shape = S where A: AxisOf<S>, S: Shape
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot concat shapes `{Self}` and `{Other}` along `{A}`: their other axes differ",
+        label = "only the joined axis may differ",
+        note = "the tensors must have the same rank, and nothing is broadcast"
+    )]
+    OtherAxesMatch<Other, A> for S -> Shape = S
+    where S: Shape, A: AxisOf<S> + AxisOf<Other>, Opened<S, A>: SameShape<Opened<Other, A>>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot concat shapes `{Self}` and `{Other}` along `{A}`: the joined size is generic or off the size table",
+        note = "name the result with `concat_as`, which takes any size"
+    )]
+    JoinedSize<Other, A> for S -> Shape
+        = <A as AxisOf<Common<S, Other, A>>>::With<Value<Plus<Along<S, A>, Along<Other, A>>>>
+    where
+        A: AxisOf<S> + AxisOf<Other> + AxisOf<Common<S, Other, A>>,
+        Opened<S, A>: SameShape<Opened<Other, A>>,
+        Plus<Along<S, A>, Along<Other, A>>: Evaluate,
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot concat `{N}` tensors of shape `{Self}` along `{A}`: the joined size is generic or off the size table",
+        note = "name the result with `concat_as`, which takes any size"
+    )]
+    RepeatedSize<N, A> for S -> Shape = A::With<Value<Times<N, A::Dim>>>
+    where A: AxisOf<S>, Times<N, <A as AxisOf<S>>::Dim>: Evaluate
+}
+
+type Along<S, A> = <A as AxisOf<S>>::Dim;
+type Opened<S, A> = <A as AxisOf<S>>::With<Dyn>;
+type Common<S, Other, A> = <Opened<S, A> as SameShape<Opened<Other, A>>>::Output;
+type WithAxis<S, A> = <S as HasConcatAxis<A>>::Output;
+type Matched<S, Other, A> = <WithAxis<S, A> as OtherAxesMatch<Other, A>>::Output;
+type Joined<S, Other, A> = <Matched<S, Other, A> as JoinedSize<Other, A>>::Output;
+
+impl<S: Shape, N: Dim> ShapeList for Repeated<S, N> {
+    type Len = N;
+    const DIMS: &'static [Option<&'static [DimInfo]>] = &[S::DIMS];
+    const TIMES: Option<usize> = N::SIZE;
+}
+
+impl<S: Shape, N: Dim> Stack for Repeated<S, N> {
+    type Part = S;
+}
+
+impl<S: Shape, N: Dim, A: AxisOf<AnyShape>> Concat<A> for Repeated<S, N>
+where
+    S: HasConcatAxis<A, Output: RepeatedSize<N, A>>,
+{
+    type Output = <WithAxis<S, A> as RepeatedSize<N, A>>::Output;
+
+    #[inline(always)]
+    fn position(axis: A) -> isize {
+        axis.position()
+    }
+}
+
+impl<S: Shape> Stack for (S,) {
+    type Part = S;
+}
+
+impl<S: Shape + HasConcatAxis<A>, A: AxisOf<AnyShape>> Concat<A> for (S,) {
+    type Output = WithAxis<S, A>;
+
+    #[inline(always)]
+    fn position(axis: A) -> isize {
+        axis.position()
+    }
+}
+
+macro_rules! tuples {
+    ($($len:literal: $($shape:ident)*;)*) => {$(
+        impl<$($shape: Shape),*> ShapeList for ($($shape,)*) {
+            type Len = Const<$len>;
+            const DIMS: &'static [Option<&'static [DimInfo]>] = &[$($shape::DIMS),*];
+            const TIMES: Option<usize> = Some(1);
+        }
+
+        tuples!(@fold $($shape)*);
+    )*};
+    (@fold $only:ident) => {};
+    (@fold $first:ident $second:ident $($rest:ident)*) => {
+        impl<$first: Shape, $second: Shape, $($rest: Shape),*> Stack for ($first, $second, $($rest,)*)
+        where
+            $first: StacksWith<$second>,
+            (<$first as StacksWith<$second>>::Output, $($rest,)*): Stack,
+        {
+            type Part = <(<$first as StacksWith<$second>>::Output, $($rest,)*) as Stack>::Part;
+        }
+
+        impl<A, $first: Shape, $second: Shape, $($rest: Shape),*> Concat<A> for ($first, $second, $($rest,)*)
+        where
+            $first: HasConcatAxis<A, Output: OtherAxesMatch<$second, A, Output: JoinedSize<$second, A>>>,
+            (Joined<$first, $second, A>, $($rest,)*): Concat<A>,
+        {
+            type Output = <(Joined<$first, $second, A>, $($rest,)*) as Concat<A>>::Output;
+
+            #[inline(always)]
+            fn position(axis: A) -> isize {
+                <(Joined<$first, $second, A>, $($rest,)*)>::position(axis)
+            }
+        }
+    };
+}
+
+tuples! {
+    1: S0;
+    2: S0 S1;
+    3: S0 S1 S2;
+    4: S0 S1 S2 S3;
+    5: S0 S1 S2 S3 S4;
+    6: S0 S1 S2 S3 S4 S5;
+    7: S0 S1 S2 S3 S4 S5 S6;
+    8: S0 S1 S2 S3 S4 S5 S6 S7;
+}
+
+/// Stops the build unless the shapes `L`, joined at `position`, can give `R`.
+pub(crate) const fn assert_concat<L: ShapeList, R: Shape>(position: Option<isize>) {
+    let (mut parts, mut total) = (L::DIMS, Some(0));
+    while let [part, rest @ ..] = parts {
+        let outline = Outline::new(*part);
+        if !may_match(outline.with(position, None).dims(), R::DIMS) {
+            let message = Message::new("cannot concat shape ").shape(*part).text(" into ");
+            message.shape(R::DIMS).text(": their other axes differ").fail();
+        }
+        (parts, total) = (rest, sum(total, outline.size(position)));
+    }
+    Outline::of::<R>().with(position, product(total, L::TIMES)).assert_fits::<R>("concat");
+}
