@@ -16,6 +16,7 @@ mod kernels;
 mod macros;
 mod ops;
 pub mod prelude;
+mod print;
 #[cfg(feature = "alloc")]
 mod protobuf;
 mod random;
@@ -28,6 +29,8 @@ pub mod structure;
 #[cfg(feature = "alloc")]
 mod sync;
 mod tensor;
+#[cfg(feature = "alloc")]
+mod variable;
 
 #[cfg(feature = "alloc")]
 pub use element::ByteString;
@@ -41,6 +44,7 @@ pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };
 pub use random::Rng;
+pub use shape::slice::SliceItem;
 pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
 pub use storage::Storage;
 #[cfg(feature = "alloc")]
@@ -48,3 +52,5 @@ pub use structure::Module;
 pub use tensor::TensorList;
 pub use tensor::create::scalar;
 pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};
+#[cfg(feature = "alloc")]
+pub use variable::Variable;

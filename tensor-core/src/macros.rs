@@ -107,3 +107,32 @@ macro_rules! dim {
 macro_rules! axis {
     ($($tokens:tt)*) => { $crate::__private::macros::axis!($crate $($tokens)*) };
 }
+
+/// The entries of a [`slice`](crate::TensorBase::slice), written as between Python's brackets.
+///
+/// | entry | selects | the axis becomes |
+/// |---|---|---|
+/// | `2`, `-1`, `i` | one position | dropped |
+/// | `:`, `::-1` | all, or all in reverse | unchanged, whatever its dim |
+/// | `1:`, `:-1:2`, `:N` | a range, clamped to the axis | a static size, or `None` if it was |
+/// | `i:j`, `::k` | the same with run-time integers | `None` |
+/// | `:seq`, for a dim value | exactly that many | that dim |
+/// | `None` | a new axis | 1 |
+/// | `...` | all of the axes that the others leave | unchanged |
+///
+/// Constants are `usize`s, named as in [`shape!`](crate::shape!). `i::k` is a start and a step, so a
+/// path goes in parentheses.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let x = Tensor::<f32, shape![3, 2, 4, 5]>::zeros();
+/// let a: Tensor<f32, shape![2, 2, 4]> = x.slice(s![1:, ::-1, ..., -1]);
+/// dim!(Seq);
+/// let (i, seq) = (1, Seq::new(3));
+/// let b: Tensor<f32, shape![None, 1, Seq, 5]> = x.slice(s![i:, None, 0, :seq]);
+/// ```
+#[macro_export]
+macro_rules! s {
+    ($($tokens:tt)*) => { $crate::__private::macros::s!($crate $($tokens)*) };
+}

@@ -1,5 +1,7 @@
 //! What most programs need: `use tensor_core::prelude::*;`.
 
+#[cfg(feature = "alloc")]
+pub use crate::Variable;
 pub use crate::ops::join::{concat, stack};
 pub use crate::shape::{AnyShape, Const, Dim, Dyn, Kept, Shape, Stretch};
 pub use crate::storage::Storage;
@@ -8,4 +10,4 @@ pub use crate::structure::Module;
 pub use crate::{
     AnySize, Element, Float, Inline, IntoTensor, Number, Real, Rng, Tensor, TensorBase, View,
 };
-pub use crate::{axis, bf16, dim, dims, f16, inline, scalar, shape, tensor};
+pub use crate::{axis, bf16, dim, dims, f16, inline, s, scalar, shape, tensor};

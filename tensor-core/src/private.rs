@@ -6,6 +6,11 @@ use crate::shape::StaticDim;
 pub use crate::shape::plumbing::*;
 pub use crate::tensor::create::from_flat;
 
+/// The entries of `s![]`.
+pub mod slice {
+    pub use crate::shape::slice::entry::*;
+}
+
 /// The only value of a dim named in `dims![]`.
 #[inline(always)]
 pub fn static_dim<D: StaticDim>() -> D {

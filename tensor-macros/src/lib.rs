@@ -12,6 +12,7 @@ mod named;
 mod root;
 mod shape;
 mod size_table;
+mod slice;
 
 use proc_macro::TokenStream;
 
@@ -30,6 +31,7 @@ entry_points! {
     dim => named::expand,
     dims => shape::expand_value,
     inline => literal::expand_inline,
+    s => slice::expand,
     shape => shape::expand_type,
     tensor => literal::expand_tensor,
 }

@@ -2,11 +2,11 @@
 
 use crate::element::{Element, Real};
 use crate::error::{Result, or_panic};
-use crate::shape::{AxisOf, ReshapeAnySize, Sealed, Shape};
-use crate::storage::Storage;
-use crate::tensor::TensorBase;
+use crate::shape::{AxisOf, BroadcastsInto, No, ReshapeAnySize, Sealed, Shape, SliceOf};
+use crate::storage::{OwnedStorage, Storage};
+use crate::tensor::{IntoTensor, TensorBase};
 
-/// `reshape`, `argmax` and `argmin` for every shape that is not [`Counted`](crate::shape::Counted):
+/// `reshape`, `slice`, `argmax` and `argmin` for every shape that is not [`Counted`](crate::shape::Counted):
 /// one with a `None` axis, a generic dim, or a size off the size table.
 ///
 /// A call falls through to this trait by itself when the prelude is imported. It does the same, and
@@ -27,6 +27,40 @@ pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
     fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
     where
         T: Real;
+
+    /// See [`TensorBase::try_slice`].
+    fn try_slice<I: SliceOf<S, No>>(
+        &self,
+        slice: I,
+    ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>>;
+
+    /// See [`TensorBase::try_assign_slice`].
+    fn try_assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(
+        &mut self,
+        slice: I,
+        value: V,
+    ) -> Result<()>
+    where
+        K: OwnedStorage,
+        V::Shape: BroadcastsInto<I::Output>;
+
+    /// See [`TensorBase::slice`].
+    #[inline]
+    #[track_caller]
+    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
+        or_panic(self.try_slice(slice))
+    }
+
+    /// See [`TensorBase::assign_slice`].
+    #[inline]
+    #[track_caller]
+    fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
+    where
+        K: OwnedStorage,
+        V::Shape: BroadcastsInto<I::Output>,
+    {
+        or_panic(self.try_assign_slice(slice, value));
+    }
 
     /// See [`TensorBase::reshape`].
     #[inline]
@@ -59,6 +93,27 @@ pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
 impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
 
 impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> {
+    #[inline]
+    fn try_slice<I: SliceOf<S, No>>(
+        &self,
+        slice: I,
+    ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
+        self.sliced("slice", slice)
+    }
+
+    #[inline]
+    fn try_assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(
+        &mut self,
+        slice: I,
+        value: V,
+    ) -> Result<()>
+    where
+        K: OwnedStorage,
+        V::Shape: BroadcastsInto<I::Output>,
+    {
+        self.write_slice::<I::Output, I, V>(slice, value)
+    }
+
     #[inline]
     fn try_reshape<D: ReshapeAnySize<S>>(
         &self,

@@ -6,7 +6,7 @@ use crate::kernels::functions::{self, BinaryFn, Cast, UnaryFn};
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Strided, map, small};
-use crate::shape::{Broadcast, Shape, broadcast_sizes};
+use crate::shape::{AnyShape, Broadcast, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage, StorageRules, is_inlined};
 use crate::tensor::{Broadcasted, IntoTensor, TensorBase, record};
 
@@ -121,6 +121,22 @@ pub(crate) fn result_sizes<A: Shape, B: Shape, R: Shape>(
         broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes)?;
     }
     Ok(sizes)
+}
+
+/// Checks that `other`, of shape `R`, broadcasts into `target`, of shape `S`, without growing it.
+#[inline(always)]
+pub(crate) fn check_target<S: Shape, R: Shape>(
+    operation: &'static str,
+    target: &[usize],
+    other: &[usize],
+) -> Result<()> {
+    if const { S::LEN.is_none() || R::LEN.is_none() }
+        && *result_sizes::<S, R, AnyShape>(operation, target, other)? != *target
+    {
+        let template = "cannot broadcast shape [] into a target of shape []";
+        return Err(Error::new(ErrorKind::Shape, operation, template).shape(other).shape(target));
+    }
+    Ok(())
 }
 
 /// Checks the right operand of a function that refuses some, such as a zero divisor.

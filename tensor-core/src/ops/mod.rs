@@ -14,6 +14,7 @@ mod rank;
 mod reduce;
 mod reshape;
 mod select;
+mod slice;
 mod softmax;
 mod transpose;
 

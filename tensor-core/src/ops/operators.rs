@@ -5,14 +5,14 @@ use core::ops;
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use super::elementwise::{Combined, Operand, binary, operands, result_sizes, unary, unary_owned};
+use super::elementwise::{Combined, Operand, binary, check_target, operands, unary, unary_owned};
 use crate::element::{Divisible, Element, Logical, Number};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::small::Flat;
 use crate::kernels::{Isa, map};
-use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Shape};
+use crate::shape::{Broadcast, BroadcastsInto, Shape};
 use crate::storage::{OwnedStorage, Storage, is_inlined};
 use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend};
 
@@ -24,14 +24,7 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     other: &TensorBase<T, R, L>,
 ) -> Result<()> {
     let sizes = S::from_sizes(target.sizes()).to_sizes();
-    if const { S::LEN.is_none() || R::LEN.is_none() }
-        && *result_sizes::<S, R, AnyShape>(operation, &sizes, other.sizes())? != *sizes
-    {
-        let template = "cannot broadcast shape [] into a target of shape []";
-        return Err(Error::new(ErrorKind::Shape, operation, template)
-            .shape(other.sizes())
-            .shape(&sizes));
-    }
+    check_target::<S, R>(operation, &sizes, other.sizes())?;
     #[cfg(feature = "alloc")]
     if target.is_tracked() || other.is_tracked() {
         *target =

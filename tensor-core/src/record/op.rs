@@ -4,11 +4,13 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::Value;
+
 use crate::axis_vec::AxisVec;
 use crate::kernels::functions::{BinaryOp, UnaryOp};
 use crate::kernels::pad::Border;
 use crate::kernels::reduce::ReduceOp;
 use crate::kernels::window::Window;
+use crate::shape::slice::SliceItem;
 use crate::sync::Arc;
 
 /// From the gradient of a result to that of each operand.
@@ -65,6 +67,14 @@ pub(crate) enum Op {
     Softmax {
         axis: usize,
         log: bool,
+    },
+    /// One entry for each axis of the operand, as the caller gave it, and one for each new axis.
+    Slice {
+        items: Vec<SliceItem>,
+    },
+    /// The operands are the target as it was, and the value before broadcasting. `items` are as above.
+    AssignSlice {
+        items: Vec<SliceItem>,
     },
     /// The sizes as the caller gave them, with -1 for an inferred one.
     Reshape {

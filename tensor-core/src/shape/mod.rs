@@ -21,6 +21,7 @@ mod repr;
 pub(crate) mod reshape;
 mod same;
 pub(crate) mod sizes;
+pub(crate) mod slice;
 mod symbol;
 pub(crate) mod table;
 mod tuple;
@@ -41,6 +42,7 @@ pub use rank::{FirstAxis, Flatten, NewAxis, Squeeze};
 pub(crate) use repr::{Sealed, ShapeRepr};
 pub use reshape::{Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
+pub use slice::{Concrete, Slice, SliceItems, SliceOf};
 pub(crate) use symbol::{Origins, Symbol};
 pub use table::Counted;
 

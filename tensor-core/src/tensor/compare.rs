@@ -1,7 +1,5 @@
 //! Comparing whole tensors.
 
-use core::fmt;
-
 use super::{TensorBase, escape};
 use crate::element::Element;
 use crate::kernels::Strided;
@@ -28,11 +26,4 @@ fn equal<T: PartialEq>(a: Strided<'_, T>, b: Strided<'_, T>) -> bool {
 
 fn elements<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
     Positions::new(x.offset, x.sizes, x.strides).map(move |at| &x.data[at])
-}
-
-impl<T: Element, S: Shape, K: Storage> fmt::Debug for TensorBase<T, S, K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Tensor<{}, {:?}>", T::DTYPE, self.sizes())?;
-        f.debug_list().entries(elements(self.strided())).finish()
-    }
 }

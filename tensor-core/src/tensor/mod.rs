@@ -4,6 +4,7 @@ mod access;
 mod compare;
 mod convert;
 pub(crate) mod create;
+mod display;
 mod index;
 mod list;
 mod operand;

@@ -1,0 +1,244 @@
+//! Python's indexing, to read and to write.
+
+use super::elementwise::check_target;
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::{copy, row_major};
+use crate::shape::message::Message;
+use crate::shape::sizes::printable;
+use crate::shape::slice::assert_slice;
+use crate::shape::slice::item::Plan;
+use crate::shape::{
+    AxisOf, BroadcastsInto, Concrete, DimRepr, IntoDim, Shape, SliceItems, SliceOf, resolve_axis,
+};
+use crate::storage::{OwnedStorage, Storage};
+use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend, record};
+
+/// These are for sizes on the size table and `None`. Other shapes get them from
+/// [`AnySize`](super::AnySize).
+impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
+    /// The part that Python's `x[...]` selects, written in [`s!`](crate::s!). Nothing is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = tensor![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(x.slice(s![-1, ::-1]), tensor![6, 5, 4]);
+    /// let start = 1;
+    /// let columns: Tensor<i32, shape![2, None]> = x.slice(s![:, start:]);
+    /// assert_eq!(columns, tensor![[2, 3], [5, 6]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a check at run time finds an index out of range, too many indices or a step of 0.
+    #[doc(alias = "strided_slice", alias = "getitem")]
+    #[inline]
+    #[track_caller]
+    pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
+        or_panic(self.try_slice(slice))
+    }
+
+    /// [`slice`](Self::slice) with its error returned.
+    #[inline]
+    pub fn try_slice<I: SliceOf<S>>(
+        &self,
+        slice: I,
+    ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
+        self.sliced("slice", slice)
+    }
+
+    /// Python's `x[...] = value`, with `value` broadcast. A shared buffer is copied first, so no
+    /// other tensor changes.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let mut x = tensor![[1, 2, 3], [4, 5, 6]];
+    /// x.assign_slice(s![:, 1:], 0);
+    /// x.assign_slice(s![0, ::-1], [7, 8, 9]);
+    /// assert_eq!(x, tensor![[9, 8, 7], [4, 0, 0]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`slice`](Self::slice) does, or if run-time sizes do not broadcast into the slice.
+    #[doc(alias = "setitem", alias = "slice_mut")]
+    #[inline]
+    #[track_caller]
+    pub fn assign_slice<I: SliceOf<S>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
+    where
+        K: OwnedStorage,
+        V::Shape: BroadcastsInto<I::Output>,
+    {
+        or_panic(self.try_assign_slice(slice, value));
+    }
+
+    /// [`assign_slice`](Self::assign_slice) with its error returned, which leaves `self` as it was.
+    #[inline]
+    pub fn try_assign_slice<I: SliceOf<S>, V: IntoTensor<T>>(
+        &mut self,
+        slice: I,
+        value: V,
+    ) -> Result<()>
+    where
+        K: OwnedStorage,
+        V::Shape: BroadcastsInto<I::Output>,
+    {
+        self.write_slice::<I::Output, I, V>(slice, value)
+    }
+}
+
+const fn assert_items<I: SliceItems, S: Shape, R: Shape>() {
+    if let Some(links) = I::WRITTEN {
+        assert_slice(links, S::DIMS, R::DIMS);
+    }
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// A [`slice`](Self::slice) whose result the caller names, for any size and for generic code.
+    /// Static sizes are checked when the program is built.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// fn head<const N: usize>(x: &Tensor<i32, shape![N]>) -> Tensor<i32, shape![2]> {
+    ///     x.slice_as(s![:2])
+    /// }
+    /// assert_eq!(head(&tensor![1, 2, 3]), tensor![1, 2]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As `slice` does, or if run-time sizes give another shape.
+    #[inline]
+    #[track_caller]
+    pub fn slice_as<R: Shape>(&self, slice: impl SliceItems) -> TensorBase<T, R, K::Viewed<'_>> {
+        or_panic(self.try_slice_as(slice))
+    }
+
+    /// [`slice_as`](Self::slice_as) with its error returned.
+    #[inline]
+    pub fn try_slice_as<R: Shape>(
+        &self,
+        slice: impl SliceItems,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        self.sliced("slice_as", slice)
+    }
+
+    /// `len` positions along `axis`, from `start`. The axis takes the type of `len`, so a static
+    /// length stays static at a run-time start. Nothing is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (signal, at) = (tensor![1, 2, 3, 4, 5], 2);
+    /// let window: Tensor<i32, shape![2]> = signal.narrow(axis![0], at, Const::<2>);
+    /// assert_eq!(window, tensor![3, 4]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the positions go past the end, or an axis that is checked at run time is out of range.
+    #[inline]
+    #[track_caller]
+    pub fn narrow<A: AxisOf<S>, L: IntoDim>(
+        &self,
+        axis: A,
+        start: usize,
+        len: L,
+    ) -> TensorBase<T, A::With<L::Dim>, K::Viewed<'_>> {
+        or_panic(self.try_narrow(axis, start, len))
+    }
+
+    /// [`narrow`](Self::narrow) with its error returned.
+    #[inline]
+    pub fn try_narrow<A: AxisOf<S>, L: IntoDim>(
+        &self,
+        axis: A,
+        start: usize,
+        len: L,
+    ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
+        const {
+            if let (Some(len), Some(size)) = (L::Dim::INFO.size, A::Dim::INFO.size)
+                && len > size
+            {
+                let message = Message::new("cannot narrow an axis of size ").number(size as i128);
+                message.text(" in shape ").shape(S::DIMS).text(" to ").number(len as i128).fail();
+            }
+        }
+        let (x, len) = (self.strided(), len.into_dim().raw());
+        let axis = resolve_axis("narrow", axis.position(), x.sizes)?;
+        if start.checked_add(len).is_none_or(|stop| stop > x.sizes[axis]) {
+            let template = "cannot take {} from position {} along axis {} of shape []";
+            let error = Error::new(ErrorKind::Index, "narrow", template);
+            return Err(error.number(len).number(start).number(axis).shape(x.sizes));
+        }
+        let mut sizes = S::from_sizes(x.sizes).to_sizes();
+        sizes[axis] = len;
+        let offset = x.offset.wrapping_add_signed(x.strides[axis].wrapping_mul(start as isize));
+        let mut result = self.restrided("narrow", offset, &sizes, x.strides)?;
+        #[cfg(feature = "alloc")]
+        let items = || {
+            let (start, stop) = (Some(start as isize), Some((start + len) as isize));
+            crate::shape::slice::SliceItem::Range { start, stop, step: 1 }.along(axis, sizes.len())
+        };
+        record!(result = Op::Slice { items: items() }, self);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    pub(super) fn sliced<R: Shape, I: SliceItems>(
+        &self,
+        operation: &'static str,
+        slice: I,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        const { assert_items::<I, S, R>() };
+        let x = self.strided();
+        let plan = Plan::new(operation, slice.items(), x.sizes)?;
+        if R::RANK.is_some_and(|rank| rank != plan.rank) {
+            let template = "expected shape [], but the slice has rank {}";
+            let error = Error::new(ErrorKind::Shape, operation, template);
+            return Err(error.shape(&printable(R::DIMS)).number(plan.rank));
+        }
+        let (mut sizes, mut strides) = (R::per_axis(plan.rank), R::per_axis(plan.rank));
+        let offset = plan.lay_out((x.offset, x.strides), &mut sizes, &mut strides)?;
+        let mut result = self.restrided(operation, offset, &sizes, &strides)?;
+        record!(result = Op::Slice { items: plan.spelled_out().collect() }, self);
+        Ok(result)
+    }
+
+    #[inline]
+    pub(super) fn write_slice<R: Shape, I: SliceItems, V: IntoTensor<T>>(
+        &mut self,
+        slice: I,
+        value: V,
+    ) -> Result<()>
+    where
+        K: OwnedStorage,
+    {
+        const OPERATION: &str = "assign_slice";
+        const { assert_items::<I, S, R>() };
+        lend!(value);
+        let whole = S::from_sizes(self.sizes()).to_sizes();
+        let mut whole_strides = S::per_axis(whole.len());
+        row_major(&whole, &mut whole_strides);
+        let plan = Plan::new(OPERATION, slice.items(), &whole)?;
+        let (mut sizes, mut strides) = (R::per_axis(plan.rank), R::per_axis(plan.rank));
+        let offset = plan.lay_out((0, &whole_strides), &mut sizes, &mut strides)?;
+        check_target::<R, V::Shape>(OPERATION, &sizes, value.sizes())?;
+
+        #[cfg(feature = "alloc")]
+        let before = (self.is_tracked() || value.is_tracked()).then(|| self.clone());
+        let stretched = Broadcasted::<R>::new(value.strided(), plan.rank);
+        copy::assign(self.make_mut(), offset, &strides, stretched.of(value.strided(), &sizes));
+        #[cfg(feature = "alloc")]
+        if let Some(before) = before {
+            record!(self = Op::AssignSlice { items: plan.spelled_out().collect() }, before, value);
+            if !self.is_tracked() {
+                crate::tensor::escape!(value, Untracked);
+            }
+        }
+        Ok(())
+    }
+}

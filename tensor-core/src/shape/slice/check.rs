@@ -1,0 +1,66 @@
+//! The const assertion for slices whose sizes traits cannot see.
+
+use super::SliceItem;
+use super::entry::{Link, Written};
+use crate::shape::DimInfo;
+use crate::shape::message::Message;
+use crate::shape::sizes::may_match;
+
+type Dims<'a> = Option<&'a [DimInfo]>;
+
+/// Stops the build if no tensor of shape `from` can be sliced by `links` to give shape `to`.
+pub(crate) const fn assert_slice(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
+    let (Some(mut left), mut wanted) = (from, to) else { return };
+    let message = Message::new("cannot slice shape ").shape(from);
+    let (mut backwards, mut fits) = (false, true);
+    while let Some(&Link(written, rest)) = links {
+        links = rest;
+        let size = match written {
+            Written::Known(SliceItem::Ellipsis) => {
+                backwards = true;
+                continue;
+            }
+            Written::Known(SliceItem::NewAxis) => Some(1),
+            _ => {
+                let Some(dim) = take(&mut left, backwards) else {
+                    message.text(": too many indices").fail()
+                };
+                match (written, dim.size) {
+                    (Written::Known(item), Some(size)) => match item.run(size) {
+                        Some(run) => Some(run.len),
+                        None => refuse(message, item, size),
+                    },
+                    _ => None,
+                }
+            }
+        };
+        if !matches!(written, Written::SomeIndex | Written::Known(SliceItem::Index(_)))
+            && let Some(wanted) = &mut wanted
+        {
+            fits &= match take(wanted, backwards) {
+                Some(dim) => may_match(Some(&[dim]), Some(&[DimInfo { size, name: None }])),
+                None => false,
+            };
+        }
+    }
+    if !fits || !may_match(Some(left), wanted) {
+        message.text(": this slice never has shape ").shape(to).fail();
+    }
+}
+
+const fn take(dims: &mut &[DimInfo], last: bool) -> Option<DimInfo> {
+    let Some((dim, rest)) = (if last { dims.split_last() } else { dims.split_first() }) else {
+        return None;
+    };
+    *dims = rest;
+    Some(*dim)
+}
+
+const fn refuse(message: Message, item: SliceItem, size: usize) -> ! {
+    let message = match item {
+        SliceItem::Index(index) => message.text(": index ").number(index as i128),
+        SliceItem::First(len) => message.text(": a length of ").number(len as i128),
+        _ => message.text(": the step is 0").fail(),
+    };
+    message.text(" is out of range for an axis of size ").number(size as i128).fail()
+}

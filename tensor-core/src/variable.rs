@@ -1,0 +1,245 @@
+//! The one shared mutable thing.
+
+use core::{fmt, mem, ops};
+
+use half::{bf16, f16};
+use num_complex::Complex;
+
+use crate::element::{Divisible, Element, Number};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::functions;
+use crate::ops::elementwise::{Combined, Operand, binary, check_target};
+use crate::print;
+use crate::shape::{Broadcast, BroadcastsInto, SameShape, Shape};
+use crate::storage::{Shared, Storage};
+use crate::sync::{Arc, Lock};
+use crate::tensor::{IntoTensor, Tensor, TensorBase, escape};
+
+/// A tensor that can be changed through any of its clones, from any thread. Its sizes never change.
+///
+/// It stands wherever a tensor operand does. [`read`](Self::read) gives the value for anything else.
+///
+/// ```
+/// use tensor_core::{Variable, prelude::*};
+///
+/// let total = Variable::new([1.0, 2.0]);
+/// let before = total.read();
+/// total.clone().assign_add([10.0, 20.0]);
+/// assert_eq!(&total - before, tensor![10.0, 20.0]);
+/// ```
+///
+/// Without `std` its lock spins, so do not share one with an interrupt handler.
+#[derive(Clone)]
+pub struct Variable<T: Element, S: Shape>(Arc<Lock<State<T, S>>>);
+
+#[derive(Clone)]
+struct State<T: Element, S: Shape> {
+    value: Tensor<T, S>,
+    assignments: u64,
+}
+
+/// The shape of a value that a `Variable` of shape `S` can be assigned.
+#[diagnostic::on_unimplemented(
+    message = "cannot assign shape `{Self}` to a `Variable` of shape `{S}`",
+    label = "a `Variable` keeps its shape",
+    note = "for another shape, make another `Variable`"
+)]
+pub trait Assignable<S> {}
+
+#[diagnostic::do_not_recommend]
+impl<R: SameShape<S>, S> Assignable<S> for R {}
+
+impl<T: Element, S: Shape> Variable<T, S> {
+    /// A variable that starts with `value`.
+    #[must_use]
+    pub fn new(value: impl IntoTensor<T, Shape = S>) -> Self {
+        let value = value.into_tensor().to_tensor();
+        Self(Arc::new(Lock::new(State { value, assignments: 0 })))
+    }
+
+    /// The current value, which later assignments do not change. Nothing is copied.
+    #[doc(alias = "read_value", alias = "value")]
+    pub fn read(&self) -> Tensor<T, S> {
+        self.0.with(|state| state.value.clone())
+    }
+
+    /// Replaces the value.
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes differ from the variable's.
+    #[track_caller]
+    pub fn assign<V: IntoTensor<T>>(&self, value: V)
+    where
+        V::Shape: Assignable<S>,
+    {
+        or_panic(self.try_assign(value));
+    }
+
+    /// [`assign`](Self::assign) with its error returned.
+    pub fn try_assign<V: IntoTensor<T>>(&self, value: V) -> Result<()>
+    where
+        V::Shape: Assignable<S>,
+    {
+        let value = value.into_tensor();
+        self.update(|current| {
+            if value.sizes() != current.sizes() {
+                let template = "cannot assign shape [] to a variable of shape []";
+                let error = Error::new(ErrorKind::Shape, "assign", template);
+                return Err(error.shape(value.sizes()).shape(current.sizes()));
+            }
+            *current = Tensor::share("assign", value.parts())?.tracked_as(&value);
+            Ok(())
+        })
+    }
+
+    /// Changes a snapshot, and stores it unless another assignment came first, in which case it
+    /// starts again.
+    ///
+    /// Holding the lock instead would deadlock: a thread that waits for the pieces of a large sum
+    /// takes other jobs from the pool, and one of those may want this variable.
+    fn update(&self, change: impl Fn(&mut Tensor<T, S>) -> Result<()>) -> Result<()> {
+        loop {
+            let mut next = self.0.with(|state| state.clone());
+            let tracked = next.value.is_tracked();
+            change(&mut next.value)?;
+            // A variable from outside a recording outlives it, and must not keep its history alive.
+            if !tracked {
+                escape!(next.value, Untracked);
+                next.value.set_trail(None);
+            }
+            let stored = self.0.with(|state| {
+                let unchanged = state.assignments == next.assignments;
+                if unchanged {
+                    mem::swap(&mut state.value, &mut next.value);
+                    state.assignments += 1;
+                }
+                unchanged
+            });
+            if stored {
+                return Ok(());
+            }
+        }
+    }
+}
+
+macro_rules! updates {
+    ($($verb:literal $method:ident $try_method:ident $apply:ident;)*) => {
+        impl<T: Element, S: Shape> Variable<T, S> {$(
+            #[doc = concat!($verb, " `delta`, which is broadcast. No update from another thread is lost.")]
+            ///
+            /// # Panics
+            ///
+            /// If run-time sizes do not broadcast into the variable's.
+            #[track_caller]
+            pub fn $method<V: IntoTensor<T>>(&self, delta: V)
+            where
+                T: Number,
+                V::Shape: BroadcastsInto<S>,
+            {
+                or_panic(self.$try_method(delta));
+            }
+
+            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
+            pub fn $try_method<V: IntoTensor<T>>(&self, delta: V) -> Result<()>
+            where
+                T: Number,
+                V::Shape: BroadcastsInto<S>,
+            {
+                let delta = delta.into_tensor();
+                self.update(|current| {
+                    check_target::<S, V::Shape>(stringify!($method), current.sizes(), delta.sizes())?;
+                    *current = binary::<functions::$apply, T, S, Shared, V::Shape, V::Storage, S, Shared>(
+                        Operand::Borrowed(current),
+                        Operand::Borrowed(&delta),
+                    )?;
+                    Ok(())
+                })
+            }
+        )*}
+    };
+}
+
+updates! {
+    "Adds" assign_add try_assign_add Add;
+    "Subtracts" assign_sub try_assign_sub Sub;
+}
+
+impl<T: Element, S: Shape, K: Storage> From<TensorBase<T, S, K>> for Variable<T, S> {
+    fn from(value: TensorBase<T, S, K>) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<T: Element, S: Shape> fmt::Display for Variable<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        print::display("Variable", self.read().strided(), f)
+    }
+}
+
+impl<T: Element, S: Shape> fmt::Debug for Variable<T, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        print::debug("Variable", self.read().strided(), f)
+    }
+}
+
+/// Makes a variable, or with `&` a reference to one, an operand on either side.
+macro_rules! operand {
+    ($($reference:tt)?) => {
+        #[diagnostic::do_not_recommend]
+        impl<T: Element, S: Shape> IntoTensor<T> for $($reference)? Variable<T, S> {
+            type Shape = S;
+            type Storage = Shared;
+
+            fn into_tensor(self) -> Tensor<T, S> {
+                self.read()
+            }
+        }
+
+        impl<T: Number, S: Shape> ops::Neg for $($reference)? Variable<T, S> {
+            type Output = Tensor<T, S>;
+
+            fn neg(self) -> Tensor<T, S> {
+                -self.read()
+            }
+        }
+
+        operand!(@operator [$($reference)?] Add add Number, i8 i16 i32 i64 u8 u16 u32 u64);
+        operand!(@operator [$($reference)?] Sub sub Number, i8 i16 i32 i64 u8 u16 u32 u64);
+        operand!(@operator [$($reference)?] Mul mul Number, i8 i16 i32 i64 u8 u16 u32 u64);
+        operand!(@operator [$($reference)?] Div div Divisible,);
+    };
+    (@operator $by:tt $operator:ident $method:ident $bound:ident, $($integer:ident)*) => {
+        operand!(@left $by $operator $method $bound);
+        operand!(@scalars $by $operator $method: $($integer,)* f16, bf16, f32, f64, Complex<f32>, Complex<f64>);
+    };
+    (@left [$($reference:tt)?] $operator:ident $method:ident $bound:ident) => {
+        impl<T: $bound, S: Shape, R: IntoTensor<T>> ops::$operator<R> for $($reference)? Variable<T, S>
+        where
+            S: Broadcast<R::Shape>,
+        {
+            type Output = Combined<T, T, S, Shared, R>;
+
+            #[track_caller]
+            fn $method(self, other: R) -> Self::Output {
+                ops::$operator::$method(self.read(), other)
+            }
+        }
+    };
+    (@scalars $by:tt $operator:ident $method:ident: $($t:ty),*) => {
+        $(operand!(@scalar $by $operator $method $t);)*
+    };
+    (@scalar [$($reference:tt)?] $operator:ident $method:ident $t:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<S: Shape> ops::$operator<$($reference)? Variable<$t, S>> for $t {
+            type Output = Tensor<$t, S>;
+
+            fn $method(self, variable: $($reference)? Variable<$t, S>) -> Tensor<$t, S> {
+                ops::$operator::$method(self, variable.read())
+            }
+        }
+    };
+}
+
+operand!();
+operand!(&);

@@ -1,0 +1,5 @@
+//! Slicing, gathering, iterating, printing, variables and constructors.
+
+mod print;
+mod slice;
+mod variable;
