@@ -12,8 +12,12 @@ pub mod __private;
 mod axis_vec;
 mod element;
 mod error;
+#[cfg(feature = "alloc")]
+mod grad;
 mod kernels;
 mod macros;
+#[cfg(feature = "alloc")]
+pub mod nn;
 mod ops;
 pub mod prelude;
 mod print;
@@ -36,6 +40,8 @@ mod variable;
 pub use element::ByteString;
 pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "alloc")]
+pub use grad::{Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad};
 pub use half::{bf16, f16};
 pub use kernels::isa::InstructionSet;
 pub use num_complex::Complex;

@@ -5,6 +5,8 @@
 
 pub(crate) mod conv;
 pub(crate) mod copy;
+#[cfg(feature = "alloc")]
+pub(crate) mod derivatives;
 pub(crate) mod functions;
 #[cfg(not(target_os = "none"))]
 mod instances;
@@ -27,6 +29,8 @@ mod strided;
 #[cfg(test)]
 pub(crate) mod testing;
 mod transpose;
+#[cfg(feature = "alloc")]
+pub(crate) mod update;
 pub(crate) mod window;
 
 pub(crate) use isa::Isa;

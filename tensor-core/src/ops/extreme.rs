@@ -11,7 +11,7 @@ use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
-    pub(super) fn arg_extreme<A: AxisOf<S>>(
+    pub(crate) fn arg_extreme<A: AxisOf<S>>(
         &self,
         axis: A,
         largest: bool,

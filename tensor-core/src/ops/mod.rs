@@ -5,6 +5,8 @@
 
 mod any_size;
 mod broadcast;
+#[cfg(feature = "alloc")]
+pub(crate) mod cross_entropy;
 pub(crate) mod elementwise;
 mod extreme;
 pub(crate) mod join;
@@ -16,6 +18,7 @@ mod reshape;
 mod select;
 mod slice;
 mod softmax;
+mod stop_gradient;
 mod transpose;
 
 pub use any_size::AnySize;

@@ -27,6 +27,16 @@ impl<T: Element> Recordable for Parts<'_, T> {
     }
 }
 
+impl<T: Element, S: Shape> Recordable for Tensor<T, S> {
+    fn trail(&self) -> Option<&Trail> {
+        self.parts().trail
+    }
+
+    fn value(&self) -> Value {
+        self.parts().value()
+    }
+}
+
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn is_tracked(&self) -> bool {

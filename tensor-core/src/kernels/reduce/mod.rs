@@ -14,6 +14,8 @@ pub(crate) use arg::arg_extreme;
 pub(crate) use axes::reduce;
 pub(crate) use cumsum::cumsum;
 pub(crate) use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
+#[cfg(feature = "alloc")]
+pub(super) use slice::fold;
 pub(crate) use slice::reduce_slice;
 pub(crate) use softmax::{normalize, softmax};
 

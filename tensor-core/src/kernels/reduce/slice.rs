@@ -18,7 +18,7 @@ pub(crate) fn reduce_slice<T, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T {
 
 /// Combines `lift` of every element, in an order that depends only on the length.
 #[inline(always)]
-pub(super) fn fold<T, A: Copy>(
+pub(in crate::kernels) fn fold<T, A: Copy>(
     row: &[T],
     identity: A,
     lift: impl Fn(&T) -> A + Copy,

@@ -1,0 +1,62 @@
+//! The table of gradients: for each primitive, how its result's gradient reaches its operands.
+
+mod elementwise;
+mod product;
+mod reduce;
+
+use alloc::format;
+use alloc::string::String;
+
+use super::backward::Step;
+use super::custom;
+use super::values::{Array, Wide, floats, inverse, permuted};
+use crate::error::Result;
+use crate::kernels::functions::UnaryOp;
+use crate::record::{Input, Node, Op, Pullback};
+use crate::tensor::tracking::Recordable;
+
+/// Hands `g`, the gradient of the step's result, on to its operands.
+pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> {
+    match &step.node.op {
+        Op::Source | Op::StopGradient => Ok(()),
+        Op::Custom(pullback) => pull_back(step, &g, pullback),
+        Op::Unary(UnaryOp::Cast) => elementwise::cast(step, g),
+        Op::Unary(op) => elementwise::unary(step, g, *op),
+        Op::Binary(op) => elementwise::binary(step, g, *op),
+        Op::Select => elementwise::select(step, &g),
+        Op::MatMul => product::matmul(step, g),
+        Op::Reduce { op, axes, .. } => reduce::reduction(step, g, *op, axes),
+        Op::Softmax { axis, log } => reduce::softmax(step, g, *axis, *log),
+        Op::CrossEntropy => reduce::cross_entropy(step, g),
+        Op::Reshape { .. } => step.give(0, g.with_sizes(step.sizes(0))?),
+        Op::Permute { order } => step.give(0, permuted(&g, &inverse(order))?),
+        _ => Err(step.no_gradient()),
+    }
+}
+
+/// What to call an operation that has no gradient.
+pub(super) fn name(node: &Node) -> String {
+    let from = node.inputs[0].value().dtype;
+    match node.op {
+        Op::Opaque(name) => name.into(),
+        Op::Unary(UnaryOp::Cast) => format!("a cast from {from} to {}", node.value.dtype),
+        _ if from.is_complex() => "an operation on complex numbers".into(),
+        Op::Unary(op) => op.name().into(),
+        Op::Binary(op) => op.name().into(),
+        Op::ArgExtreme { largest, .. } => if largest { "argmax" } else { "argmin" }.into(),
+        ref other => format!("{other:?}"),
+    }
+}
+
+fn pull_back<W: Wide>(step: &mut Step<'_, W>, g: &Array<W>, pullback: &Pullback) -> Result<()> {
+    let gradients = pullback.0(&g.parts().value())?;
+    custom::check(step.node.inputs.iter().map(Input::value), &gradients)?;
+    for (operand, gradient) in gradients.iter().enumerate() {
+        if step.wants(operand) {
+            step.give(operand, floats(gradient).into_owned())?;
+        } else if gradient.dtype.is_complex() && step.is_tracked(operand) {
+            return Err(step.no_gradient());
+        }
+    }
+    Ok(())
+}

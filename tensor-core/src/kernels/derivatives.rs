@@ -1,0 +1,135 @@
+//! The `grad` column of the operation table, as vector loops.
+//!
+//! Each loop turns the gradient of a result into that of an operand, in place.
+
+use core::marker::PhantomData;
+
+use super::functions::{self, BinaryOp, UnaryOp};
+use super::isa::Vectorize;
+use super::reader::{CHUNK, Reader};
+use super::{Isa, Strided, parallel};
+use crate::element::math::{self, FloatMath};
+
+/// A loop over the gradient and `[a, b, y]`: the operands and the result. With one operand, `b` is
+/// not read.
+pub(crate) type Chain<W> = fn(Isa, &mut [W], [&[W]; 3]);
+
+/// The gradient of operand `SIDE` of a row of the table.
+trait Derivative<const SIDE: usize> {
+    fn apply<W: FloatMath, const FMA: bool>(g: W, a: W, b: W, y: W) -> W;
+}
+
+/// Runs `chain` over `gradient`. The operands have as many elements as it has.
+pub(crate) fn apply<W: FloatMath>(
+    isa: Isa,
+    gradient: &mut [W],
+    [a, b, y]: [Strided<'_, W>; 3],
+    chain: Chain<W>,
+) {
+    assert!([a, b, y].iter().all(|operand| operand.len() == gradient.len()));
+    parallel::split(gradient, 2, |start, gradient| {
+        if let (Some(a), Some(b), Some(y)) = (a.as_slice(), b.as_slice(), y.as_slice()) {
+            return chain(isa, gradient, [&a[start..], &b[start..], &y[start..]]);
+        }
+        let (mut a, mut b, mut y) = (Reader::new(a), Reader::new(b), Reader::new(y));
+        for (i, chunk) in gradient.chunks_mut(CHUNK).enumerate() {
+            let (at, len) = (start + i * CHUNK, chunk.len());
+            chain(isa, chunk, [a.read(at, len), b.read(at, len), y.read(at, len)]);
+        }
+    });
+}
+
+fn chain<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
+    isa: Isa,
+    gradient: &mut [W],
+    operands: [&[W]; 3],
+) {
+    struct Loop<'a, W, F, const SIDE: usize>(&'a mut [W], [&'a [W]; 3], PhantomData<F>);
+
+    impl<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize> Vectorize for Loop<'_, W, F, SIDE> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(g, [a, b, y], _) = self;
+            let (a, b, y) = (&a[..g.len()], &b[..g.len()], &y[..g.len()]);
+            for i in 0..g.len() {
+                g[i] = F::apply::<W, FMA>(g[i], a[i], b[i], y[i]);
+            }
+        }
+    }
+
+    isa.vectorize(Loop::<W, F, SIDE>(gradient, operands, PhantomData));
+}
+
+macro_rules! unary_derivatives {
+    ($(
+        $(#[$doc:meta])* $op:ident $method:ident [$bound:ident] -> $out:ty {
+            value: $value:expr,
+            $(grad: |$g:ident, $x:ident, $y:ident| $grad:expr,)?
+            onnx: $onnx:literal,
+        }
+    )*) => {
+        $(unary_derivatives!(@row $op $($g $x $y $grad)?);)*
+
+        /// The loop for `op`, if it has a gradient.
+        pub(crate) fn unary<W: FloatMath>(op: UnaryOp) -> Option<Chain<W>> {
+            match op {
+                UnaryOp::Cast => None,
+                $(UnaryOp::$op => chain_of!($op 0 $($g)?),)*
+            }
+        }
+    };
+    (@row $op:ident) => {};
+    (@row $op:ident $g:ident $x:ident $y:ident $grad:expr) => {
+        impl Derivative<0> for functions::$op {
+            #[inline(always)]
+            fn apply<W: FloatMath, const FMA: bool>($g: W, $x: W, _: W, $y: W) -> W {
+                $grad
+            }
+        }
+    };
+}
+
+macro_rules! binary_derivatives {
+    ($(
+        $(#[$doc:meta])* $op:ident $($method:ident)+ [$bound:ident] -> $out:ty {
+            value: $value:expr,
+            $(grad: |$g:ident, $a:ident, $b:ident, $y:ident| $grad:expr,)?
+            $(refuse: $refuses:expr => $why:literal,)?
+            onnx: $onnx:literal,
+        }
+    )*) => {
+        $(binary_derivatives!(@row $op $($g $a $b $y $grad)?);)*
+
+        /// The loop for the left or the right operand of `op`, if it has a gradient.
+        pub(crate) fn binary<W: FloatMath>(op: BinaryOp, left: bool) -> Option<Chain<W>> {
+            match (op, left) {$(
+                (BinaryOp::$op, true) => chain_of!($op 0 $($g)?),
+                (BinaryOp::$op, false) => chain_of!($op 1 $($g)?),
+            )*}
+        }
+    };
+    (@row $op:ident) => {};
+    (@row $op:ident $g:ident $a:ident $b:ident $y:ident $grad:expr) => {
+        impl<const SIDE: usize> Derivative<SIDE> for functions::$op {
+            #[inline(always)]
+            fn apply<W: FloatMath, const FMA: bool>($g: W, $a: W, $b: W, $y: W) -> W {
+                let (left, right) = $grad;
+                if SIDE == 0 { left } else { right }
+            }
+        }
+    };
+}
+
+macro_rules! chain_of {
+    ($op:ident $side:literal) => {
+        None
+    };
+    ($op:ident $side:literal $has_gradient:ident) => {
+        Some(chain::<W, functions::$op, $side>)
+    };
+}
+
+tensor_core_shared::unary_table!(unary_derivatives);
+tensor_core_shared::binary_table!(binary_derivatives);

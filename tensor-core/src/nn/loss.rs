@@ -1,0 +1,158 @@
+//! Losses and metrics. Each gives the mean over its batch.
+
+use crate::element::{Float, Integer, Real};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::ops::cross_entropy::{LabelsFor, check_labels};
+use crate::shape::{AnyShape, Axes, Last, SameShape, Shape};
+use crate::storage::Storage;
+use crate::tensor::{Tensor, TensorBase};
+
+const LAST: Axes<(Last,)> = Axes((Last,));
+
+/// `x` with its rank left open, since the shapes of a loss's operands are already checked.
+fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, AnyShape> {
+    x.to_tensor().into_shape()
+}
+
+fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize]) -> Result<()> {
+    if predictions == targets {
+        return Ok(());
+    }
+    let template = "predictions of shape [] and targets of shape [] differ, and never broadcast";
+    Err(Error::new(ErrorKind::Shape, operation, template).shape(predictions).shape(targets))
+}
+
+macro_rules! losses {
+    ($($(#[$doc:meta])* $name:ident $try_name:ident |$x:ident, $targets:ident| $terms:expr;)*) => {$(
+        $(#[$doc])*
+        ///
+        /// # Panics
+        ///
+        /// If run-time sizes differ.
+        #[track_caller]
+        pub fn $name<T: Float, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>(
+            $x: &TensorBase<T, S, K>,
+            $targets: &TensorBase<T, R, L>,
+        ) -> Tensor<T, ()> {
+            or_panic($try_name($x, $targets))
+        }
+
+        #[doc = concat!("[`", stringify!($name), "`] with its error returned.")]
+        pub fn $try_name<T: Float, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>(
+            $x: &TensorBase<T, S, K>,
+            $targets: &TensorBase<T, R, L>,
+        ) -> Result<Tensor<T, ()>> {
+            same_sizes(stringify!($name), $x.sizes(), $targets.sizes())?;
+            let ($x, $targets) = (open($x), open($targets));
+            Ok($terms.mean(..))
+        }
+    )*};
+}
+
+losses! {
+    /// The mean of the squared differences.
+    ///
+    /// ```
+    /// use tensor_core::{nn, prelude::*};
+    ///
+    /// assert_eq!(nn::mean_squared_error(&tensor![1.0, 5.0], &tensor![1.0, 3.0]).item(), 2.0);
+    /// ```
+    #[doc(alias = "mse")]
+    mean_squared_error try_mean_squared_error |predictions, targets| {
+        (predictions - targets).square()
+    };
+
+    /// The mean cross-entropy of rows of logits and of probabilities, with the classes last.
+    ///
+    /// ```
+    /// use tensor_core::{nn, prelude::*};
+    ///
+    /// assert_eq!(nn::cross_entropy(&tensor![[0.0, -80.0]], &tensor![[0.75, 0.25]]).item(), 20.0);
+    /// ```
+    #[doc(alias = "categorical_crossentropy")]
+    cross_entropy try_cross_entropy |logits, targets| {
+        let logs = logits.try_log_softmax(LAST)?;
+        // A class that is masked by a logit of minus infinity adds nothing, and not a NaN.
+        let masked = logs.equal(T::from_f64(f64::NEG_INFINITY)) & targets.equal(T::ZERO);
+        -(masked.select(T::ZERO, logs) * targets).sum(LAST)
+    };
+
+    /// The mean cross-entropy of logits and the probabilities of a yes, element by element.
+    ///
+    /// ```
+    /// use tensor_core::{nn, prelude::*};
+    ///
+    /// let loss = nn::binary_cross_entropy(&tensor![100.0, 100.0], &tensor![1.0, 0.0]);
+    /// assert_eq!(loss.item(), 50.0);
+    /// ```
+    binary_cross_entropy try_binary_cross_entropy |logits, targets| {
+        logits.softplus() - logits * targets
+    };
+}
+
+/// The mean cross-entropy of rows of logits, with the classes last, and each row's class.
+///
+/// ```
+/// use tensor_core::{nn, prelude::*};
+///
+/// let logits = tensor![[0.0, -100.0], [0.0, -100.0]];
+/// assert_eq!(nn::sparse_cross_entropy(&logits, &tensor![0, 1]).item(), 50.0);
+/// ```
+///
+/// # Panics
+///
+/// If there is not one label for each row, or a label is not one of the classes.
+#[doc(alias = "sparse_categorical_crossentropy")]
+#[track_caller]
+pub fn sparse_cross_entropy<T: Float, S: Shape, K: Storage, I: Integer, R, L: Storage>(
+    logits: &TensorBase<T, S, K>,
+    labels: &TensorBase<I, R, L>,
+) -> Tensor<T, ()>
+where
+    R: Shape + LabelsFor<S>,
+{
+    or_panic(try_sparse_cross_entropy(logits, labels))
+}
+
+/// [`sparse_cross_entropy`] with its error returned.
+pub fn try_sparse_cross_entropy<T: Float, S: Shape, K: Storage, I: Integer, R, L: Storage>(
+    logits: &TensorBase<T, S, K>,
+    labels: &TensorBase<I, R, L>,
+) -> Result<Tensor<T, ()>>
+where
+    R: Shape + LabelsFor<S>,
+{
+    Ok(logits.try_sparse_softmax_cross_entropy(labels)?.mean(..))
+}
+
+/// The share of rows whose largest score is at their label. The classes are the last axis.
+///
+/// ```
+/// use tensor_core::{nn, prelude::*};
+///
+/// assert_eq!(nn::accuracy(&tensor![[0.1, 0.9], [0.8, 0.2]], &tensor![1, 1]).item(), 0.5);
+/// ```
+///
+/// # Panics
+///
+/// If there is not one label for each row, or a label is not one of the classes.
+#[track_caller]
+pub fn accuracy<T: Real, S: Shape, K: Storage, I: Integer, R: Shape + LabelsFor<S>, L: Storage>(
+    scores: &TensorBase<T, S, K>,
+    labels: &TensorBase<I, R, L>,
+) -> Tensor<f32, ()> {
+    or_panic(try_accuracy(scores, labels))
+}
+
+/// [`accuracy`] with its error returned.
+pub fn try_accuracy<T: Real, S: Shape, K: Storage, I: Integer, R, L: Storage>(
+    scores: &TensorBase<T, S, K>,
+    labels: &TensorBase<I, R, L>,
+) -> Result<Tensor<f32, ()>>
+where
+    R: Shape + LabelsFor<S>,
+{
+    check_labels("accuracy", scores.sizes(), labels.strided())?;
+    let guesses = open(scores).arg_extreme(LAST, true)?;
+    Ok(guesses.equal(open(labels).cast::<i64>()).cast::<f32>().mean(..))
+}

@@ -1,0 +1,125 @@
+//! Optimisers, which move a module's parameters against their gradient.
+
+mod passes;
+mod rules;
+
+use alloc::vec::Vec;
+
+use passes::{Apply, Survey};
+pub(super) use passes::{Moments, State};
+pub use rules::{Adam, AdamW, Sgd, UpdateRule};
+
+use super::Schedule;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::update::{Common, Descent};
+use crate::structure::{Module, Path};
+
+/// An [`Sgd`], an [`Adam`] or an [`AdamW`], with what it has learnt about one model.
+///
+/// The updates are Keras's. They are made in place, and the running values of half-precision
+/// parameters are kept in f32. Tensors of integers are left alone.
+///
+/// ```
+/// use tensor_core::nn::Adam;
+/// use tensor_core::prelude::*;
+///
+/// let mut x = tensor![5.0, -3.0];
+/// let mut adam = Adam::new(0.1).clip_norm(1.0);
+/// for _ in 0..300 {
+///     let (_, gradient) = value_and_grad(&x, |x| (x - 1.0).square().sum(..));
+///     adam.step(&mut x, &gradient);
+/// }
+/// assert!((x - 1.0).abs().max(..).item() < 1e-3);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Optimizer<R> {
+    rule: R,
+    schedule: Schedule,
+    weight_decay: f64,
+    clip_norm: f64,
+    clip_value: f64,
+    pub(super) steps: u64,
+    /// One for each float tensor of the model, in order, from the first step on.
+    pub(super) states: Vec<State>,
+}
+
+impl<R: UpdateRule> Optimizer<R> {
+    fn with_rule(rule: R, schedule: Schedule) -> Self {
+        let (clip_norm, clip_value, states) = (f64::INFINITY, f64::INFINITY, Vec::new());
+        Self { rule, schedule, weight_decay: 0.0, clip_norm, clip_value, steps: 0, states }
+    }
+
+    /// Takes `decay` times the learning rate of every parameter away at each step, apart from its
+    /// gradient.
+    pub fn weight_decay(self, decay: f64) -> Self {
+        Self { weight_decay: decay, ..self }
+    }
+
+    /// Scales the gradient down when the norm of all its tensors together is above `norm`.
+    #[doc(alias = "global_clipnorm")]
+    pub fn clip_norm(self, norm: f64) -> Self {
+        Self { clip_norm: norm, ..self }
+    }
+
+    /// Holds each element of the gradient within `limit` of zero, after any [`clip_norm`](Self::clip_norm).
+    pub fn clip_value(self, limit: f64) -> Self {
+        Self { clip_value: limit, ..self }
+    }
+
+    /// The number of steps so far.
+    #[must_use]
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// The learning rate of the next step.
+    #[must_use]
+    pub fn learning_rate(&self) -> f64 {
+        self.schedule.at(self.steps)
+    }
+
+    /// Moves `model` one step against `gradient`.
+    ///
+    /// # Panics
+    ///
+    /// If a setting is out of its range, or if the gradient or the model of earlier steps has other
+    /// tensors or sizes than `model`.
+    #[doc(alias = "apply_gradients")]
+    #[track_caller]
+    pub fn step<M: Module>(&mut self, model: &mut M, gradient: &M) {
+        or_panic(self.try_step(model, gradient));
+    }
+
+    /// [`step`](Self::step) with its error returned, which leaves the model as it was.
+    pub fn try_step<M: Module>(&mut self, model: &mut M, gradient: &M) -> Result<()> {
+        let rate = self.learning_rate();
+        let descent =
+            self.descent(rate).map_err(|why| Error::new(ErrorKind::Value, "step", why))?;
+
+        let mut survey = Survey::new(&self.states, R::Descent::MOMENTS, self.clip_norm.is_finite());
+        model.walk_with(gradient, &Path::ROOT, &mut survey)?;
+        let (new_states, norm) = survey.finish()?;
+        self.states.extend(new_states);
+
+        let scale = if norm > self.clip_norm { self.clip_norm / norm } else { 1.0 };
+        let common = Common { scale, limit: self.clip_value, decay: self.weight_decay * rate };
+        let mut apply = Apply { states: self.states.iter_mut(), settings: (descent, common) };
+        model.walk_with(gradient, &Path::ROOT, &mut apply)?;
+        self.steps += 1;
+        Ok(())
+    }
+
+    fn descent(&self, rate: f64) -> Result<R::Descent, &'static str> {
+        if !(0.0..f64::INFINITY).contains(&rate) {
+            return Err("the learning rate must be finite and not negative");
+        }
+        if !(0.0..f64::INFINITY).contains(&self.weight_decay) {
+            return Err("the weight decay must be finite and not negative");
+        }
+        if !(self.clip_norm > 0.0 && self.clip_value > 0.0) {
+            return Err("a limit for clipping must be positive");
+        }
+        self.rule.at(self.steps, rate)
+    }
+}

@@ -1,0 +1,102 @@
+//! The cross-entropy of logits and class labels.
+
+use crate::element::{Element, Float, Integer};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::positions::Positions;
+use crate::kernels::{Isa, Output, Strided, reduce};
+use crate::shape::{SameShape, Shape};
+use crate::storage::Storage;
+use crate::tensor::{IntoTensor, Tensor, TensorBase, lend, record};
+
+/// The shape of the class labels for logits of shape `Logits`.
+#[diagnostic::on_unimplemented(
+    message = "labels of shape `{Self}` do not fit logits of shape `{Logits}`",
+    label = "nothing is broadcast here",
+    note = "there is one label for each row of logits, so the labels' shape is the logits' without its last axis"
+)]
+pub trait LabelsFor<Logits> {}
+
+#[diagnostic::do_not_recommend]
+impl<L: Shape, S: Shape<WithoutLast: SameShape<L>>> LabelsFor<S> for L {}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// For each row of logits, minus the log-softmax at its label. The classes are the last axis.
+    ///
+    /// [`nn::sparse_cross_entropy`](crate::nn::sparse_cross_entropy) is the mean of these.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let logits = tensor![[0.0, -100.0], [0.0, -100.0]];
+    /// assert_eq!(logits.sparse_softmax_cross_entropy([0, 1]), tensor![0.0, 100.0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If there is not one label for each row, or a label is not one of the classes.
+    #[doc(alias = "sparse_softmax_cross_entropy_with_logits")]
+    #[track_caller]
+    pub fn sparse_softmax_cross_entropy<I: Integer, R: IntoTensor<I>>(
+        &self,
+        labels: R,
+    ) -> Tensor<T, S::WithoutLast>
+    where
+        T: Float,
+        R::Shape: LabelsFor<S>,
+    {
+        or_panic(self.try_sparse_softmax_cross_entropy(labels))
+    }
+
+    /// [`sparse_softmax_cross_entropy`](Self::sparse_softmax_cross_entropy) with its error returned.
+    pub fn try_sparse_softmax_cross_entropy<I: Integer, R: IntoTensor<I>>(
+        &self,
+        labels: R,
+    ) -> Result<Tensor<T, S::WithoutLast>>
+    where
+        T: Float,
+        R::Shape: LabelsFor<S>,
+    {
+        lend!(labels);
+        check_labels("cross_entropy", self.sizes(), labels.strided())?;
+        let labels = labels.cast::<i64>();
+        let mut result = Tensor::build("cross_entropy", labels.sizes(), |out| {
+            losses(out, self.strided(), labels.strided())
+        })?;
+        record!(result = Op::CrossEntropy, self, labels);
+        Ok(result)
+    }
+}
+
+/// Checks that each row of logits with these sizes has one label, which names one of its classes.
+pub(crate) fn check_labels<I: Integer>(
+    operation: &'static str,
+    logits: &[usize],
+    labels: Strided<'_, I>,
+) -> Result<()> {
+    let Some((&classes, _)) = logits.split_last().filter(|(_, rows)| *rows == labels.sizes) else {
+        let template = "labels of shape [] do not fit logits of shape []: each row needs one";
+        return Err(Error::new(ErrorKind::Shape, operation, template)
+            .shape(labels.sizes)
+            .shape(logits));
+    };
+    match in_order(labels).find(|&label| !(0..classes as i128).contains(&label.into())) {
+        None => Ok(()),
+        Some(label) => {
+            let template = "the label {} is not one of the {} classes";
+            Err(Error::new(ErrorKind::Index, operation, template).number(label).number(classes))
+        }
+    }
+}
+
+fn in_order<I: Copy>(x: Strided<'_, I>) -> impl Iterator<Item = I> {
+    Positions::new(x.offset, x.sizes, x.strides).map(move |at| x.data[at])
+}
+
+fn losses<T: Float>(out: &mut Output<'_, T>, logits: Strided<'_, T>, labels: Strided<'_, i64>) {
+    let last = labels.sizes.len();
+    let logs =
+        Output::into_vec(logits.len(), |out| reduce::softmax(Isa::best(), out, logits, last, true));
+    for (row, label) in logs.chunks_exact(logits.sizes[last].max(1)).zip(in_order(labels)) {
+        out.push(T::ZERO - row[label as usize]);
+    }
+}
