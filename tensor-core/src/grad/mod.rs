@@ -5,6 +5,7 @@
 
 mod backward;
 mod custom;
+mod region;
 mod rules;
 pub(crate) mod values;
 

@@ -1,6 +1,8 @@
 //! The table of gradients: for each primitive, how its result's gradient reaches its operands.
 
 mod elementwise;
+mod image;
+mod layout;
 mod product;
 mod reduce;
 
@@ -9,6 +11,7 @@ use alloc::string::String;
 
 use super::backward::Step;
 use super::custom;
+use super::region::Region;
 use super::values::{Array, Wide, floats, inverse, permuted};
 use crate::error::Result;
 use crate::kernels::functions::UnaryOp;
@@ -28,7 +31,30 @@ pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> 
         Op::Reduce { op, axes, .. } => reduce::reduction(step, g, *op, axes),
         Op::Softmax { axis, log } => reduce::softmax(step, g, *axis, *log),
         Op::CrossEntropy => reduce::cross_entropy(step, g),
-        Op::Reshape { .. } => step.give(0, g.with_sizes(step.sizes(0))?),
+        Op::Reshape { .. }
+        | Op::Shaped { broadcast: false, .. }
+        | Op::ExpandDims { .. }
+        | Op::Squeeze { .. }
+        | Op::Flatten { .. } => step.give(0, g.with_sizes(step.sizes(0))?),
+        Op::BroadcastTo | Op::BroadcastLike | Op::Shaped { broadcast: true, .. } => step.give(0, g),
+        Op::Slice { items } => layout::part(step, &g, Region::sliced(step.sizes(0), items)?),
+        Op::AssignSlice { items } => {
+            layout::overwrite(step, g, &Region::sliced(step.sizes(0), items)?)
+        }
+        Op::Split { axis, start, .. } => {
+            let region = Region::whole(step.sizes(0)).narrowed(*axis, *start, g.sizes()[*axis]);
+            layout::part(step, &g, region)
+        }
+        Op::Unstack { axis, index } => {
+            layout::part(step, &g, Region::whole(step.sizes(0)).entry(*axis, *index))
+        }
+        Op::Stack { axis } | Op::Concat { axis } => layout::join(step, &g, *axis),
+        Op::Reverse { axes } => layout::reverse(step, &g, axes),
+        Op::Tile { multiples } => layout::tile(step, &g, multiples),
+        Op::Pad { before, after, border } => layout::pad(step, g, [before, after], *border),
+        Op::Conv2d { window, depthwise, .. } => image::convolution(step, &g, window, *depthwise),
+        Op::Pool2d { window, max, .. } => image::pooling(step, &g, window, *max),
+        Op::Resize { .. } => image::resizing(step, &g),
         Op::Permute { order } => step.give(0, permuted(&g, &inverse(order))?),
         _ => Err(step.no_gradient()),
     }
