@@ -9,11 +9,14 @@ extern crate std;
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
+#[cfg(feature = "alloc")]
+mod any_tensor;
 mod axis_vec;
 mod element;
 mod error;
 #[cfg(feature = "alloc")]
 mod grad;
+pub mod io;
 mod kernels;
 mod macros;
 #[cfg(feature = "alloc")]
@@ -37,11 +40,15 @@ mod tensor;
 mod variable;
 
 #[cfg(feature = "alloc")]
+pub use any_tensor::AnyTensor;
+#[cfg(feature = "alloc")]
 pub use element::ByteString;
 pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "alloc")]
-pub use grad::{Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad};
+pub use grad::{
+    Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad,
+};
 pub use half::{bf16, f16};
 pub use kernels::isa::InstructionSet;
 pub use num_complex::Complex;

@@ -34,6 +34,27 @@ macro_rules! inline {
     ($($tokens:tt)*) => { $crate::__private::macros::inline!($crate $($tokens)*) };
 }
 
+/// A `const` [`Inline`](crate::Inline) whose elements, element type and shape come from a file: an
+/// .npy, or a safetensors file and a key.
+///
+/// It needs no feature and no allocator. A changed file rebuilds the crate, a file of another shape
+/// no longer compiles, and a missing or broken one is a compile error with the path and the cause.
+///
+/// The path is relative to the source file, or failing that to the package's root. It may be built
+/// with `concat!` and `env!`.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// static POINTS: Inline<f32, shape![5, 2]> = include_tensor!("../tests/data/npy/float32.npy");
+/// let bias = include_tensor!("../tests/data/npy/metadata.safetensors", "dense.bias");
+/// assert_eq!(bias, inline![-0.2, 2.67, 6.96]);
+/// ```
+#[macro_export]
+macro_rules! include_tensor {
+    ($($tokens:tt)*) => { $crate::__private::macros::include_tensor!($crate $($tokens)*) };
+}
+
 /// The type of a shape: a tuple of dims.
 ///
 /// A macro cannot tell a type from a constant, so this one follows Rust's naming.

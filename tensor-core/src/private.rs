@@ -2,6 +2,7 @@
 
 pub use tensor_core_macros as macros;
 
+pub use crate::io::plain::inline_from_le_bytes;
 use crate::shape::StaticDim;
 pub use crate::shape::plumbing::*;
 pub use crate::tensor::create::from_flat;

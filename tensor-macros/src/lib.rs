@@ -6,6 +6,7 @@
 
 mod axes;
 mod derive;
+mod include;
 mod input;
 mod literal;
 mod named;
@@ -30,6 +31,7 @@ entry_points! {
     axis => axes::expand,
     dim => named::expand,
     dims => shape::expand_value,
+    include_tensor => include::expand,
     inline => literal::expand_inline,
     s => slice::expand,
     shape => shape::expand_type,

@@ -2,4 +2,9 @@
 #![no_std]
 
 pub mod sizes;
+#[cfg(feature = "files")]
+extern crate alloc;
+
+#[cfg(feature = "files")]
+pub mod files;
 mod table;

@@ -10,6 +10,8 @@ mod string;
 use core::fmt::{Debug, Display};
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
+#[cfg(feature = "__files")]
+pub(crate) use cast::Exact;
 pub(crate) use cast::{Castable, cast};
 pub use dtype::DType;
 use math::{Analytic, Arithmetic, FloatMath, Ordered};

@@ -26,7 +26,8 @@ impl Region {
     /// What `items` select from a row-major tensor with these sizes.
     pub(super) fn sliced(whole: &[usize], items: &[SliceItem]) -> Result<Self> {
         let plan = Plan::new("gradient", items, whole)?;
-        let (mut sizes, mut strides) = (AxisVec::filled(0, plan.rank), AxisVec::filled(0, plan.rank));
+        let (mut sizes, mut strides) =
+            (AxisVec::filled(0, plan.rank), AxisVec::filled(0, plan.rank));
         let offset = plan.lay_out((0, &Self::whole(whole).strides), &mut sizes, &mut strides)?;
         Ok(Self { offset, sizes, strides })
     }
@@ -79,7 +80,9 @@ impl Region {
             }
             None => {
                 let from = Positions::new(terms.offset, terms.sizes, terms.strides);
-                self.positions().zip(from).for_each(|(to, from)| sums[to] = sums[to] + terms.data[from]);
+                self.positions()
+                    .zip(from)
+                    .for_each(|(to, from)| sums[to] = sums[to] + terms.data[from]);
             }
         }
     }

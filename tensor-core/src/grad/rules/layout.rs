@@ -5,9 +5,9 @@ use super::super::region::Region;
 use super::super::values::{Array, Wide};
 use crate::axis_vec::AxisVec;
 use crate::error::Result;
+use crate::kernels::Isa;
 use crate::kernels::pad::Border;
 use crate::kernels::reduce::{self, Sum};
-use crate::kernels::Isa;
 
 /// For a result that is a region of its operand.
 pub(super) fn part<W: Wide>(step: &mut Step<'_, W>, g: &Array<W>, region: Region) -> Result<()> {

@@ -1,0 +1,178 @@
+//! Saving and loading modules by field path.
+
+use core::fmt::Write;
+use std::format;
+use std::string::{String, ToString};
+use std::vec::Vec;
+
+use super::options::Target;
+use super::{Archive, Bundle};
+use crate::any_tensor::Expected;
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result};
+use crate::shape::Shape;
+use crate::storage::Storage;
+use crate::structure::{Construct, Module, Path, Source, Structure, Visitor, VisitorMut};
+use crate::tensor::{Tensor, TensorBase};
+
+/// Makes a module from a safetensors or .npz file, whose keys are its field paths.
+///
+/// The file gives the length of each `Vec` and says which `Option`s are `Some`. Other keys are
+/// ignored. For conversion, a prefix or the metadata, use [`Archive::read_module`].
+///
+/// ```
+/// # #[cfg(feature = "safetensors")] {
+/// use tensor_core::{io, prelude::*};
+///
+/// #[derive(Module)]
+/// struct Layer {
+///     #[module(rename = "dense.weight")]
+///     w: Tensor<f32, shape![2, 2]>,
+///     bias: Option<Tensor<f32, shape![2]>>,
+/// }
+///
+/// # let path = std::env::temp_dir().join("tensor-core-doc-layers.safetensors");
+/// io::write_module(&path, &vec![Layer { w: Tensor::ones(), bias: None }])?;
+/// assert_eq!(io::Archive::open(&path)?.keys(), ["0.dense.weight"]);
+/// let layers: Vec<Layer> = io::read_module(&path)?;
+/// assert!(layers.len() == 1 && layers[0].bias.is_none());
+/// # }
+/// # Ok::<(), tensor_core::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the file cannot be opened. Otherwise one error lists every missing and mismatched key.
+pub fn read_module<M: Construct>(path: impl AsRef<std::path::Path>) -> Result<M> {
+    Archive::open(path)?.read_module("")
+}
+
+/// Writes a module as a safetensors file, atomically. For metadata or .npz, use [`Bundle::module`].
+///
+/// # Errors
+///
+/// As for [`Bundle::write_safetensors`].
+#[cfg(feature = "safetensors")]
+pub fn write_module(path: impl AsRef<std::path::Path>, module: &impl Structure) -> Result<()> {
+    Bundle::new().module("", module).write_safetensors(path)
+}
+
+impl Bundle {
+    /// Adds each tensor of `module`, under `prefix`, a dot and its field path. `""` is no prefix.
+    pub fn module(mut self, prefix: &str, module: &impl Structure) -> Self {
+        module.walk(&Path::ROOT.field(prefix), &mut Saver(&mut self));
+        self
+    }
+}
+
+struct Saver<'a>(&'a mut Bundle);
+
+impl Visitor for Saver<'_> {
+    fn tensor<T: Element, S: Shape, K: Storage>(
+        &mut self,
+        path: &Path<'_>,
+        x: &TensorBase<T, S, K>,
+    ) {
+        self.0.insert(path.to_string(), x.into());
+    }
+}
+
+impl Archive {
+    /// Makes a module from the keys under `prefix`, or from all of them if it is `""`. See
+    /// [`read_module`].
+    ///
+    /// # Errors
+    ///
+    /// One error lists every missing and mismatched key.
+    pub fn read_module<M: Construct>(&mut self, prefix: &str) -> Result<M> {
+        let mut loader = Loader { archive: self, problems: Vec::new() };
+        let module = M::construct(&Path::ROOT.field(prefix), &mut loader);
+        loader.finish()?;
+        let message = "its keys do not make up a module of this type";
+        module.ok_or_else(|| self.named(Error::message(ErrorKind::Value, message)))
+    }
+
+    /// Replaces each tensor of an existing module, and assigns each `Variable`, from the keys under
+    /// `prefix`. Skipped fields, the lengths of `Vec`s and `Option`s stay as they are.
+    ///
+    /// # Errors
+    ///
+    /// One error lists every missing and mismatched key, and the module is then unchanged. If the
+    /// keys fit but data turns out broken, the module is left partly loaded: each old tensor is
+    /// freed before the new one is read, so that the model is never in memory twice.
+    pub fn load_module(&mut self, prefix: &str, module: &mut impl Module) -> Result<()> {
+        let path = Path::ROOT.field(prefix);
+        let mut loader = Loader { archive: self, problems: Vec::new() };
+        module.walk(&path, &mut loader);
+        if loader.problems.is_empty() {
+            module.walk_mut(&path, &mut loader);
+        }
+        loader.finish()
+    }
+}
+
+struct Loader<'a> {
+    archive: &'a mut Archive,
+    problems: Vec<Error>,
+}
+
+impl Loader<'_> {
+    fn check(&mut self, path: &Path<'_>, expected: Expected) {
+        self.problems.extend(self.archive.check(&path.to_string(), expected).err());
+    }
+
+    fn read<X: Target>(&mut self, path: &Path<'_>) -> Option<X> {
+        // After one problem the result is an error, and only headers can add to it.
+        if !self.problems.is_empty() {
+            self.check(path, X::EXPECTED);
+            return None;
+        }
+        let tensor = self.archive.read_any(&path.to_string(), X::EXPECTED).and_then(X::from_any);
+        tensor.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    fn finish(mut self) -> Result<()> {
+        if let [first, _, ..] = &self.problems[..] {
+            let mut message = format!("{} keys do not fit the module:", self.problems.len());
+            self.problems.iter().for_each(|problem| _ = write!(message, "\n  {problem}"));
+            self.problems = std::vec![Error::message(first.kind(), message)];
+        }
+        self.problems.pop().map_or(Ok(()), |problem| Err(self.archive.named(problem)))
+    }
+}
+
+impl Source for Loader<'_> {
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.archive.keys().iter().map(String::as_str)
+    }
+
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>> {
+        self.read(path)
+    }
+}
+
+impl Visitor for Loader<'_> {
+    fn tensor<T: Element, S: Shape, K: Storage>(
+        &mut self,
+        path: &Path<'_>,
+        _: &TensorBase<T, S, K>,
+    ) {
+        self.check(path, Expected::of::<T, S>());
+    }
+}
+
+impl VisitorMut for Loader<'_> {
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &mut Tensor<T, S>) {
+        if !self.problems.is_empty() {
+            return;
+        }
+        // Zeros that take no memory stand in while the new tensor is read.
+        let strides = S::per_axis(x.sizes().len());
+        if let Ok(zeros) = crate::scalar(T::default()).restrided("load", 0, x.sizes(), &strides) {
+            *x = zeros;
+        }
+        if let Some(loaded) = self.read(path) {
+            *x = loaded;
+        }
+    }
+}
