@@ -26,16 +26,22 @@ pub mod prelude;
 mod print;
 #[cfg(feature = "alloc")]
 mod protobuf;
+#[cfg(feature = "alloc")]
+mod ragged;
 mod random;
 #[cfg(feature = "alloc")]
 mod record;
 pub mod shape;
+#[cfg(feature = "alloc")]
+mod sparse;
 pub mod storage;
 #[cfg(feature = "alloc")]
 pub mod structure;
 #[cfg(feature = "alloc")]
 mod sync;
 mod tensor;
+#[cfg(feature = "alloc")]
+pub mod text;
 #[cfg(feature = "alloc")]
 mod variable;
 
@@ -56,9 +62,13 @@ pub use ops::AnySize;
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };
+#[cfg(feature = "alloc")]
+pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;
 pub use shape::slice::SliceItem;
 pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
+#[cfg(feature = "alloc")]
+pub use sparse::Sparse;
 pub use storage::Storage;
 #[cfg(feature = "alloc")]
 pub use structure::Module;

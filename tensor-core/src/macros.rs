@@ -157,3 +157,19 @@ macro_rules! axis {
 macro_rules! s {
     ($($tokens:tt)*) => { $crate::__private::macros::s!($crate $($tokens)*) };
 }
+
+/// A [`Ragged`](crate::Ragged) from a literal whose rows may differ in length.
+///
+/// Elements are written as for [`tensor!`]. The first axis is static and every other is ragged.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let x: Ragged<i32, shape![3, None]> = ragged![[1, 2], [], [3]];
+/// let y: Ragged<f64, shape![2, None, None]> = ragged![f64: [[1, 2], [3]], [[]]];
+/// ```
+#[cfg(feature = "alloc")]
+#[macro_export]
+macro_rules! ragged {
+    ($($tokens:tt)*) => { $crate::__private::macros::ragged!($crate $($tokens)*) };
+}

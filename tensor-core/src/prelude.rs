@@ -10,6 +10,8 @@ pub use crate::structure::Module;
 pub use crate::{
     AnySize, Element, Float, Inline, IntoTensor, Number, Real, Rng, Tensor, TensorBase, View,
 };
+#[cfg(feature = "alloc")]
+pub use crate::{Ragged, Sparse, ragged};
 pub use crate::{axis, bf16, dim, dims, f16, include_tensor, inline, s, scalar, shape, tensor};
 #[cfg(feature = "alloc")]
 pub use crate::{try_value_and_grad, value_and_grad};

@@ -3,6 +3,8 @@
 pub use tensor_core_macros as macros;
 
 pub use crate::io::plain::inline_from_le_bytes;
+#[cfg(feature = "alloc")]
+pub use crate::ragged::literal as ragged_literal;
 use crate::shape::StaticDim;
 pub use crate::shape::plumbing::*;
 pub use crate::tensor::create::from_flat;

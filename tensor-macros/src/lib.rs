@@ -33,6 +33,7 @@ entry_points! {
     dims => shape::expand_value,
     include_tensor => include::expand,
     inline => literal::expand_inline,
+    ragged => literal::ragged::expand,
     s => slice::expand,
     shape => shape::expand_type,
     tensor => literal::expand_tensor,

@@ -12,6 +12,21 @@ use super::{DType, Element, Repr};
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ByteString(Box<[u8]>);
 
+impl ByteString {
+    /// The bytes as text, if they are UTF-8.
+    ///
+    /// ```
+    /// use tensor_core::ByteString;
+    ///
+    /// assert_eq!(ByteString::from("é").to_str(), Some("é"));
+    /// assert_eq!(ByteString::from(b"\xff").to_str(), None);
+    /// ```
+    #[must_use]
+    pub fn to_str(&self) -> Option<&str> {
+        core::str::from_utf8(self).ok()
+    }
+}
+
 impl Repr for ByteString {
     type Wide = Self;
     type Plain = core::convert::Infallible;
@@ -70,6 +85,18 @@ impl From<&str> for ByteString {
 impl From<String> for ByteString {
     fn from(text: String) -> Self {
         text.into_bytes().into()
+    }
+}
+
+impl From<ByteString> for Vec<u8> {
+    fn from(string: ByteString) -> Self {
+        string.0.into()
+    }
+}
+
+impl PartialEq<&str> for ByteString {
+    fn eq(&self, text: &&str) -> bool {
+        **self == *text.as_bytes()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
-    fn reduce<R: Reducer<T>, A: AxesOf<S>>(
+    pub(crate) fn reduce<R: Reducer<T>, A: AxesOf<S>>(
         &self,
         axes: A,
     ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {

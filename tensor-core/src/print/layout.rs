@@ -7,11 +7,11 @@ use super::float::Precision;
 use super::words::{Cell, Words};
 use crate::element::DType;
 
-const LINE_WIDTH: usize = 75;
+pub(crate) const LINE_WIDTH: usize = 75;
 /// A tensor with more elements is summarised.
-const MOST_IN_FULL: usize = 1000;
+pub(crate) const MOST_IN_FULL: usize = 1000;
 /// The positions that a summary shows at each end of an axis.
-const EDGE: usize = 3;
+pub(crate) const EDGE: usize = 3;
 
 /// A tensor of any element type, and how to write it.
 pub(super) struct Grid<'a> {

@@ -9,6 +9,8 @@ use core::fmt::{self, Formatter, Write};
 
 use float::Precision;
 use layout::Grid;
+#[cfg(feature = "alloc")]
+pub(crate) use layout::{EDGE, LINE_WIDTH, MOST_IN_FULL};
 use words::Cell;
 
 use crate::element::Element;

@@ -120,6 +120,14 @@ impl Words {
     }
 }
 
+/// Prints as Python's `bytes` do: `b'caf\xc3\xa9'`.
+#[cfg(feature = "alloc")]
+impl fmt::Display for crate::element::ByteString {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_bytes(f, self)
+    }
+}
+
 /// Writes a Python bytes literal.
 fn write_bytes(out: &mut dyn Write, bytes: &[u8]) -> fmt::Result {
     let quote = if bytes.contains(&b'\'') && !bytes.contains(&b'"') { '"' } else { '\'' };

@@ -4,7 +4,7 @@ use core::fmt::{self, Debug};
 use core::hash::{Hash, Hasher};
 
 use super::same::Widens;
-use super::{BroadcastDim, SameSize, Sealed, Symbol};
+use super::{BroadcastDim, SameSize, Sealed, Shape, Symbol};
 
 /// The size of one axis: [`Const`], [`Dyn`], [`Named`](super::Named) or [`Kept`].
 ///
@@ -78,6 +78,13 @@ pub trait DimRepr: Copy + Debug + Eq + Hash + Send + Sync + 'static {
 /// A boolean as a type.
 pub trait Flag {
     type Or<R: Flag>: Flag;
+    /// `A` for `Yes`, and `B` for `No`.
+    type If<A, B>;
+    /// The same choice between shapes.
+    type IfShape<A: Shape, B: Shape>: Shape;
+
+    /// Makes an `If` of `x`, with the function for this flag.
+    fn choose<X, A, B>(x: X, yes: fn(X) -> A, no: fn(X) -> B) -> Self::If<A, B>;
 }
 
 pub struct Yes;
@@ -85,10 +92,22 @@ pub struct No;
 
 impl Flag for Yes {
     type Or<R: Flag> = Self;
+    type If<A, B> = A;
+    type IfShape<A: Shape, B: Shape> = A;
+
+    fn choose<X, A, B>(x: X, yes: fn(X) -> A, _: fn(X) -> B) -> A {
+        yes(x)
+    }
 }
 
 impl Flag for No {
     type Or<R: Flag> = R;
+    type If<A, B> = B;
+    type IfShape<A: Shape, B: Shape> = B;
+
+    fn choose<X, A, B>(x: X, _: fn(X) -> A, no: fn(X) -> B) -> B {
+        no(x)
+    }
 }
 
 /// A static size. `shape![3]` is `(Const<3>,)`.

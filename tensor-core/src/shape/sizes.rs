@@ -1,6 +1,7 @@
 //! Checks on lists of sizes, at compile time and at run time.
 
 use super::DimInfo;
+use super::message::Message;
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
 
@@ -42,6 +43,13 @@ pub(crate) const fn may_match(a: Option<&[DimInfo]>, b: Option<&[DimInfo]>) -> b
         (a, b) = (a_rest, b_rest);
     }
     a.len() == b.len()
+}
+
+/// Stops the build of a `try_into_shape` that could never succeed.
+pub(crate) const fn assert_may_become(from: Option<&[DimInfo]>, to: Option<&[DimInfo]>) {
+    if !may_match(from, to) {
+        Message::new("try_into_shape: shape ").shape(from).text(" is never ").shape(to).fail();
+    }
 }
 
 /// The number of elements.

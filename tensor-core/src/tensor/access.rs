@@ -142,6 +142,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         Output::into_vec(self.strided().len(), |out| copy::copy(Isa::best(), out, self.strided()))
     }
 
+    /// The elements in row-major order, copied only if they do not lie that way. A recording does not
+    /// count it as leaving.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn elements_in_order(&self) -> alloc::borrow::Cow<'_, [T]> {
+        let x = self.strided();
+        let copied = || Output::into_vec(x.len(), |out| copy::copy(Isa::best(), out, x)).into();
+        x.as_slice().map_or_else(copied, Into::into)
+    }
+
     /// Copies the elements into the caller's buffer, in row-major order.
     ///
     /// # Errors

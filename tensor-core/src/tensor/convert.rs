@@ -3,8 +3,7 @@
 use super::{Inline, Tensor, TensorBase, View, escape};
 use crate::element::{Element, Primitive};
 use crate::error::{Result, or_panic};
-use crate::shape::message::Message;
-use crate::shape::sizes::may_match;
+use crate::shape::sizes::assert_may_become;
 use crate::shape::{AlwaysFits, Shape, StaticShape};
 use crate::storage::Storage;
 
@@ -68,15 +67,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "ensure_shape")]
     #[inline]
     pub fn try_into_shape<R: Shape>(self) -> Result<TensorBase<T, R, K>> {
-        const {
-            if !may_match(S::DIMS, R::DIMS) {
-                Message::new("try_into_shape: shape ")
-                    .shape(S::DIMS)
-                    .text(" is never ")
-                    .shape(R::DIMS)
-                    .fail();
-            }
-        }
+        const { assert_may_become(S::DIMS, R::DIMS) };
         Ok(self.retyped("try_into_shape")?.tracked_as(&self))
     }
 

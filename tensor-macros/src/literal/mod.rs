@@ -1,6 +1,7 @@
 //! `tensor![]` and `inline![]`.
 
 mod element;
+pub mod ragged;
 mod tree;
 
 use proc_macro2::{Span, TokenStream};

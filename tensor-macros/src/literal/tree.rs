@@ -48,7 +48,7 @@ impl Tree {
         }
     }
 
-    fn span(&self) -> Span {
+    pub fn span(&self) -> Span {
         match self {
             Self::Element(tokens) => input::span(tokens),
             Self::List(_, span) | Self::Repeat(_, _, span) => *span,

@@ -5,6 +5,8 @@ mod axes;
 mod cumsum;
 mod lanes;
 mod reducers;
+#[cfg(feature = "alloc")]
+mod segments;
 mod slice;
 mod softmax;
 #[cfg(test)]
@@ -14,6 +16,8 @@ pub(crate) use arg::arg_extreme;
 pub(crate) use axes::reduce;
 pub(crate) use cumsum::cumsum;
 pub(crate) use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
+#[cfg(feature = "alloc")]
+pub(crate) use segments::reduce_segments;
 #[cfg(feature = "alloc")]
 pub(super) use slice::fold;
 pub(crate) use slice::reduce_slice;

@@ -1,0 +1,199 @@
+//! Adding, scaling and summing.
+
+use alloc::vec::Vec;
+use core::ops;
+
+use super::{Indices, Sparse};
+use crate::axis_vec::AxisVec;
+use crate::element::{Divisible, Element, Number};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::reduce::{Sum, reduce_segments};
+use crate::shape::{AxesOf, Dyn, SameShape, Shape};
+use crate::tensor::{IntoTensor, Tensor, record};
+
+impl<T: Element, S: Shape> Sparse<T, S> {
+    /// The same indices, with what `f` makes of the values.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Sparse::from_dense([0, -3]).map_values(|v| v.abs().cast::<f32>());
+    /// assert_eq!(x.to_dense(), tensor![0.0, 3.0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If `f` changes the number of values.
+    #[track_caller]
+    pub fn map_values<U: Element>(
+        &self,
+        f: impl FnOnce(Tensor<T, (Dyn,)>) -> Tensor<U, (Dyn,)>,
+    ) -> Sparse<U, S> {
+        or_panic(self.try_map_values(|values| Ok(f(values))))
+    }
+
+    /// [`map_values`](Self::map_values) with its error, or that of `f`, returned.
+    pub fn try_map_values<U: Element>(
+        &self,
+        f: impl FnOnce(Tensor<T, (Dyn,)>) -> Result<Tensor<U, (Dyn,)>>,
+    ) -> Result<Sparse<U, S>> {
+        let values = f(self.values())?;
+        if values.sizes() != self.values.sizes() {
+            return Err(Error::new(ErrorKind::Shape, "map_values", "{} entries got {} values")
+                .number(self.entry_count())
+                .number(values.sizes()[0]));
+        }
+        Sparse::assemble("map_values", self.indices.clone(), values)
+    }
+
+    /// `self + other` with its error returned. The result has one entry, in order, for each index of
+    /// either. For a dense operand, write `dense + sparse.to_dense()`.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (a, b) = (Sparse::from_dense([1, 0, 2]), Sparse::from_dense([0, 0, 5]));
+    /// assert_eq!((&a * 10 + &b).to_dense(), tensor![10, 0, 25]);
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If run-time sizes differ; nothing is broadcast.
+    pub fn try_add<R: Shape>(&self, other: &Sparse<T, R>) -> Result<Sparse<T, Common<S, R>>>
+    where
+        T: Number,
+        S: SameShape<R>,
+    {
+        if self.shape() != other.shape() {
+            let template = "the shapes [] and [] of sparse tensors must be the same";
+            return Err(Error::new(ErrorKind::Shape, "add", template)
+                .shape(self.shape())
+                .shape(other.shape()));
+        }
+        let flat = [self.indices.flat(), other.indices.flat()].concat();
+        let indices =
+            Indices::trusted(flat, self.entry_count() + other.entry_count(), self.shape());
+        let mut terms = [self.value_slice(), other.value_slice()].concat().into_tensor();
+        record!(terms = Op::Opaque("adding sparse tensors"), self.values, other.values);
+        Sparse::coalesced("add", &indices, &terms)
+    }
+
+    /// `self - other` with its error returned, as [`try_add`](Self::try_add) has it.
+    pub fn try_sub<R: Shape>(&self, other: &Sparse<T, R>) -> Result<Sparse<T, Common<S, R>>>
+    where
+        T: Number,
+        S: SameShape<R>,
+    {
+        self.try_add(&-other)
+    }
+
+    /// The sum over `axes`, as a dense tensor.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Sparse::from_dense([[1, 0, 2], [0, 0, 4]]);
+    /// assert_eq!(x.sum(axis![0]), tensor![1, 0, 6]);
+    /// assert_eq!(x.sum_sparse(axis![0]).values(), tensor![1, 6]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or repeated, or the result does not
+    /// fit in memory.
+    #[doc(alias = "reduce_sum")]
+    #[track_caller]
+    pub fn sum<A: AxesOf<S>>(&self, axes: A) -> Tensor<T, A::Reduced>
+    where
+        T: Number,
+    {
+        or_panic(self.try_sum(axes))
+    }
+
+    /// [`sum`](Self::sum) with its error returned.
+    pub fn try_sum<A: AxesOf<S>>(&self, axes: A) -> Result<Tensor<T, A::Reduced>>
+    where
+        T: Number,
+    {
+        let indices = self.reduced_indices(axes)?;
+        let mut result = Tensor::build("sum", &indices.sizes, |out| {
+            let targets: Vec<usize> = indices.places().collect();
+            reduce_segments::<T, Sum>(out, &self.value_slice(), &targets, T::ZERO);
+        })?;
+        record!(result = Op::Opaque("a sum of sparse entries"), self.values);
+        Ok(result)
+    }
+
+    /// The sum over `axes`, as a sparse tensor.
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or repeated.
+    #[doc(alias = "output_is_sparse")]
+    #[track_caller]
+    pub fn sum_sparse<A: AxesOf<S>>(&self, axes: A) -> Sparse<T, A::Reduced>
+    where
+        T: Number,
+    {
+        or_panic(self.try_sum_sparse(axes))
+    }
+
+    /// [`sum_sparse`](Self::sum_sparse) with its error returned.
+    pub fn try_sum_sparse<A: AxesOf<S>>(&self, axes: A) -> Result<Sparse<T, A::Reduced>>
+    where
+        T: Number,
+    {
+        Sparse::coalesced("sum", &self.reduced_indices(axes)?, &self.values)
+    }
+
+    fn reduced_indices<A: AxesOf<S>>(&self, axes: A) -> Result<Indices> {
+        let mut reduced = AxisVec::filled(false, self.rank());
+        axes.mark("sum", self.shape(), &mut reduced)?;
+        let left = (0..self.rank()).filter(|&axis| A::KEEP || !reduced[axis]);
+        let axes: Vec<_> = left.map(|axis| (!reduced[axis]).then_some(axis)).collect();
+        Ok(self.indices.with_axes(&axes))
+    }
+}
+
+type Common<S, R> = <S as SameShape<R>>::Output;
+
+macro_rules! operators {
+    ($this:ty) => {
+        operators!(@sum $this, Sparse<T, R>, Add add try_add);
+        operators!(@sum $this, &Sparse<T, R>, Add add try_add);
+        operators!(@sum $this, Sparse<T, R>, Sub sub try_sub);
+        operators!(@sum $this, &Sparse<T, R>, Sub sub try_sub);
+        operators!(@scale $this, Mul mul Number);
+        operators!(@scale $this, Div div Divisible);
+
+        impl<T: Number, S: Shape> ops::Neg for $this {
+            type Output = Sparse<T, S>;
+
+            fn neg(self) -> Sparse<T, S> {
+                self.map_values(|values| -values)
+            }
+        }
+    };
+    (@sum $this:ty, $other:ty, $operator:ident $method:ident $try_method:ident) => {
+        impl<T: Number, S: Shape + SameShape<R>, R: Shape> ops::$operator<$other> for $this {
+            type Output = Sparse<T, Common<S, R>>;
+
+            #[track_caller]
+            fn $method(self, other: $other) -> Self::Output {
+                or_panic(self.$try_method(core::borrow::Borrow::<Sparse<T, R>>::borrow(&other)))
+            }
+        }
+    };
+    (@scale $this:ty, $operator:ident $method:ident $bound:ident) => {
+        impl<T: $bound, S: Shape> ops::$operator<T> for $this {
+            type Output = Sparse<T, S>;
+
+            fn $method(self, factor: T) -> Sparse<T, S> {
+                self.map_values(|values| ops::$operator::$method(values, factor))
+            }
+        }
+    };
+}
+
+operators!(Sparse<T, S>);
+operators!(&Sparse<T, S>);

@@ -1,0 +1,125 @@
+//! To and from dense tensors.
+
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+
+use super::{Indices, Sparse};
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::Shape;
+use crate::tensor::{IntoTensor, Tensor, lend, record};
+
+impl Indices {
+    /// The indices of the elements at these places in row-major order.
+    fn of_places(places: &[usize], sizes: &[usize]) -> Self {
+        let mut flat = alloc::vec![0; places.len() * sizes.len()];
+        for (index, &place) in flat.chunks_mut(sizes.len().max(1)).zip(places) {
+            let mut rest = place;
+            for (at, size) in index.iter_mut().zip(sizes).rev() {
+                (*at, rest) = ((rest % size) as i64, rest / size);
+            }
+        }
+        Self::trusted(flat, places.len(), sizes)
+    }
+
+    /// Each entry's place in row-major order. The number of elements must be known not to overflow.
+    pub(super) fn places(&self) -> impl Iterator<Item = usize> {
+        self.iter().map(|index| {
+            index.iter().zip(&*self.sizes).fold(0, |place, (&at, size)| place * size + at as usize)
+        })
+    }
+
+    fn check_order(&self) -> Result<()> {
+        for (before, (previous, index)) in self.iter().zip(self.iter().skip(1)).enumerate() {
+            let template = match previous.cmp(index) {
+                Ordering::Less => continue,
+                Ordering::Equal => "entry {} repeats index []; `coalesce` adds repeated entries up",
+                Ordering::Greater => "entry {} with index [] is out of order; `reorder` sorts them",
+            };
+            return Err(Error::new(ErrorKind::Index, "to_dense", template)
+                .number(before + 1)
+                .shape(index));
+        }
+        Ok(())
+    }
+}
+
+impl<T: Element, S: Shape> Sparse<T, S> {
+    /// The elements of `dense` that are not zero, `false` or empty, in row-major order.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Sparse::from_dense([[0, 5], [7, 0]]);
+    /// assert_eq!(x.indices(), tensor![i64: [0, 1], [1, 0]]);
+    /// assert_eq!(x.values(), tensor![5, 7]);
+    /// ```
+    pub fn from_dense(dense: impl IntoTensor<T, Shape = S>) -> Self {
+        lend!(dense);
+        let (elements, zero) = (dense.elements_in_order(), T::default());
+        let places: Vec<usize> = (0..elements.len()).filter(|&at| elements[at] != zero).collect();
+        let mut values =
+            places.iter().map(|&at| elements[at].clone()).collect::<Vec<_>>().into_tensor();
+        record!(values = Op::Opaque("making a tensor sparse"), dense);
+        or_panic(Self::assemble("from_dense", Indices::of_places(&places, dense.shape()), values))
+    }
+
+    /// The dense tensor, with zero, `false` or an empty string where there is no entry.
+    ///
+    /// # Panics
+    ///
+    /// If the indices are out of order or repeat, or the result does not fit in memory.
+    #[track_caller]
+    pub fn to_dense(&self) -> Tensor<T, S> {
+        self.to_dense_or(T::default())
+    }
+
+    /// The dense tensor, with `default` where there is no entry.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Sparse::new([[2], [0]], [5, 7], dims![3])?;
+    /// assert!(x.try_to_dense_or(-1).is_err());
+    /// assert_eq!(x.reorder().to_dense_or(-1), tensor![7, -1, 5]);
+    /// assert_eq!(x.to_dense_unordered(-1), tensor![7, -1, 5]);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the indices are out of order or repeat, or the result does not fit in memory.
+    #[track_caller]
+    pub fn to_dense_or(&self, default: T) -> Tensor<T, S> {
+        or_panic(self.try_to_dense_or(default))
+    }
+
+    /// [`to_dense_or`](Self::to_dense_or), and so `to_dense`, with its error returned.
+    pub fn try_to_dense_or(&self, default: T) -> Result<Tensor<T, S>> {
+        self.indices.check_order()?;
+        self.try_to_dense_unordered(default)
+    }
+
+    /// [`to_dense_or`](Self::to_dense_or) for indices in any order. Of repeated ones, the last wins.
+    ///
+    /// # Panics
+    ///
+    /// If the result does not fit in memory.
+    #[doc(alias = "validate_indices")]
+    #[track_caller]
+    pub fn to_dense_unordered(&self, default: T) -> Tensor<T, S> {
+        or_panic(self.try_to_dense_unordered(default))
+    }
+
+    /// [`to_dense_unordered`](Self::to_dense_unordered) with its error returned.
+    pub fn try_to_dense_unordered(&self, default: T) -> Result<Tensor<T, S>> {
+        let mut result = Tensor::build("to_dense", self.shape(), |out| {
+            let dense = out.fill(default);
+            for (place, value) in self.indices.places().zip(&*self.value_slice()) {
+                dense[place] = value.clone();
+            }
+        })?;
+        record!(result = Op::Opaque("making a sparse tensor dense"), self.values);
+        Ok(result)
+    }
+}

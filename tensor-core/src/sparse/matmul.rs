@@ -1,0 +1,128 @@
+//! A sparse matrix times a dense one.
+
+use super::Sparse;
+use crate::axis_vec::AxisVec;
+use crate::element::math::Arithmetic;
+use crate::element::{Element, Number};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::Output;
+use crate::shape::{Dyn, MatMul, SameShape, Shape};
+use crate::tensor::{IntoTensor, Tensor, lend, record};
+
+#[diagnostic::on_unimplemented(
+    message = "cannot matmul a sparse tensor of shape `{Self}`: it must have two axes"
+)]
+pub trait Matrix {}
+
+#[diagnostic::do_not_recommend]
+impl<S: SameShape<(Dyn, Dyn)>> Matrix for S {}
+
+impl<T: Element, S: Shape> Sparse<T, S> {
+    /// This matrix times a dense vector, matrix or batch of matrices.
+    ///
+    /// The entries may be in any order, and repeated ones add up. Half precision accumulates in f32.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let swap = Sparse::from_dense([[0, 1], [1, 0]]);
+    /// assert_eq!(swap.matmul([[1, 2, 3], [4, 5, 6]]), tensor![[4, 5, 6], [1, 2, 3]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not fit.
+    #[doc(alias = "sparse_dense_matmul")]
+    #[track_caller]
+    pub fn matmul<R: IntoTensor<T>>(&self, dense: R) -> Tensor<T, <S as MatMul<R::Shape>>::Output>
+    where
+        T: Number,
+        S: Matrix + MatMul<R::Shape>,
+    {
+        or_panic(self.try_matmul(dense))
+    }
+
+    /// [`matmul`](Self::matmul) with its error returned.
+    pub fn try_matmul<R: IntoTensor<T>>(
+        &self,
+        dense: R,
+    ) -> Result<Tensor<T, <S as MatMul<R::Shape>>::Output>>
+    where
+        T: Number,
+        S: Matrix + MatMul<R::Shape>,
+    {
+        lend!(dense);
+        let (sizes, columns) = result_sizes(self.shape(), dense.sizes())?;
+        let mut result = Tensor::build("matmul", &sizes, |out| {
+            let product = Product {
+                indices: self.indices.flat().as_chunks().0,
+                values: &self.value_slice(),
+                sizes: [self.shape()[0], self.shape()[1], columns],
+            };
+            product.fill(out, &dense.elements_in_order());
+        })?;
+        record!(result = Op::Opaque("a sparse matmul"), self.values, dense);
+        Ok(result)
+    }
+}
+
+/// The sizes of the product, and its number of columns.
+fn result_sizes(sparse: &[usize], dense: &[usize]) -> Result<(AxisVec<usize>, usize)> {
+    let refuse = |why| Error::new(ErrorKind::Shape, "matmul", why).shape(sparse).shape(dense);
+    let (&[rows, inner], Some(&last)) = (sparse, dense.last()) else {
+        return Err(refuse(
+            "cannot multiply shapes [] and []: the sparse one needs two axes, and the dense one at least one",
+        ));
+    };
+    let axis = dense.len().saturating_sub(2);
+    if dense[axis] != inner {
+        let why = "cannot multiply shapes [] and []: the inner sizes {} and {} differ";
+        return Err(refuse(why).number(inner).number(dense[axis]));
+    }
+    let mut sizes = AxisVec::from(dense);
+    sizes[axis] = rows;
+    Ok((sizes, if dense.len() == 1 { 1 } else { last }))
+}
+
+struct Product<'a, T> {
+    indices: &'a [[i64; 2]],
+    values: &'a [T],
+    /// The rows, the inner size and the columns.
+    sizes: [usize; 3],
+}
+
+impl<T: Number> Product<'_, T> {
+    fn fill(&self, out: &mut Output<'_, T>, dense: &[T]) {
+        let zero = <T::Wide as Arithmetic>::ZERO;
+        if let Some(out) = out.downcast::<T::Wide>() {
+            return self.accumulate(out.fill(zero), dense);
+        }
+        let mut sums = alloc::vec![zero; out.remaining()];
+        self.accumulate(&mut sums, dense);
+        out.extend_with(sums.len(), |at| T::narrow(sums[at]));
+    }
+
+    fn accumulate(&self, sums: &mut [T::Wide], dense: &[T]) {
+        if sums.is_empty() || dense.is_empty() {
+            return;
+        }
+        let [rows, inner, columns] = self.sizes;
+        for (sums, dense) in sums.chunks_mut(rows * columns).zip(dense.chunks(inner * columns)) {
+            let entries = self.indices.iter().zip(self.values);
+            if columns == 1 {
+                // No branch depends on the lengths of rows, so many reads of `dense` overlap.
+                for (&[row, column], value) in entries {
+                    let sum = &mut sums[row as usize];
+                    *sum = sum.plus(value.widen().times(dense[column as usize].widen()));
+                }
+                continue;
+            }
+            for (&[row, column], value) in entries {
+                let sums = &mut sums[row as usize * columns..][..columns];
+                for (sum, x) in sums.iter_mut().zip(&dense[column as usize * columns..]) {
+                    *sum = sum.plus(value.widen().times(x.widen()));
+                }
+            }
+        }
+    }
+}
