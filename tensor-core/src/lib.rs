@@ -12,6 +12,8 @@ pub mod __private;
 #[cfg(feature = "alloc")]
 mod any_tensor;
 mod axis_vec;
+#[cfg(feature = "alloc")]
+pub mod data;
 mod element;
 mod error;
 #[cfg(feature = "alloc")]
@@ -48,6 +50,8 @@ mod variable;
 #[cfg(feature = "alloc")]
 pub use any_tensor::AnyTensor;
 #[cfg(feature = "alloc")]
+pub use data::Dataset;
+#[cfg(feature = "alloc")]
 pub use element::ByteString;
 pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real};
 pub use error::{Error, ErrorKind, Result};
@@ -71,7 +75,7 @@ pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
 pub use sparse::Sparse;
 pub use storage::Storage;
 #[cfg(feature = "alloc")]
-pub use structure::Module;
+pub use structure::{Module, Structure, to_shape};
 pub use tensor::TensorList;
 pub use tensor::create::scalar;
 pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "alloc")]
 pub use crate::Variable;
+#[cfg(feature = "alloc")]
+pub use crate::data::Dataset;
 pub use crate::ops::join::{concat, stack};
 pub use crate::shape::{AnyShape, Const, Dim, Dyn, Kept, Shape, Stretch};
 pub use crate::storage::Storage;

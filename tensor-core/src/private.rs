@@ -2,6 +2,8 @@
 
 pub use tensor_core_macros as macros;
 
+#[cfg(feature = "alloc")]
+pub use crate::data::plumbing as data;
 pub use crate::io::plain::inline_from_le_bytes;
 #[cfg(feature = "alloc")]
 pub use crate::ragged::literal as ragged_literal;

@@ -50,3 +50,9 @@ pub fn size_table(_: TokenStream) -> TokenStream {
 pub fn derive_module(tokens: TokenStream) -> TokenStream {
     derive::expand(tokens.into(), derive::module::emit).into()
 }
+
+#[allow(missing_docs, reason = "tensor-core documents it")]
+#[proc_macro_derive(Structure, attributes(structure))]
+pub fn derive_structure(tokens: TokenStream) -> TokenStream {
+    derive::expand(tokens.into(), derive::structure::emit).into()
+}

@@ -1,3 +1,4 @@
 //! Walking structures of tensors.
 
 mod modules;
+mod shapes;

@@ -150,3 +150,13 @@ fn a_huge_index_in_a_key_does_not_set_a_length() {
     assert!(Vec::<Dense<f32, 2>>::construct(&Path::ROOT, &mut source).is_none());
     assert!(source.met.len() < 2000);
 }
+
+#[test]
+fn a_variable_is_changed_for_all_its_holders_but_copied_for_none() {
+    let mut held = (Variable::new([1, 2]),);
+    let other = held.0.clone();
+    held.map_tensors(&Path::ROOT, &mut Probe::default()).0.assign([5, 6]);
+    assert_eq!(other.read(), tensor![1, 2]);
+    held.walk_mut(&Path::ROOT, &mut Probe::default());
+    assert_eq!(other.read(), tensor![0, 0]);
+}

@@ -12,6 +12,7 @@ use crate::shape::{Shape, StaticShape};
 use crate::storage::Storage;
 use crate::tensor::create::scalar;
 use crate::tensor::{Inline, Tensor, TensorBase};
+use crate::variable::Variable;
 
 #[diagnostic::do_not_recommend]
 impl<T: Element, S: Shape, K: Storage> Structure for TensorBase<T, S, K> {
@@ -82,6 +83,46 @@ impl<T: Primitive, S: StaticShape> Construct for Inline<T, S> {
 
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
         Some(source.tensor::<T, S>(path)?.to_inline())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape> Structure for Variable<T, S> {
+    fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
+        visitor.tensor(path, &self.read());
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape> Module for Variable<T, S> {
+    fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
+        let mut tensor = self.read();
+        visitor.tensor(path, &mut tensor);
+        self.assign(tensor);
+    }
+
+    fn walk_with<V: PairVisitor>(
+        &mut self,
+        other: &Self,
+        path: &Path<'_>,
+        visitor: &mut V,
+    ) -> Result<()> {
+        let mut tensor = self.read();
+        visitor.pair(path, &mut tensor, &other.read());
+        self.try_assign(tensor)
+    }
+
+    fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
+        Self::new(mapper.tensor(path, &self.read()))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape> Construct for Variable<T, S> {
+    const IS_TENSOR: bool = true;
+
+    fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
+        source.tensor::<T, S>(path).map(Self::new)
     }
 }
 

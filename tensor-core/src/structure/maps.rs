@@ -29,13 +29,14 @@ pub(crate) fn lone_key(path: &Path<'_>, key: &dyn Display) -> Error {
 }
 
 /// Calls `$each!([more parameters] [more bounds on K] Map [its last arguments])` for each map.
-macro_rules! maps {
+macro_rules! map_types {
     ($each:ident) => {
         $each!([] [] BTreeMap []);
         #[cfg(feature = "std")]
         $each!([H: BuildHasher + Default] [+ Hash] HashMap [H]);
     };
 }
+pub(crate) use map_types;
 
 macro_rules! map {
     ([$($generics:tt)*] [$($bounds:tt)*] $map:ident [$($hasher:ident)?]) => {
@@ -94,7 +95,7 @@ macro_rules! map {
     };
 }
 
-maps!(map);
+map_types!(map);
 
 fn construct_entries<K: FromStr, X: Construct>(
     path: &Path<'_>,

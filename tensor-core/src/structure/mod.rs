@@ -2,7 +2,7 @@
 //!
 //! A [`Structure`] is a tensor, or a tuple, array, `Vec`, `Option`, map or derived struct of
 //! structures. Each tensor in it has a [`Path`] such as `layers.0.weight`. Files, gradients,
-//! datasets and `to_shape` all find tensors this way, in the same order.
+//! datasets and [`to_shape`] all find tensors this way, in the same order.
 //!
 //! | To | Implement | Call |
 //! |---|---|---|
@@ -45,12 +45,18 @@
 mod leaves;
 mod maps;
 mod module;
+mod nest;
 mod path;
 mod sequences;
+mod shapes;
 
 pub(crate) use leaves::plain_values;
+pub(crate) use maps::{by_key, lone_key, map_types};
 pub use module::{Construct, Mapper, Module, PairVisitor, Source, VisitorMut};
+pub use nest::Nest;
 pub use path::Path;
+pub(crate) use sequences::{same_len, tuples};
+pub use shapes::{PartialShape, to_shape};
 
 /// Implements [`Module`](trait@Module), [`Construct`] and [`Structure`](trait@Structure) for a
 /// struct whose fields are modules.
@@ -63,6 +69,30 @@ pub use path::Path;
 /// Rust's own derives, such as `Clone`, refuse a struct that has both a type parameter and a macro
 /// in a field's type. Write `(Const<N>,)` for `shape![N]` there, or use a type alias.
 pub use tensor_core_macros::Module;
+
+/// Implements [`Structure`](trait@Structure) for a struct, and lets it be the element or the source
+/// of a [`Dataset`](crate::Dataset). A struct derives this or [`Module`](derive@Module), not both.
+///
+/// Batching or slicing the struct gives one with the same field names, whose types are the batches
+/// or slices of the fields. [`Batched`](crate::data::Batched) names that type. Fields take
+/// `#[structure(rename = "name")]`, and `#[structure(skip)]`, which leaves them out of it.
+///
+/// ```
+/// use tensor_core::{Structure, prelude::*};
+///
+/// #[derive(Structure)]
+/// struct Example {
+///     point: Tensor<f32, shape![2]>,
+///     label: i64,
+/// }
+///
+/// let examples = Dataset::range(0..3).map(|label| Example { point: Tensor::ones(), label });
+/// let batch = examples.batch(2).first()?;
+/// let points: Tensor<f32, shape![None, 2]> = batch.point;
+/// assert_eq!(batch.label, tensor![i64: 0, 1]);
+/// # Ok::<(), tensor_core::Error>(())
+/// ```
+pub use tensor_core_macros::Structure;
 
 use crate::element::Element;
 use crate::shape::Shape;
@@ -88,6 +118,10 @@ pub trait Visitor {
         path: &Path<'_>,
         tensor: &TensorBase<T, S, K>,
     );
+
+    /// An array that is not a dense tensor: a ragged or sparse tensor, or another crate's array.
+    /// No [`Module`](trait@Module) holds one.
+    fn other(&mut self, _path: &Path<'_>, _shape: PartialShape) {}
 
     /// The start of a container, whose parts come next.
     fn enter(&mut self, _path: &Path<'_>, _container: Container) {}

@@ -19,6 +19,10 @@ use crate::tensor::Tensor;
 )]
 pub trait Module: Structure + Sized {
     /// Lets `visitor` change each tensor. A `Variable` is assigned the result.
+    ///
+    /// # Panics
+    ///
+    /// If `visitor` changes the sizes of a `Variable`, which keeps its shape.
     fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V);
 
     /// Lets `visitor` change each tensor, given the one at the same path in `other`.

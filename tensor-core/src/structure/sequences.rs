@@ -207,6 +207,7 @@ macro_rules! tuples {
         $each!(A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7);
     };
 }
+pub(crate) use tuples;
 
 macro_rules! tuple {
     ($($item:ident $at:tt)*) => {

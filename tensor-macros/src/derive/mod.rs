@@ -2,6 +2,7 @@
 
 mod model;
 pub mod module;
+pub mod structure;
 
 use proc_macro2::TokenStream;
 

@@ -3,12 +3,14 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Error, Generics, LitStr, Member, Type};
+use syn::{Data, DeriveInput, Error, Generics, LitStr, Member, Type, Visibility};
 
 pub struct Model {
     /// The path of `tensor-core`.
     pub root: TokenStream,
     pub name: Ident,
+    /// The name to print.
+    pub label: String,
     pub generics: Generics,
     pub walked: Vec<Field>,
     pub skipped: Vec<Field>,
@@ -16,7 +18,9 @@ pub struct Model {
     pub errors: Vec<Error>,
 }
 
+#[derive(Clone)]
 pub struct Field {
+    pub visibility: Visibility,
     pub member: Member,
     pub ty: Type,
     /// Its name in paths.
@@ -31,7 +35,9 @@ impl Model {
         };
         let misplaced = attrs.iter().filter(|attribute| is_ours(attribute));
         let errors = misplaced.map(|it| Error::new_spanned(it, "this goes on a field")).collect();
-        let mut model = Self { root, name, generics, walked: vec![], skipped: vec![], errors };
+        let label = name.unraw().to_string();
+        let mut model =
+            Self { root, name, label, generics, walked: vec![], skipped: vec![], errors };
         for (member, field) in data.fields.members().zip(&data.fields) {
             model.add(member, field);
         }
@@ -61,7 +67,7 @@ impl Model {
             self.errors.push(Error::new_spanned(field, format!("two fields are named `{key}`")));
         }
         let fields = if skip { &mut self.skipped } else { &mut self.walked };
-        fields.push(Field { member, ty: field.ty.clone(), key });
+        fields.push(Field { visibility: field.vis.clone(), member, ty: field.ty.clone(), key });
     }
 
     /// The walked fields to put bounds on. One on a field that holds `Self` would be a cycle.
@@ -76,11 +82,26 @@ impl Model {
         name: TokenStream,
         bounds: impl IntoIterator<Item = TokenStream>,
     ) -> TokenStream {
-        let (parameters, arguments, clause) = self.generics.split_for_impl();
+        self.header_with(TokenStream::new(), name, bounds)
+    }
+
+    /// The same with `more` parameters, each followed by a comma.
+    pub fn header_with(
+        &self,
+        more: TokenStream,
+        name: TokenStream,
+        bounds: impl IntoIterator<Item = TokenStream>,
+    ) -> TokenStream {
+        let mut extended = self.generics.clone();
+        let more: Generics = syn::parse_quote!(<#more>);
+        extended.params.extend(more.params);
+        let (parameters, ..) = extended.split_for_impl();
+        let (_, arguments, clause) = self.generics.split_for_impl();
         let own = clause.into_iter().flat_map(|clause| &clause.predicates);
         let (this, bounds) = (&self.name, bounds.into_iter());
         quote! {
             #[automatically_derived]
+            #[diagnostic::do_not_recommend]
             impl #parameters #name for #this #arguments where #(#own,)* #(#bounds,)*
         }
     }

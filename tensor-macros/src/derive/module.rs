@@ -15,7 +15,7 @@ pub fn emit(model: &Model) -> TokenStream {
 
 /// The impl of `Structure`.
 pub fn walk(model: &Model, bounds: impl Iterator<Item = TokenStream>) -> TokenStream {
-    let (root, name) = (&model.root, model.name.to_string());
+    let (root, name) = (&model.root, &model.label);
     let header = model.header(quote!(#root::structure::Structure), bounds);
     let (members, keys) = members_and_keys(model);
     quote! {

@@ -1,0 +1,31 @@
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use tensor_core::prelude::*;
+use tensor_core::{Structure, to_shape};
+
+#[derive(Structure)]
+struct Inputs {
+    x: Tensor<f32, shape![10, 15]>,
+    y: (Tensor<i32, shape![None]>, Inline<u8, shape![5, 3]>),
+}
+
+#[test]
+fn a_batch_axis_and_inexact_sizes_apply_to_every_tensor() {
+    let y = (vec![0; 4].into_tensor(), Inline::zeros());
+    let shapes = to_shape(&Inputs { x: Tensor::zeros(), y });
+    assert_eq!(shapes.to_string(), "Inputs { x: (10, 15), y: ((4,), (5, 3)) }");
+    assert_eq!(shapes.exact_shape(true), shapes);
+    assert_eq!(shapes.add_batch()["x"].to_string(), "(None, 10, 15)");
+    assert_eq!(shapes.add_batch()["y"][1].to_string(), "(None, 5, 3)");
+    assert_eq!(shapes.exact_shape(false)["x"].to_string(), "(None, None)");
+    assert_eq!(shapes.exact_shape(false).add_batch()["x"].to_string(), "(None, None, None)");
+}
+
+#[test]
+fn every_container_keeps_its_form() {
+    let map = BTreeMap::from([("b", vec![Variable::new([1, 2])]), ("a", vec![])]);
+    let sets = (BTreeSet::from([1, 2]), HashSet::from([[1], [2]]));
+    let whole = (map, sets, [Some(1.5), None], ("text",));
+    let expected = "({a: [], b: [(2,)]}, ({()}, {[()]}), [(), None], ((),))";
+    assert_eq!(to_shape(&whole).to_string(), expected);
+}
