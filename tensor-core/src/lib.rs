@@ -66,10 +66,12 @@ pub use ops::AnySize;
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };
+pub use ops::pad::PadMode;
 #[cfg(feature = "alloc")]
 pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;
 pub use shape::slice::SliceItem;
+pub use shape::window::{Padding, SAME, VALID, Window};
 pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
 #[cfg(feature = "alloc")]
 pub use sparse::Sparse;

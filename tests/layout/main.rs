@@ -1,7 +1,9 @@
 //! Operations that move elements about, and those on images.
 
 mod axes;
+mod images;
 mod join;
+mod parts;
 
 use tensor_core::prelude::*;
 

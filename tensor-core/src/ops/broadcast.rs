@@ -3,9 +3,9 @@
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::message::Message;
-use crate::shape::{DimInfo, IntoShape, Shape, ShapeRepr};
+use crate::shape::{DimInfo, IntoShape, Origins, Shape};
 use crate::storage::Storage;
-use crate::tensor::{Broadcasted, TensorBase, record};
+use crate::tensor::{Broadcasted, Shaping, TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// This tensor stretched to the shape that `dims` gives. Nothing is copied.
@@ -35,8 +35,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Shape, K::Viewed<'_>>> {
-        let mut result = self.stretched("broadcast_to", &dims.into_shape().to_sizes())?;
+        let mut origins = Origins::default();
+        let mut result = self.stretched("broadcast_to", &origins.take(dims.into_shape()))?;
         record!(result = Op::BroadcastTo, self);
+        result.sized_by(Shaping::Broadcast, self, origins);
         Ok(result)
     }
 

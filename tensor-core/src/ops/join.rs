@@ -4,7 +4,7 @@ use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::join::join;
-use crate::shape::join::{ShapeList, assert_concat};
+use crate::shape::join::{ShapeList, assert_joins};
 use crate::shape::rank::resolve_new_axis;
 use crate::shape::sizes::printable;
 use crate::shape::{AxisOf, Concat, DimInfo, NewAxis, Shape, ShapeRepr, Stack, resolve_axis};
@@ -141,7 +141,7 @@ pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>>(
 ) -> Result<TensorBase<T, R, L::Storage>> {
     #[inline(always)]
     fn checked<R: Shape, L: ShapeList, A: AxisOf<R>>(axis: A) -> isize {
-        const { assert_concat::<L, R>(A::STATIC) };
+        const { assert_joins::<L, R>("concat", A::STATIC) };
         axis.position()
     }
     tensors.with_parts(|parts| concatenated(parts, checked::<R, L::Shapes, _>(axis)))

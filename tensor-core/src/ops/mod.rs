@@ -5,19 +5,24 @@
 
 mod any_size;
 mod broadcast;
+pub(crate) mod conv;
 #[cfg(feature = "alloc")]
 pub(crate) mod cross_entropy;
 pub(crate) mod elementwise;
 mod extreme;
+mod image;
 pub(crate) mod join;
 pub(crate) mod matmul;
 mod operators;
+pub(crate) mod pad;
+mod pool;
 mod rank;
 mod reduce;
 mod reshape;
 mod select;
 mod slice;
 mod softmax;
+mod split;
 mod stop_gradient;
 mod transpose;
 

@@ -6,7 +6,7 @@
 use core::marker::PhantomData;
 use core::ops::{Add, Div, Mul, Rem, Sub};
 
-use typenum::{NonZero, U0};
+use typenum::{B1, NonZero, Quot, Sub1, Sum, U0, U1, UInt, UTerm};
 
 use super::table::{Count, Known, ToConst, Unknown};
 use super::{Dim, Dyn, Shape};
@@ -65,6 +65,9 @@ pub type Over<A, B> = Expression<Division, A, B>;
 /// It has no value if there would be a remainder.
 pub type ExactlyOver<A, B> = Expression<ExactDivision, A, B>;
 
+/// It has a value only if both sides have the same.
+pub type Equal<A, B> = Expression<Equality, A, B>;
+
 /// An operation on two typenums.
 pub trait Operator<U, V> {
     type Output;
@@ -86,6 +89,18 @@ operators! {
     Multiplication: Mul;
     Division: Div, where [V: NonZero];
     ExactDivision: Div, where [V: NonZero, U: Rem<V, Output = U0>];
+}
+
+pub struct Equality;
+
+impl<U> Operator<U, U> for Equality {
+    type Output = U;
+}
+
+pub struct DivisionUp;
+
+impl<U: Add<V, Output: Sub<B1, Output: Div<V>>>, V> Operator<U, V> for DivisionUp {
+    type Output = Quot<Sub1<Sum<U, V>>, V>;
 }
 
 /// A count as the left side of `Op`, with the expression `B` on the right.
@@ -145,3 +160,37 @@ impl<E: Count<Count: ToDim>> Evaluate for E {
 }
 
 pub type Value<E> = <E as Evaluate>::Dim;
+
+/// A count that changes the dim `D` by `Op`. The count that changes nothing gives `D` itself, which
+/// can then be generic, named or off the table.
+pub trait Adjust<Op, D> {
+    type Dim: Dim;
+}
+
+impl<Op, D> Adjust<Op, D> for Unknown {
+    type Dim = Dyn;
+}
+
+macro_rules! adjustments {
+    ($($op:ty: $neutral:ty $(, [$($generics:ident)*] $other:ty)*;)*) => {$(
+        impl<D: Dim> Adjust<$op, D> for Known<$neutral> {
+            type Dim = D;
+        }
+
+        $(impl<D, $($generics),*> Adjust<$op, D> for Known<$other>
+        where
+            Expression<$op, D, Self>: Evaluate,
+        {
+            type Dim = Value<Expression<$op, D, Self>>;
+        })*
+    )*};
+}
+
+adjustments! {
+    Addition: UTerm, [U B] UInt<U, B>;
+    Multiplication: U1, [] UTerm, [U A B] UInt<UInt<U, A>, B>;
+    DivisionUp: U1, [U A B] UInt<UInt<U, A>, B>;
+}
+
+/// The dim `D`, changed by `Op` with the dim `By`.
+pub type Adjusted<Op, D, By> = <<By as Count>::Count as Adjust<Op, D>>::Dim;

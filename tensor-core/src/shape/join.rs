@@ -173,16 +173,24 @@ tuples! {
     8: S0 S1 S2 S3 S4 S5 S6 S7;
 }
 
-/// Stops the build unless the shapes `L`, joined at `position`, can give `R`.
-pub(crate) const fn assert_concat<L: ShapeList, R: Shape>(position: Option<isize>) {
+/// Stops the build unless the shapes `L`, side by side at `position`, can make up `Whole`.
+pub(crate) const fn assert_joins<L: ShapeList, Whole: Shape>(
+    operation: &str,
+    position: Option<isize>,
+) {
+    let message = Message::new(operation).text(": the whole has shape ").shape(Whole::DIMS);
     let (mut parts, mut total) = (L::DIMS, Some(0));
     while let [part, rest @ ..] = parts {
         let outline = Outline::new(*part);
-        if !may_match(outline.with(position, None).dims(), R::DIMS) {
-            let message = Message::new("cannot concat shape ").shape(*part).text(" into ");
-            message.shape(R::DIMS).text(": their other axes differ").fail();
+        if !may_match(outline.with(position, None).dims(), Whole::DIMS) {
+            message.text(", but a part differs from it in another axis: ").shape(*part).fail();
         }
         (parts, total) = (rest, sum(total, outline.size(position)));
     }
-    Outline::of::<R>().with(position, product(total, L::TIMES)).assert_fits::<R>("concat");
+    if let (Some(total), Some(size)) =
+        (product(total, L::TIMES), Outline::of::<Whole>().size(position))
+        && total != size
+    {
+        message.text(", but along the axis its parts add up to ").number(total as i128).fail();
+    }
 }

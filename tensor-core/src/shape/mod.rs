@@ -10,6 +10,9 @@ mod axis;
 mod broadcast;
 mod compute;
 mod dim;
+pub(crate) mod extend;
+mod image;
+pub(crate) mod image_sizes;
 pub(crate) mod join;
 mod matmul;
 pub(crate) mod message;
@@ -22,9 +25,11 @@ pub(crate) mod reshape;
 mod same;
 pub(crate) mod sizes;
 pub(crate) mod slice;
+pub(crate) mod split;
 mod symbol;
 pub(crate) mod table;
 mod tuple;
+pub(crate) mod window;
 
 pub use any::AnyShape;
 pub use axes::{Axes, AxesOf, Keep};
@@ -34,6 +39,8 @@ pub(crate) use broadcast::broadcast_sizes;
 pub use broadcast::{Broadcast, BroadcastDim, BroadcastsInto, Stretch};
 pub use dim::{Const, Dim, Dyn, IntoDim, Kept, StaticDim};
 pub(crate) use dim::{DimInfo, DimRepr, Flag, No, Yes};
+pub use extend::{Pad, Tile};
+pub use image::{Convolves, ConvolvesDepthwise, Images, Pools};
 pub use join::{Concat, Stack};
 pub use matmul::MatMul;
 pub use named::Named;
@@ -43,8 +50,10 @@ pub(crate) use repr::{Sealed, ShapeRepr};
 pub use reshape::{Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
 pub use slice::{Concrete, Slice, SliceItems, SliceOf};
+pub use split::{Entries, EqualParts, PartSizes};
 pub(crate) use symbol::{Origins, Symbol};
 pub use table::Counted;
+pub use window::{Same, Sliding, Unset, Valid};
 
 /// What the macros name.
 pub(crate) mod plumbing {

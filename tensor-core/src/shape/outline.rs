@@ -65,13 +65,9 @@ impl Outline {
 
     /// Stops the build unless a tensor can have both this outline and the shape `R`.
     pub(crate) const fn assert_fits<R: Shape>(self, operation: &str) {
-        self.assert_fits_dims(operation, R::DIMS);
-    }
-
-    pub(crate) const fn assert_fits_dims(self, operation: &str, named: Option<&[DimInfo]>) {
-        if !may_match(self.dims(), named) {
+        if !may_match(self.dims(), R::DIMS) {
             let message = Message::new(operation).text(" gives shape ").shape(self.dims());
-            message.text(", not ").shape(named).fail();
+            message.text(", not ").shape(R::DIMS).fail();
         }
     }
 

@@ -1,0 +1,242 @@
+//! Convolution of images.
+
+use crate::element::{Element, Float};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::matmul::Epilogue;
+use crate::kernels::window::Window;
+use crate::kernels::{Isa, Strided, conv};
+use crate::shape::image_sizes::{assert_convolves, feeds, slide};
+use crate::shape::window::Options;
+use crate::shape::{Convolves, ConvolvesDepthwise, Shape, Sliding};
+use crate::storage::{OwnedStorage, Storage};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
+
+macro_rules! convolutions {
+    ($(
+        $(#[$doc:meta])* $method:ident $try_method:ident [$rule:ident, $depthwise:literal];
+        $(#[$as_doc:meta])* $method_as:ident $try_method_as:ident;
+    )*) => {
+        impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {$(
+            $(#[$doc])*
+            ///
+            /// # Panics
+            ///
+            /// If run-time ranks or channels do not fit, a size or step of the window is 0, or a
+            /// `VALID` window is too large for the images.
+            #[inline]
+            #[track_caller]
+            pub fn $method<F: IntoTensor<T>, W: $rule<S, F::Shape>>(
+                &self,
+                filter: F,
+                window: W,
+            ) -> TensorBase<T, W::Output, K::With<F::Storage>>
+            where
+                T: Float,
+            {
+                or_panic(self.$try_method(filter, window))
+            }
+
+            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
+            #[inline]
+            pub fn $try_method<F: IntoTensor<T>, W: $rule<S, F::Shape>>(
+                &self,
+                filter: F,
+                window: W,
+            ) -> Result<TensorBase<T, W::Output, K::With<F::Storage>>>
+            where
+                T: Float,
+            {
+                self.convolved::<_, F, W, $depthwise>(filter, window)
+            }
+
+            #[doc = concat!("A [`", stringify!($method), "`](Self::", stringify!($method), ") whose result the caller names, for any")]
+            /// size and for generic code. Static sizes are checked when the program is built.
+            ///
+            $(#[$as_doc])*
+            ///
+            /// # Panics
+            ///
+            /// As that does, and if run-time sizes do not give `R`.
+            #[inline]
+            #[track_caller]
+            pub fn $method_as<R: Shape, F: IntoTensor<T>>(
+                &self,
+                filter: F,
+                window: impl Sliding,
+            ) -> TensorBase<T, R, K::With<F::Storage>>
+            where
+                T: Float,
+            {
+                or_panic(self.$try_method_as(filter, window))
+            }
+
+            #[doc = concat!("[`", stringify!($method_as), "`](Self::", stringify!($method_as), ") with its error returned.")]
+            #[inline]
+            pub fn $try_method_as<R: Shape, F: IntoTensor<T>>(
+                &self,
+                filter: F,
+                window: impl Sliding,
+            ) -> Result<TensorBase<T, R, K::With<F::Storage>>>
+            where
+                T: Float,
+            {
+                self.convolved::<R, F, _, $depthwise>(filter, window)
+            }
+        )*}
+    };
+}
+
+convolutions! {
+    /// Images `[batch, height, width, channels]` convolved with a filter `[height, width, channels,
+    /// outputs]`, which is not flipped. [`Window`](crate::Window) has the options.
+    ///
+    /// ```
+    /// use tensor_core::{VALID, prelude::*};
+    ///
+    /// let images = Tensor::<f32, shape![1, 9, 9, 2]>::ones();
+    /// let filter = Tensor::<f32, shape![3, 3, 2, 8]>::ones();
+    /// let features = images.conv2d(&filter, VALID.strides(dims![2, 2]));
+    /// assert_eq!(features, Tensor::<f32, shape![1, 4, 4, 8]>::full(18.0));
+    /// ```
+    #[doc(alias = "convolution", alias = "correlate2d")]
+    conv2d try_conv2d [Convolves, false];
+    /// If the images have several times the filter's channels, each such group feeds its own share of
+    /// the outputs. The plain form allows that only where the channels are `None`.
+    ///
+    /// ```
+    /// use tensor_core::{SAME, prelude::*};
+    ///
+    /// let images = Tensor::<f32, shape![1, 5, 5, 4]>::ones();
+    /// let filter = Tensor::<f32, shape![3, 3, 2, 6]>::ones();
+    /// let grouped: Tensor<f32, shape![1, 5, 5, 6]> = images.conv2d_as(&filter, SAME);
+    /// ```
+    conv2d_as try_conv2d_as;
+
+    /// Each channel of images `[batch, height, width, channels]` convolved with its own filters, from
+    /// `[height, width, channels, multiplier]`. The result has `channels * multiplier` channels.
+    ///
+    /// ```
+    /// use tensor_core::{VALID, prelude::*};
+    ///
+    /// let pixel = tensor![[[[1.0, 10.0]]]];
+    /// let filter = tensor![[[[1.0, 2.0], [3.0, 4.0]]]];
+    /// assert_eq!(pixel.depthwise_conv2d(filter, VALID), tensor![[[[1.0, 2.0, 30.0, 40.0]]]]);
+    /// ```
+    depthwise_conv2d try_depthwise_conv2d [ConvolvesDepthwise, true];
+    /// ```
+    /// use tensor_core::{VALID, prelude::*};
+    ///
+    /// let line = Tensor::<f32, shape![1, 1, 5003, 2]>::ones();
+    /// let filter = Tensor::<f32, shape![1, 3, 2, 1]>::ones();
+    /// let smooth: Tensor<f32, shape![1, 1, 5001, 2]> = line.depthwise_conv2d_as(&filter, VALID);
+    /// ```
+    depthwise_conv2d_as try_depthwise_conv2d_as;
+}
+
+impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
+    #[inline(always)]
+    fn convolved<R: Shape, F: IntoTensor<T>, W: Sliding, const DEPTHWISE: bool>(
+        &self,
+        filter: F,
+        window: W,
+    ) -> Result<TensorBase<T, R, K::With<F::Storage>>> {
+        const { assert_convolves::<S, F::Shape, W, R>(DEPTHWISE) };
+        lend!(filter);
+        let (images, weights) = (self.strided(), filter.strided());
+        let plan = Plan::convolution(images.sizes, weights.sizes, window.options(), DEPTHWISE)?;
+        let mut result = if DEPTHWISE {
+            TensorBase::build("depthwise_conv2d", &plan.result, |out| {
+                conv::depthwise(Isa::best(), out, images, weights, &plan.window)
+            })
+        } else {
+            convolution(&plan, images, weights, None)
+        }?;
+        record!(
+            result = Op::Conv2d {
+                window: plan.window,
+                same: window.options().same,
+                depthwise: DEPTHWISE
+            },
+            self,
+            filter
+        );
+        Ok(result)
+    }
+}
+
+/// The convolution that `plan` was made for, with `epilogue` run on each finished part.
+#[inline(always)]
+pub(crate) fn convolution<T: Float, R: Shape, K: OwnedStorage>(
+    plan: &Plan,
+    images: Strided<'_, T>,
+    filter: Strided<'_, T>,
+    epilogue: Epilogue<'_, T>,
+) -> Result<TensorBase<T, R, K>> {
+    TensorBase::build("conv2d", &plan.result, |out| {
+        conv::conv2d(Isa::best(), out, images, filter, &plan.window, epilogue)
+    })
+}
+
+/// A window that was checked against its images, and the sizes of the result.
+pub(crate) struct Plan {
+    pub(crate) window: Window,
+    pub(crate) result: [usize; 4],
+}
+
+impl Plan {
+    pub(crate) fn convolution(
+        images: &[usize],
+        filter: &[usize],
+        options: Options,
+        depthwise: bool,
+    ) -> Result<Self> {
+        let operation = if depthwise { "depthwise_conv2d" } else { "conv2d" };
+        let refuse = |template| {
+            Error::new(ErrorKind::Shape, operation, template).shape(images).shape(filter)
+        };
+        let (&[_, _, _, channels], &[height, width, inputs, outputs]) = (images, filter) else {
+            return Err(refuse(
+                "cannot convolve images [] with the filter []: both need four axes",
+            ));
+        };
+        if channels != inputs && (depthwise || !feeds(channels, inputs, outputs)) {
+            return Err(refuse(
+                "cannot convolve images [] with the filter []: the channels differ",
+            ));
+        }
+        let mut plan = Self::new(operation, images, [height, width], [1, 1], options)?;
+        plan.result[3] = if depthwise { inputs * outputs } else { outputs };
+        Ok(plan)
+    }
+
+    /// A plan whose result has the images' channels. `strides` serve if `options` have none.
+    pub(super) fn new(
+        operation: &'static str,
+        images: &[usize],
+        kernel: [usize; 2],
+        strides: [usize; 2],
+        options: Options,
+    ) -> Result<Self> {
+        let &[batch, height, width, channels] = images else {
+            let template = "shape [] is not a batch of images, which has four axes";
+            return Err(Error::new(ErrorKind::Shape, operation, template).shape(images));
+        };
+        let (strides, dilations) = (options.strides.unwrap_or(strides), options.dilations);
+        if [kernel, strides, dilations].as_flattened().contains(&0) {
+            let template = "the window's size [], strides [] and dilations [] must be positive";
+            let error = Error::new(ErrorKind::Value, operation, template);
+            return Err(error.shape(&kernel).shape(&strides).shape(&dilations));
+        }
+        let along = |axis: usize, size| {
+            slide(size, [kernel[axis], strides[axis], dilations[axis]], options.same)
+        };
+        let (Some([rows, top]), Some([columns, left])) = (along(0, height), along(1, width)) else {
+            let template = "a window of size [] with dilations [] is too large for images []";
+            let error = Error::new(ErrorKind::Shape, operation, template);
+            return Err(error.shape(&kernel).shape(&dilations).shape(images));
+        };
+        let window =
+            Window { kernel, strides, dilations, pad_before: [top, left], output: [rows, columns] };
+        Ok(Self { window, result: [batch, rows, columns, channels] })
+    }
+}

@@ -1,0 +1,113 @@
+//! The shapes that `tile` and `pad` give.
+
+use super::compute::{Addition, Adjust, Adjusted, Multiplication, rule};
+use super::message::Message;
+use super::outline::{Outline, product, sum};
+use super::table::Count;
+use super::{AnyShape, Dim, SameShape, Shape, ShapeRepr};
+
+/// A shape that can be repeated `Multiples` times along its axes.
+pub trait Tile<Multiples> {
+    /// The shape of the result.
+    type Output: Shape;
+}
+
+/// A shape that can take the widths `Before` and `After` at the ends of its axes.
+pub trait Pad<Before, After> {
+    /// The shape of the result.
+    type Output: Shape;
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot tile shape `{Self}` by `{Multiples}`: it needs one multiple for each axis",
+        note = "a multiple of 1 leaves an axis as it is"
+    )]
+    TiledRank<Multiples> for S -> Shape = S where S: Shape + SameRank<Multiples>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot tile shape `{Self}` by `{Multiples}`: a size is generic or off the size table",
+        note = "name the result with `tile_as::<shape![..]>`, which takes any size"
+    )]
+    TiledSize<Multiples> for S -> Shape = S::Zipped where S: Zip<Multiplication, Multiples>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot pad shape `{Self}` by `{Before}` and `{After}`: each needs one width for each axis",
+        note = "a width of 0 leaves that end of an axis as it is"
+    )]
+    PaddedRank<Before, After> for S -> Shape = S where S: Shape + SameRank<Before> + SameRank<After>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot pad shape `{Self}` by `{Before}` and `{After}`: a size is generic or off the size table",
+        note = "name the result with `pad_as::<shape![..]>`, which takes any size"
+    )]
+    PaddedSize<Before, After> for S -> Shape
+        = <<S as Zip<Addition, Before>>::Zipped as Zip<Addition, After>>::Zipped
+    where S: Zip<Addition, Before, Zipped: Zip<Addition, After>>
+}
+
+impl<S: TiledRank<M, Output: TiledSize<M>>, M> Tile<M> for S {
+    type Output = <<S as TiledRank<M>>::Output as TiledSize<M>>::Output;
+}
+
+impl<S: PaddedRank<B, A, Output: PaddedSize<B, A>>, B, A> Pad<B, A> for S {
+    type Output = <<S as PaddedRank<B, A>>::Output as PaddedSize<B, A>>::Output;
+}
+
+pub trait SameRank<Other> {}
+
+impl<S: ShapeRepr<AllKept: SameShape<Other::AllKept>>, Other: ShapeRepr> SameRank<Other> for S {}
+
+/// Each dim changed by `Op` with its partner in `By`.
+pub trait Zip<Op, By> {
+    type Zipped: Shape;
+}
+
+impl<Op, S> Zip<Op, AnyShape> for S {
+    type Zipped = AnyShape;
+}
+
+macro_rules! zips {
+    ($($d:ident $by:ident)*) => {
+        impl<Op, $($d: Dim, $by: Count<Count: Adjust<Op, $d>>),*> Zip<Op, ($($by,)*)> for ($($d,)*) {
+            type Zipped = ($(Adjusted<Op, $d, $by>,)*);
+        }
+
+        impl<Op, $($by),*> Zip<Op, ($($by,)*)> for AnyShape {
+            type Zipped = Self;
+        }
+
+        zips!(@fewer $($d $by)*);
+    };
+    (@fewer) => {};
+    (@fewer $d:ident $by:ident $($rest:ident)*) => { zips!($($rest)*); };
+}
+
+zips!(A0 B0 A1 B1 A2 B2 A3 B3 A4 B4 A5 B5);
+
+/// `outline`, with each size multiplied by its partner in `By`, or added to it.
+pub(crate) const fn extended<By: Shape>(
+    operation: &str,
+    mut outline: Outline,
+    multiply: bool,
+) -> Outline {
+    let Some(rank) = By::RANK else { return outline.with(None, None) };
+    if matches!(outline.dims(), Some(dims) if dims.len() != rank) {
+        let message = Message::new("cannot ").text(operation).text(" shape ").shape(outline.dims());
+        message.text(" by ").shape(By::DIMS).text(": the ranks differ").fail();
+    }
+    let mut axis = 0;
+    while axis < rank as isize {
+        let (size, by) = (outline.size(Some(axis)), Outline::of::<By>().size(Some(axis)));
+        outline =
+            outline.with(Some(axis), if multiply { product(size, by) } else { sum(size, by) });
+        axis += 1;
+    }
+    outline
+}

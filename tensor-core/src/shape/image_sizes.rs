@@ -1,0 +1,99 @@
+//! Checks on the sizes of convolution and pooling, for const assertions and at run time.
+
+use super::message::Message;
+use super::outline::{Outline, product};
+use super::window::{Across, Down, PaddingRule, Sliding};
+use super::{Const, Dim, Dyn, Shape};
+
+/// Stops the build unless images `S` and a filter `F` can give `R`.
+pub(crate) const fn assert_convolves<S: Shape, F: Shape, W: Sliding, R: Shape>(depthwise: bool) {
+    let operation = if depthwise { "depthwise_conv2d" } else { "conv2d" };
+    let (images, filter) = (Outline::of::<S>(), Outline::of::<F>());
+    let (inputs, outputs) = (filter.size(Some(2)), filter.size(Some(3)));
+    let channels_fit = match (images.size(Some(3)), inputs, outputs) {
+        (Some(channels), Some(inputs), _) if depthwise => channels == inputs,
+        (Some(channels), Some(inputs), Some(outputs)) => feeds(channels, inputs, outputs),
+        (Some(channels), Some(inputs), None) => feeds(channels, inputs, 0),
+        _ => true,
+    };
+    if !matches!(F::RANK, None | Some(4)) || !channels_fit {
+        let message = Message::new(operation).text(": images ").shape(S::DIMS);
+        message.text(" do not fit the filter ").shape(F::DIMS).fail();
+    }
+    let down = with_kernel::<Down<W, Dyn, Const<1>>>(filter.size(Some(0)));
+    let across = with_kernel::<Across<W, Dyn, Const<1>>>(filter.size(Some(1)));
+    let channels = if depthwise { product(inputs, outputs) } else { outputs };
+    slid::<S, W>(operation, [down, across]).with(Some(3), channels).assert_fits::<R>(operation);
+}
+
+/// Stops the build unless pooling images `S` over `H` by `X` pixels can give `R`.
+pub(crate) const fn assert_pools<S: Shape, H: Dim, X: Dim, W: Sliding, R: Shape>(operation: &str) {
+    let geometry = [with_kernel::<Down<W, H, H>>(H::SIZE), with_kernel::<Across<W, X, X>>(X::SIZE)];
+    slid::<S, W>(operation, geometry).assert_fits::<R>(operation);
+}
+
+/// Whether images with these `channels` feed a filter: all of it, or in groups that share its outputs.
+pub(crate) const fn feeds(channels: usize, inputs: usize, outputs: usize) -> bool {
+    channels == inputs
+        || channels > 0
+            && channels.is_multiple_of(inputs)
+            && outputs.is_multiple_of(channels / inputs)
+}
+
+const fn with_kernel<G: Shape>(kernel: Option<usize>) -> [Option<usize>; 3] {
+    [kernel, Outline::of::<G>().size(Some(1)), Outline::of::<G>().size(Some(2))]
+}
+
+/// The outline of images `S` at the height and width that a window leaves.
+const fn slid<S: Shape, W: Sliding>(operation: &str, geometry: [[Option<usize>; 3]; 2]) -> Outline {
+    let message = Message::new(operation).text(": shape ").shape(S::DIMS);
+    let mut outline = match S::RANK {
+        None => Outline::of::<(Dyn, Dyn, Dyn, Dyn)>(),
+        Some(4) => Outline::of::<S>(),
+        Some(_) => message.text(" does not have four axes").fail(),
+    };
+    let mut axis = 1;
+    while axis <= 2 {
+        let count = match (outline.size(Some(axis)), geometry[axis as usize - 1], W::Padding::SAME)
+        {
+            (_, [Some(0), ..] | [_, Some(0), _] | [.., Some(0)], _) => {
+                message.text(" is given a window with a size, stride or dilation of 0").fail()
+            }
+            (Some(size), [Some(kernel), Some(stride), Some(dilation)], Some(same)) => {
+                match slide(size, [kernel, stride, dilation], same) {
+                    Some([count, _]) => Some(count),
+                    None => message.text(" is smaller than the window").fail(),
+                }
+            }
+            _ => None,
+        };
+        outline = outline.with(Some(axis), count);
+        axis += 1;
+    }
+    outline
+}
+
+/// The number of windows along an axis of `size`, and the padding before the first. The steps must
+/// be positive.
+///
+/// As in TensorFlow, a VALID window that overhangs by less than two strides gives 0, and only a larger
+/// one has no result.
+pub(crate) const fn slide(
+    size: usize,
+    [kernel, stride, dilation]: [usize; 3],
+    same: bool,
+) -> Option<[usize; 2]> {
+    let reach = (kernel - 1).saturating_mul(dilation).saturating_add(1);
+    if reach > isize::MAX as usize {
+        return None;
+    }
+    if same {
+        let count = size.div_ceil(stride);
+        return Some([count, (count.saturating_sub(1) * stride + reach).saturating_sub(size) / 2]);
+    }
+    match size.checked_sub(reach) {
+        Some(room) => Some([room / stride + 1, 0]),
+        None if (reach - size) / 2 < stride => Some([0, 0]),
+        None => None,
+    }
+}
