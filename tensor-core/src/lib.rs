@@ -16,6 +16,7 @@ mod axis_vec;
 pub mod data;
 mod element;
 mod error;
+mod fuse;
 #[cfg(feature = "alloc")]
 mod grad;
 pub mod io;
@@ -83,3 +84,32 @@ pub use tensor::create::scalar;
 pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};
 #[cfg(feature = "alloc")]
 pub use variable::Variable;
+
+/// Compiles a function or method's tensor work into fused kernels.
+///
+/// The result is an ordinary function. An elementwise chain becomes one pass over memory, a bias and
+/// activation run on each finished block of a matmul or convolution, and a reduction over
+/// `axis![-1]` runs row by row with the work around it. Repeated work is done once, unused work is
+/// only checked, and a local's buffer is reused at its last use. Operands are borrowed for you.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// #[function]
+/// fn dense<Batch: Dim, const I: usize, const O: usize>(
+///     x: &Tensor<f32, shape![Batch, I]>,
+///     w: &Tensor<f32, shape![I, O]>,
+///     b: &Tensor<f32, shape![O]>,
+/// ) -> Tensor<f32, shape![Batch, O]> {
+///     (x.matmul(w) + b).relu()
+/// }
+///
+/// let y = dense(&tensor![[1.0, 2.0]], &tensor![[1.0, -1.0], [1.0, -1.0]], &tensor![0.5, 0.5]);
+/// assert_eq!(y, tensor![[3.5, 0.0]]);
+/// ```
+///
+/// It never changes what the program means: other calls, closures, macros and control flow run as
+/// written, in order, on every call. `#[function(eager)]` turns the fusion off, and gives the same
+/// result up to rounding. `#[function(crate = path)]` names this crate where it is reached through a
+/// re-export.
+pub use tensor_core_macros::function;

@@ -14,6 +14,8 @@ pub use crate::{
 };
 #[cfg(feature = "alloc")]
 pub use crate::{Ragged, Sparse, ragged};
-pub use crate::{axis, bf16, dim, dims, f16, include_tensor, inline, s, scalar, shape, tensor};
+pub use crate::{
+    axis, bf16, dim, dims, f16, function, include_tensor, inline, s, scalar, shape, tensor,
+};
 #[cfg(feature = "alloc")]
 pub use crate::{try_value_and_grad, value_and_grad};

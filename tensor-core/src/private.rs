@@ -27,3 +27,10 @@ pub fn static_dim<D: StaticDim>() -> D {
 pub fn position(axis: impl TryInto<isize>) -> isize {
     axis.try_into().unwrap_or(isize::MAX)
 }
+
+/// What `#[function]` names.
+pub mod fuse {
+    pub use core::marker::PhantomData;
+
+    pub use crate::fuse::*;
+}

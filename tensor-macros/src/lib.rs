@@ -6,6 +6,7 @@
 
 mod axes;
 mod derive;
+mod function;
 mod include;
 mod input;
 mod literal;
@@ -55,4 +56,10 @@ pub fn derive_module(tokens: TokenStream) -> TokenStream {
 #[proc_macro_derive(Structure, attributes(structure))]
 pub fn derive_structure(tokens: TokenStream) -> TokenStream {
     derive::expand(tokens.into(), derive::structure::emit).into()
+}
+
+#[allow(missing_docs, reason = "documented where tensor-core re-exports it")]
+#[proc_macro_attribute]
+pub fn function(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    function::expand(arguments.into(), item.into()).into()
 }

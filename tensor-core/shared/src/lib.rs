@@ -8,3 +8,7 @@ extern crate alloc;
 #[cfg(feature = "files")]
 pub mod files;
 mod table;
+
+/// The most values in one fused group. Its type nests once for each, and a deep type overflows the
+/// trait solver's default recursion limit.
+pub const MAX_SLOTS: usize = 28;

@@ -66,7 +66,7 @@ pub(crate) fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
     b: Strided<'_, T>,
     epilogue: Epilogue<'_, T>,
 ) -> Result<TensorBase<T, R, K>> {
-    if const { Static::<A, B>::APPLIES } && epilogue.is_none() {
+    if const { Static::<A, B>::APPLIES && R::LEN.is_some() } && epilogue.is_none() {
         let strides = Static::<A, B>::strides(a.strides, b.strides);
         let (a, b) = Static::<A, B>::matrices(a, b, &strides);
         return TensorBase::build(

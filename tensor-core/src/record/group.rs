@@ -7,7 +7,6 @@ use crate::sync::atomic::Ordering;
 
 /// Notes that the nodes from `result` back to, but not including, `inputs` are one kernel.
 #[inline]
-#[allow(dead_code)]
 pub(crate) fn mark_group(result: &Trail, inputs: &[&Trail]) {
     if result.recording.purpose == Purpose::Trace {
         mark(result, inputs);

@@ -7,7 +7,7 @@ use core::slice;
 use crate::kernels::Output;
 
 /// One cache line.
-const BYTES: usize = 64;
+pub(super) const BYTES: usize = 64;
 
 /// Up to 64 bytes of elements that need no drop.
 pub(super) struct InPlace<T> {

@@ -61,17 +61,22 @@ pub trait Kind: Sized + 'static {
         None
     }
 
-    /// Takes the buffer if it holds just these elements, in order, for nobody else. `repr` is then
-    /// fit only to be dropped.
+    /// The parts, and apart from them the buffer's place if it holds just these elements, in order,
+    /// for nobody else; the parts then have no data. Once it is taken, `repr` is fit only to be dropped.
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn take_buffer<T: Element, S: Shape>(_: &mut Self::Repr<T, S>) -> Option<Buffer<T>> {
-        None
+    fn with_spare<T: Element, S: Shape>(
+        repr: &mut Self::Repr<T, S>,
+    ) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
+        (Self::parts::<T, S>(repr), None)
     }
 }
 
 /// How a storage that owns its elements makes and changes them. `sizes` must fit `S`.
 pub trait Owner: Kind {
+    /// The most bytes of a static shape that are held without an allocation.
+    const IN_PLACE_BYTES: usize = usize::MAX;
+
     /// New elements, which `fill` writes in row-major order.
     fn build<T: Element, S: Shape>(
         operation: &'static str,

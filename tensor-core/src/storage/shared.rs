@@ -68,12 +68,13 @@ impl Kind for Shared {
     }
 
     #[inline(always)]
-    fn take_buffer<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> Option<Buffer<T>> {
+    fn with_spare<T: Element, S: Shape>(
+        repr: &mut SharedRepr<T, S>,
+    ) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
         if const { is_small::<T, S>() } || !is_spare(&Self::parts(repr)) {
-            None
-        } else {
-            repr.heap.take()
+            return (Self::parts(repr), None);
         }
+        (repr.layout.over(&[]).into(), Some(&mut repr.heap))
     }
 }
 
@@ -84,6 +85,8 @@ fn is_spare<T>(parts: &Parts<'_, T>) -> bool {
 }
 
 impl Owner for Shared {
+    const IN_PLACE_BYTES: usize = super::in_place::BYTES;
+
     #[inline(always)]
     fn build<T: Element, S: Shape>(
         operation: &'static str,

@@ -74,7 +74,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn take_buffer(&mut self) -> Option<Buffer<T>> {
-        <K::Kind as Kind>::take_buffer::<T, S>(&mut self.repr)
+        self.with_spare().1?.take()
+    }
+
+    /// See [`Kind::with_spare`].
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn with_spare(&mut self) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
+        <K::Kind as Kind>::with_spare::<T, S>(&mut self.repr)
     }
 
     #[cfg(feature = "alloc")]

@@ -44,6 +44,11 @@ impl Tree {
             [TokenTree::Group(row)] if row.delimiter() == Delimiter::Bracket => {
                 Self::parse(row.stream(), row.span())
             }
+            [TokenTree::Group(row), TokenTree::Group(next), ..]
+                if row.delimiter() == Delimiter::Bracket =>
+            {
+                Err(Error::new(next.span(), "expected a comma before this row"))
+            }
             _ => Ok(Self::Element(tokens)),
         }
     }

@@ -15,7 +15,7 @@ mod tests;
 pub(crate) use arg::arg_extreme;
 pub(crate) use axes::reduce;
 pub(crate) use cumsum::cumsum;
-pub(crate) use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
+pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
 #[cfg(feature = "alloc")]
 pub(crate) use segments::reduce_segments;
 #[cfg(feature = "alloc")]

@@ -1,0 +1,42 @@
+//! An allocator that counts, for the tests that hold the library to its allocations.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static COUNT: Cell<usize> = const { Cell::new(0) };
+    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
+}
+
+/// The system's allocator, with counts for each thread so that tests can run side by side.
+pub struct Counting;
+
+// SAFETY: the system's allocator does the work, and the counters need no allocation.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        COUNT.set(COUNT.get() + 1);
+        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+/// The result of `work`, and how often it allocated on this thread.
+pub fn count<R>(work: impl FnOnce() -> R) -> (R, usize) {
+    let before = COUNT.get();
+    let result = work();
+    (result, COUNT.get() - before)
+}
+
+/// The bytes that this thread has allocated, less those it has freed.
+#[must_use]
+pub fn live_bytes() -> isize {
+    LIVE_BYTES.get()
+}

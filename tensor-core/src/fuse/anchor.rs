@@ -1,0 +1,119 @@
+//! The matmul or convolution that a group follows, and finishes block by block.
+
+use core::marker::PhantomData;
+
+use super::input::{Anchored, Plain};
+use super::operand::{Held, Holder};
+use crate::element::{Number, Primitive};
+use crate::error::Result;
+use crate::kernels::matmul::Epilogue;
+use crate::ops::matmul::{Plan, Static, product};
+use crate::shape::{MatMul, Shape, ShapeRepr};
+use crate::storage::OwnedStorage;
+use crate::tensor::TensorBase;
+
+/// Something that can be looked at without being computed.
+pub trait Operands {
+    #[cfg(feature = "alloc")]
+    fn trails(&self) -> [Option<&crate::record::Trail>; 2];
+}
+
+/// What computes the first value of a group with elements `O`.
+pub trait Anchor<O: Primitive>: Operands {
+    /// The most elements for which a pass afterwards is faster than an epilogue, because the product
+    /// alone has a kernel for its static sizes.
+    const SEPARATE_UP_TO: usize = 0;
+
+    /// The product, or `None` if there is no anchor.
+    fn compute<R: Shape, K: OwnedStorage>(
+        &self,
+        epilogue: Epilogue<'_, O>,
+    ) -> Option<Result<TensorBase<O, R, K>>>;
+}
+
+/// The anchor of a group that has none.
+pub struct NoAnchor;
+
+impl Operands for NoAnchor {
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self) -> [Option<&crate::record::Trail>; 2] {
+        [None, None]
+    }
+}
+
+impl<O: Primitive> Anchor<O> for NoAnchor {
+    #[inline(always)]
+    fn compute<R: Shape, K: OwnedStorage>(
+        &self,
+        _: Epilogue<'_, O>,
+    ) -> Option<Result<TensorBase<O, R, K>>> {
+        None
+    }
+}
+
+/// `a.matmul(b)`
+pub struct MatMulOf<A, B>(pub A, pub B);
+
+impl<T: Number, A: Holder<Element = T, Shape: MatMul<B::Shape>>, B: Holder<Element = T>>
+    MatMulOf<Held<A>, Held<B>>
+{
+    #[inline(always)]
+    pub fn node(&self) -> Anchored<T> {
+        let (a, b) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
+        let dims = <A::Shape as MatMul<B::Shape>>::Output::DIMS;
+        let sizes = match const { Static::<A::Shape, B::Shape>::APPLIES } {
+            true => Some(<A::Shape as MatMul<B::Shape>>::Output::SIZES.into()),
+            false => Plan::new(
+                (a.sizes, a.strides, A::Shape::DIMS),
+                (b.sizes, b.strides, B::Shape::DIMS),
+            )
+            .ok()
+            .map(|plan| plan.result),
+        };
+        Anchored { sizes, dims, element: PhantomData }
+    }
+}
+
+impl<A: Holder, B: Holder> Operands for MatMulOf<Held<A>, Held<B>> {
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self) -> [Option<&crate::record::Trail>; 2] {
+        [self.0.0.tensor().parts().trail, self.1.0.tensor().parts().trail]
+    }
+}
+
+impl<T: Number, A: Holder<Element = T>, B: Holder<Element = T>> Anchor<T>
+    for MatMulOf<Held<A>, Held<B>>
+{
+    const SEPARATE_UP_TO: usize =
+        match (Static::<A::Shape, B::Shape>::APPLIES, cfg!(target_os = "none")) {
+            (false, _) => 0,
+            (true, false) => 1024,
+            (true, true) => usize::MAX,
+        };
+
+    #[inline(always)]
+    fn compute<R: Shape, K: OwnedStorage>(
+        &self,
+        epilogue: Epilogue<'_, T>,
+    ) -> Option<Result<TensorBase<T, R, K>>> {
+        let (a, b) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
+        Some(product::<T, A::Shape, B::Shape, R, K>(a, b, epilogue))
+    }
+}
+
+/// The node of an anchor whose operands are not tensors. It is not a [`Node`](super::program::Node).
+pub trait UnfusedAnchor {
+    #[inline(always)]
+    fn node(&self) -> Plain<'static, ()> {
+        Plain(&())
+    }
+}
+
+impl<A, B> UnfusedAnchor for MatMulOf<A, B> {}
+
+/// `a.conv2d(b, options)`
+pub struct Conv2dOf<'a, A, B, O>(pub A, pub B, pub &'a O);
+
+impl<A, B, O> UnfusedAnchor for Conv2dOf<'_, A, B, O> {}

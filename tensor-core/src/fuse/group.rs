@@ -1,0 +1,214 @@
+//! Running a group, or deciding that the user's code runs instead.
+
+use core::marker::PhantomData;
+
+use super::anchor::{Anchor, Operands};
+use super::plan::{MAX_RANK, Plan};
+use super::program::{Binding, Ends, Program};
+use super::sweep::Sweep;
+use crate::element::Primitive;
+use crate::error::or_panic;
+use crate::kernels::parallel::piece_len;
+use crate::shape::Shape;
+use crate::storage::{OwnedStorage, is_inlined};
+use crate::tensor::TensorBase;
+
+/// A program, and the product that it follows.
+pub struct Group<'a, P, A>(pub P, pub &'a A);
+
+/// The word that the user's code must run, and where its result joins a trace.
+pub struct Eager<const TENSOR: bool> {
+    #[cfg(feature = "alloc")]
+    traced: alloc::vec::Vec<crate::record::Trail>,
+}
+
+impl<const TENSOR: bool> Eager<TENSOR> {
+    const UNTRACED: Self = Self {
+        #[cfg(feature = "alloc")]
+        traced: alloc::vec::Vec::new(),
+    };
+}
+
+impl Eager<false> {
+    #[inline(always)]
+    pub fn finish<R>(self, result: R) -> R {
+        result
+    }
+}
+
+impl Eager<true> {
+    #[inline(always)]
+    pub fn finish<R: Traced>(self, result: R) -> R {
+        #[cfg(feature = "alloc")]
+        if !self.traced.is_empty()
+            && let Some(trail) = result.trail()
+        {
+            crate::record::mark_group(trail, &self.traced.iter().collect::<alloc::vec::Vec<_>>());
+        }
+        result
+    }
+}
+
+/// The result of a group of tensors.
+pub trait Traced {
+    #[cfg(feature = "alloc")]
+    fn trail(&self) -> Option<&crate::record::Trail>;
+}
+
+/// The same, with elements `O`.
+pub trait Target<O: Primitive>: Sized {
+    /// Whether the user's code is inlined and allocates nothing, so that the compiler fuses it.
+    const TINY: bool;
+
+    fn compute<P, A>(program: &mut P, anchor: &A, plan: &Plan, len: usize) -> Self
+    where
+        P: Program<Values: Ends<Element = O>>,
+        A: Anchor<O>;
+}
+
+impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> {
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trail(&self) -> Option<&crate::record::Trail> {
+        self.parts().trail
+    }
+}
+
+impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, K> {
+    const TINY: bool = matches!(S::LEN, Some(len) if len <= 64 && len * size_of::<O>() <= K::IN_PLACE_BYTES)
+        && is_inlined::<S>();
+
+    #[inline(always)]
+    fn compute<P, A>(program: &mut P, anchor: &A, plan: &Plan, len: usize) -> Self
+    where
+        P: Program<Values: Ends<Element = O>>,
+        A: Anchor<O>,
+    {
+        let (sizes, per_row) = (plan.sizes(), plan.is_per_row());
+        let mut binding = Binding {
+            sizes,
+            contiguous: true,
+            wants_buffer: !per_row && plan.anchor.is_none(),
+            #[cfg(feature = "alloc")]
+            buffer: None,
+            result: PhantomData::<O>,
+        };
+        program.bind(&mut binding);
+        let piece = piece_len(len, plan.cost()).next_multiple_of(if P::ROWWISE {
+            plan.row_len()
+        } else {
+            1
+        });
+        let sweep =
+            Sweep { program: &*program, sizes, contiguous: binding.contiguous, per_row, piece };
+
+        let finish = |start: usize, values: &mut [O]| sweep.update_part(start, values);
+        let afterwards = P::ROWWISE || len <= A::SEPARATE_UP_TO;
+        if let Some(product) = anchor.compute::<S, K>(if afterwards { None } else { Some(&finish) })
+        {
+            let mut result = or_panic(product);
+            if afterwards {
+                sweep.update(result.make_mut());
+            }
+            return result;
+        }
+
+        #[cfg(feature = "alloc")]
+        if let Some(mut buffer) = binding.buffer {
+            sweep.update(buffer.get_mut().expect("a spare buffer is unique"));
+            return or_panic(Self::adopt("function", sizes, buffer));
+        }
+
+        let mut result = [1; MAX_RANK];
+        let kept = sizes.len() - usize::from(per_row);
+        result[..kept].copy_from_slice(&sizes[..kept]);
+        or_panic(Self::build(
+            "function",
+            &result[..sizes.len() - usize::from(P::DROPS_AXIS)],
+            |out| sweep.fill(out),
+        ))
+    }
+}
+
+impl<P: Program<Values: Ends>, A: Operands> Group<'_, P, A> {
+    /// Whether work whose result is never used can be left out: it would not fail.
+    #[inline(always)]
+    pub fn skips(self) -> bool {
+        self.plan().is_valid()
+    }
+
+    #[inline(always)]
+    fn plan(&self) -> Plan {
+        let mut plan = Plan::new();
+        self.0.survey(&mut plan);
+        plan
+    }
+}
+
+impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_, P, A> {
+    /// The group's result, if `dead_work_skips` and the operands allow one pass.
+    #[inline(always)]
+    pub fn run<R: Target<O>>(mut self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+        if const { R::TINY && !P::ROWWISE } {
+            return Err(self.eager());
+        }
+        let plan = self.plan();
+        #[cfg(feature = "alloc")]
+        if plan.tracked || self.1.trails().iter().any(Option::is_some) {
+            return Err(self.eager());
+        }
+        match plan.len_if_worthwhile() {
+            Some(len) if dead_work_skips => Ok(R::compute(&mut self.0, self.1, &plan, len)),
+            _ => Err(Eager::UNTRACED),
+        }
+    }
+
+    #[inline(always)]
+    fn eager(&self) -> Eager<true> {
+        #[cfg(feature = "alloc")]
+        {
+            let mut traced = alloc::vec::Vec::new();
+            let mut note = |trail: Option<&crate::record::Trail>| {
+                if let Some(trail) = trail {
+                    note_if_traced(&mut traced, trail);
+                }
+            };
+            self.0.trails(&mut note);
+            self.1.trails().into_iter().for_each(note);
+            Eager { traced }
+        }
+        #[cfg(not(feature = "alloc"))]
+        Eager::UNTRACED
+    }
+}
+
+#[cfg(feature = "alloc")]
+#[cold]
+fn note_if_traced(
+    traced: &mut alloc::vec::Vec<crate::record::Trail>,
+    trail: &crate::record::Trail,
+) {
+    if trail.recording.purpose == crate::record::Purpose::Trace {
+        traced.push(trail.clone());
+    }
+}
+
+/// The other case of [`Group`]: its operands are not all tensors and plain numbers.
+pub trait Unfused: Sized {
+    #[inline(always)]
+    fn skips(self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn run<R>(self, _dead_work_skips: bool) -> Result<R, Eager<false>> {
+        Err(Eager::UNTRACED)
+    }
+}
+
+impl<P, A> Unfused for Group<'_, P, A> {}
+
+/// Drops a local whose buffer a group may have taken. The move lets the borrow checker confirm that
+/// the macro found its last use.
+#[inline(always)]
+pub fn release<X>(_: X) {}

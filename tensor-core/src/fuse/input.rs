@@ -1,0 +1,215 @@
+//! The nodes that read an operand.
+
+use core::marker::PhantomData;
+
+use super::plan::{Extent, MAX_RANK, Plan};
+use super::program::{Binding, Each, Node, Once, Span};
+use crate::element::{Element, Primitive};
+use crate::kernels::Strided;
+use crate::kernels::reader::Reader;
+use crate::shape::{DimInfo, Shape};
+#[cfg(feature = "alloc")]
+use crate::storage::Buffer;
+use crate::storage::Parts;
+
+/// A tensor, without its shape's type, so that layers of different shapes share one kernel.
+pub struct Input<'a, T> {
+    parts: Parts<'a, T>,
+    dims: Option<&'static [DimInfo]>,
+    /// The strides as broadcast to the group's sizes, aligned at the end.
+    spread: [isize; MAX_RANK],
+    /// The buffer of an operand at its last use, in place of `parts.elements.data`. It is `None`
+    /// inside once the result has taken it.
+    #[cfg(feature = "alloc")]
+    pub(super) spare: Option<&'a mut Option<Buffer<T>>>,
+}
+
+impl<'a, T: Element> Input<'a, T> {
+    #[inline(always)]
+    pub(super) fn new<S: Shape>(parts: Parts<'a, T>) -> Self {
+        Self {
+            parts,
+            dims: S::DIMS,
+            spread: [0; MAX_RANK],
+            #[cfg(feature = "alloc")]
+            spare: None,
+        }
+    }
+
+    /// The elements as broadcast to `sizes`, or `None` if they are now in the result's buffer.
+    #[inline(always)]
+    fn spread<'s>(&'s self, sizes: &'s [usize]) -> Option<Strided<'s, T>> {
+        let elements = Strided {
+            sizes,
+            strides: &self.spread[MAX_RANK - sizes.len()..],
+            ..self.parts.elements
+        };
+        #[cfg(feature = "alloc")]
+        if let Some(spare) = &self.spare {
+            return Some(Strided { data: spare.as_ref()?.as_slice(), ..elements });
+        }
+        Some(elements)
+    }
+}
+
+/// A reader, and whether to read the result's own buffer instead.
+pub struct Cursor<'s, T>(Reader<'s, T>, bool);
+
+impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
+    type Value = Each<T>;
+    type State<'s>
+        = Cursor<'s, T>
+    where
+        Self: 's;
+    type Window<'w> = &'w [T];
+
+    #[inline(always)]
+    fn survey(&self, plan: &mut Plan) {
+        #[cfg(feature = "alloc")]
+        {
+            plan.tracked |= self.parts.trail.is_some();
+        }
+        plan.operand(self.parts.elements.sizes, self.dims);
+    }
+
+    #[inline(always)]
+    fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
+        let x = self.parts.elements;
+        for (new, (&size, &stride)) in
+            self.spread.iter_mut().rev().zip(x.sizes.iter().zip(x.strides).rev())
+        {
+            *new = if size == 1 { 0 } else { stride };
+        }
+        let whole = self.spread(binding.sizes).is_some_and(|x| x.as_slice().is_some());
+        binding.contiguous &= whole;
+        #[cfg(feature = "alloc")]
+        if let Some(spare) = &mut self.spare
+            && whole
+            && binding.wants_buffer
+            && T::DTYPE == O::DTYPE
+        {
+            (binding.buffer, binding.wants_buffer) = (spare.take().map(Buffer::retyped), false);
+        }
+    }
+
+    #[inline(always)]
+    fn state<'s>(&'s self, sizes: &'s [usize]) -> Cursor<'s, T> {
+        let elements = self.spread(sizes);
+        Cursor(
+            Reader::new(elements.unwrap_or(Strided {
+                data: &[],
+                offset: 0,
+                sizes: &[0],
+                strides: &[0],
+            })),
+            elements.is_none(),
+        )
+    }
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>(
+        Cursor(reader, own): &'w mut Cursor<'_, T>,
+        span: Span<'w, O>,
+    ) -> &'w [T] {
+        let values = if T::DTYPE == O::DTYPE && *own {
+            retyped(span.own)
+        } else {
+            reader.read(span.start, span.len)
+        };
+        &values[..span.len]
+    }
+
+    #[inline(always)]
+    fn eval<const FMA: bool>(window: &&[T], i: usize, _: &Env) -> Each<T> {
+        Each(window[i])
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trail(&self) -> Option<&crate::record::Trail> {
+        self.parts.trail
+    }
+}
+
+/// `values` under another name for their type. Panics if `T` is not `O`.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn retyped<O: 'static, T: 'static>(values: &[O]) -> &[T] {
+    assert!(core::any::TypeId::of::<O>() == core::any::TypeId::of::<T>());
+    // SAFETY: the two types are one.
+    unsafe { core::slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
+}
+
+/// Anything that is not a tensor. It is a node only if it is a plain number.
+pub struct Plain<'a, X: ?Sized>(pub(super) &'a X);
+
+impl<X: ?Sized> Plain<'_, X> {
+    #[inline(always)]
+    pub fn node(self) -> Self {
+        self
+    }
+}
+
+impl<Env, T: Primitive> Node<Env> for Plain<'_, T> {
+    type Value = Once<T>;
+    type State<'s>
+        = T
+    where
+        Self: 's;
+    type Window<'w> = T;
+
+    #[inline(always)]
+    fn survey(&self, plan: &mut Plan) {
+        plan.push(Extent::default());
+    }
+
+    #[inline(always)]
+    fn state<'s>(&'s self, _: &'s [usize]) -> T {
+        *self.0
+    }
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>(value: &'w mut T, _: Span<'w, O>) -> T {
+        *value
+    }
+
+    #[inline(always)]
+    fn eval<const FMA: bool>(value: &T, _: usize, _: &Env) -> Once<T> {
+        Once(*value)
+    }
+}
+
+/// The product that the group follows, which is computed into the result's buffer.
+pub struct Anchored<T> {
+    /// Its sizes, or `None` if its operands do not fit.
+    pub(super) sizes: Option<crate::axis_vec::AxisVec<usize>>,
+    pub(super) dims: Option<&'static [DimInfo]>,
+    pub(super) element: PhantomData<T>,
+}
+
+impl<Env, T: Primitive> Node<Env> for Anchored<T> {
+    type Value = Each<T>;
+    type State<'s> = ();
+    type Window<'w> = &'w [T];
+
+    #[inline(always)]
+    fn survey(&self, plan: &mut Plan) {
+        plan.require(self.sizes.is_some());
+        let sizes = self.sizes.as_deref();
+        plan.operand(sizes.unwrap_or_default(), sizes.and(self.dims));
+        plan.anchor = Some((plan.extent(0).axes, sizes.map_or(0, <[usize]>::len)));
+    }
+
+    #[inline(always)]
+    fn state<'s>(&'s self, _: &'s [usize]) {}
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>((): &'w mut (), span: Span<'w, O>) -> &'w [T] {
+        &retyped(span.own)[..span.len]
+    }
+
+    #[inline(always)]
+    fn eval<const FMA: bool>(window: &&[T], i: usize, _: &Env) -> Each<T> {
+        Each(window[i])
+    }
+}

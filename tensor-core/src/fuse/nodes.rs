@@ -1,0 +1,189 @@
+//! The nodes that compute a value from earlier ones.
+//!
+//! Their rules hold only where the user's code is known to mean the same. A method on a plain number
+//! may be anyone's, and integer arithmetic on plain numbers panics where a tensor's wraps, so a
+//! program with either is not a `Program`, and runs as written.
+
+use core::marker::PhantomData;
+
+use super::plan::Plan;
+use super::program::{Each, Node, Once, Span};
+use crate::element::{Float, Primitive};
+use crate::kernels::functions::{self as f, BinaryFn, BinaryOp, UnaryFn, UnaryOp};
+use crate::kernels::map::{binary_cost, unary_cost};
+
+/// The newest slot.
+pub struct Here;
+
+/// The slot before `I`.
+pub struct Back<I>(PhantomData<I>);
+
+/// A program's values, as far back as slot `I`.
+pub trait Get<I> {
+    type Value: Copy;
+    const BACK: usize;
+
+    fn get(&self) -> Self::Value;
+}
+
+impl<Env, V: Copy> Get<Here> for (Env, V) {
+    type Value = V;
+    const BACK: usize = 0;
+
+    #[inline(always)]
+    fn get(&self) -> V {
+        self.1
+    }
+}
+
+impl<Env: Get<I>, V, I> Get<Back<I>> for (Env, V) {
+    type Value = Env::Value;
+    const BACK: usize = Env::BACK + 1;
+
+    #[inline(always)]
+    fn get(&self) -> Env::Value {
+        self.0.get()
+    }
+}
+
+/// Arguments that the function `F` takes.
+pub trait Rule<F> {
+    type Value: Copy;
+    const COST: usize;
+    /// Whether some arguments are an error, which only the unfused form reports.
+    const REFUSES: bool = false;
+
+    fn apply<const FMA: bool>(self) -> Self::Value;
+}
+
+/// A function of two elements that is written as an operator.
+pub trait Operator {}
+
+impl Operator for f::Add {}
+impl Operator for f::Sub {}
+impl Operator for f::Mul {}
+impl Operator for f::Div {}
+
+/// A function that the plain number `T` has too, with the same meaning.
+pub trait OnScalar<T> {}
+
+impl<T: Float> OnScalar<T> for f::Neg {}
+
+#[cfg(feature = "std")]
+macro_rules! inherent {
+    ($($function:ident)*) => {$(
+        impl OnScalar<f32> for f::$function {}
+        impl OnScalar<f64> for f::$function {}
+    )*};
+}
+
+#[cfg(feature = "std")]
+inherent!(Abs Sqrt Recip Exp Ln Ln1p Sin Cos Tanh Floor Ceil);
+
+macro_rules! unary_rules {
+    ($($class:ident [$($bound:tt)*];)*) => {$(
+        impl<T: Primitive, F: UnaryFn<T, Out: Primitive> $($bound)*> Rule<F> for ($class<T>,) {
+            type Value = $class<F::Out>;
+            const COST: usize = unary_cost(F::OP) + matches!(F::OP, UnaryOp::Sqrt | UnaryOp::Rsqrt | UnaryOp::Recip) as usize;
+
+            #[inline(always)]
+            fn apply<const FMA: bool>(self) -> Self::Value {
+                $class(F::apply::<FMA>(self.0.0))
+            }
+        }
+    )*};
+}
+
+unary_rules! {
+    Each [];
+    Once [+ OnScalar<T>];
+}
+
+macro_rules! binary_rules {
+    ($($a:ident $b:ident => $class:ident, $element:ident [$($bound:tt)*];)*) => {$(
+        impl<T: $element, F: BinaryFn<T, Out: Primitive> $($bound)*> Rule<F> for ($a<T>, $b<T>) {
+            type Value = $class<F::Out>;
+            const COST: usize = binary_cost(F::OP) + matches!(F::OP, BinaryOp::Div) as usize;
+            const REFUSES: bool = F::REFUSAL.is_some();
+
+            #[inline(always)]
+            fn apply<const FMA: bool>(self) -> Self::Value {
+                $class(F::apply::<FMA>(self.0.0, self.1.0))
+            }
+        }
+    )*};
+}
+
+binary_rules! {
+    Each Each => Each, Primitive [];
+    Each Once => Each, Primitive [];
+    Once Each => Each, Primitive [+ Operator];
+    Once Once => Once, Float [+ Operator];
+}
+
+/// The function of a [`Select`].
+pub struct Choose;
+
+macro_rules! select_rules {
+    ($($a:ident $b:ident;)*) => {$(
+        impl<T: Primitive> Rule<Choose> for (Each<bool>, $a<T>, $b<T>) {
+            type Value = Each<T>;
+            const COST: usize = 1;
+
+            #[inline(always)]
+            fn apply<const FMA: bool>(self) -> Each<T> {
+                Each(if self.0.0 { self.1.0 } else { self.2.0 })
+            }
+        }
+    )*};
+}
+
+select_rules! {
+    Each Each;
+    Each Once;
+    Once Each;
+    Once Once;
+}
+
+macro_rules! nodes {
+    ($($(#[$doc:meta])* $node:ident<$($own:ident)?; $($slot:ident),*> => $function:ty;)*) => {$(
+        $(#[$doc])*
+        pub struct $node<$($own,)? $($slot),*>(pub PhantomData<fn() -> ($($own,)? $($slot,)*)>);
+
+        impl<Env, $($own,)? $($slot),*> Node<Env> for $node<$($own,)? $($slot),*>
+        where
+            $(Env: Get<$slot>,)*
+            ($(<Env as Get<$slot>>::Value,)*): Rule<$function>,
+        {
+            type Value = <($(<Env as Get<$slot>>::Value,)*) as Rule<$function>>::Value;
+            type State<'s> = () where Self: 's;
+            type Window<'w> = ();
+
+            #[inline(always)]
+            fn survey(&self, plan: &mut Plan) {
+                plan.require(!<($(<Env as Get<$slot>>::Value,)*)>::REFUSES);
+                plan.function([$(<Env as Get<$slot>>::BACK),*], <($(<Env as Get<$slot>>::Value,)*)>::COST);
+            }
+
+            #[inline(always)]
+            fn state<'s>(&'s self, _: &'s [usize]) {}
+
+            #[inline(always)]
+            fn window<'w, O: Primitive>((): &'w mut (), _: Span<'w, O>) {}
+
+            #[inline(always)]
+            fn eval<const FMA: bool>((): &(), _: usize, env: &Env) -> Self::Value {
+                ($(<Env as Get<$slot>>::get(env),)*).apply::<FMA>()
+            }
+        }
+    )*};
+}
+
+nodes! {
+    /// `F` of slot `I`.
+    Unary<F; I> => F;
+    /// `F` of slots `I` and `J`.
+    Binary<F; I, J> => F;
+    /// Slot `I` where slot `C` holds, and slot `J` elsewhere.
+    Select<; C, I, J> => Choose;
+}

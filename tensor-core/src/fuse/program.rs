@@ -1,0 +1,234 @@
+//! A group as straight-line code: `(((), first), second)`, where each node adds one value.
+//!
+//! Evaluating a program computes every value for one element. All of it is inlined into the loop, so
+//! values live in registers, a shared one is computed once, and those that a pass does not need are
+//! dropped by the compiler.
+#![allow(unsafe_code)]
+
+use super::plan::Plan;
+use crate::element::Primitive;
+#[cfg(feature = "alloc")]
+use crate::record::Trail;
+#[cfg(feature = "alloc")]
+use crate::storage::Buffer;
+
+/// A run of elements of the result.
+#[derive(Clone, Copy)]
+pub struct Span<'a, O> {
+    /// The row-major index of the first.
+    pub(super) start: usize,
+    /// Its place in its row.
+    pub(super) column: usize,
+    pub(super) len: usize,
+    /// What the result's buffer holds there, if it began as an operand or a product.
+    pub(super) own: &'a [O],
+}
+
+/// What operands learn, and give, once a group is known to run.
+pub struct Binding<'a, O> {
+    pub(super) sizes: &'a [usize],
+    /// Whether every operand can be read in one slice.
+    pub(super) contiguous: bool,
+    /// Whether the result may still take over an operand's buffer.
+    pub(super) wants_buffer: bool,
+    #[cfg(feature = "alloc")]
+    pub(super) buffer: Option<Buffer<O>>,
+    pub(super) result: core::marker::PhantomData<O>,
+}
+
+/// One step of a program, after steps whose values are `Env`.
+pub trait Node<Env>: Sync {
+    type Value: Copy;
+    /// What one thread keeps between spans.
+    type State<'s>
+    where
+        Self: 's;
+    /// What the loop over one span reads.
+    type Window<'w>;
+
+    fn survey(&self, plan: &mut Plan);
+    fn state<'s>(&'s self, sizes: &'s [usize]) -> Self::State<'s>;
+    fn window<'w, O: Primitive>(
+        state: &'w mut Self::State<'_>,
+        span: Span<'w, O>,
+    ) -> Self::Window<'w>;
+    fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize, env: &Env) -> Self::Value;
+
+    #[inline(always)]
+    fn bind<O: Primitive>(&mut self, _: &mut Binding<'_, O>) {}
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trail(&self) -> Option<&Trail> {
+        None
+    }
+}
+
+/// A list of nodes.
+///
+/// # Safety
+///
+/// `init` must initialise its place.
+pub unsafe trait Program: Sync {
+    /// `(((), first), second)`
+    type Values: Copy;
+    type State<'s>
+    where
+        Self: 's;
+    type Window<'w>;
+    /// Whether there is a reduction, so that the work goes row by row.
+    const ROWWISE: bool;
+    /// Whether the result is a reduction that does not keep its axis.
+    const DROPS_AXIS: bool = false;
+
+    fn survey(&self, plan: &mut Plan);
+    fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>);
+    /// Builds the state where it will stay: it has kilobytes of scratch for each operand, and
+    /// nesting it by value would copy those again at each level.
+    ///
+    /// # Safety
+    ///
+    /// `place` must be valid for writes.
+    unsafe fn init<'s>(&'s self, sizes: &'s [usize], place: *mut Self::State<'s>);
+    /// Computes the reductions of one row.
+    fn enter<O: Primitive, const FMA: bool>(
+        state: &mut Self::State<'_>,
+        row: Span<'_, O>,
+        step: usize,
+    );
+    fn window<'w, O: Primitive>(
+        state: &'w mut Self::State<'_>,
+        span: Span<'w, O>,
+    ) -> Self::Window<'w>;
+    fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize) -> Self::Values;
+
+    #[cfg(feature = "alloc")]
+    fn trails(&self, trails: &mut impl FnMut(Option<&Trail>));
+}
+
+// SAFETY: the state is empty.
+unsafe impl Program for () {
+    type Values = ();
+    type State<'s> = ();
+    type Window<'w> = ();
+    const ROWWISE: bool = false;
+
+    #[inline(always)]
+    fn survey(&self, _: &mut Plan) {}
+
+    #[inline(always)]
+    fn bind<O: Primitive>(&mut self, _: &mut Binding<'_, O>) {}
+
+    #[inline(always)]
+    unsafe fn init<'s>(&'s self, _: &'s [usize], _: *mut ()) {}
+
+    #[inline(always)]
+    fn enter<O: Primitive, const FMA: bool>((): &mut (), _: Span<'_, O>, _: usize) {}
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>((): &'w mut (), _: Span<'w, O>) {}
+
+    #[inline(always)]
+    fn eval<const FMA: bool>((): &(), _: usize) {}
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self, _: &mut impl FnMut(Option<&Trail>)) {}
+}
+
+// SAFETY: `init` writes both fields.
+unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
+    type Values = (P::Values, N::Value);
+    type State<'s>
+        = (P::State<'s>, N::State<'s>)
+    where
+        Self: 's;
+    type Window<'w> = (P::Window<'w>, N::Window<'w>);
+    const ROWWISE: bool = P::ROWWISE;
+
+    #[inline(always)]
+    fn survey(&self, plan: &mut Plan) {
+        self.0.survey(plan);
+        self.1.survey(plan);
+    }
+
+    #[inline(always)]
+    fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
+        self.0.bind(binding);
+        self.1.bind(binding);
+    }
+
+    #[inline(always)]
+    unsafe fn init<'s>(&'s self, sizes: &'s [usize], place: *mut Self::State<'s>) {
+        // SAFETY: the fields of a valid place are valid.
+        unsafe {
+            self.0.init(sizes, &raw mut (*place).0);
+            write_with(&raw mut (*place).1, || self.1.state(sizes));
+        }
+    }
+
+    #[inline(always)]
+    fn enter<O: Primitive, const FMA: bool>(
+        state: &mut Self::State<'_>,
+        row: Span<'_, O>,
+        step: usize,
+    ) {
+        P::enter::<O, FMA>(&mut state.0, row, step);
+    }
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>(
+        state: &'w mut Self::State<'_>,
+        span: Span<'w, O>,
+    ) -> Self::Window<'w> {
+        (P::window(&mut state.0, span), N::window(&mut state.1, span))
+    }
+
+    #[inline(always)]
+    fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize) -> Self::Values {
+        let env = P::eval::<FMA>(&window.0, i);
+        (env, N::eval::<FMA>(&window.1, i, &env))
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self, trails: &mut impl FnMut(Option<&Trail>)) {
+        self.0.trails(trails);
+        trails(self.1.trail());
+    }
+}
+
+/// Not inlined in a debug build, where the temporaries of all nodes would share one frame.
+///
+/// # Safety
+///
+/// `place` must be valid for writes.
+#[inline]
+pub(super) unsafe fn write_with<X>(place: *mut X, make: impl FnOnce() -> X) {
+    // SAFETY: the caller's promise.
+    unsafe { place.write(make()) }
+}
+
+/// An element of a tensor.
+#[derive(Clone, Copy)]
+pub struct Each<T>(pub(super) T);
+
+/// A plain number.
+#[derive(Clone, Copy)]
+pub struct Once<T>(pub(super) T);
+
+/// The values of a program whose last one is a tensor's.
+pub trait Ends {
+    type Element: Primitive;
+
+    fn last(self) -> Self::Element;
+}
+
+impl<Env, T: Primitive> Ends for (Env, Each<T>) {
+    type Element = T;
+
+    #[inline(always)]
+    fn last(self) -> T {
+        self.1.0
+    }
+}

@@ -1,0 +1,159 @@
+//! The node that reduces the last axis.
+#![allow(unsafe_code)]
+
+use core::marker::PhantomData;
+
+use super::nodes::Get;
+use super::plan::Plan;
+use super::program::{Binding, Each, Program, Span, write_with};
+use crate::element::Primitive;
+use crate::kernels::Output;
+use crate::kernels::reduce::{Reducer, reduce_slice};
+use crate::kernels::scratch::Scratch;
+
+/// The longest row that is stored on the stack.
+const STACK_ROW: usize = if cfg!(target_os = "none") { 64 } else { 1024 };
+
+/// The reduction `R` of slot `I`, written `(program, Rowwise, ())`.
+///
+/// It adds two slots: slot `I` again, read back from the stored row so that later passes need not
+/// compute it, and the row's total.
+pub struct Rowwise<R, I, const KEEP: bool>(pub PhantomData<fn() -> (R, I)>);
+
+pub struct Row<T> {
+    short: Scratch<T, STACK_ROW>,
+    #[cfg(feature = "alloc")]
+    long: alloc::vec::Vec<T>,
+    total: T,
+}
+
+impl<T: Primitive> Row<T> {
+    #[inline(always)]
+    fn new() -> Self {
+        Self {
+            short: Scratch::new(),
+            #[cfg(feature = "alloc")]
+            long: alloc::vec::Vec::new(),
+            total: T::ZERO,
+        }
+    }
+
+    #[inline]
+    fn resize(&mut self, len: usize) {
+        #[cfg(feature = "alloc")]
+        if len > STACK_ROW {
+            return self.long.resize(len, T::ZERO);
+        }
+        self.short.filled(len, T::ZERO);
+    }
+
+    #[inline(always)]
+    fn values(&mut self) -> &mut [T] {
+        #[cfg(feature = "alloc")]
+        if !self.long.is_empty() {
+            return &mut self.long;
+        }
+        self.short.values()
+    }
+}
+
+/// An element of a tensor, whose type this names.
+pub trait IsEach {
+    type Element: Primitive;
+
+    fn element(self) -> Self::Element;
+}
+
+impl<T: Primitive> IsEach for Each<T> {
+    type Element = T;
+
+    #[inline(always)]
+    fn element(self) -> T {
+        self.0
+    }
+}
+
+type Element<P, I> = <<<P as Program>::Values as Get<I>>::Value as IsEach>::Element;
+
+// SAFETY: `init` writes both fields.
+unsafe impl<P: Program, R, I: 'static, const KEEP: bool> Program for (P, Rowwise<R, I, KEEP>, ())
+where
+    P::Values: Get<I, Value: IsEach>,
+    R: Reducer<Element<P, I>>,
+{
+    type Values = ((P::Values, Each<Element<P, I>>), Each<Element<P, I>>);
+    type State<'s>
+        = (P::State<'s>, Row<Element<P, I>>)
+    where
+        Self: 's;
+    type Window<'w> = (P::Window<'w>, &'w [Element<P, I>], Element<P, I>);
+    const ROWWISE: bool = true;
+    const DROPS_AXIS: bool = !KEEP;
+
+    #[inline(always)]
+    fn survey(&self, plan: &mut Plan) {
+        self.0.survey(plan);
+        plan.require(cfg!(feature = "alloc") || plan.row_len() <= STACK_ROW);
+        plan.reduction(<P::Values as Get<I>>::BACK);
+    }
+
+    #[inline(always)]
+    fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
+        self.0.bind(binding);
+    }
+
+    #[inline(always)]
+    unsafe fn init<'s>(&'s self, sizes: &'s [usize], place: *mut Self::State<'s>) {
+        // SAFETY: the fields of a valid place are valid, and the row is written before it is used.
+        unsafe {
+            self.0.init(sizes, &raw mut (*place).0);
+            write_with(&raw mut (*place).1, Row::new);
+            (*place).1.resize(sizes[sizes.len() - 1]);
+        }
+    }
+
+    #[inline(always)]
+    fn enter<O: Primitive, const FMA: bool>(
+        (state, stored): &mut Self::State<'_>,
+        row: Span<'_, O>,
+        step: usize,
+    ) {
+        P::enter::<O, FMA>(state, row, step);
+        let values = stored.values();
+        let mut out = Output::over(values);
+        let mut column = 0;
+        while column < row.len {
+            let len = step.min(row.len - column);
+            let own = row.own.get(column..).unwrap_or_default();
+            let window = P::window(state, Span { start: row.start + column, column, len, own });
+            out.extend_with(
+                len,
+                #[inline(always)]
+                |i| Get::<I>::get(&P::eval::<FMA>(&window, i)).element(),
+            );
+            column += len;
+        }
+        out.finish();
+        stored.total = reduce_slice::<_, R, FMA>(values);
+    }
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>(
+        (state, stored): &'w mut Self::State<'_>,
+        span: Span<'w, O>,
+    ) -> Self::Window<'w> {
+        let total = stored.total;
+        (P::window(state, span), &stored.values()[span.column..][..span.len], total)
+    }
+
+    #[inline(always)]
+    fn eval<const FMA: bool>((window, stored, total): &Self::Window<'_>, i: usize) -> Self::Values {
+        ((P::eval::<FMA>(window, i), Each(stored[i])), Each(*total))
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self, trails: &mut impl FnMut(Option<&crate::record::Trail>)) {
+        self.0.trails(trails);
+    }
+}

@@ -1,0 +1,93 @@
+//! The dataflow graph of a run of statements.
+
+use std::collections::HashMap;
+
+use proc_macro2::TokenStream;
+use syn::Expr;
+
+use super::liveness::{Locals, untagged};
+use super::operation::{Operation, is_literal, operands, operation, referent};
+
+/// A value. Its inputs come before it.
+#[derive(Clone, Debug)]
+pub enum Node {
+    /// An inert expression, and the local whose buffer it may lend.
+    Operand {
+        tokens: TokenStream,
+        lender: Option<usize>,
+    },
+    /// A literal, which is never shared because each mention may have another type.
+    Literal(TokenStream),
+    Operation(Operation, Vec<usize>),
+}
+
+impl Node {
+    pub fn inputs(&self) -> &[usize] {
+        if let Self::Operation(_, inputs) = self { inputs } else { &[] }
+    }
+
+    pub fn is_anchor(&self) -> bool {
+        matches!(self, Self::Operation(operation, _) if operation.is_anchor())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// The value that the statements are there for.
+    pub result: Option<usize>,
+}
+
+impl Graph {
+    /// The graph of `lets`, each a binding and a closed tree, and then of the tree `result`.
+    ///
+    /// It is `None` if one of those bindings is also mentioned anywhere else.
+    pub fn build(
+        lets: &[(Option<usize>, &Expr)],
+        result: Option<&Expr>,
+        locals: &Locals,
+    ) -> Option<Self> {
+        let mut builder = Builder { graph: Self::default(), bound: HashMap::new(), locals };
+        for (binding, value) in lets {
+            let node = builder.add(value);
+            builder.bound.extend(binding.map(|binding| (binding, (node, 0))));
+        }
+        builder.graph.result = result.map(|result| builder.add(result));
+        let all_inside = builder
+            .bound
+            .iter()
+            .all(|(binding, (_, mentions))| locals.mentions(*binding) == *mentions);
+        all_inside.then_some(builder.graph)
+    }
+}
+
+struct Builder<'a> {
+    graph: Graph,
+    /// Each binding's node, and how often it has been mentioned.
+    bound: HashMap<usize, (usize, usize)>,
+    locals: &'a Locals,
+}
+
+impl Builder<'_> {
+    fn add(&mut self, expr: &Expr) -> usize {
+        let (expr, locals) = (referent(expr), self.locals);
+        let binding = locals.binding(expr);
+        if let Some((node, mentions)) = binding.and_then(|binding| self.bound.get_mut(&binding)) {
+            *mentions += 1;
+            return *node;
+        }
+        let node = match operation(expr) {
+            Some(operation) => Node::Operation(
+                operation,
+                operands(expr).into_iter().map(|operand| self.add(operand)).collect(),
+            ),
+            None if is_literal(expr) => Node::Literal(untagged(expr)),
+            None => Node::Operand {
+                tokens: untagged(expr),
+                lender: binding.filter(|_| locals.may_lend(expr)),
+            },
+        };
+        self.graph.nodes.push(node);
+        self.graph.nodes.len() - 1
+    }
+}

@@ -1,0 +1,142 @@
+//! `#[function]`: parse, find the last uses, split at unknown calls, build graphs, and emit.
+//!
+//! | module | job |
+//! |---|---|
+//! | `operation` | which expressions are operations that the macro knows |
+//! | `liveness` | which use of a local is its last |
+//! | `split` | moves unknown calls out of expressions, so that what is left has no side effects between its operations |
+//! | `group` | finds the statements that make one kernel |
+//! | `graph`, `passes` | their dataflow graph, and the rewrites on it |
+//! | `emit` | the graph as a program of `tensor_core`'s `fuse` module, beside the user's own code |
+//! | `borrow` | borrows operands in the user's own code |
+
+mod borrow;
+mod emit;
+mod graph;
+mod group;
+mod liveness;
+mod operation;
+mod passes;
+mod split;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::parse::Parser;
+use syn::visit_mut::VisitMut;
+use syn::{Error, ItemFn, Result};
+
+struct Options {
+    eager: bool,
+    root: TokenStream,
+}
+
+fn options(arguments: TokenStream) -> Result<Options> {
+    let (mut eager, mut root) = (false, None);
+    let parser = syn::meta::parser(|option| {
+        if option.path.is_ident("eager") {
+            eager = true;
+        } else if option.path.is_ident("crate") {
+            root = Some(option.value()?.parse::<syn::Path>()?.into_token_stream());
+        } else {
+            return Err(option.error("`#[function]` takes only `eager` and `crate = path`"));
+        }
+        Ok(())
+    });
+    parser.parse2(arguments)?;
+    Ok(Options { eager, root: root.unwrap_or_else(crate::root::path) })
+}
+
+/// On a mistake the item is still emitted, so that the user sees one error and not one per call.
+pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    rewrite(arguments, item.clone()).unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!(#error #item)
+    })
+}
+
+fn rewrite(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
+    let Options { eager, root } = options(arguments)?;
+    let mut function = match syn::parse2::<ItemFn>(item.clone()) {
+        Ok(function) => function,
+        Err(_) if syn::parse2::<syn::Item>(item.clone()).is_ok() => {
+            return Err(Error::new(
+                proc_macro2::Span::call_site(),
+                "`#[function]` goes on a function or method with a body",
+            ));
+        }
+        // A syntax error, which rustc reports itself.
+        Err(_) => return Ok(item),
+    };
+    if let Some(constness) = function.sig.constness {
+        return Err(Error::new(constness.span, "`#[function]` cannot be `const`"));
+    }
+    let fuse = quote!(#root::__private::fuse);
+    let known = operation::Known::new(&function.sig.generics);
+    let mut locals = liveness::analyse(&mut function);
+    if !eager {
+        split::Split { known: &known, locals: &mut locals, fuse: &fuse }
+            .visit_block_mut(&mut function.block);
+        group::Groups { known: &known, locals: &mut locals, fuse: &fuse }
+            .visit_block_mut(&mut function.block);
+    }
+    borrow::Borrows { locals: &locals, fuse: &fuse }.visit_block_mut(&mut function.block);
+    liveness::finish(&mut function, &locals);
+    function.block.stmts.insert(
+        0,
+        syn::parse_quote! {
+            #[allow(unused_imports)]
+            use #fuse::{NotATensor as _, Reuse as _, Unfused as _, UnfusedAnchor as _};
+        },
+    );
+    Ok(function.into_token_stream())
+}
+
+/// Visitors leave these alone: their bodies run as written.
+macro_rules! skip_nested_bodies {
+    () => {
+        fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+        fn visit_expr_closure_mut(&mut self, _: &mut syn::ExprClosure) {}
+        fn visit_expr_async_mut(&mut self, _: &mut syn::ExprAsync) {}
+        fn visit_expr_const_mut(&mut self, _: &mut syn::ExprConst) {}
+        fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+        fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+
+        fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
+            self.visit_expr_mut(&mut repeat.expr);
+        }
+    };
+}
+use skip_nested_bodies;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mistake_gives_one_error_and_keeps_the_item() {
+        for (arguments, item) in [
+            (
+                quote!(lazy),
+                quote!(
+                    fn f() {}
+                ),
+            ),
+            (
+                quote!(),
+                quote!(
+                    struct F;
+                ),
+            ),
+            (
+                quote!(),
+                quote!(
+                    const fn f() {}
+                ),
+            ),
+        ] {
+            let expanded = expand(arguments, item.clone()).to_string();
+            assert_eq!(expanded.matches("compile_error").count(), 1);
+            assert!(expanded.ends_with(&item.to_string()));
+        }
+    }
+}
