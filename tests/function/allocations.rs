@@ -38,6 +38,12 @@ both! {
         (x.matmul(w) + b).gelu()
     }
 
+    fn convolved(x: &Tensor<f32, shape![2, 9, 9, 3]>, filter: &Tensor<f32, shape![3, 3, 3, 40]>, b: &Row)
+        -> Tensor<f32, shape![2, 7, 7, 40]>
+    {
+        (x.conv2d(filter, VALID) + b).relu()
+    }
+
     fn softmax(x: &Matrix) -> Matrix {
         let e = (x - x.max(axis![-1].keep())).exp();
         e / e.sum(axis![-1].keep())
@@ -70,7 +76,7 @@ both! {
 
 /// Checks the fused form's allocations, on a second call, and its values against the eager form's.
 macro_rules! assert_allocates {
-    ($expected:literal, $name:ident($($argument:expr),*)) => {
+    ($expected:expr, $name:ident($($argument:expr),*)) => {
         assert_close(&$name::fused($($argument),*), &$name::eager($($argument),*));
         assert_eq!(count(|| $name::fused($($argument),*)).1, $expected);
         assert!(count(|| $name::eager($($argument),*)).1 > $expected);
@@ -101,6 +107,14 @@ fn bias_and_activation_finish_a_matmul_in_place() {
     let (x, w, b) = (matrix(1), sample(2, dims![40, 40]), sample(3, dims![40]));
     assert_allocates!(1, dense(&x, &w, &b));
     assert_allocates!(1, attention_weights(&x, &w, 40));
+}
+
+#[test]
+fn bias_and_activation_finish_a_convolution_in_place() {
+    let (x, filter, b) =
+        (sample(1, dims![2, 9, 9, 3]), sample(2, dims![3, 3, 3, 40]), sample(3, dims![40]));
+    let bare = [(); 2].map(|()| count(|| x.conv2d(&filter, VALID)).1)[1];
+    assert_allocates!(bare, convolved(&x, &filter, &b));
 }
 
 #[test]

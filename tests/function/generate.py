@@ -44,7 +44,7 @@ class Body:
         if roll < 0.52:
             return f"b.greater(0.0).select({inner}, {self.operand(depth - 1)})"
         if roll < 0.57:
-            return f"tick.pass(&{inner})"
+            return f"pass(&{inner}, tick)"
         return f"({inner} {self.rng.choice('+-*')} {self.operand(depth - 1)})"
 
     def value(self) -> str:

@@ -30,11 +30,11 @@ impl Ticks {
         self.0.push("exp");
         1.0 / self.0.len() as f32
     }
+}
 
-    fn pass(&mut self, x: &Matrix) -> Matrix {
-        self.0.push("pass");
-        x / self.0.len() as f32
-    }
+fn pass(x: &Matrix, ticks: &mut Ticks) -> Matrix {
+    ticks.0.push("pass");
+    x / ticks.0.len() as f32
 }
 
 fn run(body: Body, n: u32) -> (Matrix, Row, Ticks) {

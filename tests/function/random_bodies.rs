@@ -4,7 +4,7 @@ cases! {
     case_0 { if n > 1 { m += a; } else { m = (m * v).tanh(); } let a = (a + b) + k; m + a }
     case_1 { let a = (a - b.greater(0.0).select(a, r)) - tick.exp(); m + (a - r).tanh() }
     case_2 { m = (m * a.matmul(w)).tanh(); m + b.relu() }
-    case_3 { let z = b * b.max(axis![-1].keep()); m + tick.pass(&z.sigmoid()) }
+    case_3 { let z = b * b.max(axis![-1].keep()); m + pass(&z.sigmoid(), tick) }
     case_4 { let x = (b.greater(0.0).select(a, (n as f32)) + 0.5) - c; m + (x - b).abs() }
     case_5 { let y = (a - a).maximum(b) + r; n = (n * 3 + 1) % 4; for _ in 0..2 { m += (y - k); } m + b.greater(0.0).select(y.relu(), r) }
     case_6 { if n > 1 { m += (a - r); } else { v.assign_add(0.25); } let z = a * a.max(axis![-1].keep()); let y = ((z - v) + 0.5) * b; m + (y - y.maximum((r * 2.0))) }
@@ -13,12 +13,12 @@ cases! {
     case_9 { let a = b.sigmoid().tanh() - a.max(axis![-1].keep()); if n == 2 { return a.tanh().matmul(w) * r; } m + (b.tanh() - a.maximum(r)) }
     case_10 { m = (m * b.maximum((n as f32))).tanh(); v.assign_add(0.25); let y = (a - c).maximum(a.matmul(w)) * 0.5; m + (y.relu() + (n as f32)) }
     case_11 { for _ in 0..2 { n = (n * 3 + 1) % 4; } n = (n * 3 + 1) % 4; m + (b.maximum(r) * c) }
-    case_12 { let x = tick.pass(&b.sigmoid()) - a.matmul(w); let x = b - c; m + (x.sigmoid() + r) }
+    case_12 { let x = pass(&b.sigmoid(), tick) - a.matmul(w); let x = b - c; m + (x.sigmoid() + r) }
     case_13 { let y = ((a * c) * a) * v; for _ in 0..2 { v.assign_add(0.25); } m + ((y * y) * y) }
-    case_14 { let z = (tick.pass(&b) - (b - a)) - k; m + ((z * z) + k) }
+    case_14 { let z = (pass(&b, tick) - (b - a)) - k; m + ((z * z) + k) }
     case_15 { n = (n * 3 + 1) % 4; m + b.maximum((n as f32)).matmul(w) }
     case_16 { let y = b.relu().relu() + k; if n == 2 { return (a * c) * b; } m + ((b - r) - (1.0 - k)) }
-    case_17 { let y = b.maximum(r).relu() - b.maximum(b); if n == 2 { return a + tick.pass(&y); } let z = tick.pass(&(b - v)) * b; m + y }
+    case_17 { let y = b.maximum(r).relu() - b.maximum(b); if n == 2 { return a + pass(&y, tick); } let z = pass(&(b - v), tick) * b; m + y }
     case_18 { m = (m * r).tanh(); m + (a * b).relu() }
     case_19 { m = (a - 0.5) - b.mean(axis![-1].keep()); let a = (b + v).maximum(b.maximum(b.max(axis![-1].keep()))) + (a - c); m += a; m + (b.greater(0.0).select(b, b) - a) }
     case_20 { let z = ((a - b.max(axis![-1].keep())) + k) - b.matmul(w); let y = z - (1.0 - k); m += z; m + z }
@@ -27,40 +27,40 @@ cases! {
     case_23 { for _ in 0..2 { m += b.matmul(w); } if n > 1 { m = (m * b.maximum(b)).tanh(); } else { m = a.tanh().tanh() + (n as f32); } m + (b + c) }
     case_24 { let a = (a.tanh() * a.sigmoid()) - (a - b); if n == 2 { return b * k; } if n == 2 { return a - a; } m + (a + b).abs() }
     case_25 { if n > 1 { n = (n * 3 + 1) % 4; } else { m = (b.greater(0.0).select(b, b) * tick.exp()) * (b + a); } let a = a - b.matmul(w); m + b }
-    case_26 { for _ in 0..2 { m = tick.pass(&b).matmul(w) + (b + a); } m = ((a * 0.5) * b.mean(axis![-1].keep())) - b.relu(); let y = (a * v).maximum((a + c)) + (b - a.mean(axis![-1].keep())); m + tick.pass(&tick.pass(&y)) }
-    case_27 { let x = b.abs().abs() - a.maximum(tick.exp()); let z = b.maximum(x).matmul(w) - 0.5; let z = (z - a).tanh() + (1.0 - k); m + tick.pass(&a) }
-    case_28 { let y = tick.pass(&(b - c)) - c; m + b.maximum(a).relu() }
+    case_26 { for _ in 0..2 { m = pass(&b, tick).matmul(w) + (b + a); } m = ((a * 0.5) * b.mean(axis![-1].keep())) - b.relu(); let y = (a * v).maximum((a + c)) + (b - a.mean(axis![-1].keep())); m + pass(&pass(&y, tick), tick) }
+    case_27 { let x = b.abs().abs() - a.maximum(tick.exp()); let z = b.maximum(x).matmul(w) - 0.5; let z = (z - a).tanh() + (1.0 - k); m + pass(&a, tick) }
+    case_28 { let y = pass(&(b - c), tick) - c; m + b.maximum(a).relu() }
     case_29 { m += a.sigmoid(); let y = ((b * k) - a.mean(axis![-1].keep())) * a.maximum(b); let a = (y.matmul(w) + c) * r; m + ((b - a) * k) }
     case_30 { if n > 1 { n = (n * 3 + 1) % 4; } else { v.assign_add(0.25); } for _ in 0..2 { m = (m * (r * 2.0)).tanh(); } if n > 1 { m = b.sigmoid().matmul(w) * b.abs(); } else { m = (m * 0.5).tanh(); } m + (b.maximum(b) + v) }
-    case_31 { let y = (a + tick.pass(&a)) + a; m + (a * r).sigmoid() }
+    case_31 { let y = (a + pass(&a, tick)) + a; m + (a * r).sigmoid() }
     case_32 { if n == 2 { return a - r; } m + b }
     case_33 { n = (n * 3 + 1) % 4; if n > 1 { m += (a + r); } else { m = (m * (r * 2.0)).tanh(); } for _ in 0..2 { v.assign_add(0.25); } m + (b * a).matmul(w) }
     case_34 { let x = a + b.maximum(a); let y = ((a + 0.5) * (x * v)) - v; let y = (b.maximum(a) - r) * c; m + (a * y).maximum(b.maximum(k)) }
     case_35 { let x = b + k; let z = ((b * a) - 0.5) + v; let x = b.greater(0.0).select(x, k).relu() * k; m + (b * z).abs() }
     case_36 { v.assign_add(0.25); for _ in 0..2 { m += (a - b); } m + (b.sigmoid() * c) }
-    case_37 { let x = ((a * a) * (n as f32)) - a.matmul(w); let z = tick.pass(&(b * x.max(axis![-1].keep()))) + x.max(axis![-1].keep()); m = (m * x.tanh()).tanh(); m + (a * b).tanh() }
+    case_37 { let x = ((a * a) * (n as f32)) - a.matmul(w); let z = pass(&(b * x.max(axis![-1].keep())), tick) + x.max(axis![-1].keep()); m = (m * x.tanh()).tanh(); m + (a * b).tanh() }
     case_38 { let y = (b * tick.exp()) * (b * b); if n == 2 { return b + (1.0 - k); } m += y.relu(); m + y }
     case_39 { let z = a - b; m + ((z + r) - r) }
-    case_40 { let x = tick.pass(&a.relu()) - v; let z = (a * (x - k)) + (a - b); m + x.abs().sigmoid() }
+    case_40 { let x = pass(&a.relu(), tick) - v; let z = (a * (x - k)) + (a - b); m + x.abs().sigmoid() }
     case_41 { let x = ((b * 0.5) + (b + b)) + 0.5; m = (x.matmul(w) + k) * tick.exp(); m + (a.abs() - r) }
-    case_42 { v.assign_add(0.25); let x = (a - k).abs() + tick.pass(&b); let z = ((x + a) - (b - (n as f32))) + c; m + ((b * z) - (x + r)) }
-    case_43 { let x = ((a - b.max(axis![-1].keep())) * tick.pass(&b)) - r; m + x.maximum(b) }
+    case_42 { v.assign_add(0.25); let x = (a - k).abs() + pass(&b, tick); let z = ((x + a) - (b - (n as f32))) + c; m + ((b * z) - (x + r)) }
+    case_43 { let x = ((a - b.max(axis![-1].keep())) * pass(&b, tick)) - r; m + x.maximum(b) }
     case_44 { let a = (b + c) + b.max(axis![-1].keep()); let y = ((b - a) * k) + (b - v); m + a.tanh().sigmoid() }
     case_45 { let y = b.tanh().tanh() - (a * k); let z = ((b + a) - k) + tick.exp(); m + y.maximum(y.max(axis![-1].keep())).relu() }
     case_46 { let a = ((a * b.max(axis![-1].keep())) * (b * r)) - b.greater(0.0).select(b, a); m + b.greater(0.0).select(b, 0.5).abs() }
     case_47 { v.assign_add(0.25); if n == 2 { return b * (a + a); } m + a }
-    case_48 { let y = tick.pass(&tick.pass(&a)) * a.sigmoid(); let z = b.greater(0.0).select((a + r), c) + 0.5; if n == 2 { return (b - r) * (z + 0.5); } m + y.maximum(b.max(axis![-1].keep())).relu() }
+    case_48 { let y = pass(&pass(&a, tick), tick) * a.sigmoid(); let z = b.greater(0.0).select((a + r), c) + 0.5; if n == 2 { return (b - r) * (z + 0.5); } m + y.maximum(b.max(axis![-1].keep())).relu() }
     case_49 { let y = (a.tanh() * v) * 0.5; m + ((b + c) + (r * 2.0)) }
     case_50 { for _ in 0..2 { n = (n * 3 + 1) % 4; } if n > 1 { n = (n * 3 + 1) % 4; } else { v.assign_add(0.25); } m + b.greater(0.0).select(a.maximum(0.5), k) }
     case_51 { for _ in 0..2 { m = (b - b.mean(axis![-1].keep())).abs() - a.maximum(k); } m + (a + a).matmul(w) }
-    case_52 { m = (b.greater(0.0).select(b, c) + (b - b)) - r; for _ in 0..2 { m += b.greater(0.0).select(a, a); } m + tick.pass(&a).relu() }
+    case_52 { m = (b.greater(0.0).select(b, c) + (b - b)) - r; for _ in 0..2 { m += b.greater(0.0).select(a, a); } m + pass(&a, tick).relu() }
     case_53 { for _ in 0..2 { m += b.maximum(a.mean(axis![-1].keep())); } let y = b - (1.0 - k); if n > 1 { m = (m * c).tanh(); } else { m = (m * v).tanh(); } m + (b - c).abs() }
-    case_54 { let a = (a - v).relu() * v; m + (tick.pass(&b) - b.max(axis![-1].keep())) }
+    case_54 { let a = (a - v).relu() * v; m + (pass(&b, tick) - b.max(axis![-1].keep())) }
     case_55 { if n == 2 { return (a * r).abs() * (b - b.mean(axis![-1].keep())); } m + ((b + a) * (1.0 - k)) }
     case_56 { m = (m * (a + c)).tanh(); for _ in 0..2 { n = (n * 3 + 1) % 4; } let y = a + v; m + b }
-    case_57 { let a = (b.abs() - (a * b)) + (b * a); m + tick.pass(&b.relu()) }
+    case_57 { let a = (b.abs() - (a * b)) + (b * a); m + pass(&b.relu(), tick) }
     case_58 { m = (m * a).tanh(); let a = ((a + (1.0 - k)) + b.tanh()) - b.mean(axis![-1].keep()); m = (m * v).tanh(); m + a }
-    case_59 { m = (m * a.tanh()).tanh(); m + (tick.pass(&b) - 0.5) }
+    case_59 { m = (m * a.tanh()).tanh(); m + (pass(&b, tick) - 0.5) }
     case_60 { let y = b.tanh().tanh() * a.sigmoid(); m = ((y * y) + y) + c; m + b.greater(0.0).select((a * y), b) }
     case_61 { m = (m * r).tanh(); let z = b.sigmoid().abs() * c; m + z.abs().maximum((r * 2.0)) }
     case_62 { n = (n * 3 + 1) % 4; let x = ((a - a) * a.relu()) + c; let a = b.greater(0.0).select(a, 0.5).matmul(w) + v; m + b.greater(0.0).select(a, r).sigmoid() }
@@ -70,44 +70,44 @@ cases! {
     case_66 { let a = ((a * a) - a.max(axis![-1].keep())) - a.matmul(w); m + (a.maximum(v) * k) }
     case_67 { m = (m * (1.0 - k)).tanh(); m + ((b * b) + a.sigmoid()) }
     case_68 { let y = ((a - (n as f32)) - a.maximum(v)) + a; if n > 1 { v.assign_add(0.25); } else { m += a.maximum(k); } if n > 1 { m = (a - v).sigmoid() - y.tanh(); } else { m += (y + v); } m + (b.abs() - (b + y)) }
-    case_69 { m += a; let x = ((a + 0.5) * 0.5) - a; v.assign_add(0.25); m + tick.pass(&x).sigmoid() }
+    case_69 { m += a; let x = ((a + 0.5) * 0.5) - a; v.assign_add(0.25); m + pass(&x, tick).sigmoid() }
     case_70 { let z = a.matmul(w) + (b - r); m + (a.maximum(v) - c) }
     case_71 { let z = (a.abs() + r) * r; if n == 2 { return z.matmul(w) + 0.5; } m + z }
     case_72 { if n > 1 { m += (b * v); } else { n = (n * 3 + 1) % 4; } m + b.greater(0.0).select((a + a), k) }
     case_73 { m += b.maximum(a.mean(axis![-1].keep())); let z = (b * a).relu() + k; m + ((z + a) * c) }
-    case_74 { let z = a - c; m = (tick.pass(&a) - 0.5) + a; let a = (a * k).tanh() + r; m + (b.greater(0.0).select(b, a.mean(axis![-1].keep())) * c) }
+    case_74 { let z = a - c; m = (pass(&a, tick) - 0.5) + a; let a = (a * k).tanh() + r; m + (b.greater(0.0).select(b, a.mean(axis![-1].keep())) * c) }
     case_75 { let a = (b * b).matmul(w) + b.abs(); let x = ((b + 0.5) * (a + 0.5)) + a; m + a }
     case_76 { let a = (a - v).maximum(tick.exp()) - a.tanh(); let x = ((b * tick.exp()) * a.maximum(a)) * 0.5; m + (b.greater(0.0).select(b, x) + (x * tick.exp())) }
     case_77 { let x = (b * a).abs() + b.greater(0.0).select(a, b.mean(axis![-1].keep())); n = (n * 3 + 1) % 4; m + (x.tanh() - b) }
     case_78 { m = ((b + b) * v) - a; m + a.sigmoid() }
     case_79 { let x = (b.relu() + c) + b.greater(0.0).select(b, (n as f32)); m + a.abs().maximum((a - r)) }
-    case_80 { let y = ((b * tick.exp()) * (a * c)) + tick.pass(&a); let x = a.abs().maximum(r) - r; m + a.abs().sigmoid() }
+    case_80 { let y = ((b * tick.exp()) * (a * c)) + pass(&a, tick); let x = a.abs().maximum(r) - r; m + a.abs().sigmoid() }
     case_81 { for _ in 0..2 { m = (m * c).tanh(); } let z = (a.sigmoid() + b.mean(axis![-1].keep())) * (a + v); for _ in 0..2 { m += b.maximum(a); } m + (z.matmul(w) + (1.0 - k)) }
     case_82 { if n > 1 { m = (a * r).sigmoid() - a.max(axis![-1].keep()); } else { m = (b * (b * k)) + r; } m + (a * a).tanh() }
-    case_83 { for _ in 0..2 { v.assign_add(0.25); } if n == 2 { return a + a.matmul(w); } m + tick.pass(&(b - v)) }
+    case_83 { for _ in 0..2 { v.assign_add(0.25); } if n == 2 { return a + a.matmul(w); } m + pass(&(b - v), tick) }
     case_84 { let y = (b.greater(0.0).select(b, b) * k) * (n as f32); n = (n * 3 + 1) % 4; v.assign_add(0.25); m + (a + c).abs() }
     case_85 { let x = (a.sigmoid() - a.mean(axis![-1].keep())) * a.mean(axis![-1].keep()); m + (b * (a * x)) }
     case_86 { let a = ((b * a) - (1.0 - k)) + c; m + b.tanh() }
     case_87 { let x = ((b * a.mean(axis![-1].keep())) - v) + b.greater(0.0).select(a, a); m + (x * x).sigmoid() }
     case_88 { if n == 2 { return a.abs().sigmoid() + r; } let y = (b.matmul(w) + r) - a.sigmoid(); m + (y * a).sigmoid() }
-    case_89 { if n > 1 { m += (b - k); } else { n = (n * 3 + 1) % 4; } m + b.greater(0.0).select((b * a), tick.pass(&b)) }
+    case_89 { if n > 1 { m += (b - k); } else { n = (n * 3 + 1) % 4; } m + b.greater(0.0).select((b * a), pass(&b, tick)) }
     case_90 { let z = b.greater(0.0).select((b - b.mean(axis![-1].keep())), 0.5) * v; m + z.matmul(w) }
     case_91 { let x = ((b * (r * 2.0)) - 0.5) - b.tanh(); m + ((x - k) - (x * (n as f32))) }
-    case_92 { let y = tick.pass(&(a * a.max(axis![-1].keep()))) * a.relu(); let x = a.maximum(a).sigmoid() + (r * 2.0); m + b.relu().relu() }
-    case_93 { if n == 2 { return ((a + c) * 0.5) + (a * c); } if n > 1 { v.assign_add(0.25); } else { m = (tick.pass(&a) * k) * r; } m + b }
+    case_92 { let y = pass(&(a * a.max(axis![-1].keep())), tick) * a.relu(); let x = a.maximum(a).sigmoid() + (r * 2.0); m + b.relu().relu() }
+    case_93 { if n == 2 { return ((a + c) * 0.5) + (a * c); } if n > 1 { v.assign_add(0.25); } else { m = (pass(&a, tick) * k) * r; } m + b }
     case_94 { m += a.maximum(r); let a = ((b * 0.5) + c) + a.relu(); let y = b.greater(0.0).select(a, a.max(axis![-1].keep())).abs() + 0.5; m + b.relu().relu() }
-    case_95 { let y = (tick.pass(&a) - r) * k; m = (m * (a + 0.5)).tanh(); let y = (a + y.max(axis![-1].keep())) - v; m + (y.maximum(0.5) + (r * 2.0)) }
+    case_95 { let y = (pass(&a, tick) - r) * k; m = (m * (a + 0.5)).tanh(); let y = (a + y.max(axis![-1].keep())) - v; m + (y.maximum(0.5) + (r * 2.0)) }
     case_96 { let x = ((b + b) * k) - c; for _ in 0..2 { n = (n * 3 + 1) % 4; } m + (a.sigmoid() - x) }
     case_97 { let y = ((a * r) + (a * tick.exp())) - k; m + a.maximum(0.5).relu() }
     case_98 { let y = b + a.sigmoid(); let y = ((a + b) + (a * c)) * y.max(axis![-1].keep()); m + a.relu().sigmoid() }
     case_99 { let y = (a.abs() * 0.5) + b.greater(0.0).select(a, b); v.assign_add(0.25); m + ((y + r) + (r * 2.0)) }
-    case_100 { let z = (b.sigmoid() * tick.pass(&b)) - c; m + (a + k).abs() }
+    case_100 { let z = (b.sigmoid() * pass(&b, tick)) - c; m + (a + k).abs() }
     case_101 { for _ in 0..2 { v.assign_add(0.25); } let a = b.abs().matmul(w) - b.tanh(); let y = a - a; m + (b.matmul(w) - (y + (n as f32))) }
-    case_102 { let a = tick.pass(&a).maximum(0.5) - a.max(axis![-1].keep()); m + b.greater(0.0).select(a, b).matmul(w) }
+    case_102 { let a = pass(&a, tick).maximum(0.5) - a.max(axis![-1].keep()); m + b.greater(0.0).select(a, b).matmul(w) }
     case_103 { let x = ((a * b) - a) + r; let a = a * x.max(axis![-1].keep()); let z = ((a - c) * b.greater(0.0).select(x, a)) * 0.5; m + b }
     case_104 { for _ in 0..2 { v.assign_add(0.25); } m + b }
     case_105 { let y = ((b - k) + b) - (b - a); let a = ((b + y) + c) * (y * y); let y = ((a * (n as f32)) * c) + a.mean(axis![-1].keep()); m + (a - b).tanh() }
-    case_106 { if n == 2 { return b.greater(0.0).select(tick.pass(&b), k) + v; } let x = (b - a).matmul(w) - k; let a = (a + k).tanh() * k; m + (a.sigmoid() + c) }
+    case_106 { if n == 2 { return b.greater(0.0).select(pass(&b, tick), k) + v; } let x = (b - a).matmul(w) - k; let a = (a + k).tanh() * k; m + (a.sigmoid() + c) }
     case_107 { let y = ((b + tick.exp()) - r) * (a + a); m + a.tanh() }
     case_108 { let x = b * c; m + b.relu().tanh() }
     case_109 { let x = a.matmul(w) * (n as f32); if n > 1 { m = (m * c).tanh(); } else { m = (b * (n as f32)) * v; } m + (a.maximum(v) + b.greater(0.0).select(x, (1.0 - k))) }
@@ -117,11 +117,11 @@ cases! {
     case_113 { let z = (b.relu() - (b - b)) - v; m + (b + (z - b)) }
     case_114 { let a = (a + b.mean(axis![-1].keep())).abs() * r; m + (a - a).maximum(b.matmul(w)) }
     case_115 { m = (m * b.max(axis![-1].keep())).tanh(); let y = ((b + a) * (b - b.max(axis![-1].keep()))) + (b * a.mean(axis![-1].keep())); m + (y.relu() + a.maximum(r)) }
-    case_116 { let a = (a * v) + 0.5; for _ in 0..2 { m = (m * v).tanh(); } let a = tick.pass(&(b + tick.exp())) - (a * a); m + b.abs().tanh() }
+    case_116 { let a = (a * v) + 0.5; for _ in 0..2 { m = (m * v).tanh(); } let a = pass(&(b + tick.exp()), tick) - (a * a); m + b.abs().tanh() }
     case_117 { v.assign_add(0.25); m + (a.matmul(w) + 0.5) }
     case_118 { let y = (a - r).sigmoid() * a.tanh(); let a = ((b + y) * k) * tick.exp(); m = (m * a.max(axis![-1].keep())).tanh(); m + ((a * b) + r) }
-    case_119 { m = (tick.pass(&b) + v) * (b + tick.exp()); if n > 1 { m = (m * (b - k)).tanh(); } else { n = (n * 3 + 1) % 4; } m + (b + 0.5) }
-    case_120 { let y = ((b + c) + (a + a)) - c; let a = b.greater(0.0).select(a, a.sigmoid()) - 0.5; for _ in 0..2 { m += tick.pass(&b); } m + tick.pass(&b).tanh() }
+    case_119 { m = (pass(&b, tick) + v) * (b + tick.exp()); if n > 1 { m = (m * (b - k)).tanh(); } else { n = (n * 3 + 1) % 4; } m + (b + 0.5) }
+    case_120 { let y = ((b + c) + (a + a)) - c; let a = b.greater(0.0).select(a, a.sigmoid()) - 0.5; for _ in 0..2 { m += pass(&b, tick); } m + pass(&b, tick).tanh() }
     case_121 { let y = ((a - v) + (b + v)) - (1.0 - k); m + a.matmul(w).sigmoid() }
     case_122 { let z = ((b + (1.0 - k)) + c) * c; let z = (a * (b - 0.5)) + a.mean(axis![-1].keep()); let x = (a + z).matmul(w) - (1.0 - k); m + ((z - b) + tick.exp()) }
     case_123 { let y = (a.sigmoid() * a.mean(axis![-1].keep())) + k; m + (y - k).sigmoid() }
@@ -135,22 +135,22 @@ cases! {
     case_131 { let y = b.greater(0.0).select(a.maximum(0.5), (b - a)) * v; let x = ((b - tick.exp()) + y.abs()) + (a + b); m + (a.tanh() - r) }
     case_132 { m = (m * v).tanh(); let z = ((b - b) + a) * a.maximum(a); m + (z - a).sigmoid() }
     case_133 { let a = (a * k).abs() - v; v.assign_add(0.25); m + ((b - a) - (n as f32)) }
-    case_134 { let z = (tick.pass(&a) + b.greater(0.0).select(a, (1.0 - k))) * a.mean(axis![-1].keep()); let a = ((b + b) * (z - z)) - z; m + ((z * r) + c) }
+    case_134 { let z = (pass(&a, tick) + b.greater(0.0).select(a, (1.0 - k))) * a.mean(axis![-1].keep()); let a = ((b + b) * (z - z)) - z; m + ((z * r) + c) }
     case_135 { let x = (a.sigmoid() - c) - b.maximum(b.mean(axis![-1].keep())); n = (n * 3 + 1) % 4; m = (b.greater(0.0).select(b, c) * c) - b.tanh(); m + b.greater(0.0).select((b * v), (1.0 - k)) }
     case_136 { let y = b + (1.0 - k); let z = a * y.abs(); let y = ((y * a) + (y + v)) + (y * a); m + b.tanh().sigmoid() }
     case_137 { v.assign_add(0.25); m + ((a * r) * 0.5) }
     case_138 { let x = (b.relu() + v) + c; m + (b.greater(0.0).select(x, c) + x) }
     case_139 { if n == 2 { return ((b * b) - c) * (a * v); } m + a }
-    case_140 { m = a * a; m + tick.pass(&a.matmul(w)) }
+    case_140 { m = a * a; m + pass(&a.matmul(w), tick) }
     case_141 { if n > 1 { n = (n * 3 + 1) % 4; } else { m += a.matmul(w); } n = (n * 3 + 1) % 4; if n > 1 { n = (n * 3 + 1) % 4; } else { m = (b + k) - (1.0 - k); } m + b.abs().tanh() }
     case_142 { let z = (b.abs() + c) * a.max(axis![-1].keep()); let a = a - (b + b); if n > 1 { m = (m * 0.5).tanh(); } else { n = (n * 3 + 1) % 4; } m + b }
-    case_143 { for _ in 0..2 { m = (m * (b - c)).tanh(); } m + tick.pass(&b.greater(0.0).select(a, a)) }
+    case_143 { for _ in 0..2 { m = (m * (b - c)).tanh(); } m + pass(&b.greater(0.0).select(a, a), tick) }
     case_144 { m = a - v; let a = ((b + r) * 0.5) + (b - a); m + a.sigmoid() }
     case_145 { for _ in 0..2 { m += (b - c); } v.assign_add(0.25); m + b.sigmoid().maximum(b.mean(axis![-1].keep())) }
     case_146 { v.assign_add(0.25); m + ((a - b.max(axis![-1].keep())) - b.matmul(w)) }
     case_147 { let y = (a.maximum(b) - (a - a)) + v; let x = a.abs().abs() - (1.0 - k); let y = b.abs().maximum(x.max(axis![-1].keep())) * r; m + (y.sigmoid() + y) }
-    case_148 { let a = ((b - r) + tick.exp()) - tick.pass(&a); let a = (b.maximum(r) - b.max(axis![-1].keep())) + (r * 2.0); m + (a.maximum(a.mean(axis![-1].keep())) * tick.exp()) }
-    case_149 { m = (m * k).tanh(); m + tick.pass(&b) }
+    case_148 { let a = ((b - r) + tick.exp()) - pass(&a, tick); let a = (b.maximum(r) - b.max(axis![-1].keep())) + (r * 2.0); m + (a.maximum(a.mean(axis![-1].keep())) * tick.exp()) }
+    case_149 { m = (m * k).tanh(); m + pass(&b, tick) }
     case_150 { for _ in 0..2 { m = b.greater(0.0).select(a, b).sigmoid() - c; } if n > 1 { m = b.sigmoid().tanh() * (a + k); } else { v.assign_add(0.25); } m + b }
     case_151 { let z = ((b - b) - b.mean(axis![-1].keep())) * c; let a = b + a.abs(); m = (m * b.greater(0.0).select(b, a)).tanh(); m + (a.sigmoid() + (a * a.mean(axis![-1].keep()))) }
     case_152 { let y = a.tanh().maximum(b) * v; for _ in 0..2 { m = y * (b - c); } m + (y * tick.exp()).tanh() }
@@ -159,7 +159,7 @@ cases! {
     case_155 { let x = (b.sigmoid() * (a * 0.5)) + c; if n > 1 { m = ((x - 0.5) * b) - b.mean(axis![-1].keep()); } else { m = (m * x.tanh()).tanh(); } for _ in 0..2 { m = (m * c).tanh(); } m + (x + v) }
     case_156 { let a = ((a + b) + c) + tick.exp(); let a = ((b + k) + (b + r)) + c; m + a.tanh() }
     case_157 { let x = b.relu() - a; n = (n * 3 + 1) % 4; m = ((x * x) - k) * (x + 0.5); m + (b.sigmoid() - a) }
-    case_158 { if n == 2 { return (b * tick.exp()).tanh() + k; } n = (n * 3 + 1) % 4; if n > 1 { v.assign_add(0.25); } else { m = tick.pass(&b).sigmoid() + a; } m + a }
+    case_158 { if n == 2 { return (b * tick.exp()).tanh() + k; } n = (n * 3 + 1) % 4; if n > 1 { v.assign_add(0.25); } else { m = pass(&b, tick).sigmoid() + a; } m + a }
     case_159 { m = b.greater(0.0).select(a, v).matmul(w) - b.sigmoid(); if n > 1 { n = (n * 3 + 1) % 4; } else { m += b.abs(); } m + b.sigmoid() }
     case_160 { let x = (b * b).maximum((n as f32)) + c; m + (b - x).matmul(w) }
     case_161 { let a = (b + b).sigmoid() * r; for _ in 0..2 { m = ((a - a.mean(axis![-1].keep())) - a.matmul(w)) - v; } let x = ((a + a) + a.max(axis![-1].keep())) + c; m + ((a * k) * a.max(axis![-1].keep())) }
@@ -178,19 +178,19 @@ cases! {
     case_174 { let x = b + c; m + (b.tanh() * k) }
     case_175 { let a = ((a - b.max(axis![-1].keep())) - a.abs()) + (r * 2.0); if n == 2 { return b.sigmoid().maximum((a + a)) + 0.5; } m + (b.maximum(b.max(axis![-1].keep())) + (n as f32)) }
     case_176 { m = ((b * 0.5) - r) - b.maximum(b); m + b.matmul(w).sigmoid() }
-    case_177 { let x = ((a - b) * (a * b)) - tick.pass(&b); m + (a * v) }
-    case_178 { if n == 2 { return ((b * (n as f32)) + v) + a.mean(axis![-1].keep()); } m + tick.pass(&(a * r)) }
+    case_177 { let x = ((a - b) * (a * b)) - pass(&b, tick); m + (a * v) }
+    case_178 { if n == 2 { return ((b * (n as f32)) + v) + a.mean(axis![-1].keep()); } m + pass(&(a * r), tick) }
     case_179 { m = b - (b + b); m + ((a * a) - 0.5) }
     case_180 { m += (a + a); m + (a - b).sigmoid() }
     case_181 { let x = b + (b * a); if n == 2 { return (x.maximum(v) * (b * b)) + x.relu(); } for _ in 0..2 { n = (n * 3 + 1) % 4; } m + (a.tanh() + k) }
-    case_182 { let z = a.abs().tanh() * a.mean(axis![-1].keep()); if n > 1 { n = (n * 3 + 1) % 4; } else { m += (z * a.max(axis![-1].keep())); } m + tick.pass(&(a * c)) }
+    case_182 { let z = a.abs().tanh() * a.mean(axis![-1].keep()); if n > 1 { n = (n * 3 + 1) % 4; } else { m += (z * a.max(axis![-1].keep())); } m + pass(&(a * c), tick) }
     case_183 { m += (b - (n as f32)); m + (b - b.maximum(k)) }
     case_184 { n = (n * 3 + 1) % 4; if n > 1 { m = (m * b.sigmoid()).tanh(); } else { m = (m * b.max(axis![-1].keep())).tanh(); } m + ((b - a) + r) }
     case_185 { m += (b - b); m + (a + b.max(axis![-1].keep())) }
-    case_186 { let y = ((b * r) + tick.pass(&a)) - v; if n > 1 { m = (m * v).tanh(); } else { n = (n * 3 + 1) % 4; } m + b }
+    case_186 { let y = ((b * r) + pass(&a, tick)) - v; if n > 1 { m = (m * v).tanh(); } else { n = (n * 3 + 1) % 4; } m + b }
     case_187 { if n > 1 { v.assign_add(0.25); } else { m += (a - b); } let y = b - v; m + b.abs().tanh() }
     case_188 { for _ in 0..2 { m = (b.abs() - r) + 0.5; } if n == 2 { return (b.abs() * a) + (b + a); } let a = (b - b.matmul(w)) * 0.5; m + (a.tanh() + (b - b)) }
-    case_189 { if n > 1 { n = (n * 3 + 1) % 4; } else { v.assign_add(0.25); } let x = a * c; m + tick.pass(&(b * 0.5)) }
+    case_189 { if n > 1 { n = (n * 3 + 1) % 4; } else { v.assign_add(0.25); } let x = a * c; m + pass(&(b * 0.5), tick) }
     case_190 { m += (b * a); m + a.sigmoid() }
     case_191 { if n > 1 { m = (m * (b + k)).tanh(); } else { m = (b.greater(0.0).select(b, (r * 2.0)) - a) + (r * 2.0); } if n == 2 { return ((b * 0.5) * 0.5) + b.max(axis![-1].keep()); } let z = ((b + a) * 0.5) - (b * a); m + (a * z).matmul(w) }
     case_192 { for _ in 0..2 { m = (m * b.relu()).tanh(); } for _ in 0..2 { n = (n * 3 + 1) % 4; } m + (a + b).maximum(r) }
@@ -198,7 +198,7 @@ cases! {
     case_194 { v.assign_add(0.25); v.assign_add(0.25); for _ in 0..2 { n = (n * 3 + 1) % 4; } m + (a * a.max(axis![-1].keep())).relu() }
     case_195 { let a = ((a - k) * b.max(axis![-1].keep())) + 0.5; if n > 1 { m = (m * b.mean(axis![-1].keep())).tanh(); } else { v.assign_add(0.25); } if n > 1 { v.assign_add(0.25); } else { m = (m * (r * 2.0)).tanh(); } m + b.greater(0.0).select(a, b).tanh() }
     case_196 { let y = (a - b.relu()) * r; let y = ((b + b) * y.sigmoid()) - b.maximum(y); v.assign_add(0.25); m + (y.maximum(a.mean(axis![-1].keep())) + (1.0 - k)) }
-    case_197 { m = (m * a.mean(axis![-1].keep())).tanh(); let z = tick.pass(&(b * a)) - k; let y = (a + b).matmul(w) + (r * 2.0); m + y.sigmoid().tanh() }
+    case_197 { m = (m * a.mean(axis![-1].keep())).tanh(); let z = pass(&(b * a), tick) - k; let y = (a + b).matmul(w) + (r * 2.0); m + y.sigmoid().tanh() }
     case_198 { let y = b.greater(0.0).select((b + b.max(axis![-1].keep())), b) * (b + a); m + b.relu().maximum(k) }
     case_199 { let z = ((b * b.mean(axis![-1].keep())) * 0.5) * (a - 0.5); for _ in 0..2 { n = (n * 3 + 1) % 4; } m + (z + z.tanh()) }
     case_200 { for _ in 0..2 { v.assign_add(0.25); } m + (a * c).matmul(w) }
@@ -213,32 +213,32 @@ cases! {
     case_209 { let x = (a + c).sigmoid() - k; let x = (a + x.mean(axis![-1].keep())) * c; let z = ((b * c) * v) * v; m + ((x * a.max(axis![-1].keep())) * (n as f32)) }
     case_210 { m += (a + k); if n == 2 { return (a - a.mean(axis![-1].keep())) + c; } m + (a * a).tanh() }
     case_211 { let z = b.relu().sigmoid() * (1.0 - k); m += a; let z = z.abs().tanh() - b.matmul(w); m + (a - 0.5).relu() }
-    case_212 { let y = a - b.max(axis![-1].keep()); if n == 2 { return tick.pass(&(a - r)) - a.abs(); } m + b.tanh().relu() }
+    case_212 { let y = a - b.max(axis![-1].keep()); if n == 2 { return pass(&(a - r), tick) - a.abs(); } m + b.tanh().relu() }
     case_213 { let a = b.relu().abs() - b.max(axis![-1].keep()); m + (a.abs() + b.abs()) }
     case_214 { let x = (a - c).maximum(a.abs()) * a.max(axis![-1].keep()); if n > 1 { n = (n * 3 + 1) % 4; } else { v.assign_add(0.25); } let z = (b + x).maximum(v) + k; m + (a * c).relu() }
     case_215 { let y = (a * r).tanh() * b.sigmoid(); m + ((a - k) * (n as f32)) }
     case_216 { let x = (b.greater(0.0).select(a, 0.5) - b.matmul(w)) + v; m + ((b * v) - k) }
     case_217 { let x = b.abs().sigmoid() * b.max(axis![-1].keep()); n = (n * 3 + 1) % 4; m + b.greater(0.0).select(b, x).abs() }
     case_218 { m = ((a * a) - c) + (a * v); let y = (a.abs() + (b - c)) * r; m + ((a - c) + b) }
-    case_219 { let x = tick.pass(&b.sigmoid()) - v; m = (a.matmul(w) + k) - (a * x); n = (n * 3 + 1) % 4; m + (x.matmul(w) - a.mean(axis![-1].keep())) }
+    case_219 { let x = pass(&b.sigmoid(), tick) - v; m = (a.matmul(w) + k) - (a * x); n = (n * 3 + 1) % 4; m + (x.matmul(w) - a.mean(axis![-1].keep())) }
     case_220 { if n > 1 { m = (a * v).matmul(w) + v; } else { m += (b - b); } let z = (a - (r * 2.0)).sigmoid() + a.relu(); m = (m * 0.5).tanh(); m + (a.matmul(w) + (a + b)) }
-    case_221 { let a = b.greater(0.0).select(tick.pass(&b), b.max(axis![-1].keep())) * c; m + b.greater(0.0).select((a - a), (a - v)) }
+    case_221 { let a = b.greater(0.0).select(pass(&b, tick), b.max(axis![-1].keep())) * c; m + b.greater(0.0).select((a - a), (a - v)) }
     case_222 { let a = a.sigmoid() * a.matmul(w); m + b }
     case_223 { let z = (a * b).tanh() + k; let a = z * v; m + ((z - r) * b.greater(0.0).select(z, a)) }
     case_224 { for _ in 0..2 { m = ((a + a) + v) - k; } m + a }
     case_225 { for _ in 0..2 { n = (n * 3 + 1) % 4; } let y = (b - tick.exp()).relu() + (a * r); let a = ((y - a) * b.mean(axis![-1].keep())) - a; m + (a - a).sigmoid() }
-    case_226 { v.assign_add(0.25); let x = (b * k) - c; m + tick.pass(&(b * c)) }
+    case_226 { v.assign_add(0.25); let x = (b * k) - c; m + pass(&(b * c), tick) }
     case_227 { for _ in 0..2 { m += b.greater(0.0).select(a, k); } for _ in 0..2 { m = (b.matmul(w) + (1.0 - k)) + b; } m + (a - b).matmul(w) }
-    case_228 { let a = (b.relu() + (a - b)) - b.maximum(b.max(axis![-1].keep())); if n > 1 { m += tick.pass(&b); } else { m += b.abs(); } m = (m * (b + a)).tanh(); m + b.greater(0.0).select(a, c).relu() }
+    case_228 { let a = (b.relu() + (a - b)) - b.maximum(b.max(axis![-1].keep())); if n > 1 { m += pass(&b, tick); } else { m += b.abs(); } m = (m * (b + a)).tanh(); m + b.greater(0.0).select(a, c).relu() }
     case_229 { m += (a * tick.exp()); let y = (b.sigmoid() * 0.5) - r; for _ in 0..2 { v.assign_add(0.25); } m + (a.sigmoid() - r) }
     case_230 { m = (m * b.maximum(r)).tanh(); let y = ((b * a) - k) + (a + a.max(axis![-1].keep())); let z = (b * y.max(axis![-1].keep())) - b.abs(); m + (z.abs() + (z * c)) }
     case_231 { if n == 2 { return ((a + b) - (n as f32)) * (b + b.max(axis![-1].keep())); } m + (b * a).tanh() }
-    case_232 { m = (b - a.abs()) - r; let x = (b - c).maximum((a * c)) + b; m + tick.pass(&b) }
+    case_232 { m = (b - a.abs()) - r; let x = (b - c).maximum((a * c)) + b; m + pass(&b, tick) }
     case_233 { if n > 1 { n = (n * 3 + 1) % 4; } else { m += (a * v); } for _ in 0..2 { v.assign_add(0.25); } let z = a + (b - (n as f32)); m + z }
     case_234 { let x = b * (a - v); let y = (b * k).maximum((a * b)) + v; m + ((a - x) * b) }
     case_235 { let x = (b.relu() + v) + b.relu(); v.assign_add(0.25); m + b }
     case_236 { let x = (a.maximum(a) * (b - c)) + a.max(axis![-1].keep()); n = (n * 3 + 1) % 4; for _ in 0..2 { v.assign_add(0.25); } m + x.tanh() }
-    case_237 { let a = a.sigmoid().tanh() - (b - tick.exp()); let y = a.matmul(w) * a.maximum(b); let y = (y.matmul(w) - y) - v; m + tick.pass(&(b - r)) }
+    case_237 { let a = a.sigmoid().tanh() - (b - tick.exp()); let y = a.matmul(w) * a.maximum(b); let y = (y.matmul(w) - y) - v; m + pass(&(b - r), tick) }
     case_238 { v.assign_add(0.25); n = (n * 3 + 1) % 4; m + b }
-    case_239 { m = (b.maximum((n as f32)) - c) * tick.pass(&a); m + (a + a).tanh() }
+    case_239 { m = (b.maximum((n as f32)) - c) * pass(&a, tick); m + (a + a).tanh() }
 }

@@ -4,11 +4,12 @@ use core::marker::PhantomData;
 
 use super::input::{Anchored, Plain};
 use super::operand::{Held, Holder};
-use crate::element::{Number, Primitive};
+use crate::element::{Float, Number, Primitive};
 use crate::error::Result;
 use crate::kernels::matmul::Epilogue;
+use crate::ops::conv;
 use crate::ops::matmul::{Plan, Static, product};
-use crate::shape::{MatMul, Shape, ShapeRepr};
+use crate::shape::{Convolves, MatMul, Shape, ShapeRepr, Sliding};
 use crate::storage::OwnedStorage;
 use crate::tensor::TensorBase;
 
@@ -113,7 +114,50 @@ pub trait UnfusedAnchor {
 
 impl<A, B> UnfusedAnchor for MatMulOf<A, B> {}
 
-/// `a.conv2d(b, options)`
-pub struct Conv2dOf<'a, A, B, O>(pub A, pub B, pub &'a O);
+/// `images.conv2d(filter, window)`
+pub struct Conv2dOf<'a, A, B, W>(pub A, pub B, pub &'a W);
 
-impl<A, B, O> UnfusedAnchor for Conv2dOf<'_, A, B, O> {}
+impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Convolves<A::Shape, B::Shape>>
+    Conv2dOf<'_, Held<A>, Held<B>, W>
+{
+    #[inline(always)]
+    pub fn node(&self) -> Anchored<T> {
+        let sizes = self.plan().ok().map(|plan| plan.result[..].into());
+        Anchored { sizes, dims: W::Output::DIMS, element: PhantomData }
+    }
+}
+
+impl<A: Holder, B: Holder, W: Sliding> Conv2dOf<'_, Held<A>, Held<B>, W> {
+    #[inline(always)]
+    fn plan(&self) -> Result<conv::Plan> {
+        conv::Plan::convolution(
+            self.0.0.tensor().sizes(),
+            self.1.0.tensor().sizes(),
+            self.2.options(),
+            false,
+        )
+    }
+}
+
+impl<A: Holder, B: Holder, W> Operands for Conv2dOf<'_, Held<A>, Held<B>, W> {
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self) -> [Option<&crate::record::Trail>; 2] {
+        [self.0.0.tensor().parts().trail, self.1.0.tensor().parts().trail]
+    }
+}
+
+impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Sliding> Anchor<T>
+    for Conv2dOf<'_, Held<A>, Held<B>, W>
+{
+    #[inline(always)]
+    fn compute<R: Shape, K: OwnedStorage>(
+        &self,
+        epilogue: Epilogue<'_, T>,
+    ) -> Option<Result<TensorBase<T, R, K>>> {
+        let (images, filter) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
+        Some(self.plan().and_then(|plan| conv::convolution(&plan, images, filter, epilogue)))
+    }
+}
+
+impl<A, B, W> UnfusedAnchor for Conv2dOf<'_, A, B, W> {}

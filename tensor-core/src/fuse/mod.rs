@@ -8,6 +8,7 @@
 //! So the user's code alone decides the result's type and every compile error, and the nodes need no
 //! shape types. It also runs when an operand is tracked, when sizes do not fit (to panic at the right
 //! line), and when one pass would be slower.
+#![allow(missing_docs, reason = "public only for the macro's output")]
 
 mod anchor;
 mod group;

@@ -177,17 +177,16 @@ not_tensors!(&'a X, &'a mut X);
 /// An operand that the user's code passes by value although it is used again, or cannot be moved.
 pub struct Borrow<'a, X>(pub &'a X);
 
-impl<'a, T: Element, S: Shape, K: Storage> Borrow<'a, TensorBase<T, S, K>> {
-    #[inline(always)]
-    pub fn operand(self) -> &'a TensorBase<T, S, K> {
-        self.0
-    }
-}
+/// A tensor or a `Variable` itself, not a reference to one.
+pub trait Borrowable {}
 
+impl<T: Element, S: Shape, K: Storage> Borrowable for TensorBase<T, S, K> {}
 #[cfg(feature = "alloc")]
-impl<'a, T: Element, S: Shape> Borrow<'a, crate::Variable<T, S>> {
+impl<T: Element, S: Shape> Borrowable for crate::Variable<T, S> {}
+
+impl<'a, X: Borrowable> Borrow<'a, X> {
     #[inline(always)]
-    pub fn operand(self) -> &'a crate::Variable<T, S> {
+    pub fn operand(self) -> &'a X {
         self.0
     }
 }
