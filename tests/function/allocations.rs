@@ -1,3 +1,4 @@
+use tensor_core::VALID;
 use tensor_core::prelude::*;
 use tensor_workspace::allocations::count;
 
