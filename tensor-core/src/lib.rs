@@ -3,6 +3,9 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+// The path by which the derives name this crate, for its own layers.
+#[cfg(feature = "alloc")]
+extern crate self as tensor_core;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 

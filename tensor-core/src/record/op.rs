@@ -151,8 +151,6 @@ pub(crate) enum Op {
     Resize {
         size: [usize; 2],
     },
-    /// The operands are logits, with the classes on their last axis, and integer labels.
-    SparseCrossEntropy,
 }
 
 /// How a part of a split follows the size of the axis that it was cut from.

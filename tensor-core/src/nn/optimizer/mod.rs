@@ -2,12 +2,15 @@
 
 mod passes;
 mod rules;
+mod state;
 
 use alloc::vec::Vec;
 
 use passes::{Apply, Survey};
-pub(super) use passes::{Moments, State};
 pub use rules::{Adam, AdamW, Sgd, UpdateRule};
+pub(super) use state::Learnt;
+#[cfg(feature = "safetensors")]
+pub(super) use state::Moments;
 
 use super::Schedule;
 use crate::error::{Error, ErrorKind, Result, or_panic};
@@ -39,15 +42,15 @@ pub struct Optimizer<R> {
     weight_decay: f64,
     clip_norm: f64,
     clip_value: f64,
-    pub(super) steps: u64,
-    /// One for each float tensor of the model, in order, from the first step on.
-    pub(super) states: Vec<State>,
+    pub(super) learnt: Learnt,
 }
 
 impl<R: UpdateRule> Optimizer<R> {
     fn with_rule(rule: R, schedule: Schedule) -> Self {
-        let (clip_norm, clip_value, states) = (f64::INFINITY, f64::INFINITY, Vec::new());
-        Self { rule, schedule, weight_decay: 0.0, clip_norm, clip_value, steps: 0, states }
+        let (clip_norm, clip_value) = (f64::INFINITY, f64::INFINITY);
+        let moments = R::Descent::MOMENTS;
+        let learnt = Learnt { rule: R::NAME, moments, steps: 0, states: Vec::new() };
+        Self { rule, schedule, weight_decay: 0.0, clip_norm, clip_value, learnt }
     }
 
     /// Takes `decay` times the learning rate of every parameter away at each step, apart from its
@@ -70,13 +73,13 @@ impl<R: UpdateRule> Optimizer<R> {
     /// The number of steps so far.
     #[must_use]
     pub fn steps(&self) -> u64 {
-        self.steps
+        self.learnt.steps
     }
 
     /// The learning rate of the next step.
     #[must_use]
     pub fn learning_rate(&self) -> f64 {
-        self.schedule.at(self.steps)
+        self.schedule.at(self.steps())
     }
 
     /// Moves `model` one step against `gradient`.
@@ -97,16 +100,19 @@ impl<R: UpdateRule> Optimizer<R> {
         let descent =
             self.descent(rate).map_err(|why| Error::new(ErrorKind::Value, "step", why))?;
 
-        let mut survey = Survey::new(&self.states, R::Descent::MOMENTS, self.clip_norm.is_finite());
+        if self.steps() == 0 {
+            self.learnt = self.learnt.blank(model)?;
+        }
+        let mut survey = Survey::new(&self.learnt.states, self.clip_norm.is_finite());
         model.walk_with(gradient, &Path::ROOT, &mut survey)?;
-        let (new_states, norm) = survey.finish()?;
-        self.states.extend(new_states);
+        let norm = survey.finish()?;
 
         let scale = if norm > self.clip_norm { self.clip_norm / norm } else { 1.0 };
         let common = Common { scale, limit: self.clip_value, decay: self.weight_decay * rate };
-        let mut apply = Apply { states: self.states.iter_mut(), settings: (descent, common) };
+        let mut apply =
+            Apply { states: self.learnt.states.iter_mut(), settings: (descent, common) };
         model.walk_with(gradient, &Path::ROOT, &mut apply)?;
-        self.steps += 1;
+        self.learnt.steps += 1;
         Ok(())
     }
 
@@ -120,6 +126,6 @@ impl<R: UpdateRule> Optimizer<R> {
         if !(self.clip_norm > 0.0 && self.clip_value > 0.0) {
             return Err("a limit for clipping must be positive");
         }
-        self.rule.at(self.steps, rate)
+        self.rule.at(self.steps(), rate)
     }
 }

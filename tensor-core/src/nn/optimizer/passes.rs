@@ -1,13 +1,11 @@
 //! The two walks of a step: one that checks and measures, and one that changes the parameters.
 
-use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::any::Any;
 use core::slice;
 
 use half::{bf16, f16};
 
-use crate::axis_vec::AxisVec;
+use super::state::{Moments, State};
 use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result};
 use crate::grad::values::Array;
@@ -16,39 +14,6 @@ use crate::kernels::update::{self, Common, Descent};
 use crate::shape::Shape;
 use crate::structure::{PairVisitor, Path};
 use crate::tensor::Tensor;
-
-/// The running values for one parameter.
-#[derive(Clone, Debug)]
-pub(in crate::nn) struct State {
-    pub(in crate::nn) path: String,
-    pub(in crate::nn) moments: Moments,
-}
-
-/// Each running value in the parameter's shape, stacked on a new first axis.
-#[derive(Clone, Debug)]
-pub(in crate::nn) enum Moments {
-    Single(Array<f32>),
-    Double(Array<f64>),
-}
-
-impl State {
-    fn new(path: &Path<'_>, dtype: DType, sizes: &[usize], moments: usize) -> Result<Self> {
-        let mut sizes = AxisVec::from(sizes);
-        sizes.insert(0, moments);
-        let moments = match dtype {
-            DType::F64 => Moments::Double(Array::filled("step", &sizes, 0.0)?),
-            _ => Moments::Single(Array::filled("step", &sizes, 0.0)?),
-        };
-        Ok(Self { path: path.to_string(), moments })
-    }
-
-    fn suits(&self, dtype: DType, sizes: &[usize]) -> bool {
-        match &self.moments {
-            Moments::Single(moments) => dtype != DType::F64 && moments.sizes()[1..] == *sizes,
-            Moments::Double(moments) => dtype == DType::F64 && moments.sizes()[1..] == *sizes,
-        }
-    }
-}
 
 /// Runs `$body` with `$float` as another name for `$element`, if that is a float type. The others
 /// are not compiled.
@@ -77,26 +42,22 @@ fn with_elements<F: Float, S: Shape, X>(x: &dyn Any, read: impl FnOnce(&[F]) -> 
 
 /// Checks a model against its gradient and the optimiser's states, and takes the gradient's norm.
 pub(super) struct Survey<'a> {
-    /// `None` before the first step, which makes the states.
-    known: Option<slice::Iter<'a, State>>,
-    made: Vec<State>,
-    moments: usize,
+    states: slice::Iter<'a, State>,
     squares: Option<f64>,
     outcome: Result<()>,
 }
 
 impl<'a> Survey<'a> {
-    pub(super) fn new(states: &'a [State], moments: usize, measures: bool) -> Self {
-        let known = (!states.is_empty()).then(|| states.iter());
-        Self { known, made: Vec::new(), moments, squares: measures.then_some(0.0), outcome: Ok(()) }
+    pub(super) fn new(states: &'a [State], measures: bool) -> Self {
+        Self { states: states.iter(), squares: measures.then_some(0.0), outcome: Ok(()) }
     }
 
-    /// The states that the optimiser lacks, and the norm, or 0 if it was not asked for.
-    pub(super) fn finish(self) -> Result<(Vec<State>, f64)> {
+    /// The norm, or 0 if it was not asked for.
+    pub(super) fn finish(mut self) -> Result<f64> {
         self.outcome?;
-        match self.known.and_then(|mut left| left.next()) {
+        match self.states.next() {
             Some(state) => Err(another_model(&state.path)),
-            None => Ok((self.made, libm::sqrt(self.squares.unwrap_or(0.0)))),
+            None => Ok(libm::sqrt(self.squares.unwrap_or(0.0))),
         }
     }
 
@@ -113,12 +74,10 @@ impl<'a> Survey<'a> {
             );
             return Err(Error::message(ErrorKind::Shape, message));
         }
-        match self.known.as_mut().map(Iterator::next) {
-            None => self.made.push(State::new(path, dtype, own, self.moments)?),
-            Some(Some(state)) if state.suits(dtype, own) => {}
-            Some(_) => return Err(another_model(path)),
+        match self.states.next() {
+            Some(state) if state.suits(dtype, own) => Ok(()),
+            _ => Err(another_model(path)),
         }
-        Ok(())
     }
 }
 

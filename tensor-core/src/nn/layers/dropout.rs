@@ -1,0 +1,89 @@
+//! Dropout, and the switch between training and inference that it needs.
+
+use super::Setting;
+use crate::element::Float;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::random::Rng;
+use crate::shape::Shape;
+use crate::storage::Storage;
+use crate::structure::Module;
+use crate::tensor::{Tensor, TensorBase};
+
+/// Whether a forward pass is for training, and if so its source of random numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mode(Option<Rng>);
+
+impl Mode {
+    /// Training, with random numbers from `seed`.
+    #[must_use]
+    pub fn training(seed: u64) -> Self {
+        Self(Some(Rng::new(seed)))
+    }
+
+    /// Inference or validation, in which nothing is random.
+    #[must_use]
+    pub fn inference() -> Self {
+        Self(None)
+    }
+
+    /// The generator, in training.
+    #[must_use]
+    pub fn rng(&mut self) -> Option<&mut Rng> {
+        self.0.as_mut()
+    }
+}
+
+/// In training, sets a random share of the elements to zero and scales up the rest to keep the mean.
+///
+/// ```
+/// use tensor_core::nn::{Dropout, Mode};
+/// use tensor_core::prelude::*;
+///
+/// let (dropout, x) = (Dropout::new(0.5), Tensor::<f32, shape![100]>::ones());
+/// assert_eq!(dropout.forward(&x, &mut Mode::inference()), x);
+/// let y = dropout.forward(&x, &mut Mode::training(7));
+/// assert_eq!((y.min(..).item(), y.max(..).item()), (0.0, 2.0));
+/// ```
+#[derive(Module, Clone, Debug, PartialEq)]
+pub struct Dropout {
+    #[module(skip)]
+    rate: Setting,
+}
+
+impl Dropout {
+    /// A layer that drops each element with probability `rate`.
+    ///
+    /// # Panics
+    ///
+    /// Unless `rate` is at least 0 and less than 1.
+    #[must_use]
+    #[track_caller]
+    pub fn new(rate: f64) -> Self {
+        or_panic(Self::try_new(rate))
+    }
+
+    /// [`new`](Self::new) with its error returned.
+    pub fn try_new(rate: f64) -> Result<Self> {
+        let why = "the rate must be at least 0 and less than 1";
+        match (0.0..1.0).contains(&rate) {
+            true => Ok(Self { rate: Setting(rate) }),
+            false => Err(Error::new(ErrorKind::Value, "Dropout::new", why)),
+        }
+    }
+
+    /// The layer's output, which in inference is `x`.
+    pub fn forward<T: Float, S: Shape, K: Storage>(
+        &self,
+        x: &TensorBase<T, S, K>,
+        mode: &mut Mode,
+    ) -> Tensor<T, S> {
+        let Setting(rate) = self.rate;
+        let Some(rng) = mode.rng().filter(|_| rate > 0.0) else { return x.to_tensor() };
+        let scale = T::from_f64(1.0 / (1.0 - rate));
+        // The mask has the sizes of this one call, which a trace must not take for constants.
+        let mask = Tensor::<T, S>::build("dropout", x.shape(), |out| {
+            out.extend_with(out.remaining(), |_| if rng.unit() < rate { T::ZERO } else { scale })
+        });
+        or_panic(mask) * x
+    }
+}

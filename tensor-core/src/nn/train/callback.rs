@@ -1,0 +1,192 @@
+//! Code that runs at points of a training run.
+
+use super::{History, Monitor};
+use crate::error::Result;
+use crate::nn::optimizer::{Learnt, Optimizer, UpdateRule};
+use crate::structure::Module;
+
+/// Something that [`fit`](super::fit) tells of its progress. An error from any method ends the run
+/// with that error.
+///
+/// ```
+/// use tensor_core::nn::{Callback, Run};
+///
+/// struct StepLimit(u64);
+///
+/// impl<M> Callback<M> for StepLimit {
+///     fn after_step(&mut self, run: &mut Run<'_, M>) -> tensor_core::Result<()> {
+///         if run.steps() >= self.0 {
+///             run.stop();
+///         }
+///         Ok(())
+///     }
+/// }
+/// ```
+pub trait Callback<M> {
+    /// Called once, first.
+    fn before_run(&mut self, _run: &mut Run<'_, M>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called before each epoch. A [`stop`](Run::stop) here means that the epoch does not begin.
+    fn before_epoch(&mut self, _run: &mut Run<'_, M>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called after each update of the model.
+    fn after_step(&mut self, _run: &mut Run<'_, M>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Called after each epoch, once it is validated and in the history.
+    fn after_epoch(&mut self, _run: &mut Run<'_, M>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<M, C: Callback<M> + ?Sized> Callback<M> for &mut C {
+    fn before_run(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        C::before_run(self, run)
+    }
+
+    fn before_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        C::before_epoch(self, run)
+    }
+
+    fn after_step(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        C::after_step(self, run)
+    }
+
+    fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        C::after_epoch(self, run)
+    }
+}
+
+/// A training run, as a [`Callback`] sees it.
+pub struct Run<'a, M> {
+    pub(super) model: &'a mut M,
+    pub(super) optimizer: &'a mut dyn Steps<M>,
+    pub(super) history: History,
+    pub(super) epochs: usize,
+    /// The steps taken in this epoch, and the number that its dataset expects to give.
+    pub(super) batches: (usize, Option<usize>),
+    pub(super) loss: f64,
+    pub(super) stopped: bool,
+}
+
+/// An optimiser of any rule.
+pub(super) trait Steps<M> {
+    fn step(&mut self, model: &mut M, gradient: &M) -> Result<()>;
+    fn learning_rate(&self) -> f64;
+    fn learnt(&self) -> &Learnt;
+    #[cfg(feature = "safetensors")]
+    fn restore(&mut self, learnt: Learnt);
+}
+
+impl<M: Module, R: UpdateRule> Steps<M> for Optimizer<R> {
+    fn step(&mut self, model: &mut M, gradient: &M) -> Result<()> {
+        self.try_step(model, gradient)
+    }
+
+    fn learning_rate(&self) -> f64 {
+        Optimizer::learning_rate(self)
+    }
+
+    fn learnt(&self) -> &Learnt {
+        &self.learnt
+    }
+
+    #[cfg(feature = "safetensors")]
+    fn restore(&mut self, learnt: Learnt) {
+        self.learnt = learnt;
+    }
+}
+
+impl<'a, M> Run<'a, M> {
+    pub(super) fn new(model: &'a mut M, optimizer: &'a mut dyn Steps<M>) -> Self {
+        let (history, batches) = (History::default(), (0, None));
+        Self { model, optimizer, history, epochs: 1, batches, loss: f64::NAN, stopped: false }
+    }
+
+    /// The model as it is now.
+    #[must_use]
+    pub fn model(&self) -> &M {
+        self.model
+    }
+
+    /// The model, to change.
+    #[must_use]
+    pub fn model_mut(&mut self) -> &mut M {
+        self.model
+    }
+
+    /// The epochs that have finished.
+    #[must_use]
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The number of epochs that the run is to have.
+    #[must_use]
+    pub fn epochs(&self) -> usize {
+        self.epochs
+    }
+
+    /// The number of steps that the optimiser has taken.
+    #[must_use]
+    pub fn steps(&self) -> u64 {
+        self.optimizer.learnt().steps
+    }
+
+    /// The learning rate of the next step.
+    #[must_use]
+    pub fn learning_rate(&self) -> f64 {
+        self.optimizer.learning_rate()
+    }
+
+    /// The loss of the last step, or NaN before the first.
+    #[must_use]
+    pub fn loss(&self) -> f64 {
+        self.loss
+    }
+
+    /// Ends the run without another step. An epoch that this cuts short is not in the history.
+    pub fn stop(&mut self) {
+        self.stopped = true;
+    }
+}
+
+/// A [`Callback`] that stops the run once a value has stopped improving.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct EarlyStopping {
+    monitor: Monitor,
+    patience: usize,
+}
+
+impl EarlyStopping {
+    /// Stops after `patience` epochs in a row with no improvement, and after one if that is 0.
+    pub fn new(monitor: Monitor, patience: usize) -> Self {
+        Self { monitor, patience }
+    }
+}
+
+/// It decides from the history alone, so a resumed run stops where an unbroken one would.
+impl<M> Callback<M> for EarlyStopping {
+    fn before_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        if self.monitor.stale_epochs(&run.history)? >= self.patience.max(1) {
+            run.stop();
+        }
+        Ok(())
+    }
+}
+
+/// The callback of [`Fit::after_epoch`](super::Fit::after_epoch).
+pub(super) struct AfterEpoch<F>(pub(super) F);
+
+impl<M, F: FnMut(&mut Run<'_, M>)> Callback<M> for AfterEpoch<F> {
+    fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        self.0(run);
+        Ok(())
+    }
+}

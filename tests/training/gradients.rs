@@ -1,0 +1,131 @@
+use std::thread;
+
+use tensor_core::prelude::*;
+use tensor_core::{custom_gradient, nn};
+
+use crate::assert_close;
+
+#[derive(Module, Clone, Debug, PartialEq)]
+struct Line {
+    slopes: Vec<Tensor<f32, shape![2]>>,
+    offset: Option<Tensor<f32, shape![]>>,
+    unused: Tensor<f32, shape![3]>,
+    steps: Tensor<i32, shape![]>,
+}
+
+#[test]
+fn a_modules_gradient_is_a_module_with_zeros_where_the_loss_does_not_reach() {
+    let line = Line {
+        slopes: vec![tensor![1.0, 2.0], tensor![3.0, 4.0]],
+        offset: Some(scalar(5.0)),
+        unused: Tensor::ones(),
+        steps: scalar(2),
+    };
+    let (loss, gradient) = value_and_grad(&line, |line| {
+        let offset = line.offset.as_ref().unwrap() * line.steps.cast::<f32>();
+        (&line.slopes[0] * &line.slopes[1] + offset).sum(..)
+    });
+    let expected = Line {
+        slopes: vec![tensor![3.0, 4.0], tensor![1.0, 2.0]],
+        offset: Some(scalar(4.0)),
+        unused: Tensor::zeros(),
+        steps: scalar(0),
+    };
+    assert_eq!((loss.item(), gradient), (31.0, expected));
+}
+
+#[test]
+fn the_gradient_follows_the_branches_and_loops_that_ran() {
+    let power = |x: &Tensor<f32, shape![]>| {
+        let mut y = x.clone();
+        while y.item() < 20.0 {
+            y *= x;
+        }
+        if x.item() > 2.5 { y } else { -y }
+    };
+    assert_eq!(value_and_grad(&scalar(3.0), power), (scalar(27.0), scalar(27.0)));
+    assert_eq!(value_and_grad(&scalar(2.0), power), (scalar(-32.0), scalar(-80.0)));
+}
+
+#[test]
+fn a_mask_is_a_constant() {
+    let (_, dx) = value_and_grad(&tensor![-1.0, 2.0, 3.0], |x| {
+        let mask = x.greater(0.0);
+        (x * mask.cast::<f32>()).sum(..) / mask.cast::<i32>().sum(..).cast::<f32>()
+    });
+    assert_eq!(dx, tensor![0.0, 0.5, 0.5]);
+}
+
+#[test]
+fn gradients_cross_casts_and_come_back_in_each_parameters_type() {
+    let parameters = (tensor![f16: 1.5, -2.0], tensor![f64: 1e-60, 3.0]);
+    let (_, (small, large)) = value_and_grad(&parameters, |(a, b)| {
+        let through_half = a.cast::<bf16>().square().cast::<f32>().sum(..);
+        through_half + b.ln().cast::<f32>().sum(..)
+    });
+    assert_eq!(small, tensor![f16: 3.0, -4.0]);
+    assert_close(&large, &[1e60, 1.0 / 3.0], 1e-14);
+}
+
+#[test]
+fn a_second_result_comes_back_beside_the_loss() {
+    let ((loss, doubled), dx) = value_and_grad(&tensor![1.0, 2.0], |x| {
+        let doubled = x * 2.0;
+        (doubled.sum(..), doubled)
+    });
+    assert_eq!((loss.item(), doubled, dx), (6.0, tensor![2.0, 4.0], tensor![2.0, 2.0]));
+}
+
+#[test]
+fn a_tensor_kept_from_an_earlier_gradient_is_a_constant() {
+    let ((_, state), _) = value_and_grad(&scalar(3.0f32), |w| (w.square(), w.square()));
+    assert_eq!(value_and_grad(&scalar(2.0), |w| &state * w).1.item(), 9.0);
+    assert_eq!(value_and_grad(&state, |w| w.square()).1.item(), 18.0);
+}
+
+#[test]
+fn a_custom_gradient_replaces_that_of_its_body() {
+    let (y, (da, db)) = value_and_grad(&(tensor![1.0, 2.0], scalar(3.0f32)), |inputs| {
+        let product = custom_gradient(inputs, |(a, b)| {
+            let a = a.clone();
+            (&a * b, move |g: Tensor<f32, shape![2]>| (&g * 10.0, (g * &a).sum(..)))
+        });
+        (product * 2.0).sum(..) + &inputs.1
+    });
+    assert_eq!((y.item(), da, db.item()), (21.0, tensor![20.0, 20.0], 7.0));
+}
+
+#[test]
+fn a_trail_crosses_threads() {
+    let (_, dx) = value_and_grad(&tensor![1.0, 2.0], |x| {
+        thread::scope(|scope| {
+            let workers = [1.0, 2.0, 3.0].map(|k| scope.spawn(move || (x.square() * k).sum(..)));
+            workers.into_iter().fold(scalar(0.0), |sum, worker| sum + worker.join().unwrap())
+        })
+    });
+    assert_eq!(dx, tensor![12.0, 24.0]);
+}
+
+#[test]
+fn a_long_trail_is_walked_and_dropped_on_a_small_stack() {
+    let count = || value_and_grad(&scalar(1.0f32), |x| (0..50_000).fold(x.clone(), |y, _| y + x));
+    let (_, dx) =
+        thread::Builder::new().stack_size(128 << 10).spawn(count).unwrap().join().unwrap();
+    assert_eq!(dx.item(), 50_001.0);
+}
+
+#[test]
+fn empty_tensors_have_empty_gradients() {
+    let parameters = (Tensor::<f32, _>::zeros_of(dims![0, 3]), Tensor::<f32, shape![3, 2]>::ones());
+    let (_, (dx, dw)) =
+        value_and_grad(&parameters, |(x, w)| x.matmul(w).softmax(axis![-1]).prod(axis![0]).sum(..));
+    assert_eq!((dx.shape(), dw), (&[0, 3][..], Tensor::<f32, shape![3, 2]>::zeros()));
+}
+
+#[test]
+fn the_cross_entropys_gradient_is_the_softmax_less_the_label() {
+    let (_, gradient) = value_and_grad(&tensor![[0.0, 0.0], [0.0, -200.0]], |logits| {
+        nn::sparse_cross_entropy(logits, &tensor![u8: 0, 1])
+    });
+    assert_eq!(gradient, tensor![[-0.25, 0.25], [0.5, -0.5]]);
+}

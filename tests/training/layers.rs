@@ -1,0 +1,63 @@
+use tensor_core::VALID;
+use tensor_core::nn::{Conv2d, Dense, Dropout, LayerNorm, Mode};
+use tensor_core::prelude::*;
+
+use crate::assert_close;
+use crate::differences::{check, random};
+
+#[test]
+fn a_dense_layer_maps_the_last_axis_at_any_rank() {
+    let layer =
+        Dense { weight: tensor![[1.0, 0.0, 2.0], [0.0, 1.0, 3.0]], bias: Tensor::full(0.5) };
+    assert_eq!(layer.forward(&tensor![1.0, 2.0]), tensor![1.5, 2.5, 8.5]);
+    assert_eq!(layer.forward(&inline![[[1.0, 2.0]]]), tensor![[[1.5, 2.5, 8.5]]]);
+    assert!(layer.try_forward(&vec![1.0; 3].into_tensor()).is_err());
+}
+
+#[test]
+fn layers_serve_code_that_is_generic_over_the_batch() {
+    fn block<Batch: Dim>(x: &Tensor<f32, shape![Batch, 2]>) -> Tensor<f32, shape![Batch, 4]> {
+        LayerNorm::<4>::new().forward(&Dense::<2, 4>::new(&mut Rng::new(0)).forward(x))
+    }
+    assert_eq!(block(&tensor![[1.0, 2.0]]).shape(), [1, 4]);
+}
+
+#[test]
+fn weights_start_glorot_uniform_and_follow_the_seed() {
+    let new = |seed| Dense::<100, 50>::new(&mut Rng::new(seed));
+    assert!(new(1) == new(1) && new(1) != new(2));
+    assert!(new(1).weight.abs().max(..).item() <= 0.2);
+    assert_close(&new(1).weight.square().mean(..), &[2.0 / 150.0], 5e-4);
+}
+
+#[test]
+fn layer_norm_standardises_each_row_even_where_half_precision_would_overflow() {
+    let mut layer = LayerNorm::<2>::new().epsilon(5.0);
+    (layer.weight, layer.bias) = (tensor![3.0, 6.0], tensor![0.0, 1.0]);
+    assert_close(&layer.forward(&tensor![[1.0, 5.0]]), &[-2.0, 5.0], 1e-6);
+    assert!(layer.try_forward(&vec![1.0].into_tensor()).is_err());
+    let wide = tensor![f16: -1000.0, 1000.0];
+    assert_eq!(LayerNorm::<2, f16>::new().forward(&wide), tensor![f16: -1.0, 1.0]);
+    let x = random(&mut Rng::new(0), &[2, 4]);
+    check("layer norm", vec![x], &|x| LayerNorm::<4, f64>::new().forward(&x[0]));
+}
+
+#[test]
+fn dropout_keeps_the_mean_and_its_gradient_has_the_same_mask() {
+    let ones = Tensor::<f32, shape![10_000]>::ones();
+    let ((sum, y), gradient) = value_and_grad(&ones, |x| {
+        let y = Dropout::new(0.25).forward(x, &mut Mode::training(3));
+        (y.sum(..), y)
+    });
+    assert_close(&y.equal(0.0).cast::<f32>().mean(..), &[0.25], 0.02);
+    assert_close(&sum, &[10_000.0], 0.03);
+    assert_eq!(gradient, y);
+    assert!([-0.1, 1.0, f64::NAN].into_iter().all(|rate| Dropout::try_new(rate).is_err()));
+}
+
+#[test]
+fn a_convolutional_layer_adds_its_bias_to_each_channel() {
+    let layer = Conv2d::<2, 2, 1, 2> { weight: Tensor::ones(), bias: tensor![0.0, 10.0] };
+    let image = tensor![1.0, 2.0, 3.0, 4.0].reshape(dims![1, 2, 2, 1]);
+    assert_eq!(layer.forward(&image, VALID), tensor![[[[10.0, 20.0]]]]);
+}

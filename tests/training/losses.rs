@@ -1,0 +1,46 @@
+use tensor_core::prelude::*;
+use tensor_core::{ErrorKind, nn};
+
+use crate::assert_close;
+
+#[test]
+fn the_cross_entropies_agree_with_their_definition() {
+    // Logits of ln 1, ln 3 give probabilities of a quarter and three quarters.
+    let logits = tensor![f64: [1.0, 3.0], [3.0, 1.0]].ln();
+    let expected = [-(0.75f64.ln() + 0.25f64.ln()) / 2.0];
+    assert_close(&nn::sparse_cross_entropy(&logits, &tensor![1, 1]), &expected, 1e-12);
+    let ones = tensor![f64: [0.0, 1.0], [0.0, 1.0]];
+    assert_close(&nn::cross_entropy(&logits, &ones), &expected, 1e-12);
+    let odds = tensor![f64: 3.0, 3.0].ln();
+    assert_close(&nn::binary_cross_entropy(&odds, &tensor![f64: 1.0, 0.0]), &expected, 1e-12);
+}
+
+#[test]
+fn a_masked_class_adds_nothing_to_the_loss_or_its_gradient() {
+    let (loss, gradient) = value_and_grad(&tensor![[0.0, f32::NEG_INFINITY]], |logits| {
+        nn::cross_entropy(logits, &tensor![[1.0, 0.0]])
+    });
+    assert_eq!((loss.item(), gradient), (0.0, tensor![[0.0, 0.0]]));
+}
+
+#[test]
+fn run_time_sizes_never_broadcast() {
+    let column = Tensor::<f32, AnyShape>::zeros_of([3, 1]);
+    let error = nn::try_mean_squared_error(&column, &vec![0.0; 3].into_tensor()).unwrap_err();
+    let expected =
+        "mean_squared_error: predictions of shape [3, 1] and targets of shape [3] differ";
+    assert!(error.to_string().starts_with(expected), "{error}");
+
+    let (logits, one) = (Tensor::<f32, shape![3, 2]>::zeros(), vec![0].into_tensor());
+    assert_eq!(nn::try_sparse_cross_entropy(&logits, &one).unwrap_err().kind(), ErrorKind::Shape);
+    assert_eq!(nn::try_accuracy(&logits, &one).unwrap_err().kind(), ErrorKind::Shape);
+}
+
+#[test]
+fn a_label_that_is_no_class_is_named() {
+    for label in [-1, 2] {
+        let error = nn::try_sparse_cross_entropy(&tensor![[0.0, 0.0]], &tensor![label]);
+        let expected = format!("cross_entropy: the label {label} is not one of the 2 classes");
+        assert_eq!(error.unwrap_err().to_string(), expected);
+    }
+}

@@ -1,0 +1,96 @@
+use tensor_core::ErrorKind;
+use tensor_core::nn::{Adam, AdamW, Optimizer, Schedule, Sgd, UpdateRule};
+use tensor_core::prelude::*;
+
+use crate::assert_close;
+
+/// `want` is where Keras 3.16, with the same settings, ends after five steps in float64. Its betas
+/// were given as `np.float64`, because it rounds a Python float to float32.
+#[track_caller]
+fn assert_follows_keras<R: UpdateRule>(mut optimizer: Optimizer<R>, want: [f64; 3]) {
+    let mut model = (tensor![f64: 1.0, -2.0], scalar(0.5f64));
+    for _ in 0..5 {
+        let (_, gradient) = value_and_grad(&model, |(a, b)| (a * b - 1.0).square().sum(..));
+        optimizer.step(&mut model, &gradient);
+    }
+    assert_close(&model.0, &want[..2], 1e-6);
+    assert_close(&model.1, &want[2..], 1e-6);
+}
+
+#[test]
+fn sgd_follows_keras() {
+    assert_follows_keras(Sgd::new(0.125).momentum(0.9), [-1.0491964, -0.8472246, -0.4153727]);
+    let decaying = Sgd::new(0.125).weight_decay(0.5).clip_value(1.0);
+    assert_follows_keras(decaying, [0.8487244, -1.1930587, -0.105418]);
+}
+
+#[test]
+fn adam_and_adamw_follow_keras() {
+    assert_follows_keras(Adam::new(0.125), [1.590686, -1.4537046, -0.0662108]);
+    assert_follows_keras(AdamW::new(0.125), [1.5874404, -1.4495144, -0.0665788]);
+    let tuned = Adam::new(0.125).betas(0.5, 0.75).epsilon(0.01).clip_norm(2.0);
+    assert_follows_keras(tuned, [1.542955, -1.467818, -0.07379]);
+}
+
+#[test]
+fn schedules_follow_keras() {
+    assert_follows_keras(Sgd::new(Schedule::cosine(0.125, 4)), [0.9147568, -1.7977267, -0.1978489]);
+    let halving = Schedule::exponential(0.125, 0.5, 2);
+    assert_follows_keras(Sgd::new(halving), [0.899291, -1.8091846, -0.210359]);
+}
+
+#[test]
+fn a_step_is_in_place_and_leaves_clones_and_integers_alone() {
+    let mut model = (Tensor::<f32, shape![100]>::ones(), tensor![7], tensor![f16: 1.0]);
+    let (gradient, mut sgd) = (model.clone(), Sgd::new(0.25));
+    sgd.step(&mut model, &gradient);
+    let address = model.0.as_slice().unwrap().as_ptr();
+    sgd.step(&mut model, &gradient);
+    assert_eq!(model.0.as_slice().unwrap().as_ptr(), address);
+    assert_eq!(model, (Tensor::full(0.5), tensor![7], tensor![f16: 0.5]));
+    assert_eq!(gradient.0, Tensor::<f32, shape![100]>::ones());
+}
+
+#[test]
+fn a_parameter_large_enough_to_be_split_is_updated_throughout() {
+    let mut model = Tensor::<f32, shape![300_000]>::zeros();
+    let gradient = Tensor::random_uniform(&mut Rng::new(0), 1.0..2.0, model.dims());
+    Adam::new(0.5).step(&mut model, &gradient);
+    // Adam's first step is the learning rate, whatever the gradient's size.
+    assert!((model + 0.5).abs().max(..).item() < 1e-4);
+}
+
+#[test]
+fn a_gradient_too_large_to_square_in_f32_is_still_clipped() {
+    let mut model = tensor![0.0, 0.0];
+    Sgd::new(1.0).clip_norm(5.0).step(&mut model, &tensor![3e30, -4e30]);
+    assert_close(&model, &[-3.0, 4.0], 1e-6);
+}
+
+#[test]
+fn a_refused_step_changes_nothing() {
+    let ones = |len: usize| vec![1.0f32; len].into_tensor();
+    let (mut model, mut adam) = (vec![ones(2), ones(3)], Adam::new(0.1));
+    let error = adam.try_step(&mut model, &vec![ones(2), ones(4)]).unwrap_err();
+    assert_eq!(error.to_string(), "step: `1` has shape [3], but its gradient has shape [4]");
+    assert!(adam.try_step(&mut model, &vec![ones(2)]).is_err());
+    assert_eq!((&model, adam.steps()), (&vec![ones(2), ones(3)], 0));
+
+    adam.step(&mut model, &vec![ones(2), ones(3)]);
+    for mut other in [vec![ones(2)], vec![ones(2), ones(5)], vec![ones(2), ones(3), ones(1)]] {
+        let gradient = other.clone();
+        let error = adam.try_step(&mut other, &gradient).unwrap_err();
+        assert!(error.to_string().contains("each model needs an optimiser of its own"));
+    }
+}
+
+#[test]
+fn settings_out_of_range_are_refused() {
+    let adam = || Adam::new(0.1);
+    let rates = [Adam::new(-1.0), Adam::new(f64::NAN)];
+    let others = [adam().betas(1.0, 0.5), adam().epsilon(0.0), adam().clip_norm(0.0)];
+    for mut adam in rates.into_iter().chain(others) {
+        let error = adam.try_step(&mut tensor![1.0], &tensor![1.0]).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Value);
+    }
+}
