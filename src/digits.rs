@@ -13,6 +13,21 @@ pub struct Digits {
     pub labels: Tensor<i64, shape![None]>,
 }
 
+impl Digits {
+    /// The first `count` images side by side as text, each above a model's guess and its label.
+    #[must_use]
+    pub fn draw(&self, count: usize, guesses: &Tensor<i64, shape![None]>) -> String {
+        const SHADES: [&str; 5] = ["  ", "░░", "▒▒", "▓▓", "██"];
+        let line = |part: &dyn Fn(usize) -> String| {
+            (0..count).map(|image| format!("{:18}", part(image))).collect::<String>() + "\n"
+        };
+        let shade = |image, pixel| SHADES[(self.images[[image, pixel]] * 4.0).round() as usize];
+        let rows = (0..8).map(|y| line(&|image| (0..8).map(|x| shade(image, 8 * y + x)).collect()));
+        let caption = |image| format!("guess {}, label {}", guesses[image], self.labels[image]);
+        rows.chain([line(&caption)]).collect()
+    }
+}
+
 /// The 1438 images to train on.
 #[must_use]
 pub fn train() -> Digits {
