@@ -70,7 +70,11 @@ pub use ops::AnySize;
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };
+pub use ops::map_fn::{Rows, map_fn, try_map_fn};
+#[cfg(feature = "alloc")]
+pub use ops::map_fn::{par_map_fn, try_par_map_fn};
 pub use ops::pad::PadMode;
+pub use ops::{Scan, TrueDiv};
 #[cfg(feature = "alloc")]
 pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;
@@ -84,7 +88,7 @@ pub use storage::Storage;
 pub use structure::{Module, Structure, to_shape};
 pub use tensor::TensorList;
 pub use tensor::create::scalar;
-pub use tensor::{ElementIndex, Inline, IntoTensor, Tensor, TensorBase, View};
+pub use tensor::{ElementIndex, Elements, Inline, IntoTensor, Tensor, TensorBase, View};
 #[cfg(feature = "alloc")]
 pub use variable::Variable;
 

@@ -173,3 +173,29 @@ macro_rules! s {
 macro_rules! ragged {
     ($($tokens:tt)*) => { $crate::__private::macros::ragged!($crate $($tokens)*) };
 }
+
+/// Asserts that two tensors have the same sizes and are close, as
+/// [`all_close`](crate::TensorBase::all_close) defines it. A failure shows the first pair that is not.
+///
+/// `rtol` and `atol` each default to 1e-12 for `f64`, 1e-5 for `f32`, 4e-3 for `f16`, 3e-2 for `bf16`
+/// and 0 for integers.
+///
+/// ```
+/// use tensor_core::{assert_close, prelude::*};
+///
+/// let roots = tensor![2.0, 9.0].sqrt();
+/// assert_close!(roots.square(), [2.0, 9.0]);
+/// assert_close!(roots, tensor![1.41, 3.0], atol = 0.01);
+/// ```
+#[doc(alias = "assert_near", alias = "assert_allclose")]
+#[macro_export]
+macro_rules! assert_close {
+    ($left:expr, $right:expr $(, rtol = $rtol:expr)? $(, atol = $atol:expr)? $(,)?) => {
+        $crate::__private::assert_close(
+            &$left,
+            &$right,
+            ::core::option::Option::None$(.or(::core::option::Option::Some($rtol)))?,
+            ::core::option::Option::None$(.or(::core::option::Option::Some($atol)))?,
+        )
+    };
+}

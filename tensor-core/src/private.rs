@@ -9,6 +9,7 @@ pub use crate::io::plain::inline_from_le_bytes;
 pub use crate::ragged::literal as ragged_literal;
 use crate::shape::StaticDim;
 pub use crate::shape::plumbing::*;
+pub use crate::tensor::close::assert_close;
 pub use crate::tensor::create::from_flat;
 
 /// The entries of `s![]`.

@@ -8,6 +8,7 @@ pub(crate) mod copy;
 #[cfg(feature = "alloc")]
 pub(crate) mod derivatives;
 pub(crate) mod functions;
+pub(crate) mod gather;
 #[cfg(not(target_os = "none"))]
 mod instances;
 pub(crate) mod isa;

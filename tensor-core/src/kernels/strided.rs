@@ -1,5 +1,7 @@
 //! A kernel's operand.
 
+use super::positions::Positions;
+
 /// Elements reached from `offset` by whole `strides`, which may be zero or negative.
 ///
 /// The fields are plain data: a kernel that skips bounds checks calls [`check`](Self::check) first.
@@ -40,6 +42,12 @@ impl<'a, T> Strided<'a, T> {
             _ if contiguous => self.data.get(self.offset..self.offset + len),
             _ => None,
         }
+    }
+
+    /// The elements in row-major order.
+    #[inline]
+    pub(crate) fn elements(self) -> impl Iterator<Item = &'a T> {
+        Positions::new(self.offset, self.sizes, self.strides).map(move |at| &self.data[at])
     }
 
     /// Where in `data` the element with these coordinates is.

@@ -149,7 +149,7 @@ pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>>(
 
 /// `dims` is what the type says about each part.
 #[inline(always)]
-fn stacked<T: Element, R: Shape, K: OwnedStorage>(
+pub(super) fn stacked<T: Element, R: Shape, K: OwnedStorage>(
     parts: &[Parts<'_, T>],
     dims: Option<&[DimInfo]>,
     position: isize,

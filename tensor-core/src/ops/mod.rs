@@ -5,14 +5,22 @@
 
 mod any_size;
 mod broadcast;
+mod composed;
 pub(crate) mod conv;
 #[cfg(feature = "alloc")]
 pub(crate) mod cross_entropy;
+mod cumsum;
 pub(crate) mod elementwise;
 mod extreme;
+mod gather;
 mod image;
 pub(crate) mod join;
+pub(crate) mod map_fn;
+#[cfg(feature = "alloc")]
+mod mask;
 pub(crate) mod matmul;
+mod moments;
+mod one_hot;
 mod operators;
 pub(crate) mod pad;
 mod pool;
@@ -24,6 +32,9 @@ mod slice;
 mod softmax;
 mod split;
 mod stop_gradient;
+mod top_k;
 mod transpose;
 
 pub use any_size::AnySize;
+pub use composed::TrueDiv;
+pub use cumsum::Scan;

@@ -76,6 +76,31 @@ pub(crate) enum Op {
     AssignSlice {
         items: Vec<SliceItem>,
     },
+    /// The second operand holds the indices, of any integer type, and all in range.
+    Gather {
+        axis: usize,
+        batch_dims: usize,
+    },
+    /// The second operand is the mask, which covers the axes from `axis` on.
+    BooleanMask {
+        axis: usize,
+    },
+    /// The coordinates of the elements that are not zero, one to a row.
+    ArgWhere,
+    /// The operands are the classes and the scalars for on and off. The depth is the result's size
+    /// along `axis`, and a class outside it, negative too, is all off.
+    OneHot {
+        axis: usize,
+    },
+    /// The `i32` indices of the largest along the last axis. Their values are a `Gather`.
+    TopK {
+        k: usize,
+    },
+    Cumsum {
+        axis: usize,
+        exclusive: bool,
+        reverse: bool,
+    },
     /// The sizes as the caller gave them, with -1 for an inferred one.
     Reshape {
         request: AxisVec<i128>,

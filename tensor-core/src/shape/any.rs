@@ -37,6 +37,8 @@ impl ShapeRepr for AnyShape {
     type PerAxis<X: Copy + Default + Send + Sync + 'static> = AxisVec<X>;
     type Array<X: Copy + Send + Sync + 'static> = [X; 0];
     type Open = Yes;
+    type Rank = Dyn;
+    type Coordinates<'a> = &'a [usize];
     type AllKept = Self;
     type After<D: Dim> = Self;
 
@@ -52,6 +54,11 @@ impl ShapeRepr for AnyShape {
     #[inline]
     fn from_sizes(sizes: &[usize]) -> Self {
         Self(sizes.into())
+    }
+
+    #[inline]
+    fn coordinates(coordinates: &[usize]) -> &[usize] {
+        coordinates
     }
 
     #[inline]

@@ -45,6 +45,10 @@ pub trait AxesOf<S>: Sealed + Copy {
     #[doc(hidden)]
     const KEEP: bool;
 
+    /// The same axes with `.keep()`.
+    #[doc(hidden)]
+    fn keeping(self) -> impl AxesOf<S>;
+
     /// Sets the flag of each listed axis.
     #[doc(hidden)]
     fn mark(self, operation: &'static str, sizes: &[usize], flags: &mut [bool]) -> Result<()>;
@@ -59,6 +63,11 @@ macro_rules! axes_of {
         impl<S: Shape, $($generics)*> AxesOf<S> for $axes {
             type Reduced = <$list as AxisList<S>>::$reduced;
             const KEEP: bool = $keep;
+
+            #[inline(always)]
+            fn keeping($this) -> impl AxesOf<S> {
+                Keep($get)
+            }
 
             #[inline(always)]
             fn mark($this, operation: &'static str, sizes: &[usize], flags: &mut [bool]) -> Result<()> {

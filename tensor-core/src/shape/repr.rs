@@ -19,6 +19,10 @@ pub trait ShapeRepr: Sized + Clone + Debug + PartialEq + Send + Sync + 'static {
     type Array<X: Copy + Send + Sync + 'static>: Copy + Send + Sync + 'static;
     /// Whether any size is known only at run time.
     type Open: Flag;
+    /// The rank as a dim.
+    type Rank: Dim;
+    /// Those of one element: an array, or a slice for `AnyShape`.
+    type Coordinates<'a>;
     /// This shape with `Kept` for every dim.
     type AllKept: Shape;
     /// This shape after a new first axis. At rank 6 it is `AnyShape`, so check the rank first.
@@ -35,6 +39,7 @@ pub trait ShapeRepr: Sized + Clone + Debug + PartialEq + Send + Sync + 'static {
 
     /// A default `X` for each axis. Only `AnyShape` reads `rank`.
     fn per_axis<X: Copy + Default + Send + Sync + 'static>(rank: usize) -> Self::PerAxis<X>;
+    fn coordinates(coordinates: &[usize]) -> Self::Coordinates<'_>;
     /// The shape of these sizes, which must fit the type.
     fn from_sizes(sizes: &[usize]) -> Self;
     fn to_sizes(&self) -> Self::PerAxis<usize>;

@@ -1,7 +1,7 @@
 //! Checks on lists of sizes, at compile time and at run time.
 
-use super::DimInfo;
 use super::message::Message;
+use super::{DimInfo, Shape};
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
 
@@ -88,6 +88,21 @@ pub(crate) fn check_fit(
     sizes: &[usize],
 ) -> Result<()> {
     if fits(dims, sizes) { Ok(()) } else { Err(misfit(operation, dims, sizes)) }
+}
+
+/// The lists in `parts`, one after another, as the sizes of a shape of type `R`.
+#[inline(always)]
+pub(crate) fn sizes_for<R: Shape>(
+    operation: &'static str,
+    parts: &[&[usize]],
+) -> Result<R::PerAxis<usize>> {
+    let (rank, all) = (parts.iter().map(|part| part.len()).sum(), parts.iter().copied().flatten());
+    let mut sizes = R::per_axis(rank);
+    if sizes.len() != rank {
+        return Err(misfit(operation, R::DIMS, &all.copied().collect::<AxisVec<_>>()));
+    }
+    sizes.iter_mut().zip(all).for_each(|(place, &size)| *place = size);
+    Ok(sizes)
 }
 
 #[cold]

@@ -37,6 +37,8 @@ macro_rules! tuple {
             type PerAxis<X: Copy + Default + Send + Sync + 'static> = GenericArray<X, $len>;
             type Array<X: Copy + Send + Sync + 'static> = nested!(X; $($dim)*);
             type Open = any_open!($($dim)*);
+            type Rank = super::Const<$rank>;
+            type Coordinates<'a> = [usize; $rank];
             type AllKept = ($(kept!($dim),)*);
             type After<First: Dim> = $after;
 
@@ -53,6 +55,11 @@ macro_rules! tuple {
             #[allow(clippy::unused_unit)]
             fn from_sizes(_sizes: &[usize]) -> Self {
                 ($($dim::from_raw(_sizes[$axis]),)*)
+            }
+
+            #[inline(always)]
+            fn coordinates(_coordinates: &[usize]) -> [usize; $rank] {
+                [$(_coordinates[$axis]),*]
             }
 
             #[inline(always)]

@@ -3,7 +3,6 @@
 use super::{TensorBase, escape};
 use crate::element::Element;
 use crate::kernels::Strided;
-use crate::kernels::positions::Positions;
 use crate::shape::{SameShape, Shape};
 use crate::storage::Storage;
 
@@ -21,9 +20,5 @@ impl<T: Element, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>
 impl<T: Element + Eq, S: Shape, K: Storage> Eq for TensorBase<T, S, K> {}
 
 fn equal<T: PartialEq>(a: Strided<'_, T>, b: Strided<'_, T>) -> bool {
-    a.sizes == b.sizes && elements(a).eq(elements(b))
-}
-
-fn elements<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
-    Positions::new(x.offset, x.sizes, x.strides).map(move |at| &x.data[at])
+    a.sizes == b.sizes && a.elements().eq(b.elements())
 }

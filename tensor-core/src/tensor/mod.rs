@@ -1,11 +1,15 @@
 //! The tensor type.
 
 mod access;
+pub(crate) mod close;
+mod collect;
 mod compare;
 mod convert;
 pub(crate) mod create;
 mod display;
+mod generate;
 mod index;
+mod iter;
 mod list;
 mod operand;
 mod raw;
@@ -16,6 +20,7 @@ pub(crate) mod tracking;
 use core::marker::PhantomData;
 
 pub use index::ElementIndex;
+pub use iter::Elements;
 pub use list::TensorList;
 pub use operand::IntoTensor;
 pub(crate) use operand::lend;

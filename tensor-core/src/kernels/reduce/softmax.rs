@@ -24,21 +24,23 @@ pub(crate) fn softmax<T: Float>(
     });
 }
 
-/// `(x - mean) / sqrt(variance + epsilon)` along the last axis.
+/// `(x - mean) / sqrt(variance + epsilon) * gain + bias` along the last axis, given `[gain, bias]`.
 pub(crate) fn normalize<T: Float>(
     isa: Isa,
     out: &mut Output<'_, T>,
     x: Strided<'_, T>,
     epsilon: f64,
+    affine: [Strided<'_, T>; 2],
 ) {
-    struct Normalize<'a, T: Float>(&'a mut [T], usize, T::Wide);
+    struct Normalize<'a, T: Float>(&'a mut [T], usize, T::Wide, [Strided<'a, T>; 2]);
 
     impl<T: Float> Vectorize for Normalize<'_, T> {
         type Output = ();
 
         #[inline(always)]
         fn run<const FMA: bool>(self) {
-            let Self(values, len, epsilon) = self;
+            let Self(values, len, epsilon, [gain, bias]) = self;
+            let contiguous = gain.as_slice().zip(bias.as_slice());
             for row in values.chunks_exact_mut(len) {
                 let mean = sum(
                     row,
@@ -53,18 +55,27 @@ pub(crate) fn normalize<T: Float>(
                 )
                 .per(len);
                 let scale = T::Wide::of(1.0) / (variance + epsilon).sqrt();
-                update(
-                    row,
-                    #[inline(always)]
-                    |x| (x - mean) * scale,
-                );
+                let new = |x: T, gain: T, bias: T| {
+                    T::narrow((x.widen() - mean) * scale * gain.widen() + bias.widen())
+                };
+                if let Some((gain, bias)) = contiguous {
+                    for ((x, &gain), &bias) in row.iter_mut().zip(gain).zip(bias) {
+                        *x = new(*x, gain, bias);
+                    }
+                } else {
+                    for (i, x) in row.iter_mut().enumerate() {
+                        *x =
+                            new(*x, gain.data[gain.position(&[i])], bias.data[bias.position(&[i])]);
+                    }
+                }
             }
         }
     }
 
     let last = x.sizes.len().checked_sub(1).expect("a scalar has no last axis");
+    assert!(affine.iter().all(|row| *row.sizes == x.sizes[last..]));
     rewrite_lanes(isa, out, x, last, 2, &|values, slab| {
-        isa.vectorize(Normalize(values, slab.len, T::Wide::of(epsilon)));
+        isa.vectorize(Normalize(values, slab.len, T::Wide::of(epsilon), affine));
     });
 }
 

@@ -241,12 +241,21 @@ fn softmax_matches_its_formula_where_f32_would_overflow_or_meet_nan() {
 fn normalize_matches_its_formula() {
     for (x, _) in with_axis(23, |rng| rng.uniform(3.0, 9.0)) {
         for isa in Isa::available() {
-            let results = collect(x.strided().len(), |out| normalize(isa, out, x.strided(), 1e-3));
+            let sizes = &x.sizes[x.sizes.len() - 1..];
+            let gain: std::vec::Vec<f64> = (0..sizes[0]).map(|i| (i % 3) as f64).collect();
+            let affine =
+                [(&gain[..], &[1]), (&gain[..], if sizes[0] % 2 == 0 { &[1] } else { &[0] })].map(
+                    |(data, strides)| crate::kernels::Strided { data, offset: 0, sizes, strides },
+                );
+            let results =
+                collect(x.strided().len(), |out| normalize(isa, out, x.strided(), 1e-3, affine));
             assert_lanes(&x, x.sizes.len() - 1, results, 1e-11, |lane| {
                 let mean = lane.iter().sum::<f64>() / lane.len() as f64;
                 let variance =
                     lane.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / lane.len() as f64;
-                lane.iter().map(|x| (x - mean) / (variance + 1e-3).sqrt()).collect()
+                let normal = lane.iter().map(|x| (x - mean) / (variance + 1e-3).sqrt());
+                let terms = gain.iter().zip(affine[1].elements());
+                normal.zip(terms).map(|(x, (gain, bias))| x * gain + bias).collect()
             });
         }
     }

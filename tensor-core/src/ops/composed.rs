@@ -1,0 +1,225 @@
+//! Small operations that are made of others, and so need no kernel or gradient of their own.
+
+use num_complex::Complex;
+
+use super::elementwise::{Combined, Operand, binary, check_target};
+use crate::element::{Element, Float, Fractional, Number, Real};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::functions::{Div, Maximum, Minimum, Mul};
+use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Dim, Dyn, Kept, Sealed, Shape};
+use crate::storage::{Storage, StorageRules};
+use crate::tensor::{IntoTensor, TensorBase, lend};
+
+/// The storage of a result computed from `K` and the operands `A` and `B`.
+pub(super) type WithBoth<T, K, A, B> =
+    <<K as StorageRules>::With<<A as IntoTensor<T>>::Storage> as StorageRules>::With<
+        <B as IntoTensor<T>>::Storage,
+    >;
+
+/// A number that [`true_div`](TensorBase::true_div) can divide, which every number is.
+#[diagnostic::on_unimplemented(
+    message = "arithmetic needs number elements, not `{Self}`",
+    note = "convert first, as in `x.cast::<f32>()`"
+)]
+pub trait TrueDiv: Number {
+    /// `f32` for integers of 8 and 16 bits, `f64` for wider ones, and otherwise the type itself.
+    type Quotient: Fractional;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Fractional> TrueDiv for T {
+    type Quotient = T;
+}
+
+macro_rules! quotients {
+    ($($quotient:ty: $($t:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl TrueDiv for $t {
+            type Quotient = $quotient;
+        }
+    )*)*};
+}
+
+quotients! {
+    f32: i8, i16, u8, u16;
+    f64: i32, i64, u32, u64;
+}
+
+/// A shape that may have rank 1.
+#[diagnostic::on_unimplemented(
+    message = "cannot take an outer product with shape `{Self}`, which is not a vector",
+    note = "`flatten(..)` makes a vector of any tensor"
+)]
+pub trait Vector: Sealed {
+    /// The only dim.
+    type Dim: Dim;
+}
+
+#[diagnostic::do_not_recommend]
+impl<D: Dim> Vector for (D,) {
+    type Dim = D;
+}
+
+#[diagnostic::do_not_recommend]
+impl Vector for AnyShape {
+    type Dim = Dyn;
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// Each element brought into `min..=max`, which are broadcast. NaN stays NaN, and where `min`
+    /// exceeds `max` it wins.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![-5, 3, 300].clip(0, 255), tensor![0, 3, 255]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the run-time sizes of a bound do not broadcast into this tensor's.
+    #[doc(alias = "clip_by_value", alias = "clamp")]
+    #[inline]
+    #[track_caller]
+    pub fn clip<A: IntoTensor<T>, B: IntoTensor<T>>(
+        &self,
+        min: A,
+        max: B,
+    ) -> TensorBase<T, S, WithBoth<T, K, A, B>>
+    where
+        T: Real,
+        A::Shape: BroadcastsInto<S>,
+        B::Shape: BroadcastsInto<S>,
+    {
+        or_panic(self.try_clip(min, max))
+    }
+
+    /// [`clip`](Self::clip) with its error returned.
+    #[inline]
+    pub fn try_clip<A: IntoTensor<T>, B: IntoTensor<T>>(
+        &self,
+        min: A,
+        max: B,
+    ) -> Result<TensorBase<T, S, WithBoth<T, K, A, B>>>
+    where
+        T: Real,
+        A::Shape: BroadcastsInto<S>,
+        B::Shape: BroadcastsInto<S>,
+    {
+        lend!(min, max);
+        check_target::<S, A::Shape>("clip", self.sizes(), min.sizes())?;
+        check_target::<S, B::Shape>("clip", self.sizes(), max.sizes())?;
+        let mut capped: TensorBase<T, S, WithBoth<T, K, A, B>> =
+            binary::<Minimum, T, _, _, _, _, _, _>(
+                Operand::Borrowed(self),
+                Operand::Borrowed(max),
+            )?;
+        binary::<Maximum, T, _, _, _, _, _, _>(Operand::Owned(&mut capped), Operand::Borrowed(min))
+    }
+
+    /// Python's `/`: integers are converted to floats first, as [`TrueDiv`] says.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![1, -7].true_div(2), tensor![f64: 0.5, -3.5]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not broadcast.
+    #[doc(alias = "divide", alias = "truediv", alias = "true_divide")]
+    #[inline]
+    #[track_caller]
+    pub fn true_div<R: IntoTensor<T>>(&self, other: R) -> Combined<T::Quotient, T, S, K, R>
+    where
+        T: TrueDiv,
+        S: Broadcast<R::Shape>,
+    {
+        or_panic(self.try_true_div(other))
+    }
+
+    /// [`true_div`](Self::true_div) with its error returned.
+    #[inline]
+    pub fn try_true_div<R: IntoTensor<T>>(
+        &self,
+        other: R,
+    ) -> Result<Combined<T::Quotient, T, S, K, R>>
+    where
+        T: TrueDiv,
+        S: Broadcast<R::Shape>,
+    {
+        lend!(other);
+        let (mut a, mut b) = (self.cast::<T::Quotient>(), other.cast::<T::Quotient>());
+        binary::<Div, T::Quotient, _, _, _, _, _, _>(Operand::Owned(&mut a), Operand::Owned(&mut b))
+    }
+
+    /// The matrix of each element of this vector times each of `other`.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![1, 2].outer([3, 4, 5]), tensor![[3, 4, 5], [6, 8, 10]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a shape of unknown rank is not a vector.
+    #[inline]
+    #[track_caller]
+    pub fn outer<R: IntoTensor<T, Shape: Vector>>(
+        &self,
+        other: R,
+    ) -> TensorBase<T, (S::Dim, <R::Shape as Vector>::Dim), K::With<R::Storage>>
+    where
+        T: Number,
+        S: Vector,
+    {
+        or_panic(self.try_outer(other))
+    }
+
+    /// [`outer`](Self::outer) with its error returned.
+    #[inline]
+    pub fn try_outer<R: IntoTensor<T, Shape: Vector>>(
+        &self,
+        other: R,
+    ) -> Result<TensorBase<T, (S::Dim, <R::Shape as Vector>::Dim), K::With<R::Storage>>>
+    where
+        T: Number,
+        S: Vector,
+    {
+        lend!(other);
+        if self.rank() != 1 || other.rank() != 1 {
+            let error = Error::new(ErrorKind::Shape, "outer", "shapes [] and [] must be vectors");
+            return Err(error.shape(self.sizes()).shape(other.sizes()));
+        }
+        let column = self.expanded::<(S::Dim, Kept)>(1)?;
+        let row = other.expanded::<(Kept, <R::Shape as Vector>::Dim)>(0)?;
+        binary::<Mul, T, _, _, _, _, _, _>(Operand::Borrowed(&column), Operand::Borrowed(&row))
+    }
+}
+
+/// # The parts of complex numbers
+///
+/// ```
+/// use tensor_core::{Complex, prelude::*};
+///
+/// let z = tensor![Complex<f32>: (1.0, 2.0), (3.0, -4.0)];
+/// assert_eq!((z.real(), z.imag()), (tensor![1.0, 3.0], tensor![2.0, -4.0]));
+/// ```
+impl<F: Float, S: Shape, K: Storage> TensorBase<Complex<F>, S, K>
+where
+    Complex<F>: Number,
+{
+    /// The real part of each element.
+    #[inline]
+    pub fn real(&self) -> TensorBase<F, S, K::Owned> {
+        self.cast()
+    }
+
+    /// The imaginary part of each element.
+    #[inline]
+    pub fn imag(&self) -> TensorBase<F, S, K::Owned> {
+        self.mapped("imag", |z| z.im)
+    }
+}

@@ -1,0 +1,74 @@
+//! Running sums.
+
+use crate::element::{Element, Number};
+use crate::error::{Result, or_panic};
+use crate::kernels::{Isa, reduce};
+use crate::shape::{AxisOf, Shape, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::{TensorBase, record};
+
+/// Which elements each sum of [`cumsum_with`](TensorBase::cumsum_with) takes in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Scan {
+    /// Whether an element is left out of its own sum.
+    pub exclusive: bool,
+    /// Whether the sums run from the end of the axis.
+    pub reverse: bool,
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The sum of each element and those before it along `axis`. Integers wrap.
+    ///
+    /// ```
+    /// use tensor_core::{Scan, prelude::*};
+    ///
+    /// let x = tensor![1, 2, 3];
+    /// assert_eq!(x.cumsum(axis![0]), tensor![1, 3, 6]);
+    /// let after = Scan { exclusive: true, reverse: true };
+    /// assert_eq!(x.cumsum_with(axis![0], after), tensor![5, 3, 0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[inline]
+    #[track_caller]
+    pub fn cumsum(&self, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    where
+        T: Number,
+    {
+        self.cumsum_with(axis, Scan::default())
+    }
+
+    /// A [`cumsum`](Self::cumsum) that may be exclusive or reversed.
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[inline]
+    #[track_caller]
+    pub fn cumsum_with(&self, axis: impl AxisOf<S>, scan: Scan) -> TensorBase<T, S, K::Owned>
+    where
+        T: Number,
+    {
+        or_panic(self.try_cumsum_with(axis, scan))
+    }
+
+    /// [`cumsum_with`](Self::cumsum_with), and so `cumsum`, with its error returned.
+    pub fn try_cumsum_with(
+        &self,
+        axis: impl AxisOf<S>,
+        scan: Scan,
+    ) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Number,
+    {
+        let (x, Scan { exclusive, reverse }) = (self.strided(), scan);
+        let axis = resolve_axis("cumsum", axis.position(), x.sizes)?;
+        let mut result = TensorBase::build("cumsum", x.sizes, |out| {
+            reduce::cumsum(Isa::best(), out, x, axis, exclusive, reverse);
+        })?;
+        record!(result = Op::Cumsum { axis, exclusive, reverse }, self);
+        Ok(result)
+    }
+}

@@ -1,0 +1,165 @@
+//! Picking entries by a tensor of indices.
+
+use crate::element::{Element, Integer};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::gather::gather;
+use crate::kernels::positions::{Axis, Positions};
+use crate::shape::sizes::sizes_for;
+use crate::shape::{AnyShape, AxisOf, Const, DimRepr, Gather, IntoDim, Shape, resolve_axis};
+use crate::storage::{OwnedStorage, Storage};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The entries of `axis` at `indices`, whose axes take its place.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let table = tensor![[0.0, 0.5], [1.0, 1.5], [2.0, 2.5]];
+    /// assert_eq!(table.gather([2, 0], axis![0]), tensor![[2.0, 2.5], [0.0, 0.5]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an index is negative or past the end, or an axis that is checked at run time is out of range.
+    #[doc(alias = "take", alias = "index_select", alias = "embedding_lookup")]
+    #[inline]
+    #[track_caller]
+    pub fn gather<U: Integer, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
+        &self,
+        indices: I,
+        axis: A,
+    ) -> TensorBase<T, A::Output, K::With<I::Storage>> {
+        or_panic(self.try_gather(indices, axis))
+    }
+
+    /// [`gather`](Self::gather) with its error returned.
+    #[inline]
+    pub fn try_gather<U: Integer, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
+        &self,
+        indices: I,
+        axis: A,
+    ) -> Result<TensorBase<T, A::Output, K::With<I::Storage>>> {
+        self.try_gather_batched(indices, axis, Const::<0>)
+    }
+
+    /// A [`gather`](Self::gather) in which the first `batch_dims` axes are shared, so that each entry
+    /// of them has its own indices. A `usize` for `batch_dims` gives [`AnyShape`].
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let scores = tensor![[1, 2, 3], [4, 5, 6]];
+    /// assert_eq!(scores.gather_batched([2, 0], axis![1], Const::<1>), tensor![3, 4]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As `gather` does, or if the shared axes differ at run time or do not come before `axis`.
+    #[doc(alias = "take_along_axis", alias = "batch_dims")]
+    #[inline]
+    #[track_caller]
+    pub fn gather_batched<
+        U: Integer,
+        I: IntoTensor<U>,
+        A: Gather<S, I::Shape, B::Dim>,
+        B: IntoDim,
+    >(
+        &self,
+        indices: I,
+        axis: A,
+        batch_dims: B,
+    ) -> TensorBase<T, A::Output, K::With<I::Storage>> {
+        or_panic(self.try_gather_batched(indices, axis, batch_dims))
+    }
+
+    /// [`gather_batched`](Self::gather_batched) with its error returned.
+    #[inline]
+    pub fn try_gather_batched<
+        U: Integer,
+        I: IntoTensor<U>,
+        A: Gather<S, I::Shape, B::Dim>,
+        B: IntoDim,
+    >(
+        &self,
+        indices: I,
+        axis: A,
+        batch_dims: B,
+    ) -> Result<TensorBase<T, A::Output, K::With<I::Storage>>> {
+        lend!(indices);
+        self.gathered(indices, AxisOf::<AnyShape>::position(axis), batch_dims.into_dim().raw())
+    }
+
+    /// A [`gather`](Self::gather) whose result the caller names, for code that is generic over rank.
+    ///
+    /// # Panics
+    ///
+    /// As `gather` does, or if the result does not have shape `R`.
+    #[inline]
+    #[track_caller]
+    pub fn gather_as<R: Shape, U: Integer, I: IntoTensor<U>>(
+        &self,
+        indices: I,
+        axis: impl AxisOf<AnyShape>,
+    ) -> TensorBase<T, R, K::With<I::Storage>> {
+        or_panic(self.try_gather_as(indices, axis))
+    }
+
+    /// [`gather_as`](Self::gather_as) with its error returned.
+    #[inline]
+    pub fn try_gather_as<R: Shape, U: Integer, I: IntoTensor<U>>(
+        &self,
+        indices: I,
+        axis: impl AxisOf<AnyShape>,
+    ) -> Result<TensorBase<T, R, K::With<I::Storage>>> {
+        lend!(indices);
+        self.gathered(indices, axis.position(), 0)
+    }
+
+    pub(crate) fn gathered<U: Integer, I: Shape, L: Storage, R: Shape, O: OwnedStorage>(
+        &self,
+        indices: &TensorBase<U, I, L>,
+        position: isize,
+        batch_dims: usize,
+    ) -> Result<TensorBase<T, R, O>> {
+        let (x, at) = (self.strided(), indices.strided());
+        let axis = resolve_axis("gather", position, x.sizes)?;
+        check_batch(x.sizes, at.sizes, axis, batch_dims)?;
+        let along = Axis { size: x.sizes[axis], stride: x.strides[axis] };
+        let outside = |index: &i128| !(0..along.size as i128).contains(index);
+        if let Some(index) = at.elements().map(|&index| index.into()).find(outside) {
+            let template = "index {} is out of range for axis {} of shape []";
+            let error = Error::new(ErrorKind::Index, "gather", template);
+            return Err(error.number(index).number(axis).shape(x.sizes));
+        }
+
+        let own = &at.sizes[batch_dims..];
+        let sizes = sizes_for::<R>("gather", &[&x.sizes[..axis], own, &x.sizes[axis + 1..]])?;
+        let mut result = TensorBase::build("gather", &sizes, |out| {
+            let count: usize = own.iter().product();
+            let per_batch: usize = x.sizes[batch_dims..axis].iter().product();
+            let all = Positions::new(at.offset, at.sizes, at.strides);
+            gather(out, x, axis..axis + 1, |outer| {
+                let picks = all.clone().after(outer / per_batch * count).take(count);
+                picks.map(|i| along.step(0, Into::<i128>::into(at.data[i]) as usize))
+            });
+        })?;
+        record!(result = Op::Gather { axis, batch_dims }, self, indices);
+        Ok(result)
+    }
+}
+
+fn check_batch(sizes: &[usize], indices: &[usize], axis: usize, batch_dims: usize) -> Result<()> {
+    if batch_dims > axis {
+        let template = "the {} batch axes must come before axis {}";
+        return Err(Error::new(ErrorKind::Axis, "gather", template)
+            .number(batch_dims)
+            .number(axis));
+    }
+    if !indices.starts_with(&sizes[..batch_dims]) {
+        let template = "shape [] and indices of shape [] do not share their first {} axes";
+        let error = Error::new(ErrorKind::Shape, "gather", template);
+        return Err(error.shape(sizes).shape(indices).number(batch_dims));
+    }
+    Ok(())
+}

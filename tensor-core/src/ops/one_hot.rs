@@ -1,0 +1,99 @@
+//! Class numbers as rows of flags.
+
+use crate::element::{Element, Integer};
+use crate::error::{Result, or_panic};
+use crate::shape::rank::resolve_new_axis;
+use crate::shape::sizes::sizes_for;
+use crate::shape::{Axes, DimRepr, IntoDim, Last, NewAxis, Shape};
+use crate::storage::Storage;
+use crate::tensor::TensorBase;
+#[cfg(feature = "alloc")]
+use crate::tensor::{create::scalar, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// A new last axis of size `depth`, which is 1 at each element's value and 0 elsewhere. A value
+    /// outside `0..depth` gives all zeros.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![2, -1].one_hot(Const::<3>), tensor![[0.0, 0.0, 1.0], [0.0, 0.0, 0.0]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the result does not fit in memory.
+    #[inline]
+    #[track_caller]
+    pub fn one_hot<D: IntoDim>(
+        &self,
+        depth: D,
+    ) -> TensorBase<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K::Owned>
+    where
+        T: Integer,
+        Axes<(Last,)>: NewAxis<S>,
+    {
+        self.one_hot_with(depth, Axes((Last,)), 1.0, 0.0)
+    }
+
+    /// [`one_hot`](Self::one_hot) with the new axis at `axis`, and any two values for 1 and 0.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let flags = tensor![1, 1, 0].one_hot_with(Const::<2>, axis![0], true, false);
+    /// assert_eq!(flags, tensor![[false, false, true], [true, true, false]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As `one_hot` does, or if an axis that is checked at run time is out of range.
+    #[inline]
+    #[track_caller]
+    pub fn one_hot_with<U: Element, D: IntoDim, A: NewAxis<S>>(
+        &self,
+        depth: D,
+        axis: A,
+        on: U,
+        off: U,
+    ) -> TensorBase<U, A::With<D::Dim>, K::Owned>
+    where
+        T: Integer,
+    {
+        or_panic(self.try_one_hot_with(depth, axis, on, off))
+    }
+
+    /// [`one_hot_with`](Self::one_hot_with), and so `one_hot`, with its error returned.
+    pub fn try_one_hot_with<U: Element, D: IntoDim, A: NewAxis<S>>(
+        &self,
+        depth: D,
+        axis: A,
+        on: U,
+        off: U,
+    ) -> Result<TensorBase<U, A::With<D::Dim>, K::Owned>>
+    where
+        T: Integer,
+    {
+        let (x, depth) = (self.strided(), depth.into_dim().raw());
+        let axis = resolve_new_axis("one_hot", axis.position(), x.sizes)?;
+        let (before, after) = x.sizes.split_at(axis);
+        let sizes = sizes_for::<A::With<D::Dim>>("one_hot", &[before, &[depth], after])?;
+        #[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
+        let mut result = TensorBase::build("one_hot", &sizes, |out| {
+            let (flags, inner) = (out.fill(off.clone()), after.iter().product::<usize>());
+            for (i, &class) in x.elements().enumerate() {
+                if let Some(class) =
+                    usize::try_from(class.into()).ok().filter(|&class| class < depth)
+                {
+                    flags[(i / inner * depth + class) * inner + i % inner] = on.clone();
+                }
+            }
+        })?;
+        #[cfg(feature = "alloc")]
+        if self.is_tracked() {
+            let (on, off) = (scalar(on), scalar(off));
+            record!(result = Op::OneHot { axis }, self, on, off);
+        }
+        Ok(result)
+    }
+}

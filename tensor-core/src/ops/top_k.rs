@@ -1,0 +1,75 @@
+//! The largest elements of each row.
+
+use crate::element::{Element, Real};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::gather::top_k;
+use crate::kernels::positions::{Axis, Positions};
+use crate::shape::message::Message;
+use crate::shape::sizes::sizes_for;
+use crate::shape::{Axes, AxisOf, DimRepr, IntoDim, Last, Shape, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::{TensorBase, record};
+
+/// The values and the indices.
+type Top<T, S, K> = (TensorBase<T, S, K>, TensorBase<i32, S, K>);
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The `k` largest elements along the last axis, the largest first, and their indices. NaN is the
+    /// largest, and the earlier of equals comes first.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (values, indices) = tensor![3, 9, 1, 9].top_k(Const::<3>);
+    /// assert_eq!((values, indices), (tensor![9, 9, 3], tensor![1, 3, 0]));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If the axis has fewer than `k` elements. Where both are static, that stops the build.
+    #[doc(alias = "topk", alias = "argsort")]
+    #[inline]
+    #[track_caller]
+    pub fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
+    where
+        T: Real,
+    {
+        or_panic(self.try_top_k(k))
+    }
+
+    /// [`top_k`](Self::top_k) with its error returned.
+    pub fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
+    where
+        T: Real,
+    {
+        const {
+            if let (Some(k), Some(size)) = (D::Dim::INFO.size, S::Last::INFO.size)
+                && k > size
+            {
+                let message = Message::new("top_k: cannot take ").number(k as i128);
+                message.text(" from the last axis of shape ").shape(S::DIMS).fail();
+            }
+        }
+        let (x, k) = (self.strided(), k.into_dim().raw());
+        let last = resolve_axis("top_k", AxisOf::<S>::position(Axes((Last,))), x.sizes)?;
+        let row = Axis { size: x.sizes[last], stride: x.strides[last] };
+        if k > row.size {
+            let template = "cannot take {} from the last axis of shape []";
+            return Err(Error::new(ErrorKind::Value, "top_k", template).number(k).shape(x.sizes));
+        }
+        let len = i32::try_from(row.size).map_err(|_| {
+            let template = "the last axis of shape [] is too long for i32 indices";
+            Error::new(ErrorKind::Limit, "top_k", template).shape(x.sizes)
+        })?;
+
+        let sizes = sizes_for::<S::WithLast<D::Dim>>("top_k", &[&x.sizes[..last], &[k]])?;
+        let mut indices = TensorBase::build("top_k", &sizes, |out| {
+            let rows = out.remaining().checked_div(k).unwrap_or(0);
+            for start in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows) {
+                top_k(out, k, len, |i| x.data[row.step(start, i as usize)]);
+            }
+        })?;
+        record!(indices = Op::TopK { k }, self);
+        Ok((self.gathered(&indices, -1, last)?, indices))
+    }
+}

@@ -1,0 +1,88 @@
+//! Comparing tensors up to rounding.
+
+use num_complex::Complex;
+
+use super::{IntoTensor, TensorBase, escape, lend};
+use crate::axis_vec::AxisVec;
+use crate::element::{DType, Element, Number, cast};
+use crate::kernels::Strided;
+use crate::kernels::gather::unravel;
+use crate::shape::{SameShape, Shape};
+use crate::storage::Storage;
+
+/// The row-major index and the values of each pair that is not close.
+fn far<'a, T: Number>(
+    a: Strided<'a, T>,
+    b: Strided<'a, T>,
+    (rtol, atol): (f64, f64),
+) -> impl Iterator<Item = (usize, (&'a T, &'a T))> {
+    a.elements().zip(b.elements()).enumerate().filter(move |&(_, (&a, &b))| {
+        let (wide_a, wide_b): (Complex<f64>, Complex<f64>) = (cast(a), cast(b));
+        let distance = (wide_a - wide_b).norm();
+        // Large integers can differ and still round to the same float.
+        let distance = if T::DTYPE.is_integer() { distance.max(1.0) } else { distance };
+        !(a == b || distance.is_finite() && distance <= atol + rtol * wide_b.norm())
+    })
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// Whether the sizes are the same and `|self - other| <= atol + rtol * |other|` everywhere. An
+    /// infinity is close only to itself, and NaN to nothing. Tests can use
+    /// [`assert_close!`](crate::assert_close!).
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert!(tensor![1000.0, 0.0].all_close([1000.5, 1e-9], 1e-3, 1e-8));
+    /// ```
+    #[doc(alias = "allclose", alias = "approx_eq")]
+    #[must_use]
+    pub fn all_close<R: IntoTensor<T>>(&self, other: R, rtol: f64, atol: f64) -> bool
+    where
+        T: Number,
+        S: SameShape<R::Shape>,
+    {
+        lend!(other);
+        escape!(self, Value);
+        escape!(other, Value);
+        self.sizes() == other.sizes()
+            && far(self.strided(), other.strided(), (rtol, atol)).next().is_none()
+    }
+}
+
+/// Some units in the last place of each type, for results that took many steps.
+const fn default_tolerance(dtype: DType) -> f64 {
+    match dtype {
+        DType::F16 => 4e-3,
+        DType::BF16 => 3e-2,
+        DType::F32 | DType::Complex64 => 1e-5,
+        DType::F64 | DType::Complex128 => 1e-12,
+        _ => 0.0,
+    }
+}
+
+/// What `assert_close!` calls.
+#[track_caller]
+pub fn assert_close<T: Number, A: IntoTensor<T>, B: IntoTensor<T>>(
+    actual: A,
+    expected: B,
+    rtol: Option<f64>,
+    atol: Option<f64>,
+) where
+    A::Shape: SameShape<B::Shape>,
+{
+    lend!(actual, expected);
+    let [rtol, atol] = [rtol, atol].map(|given| given.unwrap_or(default_tolerance(T::DTYPE)));
+    let (a, b) = (actual.strided(), expected.strided());
+    assert!(a.sizes == b.sizes, "assert_close: shapes {:?} and {:?} differ", a.sizes, b.sizes);
+    let mut far = far(a, b, (rtol, atol));
+    if let Some((index, (a_value, b_value))) = far.next() {
+        let mut at = AxisVec::filled(0, a.sizes.len());
+        unravel(index, a.sizes, &mut at);
+        let (count, len) = (far.count() + 1, a.len());
+        panic!(
+            "assert_close: {count} of {len} elements differ by more than {atol:e} + {rtol:e} * |right|, \
+             the first at {at:?}: {a_value} and {b_value}\n left: {actual:?}\nright: {expected:?}"
+        );
+    }
+}
