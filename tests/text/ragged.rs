@@ -13,7 +13,7 @@ fn any_set_of_axes_can_be_reduced() {
     assert_eq!(x.sum(axis![0, 1]), tensor![13, 8, 7]);
     assert_eq!(x.sum(axis![1, 2]), tensor![6, 0, 22]);
     assert_eq!(x.sum(axis![0, 2]), tensor![7, 3, 18]);
-    assert_eq!(x.cast::<f64>().mean(axis![0, 2]), tensor![f64: 7.0 / 3.0, 3, 6]);
+    assert_eq!(x.mean(axis![0, 2]), tensor![f64: 7.0 / 3.0, 3, 6]);
     assert_eq!(x.sum(axis![0].keep()), ragged![[[5, 2], [3], [5, 6, 7]]]);
     assert_eq!(x.sum(axis![1].keep()), ragged![[[4, 2]], [[]], [[9, 6, 7]]]);
     assert_eq!(x.sum(axis![2].keep()), ragged![[[3], [3]], [], [[4], [0], [18]]]);

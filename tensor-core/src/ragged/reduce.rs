@@ -13,6 +13,7 @@ use crate::error::{Result, or_panic};
 use crate::kernels::positions::Positions;
 use crate::kernels::reduce::{self, ReduceOp, Reducer, reduce_segments};
 use crate::kernels::row_major;
+use crate::ops::TrueDiv;
 use crate::shape::{AxesOf, DimInfo};
 use crate::tensor::{Tensor, record};
 
@@ -197,7 +198,7 @@ reductions! {
     /// The sum over `axes`. Integers wrap.
     sum try_sum [Number] -> T, |x| x, Sum;
     /// The mean over `axes`: NaN for an empty row, and so a float for integers too.
-    mean try_mean [Number] -> T, |x| x, Mean;
+    mean try_mean [TrueDiv] -> T::Quotient, |x| x.cast::<T::Quotient>(), Mean;
     /// The product over `axes`. Integers wrap.
     prod try_prod [Number] -> T, |x| x, Prod;
     /// The largest element over `axes`: the type's lowest finite value for an empty row.

@@ -1,0 +1,5 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let _ = tensor![0, 1].not_equal(0).any(..);
+}
