@@ -103,3 +103,24 @@ fn the_images_of_a_list_may_differ_in_size() {
         assert_eq!(all(&dataset.map(|image| image.len())), [12, 27]);
     }
 }
+
+#[test]
+fn ragged_tensors_are_sliced_into_rows_and_batched_from_them() {
+    let rows = Dataset::from_tensor_slices(ragged![[1, 2], [], [3]]);
+    assert_eq!(all(&rows.map(|row| row.to_vec())), [vec![1, 2], vec![], vec![3]]);
+
+    let documents = Dataset::from_tensor_slices(ragged![[[1], [2, 3]], [[4]], [[5, 6]]]);
+    let batches = documents.batch(2);
+    assert_eq!(batches.element_spec().to_string(), "ragged int32 (None, None, None)");
+    assert_eq!(batches.first().unwrap(), ragged![[[1], [2, 3]], [[4]]]);
+    assert_eq!(all(&batches.unbatch()), all(&documents));
+}
+
+#[test]
+fn sparse_tensors_are_sliced_and_batched_like_their_dense_forms() {
+    let table = Sparse::from_entries([([2, 0], 7), ([0, 1], 5)], dims![3, 2]).unwrap();
+    let rows = Dataset::from_tensor_slices(table);
+    assert_eq!(rows.batch(2).element_spec().to_string(), "sparse int32 (None, 2)");
+    let dense = all(&rows.batch(2).map(|batch| batch.to_dense().to_vec()));
+    assert_eq!(dense, [vec![0, 5, 0, 0], vec![7, 0]]);
+}

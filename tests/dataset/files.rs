@@ -56,3 +56,18 @@ fn files_are_listed_in_order_through_every_folder() {
     let [last, nested, first] = ["tree/c", "tree/b/z", "tree/a"].map(|name| file(name, b""));
     assert_eq!(all(&Dataset::list_files(first.parent().unwrap())), [first, nested, last]);
 }
+
+#[cfg(feature = "csv")]
+#[test]
+fn a_bad_csv_row_is_an_error_with_its_file_and_line() {
+    use tensor_core::io::Csv;
+
+    let path = file("table.csv", b"a,b\n1,2\n3,x\n5,6\n");
+    let read = items(&Dataset::<Tensor<i32, shape![2]>>::csv_rows(&path, Csv::new()));
+    let [Ok(first), Err(bad), Ok(last)] = &read[..] else { panic!("{read:?}") };
+    assert_eq!((first, last), (&tensor![1, 2], &tensor![5, 6]));
+    assert!(bad.starts_with(&format!("{}: line 3, column 2", path.display())));
+
+    let wide = Dataset::<Tensor<i32, shape![3]>>::csv_rows(&path, Csv::new()).take(1);
+    assert!(refusal(&wide).ends_with("line 2: csv_rows: expected shape [3], but found [2]"));
+}

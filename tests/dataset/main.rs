@@ -5,6 +5,7 @@ mod elements;
 mod files;
 mod steps;
 mod threads;
+mod typed;
 
 use tensor_core::Dataset;
 

@@ -29,3 +29,16 @@ fn every_container_keeps_its_form() {
     let expected = "({a: [], b: [(2,)]}, ({()}, {[()]}), [(), None], ((),))";
     assert_eq!(to_shape(&whole).to_string(), expected);
 }
+
+#[test]
+fn a_ragged_axis_has_no_size_and_a_sparse_tensor_has_its_dense_shape() {
+    let sparse = Sparse::from_entries([([0, 1], 5)], dims![3, 4]).unwrap();
+    assert_eq!(to_shape(&(ragged![[1, 2], [3]], sparse)).to_string(), "((2, None), (3, 4))");
+}
+
+#[cfg(feature = "ndarray")]
+#[test]
+fn ndarrays_and_their_views_have_shapes() {
+    let array = ndarray::Array2::<f32>::zeros((2, 3));
+    assert_eq!(to_shape(&(array.t(), [&array])).to_string(), "((3, 2), [(2, 3)])");
+}

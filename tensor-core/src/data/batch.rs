@@ -22,8 +22,12 @@ pub type Batched<E, B = Dyn> = <E as Combine<B>>::Output;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Exactly<const N: usize>;
 
+/// A run-time batch size with which a last batch that falls short is dropped. Its axis is `None`.
+#[derive(Clone, Copy, Debug)]
+pub struct DropRemainder(pub usize);
+
 /// The size of a batch: a `usize`, which gives a `None` axis; a run-time named dim such as
-/// `Batch::new(32)`, which gives that dim; or [`Exactly`].
+/// `Batch::new(32)`, which gives that dim; [`Exactly`]; or [`DropRemainder`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a batch size",
     note = "write a `usize` for a `None` axis, or `Exactly::<32>` for a static one with no remainder"
@@ -31,6 +35,9 @@ pub struct Exactly<const N: usize>;
 pub trait BatchSize: Sealed {
     /// The dim of the new axis.
     type Dim: Dim;
+
+    #[doc(hidden)]
+    const FULL_ONLY: bool = false;
 
     #[doc(hidden)]
     fn get(self) -> usize;
@@ -59,10 +66,23 @@ impl<const N: usize> Sealed for Exactly<N> {}
 #[diagnostic::do_not_recommend]
 impl<const N: usize> BatchSize for Exactly<N> {
     type Dim = Const<N>;
+    const FULL_ONLY: bool = true;
 
     fn get(self) -> usize {
         const { assert!(N > 0, "batch: the size must be at least 1") };
         N
+    }
+}
+
+impl Sealed for DropRemainder {}
+
+#[diagnostic::do_not_recommend]
+impl BatchSize for DropRemainder {
+    type Dim = Dyn;
+    const FULL_ONLY: bool = true;
+
+    fn get(self) -> usize {
+        self.0
     }
 }
 
@@ -108,7 +128,7 @@ impl<E: Send + 'static> Dataset<E> {
     where
         E: Combine<B::Dim, P>,
     {
-        self.groups(size.get(), B::Dim::SIZE.is_some())
+        self.groups(size.get(), B::FULL_ONLY)
             .and_then(move |elements| E::combine(elements, &Path::ROOT, &padding))
     }
 

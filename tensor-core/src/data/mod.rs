@@ -23,15 +23,19 @@
 mod batch;
 mod cache;
 mod combine;
+#[cfg(feature = "csv")]
+mod csv;
 mod dataset;
 #[cfg(feature = "std")]
 mod files;
 mod lengths;
 mod pad;
 mod pass;
+mod ragged;
 mod random;
 mod slices;
 mod sources;
+mod sparse;
 mod spec;
 mod stack;
 mod steps;
@@ -39,7 +43,7 @@ mod steps;
 mod threads;
 mod window;
 
-pub use batch::{BatchSize, Batched, Exactly};
+pub use batch::{BatchSize, Batched, DropRemainder, Exactly};
 pub use combine::Combine;
 pub use dataset::{Dataset, Iter};
 #[cfg(feature = "std")]

@@ -138,6 +138,7 @@ macro_rules! leaves {
         }
     )*};
 }
+pub(super) use leaves;
 
 leaves! {
     [T: Element, S: Shape, K: Storage] TensorBase<T, S, K> => dense::<T, S>();

@@ -192,6 +192,21 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         Ok(Self { indices, values, shape: core::marker::PhantomData })
     }
 
+    /// `flat` has the index of each value, one after another.
+    pub(crate) fn from_parts(
+        operation: &'static str,
+        flat: Vec<i64>,
+        values: Vec<T>,
+        sizes: &[usize],
+    ) -> Result<Self> {
+        let indices = Indices::checked(flat, values.len(), sizes)?;
+        Self::assemble(operation, indices, values.into_tensor())
+    }
+
+    pub(crate) fn index_of(&self, entry: usize) -> &[i64] {
+        self.indices.get(entry)
+    }
+
     fn value_slice(&self) -> Cow<'_, [T]> {
         self.values.elements_in_order()
     }

@@ -8,7 +8,9 @@ use num_complex::Complex;
 use super::{Construct, Mapper, Module, PairVisitor, Path, Source, Structure, Visitor, VisitorMut};
 use crate::element::{ByteString, Element, Primitive};
 use crate::error::Result;
+use crate::ragged::{Ragged, RaggedShape};
 use crate::shape::{Shape, StaticShape};
+use crate::sparse::Sparse;
 use crate::storage::Storage;
 use crate::tensor::create::scalar;
 use crate::tensor::{Inline, Tensor, TensorBase};
@@ -123,6 +125,31 @@ impl<T: Element, S: Shape> Construct for Variable<T, S> {
 
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
         source.tensor::<T, S>(path).map(Self::new)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: RaggedShape> Structure for Ragged<T, S> {
+    fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
+        let (sizes, ragged) = (self.bounding_shape(), 1..=self.ragged_rank());
+        let is_static = |axis: usize| S::DIMS.is_some_and(|dims| dims[axis].size.is_some());
+        let size = |(axis, &size)| (!ragged.contains(&axis) || is_static(axis)).then_some(size);
+        visitor.other(path, sizes.iter().enumerate().map(size).collect());
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape> Structure for Sparse<T, S> {
+    fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
+        visitor.other(path, self.shape().iter().copied().collect());
+    }
+}
+
+#[cfg(feature = "ndarray")]
+#[diagnostic::do_not_recommend]
+impl<A: ndarray::RawData, D: ndarray::Dimension> Structure for ndarray::ArrayBase<A, D> {
+    fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
+        visitor.other(path, self.shape().iter().copied().collect());
     }
 }
 
