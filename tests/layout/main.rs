@@ -3,6 +3,7 @@
 mod axes;
 mod images;
 mod join;
+mod linalg;
 mod parts;
 
 use tensor_core::prelude::*;

@@ -13,6 +13,7 @@ pub(crate) mod gather;
 mod instances;
 pub(crate) mod isa;
 pub(crate) mod join;
+pub(crate) mod linalg;
 pub(crate) mod map;
 pub(crate) mod matmul;
 mod output;

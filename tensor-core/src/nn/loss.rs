@@ -122,7 +122,7 @@ pub fn try_sparse_cross_entropy<T: Float, S: Shape, K: Storage, I: Integer, R, L
 where
     R: Shape + LabelsFor<S>,
 {
-    Ok(logits.try_sparse_softmax_cross_entropy(labels)?.mean(..))
+    Ok(logits.to_tensor().try_sparse_softmax_cross_entropy(labels)?.mean(..))
 }
 
 /// The share of rows whose largest score is at their label. The classes are the last axis.

@@ -6,7 +6,7 @@ use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Output, Strided, reduce};
 use crate::shape::{SameShape, Shape};
 use crate::storage::Storage;
-use crate::tensor::{IntoTensor, Tensor, TensorBase, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 /// The shape of the class labels for logits of shape `Logits`.
 #[diagnostic::on_unimplemented(
@@ -39,7 +39,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn sparse_softmax_cross_entropy<I: Integer, R: IntoTensor<I>>(
         &self,
         labels: R,
-    ) -> Tensor<T, S::WithoutLast>
+    ) -> TensorBase<T, S::WithoutLast, K::With<R::Storage>>
     where
         T: Float,
         R::Shape: LabelsFor<S>,
@@ -51,7 +51,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn try_sparse_softmax_cross_entropy<I: Integer, R: IntoTensor<I>>(
         &self,
         labels: R,
-    ) -> Result<Tensor<T, S::WithoutLast>>
+    ) -> Result<TensorBase<T, S::WithoutLast, K::With<R::Storage>>>
     where
         T: Float,
         R::Shape: LabelsFor<S>,
@@ -59,8 +59,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         lend!(labels);
         check_labels("cross_entropy", self.sizes(), labels.strided())?;
         let labels = labels.cast::<i64>();
-        let mut result = Tensor::build("cross_entropy", labels.sizes(), |out| {
-            losses(out, self.strided(), labels.strided())
+        let logs = TensorBase::<T, S, K::Owned>::build("cross_entropy", self.sizes(), |out| {
+            reduce::softmax(Isa::best(), out, self.strided(), labels.rank(), true)
+        })?;
+        let mut result = TensorBase::build("cross_entropy", labels.sizes(), |out| {
+            losses(out, logs.strided(), labels.strided())
         })?;
         record!(result = Op::CrossEntropy, self, labels);
         Ok(result)
@@ -92,11 +95,10 @@ fn in_order<I: Copy>(x: Strided<'_, I>) -> impl Iterator<Item = I> {
     Positions::new(x.offset, x.sizes, x.strides).map(move |at| x.data[at])
 }
 
-fn losses<T: Float>(out: &mut Output<'_, T>, logits: Strided<'_, T>, labels: Strided<'_, i64>) {
-    let last = labels.sizes.len();
-    let logs =
-        Output::into_vec(logits.len(), |out| reduce::softmax(Isa::best(), out, logits, last, true));
-    for (row, label) in logs.chunks_exact(logits.sizes[last].max(1)).zip(in_order(labels)) {
-        out.push(T::ZERO - row[label as usize]);
+/// `logs` is the log-softmax, in row-major order.
+fn losses<T: Float>(out: &mut Output<'_, T>, logs: Strided<'_, T>, labels: Strided<'_, i64>) {
+    let classes = logs.sizes[labels.sizes.len()];
+    for (row, label) in in_order(labels).enumerate() {
+        out.push(T::ZERO - logs.data[logs.offset + row * classes + label as usize]);
     }
 }

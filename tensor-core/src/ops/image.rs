@@ -31,26 +31,26 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "interpolate", alias = "upsample")]
     #[inline]
     #[track_caller]
-    pub fn resize<H: IntoDim, W: IntoDim>(
+    pub fn resize<H: IntoDim, W: IntoDim, R: Shape>(
         &self,
         size: (H, W),
-    ) -> TensorBase<f32, S::Resized<H::Dim, W::Dim>, K::Owned>
+    ) -> TensorBase<f32, R, K::Owned>
     where
         T: Real,
-        S: Images,
+        S: Images<Resized<H::Dim, W::Dim> = R>,
     {
         or_panic(self.try_resize(size))
     }
 
     /// [`resize`](Self::resize) with its error returned.
     #[inline]
-    pub fn try_resize<H: IntoDim, W: IntoDim>(
+    pub fn try_resize<H: IntoDim, W: IntoDim, R: Shape>(
         &self,
         (height, width): (H, W),
-    ) -> Result<TensorBase<f32, S::Resized<H::Dim, W::Dim>, K::Owned>>
+    ) -> Result<TensorBase<f32, R, K::Owned>>
     where
         T: Real,
-        S: Images,
+        S: Images<Resized<H::Dim, W::Dim> = R>,
     {
         const {
             let empty = matches!((H::Dim::SIZE, W::Dim::SIZE), (Some(0), _) | (_, Some(0)));
@@ -129,18 +129,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 3 or 4.
     #[inline]
     #[track_caller]
-    pub fn rot90(&self) -> TensorBase<T, S::Turned, K::Viewed<'_>>
+    pub fn rot90<R: Shape>(&self) -> TensorBase<T, R, K::Viewed<'_>>
     where
-        S: Images,
+        S: Images<Turned = R>,
     {
         or_panic(self.try_rot90())
     }
 
     /// [`rot90`](Self::rot90) with its error returned.
     #[inline]
-    pub fn try_rot90(&self) -> Result<TensorBase<T, S::Turned, K::Viewed<'_>>>
+    pub fn try_rot90<R: Shape>(&self) -> Result<TensorBase<T, R, K::Viewed<'_>>>
     where
-        S: Images,
+        S: Images<Turned = R>,
     {
         self.turned(1)
     }
@@ -152,21 +152,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 3 or 4.
     #[inline]
     #[track_caller]
-    pub fn rot90_by(&self, turns: isize) -> TensorBase<T, S::Resized<Dyn, Dyn>, K::Viewed<'_>>
+    pub fn rot90_by<R: Shape>(&self, turns: isize) -> TensorBase<T, R, K::Viewed<'_>>
     where
-        S: Images,
+        S: Images<Resized<Dyn, Dyn> = R>,
     {
         or_panic(self.try_rot90_by(turns))
     }
 
     /// [`rot90_by`](Self::rot90_by) with its error returned.
     #[inline]
-    pub fn try_rot90_by(
-        &self,
-        turns: isize,
-    ) -> Result<TensorBase<T, S::Resized<Dyn, Dyn>, K::Viewed<'_>>>
+    pub fn try_rot90_by<R: Shape>(&self, turns: isize) -> Result<TensorBase<T, R, K::Viewed<'_>>>
     where
-        S: Images,
+        S: Images<Resized<Dyn, Dyn> = R>,
     {
         self.turned(turns.rem_euclid(4))
     }

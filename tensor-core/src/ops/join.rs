@@ -1,4 +1,7 @@
 //! Joining tensors along a new axis or one that they have.
+//!
+//! The result's shape is a parameter that a bound fixes. Spelt out in the return type of a free
+//! function, it would report each mistake a second time.
 
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
@@ -7,12 +10,10 @@ use crate::kernels::join::join;
 use crate::shape::join::{ShapeList, assert_joins};
 use crate::shape::rank::resolve_new_axis;
 use crate::shape::sizes::printable;
-use crate::shape::{AxisOf, Concat, DimInfo, NewAxis, Shape, ShapeRepr, Stack, resolve_axis};
+use crate::shape::{AxisOf, ConcatAxis, DimInfo, NewAxis, Shape, Stack, resolve_axis};
 use crate::storage::{OwnedStorage, Parts};
 use crate::tensor::{TensorBase, TensorList};
 
-/// The shape of each tensor in the list `L`.
-type Part<T, L> = <<L as TensorList<T>>::Shapes as Stack>::Part;
 /// The number of tensors in the list `L`.
 type Len<T, L> = <<L as TensorList<T>>::Shapes as ShapeList>::Len;
 
@@ -35,18 +36,18 @@ type Len<T, L> = <<L as TensorList<T>>::Shapes as ShapeList>::Len;
 #[doc(alias = "pack")]
 #[inline]
 #[track_caller]
-pub fn stack<T: Element, L: TensorList<T, Shapes: Stack>>(
+pub fn stack<T: Element, L: TensorList<T, Shapes: Stack<Part = S>>, S: Shape>(
     tensors: L,
-) -> TensorBase<T, <Part<T, L> as ShapeRepr>::After<Len<T, L>>, L::Storage> {
+) -> TensorBase<T, S::After<Len<T, L>>, L::Storage> {
     or_panic(try_stack(tensors))
 }
 
 /// [`stack`] with its error returned.
 #[inline]
-pub fn try_stack<T: Element, L: TensorList<T, Shapes: Stack>>(
+pub fn try_stack<T: Element, L: TensorList<T, Shapes: Stack<Part = S>>, S: Shape>(
     tensors: L,
-) -> Result<TensorBase<T, <Part<T, L> as ShapeRepr>::After<Len<T, L>>, L::Storage>> {
-    tensors.with_parts(|parts| stacked(parts, <Part<T, L>>::DIMS, 0))
+) -> Result<TensorBase<T, S::After<Len<T, L>>, L::Storage>> {
+    tensors.with_parts(|parts| stacked(parts, S::DIMS, 0))
 }
 
 /// [`stack`], with the new axis at `axis` of the result.
@@ -62,20 +63,28 @@ pub fn try_stack<T: Element, L: TensorList<T, Shapes: Stack>>(
 /// As [`stack`], and if an axis that is checked at run time is out of range.
 #[inline]
 #[track_caller]
-pub fn stack_along<T: Element, L: TensorList<T, Shapes: Stack>, A: NewAxis<Part<T, L>>>(
+pub fn stack_along<T: Element, L, A, S: Shape, R: Shape>(
     tensors: L,
     axis: A,
-) -> TensorBase<T, A::With<Len<T, L>>, L::Storage> {
+) -> TensorBase<T, R, L::Storage>
+where
+    L: TensorList<T, Shapes: Stack<Part = S>>,
+    A: NewAxis<S, With<Len<T, L>> = R>,
+{
     or_panic(try_stack_along(tensors, axis))
 }
 
 /// [`stack_along`] with its error returned.
 #[inline]
-pub fn try_stack_along<T: Element, L: TensorList<T, Shapes: Stack>, A: NewAxis<Part<T, L>>>(
+pub fn try_stack_along<T: Element, L, A, S: Shape, R: Shape>(
     tensors: L,
     axis: A,
-) -> Result<TensorBase<T, A::With<Len<T, L>>, L::Storage>> {
-    tensors.with_parts(|parts| stacked(parts, <Part<T, L>>::DIMS, axis.position()))
+) -> Result<TensorBase<T, R, L::Storage>>
+where
+    L: TensorList<T, Shapes: Stack<Part = S>>,
+    A: NewAxis<S, With<Len<T, L>> = R>,
+{
+    tensors.with_parts(|parts| stacked(parts, S::DIMS, NewAxis::position(axis)))
 }
 
 /// Tensors joined along `axis`, the only axis in which they may differ. Each element is copied once.
@@ -95,20 +104,20 @@ pub fn try_stack_along<T: Element, L: TensorList<T, Shapes: Stack>, A: NewAxis<P
 #[doc(alias = "concatenate", alias = "cat", alias = "hstack", alias = "vstack")]
 #[inline]
 #[track_caller]
-pub fn concat<T: Element, L: TensorList<T, Shapes: Concat<A>>, A>(
+pub fn concat<T: Element, L: TensorList<T>, A: ConcatAxis<L::Shapes, Output = R>, R: Shape>(
     tensors: L,
     axis: A,
-) -> TensorBase<T, <L::Shapes as Concat<A>>::Output, L::Storage> {
+) -> TensorBase<T, R, L::Storage> {
     or_panic(try_concat(tensors, axis))
 }
 
 /// [`concat`](concat()) with its error returned.
 #[inline]
-pub fn try_concat<T: Element, L: TensorList<T, Shapes: Concat<A>>, A>(
+pub fn try_concat<T: Element, L: TensorList<T>, A: ConcatAxis<L::Shapes, Output = R>, R: Shape>(
     tensors: L,
     axis: A,
-) -> Result<TensorBase<T, <L::Shapes as Concat<A>>::Output, L::Storage>> {
-    tensors.with_parts(|parts| concatenated(parts, L::Shapes::position(axis)))
+) -> Result<TensorBase<T, R, L::Storage>> {
+    tensors.with_parts(|parts| concatenated(parts, ConcatAxis::position(axis)))
 }
 
 /// A [`concat`](concat()) whose result the caller names, for any size and for generic code. Static
@@ -142,7 +151,7 @@ pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>>(
     #[inline(always)]
     fn checked<R: Shape, L: ShapeList, A: AxisOf<R>>(axis: A) -> isize {
         const { assert_joins::<L, R>("concat", A::STATIC) };
-        axis.position()
+        AxisOf::position(axis)
     }
     tensors.with_parts(|parts| concatenated(parts, checked::<R, L::Shapes, _>(axis)))
 }

@@ -7,7 +7,6 @@ mod any_size;
 mod broadcast;
 mod composed;
 pub(crate) mod conv;
-#[cfg(feature = "alloc")]
 pub(crate) mod cross_entropy;
 mod cumsum;
 pub(crate) mod elementwise;
@@ -15,6 +14,7 @@ mod extreme;
 mod gather;
 mod image;
 pub(crate) mod join;
+mod linalg;
 pub(crate) mod map_fn;
 #[cfg(feature = "alloc")]
 mod mask;
@@ -24,6 +24,7 @@ mod one_hot;
 mod operators;
 pub(crate) mod pad;
 mod pool;
+mod quantize;
 mod rank;
 mod reduce;
 mod reshape;

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::pad::{self, Border};
 use crate::shape::extend::extended;
 use crate::shape::outline::Outline;
-use crate::shape::{IntoShape, Pad, Shape, ShapeRepr, Tile};
+use crate::shape::{IntoShape, Multiples, Shape, Widths};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, View, record};
 
@@ -38,29 +38,23 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time list does not have one width for each axis, or a mirror is too wide.
     #[inline]
     #[track_caller]
-    pub fn pad<B: IntoShape, A: IntoShape>(
+    pub fn pad<B: IntoShape, A: Widths<S, B::Shape>>(
         &self,
         before: B,
         after: A,
         mode: PadMode<T>,
-    ) -> TensorBase<T, <S as Pad<B::Shape, A::Shape>>::Output, K::Owned>
-    where
-        S: Pad<B::Shape, A::Shape>,
-    {
+    ) -> TensorBase<T, A::Output, K::Owned> {
         or_panic(self.try_pad(before, after, mode))
     }
 
     /// [`pad`](Self::pad) with its error returned.
     #[inline]
-    pub fn try_pad<B: IntoShape, A: IntoShape>(
+    pub fn try_pad<B: IntoShape, A: Widths<S, B::Shape>>(
         &self,
         before: B,
         after: A,
         mode: PadMode<T>,
-    ) -> Result<TensorBase<T, <S as Pad<B::Shape, A::Shape>>::Output, K::Owned>>
-    where
-        S: Pad<B::Shape, A::Shape>,
-    {
+    ) -> Result<TensorBase<T, A::Output, K::Owned>> {
         self.try_pad_as(before, after, mode)
     }
 
@@ -112,25 +106,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time list does not have one multiple for each axis.
     #[inline]
     #[track_caller]
-    pub fn tile<M: IntoShape>(
-        &self,
-        multiples: M,
-    ) -> TensorBase<T, <S as Tile<M::Shape>>::Output, K::Owned>
-    where
-        S: Tile<M::Shape>,
-    {
+    pub fn tile<M: Multiples<S>>(&self, multiples: M) -> TensorBase<T, M::Output, K::Owned> {
         or_panic(self.try_tile(multiples))
     }
 
     /// [`tile`](Self::tile) with its error returned.
     #[inline]
-    pub fn try_tile<M: IntoShape>(
+    pub fn try_tile<M: Multiples<S>>(
         &self,
         multiples: M,
-    ) -> Result<TensorBase<T, <S as Tile<M::Shape>>::Output, K::Owned>>
-    where
-        S: Tile<M::Shape>,
-    {
+    ) -> Result<TensorBase<T, M::Output, K::Owned>> {
         self.try_tile_as(multiples)
     }
 

@@ -34,18 +34,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "mT")]
     #[inline]
     #[track_caller]
-    pub fn matrix_transpose(&self) -> TensorBase<T, S::Transposed, K::Viewed<'_>>
+    pub fn matrix_transpose<R: Shape>(&self) -> TensorBase<T, R, K::Viewed<'_>>
     where
-        S: Matrices,
+        S: Matrices<Transposed = R>,
     {
         or_panic(self.try_matrix_transpose())
     }
 
     /// [`matrix_transpose`](Self::matrix_transpose) with its error returned.
     #[inline]
-    pub fn try_matrix_transpose(&self) -> Result<TensorBase<T, S::Transposed, K::Viewed<'_>>>
+    pub fn try_matrix_transpose<R: Shape>(&self) -> Result<TensorBase<T, R, K::Viewed<'_>>>
     where
-        S: Matrices,
+        S: Matrices<Transposed = R>,
     {
         self.exchanged("matrix_transpose", resolve_axis("matrix_transpose", -2, self.sizes())?)
     }

@@ -16,6 +16,9 @@ use super::{Dim, Dyn, Shape};
 /// Given one impl, rustc commits to it unchecked and then reports each bound inside that fails. A
 /// second impl, which never applies, makes it check first and report this trait alone. `Output` then
 /// stays unknown, so a rule that is applied to it adds no second error.
+///
+/// That works only if the parameters are known by then. So an operation states its bound on its last
+/// argument, because rustc tries no bound before it knows the type that the bound is on.
 macro_rules! rule {
     (
         $(#[$attribute:meta])*
@@ -44,6 +47,21 @@ macro_rules! rule {
     };
 }
 pub(super) use rule;
+
+/// Declares a trait that only passes on what some rules give. An error lists the impls of the trait
+/// that asked for the failing rule, unless that trait has just a blanket impl, as this one does.
+macro_rules! step {
+    ($name:ident<$($parameter:ident),*> for $this:ident = $output:ty where $($bounds:tt)*) => {
+        pub trait $name<$($parameter),*> {
+            type Output: $crate::shape::Shape;
+        }
+
+        impl<$this, $($parameter),*> $name<$($parameter),*> for $this where $($bounds)* {
+            type Output = $output;
+        }
+    };
+}
+pub(super) use step;
 
 pub struct Decoy<X>(X);
 

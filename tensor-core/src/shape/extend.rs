@@ -4,34 +4,34 @@ use super::compute::{Addition, Adjust, Adjusted, Multiplication, rule};
 use super::message::Message;
 use super::outline::{Outline, product, sum};
 use super::table::Count;
-use super::{AnyShape, Dim, SameShape, Shape, ShapeRepr};
+use super::{AnyShape, Dim, IntoShape, SameShape, Shape, ShapeRepr};
 
-/// A shape that can be repeated `Multiples` times along its axes.
-pub trait Tile<Multiples> {
+/// How often to repeat each axis of shape `S`: the result of [`dims!`](crate::dims!), or a list.
+pub trait Multiples<S>: IntoShape {
     /// The shape of the result.
     type Output: Shape;
 }
 
-/// A shape that can take the widths `Before` and `After` at the ends of its axes.
-pub trait Pad<Before, After> {
+/// The widths to add at the end of each axis of shape `S`, with `Before` at the start.
+pub trait Widths<S, Before>: IntoShape {
     /// The shape of the result.
     type Output: Shape;
 }
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot tile shape `{Self}` by `{Multiples}`: it needs one multiple for each axis",
+        message = "cannot tile shape `{Self}` by `{M}`: it needs one multiple for each axis",
         note = "a multiple of 1 leaves an axis as it is"
     )]
-    TiledRank<Multiples> for S -> Shape = S where S: Shape + SameRank<Multiples>
+    TiledRank<M> for S -> Shape = S where S: Shape + SameRank<M>
 }
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot tile shape `{Self}` by `{Multiples}`: a size is generic or off the size table",
+        message = "cannot tile shape `{Self}` by `{M}`: a size is generic or off the size table",
         note = "name the result with `tile_as::<shape![..]>`, which takes any size"
     )]
-    TiledSize<Multiples> for S -> Shape = S::Zipped where S: Zip<Multiplication, Multiples>
+    TiledSize<M> for S -> Shape = S::Zipped where S: Zip<Multiplication, M>
 }
 
 rule! {
@@ -52,12 +52,18 @@ rule! {
     where S: Zip<Addition, Before, Zipped: Zip<Addition, After>>
 }
 
-impl<S: TiledRank<M, Output: TiledSize<M>>, M> Tile<M> for S {
-    type Output = <<S as TiledRank<M>>::Output as TiledSize<M>>::Output;
+impl<S, M: IntoShape> Multiples<S> for M
+where
+    S: TiledRank<M::Shape, Output: TiledSize<M::Shape>>,
+{
+    type Output = <<S as TiledRank<M::Shape>>::Output as TiledSize<M::Shape>>::Output;
 }
 
-impl<S: PaddedRank<B, A, Output: PaddedSize<B, A>>, B, A> Pad<B, A> for S {
-    type Output = <<S as PaddedRank<B, A>>::Output as PaddedSize<B, A>>::Output;
+impl<S, B, A: IntoShape> Widths<S, B> for A
+where
+    S: PaddedRank<B, A::Shape, Output: PaddedSize<B, A::Shape>>,
+{
+    type Output = <<S as PaddedRank<B, A::Shape>>::Output as PaddedSize<B, A::Shape>>::Output;
 }
 
 pub trait SameRank<Other> {}

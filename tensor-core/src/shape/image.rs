@@ -248,21 +248,24 @@ type Filtered<S, F, W> = <Matched<S, F> as Convolved<F, W>>::Output;
 
 impl<W: Sliding, S, F> Convolves<S, F> for W
 where
-    S: FilterRank<F, Output: FilterChannels<F, Output: Convolved<F, W, Output: Outputs<F>>>>,
+    W::Then<S>:
+        FilterRank<F, Output: FilterChannels<F, Output: Convolved<F, W, Output: Outputs<F>>>>,
 {
-    type Output = <Filtered<S, F, W> as Outputs<F>>::Output;
+    type Output = <Filtered<W::Then<S>, F, W> as Outputs<F>>::Output;
 }
 
 impl<W: Sliding, S, F> ConvolvesDepthwise<S, F> for W
 where
-    S: FilterRank<F, Output: FilterChannels<F, Output: Convolved<F, W, Output: Multiplied<F>>>>,
+    W::Then<S>:
+        FilterRank<F, Output: FilterChannels<F, Output: Convolved<F, W, Output: Multiplied<F>>>>,
 {
-    type Output = <Filtered<S, F, W> as Multiplied<F>>::Output;
+    type Output = <Filtered<W::Then<S>, F, W> as Multiplied<F>>::Output;
 }
 
 impl<W: Sliding, S, Size> Pools<S, Size> for W
 where
-    S: PoolRank<Output: Undilated<W, Output: Pooled<Size, W>>>,
+    W::Then<S>: PoolRank<Output: Undilated<W, Output: Pooled<Size, W>>>,
 {
-    type Output = <<<S as PoolRank>::Output as Undilated<W>>::Output as Pooled<Size, W>>::Output;
+    type Output =
+        <<<W::Then<S> as PoolRank>::Output as Undilated<W>>::Output as Pooled<Size, W>>::Output;
 }

@@ -2,11 +2,11 @@
 
 use core::marker::PhantomData;
 
-use super::compute::{Evaluate, Plus, Times, Value, rule};
+use super::compute::{Evaluate, Plus, Times, Value, rule, step};
 use super::message::Message;
 use super::outline::{Outline, product, sum};
 use super::sizes::may_match;
-use super::{AnyShape, AxisOf, Const, Dim, DimInfo, Dyn, SameShape, Shape};
+use super::{AnyShape, Axes, AxisOf, Const, Dim, DimInfo, Dyn, Position, SameShape, Sealed, Shape};
 
 /// `N` tensors of shape `S`.
 pub struct Repeated<S, N>(PhantomData<(S, N)>);
@@ -26,14 +26,39 @@ pub trait Stack: ShapeList {
     type Part: Shape;
 }
 
-/// The shapes of tensors that can be joined along the axis `A`.
-pub trait Concat<A>: ShapeList {
+/// An axis along which tensors of these `Shapes` can be joined.
+#[diagnostic::on_unimplemented(
+    message = "cannot concat along `{Self}`: it is not one axis",
+    note = "write one axis, as in `axis![0]` or `axis![-1]`"
+)]
+pub trait ConcatAxis<Shapes>: Sealed {
     /// The joined shape.
     type Output: Shape;
 
-    /// The axis's position as written.
+    /// The position as written.
     #[doc(hidden)]
-    fn position(axis: A) -> isize;
+    fn position(self) -> isize;
+}
+
+impl<L: ShapeList + StackAll> Stack for L {
+    type Part = L::Part;
+}
+
+impl<P: Position<AnyShape>, L: JoinAll<Self>> ConcatAxis<L> for Axes<(P,)> {
+    type Output = L::Output;
+
+    #[inline(always)]
+    fn position(self) -> isize {
+        self.0.0.get()
+    }
+}
+
+pub trait StackAll {
+    type Part: Shape;
+}
+
+pub trait JoinAll<A> {
+    type Output: Shape;
 }
 
 rule! {
@@ -90,7 +115,18 @@ type Opened<S, A> = <A as AxisOf<S>>::With<Dyn>;
 type Common<S, Other, A> = <Opened<S, A> as SameShape<Opened<Other, A>>>::Output;
 type WithAxis<S, A> = <S as HasConcatAxis<A>>::Output;
 type Matched<S, Other, A> = <WithAxis<S, A> as OtherAxesMatch<Other, A>>::Output;
-type Joined<S, Other, A> = <Matched<S, Other, A> as JoinedSize<Other, A>>::Output;
+type Joined<S, Other, A> = <S as JoinPair<Other, A>>::Output;
+
+step!(StackPair<Other> for S = <S as StacksWith<Other>>::Output where S: StacksWith<Other>);
+step!(JoinOne<A> for S = WithAxis<S, A> where S: HasConcatAxis<A>);
+step! {
+    JoinPair<Other, A> for S = <Matched<S, Other, A> as JoinedSize<Other, A>>::Output
+    where S: HasConcatAxis<A, Output: OtherAxesMatch<Other, A, Output: JoinedSize<Other, A>>>
+}
+step! {
+    JoinCopies<N, A> for S = <WithAxis<S, A> as RepeatedSize<N, A>>::Output
+    where S: HasConcatAxis<A, Output: RepeatedSize<N, A>>
+}
 
 impl<S: Shape, N: Dim> ShapeList for Repeated<S, N> {
     type Len = N;
@@ -98,33 +134,20 @@ impl<S: Shape, N: Dim> ShapeList for Repeated<S, N> {
     const TIMES: Option<usize> = N::SIZE;
 }
 
-impl<S: Shape, N: Dim> Stack for Repeated<S, N> {
+impl<S: Shape, N: Dim> StackAll for Repeated<S, N> {
     type Part = S;
 }
 
-impl<S: Shape, N: Dim, A: AxisOf<AnyShape>> Concat<A> for Repeated<S, N>
-where
-    S: HasConcatAxis<A, Output: RepeatedSize<N, A>>,
-{
-    type Output = <WithAxis<S, A> as RepeatedSize<N, A>>::Output;
-
-    #[inline(always)]
-    fn position(axis: A) -> isize {
-        axis.position()
-    }
+impl<S: JoinCopies<N, A>, N, A> JoinAll<A> for Repeated<S, N> {
+    type Output = S::Output;
 }
 
-impl<S: Shape> Stack for (S,) {
+impl<S: Shape> StackAll for (S,) {
     type Part = S;
 }
 
-impl<S: Shape + HasConcatAxis<A>, A: AxisOf<AnyShape>> Concat<A> for (S,) {
-    type Output = WithAxis<S, A>;
-
-    #[inline(always)]
-    fn position(axis: A) -> isize {
-        axis.position()
-    }
+impl<S: JoinOne<A>, A> JoinAll<A> for (S,) {
+    type Output = S::Output;
 }
 
 macro_rules! tuples {
@@ -139,25 +162,20 @@ macro_rules! tuples {
     )*};
     (@fold $only:ident) => {};
     (@fold $first:ident $second:ident $($rest:ident)*) => {
-        impl<$first: Shape, $second: Shape, $($rest: Shape),*> Stack for ($first, $second, $($rest,)*)
+        impl<$first: Shape, $second: Shape, $($rest: Shape),*> StackAll for ($first, $second, $($rest,)*)
         where
-            $first: StacksWith<$second>,
-            (<$first as StacksWith<$second>>::Output, $($rest,)*): Stack,
+            $first: StackPair<$second>,
+            (<$first as StackPair<$second>>::Output, $($rest,)*): StackAll,
         {
-            type Part = <(<$first as StacksWith<$second>>::Output, $($rest,)*) as Stack>::Part;
+            type Part = <(<$first as StackPair<$second>>::Output, $($rest,)*) as StackAll>::Part;
         }
 
-        impl<A, $first: Shape, $second: Shape, $($rest: Shape),*> Concat<A> for ($first, $second, $($rest,)*)
+        impl<A, $first: Shape, $second: Shape, $($rest: Shape),*> JoinAll<A> for ($first, $second, $($rest,)*)
         where
-            $first: HasConcatAxis<A, Output: OtherAxesMatch<$second, A, Output: JoinedSize<$second, A>>>,
-            (Joined<$first, $second, A>, $($rest,)*): Concat<A>,
+            $first: JoinPair<$second, A>,
+            (Joined<$first, $second, A>, $($rest,)*): JoinAll<A>,
         {
-            type Output = <(Joined<$first, $second, A>, $($rest,)*) as Concat<A>>::Output;
-
-            #[inline(always)]
-            fn position(axis: A) -> isize {
-                <(Joined<$first, $second, A>, $($rest,)*)>::position(axis)
-            }
+            type Output = <(Joined<$first, $second, A>, $($rest,)*) as JoinAll<A>>::Output;
         }
     };
 }

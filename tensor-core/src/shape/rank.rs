@@ -147,7 +147,7 @@ rule! {
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot flatten shape `{Self}` from axis `{A}`: the merged size is generic or off the size table",
+        message = "cannot flatten shape `{Self}` from `{A}`: the merged size is generic or off the size table",
         note = "name the result with `flatten_as::<shape![..]>`, which takes any size"
     )]
     FlatSize<A> for S -> Shape = A::Replaced<Value<A::Dims>> where A: Tail<S, Dims: Evaluate>
@@ -188,6 +188,7 @@ macro_rules! all_axes {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<S: WithoutOnes> Squeeze<S> for $all where Self: AxesOf<AnyShape> {
             type Output = S::Output;
             const ALL: bool = true;
@@ -209,8 +210,10 @@ impl<S, A: FirstAxis + FlattenFrom<S, Output: FlatSize<A>>> Flatten<S> for A {
 
 /// Axes of size 1 in shape `S`: `..` for all of them, or a list in [`axis!`](crate::axis!).
 #[diagnostic::on_unimplemented(
-    message = "cannot squeeze `{Self}` out of shape `{S}`",
-    note = "write `..` for every axis of size 1, or list them as in `axis![0, -1]`"
+    message = "cannot squeeze `{Self}` out of shape `{S}`: it does not name axes of size 1",
+    label = "only axes of size 1 can be removed",
+    note = "list each axis once, as in `axis![0, -1]`; `..` takes them all, if the sizes are on the size table",
+    note = "to take one entry of a longer axis, index it, as in `x.slice(s![0])`"
 )]
 pub trait Squeeze<S>: AxesOf<AnyShape> {
     /// The shape without them.
@@ -222,37 +225,19 @@ pub trait Squeeze<S>: AxesOf<AnyShape> {
 }
 
 rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot squeeze the axes `{Self}` of shape `{S}`: one is out of range or repeated",
-        note = "a shape of rank n has axes 0 to n - 1, also written -n to -1, and each may be listed once"
-    )]
-    SqueezedAxes<S> for L -> Shape = S where Axes<L>: AxesOf<S>, S: Shape
+    WithoutOnesAt<S> for L -> Shape = <Axes<L> as AxesOf<S>>::Reduced where L: Ones<S>, Axes<L>: AxesOf<S>
 }
 
 rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot squeeze the axes `{L}` of shape `{Self}`: each must have size 1",
-        label = "only an axis of size 1 can be removed",
-        note = "to take one entry of a longer axis, index it, as in `x.slice(s![0])`"
-    )]
-    HasOnesAt<L> for S -> Shape = <Axes<L> as AxesOf<S>>::Reduced where L: Ones<S>, Axes<L>: AxesOf<S>
-}
-
-rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot tell which axes of shape `{Self}` to squeeze: a size is generic or off the size table",
-        note = "list the axes, as in `squeeze(axis![0])`"
-    )]
     WithoutOnes<> for S -> Shape = S::Left where S: DropOnes
 }
 
 #[diagnostic::do_not_recommend]
-impl<S, L> Squeeze<S> for Axes<L>
+impl<S, L: Listed + WithoutOnesAt<S>> Squeeze<S> for Axes<L>
 where
-    L: Listed + SqueezedAxes<S, Output: HasOnesAt<L>>,
     Self: AxesOf<AnyShape>,
 {
-    type Output = <<L as SqueezedAxes<S>>::Output as HasOnesAt<L>>::Output;
+    type Output = L::Output;
 }
 
 /// What stands inside `axis![]`, other than `..`.

@@ -1,13 +1,15 @@
 //! The sizes of the parts that an axis is split into.
 
-use typenum::{U0, U1};
+use typenum::{U0, U1, UInt, UTerm};
 
-use super::compute::{Equal, Evaluate, ExactlyOver, Minus, Plus, Value, rule};
+use super::compute::{Equal, Evaluate, ExactlyOver, Minus, Plus, Value, rule, step};
 use super::join::Repeated;
 use super::reshape::{Inferred, Request};
 use super::same::Widens;
 use super::table::{Count, Known, Unknown};
-use super::{AnyShape, At, AxisOf, Const, Dim, DimRepr, Dyn, IntoShape, Position, Shape};
+use super::{
+    AnyShape, At, AxisOf, Const, Dim, DimRepr, Dyn, IntoShape, Position, Shape, ShapeParts,
+};
 
 /// A dim of shape `S` that divides into `N` equal parts.
 pub trait EqualParts<N, S> {
@@ -73,10 +75,34 @@ rule! {
 
 /// The place of the `-1` counts as 1 in the sum.
 type Rest<D, Sizes> = Minus<Plus<D, Known<U1>>, <Sizes as SizeList>::Sum>;
-type Left<D, Sizes, S> = <<D as CountedAxis<S>>::Output as Leaves<Sizes, S>>::Output;
+type Left<D, Sizes, S> = <<D as LeftOver<Sizes, S>>::Output as ShapeParts>::Last;
 
-impl<D: CountedAxis<S, Output: DividesInto<N, S>>, N, S> EqualParts<N, S> for D {
-    type Part = <<D as CountedAxis<S>>::Output as DividesInto<N, S>>::Output;
+step!(Total<Sizes, S> for D = () where D: CountedAxis<S, Output: AddsUpTo<Sizes, S>>);
+step! {
+    LeftOver<Sizes, S> for D = (<<D as CountedAxis<S>>::Output as Leaves<Sizes, S>>::Output,)
+    where D: CountedAxis<S, Output: Leaves<Sizes, S>>
+}
+
+impl<D, N: Count<Count: Then<D>>, S> EqualParts<N, S> for D
+where
+    Ready<D, N>: CountedAxis<S, Output: DividesInto<N, S>>,
+{
+    type Part = <<Ready<D, N> as CountedAxis<S>>::Output as DividesInto<N, S>>::Output;
+}
+
+/// `D`, once `N` is known. A pattern gives `N` late, and a rule must not be tried before then.
+type Ready<D, N> = <<N as Count>::Count as Then<D>>::Next;
+
+pub trait Then<X> {
+    type Next;
+}
+
+impl<X> Then<X> for Known<UTerm> {
+    type Next = X;
+}
+
+impl<U, B, X> Then<X> for Known<UInt<U, B>> {
+    type Next = X;
 }
 
 impl<L: IntoShape<Shape: SizeList>, D, S> PartSizes<D, S> for L
@@ -88,7 +114,7 @@ where
 
 impl<L: IntoShape, const AT: isize, D, S> PartSizes<D, S> for Inferred<L, AT>
 where
-    D: CountedAxis<S, Output: Leaves<L::Shape, S>>,
+    D: LeftOver<L::Shape, S>,
     At<AT>: Position<L::Shape, With<Left<D, L::Shape, S>>: SizeList>,
 {
     type Dims = <At<AT> as Position<L::Shape>>::With<Left<D, L::Shape, S>>;
@@ -125,7 +151,7 @@ macro_rules! size_lists {
 
         impl<D, S, $first, $($rest),*> Checked<D, S> for ($first, $($rest,)*)
         where
-            D: CountedAxis<S, Output: AddsUpTo<Self, S>>,
+            D: Total<Self, S>,
         {
         }
 

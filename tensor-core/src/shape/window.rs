@@ -98,6 +98,9 @@ pub trait Sliding: Sealed + Copy {
     type Strides: Steps;
     #[doc(hidden)]
     type Dilations: Steps;
+    /// `X`. A rule applied to this stays silent if `Self` is not a window.
+    #[doc(hidden)]
+    type Then<X>;
 
     #[doc(hidden)]
     fn options(self) -> Options;
@@ -118,6 +121,7 @@ impl<P: PaddingRule, S: Steps, D: Steps> Sliding for Window<P, S, D> {
     type Padding = P;
     type Strides = S;
     type Dilations = D;
+    type Then<X> = X;
 
     #[inline(always)]
     fn options(self) -> Options {

@@ -1,0 +1,219 @@
+//! Determinants, inverses, linear systems and Cholesky factors of small matrices.
+
+use crate::element::{Element, Float};
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::linalg;
+use crate::shape::{RightSide, Shape, Square};
+use crate::storage::{OwnedStorage, Storage};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
+
+/// # Linear algebra
+///
+/// Each takes a square matrix, or a batch of them on the last two axes, and works in the elements'
+/// own precision. Static shapes need no allocator. They are meant for small matrices, and have no
+/// gradient.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let a = inline![[4.0, 2.0], [2.0, 5.0]];
+/// assert_eq!(a.determinant().item(), 16.0);
+/// assert_eq!(a.solve([8.0, 12.0]), inline![1.0, 2.0]);
+/// assert_eq!(a.inverse() * 16.0, inline![[5.0, -2.0], [-2.0, 4.0]]);
+/// assert_eq!(a.cholesky(), inline![[2.0, 0.0], [1.0, 2.0]]);
+/// assert!(inline![[1.0, 2.0], [2.0, 4.0]].try_inverse().is_err());
+/// ```
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The determinant of each matrix.
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes are not square.
+    #[doc(alias = "det")]
+    #[inline]
+    #[track_caller]
+    pub fn determinant<R: Shape>(&self) -> TensorBase<T, R, K::Owned>
+    where
+        T: Float,
+        S: Square<Batch = R>,
+    {
+        or_panic(self.try_determinant())
+    }
+
+    /// [`determinant`](Self::determinant) with its error returned.
+    #[inline]
+    pub fn try_determinant<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>>
+    where
+        T: Float,
+        S: Square<Batch = R>,
+    {
+        let (batch, n) = square("determinant", self.sizes())?;
+        let mut work = self.scratch::<K::Owned>("determinant")?;
+        let work = work.make_mut();
+        let mut result = TensorBase::build("determinant", batch, |out| {
+            out.extend_with(out.remaining(), |i| linalg::determinant(nth(work, i, n * n), n))
+        })?;
+        record!(result = Op::Opaque("determinant"), self);
+        Ok(result)
+    }
+
+    /// The `x` for which `self.matmul(x)` is `b`: a vector, or matrices with the same batch axes. It
+    /// is quicker and more accurate than a product with the [`inverse`](Self::inverse).
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not fit, or a matrix is singular: a pivot is 0, or no more than the
+    /// rounding of the terms that were taken from it.
+    #[inline]
+    #[track_caller]
+    pub fn solve<B: IntoTensor<T, Shape: RightSide<S>>>(
+        &self,
+        b: B,
+    ) -> TensorBase<T, B::Shape, K::With<B::Storage>>
+    where
+        T: Float,
+        S: Square,
+    {
+        or_panic(self.try_solve(b))
+    }
+
+    /// [`solve`](Self::solve) with its error returned.
+    #[inline]
+    pub fn try_solve<B: IntoTensor<T, Shape: RightSide<S>>>(
+        &self,
+        b: B,
+    ) -> Result<TensorBase<T, B::Shape, K::With<B::Storage>>>
+    where
+        T: Float,
+        S: Square,
+    {
+        lend!(b);
+        let (batch, n) = square("solve", self.sizes())?;
+        let columns = match *b.sizes() {
+            [rows] if rows == n && batch.is_empty() => 1,
+            [ref own @ .., rows, columns] if rows == n && own.iter().eq(batch) => columns,
+            _ => {
+                let template = "cannot solve a system of shape [] for a right side of shape []";
+                return Err(Error::new(ErrorKind::Shape, "solve", template)
+                    .shape(self.sizes())
+                    .shape(b.sizes()));
+            }
+        };
+        let mut result = b.scratch("solve")?;
+        self.solve_in_place("solve", n, result.make_mut(), columns)?;
+        record!(result = Op::Opaque("solve"), self, b);
+        Ok(result)
+    }
+
+    /// The inverse of each matrix.
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes are not square, or a matrix is singular, as for [`solve`](Self::solve).
+    #[doc(alias = "inv")]
+    #[inline]
+    #[track_caller]
+    pub fn inverse(&self) -> TensorBase<T, S, K::Owned>
+    where
+        T: Float,
+        S: Square,
+    {
+        or_panic(self.try_inverse())
+    }
+
+    /// [`inverse`](Self::inverse) with its error returned.
+    #[inline]
+    pub fn try_inverse(&self) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Float,
+        S: Square,
+    {
+        let (_, n) = square("inverse", self.sizes())?;
+        let mut result = TensorBase::build("inverse", self.sizes(), |out| {
+            let matrices = out.fill(T::ZERO).chunks_exact_mut((n * n).max(1));
+            matrices.for_each(|matrix| (0..n).for_each(|k| matrix[k * n + k] = T::ONE));
+        })?;
+        self.solve_in_place("inverse", n, result.make_mut(), n)?;
+        record!(result = Op::Opaque("inverse"), self);
+        Ok(result)
+    }
+
+    /// For each matrix, the lower triangular `l` for which `l` times its transpose is that matrix. Only
+    /// the lower triangle is read.
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes are not square, or a matrix is not positive definite.
+    #[inline]
+    #[track_caller]
+    pub fn cholesky(&self) -> TensorBase<T, S, K::Owned>
+    where
+        T: Float,
+        S: Square,
+    {
+        or_panic(self.try_cholesky())
+    }
+
+    /// [`cholesky`](Self::cholesky) with its error returned.
+    #[inline]
+    pub fn try_cholesky(&self) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Float,
+        S: Square,
+    {
+        let (_, n) = square("cholesky", self.sizes())?;
+        let mut result = self.scratch("cholesky")?;
+        if !result.make_mut().chunks_exact_mut((n * n).max(1)).all(|a| linalg::cholesky(a, n)) {
+            return Err(Error::new(
+                ErrorKind::Value,
+                "cholesky",
+                "the matrix is not positive definite",
+            ));
+        }
+        record!(result = Op::Opaque("cholesky"), self);
+        Ok(result)
+    }
+
+    /// An untracked tensor of the same elements, to be changed.
+    #[inline(always)]
+    fn scratch<L: OwnedStorage>(&self, operation: &'static str) -> Result<TensorBase<T, S, L>> {
+        TensorBase::share(operation, self.parts())
+    }
+
+    #[inline(always)]
+    fn solve_in_place(
+        &self,
+        operation: &'static str,
+        n: usize,
+        b: &mut [T],
+        columns: usize,
+    ) -> Result<()>
+    where
+        T: Float,
+    {
+        let mut work = self.scratch::<K::Owned>(operation)?;
+        for (i, a) in work.make_mut().chunks_exact_mut((n * n).max(1)).enumerate() {
+            if !linalg::solve(a, n, nth(b, i, n * columns), columns) {
+                return Err(Error::new(ErrorKind::Value, operation, "the matrix is singular"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The batch axes, and the size of the matrices.
+#[inline(always)]
+fn square<'a>(operation: &'static str, sizes: &'a [usize]) -> Result<(&'a [usize], usize)> {
+    match *sizes {
+        [ref batch @ .., rows, columns] if rows == columns => Ok((batch, rows)),
+        _ => {
+            let template = "shape [] is not a square matrix or a batch of them";
+            Err(Error::new(ErrorKind::Shape, operation, template).shape(sizes))
+        }
+    }
+}
+
+#[inline(always)]
+fn nth<T>(matrices: &mut [T], index: usize, len: usize) -> &mut [T] {
+    &mut matrices[index * len..][..len]
+}

@@ -1,0 +1,109 @@
+//! Computing in 8 bits.
+
+use super::matmul::{Plan, Static};
+use crate::element::math::Ordered;
+use crate::element::{Element, Float, Integer, cast};
+use crate::error::{Result, or_panic};
+use crate::kernels::Isa;
+use crate::kernels::matmul::{self, fixed};
+use crate::shape::{MatMul, Shape, ShapeRepr};
+use crate::storage::Storage;
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
+
+/// # Quantisation
+///
+/// An integer `q` stands for the real number `(q - zero_point) * scale`. With zero points of 0, the
+/// scale of a product is the product of its operands' scales.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let x = inline![50.0, -20.5].quantize(0.5, 0);
+/// let w = inline![[25.0], [0.25]].quantize(0.25, 0);
+/// assert_eq!(x.widening_matmul(w), inline![9959]);
+/// assert_eq!(x.widening_matmul(w).dequantize(0.5 * 0.25, 0), inline![1244.875]);
+/// ```
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// `round(x / scale) + zero_point` for each element, kept within `i8`. Halves round to even, as in
+    /// ONNX's `QuantizeLinear`, and NaN gives 0.
+    #[doc(alias = "quantise", alias = "QuantizeLinear")]
+    #[inline]
+    pub fn quantize(&self, scale: T, zero_point: i8) -> TensorBase<i8, S, K::Owned>
+    where
+        T: Float,
+    {
+        let (scale, zero_point) = (scale.widen(), cast::<_, T::Wide>(zero_point));
+        self.mapped("quantize", |x: T| cast((x.widen() / scale).round_even() + zero_point))
+    }
+
+    /// `(q - zero_point) * scale` for each element.
+    #[doc(alias = "dequantise", alias = "DequantizeLinear")]
+    #[inline]
+    pub fn dequantize(&self, scale: f32, zero_point: T) -> TensorBase<f32, S, K::Owned>
+    where
+        T: Integer,
+    {
+        let zero_point: f32 = cast(zero_point);
+        self.mapped("dequantize", |q: T| (cast::<T, f32>(q) - zero_point) * scale)
+    }
+}
+
+impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
+    /// [`matmul`](Self::matmul) with products and sums in `i32`.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(inline![i8: [100, 100]].widening_matmul([127, 127]), inline![25400]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not fit.
+    #[doc(alias = "MatMulInteger", alias = "quantized_matmul")]
+    #[inline]
+    #[track_caller]
+    pub fn widening_matmul<R: IntoTensor<i8>>(
+        &self,
+        other: R,
+    ) -> TensorBase<i32, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>
+    where
+        S: MatMul<R::Shape>,
+    {
+        or_panic(self.try_widening_matmul(other))
+    }
+
+    /// [`widening_matmul`](Self::widening_matmul) with its error returned.
+    #[inline]
+    pub fn try_widening_matmul<R: IntoTensor<i8>>(
+        &self,
+        other: R,
+    ) -> Result<TensorBase<i32, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>>
+    where
+        S: MatMul<R::Shape>,
+    {
+        lend!(other);
+        let (a, b) = (self.strided(), other.strided());
+        let mut result = if const {
+            Static::<S, R::Shape>::APPLIES && <S as MatMul<R::Shape>>::Output::LEN.is_some()
+        } {
+            let strides = Static::<S, R::Shape>::strides(a.strides, b.strides);
+            let (a, b) = Static::<S, R::Shape>::matrices(a, b, &strides);
+            TensorBase::build(
+                "widening_matmul",
+                <S as MatMul<R::Shape>>::Output::SIZES,
+                #[inline(always)]
+                |out| fixed::widening_product::<Static<S, R::Shape>>(out, a, b),
+            )
+        } else {
+            let plan =
+                Plan::new((a.sizes, a.strides, S::DIMS), (b.sizes, b.strides, R::Shape::DIMS))?;
+            let (a, b) = plan.operands(a, b);
+            TensorBase::build("widening_matmul", &plan.result, |out| {
+                matmul::widening(Isa::best(), out, a, b)
+            })
+        }?;
+        record!(result = Op::Opaque("widening_matmul"), self, other);
+        Ok(result)
+    }
+}
