@@ -33,7 +33,8 @@ impl<'a> Cell<'a> {
         convert! {
             bool => |x| Self::Bool(*x);
             i8, i16, i32, i64, u8, u16, u32, u64 => |x| Self::Integer((*x).into());
-            f16, bf16, f32, f64 => |x| Self::Float(f64::from(*x));
+            f16, bf16, f32 => |x| Self::Float(f64::from(*x));
+            f64 => |x| Self::Float(*x);
             Complex<f32> => |x| Self::Complex(x.re.into(), x.im.into());
             Complex<f64> => |x| Self::Complex(x.re, x.im);
         }

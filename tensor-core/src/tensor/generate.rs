@@ -4,7 +4,7 @@ use super::TensorBase;
 use crate::element::math::Arithmetic;
 use crate::element::{Element, Float, Number, Primitive, Repr, cast};
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::shape::{At, Dim, DimRepr, IntoDim, IntoShape, Position, Shape, StaticShape};
+use crate::shape::{At, Dim, IntoDim, IntoShape, Position, Shape, StaticShape};
 use crate::storage::OwnedStorage;
 
 /// A shape that may have two axes or more.

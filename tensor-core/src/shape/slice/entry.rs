@@ -6,15 +6,20 @@ use crate::shape::{Dim, DimRepr, IntoDim};
 /// What an entry's type says, for const assertions.
 #[derive(Clone, Copy)]
 pub enum Written {
+    /// All of it.
     Known(SliceItem),
+    /// That it is an index.
     SomeIndex,
+    /// That it is a range.
     SomeRange,
 }
 
 /// An entry that uses up one axis.
 pub trait Entry: Copy {
+    /// What the type says.
     const WRITTEN: Written;
 
+    /// The entry as a value.
     #[inline(always)]
     fn item(self) -> SliceItem {
         match Self::WRITTEN {
@@ -38,6 +43,7 @@ pub struct Open;
 
 /// A static number, or none.
 pub trait Literal: Copy {
+    /// The number.
     const VALUE: Option<isize>;
 }
 
@@ -170,6 +176,7 @@ offsets!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 pub struct UpTo<V>(pub V);
 
 impl<D: Dim> UpTo<D> {
+    /// The entry for a dim.
     #[inline(always)]
     pub fn entry(self) -> Prefix<D> {
         Prefix(self.0)
@@ -178,6 +185,7 @@ impl<D: Dim> UpTo<D> {
 
 /// What [`UpTo`] falls through to.
 pub trait UpToInteger<V> {
+    /// The entry for an integer.
     fn entry(self) -> SomeRange
     where
         V: Offset;
@@ -207,6 +215,7 @@ pub struct Link(pub(super) Written, pub(super) Option<&'static Link>);
 
 /// A list of entries.
 pub trait Entries {
+    /// The first link, unless the list is empty.
     const LINKS: Option<&'static Link>;
 }
 

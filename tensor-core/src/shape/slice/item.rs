@@ -65,7 +65,7 @@ impl SliceItem {
                 let (low, high) = (edge(start, size, 0, 0), edge(stop, size, 0, size));
                 Some(Run { start: low, len: count(low, high, step), step })
             }
-            Self::Range { start, stop, step: step @ ..0 } => {
+            Self::Range { start, stop, step: step @ ..=-1 } => {
                 let (low, high) = (edge(stop, size, 1, 0), edge(start, size, 1, size));
                 Some(Run { start: high.saturating_sub(1), len: count(low, high, step), step })
             }

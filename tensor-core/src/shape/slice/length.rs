@@ -34,25 +34,35 @@ impl<D, S, I> Cut<D, S, No> for Pick<I> {
     type Before<Rest> = Rest;
 }
 
-impl<D, S, I: IndexInRange<D, S>> Cut<D, S, Yes> for Pick<I> {
-    type Before<Rest> = Rest;
-}
-
 impl<D: SlicedSize<Self, S>, S, Check, Start, Stop, Step> Cut<D, S, Check>
     for Span<Start, Stop, Step>
 {
     type Before<Rest> = (D::Dim, Rest);
 }
 
-#[diagnostic::on_unimplemented(
-    message = "cannot slice shape `{S}`: index `{Self}` is out of range for an axis of size `{D}`",
-    label = "no such position",
-    note = "an axis of size n has positions 0 to n - 1, also written -n to -1; for a generic index, use `slice_as`"
-)]
-pub trait IndexInRange<D, S> {}
+/// One trait for each sign, so that the message shows the index as a number.
+macro_rules! in_range {
+    ($($name:ident $sign:ident $message:tt;)*) => {$(
+        #[diagnostic::on_unimplemented(
+            message = $message,
+            label = "no such position",
+            note = "an axis of size n has positions 0 to n - 1, also written -n to -1; for a generic index, use `slice_as`"
+        )]
+        pub trait $name<D, S> {}
 
-#[diagnostic::do_not_recommend]
-impl<I, D: Count<Count: Contains<I>>, S> IndexInRange<D, S> for I {}
+        #[diagnostic::do_not_recommend]
+        impl<I, D: Count<Count: Contains<$sign<I>>>, S> $name<D, S> for I {}
+
+        impl<D, S, I: $name<D, S>> Cut<D, S, Yes> for Pick<$sign<I>> {
+            type Before<Rest> = Rest;
+        }
+    )*};
+}
+
+in_range! {
+    IndexInRange Plus "cannot slice shape `{S}`: index `{Self}` is out of range for an axis of size `{D}`";
+    NegatedInRange Minus "cannot slice shape `{S}`: index -`{Self}` is out of range for an axis of size `{D}`";
+}
 
 /// A count of positions that may include the index `I`.
 pub trait Contains<I> {}
