@@ -2,19 +2,30 @@
 
 use core::marker::PhantomData;
 
-use super::compute::{Evaluate, Plus, Times, Value, rule, step};
+use super::compute::{Evaluate, Plus, Times, Value, rule};
 use super::message::Message;
 use super::outline::{Outline, product, sum};
 use super::sizes::may_match;
-use super::{AnyShape, Axes, AxisOf, Const, Dim, DimInfo, Dyn, Position, SameShape, Sealed, Shape};
+use super::{AnyShape, AxisOf, Const, Dim, DimInfo, Dyn, SameShape, Shape};
 
 /// `N` tensors of shape `S`.
 pub struct Repeated<S, N>(PhantomData<(S, N)>);
 
 /// The shapes of a [`TensorList`](crate::TensorList): a tuple of shapes, or [`Repeated`].
+///
+/// Every list has eight slots, of which the spare ones hold `AnyShape`, which matches every shape.
+/// One impl of each rule then serves all lists, and an error has no impls to list.
 pub trait ShapeList {
     /// The number of tensors.
     type Len: Dim;
+    type S0: Shape;
+    type S1: Shape;
+    type S2: Shape;
+    type S3: Shape;
+    type S4: Shape;
+    type S5: Shape;
+    type S6: Shape;
+    type S7: Shape;
     const DIMS: &'static [Option<&'static [DimInfo]>];
     /// How often `DIMS` is repeated.
     const TIMES: Option<usize>;
@@ -27,38 +38,13 @@ pub trait Stack: ShapeList {
 }
 
 /// An axis along which tensors of these `Shapes` can be joined.
-#[diagnostic::on_unimplemented(
-    message = "cannot concat along `{Self}`: it is not one axis",
-    note = "write one axis, as in `axis![0]` or `axis![-1]`"
-)]
-pub trait ConcatAxis<Shapes>: Sealed {
+pub trait ConcatAxis<Shapes: ShapeList> {
     /// The joined shape.
     type Output: Shape;
 
     /// The position as written.
     #[doc(hidden)]
     fn position(self) -> isize;
-}
-
-impl<L: ShapeList + StackAll> Stack for L {
-    type Part = L::Part;
-}
-
-impl<P: Position<AnyShape>, L: JoinAll<Self>> ConcatAxis<L> for Axes<(P,)> {
-    type Output = L::Output;
-
-    #[inline(always)]
-    fn position(self) -> isize {
-        self.0.0.get()
-    }
-}
-
-pub trait StackAll {
-    type Part: Shape;
-}
-
-pub trait JoinAll<A> {
-    type Output: Shape;
 }
 
 rule! {
@@ -73,7 +59,8 @@ rule! {
 rule! {
     #[diagnostic::on_unimplemented(
         message = "cannot concat shape `{Self}` along `{A}`: it has no such axis",
-        note = "a shape of rank n has axes 0 to n - 1, also written -n to -1; `stack` adds a new axis"
+        note = "write one axis, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1",
+        note = "`stack` joins tensors along a new axis"
     )]
     HasConcatAxis<A> for S -> Shape = S where A: AxisOf<S>, S: Shape
 }
@@ -84,111 +71,123 @@ rule! {
         label = "only the joined axis may differ",
         note = "the tensors must have the same rank, and nothing is broadcast"
     )]
-    OtherAxesMatch<Other, A> for S -> Shape = S
-    where S: Shape, A: AxisOf<S> + AxisOf<Other>, Opened<S, A>: SameShape<Opened<Other, A>>
-}
-
-rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot concat shapes `{Self}` and `{Other}` along `{A}`: the joined size is generic or off the size table",
-        note = "name the result with `concat_as`, which takes any size"
-    )]
-    JoinedSize<Other, A> for S -> Shape
-        = <A as AxisOf<Common<S, Other, A>>>::With<Value<Plus<Along<S, A>, Along<Other, A>>>>
+    OtherAxesMatch<Other, A> for S -> Shape = <A as AxisOf<Common<S, Other, A>>>::With<Along<S, A>>
     where
         A: AxisOf<S> + AxisOf<Other> + AxisOf<Common<S, Other, A>>,
         Opened<S, A>: SameShape<Opened<Other, A>>,
-        Plus<Along<S, A>, Along<Other, A>>: Evaluate,
 }
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot concat `{N}` tensors of shape `{Self}` along `{A}`: the joined size is generic or off the size table",
+        message = "cannot concat shapes `{Self}`, `{Second}`, .. along `{A}`: the joined size is generic or off the size table",
         note = "name the result with `concat_as`, which takes any size"
     )]
-    RepeatedSize<N, A> for S -> Shape = A::With<Value<Times<N, A::Dim>>>
-    where A: AxisOf<S>, Times<N, <A as AxisOf<S>>::Dim>: Evaluate
+    JoinedSize<Second, L, A> for S -> Shape = <A as AxisOf<S>>::With<Value<L::Sum>>
+    where A: AxisOf<S>, L: SumAlong<A, Sum: Evaluate>
 }
 
 type Along<S, A> = <A as AxisOf<S>>::Dim;
 type Opened<S, A> = <A as AxisOf<S>>::With<Dyn>;
 type Common<S, Other, A> = <Opened<S, A> as SameShape<Opened<Other, A>>>::Output;
-type WithAxis<S, A> = <S as HasConcatAxis<A>>::Output;
-type Matched<S, Other, A> = <WithAxis<S, A> as OtherAxesMatch<Other, A>>::Output;
-type Joined<S, Other, A> = <S as JoinPair<Other, A>>::Output;
 
-step!(StackPair<Other> for S = <S as StacksWith<Other>>::Output where S: StacksWith<Other>);
-step!(JoinOne<A> for S = WithAxis<S, A> where S: HasConcatAxis<A>);
-step! {
-    JoinPair<Other, A> for S = <Matched<S, Other, A> as JoinedSize<Other, A>>::Output
-    where S: HasConcatAxis<A, Output: OtherAxesMatch<Other, A, Output: JoinedSize<Other, A>>>
+/// The sum of a list's sizes along `A`, as an expression.
+pub trait SumAlong<A> {
+    type Sum;
 }
-step! {
-    JoinCopies<N, A> for S = <WithAxis<S, A> as RepeatedSize<N, A>>::Output
-    where S: HasConcatAxis<A, Output: RepeatedSize<N, A>>
+
+/// Applies a rule to each slot in turn, gathering the bounds that this needs, and writes the impl.
+macro_rules! fold {
+    (stack $shape:ty, [$($bounds:tt)*] $slot:ident $($rest:ident)*) => {
+        fold!(stack <$shape as StacksWith<L::$slot>>::Output, [$($bounds)* $shape: StacksWith<L::$slot>,] $($rest)*);
+    };
+    (stack $shape:ty, [$($bounds:tt)*]) => {
+        impl<L: ShapeList> Stack for L where $($bounds)* {
+            type Part = $shape;
+        }
+    };
+    (concat $shape:ty, [$($bounds:tt)*] $slot:ident $($rest:ident)*) => {
+        fold!(concat <$shape as OtherAxesMatch<L::$slot, A>>::Output, [$($bounds)* $shape: OtherAxesMatch<L::$slot, A>,] $($rest)*);
+    };
+    (concat $shape:ty, [$($bounds:tt)*]) => {
+        impl<L: ShapeList, A> ConcatAxis<L> for A
+        where
+            $($bounds)*
+            $shape: JoinedSize<L::S1, L, A, Output: Locates<A>>,
+        {
+            type Output = <$shape as JoinedSize<L::S1, L, A>>::Output;
+
+            #[inline(always)]
+            fn position(self) -> isize {
+                <Self::Output as Locates<A>>::position(self)
+            }
+        }
+    };
+}
+
+fold!(stack L::S0, [] S1 S2 S3 S4 S5 S6 S7);
+fold!(concat <L::S0 as HasConcatAxis<A>>::Output, [L::S0: HasConcatAxis<A>,] S1 S2 S3 S4 S5 S6 S7);
+
+/// `AxisOf`, turned round so that it too waits for the rules before it.
+pub trait Locates<A> {
+    fn position(axis: A) -> isize;
+}
+
+impl<S, A: AxisOf<S>> Locates<A> for S {
+    #[inline(always)]
+    fn position(axis: A) -> isize {
+        AxisOf::<S>::position(axis)
+    }
+}
+
+macro_rules! slots {
+    (@fill [$($slot:ident)*]) => { $(type $slot = AnyShape;)* };
+    (@fill [$slot:ident $($slots:ident)*] $shape:ty $(, $rest:ty)*) => {
+        type $slot = $shape;
+        slots!(@fill [$($slots)*] $($rest),*);
+    };
+    ($($shape:ty),*) => { slots!(@fill [S0 S1 S2 S3 S4 S5 S6 S7] $($shape),*); };
 }
 
 impl<S: Shape, N: Dim> ShapeList for Repeated<S, N> {
     type Len = N;
+    slots!(S, S);
     const DIMS: &'static [Option<&'static [DimInfo]>] = &[S::DIMS];
     const TIMES: Option<usize> = N::SIZE;
 }
 
-impl<S: Shape, N: Dim> StackAll for Repeated<S, N> {
-    type Part = S;
-}
-
-impl<S: JoinCopies<N, A>, N, A> JoinAll<A> for Repeated<S, N> {
-    type Output = S::Output;
-}
-
-impl<S: Shape> StackAll for (S,) {
-    type Part = S;
-}
-
-impl<S: JoinOne<A>, A> JoinAll<A> for (S,) {
-    type Output = S::Output;
+impl<S, N, A: AxisOf<S>> SumAlong<A> for Repeated<S, N> {
+    type Sum = Times<N, A::Dim>;
 }
 
 macro_rules! tuples {
     ($($len:literal: $($shape:ident)*;)*) => {$(
         impl<$($shape: Shape),*> ShapeList for ($($shape,)*) {
             type Len = Const<$len>;
+            slots!($($shape),*);
             const DIMS: &'static [Option<&'static [DimInfo]>] = &[$($shape::DIMS),*];
             const TIMES: Option<usize> = Some(1);
         }
 
-        tuples!(@fold $($shape)*);
+        impl<A, $($shape),*> SumAlong<A> for ($($shape,)*) where $(A: AxisOf<$shape>),* {
+            type Sum = sum_along!($($shape)*);
+        }
     )*};
-    (@fold $only:ident) => {};
-    (@fold $first:ident $second:ident $($rest:ident)*) => {
-        impl<$first: Shape, $second: Shape, $($rest: Shape),*> StackAll for ($first, $second, $($rest,)*)
-        where
-            $first: StackPair<$second>,
-            (<$first as StackPair<$second>>::Output, $($rest,)*): StackAll,
-        {
-            type Part = <(<$first as StackPair<$second>>::Output, $($rest,)*) as StackAll>::Part;
-        }
+}
 
-        impl<A, $first: Shape, $second: Shape, $($rest: Shape),*> JoinAll<A> for ($first, $second, $($rest,)*)
-        where
-            $first: JoinPair<$second, A>,
-            (Joined<$first, $second, A>, $($rest,)*): JoinAll<A>,
-        {
-            type Output = <(Joined<$first, $second, A>, $($rest,)*) as JoinAll<A>>::Output;
-        }
-    };
+macro_rules! sum_along {
+    ($last:ident) => { Along<$last, A> };
+    ($first:ident $($rest:ident)*) => { Plus<Along<$first, A>, sum_along!($($rest)*)> };
 }
 
 tuples! {
-    1: S0;
-    2: S0 S1;
-    3: S0 S1 S2;
-    4: S0 S1 S2 S3;
-    5: S0 S1 S2 S3 S4;
-    6: S0 S1 S2 S3 S4 S5;
-    7: S0 S1 S2 S3 S4 S5 S6;
-    8: S0 S1 S2 S3 S4 S5 S6 S7;
+    1: T0;
+    2: T0 T1;
+    3: T0 T1 T2;
+    4: T0 T1 T2 T3;
+    5: T0 T1 T2 T3 T4;
+    6: T0 T1 T2 T3 T4 T5;
+    7: T0 T1 T2 T3 T4 T5 T6;
+    8: T0 T1 T2 T3 T4 T5 T6 T7;
 }
 
 /// Stops the build unless the shapes `L`, side by side at `position`, can make up `Whole`.
