@@ -56,9 +56,9 @@ macro_rules! with_dtype {
     };
 }
 
+pub(crate) use primitives;
 #[cfg(feature = "__files")]
-pub(crate) use with_dtype;
-pub(crate) use {primitives, with_tensor};
+pub(crate) use {with_dtype, with_tensor};
 
 /// A tensor of any element type and shape, such as a file gives when nothing is expected of it.
 ///

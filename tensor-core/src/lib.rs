@@ -22,6 +22,7 @@ mod error;
 mod fuse;
 #[cfg(feature = "alloc")]
 mod grad;
+mod interop;
 pub mod io;
 mod kernels;
 mod macros;

@@ -15,7 +15,6 @@ use crate::any_tensor::{AnyTensor, primitives, with_dtype, with_tensor};
 use crate::element::{ByteString, DType, Element, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::Strided;
-use crate::kernels::positions::Positions;
 use crate::shape::AnyShape;
 use crate::shape::sizes::too_large;
 use crate::tensor::Tensor;
@@ -34,7 +33,7 @@ macro_rules! names_agree {
             match tensor {
                 $(AnyTensor::$variant(_) => Scalar::$variant,)*
                 AnyTensor::String(x) => {
-                    Scalar::Bytes(in_order(x.strided()).fold(1, |most, text| text.len().max(most)))
+                    Scalar::Bytes(x.strided().elements().fold(1, |most, text| text.len().max(most)))
                 }
             }
         }
@@ -139,7 +138,7 @@ pub(super) fn writable_as(tensor: &AnyTensor) -> Result<Scalar> {
         return Err(Error::message(ErrorKind::Limit, format!("a shape has over {MAX_RANK} axes")));
     }
     if let AnyTensor::String(x) = tensor
-        && let Some(at) = in_order(x.strided()).position(|text| text.ends_with(&[0]))
+        && let Some(at) = x.strided().elements().position(|text| text.ends_with(&[0]))
     {
         let message = format!("string {at} ends in a zero byte, which would be read as padding");
         return Err(Error::message(ErrorKind::Value, message));
@@ -152,7 +151,7 @@ pub(super) fn write(tensor: &AnyTensor, scalar: Scalar, out: &mut dyn Write) -> 
     with_tensor!(
         tensor,
         x => write_numbers(x.strided(), out),
-        in_order(x.strided()).try_for_each(|text| {
+        x.strided().elements().try_for_each(|text| {
             out.write_all(text)?;
             io::copy(&mut io::repeat(0).take((scalar.width() - text.len()) as u64), out).map(drop)
         })
@@ -163,7 +162,7 @@ fn write_numbers<T: Primitive>(x: Strided<'_, T>, out: &mut dyn Write) -> io::Re
     if let (Some(values), true) = (x.as_slice(), cfg!(target_endian = "little")) {
         return out.write_all(plain::bytes_of(values));
     }
-    let (mut values, mut chunk) = (in_order(x), Vec::new());
+    let (mut values, mut chunk) = (x.elements(), Vec::new());
     loop {
         chunk.clear();
         chunk.extend(values.by_ref().take(CHUNK));
@@ -175,8 +174,4 @@ fn write_numbers<T: Primitive>(x: Strided<'_, T>, out: &mut dyn Write) -> io::Re
         }
         out.write_all(plain::bytes_of::<T>(&chunk))?;
     }
-}
-
-fn in_order<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
-    Positions::new(x.offset, x.sizes, x.strides).map(move |at| &x.data[at])
 }

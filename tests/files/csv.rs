@@ -1,0 +1,139 @@
+//! Tables as people save them.
+
+use tensor_core::io::{self, Csv};
+use tensor_core::prelude::*;
+use tensor_core::{AnyTensor, ErrorKind, Result};
+
+use crate::support::{assert_refused, data, scratch};
+
+fn table(text: impl Into<Vec<u8>>) -> Result<Tensor<f64, shape![None, None]>> {
+    Csv::new().decode(text)
+}
+
+#[test]
+fn every_way_of_saving_gives_the_clean_files_result() {
+    let expected = tensor![f64: [1.5, -2.0, 1200.25], [4.0, 0.125, 6.0]];
+    for text in [
+        "1.5,-2,1200.25\n4,0.125,6\n",
+        "a,b,c\n1.5,-2,1200.25\n4,0.125,6",
+        "\u{feff}1.5,-2,1200.25\r\n4,0.125,6\r\n",
+        "a,b,c\r1.5,-2,1200.25\r4,0.125,6\r",
+        "a;b;c\n1,5;-2;1200,25\n4;0,125;6\n",
+        "1,5;-2;1.200,25\n4;0,125;6\n",
+        "a;b;c\n1.5;-2;1200.25\n4;0.125;6\n",
+        "length, m\tb\tc\n1,5\t-2\t1\u{a0}200,25\n4\t0,125\t6\n",
+        "\"a,\nb\",\"b\",\"c\"\n\"1.5\",\"-2\",\"1,200.25\"\n\"4\",\"0.125\",\"6\"\n",
+        "a,b,c\n\"1,5\",-2,\"1200,25\"\n4,\"0,125\",6\n",
+        "\n\na, b, c\n\n1.5, \"-2\", 1200.25\n   \n,,\n4, 0.125, 6\n\n",
+        "Results of run 7\n\na,b,c\n1.5,-2,1200.25\n4,0.125,6\n",
+        "Results, March,,\nExported,2024\na,b,c\n1.5,-2,1200.25\n4,0.125,6\n",
+        "Results\n1.5,-2,1200.25\n4,0.125,6\n",
+        "sep=;\na;b;c;\n1,5;\u{2212}2;1200,25;\n4;0,125;6;\n",
+        "# RI,Na,2theta\n15e-1,-2.0,+1.20025E3\n4.,.125,6\n",
+    ] {
+        assert_eq!(table(text).unwrap(), expected, "{text:?}");
+    }
+    let utf16 = "\u{feff}é\tb\tc\r\n1.5\t-2\t1200.25\r\n4\t0.125\t6\r\n".encode_utf16();
+    assert_eq!(table(utf16.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), expected);
+    assert_eq!(table(b"\xb5m,b,c\n1.5,-2,1200.25\n4,0.125,6\n").unwrap(), expected);
+}
+
+#[test]
+fn what_is_doubtful_is_an_error_with_its_line_and_column() {
+    for (text, place, cause) in [
+        ("a,b\r\n\r\n1,2\r\n\r\n3,x\r\n", "line 5, column 2 (\"b\")", "\"x\" is not a number"),
+        ("a,b\r1,2\r3,\r", "line 3, column 2", "missing"),
+        ("1,n/a\n3,4\n", "line 1, column 2", "missing"),
+        ("1,oops\n3,4\n", "line 1, column 2", "Csv::header"),
+        ("1.5x\n2\n", "line 1, column 1", "not a number"),
+        ("a,b\nn/a,n/a\n1,2\n", "line 2, column 1", "missing"),
+        ("a,b\n#DIV/0!,#DIV/0!\n1,2\n", "line 2, column 1", "not a number"),
+        ("a,b\nkg,m\n1,2\n", "line 2, column 1", "already looks like the header"),
+        ("a\noops\n2\n", "line 2, column 1", "already looks like the header"),
+        ("a\n1\n\"\"\n2\n", "line 3, column 1", "missing"),
+        ("a,b\n1,2\nTotal,2\n", "line 3, column 1", "\"Total\""),
+        ("a,b,c\n1,2,3\n4,5\n", "line 3, column 3", "2 cells, but the table has 3"),
+        ("a,b\n1,5,2,5\n", "line 2, column 3", "4 cells, but the table has 2"),
+        ("1,2\n3,4,5\n6,7,8\n", "line 2, column 3", "3 cells"),
+        ("mass\n1,5\n2,25\n", "line 2, column 2", "ambiguous"),
+        ("a,b\n\"1,234\",2\n", "line 2, column 1", "ambiguous"),
+        ("a;b\n1.234;2\n", "line 2, column 1", "ambiguous"),
+        ("a;b\n1,5;2.250\n", "line 2, column 2", "ambiguous"),
+        ("a;b\n1,5;2.5\n", "line 2, column 2", "decimal mark"),
+        ("0,1\n0.5,0.25\n", "line 1, column 1", "number the columns"),
+        ("1 2\n3 4\n", "line 1, column 1", "Csv::delimiter"),
+        ("a,b\n1,\"2\n3,4\n", "line 2, column 2", "quote"),
+        ("a,b\n1,1e999\n", "line 2, column 2", "cannot hold"),
+        ("a,b\n1,(2)\n", "line 2, column 2", "not a number"),
+    ] {
+        let message =
+            table(text).map_or_else(|error| error.to_string(), |read| format!("{read:?}"));
+        assert!(message.starts_with(place) && message.contains(cause), "{text:?}: {message}");
+    }
+    assert_refused(table(""), &["no rows"]);
+    assert_refused(table("\0\0\0"), &["not text"]);
+}
+
+#[test]
+fn options_settle_what_is_ambiguous() {
+    let read = |csv: Csv, text: &str| csv.decode::<Tensor<f64, AnyShape>>(text).unwrap().to_vec();
+    assert_eq!(read(Csv::new().delimiter(b';'), "mass\n1,5\n2,25\n"), [1.5, 2.25]);
+    assert_eq!(read(Csv::new().delimiter(b','), "mass\n1,5\n"), [1.0, 5.0]);
+    assert_eq!(read(Csv::new().delimiter(b' '), "1 2\n"), [1.0, 2.0]);
+    assert_eq!(read(Csv::new().decimal_comma(true), "1.234;2\n"), [1234.0, 2.0]);
+    assert_eq!(read(Csv::new().decimal_comma(false), "1.234;2\n"), [1.234, 2.0]);
+    assert_eq!(read(Csv::new().header(true), "2019,2020\n1,2\n"), [1.0, 2.0]);
+    assert_eq!(read(Csv::new().header(false), "0,1\n0.5,0.25\n"), [0.0, 1.0, 0.5, 0.25]);
+    assert_eq!(read(Csv::new().skip_lines(1), "a,b\nkg,m\n1,2\n"), [1.0, 2.0]);
+    assert_eq!(read(Csv::new().missing(-1.0), "a,b\n,2\n3,NA\n"), [-1.0, 2.0, 3.0, -1.0]);
+}
+
+#[test]
+fn columns_are_picked_by_name_or_position_and_the_rest_may_be_text() {
+    let text = "Name;Version;Mass\nbolt;1.5;1,25\nnut;2.5;0,5\n";
+    let read = |csv: Csv| csv.decode::<Tensor<f32, shape![None]>>(text);
+    assert_eq!(read(Csv::new().columns(["mass"])).unwrap(), tensor![1.25, 0.5]);
+    assert_eq!(read(Csv::new().columns_at([1])).unwrap(), tensor![1.5, 2.5]);
+    assert_refused(read(Csv::new().columns(["size"])), &["no column \"size\"", "\"Mass\""]);
+    assert_refused(read(Csv::new().columns_at([3])), &["position 3"]);
+}
+
+#[test]
+fn a_cell_must_fit_the_element_type_exactly() {
+    let read = |text: &str| Csv::new().decode::<Tensor<i64, shape![None]>>(text);
+    assert_eq!(read("9007199254740993.0\n1e3\nTRUE\n").unwrap().to_vec(), [(1 << 53) + 1, 1000, 1]);
+    for text in ["1.5", "9223372036854775808", "9.007199254740993e15", "nan"] {
+        assert_refused(read(text), &["line 1", "int64 cannot hold"]);
+    }
+    // Through f64 this would round twice, down to 1.
+    let once = Csv::new().decode("1.0000000596046447753906251");
+    assert_eq!(once.ok(), Some(tensor![1f32.next_up()]));
+}
+
+#[test]
+fn a_table_is_checked_against_the_type_and_may_be_empty() {
+    let wrong = io::read_csv::<Tensor<u8, shape![None, 64]>>(data("digits/digits.csv"));
+    assert_refused(wrong, &["digits.csv: expected uint8 [None, 64], but found uint8 [1797, 65]"]);
+    assert_eq!(Csv::new().decode::<AnyTensor>("a;b;c\n").unwrap().shape(), [0, 3]);
+}
+
+#[test]
+fn rows_go_on_after_a_bad_one_and_keep_their_line_numbers_far_down() {
+    let path = scratch("rows.csv");
+    std::fs::write(&path, format!("a;b\r\n{}3;x\r\n4;1,5\r\n", "1;2\r\n".repeat(20_000))).unwrap();
+    let rows = Csv::new().rows::<f32>(&path).unwrap();
+    assert_eq!((rows.header().unwrap(), rows.width()), (vec!["a".into(), "b".into()], 2));
+    let mut last = rows.skip(20_000);
+    assert_refused(last.next().unwrap(), &["rows.csv: line 20002, column 2"]);
+    assert_eq!(last.map(Result::unwrap).collect::<Vec<_>>(), [[4.0, 1.5]]);
+}
+
+#[test]
+fn a_line_over_the_limit_is_refused() {
+    let text = format!("1,2\n3,\"{}", "4\n".repeat(100));
+    let error = Csv::new().max_line_bytes(100).decode::<AnyTensor>(text).unwrap_err();
+    assert!(
+        error.kind() == ErrorKind::Limit && error.to_string().starts_with("line 2 "),
+        "{error}"
+    );
+}

@@ -1,0 +1,94 @@
+//! Modules by field path.
+
+use tensor_core::io::{self, Archive, Bundle, ReadOptions};
+use tensor_core::prelude::*;
+
+use crate::support::{assert_refused, data, scratch};
+
+#[derive(Module)]
+struct Dense {
+    #[module(rename = "weight")]
+    w: Tensor<f32, shape![None, 3]>,
+    bias: Option<Inline<f32, shape![3]>>,
+}
+
+#[derive(Module)]
+struct Model {
+    layers: Vec<Dense>,
+    gates: [Tensor<i32, shape![]>; 2],
+    step: Variable<i64, shape![]>,
+    #[module(skip)]
+    rate: f32,
+}
+
+fn model(value: f32) -> Model {
+    let dense = |bias| Dense { w: Tensor::full_of(value, (2usize, Const::<3>)), bias };
+    Model {
+        layers: vec![dense(Some(Inline::full(value))), dense(None)],
+        gates: [scalar(value as i32), scalar(-1)],
+        step: Variable::new(scalar(value as i64)),
+        rate: value,
+    }
+}
+
+#[test]
+fn a_module_is_saved_by_field_path_and_made_again_from_the_file() {
+    let path = scratch("model.safetensors");
+    io::write_module(&path, &model(7.0)).unwrap();
+    let keys =
+        ["gates.0", "gates.1", "layers.0.bias", "layers.0.weight", "layers.1.weight", "step"];
+    assert_eq!(Archive::open(&path).unwrap().keys(), keys);
+
+    let loaded: Model = io::read_module(&path).unwrap();
+    let biases: Vec<_> = loaded.layers.iter().map(|layer| layer.bias).collect();
+    assert_eq!(biases, [Some(inline![7.0, 7.0, 7.0]), None]);
+    assert_eq!(loaded.layers[1].w, tensor![[7.0; 3]; 2]);
+    assert_eq!((loaded.gates[1].item(), loaded.step.read().item(), loaded.rate), (-1, 7, 0.0));
+}
+
+#[test]
+fn loading_in_place_assigns_variables_and_keeps_skipped_fields() {
+    let bundle = Bundle::new().module("best", &model(7.0)).module("last", &model(8.0));
+    let bytes = bundle.metadata("epoch", 3).encode_safetensors().unwrap();
+    let (mut file, mut target) = (Archive::from_bytes(bytes).unwrap(), model(1.0));
+    let (step, old_weights) = (target.step.clone(), target.layers[0].w.clone());
+    file.load_module("last", &mut target).unwrap();
+    assert_eq!((target.layers[0].w[[1, 2]], old_weights[[1, 2]]), (8.0, 1.0));
+    assert_eq!((step.read().item(), target.rate, &file.metadata()["epoch"][..]), (8, 1.0, "3"));
+}
+
+#[test]
+fn a_module_loads_from_pythons_file_with_conversion() {
+    #[derive(Module)]
+    struct Wide {
+        #[module(rename = "dense.bias")]
+        bias: Tensor<f64, shape![3]>,
+    }
+    let path = data("npy/metadata.safetensors");
+    let dense: Dense = Archive::open(&path).unwrap().read_module("dense").unwrap();
+    assert_eq!((dense.w.shape(), dense.bias), (&[4, 3][..], Some(inline![-0.2, 2.67, 6.96])));
+    let mut file = ReadOptions::new().convert(true).open_archive(&path).unwrap();
+    assert_eq!(file.read_module::<Wide>("").unwrap().bias[[1]], f64::from(2.67f32));
+}
+
+#[test]
+fn every_missing_and_mismatched_key_is_reported_at_once_and_nothing_changes() {
+    let path = scratch("unfit.safetensors");
+    let bundle = Bundle::new()
+        .tensor("layers.0.weight", tensor![[9.0, 9.0, 9.0]])
+        .tensor("layers.0.bias", tensor![9.0, 9.0])
+        .tensor("layers.1.weights", tensor![[9.0, 9.0, 9.0]])
+        .module("gates", &[scalar(9), scalar(9)])
+        .tensor("step", scalar(9.0f32));
+    bundle.write_safetensors(&path).unwrap();
+    let report = [
+        "unfit.safetensors: 3 keys do not fit the module:\n",
+        r#"key "layers.0.bias": expected float32 [3], but found float32 [2]"#,
+        r#"key "layers.1.weight": missing; expected float32 [None, 3] (the nearest key is "layers.1.weights")"#,
+        r#"key "step": expected int64 [], but found float32 []"#,
+    ];
+    assert_refused(io::read_module::<Model>(&path).map(drop), &report);
+    let mut target = model(1.0);
+    assert_refused(Archive::open(&path).unwrap().load_module("", &mut target), &report);
+    assert_eq!(target.layers[0].w, tensor![[1.0; 3]; 2]);
+}
