@@ -16,7 +16,7 @@ const OPERATION: &str = "from ndarray";
 /// ndarray's type for the rank of a shape.
 #[diagnostic::on_unimplemented(message = "`{Self}` has no rank that ndarray can name")]
 pub trait ToNdarray: Shape {
-    type Rank: Dimension;
+    type Ix: Dimension;
 }
 
 /// The shape for one of ndarray's ranks.
@@ -28,7 +28,7 @@ macro_rules! ranks {
     (@open $dim:ident) => { Dyn };
     ($($rank:ident: $($dim:ident)*;)*) => {$(
         impl<$($dim: Dim),*> ToNdarray for ($($dim,)*) {
-            type Rank = ndarray::$rank;
+            type Ix = ndarray::$rank;
         }
 
         impl FromNdarray for ndarray::$rank {
@@ -40,7 +40,7 @@ macro_rules! ranks {
 ranks!(Ix0:; Ix1: A; Ix2: A B; Ix3: A B C; Ix4: A B C D; Ix5: A B C D E; Ix6: A B C D E F;);
 
 impl ToNdarray for AnyShape {
-    type Rank = IxDyn;
+    type Ix = IxDyn;
 }
 
 impl FromNdarray for IxDyn {
@@ -64,15 +64,15 @@ impl FromNdarray for IxDyn {
 impl<T: Element, S: ToNdarray, K: Storage> TensorBase<T, S, K> {
     /// The elements as an ndarray view of the same rank, uncopied whatever the strides.
     #[must_use]
-    pub fn as_ndarray(&self) -> ArrayView<'_, T, S::Rank> {
+    pub fn as_ndarray(&self) -> ArrayView<'_, T, S::Ix> {
         escape!(self, Value);
         view_of(self.strided())
     }
 
     /// A copy as an ndarray array of the same rank.
     #[must_use]
-    pub fn to_ndarray(&self) -> Array<T, S::Rank> {
-        Array::from_shape_vec(per_axis::<S::Rank>(self.sizes().iter().copied()), self.to_vec())
+    pub fn to_ndarray(&self) -> Array<T, S::Ix> {
+        Array::from_shape_vec(per_axis::<S::Ix>(self.sizes().iter().copied()), self.to_vec())
             .expect("a tensor has as many elements as its shape")
     }
 }
