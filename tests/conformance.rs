@@ -2,6 +2,7 @@
 
 #[path = "../src/conformance/mod.rs"]
 mod conformance;
+mod static_shapes;
 
 use std::path::Path;
 

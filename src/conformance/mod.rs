@@ -4,12 +4,12 @@
 //! `AnyShape` and attributes are run-time values. The example and the test each include this module
 //! by its path. As a part of the package's library it would slow the build of every other test.
 
-mod case;
+pub mod case;
 mod compare;
 mod dispatch;
 mod ops;
 pub mod rules;
-mod value;
+pub mod value;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -36,8 +36,13 @@ fn check_operation(case: &Case) -> Verdict {
         (Err(Refusal::Error(_) | Refusal::RuledOut(_)), Some(_)) => Ok(()),
         (Err(refusal), _) => Err(refusal.to_string()),
         (Ok(_), Some(cause)) => Err(format!("gave a result, but TensorFlow refuses ({cause})")),
-        (Ok(results), None) => compare::all(&results, &expected(case)?, Tolerance::of(&case.op)),
+        (Ok(results), None) => check_results(case, &results),
     }
+}
+
+/// Holds `results` to the recorded ones.
+pub fn check_results(case: &Case, results: &[Value]) -> Verdict {
+    compare::all(results, &expected(case)?, Tolerance::of(&case.op))
 }
 
 fn expected(case: &Case) -> Result<Vec<Value>, String> {
