@@ -1,7 +1,7 @@
 //! Gradients against central differences, in f64.
 
-use tensor_core::nn;
 use tensor_core::prelude::*;
+use tensor_core::{map_fn, nn, par_map_fn};
 
 pub type Array = Tensor<f64, AnyShape>;
 
@@ -109,4 +109,63 @@ fn operands_broadcast_in_any_way_agree_with_finite_differences() {
         let inputs = vec![random(rng, left), random(rng, right)];
         check(&format!("{left:?} and {right:?}"), inputs, &|x| (&x[0] - &x[1]) * &x[1]);
     }
+}
+
+/// `check` for one function of inputs with these shapes.
+#[track_caller]
+fn check_on(what: &str, shapes: &[&[usize]], function: &dyn Fn(&[Array]) -> Array) {
+    let rng = &mut Rng::new(2);
+    check(what, shapes.iter().map(|sizes| random(rng, sizes)).collect(), function);
+}
+
+#[test]
+fn picks_by_index_agree_with_finite_differences() {
+    let indices = tensor![u8: [3, 0, 3], [1, 1, 2]];
+    check_on("batched gather", &[&[2, 2, 4, 2]], &|x| {
+        x[0].gather_batched(&indices, axis![2], Const::<1>)
+    });
+    check_on("mask", &[&[2, 2, 3, 2]], &|x| x[0].boolean_mask(indices.greater(1), axis![1]));
+    check_on("top_k", &[&[2, 4]], &|x| x[0].top_k(2usize).0);
+    check_on("own argmax", &[&[4]], &|x| x[0].gather(x[0].argmax(axis![0]), axis![0]));
+}
+
+#[test]
+fn rows_mapped_in_turn_or_in_parallel_agree_with_finite_differences() {
+    let shapes: &[&[usize]] = &[&[5, 2], &[2]];
+    check_on("map_fn", shapes, &|x| map_fn(&x[0], |row| (row * &x[1]).tanh()));
+    check_on("par_map_fn", shapes, &|x| par_map_fn(&x[0], |row| (row * &x[1]).tanh()));
+}
+
+fn vector(x: &Array) -> Tensor<f64, shape![None]> {
+    x.clone().try_into_shape().unwrap()
+}
+
+#[test]
+fn ragged_operations_agree_with_finite_differences() {
+    let rows = |x: &[Array]| Ragged::from_row_lengths(vector(&x[0]), vec![3i64, 1, 2]).unwrap();
+    let cases: [(_, fn(Ragged<f64, shape![None, None]>) -> Array); 6] = [
+        ("sum", |rows| rows.sum(axis![0]).into_shape()),
+        ("mean", |rows| rows.mean(axis![1]).into_shape()),
+        ("max", |rows| rows.max(axis![1]).into_shape()),
+        ("prod", |rows| rows.prod(axis![1]).into_shape()),
+        ("slice", |rows| rows.slice(s![::-1, :2]).flat_values().into_shape()),
+        ("to_dense", |rows| rows.to_dense_of(9.0, dims![4, 2]).into_shape()),
+    ];
+    for (name, operation) in cases {
+        check_on(name, &[&[6]], &|x| operation(rows(x)));
+    }
+}
+
+#[test]
+fn sparse_operations_agree_with_finite_differences() {
+    // Out of order, and with one index repeated.
+    let indices = [[1i64, 2], [0, 1], [1, 0], [0, 1]];
+    let matrix = |x: &Array| Sparse::new(indices, vector(x), dims![2, 3]).unwrap();
+    check_on("matmul", &[&[4], &[2, 3, 2]], &|x| matrix(&x[0]).matmul(&x[1]));
+    check_on("matvec", &[&[4], &[3]], &|x| matrix(&x[0]).matmul(&x[1]));
+    check_on("sum", &[&[4]], &|x| matrix(&x[0]).transpose().sum(axis![0]).into_shape());
+    check_on("to_dense", &[&[4]], &|x| matrix(&x[0]).to_dense_unordered(9.0).into_shape());
+    check_on("add", &[&[4], &[2, 3]], &|x| {
+        matrix(&x[0]).try_add(&Sparse::from_dense(&x[1])).unwrap().to_dense().into_shape()
+    });
 }

@@ -129,3 +129,28 @@ fn the_cross_entropys_gradient_is_the_softmax_less_the_label() {
     });
     assert_eq!(gradient, tensor![[-0.25, 0.25], [0.5, -0.5]]);
 }
+
+#[test]
+fn a_fused_function_has_the_gradient_of_its_body() {
+    #[function]
+    fn layer(
+        x: &Tensor<f32, shape![None, 2]>,
+        w: &Tensor<f32, shape![2, 2]>,
+    ) -> Tensor<f32, shape![]> {
+        let y = (x.matmul(w) + 1.0).relu();
+        (&y * &y * 0.5).sum(..)
+    }
+    let x = tensor![[1.0, 2.0]].into_shape();
+    let (y, dw) = value_and_grad(&tensor![[1.0, -3.0], [1.0, 0.0]], |w| layer(&x, w));
+    assert_eq!((y.item(), dw), (8.0, tensor![[4.0, 0.0], [8.0, 0.0]]));
+}
+
+#[test]
+fn a_variable_is_differentiated_through_its_assignments_and_left_as_it_was() {
+    let v = Variable::new(3.0f32);
+    let (y, dv) = value_and_grad(&v, |v| {
+        v.assign_add(v * v);
+        v * 2.0
+    });
+    assert_eq!((y.item(), dv.read().item(), v.read().item()), (24.0, 14.0, 3.0));
+}

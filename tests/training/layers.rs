@@ -1,5 +1,5 @@
 use tensor_core::VALID;
-use tensor_core::nn::{Conv2d, Dense, Dropout, LayerNorm, Mode};
+use tensor_core::nn::{Conv2d, Dense, Dropout, Embedding, LayerNorm, Mode};
 use tensor_core::prelude::*;
 
 use crate::assert_close;
@@ -60,4 +60,12 @@ fn a_convolutional_layer_adds_its_bias_to_each_channel() {
     let layer = Conv2d::<2, 2, 1, 2> { weight: Tensor::ones(), bias: tensor![0.0, 10.0] };
     let image = tensor![1.0, 2.0, 3.0, 4.0].reshape(dims![1, 2, 2, 1]);
     assert_eq!(layer.forward(&image, VALID), tensor![[[[10.0, 20.0]]]]);
+}
+
+#[test]
+fn an_embeddings_gradient_adds_up_over_repeated_tokens() {
+    let table = Embedding { weight: tensor![[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]] };
+    let (sum, gradient) = value_and_grad(&table, |table| table.forward(&tensor![2, 0, 2]).sum(..));
+    assert_eq!((sum.item(), gradient.weight), (25.0, tensor![[1.0, 1.0], [0.0, 0.0], [2.0, 2.0]]));
+    assert!(table.try_forward(&tensor![3]).is_err());
 }

@@ -10,6 +10,7 @@ mod losses;
 mod memory;
 mod optimizers;
 mod refusals;
+mod threads;
 
 use tensor_core::prelude::*;
 

@@ -10,7 +10,7 @@ mod optimizer;
 mod schedule;
 mod train;
 
-pub use layers::{Conv2d, Dense, Dropout, LayerNorm, Mode};
+pub use layers::{Conv2d, Dense, Dropout, Embedding, LayerNorm, Mode};
 pub use loss::{
     accuracy, binary_cross_entropy, cross_entropy, mean_squared_error, sparse_cross_entropy,
     try_accuracy, try_binary_cross_entropy, try_cross_entropy, try_mean_squared_error,

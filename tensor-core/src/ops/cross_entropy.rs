@@ -2,7 +2,6 @@
 
 use crate::element::{Element, Float, Integer};
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Output, Strided, reduce};
 use crate::shape::{SameShape, Shape};
 use crate::storage::Storage;
@@ -82,7 +81,7 @@ pub(crate) fn check_labels<I: Integer>(
             .shape(labels.sizes)
             .shape(logits));
     };
-    match in_order(labels).find(|&label| !(0..classes as i128).contains(&label.into())) {
+    match labels.elements().copied().find(|&label| !(0..classes as i128).contains(&label.into())) {
         None => Ok(()),
         Some(label) => {
             let template = "the label {} is not one of the {} classes";
@@ -91,14 +90,10 @@ pub(crate) fn check_labels<I: Integer>(
     }
 }
 
-fn in_order<I: Copy>(x: Strided<'_, I>) -> impl Iterator<Item = I> {
-    Positions::new(x.offset, x.sizes, x.strides).map(move |at| x.data[at])
-}
-
 /// `logs` is the log-softmax, in row-major order.
 fn losses<T: Float>(out: &mut Output<'_, T>, logs: Strided<'_, T>, labels: Strided<'_, i64>) {
     let classes = logs.sizes[labels.sizes.len()];
-    for (row, label) in in_order(labels).enumerate() {
+    for (row, label) in labels.elements().copied().enumerate() {
         out.push(T::ZERO - logs.data[logs.offset + row * classes + label as usize]);
     }
 }

@@ -19,7 +19,7 @@ pub(crate) mod map_fn;
 #[cfg(feature = "alloc")]
 mod mask;
 pub(crate) mod matmul;
-mod moments;
+pub(crate) mod moments;
 mod one_hot;
 mod operators;
 pub(crate) mod pad;

@@ -215,7 +215,15 @@ impl<T: Element> Nested<T> {
                 place(dense, &strides, &source.splits, 0..source.rows(), &values);
             }
         })?;
-        record!(result = Op::Opaque("padding a ragged tensor"), self.values);
+        let sources = || {
+            let mut sources = alloc::vec![None; sizes.iter().product()];
+            let own: Vec<_> = (0..values.len()).map(Some).collect();
+            if !sources.is_empty() {
+                place(&mut sources, &strides, &source.splits, 0..source.rows(), &own);
+            }
+            sources
+        };
+        record!(result = Op::picks("padding a ragged tensor", sources()), self.values);
         Ok(result)
     }
 }

@@ -114,7 +114,10 @@ impl<T: Element> Nested<T> {
             let values = self.values.elements_in_order();
             reduce_segments::<T, R>(out, &values, &targets, of_nothing::<T, R>());
         })?;
-        record!(values = Op::Opaque("a reduction over a ragged axis"), self.values);
+        record!(
+            values = Op::segments("a reduction over a ragged axis", R::OP, targets.into_iter()),
+            self.values
+        );
         Ok(Self { splits, values })
     }
 }

@@ -92,7 +92,8 @@ impl<T: Element> Nested<T> {
         let mut result = Tensor::build("slice", &[&[rows.len()], self.inner()].concat(), |out| {
             rows.iter().for_each(|row| out.extend_from_slice(&values[row * len..][..len]));
         })?;
-        record!(result = Op::Opaque("selecting from ragged rows"), self.values);
+        let sources = rows.iter().flat_map(|row| row * len..(row + 1) * len);
+        record!(result = Op::picks("selecting from ragged rows", sources), self.values);
         Ok(result)
     }
 

@@ -96,6 +96,19 @@ pub(crate) enum Op {
     TopK {
         k: usize,
     },
+    /// An operation on a ragged or sparse tensor, by name. Each element of the result is `op` of the
+    /// operand's elements that `links` join to it, as `(from, to)` in row-major order, if any do.
+    Segments {
+        name: &'static str,
+        op: ReduceOp,
+        links: Vec<(usize, usize)>,
+    },
+    /// The operands are the entries of a sparse matrix and a dense tensor. `sizes` are the rows, the
+    /// inner size and the columns.
+    SparseMatMul {
+        indices: Vec<[i64; 2]>,
+        sizes: [usize; 3],
+    },
     Cumsum {
         axis: usize,
         exclusive: bool,
@@ -176,6 +189,27 @@ pub(crate) enum Op {
     Resize {
         size: [usize; 2],
     },
+}
+
+impl Op {
+    /// Element `i` of the operand goes into element `targets[i]` of the result.
+    pub(crate) fn segments(
+        name: &'static str,
+        op: ReduceOp,
+        targets: impl Iterator<Item = usize>,
+    ) -> Self {
+        Self::Segments { name, op, links: targets.enumerate().collect() }
+    }
+
+    /// Element `i` of the result is element `sources[i]` of the operand, or else a constant.
+    pub(crate) fn picks<P: Into<Option<usize>>>(
+        name: &'static str,
+        sources: impl IntoIterator<Item = P>,
+    ) -> Self {
+        let links =
+            sources.into_iter().enumerate().filter_map(|(to, from)| Some((from.into()?, to)));
+        Self::Segments { name, op: ReduceOp::Sum, links: links.collect() }
+    }
 }
 
 /// How a part of a split follows the size of the axis that it was cut from.

@@ -7,6 +7,7 @@ use super::{Indices, Sparse};
 use crate::axis_vec::AxisVec;
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::reduce::ReduceOp;
 use crate::kernels::reduce::{Sum, reduce_segments};
 use crate::shape::{AxesOf, Dyn, SameShape, Shape};
 use crate::tensor::{IntoTensor, Tensor, record};
@@ -74,7 +75,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let indices =
             Indices::trusted(flat, self.entry_count() + other.entry_count(), self.shape());
         let mut terms = [self.value_slice(), other.value_slice()].concat().into_tensor();
-        record!(terms = Op::Opaque("adding sparse tensors"), self.values, other.values);
+        record!(terms = Op::Concat { axis: 0 }, self.values, other.values);
         Sparse::coalesced("add", &indices, &terms)
     }
 
@@ -120,7 +121,10 @@ impl<T: Element, S: Shape> Sparse<T, S> {
             let targets: Vec<usize> = indices.places().collect();
             reduce_segments::<T, Sum>(out, &self.value_slice(), &targets, T::ZERO);
         })?;
-        record!(result = Op::Opaque("a sum of sparse entries"), self.values);
+        record!(
+            result = Op::segments("a sum of sparse entries", ReduceOp::Sum, indices.places()),
+            self.values
+        );
         Ok(result)
     }
 

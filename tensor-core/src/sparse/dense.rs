@@ -60,7 +60,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let places: Vec<usize> = (0..elements.len()).filter(|&at| elements[at] != zero).collect();
         let mut values =
             places.iter().map(|&at| elements[at].clone()).collect::<Vec<_>>().into_tensor();
-        record!(values = Op::Opaque("making a tensor sparse"), dense);
+        record!(values = Op::picks("making a tensor sparse", places.iter().copied()), dense);
         or_panic(Self::assemble("from_dense", Indices::of_places(&places, dense.shape()), values))
     }
 
@@ -119,7 +119,13 @@ impl<T: Element, S: Shape> Sparse<T, S> {
                 dense[place] = value.clone();
             }
         })?;
-        record!(result = Op::Opaque("making a sparse tensor dense"), self.values);
+        // Of the entries that repeat an index, only the last is in the result.
+        let sources = || {
+            let mut sources = alloc::vec![None; self.shape().iter().product()];
+            self.indices.places().enumerate().for_each(|(entry, at)| sources[at] = Some(entry));
+            sources
+        };
+        record!(result = Op::picks("making a sparse tensor dense", sources()), self.values);
         Ok(result)
     }
 }

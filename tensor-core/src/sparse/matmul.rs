@@ -53,15 +53,15 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     {
         lend!(dense);
         let (sizes, columns) = result_sizes(self.shape(), dense.sizes())?;
-        let mut result = Tensor::build("matmul", &sizes, |out| {
-            let product = Product {
-                indices: self.indices.flat().as_chunks().0,
-                values: &self.value_slice(),
-                sizes: [self.shape()[0], self.shape()[1], columns],
-            };
-            product.fill(out, &dense.elements_in_order());
-        })?;
-        record!(result = Op::Opaque("a sparse matmul"), self.values, dense);
+        let product = Product {
+            indices: self.indices.flat().as_chunks().0,
+            values: &self.value_slice(),
+            sizes: [self.shape()[0], self.shape()[1], columns],
+        };
+        let mut result =
+            Tensor::build("matmul", &sizes, |out| product.fill(out, &dense.elements_in_order()))?;
+        let Product { indices, sizes, .. } = product;
+        record!(result = Op::SparseMatMul { indices: indices.into(), sizes }, self.values, dense);
         Ok(result)
     }
 }

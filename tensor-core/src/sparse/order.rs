@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use super::{Indices, Sparse};
 use crate::element::{Element, Number};
 use crate::error::{Result, or_panic};
+use crate::kernels::reduce::ReduceOp;
 use crate::kernels::reduce::{Sum, reduce_segments};
 use crate::shape::Shape;
 use crate::tensor::{IntoTensor, Tensor, record};
@@ -95,7 +96,10 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let (entries, own) = (indices.sorted_entries(), self.value_slice());
         let mut values =
             entries.iter().map(|&at| own[at].clone()).collect::<Vec<_>>().into_tensor();
-        record!(values = Op::Opaque("sorting a sparse tensor"), self.values);
+        record!(
+            values = Op::picks("sorting a sparse tensor", entries.iter().copied()),
+            self.values
+        );
         Sparse::assemble(operation, indices.select(&entries), values)
     }
 
@@ -111,7 +115,10 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let mut values = Tensor::build(operation, &[distinct.count()], |out| {
             reduce_segments::<T, Sum>(out, &terms.elements_in_order(), &targets, T::ZERO);
         })?;
-        record!(values = Op::Opaque("a sum of sparse entries"), terms);
+        record!(
+            values = Op::segments("a sum of sparse entries", ReduceOp::Sum, targets.into_iter()),
+            terms
+        );
         Self::assemble(operation, distinct, values)
     }
 }

@@ -5,6 +5,7 @@ mod image;
 mod layout;
 mod product;
 mod reduce;
+mod scattered;
 
 use alloc::format;
 use alloc::string::String;
@@ -14,14 +15,17 @@ use super::custom;
 use super::region::Region;
 use super::values::{Array, Wide, floats, inverse, permuted};
 use crate::error::Result;
+use crate::kernels::Isa;
 use crate::kernels::functions::UnaryOp;
+use crate::kernels::reduce::cumsum;
 use crate::record::{Input, Node, Op, Pullback};
 use crate::tensor::tracking::Recordable;
 
 /// Hands `g`, the gradient of the step's result, on to its operands.
 pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> {
     match &step.node.op {
-        Op::Source | Op::StopGradient => Ok(()),
+        // The classes of a `one_hot` are indices, and so constants.
+        Op::Source | Op::StopGradient | Op::OneHot { .. } => Ok(()),
         Op::Custom(pullback) => pull_back(step, &g, pullback),
         Op::Unary(UnaryOp::Cast) => elementwise::cast(step, g),
         Op::Unary(op) => elementwise::unary(step, g, *op),
@@ -29,6 +33,9 @@ pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> 
         Op::Select => elementwise::select(step, &g),
         Op::MatMul => product::matmul(step, g),
         Op::Reduce { op, axes, .. } => reduce::reduction(step, g, *op, axes),
+        Op::Cumsum { axis, exclusive, reverse } => step.give_with(0, &|out| {
+            cumsum(Isa::best(), out, g.strided(), *axis, *exclusive, !reverse)
+        }),
         Op::Softmax { axis, log } => reduce::softmax(step, g, *axis, *log),
         Op::CrossEntropy => reduce::cross_entropy(step, g),
         Op::Reshape { .. }
@@ -56,7 +63,13 @@ pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> 
         Op::Pool2d { window, max, .. } => image::pooling(step, &g, window, *max),
         Op::Resize { .. } => image::resizing(step, &g),
         Op::Permute { order } => step.give(0, permuted(&g, &inverse(order))?),
-        _ => Err(step.no_gradient()),
+        Op::Gather { axis, batch_dims } => scattered::gather(step, g, *axis, *batch_dims),
+        Op::BooleanMask { axis } => scattered::mask(step, g, *axis),
+        Op::Segments { op, links, .. } => scattered::segments(step, g, *op, links),
+        Op::SparseMatMul { indices, sizes } => scattered::sparse_matmul(step, g, indices, *sizes),
+        Op::Opaque(_) | Op::ArgExtreme { .. } | Op::ArgWhere | Op::TopK { .. } => {
+            Err(step.no_gradient())
+        }
     }
 }
 
@@ -70,7 +83,9 @@ pub(super) fn name(node: &Node) -> String {
         Op::Unary(op) => op.name().into(),
         Op::Binary(op) => op.name().into(),
         Op::ArgExtreme { largest, .. } => if largest { "argmax" } else { "argmin" }.into(),
-        ref other => format!("{other:?}"),
+        Op::ArgWhere => "argwhere".into(),
+        Op::TopK { .. } => "an index from top_k".into(),
+        _ => format!("an operation from {from} to {}", node.value.dtype),
     }
 }
 

@@ -27,10 +27,7 @@ pub(super) fn reduction<W: Wide>(
     let each = rows.make_mut().chunks_exact_mut(count.max(1));
     let mut scratch = Vec::new();
     for ((row, &g), &result) in each.zip(&*g.make_mut()).zip(&*results.make_mut()) {
-        match op {
-            ReduceOp::Prod => products_of_the_others(row, g, &mut scratch),
-            _ => share_among_equals(row, g, result),
-        }
+        row_gradient(op, row, [g, result], &mut scratch);
     }
     step.give(0, permuted(&rows, &back)?)
 }
@@ -38,6 +35,21 @@ pub(super) fn reduction<W: Wide>(
 /// `sizes` with 1 for each of `axes`.
 fn kept(sizes: &[usize], axes: &[bool]) -> AxisVec<usize> {
     sizes.iter().zip(axes).map(|(&size, &reduced)| if reduced { 1 } else { size }).collect()
+}
+
+/// Replaces the elements that were reduced to `result`, whose gradient is `g`, with their gradients.
+pub(super) fn row_gradient<W: Wide>(
+    op: ReduceOp,
+    row: &mut [W],
+    [g, result]: [W; 2],
+    scratch: &mut Vec<W>,
+) {
+    match op {
+        ReduceOp::Max | ReduceOp::Min => share_among_equals(row, g, result),
+        ReduceOp::Prod => products_of_the_others(row, g, scratch),
+        ReduceOp::Mean => row.fill(g / W::of(row.len() as f64)),
+        ReduceOp::Sum | ReduceOp::Any | ReduceOp::All => row.fill(g),
+    }
 }
 
 /// Ties for a maximum or minimum share its gradient evenly, as in TensorFlow.

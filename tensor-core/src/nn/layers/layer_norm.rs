@@ -1,9 +1,10 @@
 //! Layer normalisation.
 
 use super::Setting;
-use crate::element::{Float, Repr};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::shape::{AnyShape, Axes, Const, Last, SameSize, Shape};
+use crate::element::Float;
+use crate::error::{Result, or_panic};
+use crate::ops::moments::RowOf;
+use crate::shape::{Const, Shape};
 use crate::storage::Storage;
 use crate::structure::Module;
 use crate::tensor::{Tensor, TensorBase};
@@ -49,7 +50,7 @@ impl<const N: usize, T: Float> LayerNorm<N, T> {
     #[track_caller]
     pub fn forward<S: Shape, K: Storage>(&self, x: &TensorBase<T, S, K>) -> Tensor<T, S>
     where
-        S::Last: SameSize<Const<N>>,
+        (Const<N>,): RowOf<S>,
     {
         or_panic(self.try_forward(x))
     }
@@ -57,21 +58,9 @@ impl<const N: usize, T: Float> LayerNorm<N, T> {
     /// [`forward`](Self::forward) with its error returned.
     pub fn try_forward<S: Shape, K: Storage>(&self, x: &TensorBase<T, S, K>) -> Result<Tensor<T, S>>
     where
-        S::Last: SameSize<Const<N>>,
+        (Const<N>,): RowOf<S>,
     {
-        if x.sizes().last() != Some(&N) {
-            let template = "the last axis of shape [] does not have {} features";
-            return Err(Error::new(ErrorKind::Shape, "LayerNorm", template)
-                .shape(x.sizes())
-                .number(N));
-        }
-        let (x, Setting(epsilon)) = (x.to_tensor().into_shape::<AnyShape>(), self.epsilon);
-        let normal = match const { size_of::<T>() < size_of::<<T as Repr>::Wide>() } {
-            true => normalized(&x.cast::<f32>(), epsilon).cast(),
-            false => normalized(&x, epsilon),
-        };
-        let y = normal * &self.weight + &self.bias;
-        Ok(y.retyped("LayerNorm")?.tracked_as(&y))
+        x.to_tensor().try_layer_norm(&self.weight, &self.bias, self.epsilon.0)
     }
 }
 
@@ -79,11 +68,4 @@ impl<const N: usize, T: Float> Default for LayerNorm<N, T> {
     fn default() -> Self {
         Self::new()
     }
-}
-
-fn normalized<T: Float>(x: &Tensor<T, AnyShape>, epsilon: f64) -> Tensor<T, AnyShape> {
-    let last = Axes((Last,)).keep();
-    let centered = x - x.mean(last);
-    let scale = (centered.square().mean(last) + T::from_f64(epsilon)).rsqrt();
-    centered * scale
 }

@@ -3,11 +3,13 @@
 mod conv;
 mod dense;
 mod dropout;
+mod embedding;
 mod layer_norm;
 
 pub use conv::Conv2d;
 pub use dense::Dense;
 pub use dropout::{Dropout, Mode};
+pub use embedding::Embedding;
 pub use layer_norm::LayerNorm;
 
 use crate::element::Float;
