@@ -22,6 +22,8 @@ mod error;
 mod fuse;
 #[cfg(feature = "alloc")]
 mod grad;
+#[cfg(feature = "std")]
+mod graph;
 mod interop;
 pub mod io;
 mod kernels;
@@ -64,6 +66,8 @@ pub use error::{Error, ErrorKind, Result};
 pub use grad::{
     Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad,
 };
+#[cfg(feature = "std")]
+pub use graph::{Graph, trace};
 pub use half::{bf16, f16};
 pub use kernels::isa::InstructionSet;
 pub use num_complex::Complex;

@@ -36,6 +36,11 @@ impl Message {
         self.key(field, SIZED).varint(value.len() as u64).raw(value)
     }
 
+    #[cfg(feature = "onnx")]
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+
     fn key(self, field: u32, wire_type: u64) -> Self {
         self.varint(u64::from(field) << 3 | wire_type)
     }

@@ -166,6 +166,7 @@ fn range(
 pub fn expand(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let path = quote!(#root::__private::slice);
     let (mut names, mut values, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut symbols, no_symbol) = (Vec::new(), quote!(::core::default::Default::default()));
     // The start of each link in the list of types, and where the `...` is.
     let (mut links, mut ellipsis) = (Vec::new(), None);
     for tokens in input::entries(tokens)? {
@@ -186,6 +187,8 @@ pub fn expand(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
                 let name = format_ident!("entry_{}", names.len(), span = Span::mixed_site());
                 items.push(quote!(#path::Entry::item(#name)));
                 links.push((quote!(Then), quote!(#name,)));
+                symbols.resize(items.len() - 1, no_symbol.clone());
+                symbols.push(quote!(#path::Entry::symbol(#name)));
                 names.push(name);
                 values.push(value);
             }
@@ -196,9 +199,10 @@ pub fn expand(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     }
     let list =
         links.iter().rfold(quote!(()), |rest, (link, entry)| quote!(#path::#link(#entry #rest)));
+    symbols.resize(items.len(), no_symbol);
     Ok(quote!({
         let (#(#names,)*) = (#(#values,)*);
-        #root::shape::Slice::new([#(#items),*], #list)
+        #root::shape::Slice::new([#(#items),*], [#(#symbols),*], #list)
     }))
 }
 

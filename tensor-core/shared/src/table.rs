@@ -237,7 +237,7 @@ macro_rules! binary_table {
                 value: |a, b| a.floor_mod(b),
                 grad: |g, a, b, _y| (g, -g * a.floor_div(b)),
                 refuse: |b| b == T::Wide::ZERO => "an integer divisor is zero",
-                onnx: "Sub(a, Mul(Floor(Div(a, b)), b))",
+                onnx: "Where(Less(Mul(Mod(a, b), Sign(b)), 0), Add(Mod(a, b), b), Mod(a, b))",
             }
             /// Each element to the power of its partner. A negative integer exponent is an error.
             #[doc(alias = "power")]

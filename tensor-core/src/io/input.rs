@@ -88,7 +88,7 @@ pub(super) fn refused(refusal: Refusal) -> Error {
     Error::message(kind, refusal.message())
 }
 
-pub(super) fn io_error(cause: io::Error) -> Error {
+pub(crate) fn io_error(cause: io::Error) -> Error {
     Error::message(ErrorKind::Io, &cause).caused_by(cause)
 }
 

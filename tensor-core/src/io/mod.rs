@@ -53,6 +53,8 @@ mod safetensors;
 pub use self::csv::{Csv, CsvRows, read_csv};
 #[cfg(feature = "image")]
 pub use self::image::{decode_image, encode_jpeg, encode_png, read_image, write_image};
+#[cfg(feature = "onnx")]
+pub(crate) use input::io_error;
 #[cfg(feature = "safetensors")]
 pub use module::write_module;
 #[cfg(feature = "npy")]

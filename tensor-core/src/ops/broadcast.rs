@@ -3,9 +3,9 @@
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::message::Message;
-use crate::shape::{DimInfo, IntoShape, Origins, Shape};
+use crate::shape::{DimInfo, IntoShape, Origins, Shape, Shaping};
 use crate::storage::Storage;
-use crate::tensor::{Broadcasted, Shaping, TensorBase, record};
+use crate::tensor::{Broadcasted, TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// This tensor stretched to the shape that `dims` gives. Nothing is copied.

@@ -89,6 +89,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let mut removed = S::per_axis(sizes.len());
         axes.mark("squeeze", sizes, &mut removed)?;
         if A::ALL || !removed.contains(&true) {
+            // Which axes go then depends on the sizes.
+            if S::LEN.is_none() {
+                crate::tensor::escape!(self, Size);
+            }
             removed.iter_mut().zip(sizes).for_each(|(removed, &size)| *removed = size == 1);
         }
         if let Some(axis) = (0..sizes.len()).find(|&axis| removed[axis] && sizes[axis] != 1) {

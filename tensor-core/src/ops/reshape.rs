@@ -5,9 +5,9 @@ use crate::error::{Result, or_panic};
 use crate::kernels::small;
 use crate::kernels::{Isa, Strided, copy, row_major};
 use crate::shape::reshape::{Request, assert_count, resolve, sources_of};
-use crate::shape::{Counted, Origins, Reshape, Shape};
+use crate::shape::{Counted, Origins, Reshape, Shape, Shaping};
 use crate::storage::{Storage, is_inlined};
-use crate::tensor::{Extent, Shaping, TensorBase, record};
+use crate::tensor::{Extent, TensorBase, record};
 
 /// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
 impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {

@@ -4,12 +4,15 @@ use super::elementwise::check_target;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{copy, row_major};
+#[cfg(feature = "std")]
+use crate::shape::Symbol;
 use crate::shape::message::Message;
 use crate::shape::sizes::printable;
-use crate::shape::slice::assert_slice;
 use crate::shape::slice::item::Plan;
+use crate::shape::slice::{SliceItem, assert_slice};
 use crate::shape::{
-    AxisOf, BroadcastsInto, Concrete, DimRepr, IntoDim, Shape, SliceItems, SliceOf, resolve_axis,
+    AxisOf, BroadcastsInto, Concrete, DimRepr, IntoDim, Origins, Shape, Shaping, SliceItems,
+    SliceOf, resolve_axis,
 };
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend, record};
@@ -167,8 +170,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 message.text(" in shape ").shape(S::DIMS).text(" to ").number(len as i128).fail();
             }
         }
-        let (x, len) = (self.strided(), len.into_dim().raw());
+        let (x, len, mut origins) = (self.strided(), len.into_dim(), Origins::default());
         let axis = resolve_axis("narrow", axis.position(), x.sizes)?;
+        let len = if start == 0 { origins.take_dim(axis, len) } else { len.raw() };
         if start.checked_add(len).is_none_or(|stop| stop > x.sizes[axis]) {
             let template = "cannot take {} from position {} along axis {} of shape []";
             let error = Error::new(ErrorKind::Index, "narrow", template);
@@ -181,9 +185,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         #[cfg(feature = "alloc")]
         let items = || {
             let (start, stop) = (Some(start as isize), Some((start + len) as isize));
-            crate::shape::slice::SliceItem::Range { start, stop, step: 1 }.along(axis, sizes.len())
+            SliceItem::Range { start, stop, step: 1 }.along(axis, sizes.len())
         };
         record!(result = Op::Slice { items: items() }, self);
+        result.sized_by(Shaping::Prefix, self, origins);
         Ok(result)
     }
 
@@ -194,8 +199,53 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         slice: I,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         const { assert_items::<I, S, R>() };
+        #[cfg(feature = "std")]
+        if const { R::LEN.is_none() }
+            && let (items, symbols) = slice.symbolic_items()
+            && symbols.iter().any(|symbol| symbol.is_live())
+        {
+            return self.sliced_to_symbols(operation, items, symbols);
+        }
+        self.sliced_by(operation, slice.items())
+    }
+
+    /// In a trace, a slice with a `:len` whose length stays open: the other entries, then a cut.
+    #[cfg(feature = "std")]
+    #[cold]
+    fn sliced_to_symbols<R: Shape>(
+        &self,
+        operation: &'static str,
+        items: &[SliceItem],
+        symbols: &[Symbol],
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        let mut result: TensorBase<T, R, _> = self.sliced_by(operation, items)?;
+        let (mut others, mut origins) = (items.to_vec(), Origins::default());
+        let kept = |items: &[SliceItem]| {
+            items.iter().filter(|item| !matches!(item, SliceItem::Index(_))).count()
+        };
+        for (at, &symbol) in symbols.iter().enumerate().filter(|(_, own)| own.is_live()) {
+            let axis = match items[..at].contains(&SliceItem::Ellipsis) {
+                true => result.rank() - kept(&items[at..]),
+                false => kept(&items[..at]),
+            };
+            match origins.symbols.get_mut(axis) {
+                Some(place) => (*place, others[at]) = (symbol, SliceItem::ALL),
+                None => symbol.read(),
+            }
+        }
+        let uncut = self.sliced_by::<crate::shape::AnyShape>(operation, &others)?;
+        result.sized_by(Shaping::Prefix, &uncut, origins);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn sliced_by<R: Shape>(
+        &self,
+        operation: &'static str,
+        items: &[SliceItem],
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let x = self.strided();
-        let plan = Plan::new(operation, slice.items(), x.sizes)?;
+        let plan = Plan::new(operation, items, x.sizes)?;
         if R::RANK.is_some_and(|rank| rank != plan.rank) {
             let template = "expected shape [], but the slice has rank {}";
             let error = Error::new(ErrorKind::Shape, operation, template);

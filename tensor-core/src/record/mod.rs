@@ -13,7 +13,6 @@ use core::any::Any;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
-#[allow(unused_imports)]
 pub(crate) use group::mark_group;
 pub(crate) use op::{Extent, Op, Pullback, Size};
 
@@ -42,7 +41,7 @@ pub(crate) struct Recording {
 pub(crate) enum Purpose {
     /// What no gradient passes through, such as a mask, is left out.
     Gradient,
-    #[allow(dead_code)]
+    #[cfg_attr(not(feature = "std"), allow(dead_code))]
     Trace,
 }
 

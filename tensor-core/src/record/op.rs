@@ -118,10 +118,10 @@ pub(crate) enum Op {
     Reshape {
         request: AxisVec<i128>,
     },
-    /// A reshape or a broadcast of the first operand, to sizes that may be those of any operand's
-    /// axes. Only a trace records it.
+    /// The first operand brought to sizes that may be those of any operand's axes.
+    /// Only a trace records it.
     Shaped {
-        broadcast: bool,
+        how: crate::shape::Shaping,
         sizes: Vec<Size>,
     },
     /// Axis `i` of the result is axis `order[i]` of the operand.

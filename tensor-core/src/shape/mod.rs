@@ -55,7 +55,7 @@ pub use reshape::{Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
 pub use slice::{Concrete, Slice, SliceItems, SliceOf};
 pub use split::{Entries, EqualParts, PartSizes};
-pub(crate) use symbol::{Origins, Symbol};
+pub(crate) use symbol::{Origins, Shaping, Symbol};
 pub use table::Counted;
 pub use window::{Same, Sliding, Unset, Valid};
 

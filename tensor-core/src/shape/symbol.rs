@@ -17,6 +17,15 @@ impl Symbol {
         key: 0,
     };
 
+    /// Whether this stands for an axis in a trace that is still running.
+    #[inline(always)]
+    pub(crate) fn is_live(self) -> bool {
+        #[cfg(feature = "std")]
+        return self != Self::NONE && self.is_listed();
+        #[cfg(not(feature = "std"))]
+        false
+    }
+
     /// Notes that the size was read as a plain number.
     #[inline(always)]
     pub(crate) fn read(self) {
@@ -27,10 +36,19 @@ impl Symbol {
     }
 }
 
+/// How an operand is brought to new sizes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shaping {
+    Reshape,
+    Broadcast,
+    /// The first so many entries of each axis.
+    Prefix,
+}
+
 /// What the sizes given to an operation stand for.
 #[derive(Clone, Copy, Default)]
 pub struct Origins {
-    /// One for each axis. Only a tuple has any, and it has at most six.
+    /// One for each axis. A dim beyond the sixth is read as a plain number.
     pub(crate) symbols: [Symbol; 6],
     /// The axis whose size was given as -1.
     pub(crate) inferred: Option<usize>,
@@ -44,9 +62,18 @@ impl Origins {
         dims.to_sizes()
     }
 
+    /// The same for a single dim, which sizes `axis`.
+    #[inline(always)]
+    pub(crate) fn take_dim(&mut self, axis: usize, mut dim: impl super::Dim) -> usize {
+        if let Some(symbol) = self.symbols.get_mut(axis) {
+            dim.swap_symbol(symbol);
+        }
+        dim.raw()
+    }
+
     #[inline(always)]
     pub(crate) fn has_symbols(&self) -> bool {
-        self.symbols.iter().any(|&symbol| symbol != Symbol::NONE)
+        self.symbols.iter().any(|symbol| symbol.is_live())
     }
 }
 
@@ -90,6 +117,11 @@ mod table {
 
         pub(crate) fn origin<O: Any + Clone>(self) -> Option<O> {
             table().entries.get(&self.key)?.origin.downcast_ref().cloned()
+        }
+
+        #[cold]
+        pub(super) fn is_listed(self) -> bool {
+            table().entries.contains_key(&self.key)
         }
 
         #[cold]

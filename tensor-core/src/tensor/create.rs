@@ -4,10 +4,10 @@
 use alloc::vec::Vec;
 
 use super::raw::check_count;
-use super::{Extent, Shaping, Tensor, TensorBase, View};
+use super::{Extent, Tensor, TensorBase, View};
 use crate::element::{Element, Primitive};
 use crate::error::{Result, or_panic};
-use crate::shape::{IntoShape, Origins, Shape, StaticShape};
+use crate::shape::{IntoShape, Origins, Shape, Shaping, StaticShape};
 use crate::storage::OwnedStorage;
 
 /// A tensor of rank 0.

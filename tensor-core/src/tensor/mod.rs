@@ -25,7 +25,7 @@ pub use list::TensorList;
 pub use operand::IntoTensor;
 pub(crate) use operand::lend;
 pub(crate) use raw::Broadcasted;
-pub(crate) use symbolic::{Extent, Shaping};
+pub(crate) use symbolic::Extent;
 
 use crate::element::Element;
 use crate::shape::Shape;

@@ -89,6 +89,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub(crate) fn set_trail(&mut self, trail: Option<crate::record::Trail>) {
         if let Some(place) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
             *place = trail;
+        } else if let Some(lost) = trail
+            && lost.recording.purpose == crate::record::Purpose::Trace
+        {
+            lost.escape(crate::record::Escape::Untracked);
         }
     }
 }

@@ -6,15 +6,8 @@
 
 use super::TensorBase;
 use crate::element::Element;
-use crate::shape::{Origins, Shape};
+use crate::shape::{Origins, Shape, Shaping};
 use crate::storage::Storage;
-
-/// How an operand is brought to new sizes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shaping {
-    Reshape,
-    Broadcast,
-}
 
 /// Where one size of a result comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +44,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         origins: Origins,
     ) {
         #[cfg(feature = "std")]
-        if origins.has_symbols() {
+        if const { S::LEN.is_none() } && origins.has_symbols() {
             self.shaped(how, &operand.parts(), traced::sources(origins, self.rank()));
         }
     }
@@ -117,10 +110,7 @@ mod traced {
             let Some(trail) = shaped(how, operand, &sources, &self.parts(), S::DIMS) else {
                 return;
             };
-            self.set_trail(Some(trail.clone()));
-            if !self.is_tracked() {
-                trail.escape(Escape::Untracked);
-            }
+            self.set_trail(Some(trail));
         }
 
         /// Tells a trace what this tensor's type says beyond that of `source`, which has the same
@@ -157,7 +147,7 @@ mod traced {
 
     #[cold]
     pub(super) fn sources(origins: Origins, rank: usize) -> Vec<Source> {
-        let source = |axis: usize| match origins.symbols[axis].origin::<(Trail, usize)>() {
+        let source = |axis: usize| match origins.symbols.get(axis).and_then(|own| own.origin()) {
             Some((trail, axis)) => (Extent::Axis(axis), Some(trail)),
             None if origins.inferred == Some(axis) => (Extent::Inferred, None),
             None => (Extent::Fixed, None),
@@ -201,7 +191,7 @@ mod traced {
             _ => Size::Fixed(value.sizes[at]),
         };
         let sizes = sources.iter().enumerate().map(&mut size).collect();
-        let op = Op::Shaped { broadcast: how == Shaping::Broadcast, sizes };
+        let op = Op::Shaped { how, sizes };
         Some(Trail::new(recording.clone(), op, inputs, value, dims))
     }
 }

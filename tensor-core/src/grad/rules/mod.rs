@@ -38,12 +38,10 @@ pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> 
         }),
         Op::Softmax { axis, log } => reduce::softmax(step, g, *axis, *log),
         Op::CrossEntropy => reduce::cross_entropy(step, g),
-        Op::Reshape { .. }
-        | Op::Shaped { broadcast: false, .. }
-        | Op::ExpandDims { .. }
-        | Op::Squeeze { .. }
-        | Op::Flatten { .. } => step.give(0, g.with_sizes(step.sizes(0))?),
-        Op::BroadcastTo | Op::BroadcastLike | Op::Shaped { broadcast: true, .. } => step.give(0, g),
+        Op::Reshape { .. } | Op::ExpandDims { .. } | Op::Squeeze { .. } | Op::Flatten { .. } => {
+            step.give(0, g.with_sizes(step.sizes(0))?)
+        }
+        Op::BroadcastTo | Op::BroadcastLike => step.give(0, g),
         Op::Slice { items } => layout::part(step, &g, Region::sliced(step.sizes(0), items)?),
         Op::AssignSlice { items } => {
             layout::overwrite(step, g, &Region::sliced(step.sizes(0), items)?)

@@ -80,10 +80,14 @@ impl Dropout {
         let Setting(rate) = self.rate;
         let Some(rng) = mode.rng().filter(|_| rate > 0.0) else { return x.to_tensor() };
         let scale = T::from_f64(1.0 / (1.0 - rate));
-        // The mask has the sizes of this one call, which a trace must not take for constants.
-        let mask = Tensor::<T, S>::build("dropout", x.shape(), |out| {
+        let mask = Tensor::<T, S>::build("dropout", x.sizes(), |out| {
             out.extend_with(out.remaining(), |_| if rng.unit() < rate { T::ZERO } else { scale })
         });
-        or_panic(mask) * x
+        let mut result = or_panic(mask) * x;
+        // The mask is that of this one call, which a graph must not take for a constant.
+        if x.is_traced() {
+            crate::tensor::record!(result = Op::Opaque("dropout in training mode"), x);
+        }
+        result
     }
 }

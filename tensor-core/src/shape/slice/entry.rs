@@ -1,7 +1,7 @@
 //! The entries of `s![]` as types. The macro names these, and nothing else does.
 
 use super::SliceItem;
-use crate::shape::{Dim, DimRepr, IntoDim};
+use crate::shape::{Dim, DimRepr, IntoDim, Symbol};
 
 /// What an entry's type says, for const assertions.
 #[derive(Clone, Copy)]
@@ -26,6 +26,12 @@ pub trait Entry: Copy {
             Written::Known(item) => item,
             _ => unreachable!("an entry with a run-time part has its own `item`"),
         }
+    }
+
+    /// Where the length of a `SliceItem::First` came from.
+    #[inline(always)]
+    fn symbol(self) -> Symbol {
+        Symbol::NONE
     }
 }
 
@@ -106,8 +112,16 @@ impl<D: Dim> Entry for Prefix<D> {
     };
 
     #[inline(always)]
-    fn item(self) -> SliceItem {
+    fn item(mut self) -> SliceItem {
+        self.0.swap_symbol(&mut Symbol::default());
         SliceItem::First(self.0.raw())
+    }
+
+    #[inline(always)]
+    fn symbol(mut self) -> Symbol {
+        let mut symbol = Symbol::NONE;
+        self.0.swap_symbol(&mut symbol);
+        symbol
     }
 }
 

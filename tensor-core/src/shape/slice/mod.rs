@@ -14,16 +14,16 @@ pub use item::SliceItem;
 use length::Cut;
 
 use super::table::Count;
-use super::{AnyShape, Const, Dim, Sealed, Shape, Yes};
+use super::{AnyShape, Const, Dim, Sealed, Shape, Symbol, Yes};
 
 /// The result of [`s!`](crate::s!): `N` entries, whose static parts are in the type `E`.
-pub struct Slice<E, const N: usize>([SliceItem; N], PhantomData<fn() -> E>);
+pub struct Slice<E, const N: usize>([SliceItem; N], [Symbol; N], PhantomData<fn() -> E>);
 
 impl<E, const N: usize> Slice<E, N> {
     #[doc(hidden)]
     #[inline(always)]
-    pub fn new(items: [SliceItem; N], _: E) -> Self {
-        Self(items, PhantomData)
+    pub fn new(items: [SliceItem; N], symbols: [Symbol; N], _: E) -> Self {
+        Self(items, symbols, PhantomData)
     }
 }
 
@@ -54,6 +54,13 @@ pub trait SliceItems: Sealed {
 
     /// The entries as values. Slicing by these gives [`AnyShape`], and is checked at run time.
     fn items(&self) -> &[SliceItem];
+
+    /// The entries, and for each the origin of its length, which the caller answers for.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn symbolic_items(&self) -> (&[SliceItem], &[Symbol]) {
+        (self.items(), &[])
+    }
 }
 
 /// A slice of the shape `S`. The last parameter is never written.
@@ -74,7 +81,13 @@ impl<E: Entries, const N: usize> SliceItems for Slice<E, N> {
 
     #[inline(always)]
     fn items(&self) -> &[SliceItem] {
+        self.1.iter().for_each(|symbol| symbol.read());
         &self.0
+    }
+
+    #[inline(always)]
+    fn symbolic_items(&self) -> (&[SliceItem], &[Symbol]) {
+        (&self.0, &self.1)
     }
 }
 

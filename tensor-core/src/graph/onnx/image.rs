@@ -1,0 +1,109 @@
+//! Operations on images, which ONNX takes with their channels first.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::Rule;
+use super::proto::Attribute::{self, Integer, Text};
+use super::writer::{Wire, Writer};
+use crate::element::DType;
+use crate::graph::Type;
+use crate::kernels::window::Window;
+
+const TO_NCHW: &[usize] = &[0, 3, 1, 2];
+const TO_NHWC: &[usize] = &[0, 2, 3, 1];
+
+type Attributes = Vec<(&'static str, Attribute)>;
+
+/// The attributes that slide `window` over `images`.
+fn sliding(images: &Type, window: &Window, same: bool) -> Result<Attributes, &'static str> {
+    let Window { kernel, strides, dilations, pad_before: [top, left], output } = *window;
+    let span = |axis: usize| (kernel[axis] - 1) * dilations[axis] + 1;
+    // The padding follows the image's size only where a window of several pixels skips some.
+    let is_fixed = |axis: usize| {
+        !same || images.dims[axis + 1].size.is_some() || strides[axis] == 1 || kernel[axis] == 1
+    };
+    let padding = if is_fixed(0) && is_fixed(1) {
+        let total = |axis: usize| match same && kernel[axis] > 1 {
+            true if strides[axis] == 1 => span(axis) - 1,
+            true => (output[axis].saturating_sub(1) * strides[axis] + span(axis))
+                .saturating_sub(images.sizes[axis + 1]),
+            false => 0,
+        };
+        ("pads", Attribute::counts(&[top, left, total(0) - top, total(1) - left]))
+    } else if dilations == [1, 1] && (0..2).all(|axis| kernel[axis] >= strides[axis]) {
+        ("auto_pad", Text("SAME_UPPER"))
+    } else {
+        return Err("same padding with a dilation, or with a stride beyond the window, needs a \
+                    static height and width");
+    };
+    let (kernel, strides) = (Attribute::counts(&kernel), Attribute::counts(&strides));
+    Ok(vec![("kernel_shape", kernel), ("strides", strides), padding])
+}
+
+impl Writer {
+    pub(super) fn conv(
+        &mut self,
+        x: &[Wire],
+        types: &[&Type],
+        window: &Window,
+        same: bool,
+        depthwise: bool,
+    ) -> Rule {
+        if !x[0].dtype.is_float() {
+            return Err("ONNX convolves only floats");
+        }
+        if types[1].dims.iter().any(|dim| dim.size.is_none()) {
+            return Err("ONNX needs a filter of static shape");
+        }
+        let mut attributes = sliding(types[0], window, same)?;
+        attributes.push(("dilations", Attribute::counts(&window.dilations)));
+        let mut filter = self.widened(x[1]);
+        if let (true, &[height, width, channels, multiplier]) = (depthwise, &types[1].sizes[..]) {
+            let sizes = self.counts(&[height, width, 1, channels * multiplier]);
+            filter = self.reshape(filter, sizes);
+            attributes.push(("group", Integer(channels as i64)));
+        } else {
+            let groups = types[0].sizes[3].checked_div(types[1].sizes[2]).unwrap_or(1);
+            attributes.push(("group", Integer(groups as i64)));
+        }
+        let (images, filter) = (self.widened(x[0]), self.permute(filter, &[3, 2, 0, 1]));
+        Ok(self.channels_first("Conv", &[images, filter], &attributes))
+    }
+
+    pub(super) fn pool(
+        &mut self,
+        x: Wire,
+        ty: &Type,
+        window: &Window,
+        same: bool,
+        max: bool,
+    ) -> Rule {
+        // ONNX pools floats, so integers go through one that holds them exactly.
+        let images = match x.dtype {
+            DType::I64 | DType::U64 => return Err("ONNX does not pool 64-bit integers"),
+            DType::I32 | DType::U32 | DType::F64 => self.cast(x, DType::F64),
+            _ => self.cast(x, DType::F32),
+        };
+        let operator = if max { "MaxPool" } else { "AveragePool" };
+        Ok(self.channels_first(operator, &[images], &sliding(ty, window, same)?))
+    }
+
+    pub(super) fn resize(&mut self, x: Wire, size: [usize; 2]) -> Wire {
+        let outer = [self.size_of(x, 0), self.size_of(x, 3), self.counts(&size)];
+        let inputs = [self.cast(x, DType::F32), Wire::ABSENT, Wire::ABSENT, self.concat(&outer, 0)];
+        self.channels_first("Resize", &inputs, &[("mode", Text("linear"))])
+    }
+
+    /// `operator` on NHWC images, which are the first input.
+    fn channels_first(
+        &mut self,
+        operator: &str,
+        inputs: &[Wire],
+        attributes: &[(&str, Attribute)],
+    ) -> Wire {
+        let inputs = [&[self.permute(inputs[0], TO_NCHW)], &inputs[1..]].concat();
+        let result = self.op_with(operator, &inputs, attributes);
+        self.permute(result, TO_NHWC)
+    }
+}

@@ -1,0 +1,177 @@
+//! An ONNX graph as it is being written, and the types that its operators compute in.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::proto::{self, Attribute, Axis};
+use crate::element::DType;
+use crate::graph::Constant;
+use crate::protobuf::Message;
+
+/// A tensor in the ONNX graph.
+#[derive(Clone, Copy)]
+pub(super) struct Wire {
+    id: usize,
+    pub(super) dtype: DType,
+}
+
+impl Wire {
+    /// An optional input that is left out.
+    pub(super) const ABSENT: Self = Self { id: 0, dtype: DType::Bool };
+}
+
+pub(super) struct Writer {
+    graph: Message,
+    /// The name of each wire.
+    names: Vec<String>,
+    /// The node of our own graph that is being written, which begins each new name.
+    scope: String,
+    /// The nodes and small constants so far, by field and content, so that none is written twice.
+    written: BTreeMap<(u32, Vec<u8>), Wire>,
+}
+
+impl Writer {
+    pub(super) fn new() -> Self {
+        let names = alloc::vec![String::new()];
+        Self { graph: Message::new(), names, scope: String::new(), written: BTreeMap::new() }
+    }
+
+    pub(super) fn finish(self) -> Vec<u8> {
+        proto::model(self.graph).into_bytes()
+    }
+
+    pub(super) fn enter(&mut self, scope: &str) {
+        self.scope = scope.into();
+    }
+
+    fn append(&mut self, field: u32, message: Message, name: &str, dtype: DType) -> Wire {
+        self.graph = core::mem::take(&mut self.graph).bytes(field, message);
+        self.names.push(name.into());
+        Wire { id: self.names.len() - 1, dtype }
+    }
+
+    fn append_once(&mut self, field: u32, message: Message, stem: &str, dtype: DType) -> Wire {
+        let key = (field, message.as_ref().to_vec());
+        if let Some(&wire) = self.written.get(&key) {
+            return wire;
+        }
+        let name = format!("{}/{stem}_{}", self.scope, self.names.len());
+        let named = if field == proto::NODE { proto::name_node } else { proto::name_tensor };
+        let wire = self.append(field, named(message, &name), &name, dtype);
+        self.written.insert(key, wire);
+        wire
+    }
+
+    pub(super) fn input(&mut self, name: &str, dtype: DType, axes: &[Axis]) -> Wire {
+        self.append(proto::INPUT, proto::value_info(name, dtype, axes), name, dtype)
+    }
+
+    pub(super) fn output(&mut self, name: &str, x: Wire, axes: &[Axis]) {
+        let node = proto::node("Identity", [&*self.names[x.id]].into_iter(), &[]);
+        self.append(proto::NODE, proto::name_node(node, name), name, x.dtype);
+        self.append(proto::OUTPUT, proto::value_info(name, x.dtype, axes), name, x.dtype);
+    }
+
+    pub(super) fn weight(&mut self, name: &str, constant: &Constant) -> Wire {
+        let tensor = proto::tensor(constant.dtype, &constant.sizes, &constant.bytes);
+        self.append(proto::INITIALIZER, proto::name_tensor(tensor, name), name, constant.dtype)
+    }
+
+    fn constant(&mut self, dtype: DType, sizes: &[usize], bytes: &[u8]) -> Wire {
+        self.append_once(proto::INITIALIZER, proto::tensor(dtype, sizes, bytes), "constant", dtype)
+    }
+
+    /// A vector of `i64`.
+    pub(super) fn integers(&mut self, values: impl IntoIterator<Item = i64>) -> Wire {
+        let values: Vec<_> = values.into_iter().map(i64::to_le_bytes).collect();
+        self.constant(DType::I64, &[values.len()], values.as_flattened())
+    }
+
+    /// A vector of `i64`.
+    pub(super) fn counts(&mut self, counts: &[usize]) -> Wire {
+        self.integers(counts.iter().map(|&count| count as i64))
+    }
+
+    /// A scalar of `i64`.
+    pub(super) fn integer(&mut self, value: i64) -> Wire {
+        self.constant(DType::I64, &[], &value.to_le_bytes())
+    }
+
+    /// A scalar of `dtype`.
+    pub(super) fn number(&mut self, value: f64, dtype: DType) -> Wire {
+        let number = match dtype {
+            DType::F64 => self.constant(dtype, &[], &value.to_le_bytes()),
+            _ if dtype.is_float() => self.constant(DType::F32, &[], &(value as f32).to_le_bytes()),
+            _ => self.integer(value as i64),
+        };
+        self.cast(number, dtype)
+    }
+
+    pub(super) fn op(&mut self, operator: &str, inputs: &[Wire]) -> Wire {
+        self.op_with(operator, inputs, &[])
+    }
+
+    pub(super) fn op_with(
+        &mut self,
+        operator: &str,
+        inputs: &[Wire],
+        attributes: &[(&str, Attribute)],
+    ) -> Wire {
+        let dtype = match operator {
+            "Equal" | "Less" | "LessOrEqual" | "Greater" | "GreaterOrEqual" | "IsNaN" | "IsInf" => {
+                DType::Bool
+            }
+            "Shape" | "Size" | "NonZero" | "ArgMax" | "ArgMin" => DType::I64,
+            "Where" => inputs[1].dtype,
+            _ => inputs[0].dtype,
+        };
+        self.node(operator, inputs, attributes, dtype)
+    }
+
+    fn node(
+        &mut self,
+        operator: &str,
+        inputs: &[Wire],
+        attributes: &[(&str, Attribute)],
+        dtype: DType,
+    ) -> Wire {
+        let node = proto::node(operator, inputs.iter().map(|x| &*self.names[x.id]), attributes);
+        self.append_once(proto::NODE, node, operator, dtype)
+    }
+
+    /// The second of an operator's two results.
+    pub(super) fn second_output(&mut self, operator: &str, inputs: &[Wire], dtype: DType) -> Wire {
+        let node = proto::node(operator, inputs.iter().map(|x| &*self.names[x.id]), &[]);
+        let node = proto::add_output(node, &format!("{}/unused", self.scope));
+        self.append_once(proto::NODE, node, operator, dtype)
+    }
+
+    /// ONNX's `Cast`, which wraps integers as we do but leaves a float out of range undefined.
+    pub(super) fn cast(&mut self, x: Wire, to: DType) -> Wire {
+        if x.dtype == to {
+            return x;
+        }
+        self.node("Cast", &[x], &[("to", Attribute::Integer(proto::data_type(to)))], to)
+    }
+
+    /// The same values in a type that operators and runtimes commonly take. Our own kernels also
+    /// compute halves in f32, and an integer result wraps alike when it is cast back.
+    pub(super) fn widened(&mut self, x: Wire) -> Wire {
+        match x.dtype {
+            DType::F16 | DType::BF16 => self.cast(x, DType::F32),
+            DType::Bool | DType::I8 | DType::I16 | DType::U8 | DType::U16 => {
+                self.cast(x, DType::I32)
+            }
+            DType::U32 => self.cast(x, DType::I64),
+            _ => x,
+        }
+    }
+
+    /// [`widened`](Self::widened), with the bits of a `u64` as an `i64`: for an operation that only
+    /// moves, adds or multiplies.
+    pub(super) fn carried(&mut self, x: Wire) -> Wire {
+        if x.dtype == DType::U64 { self.cast(x, DType::I64) } else { self.widened(x) }
+    }
+}

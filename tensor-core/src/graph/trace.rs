@@ -1,0 +1,165 @@
+//! Running a function under the recorder.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::build::{Port, build};
+use super::label::Label;
+use super::{Graph, Type};
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result};
+use crate::record::{Escape, Input, Op, Purpose, Session, Trail};
+use crate::shape::{Shape, Symbol};
+use crate::storage::Storage;
+use crate::structure::{Mapper, Module, Path, Structure, Visitor};
+use crate::tensor::tracking::Recordable;
+use crate::tensor::{Tensor, TensorBase};
+
+/// The graph of what `function` computes from tensors of the types of `inputs`.
+///
+/// The inputs and the result are each a `Tensor`, or a tuple or other structure of them. Static
+/// sizes are fixed in the graph, and `None` and named axes stay open. Any other tensor that the
+/// function uses, such as a weight, is copied into the graph.
+///
+/// ```
+/// use tensor_core::{prelude::*, trace};
+///
+/// dim!(Batch);
+/// let w = tensor![[1.0, 0.0, 2.0], [0.0, 1.0, 3.0]];
+/// let example = Tensor::<f32, shape![Batch, 2]>::zeros_of(dims![Batch::new(5), 2]);
+///
+/// let graph = trace(&example, |x| x.matmul(&w).relu())?;
+/// assert!(graph.to_string().contains("t1: float32[Batch, 3] = relu(t0)"));
+///
+/// let error = trace(&example, |x| x / x.len() as f32).unwrap_err();
+/// assert!(error.to_string().contains("a run-time size of `input`"));
+/// # Ok::<(), tensor_core::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the function reads the elements or an open size of a tensor that depends on the inputs into
+/// plain Rust, turns such a tensor into a `View` or an `Inline`, or takes a gradient of it. Also if
+/// it returns no tensor.
+pub fn trace<I: Module, O: Structure>(inputs: &I, function: impl FnOnce(&I) -> O) -> Result<Graph> {
+    let mut tracer = Tracer { session: Session::new(Purpose::Trace), inputs: Vec::new() };
+    let result = function(&inputs.map_tensors(&Path::ROOT, &mut tracer));
+    let mut outputs = Outputs { serial: tracer.session.0.serial, ports: Vec::new() };
+    result.walk(&Path::ROOT, &mut outputs);
+    tracer.finish(&outputs.ports)
+}
+
+/// `input` for a lone tensor, `input_1` for a part of a tuple, and a field by its own name.
+fn port_name(role: &str, path: &Path<'_>) -> String {
+    match path.to_string() {
+        path if path.is_empty() => role.into(),
+        path if path.starts_with(|first: char| first.is_ascii_digit()) => format!("{role}_{path}"),
+        path => path,
+    }
+}
+
+struct Tracer {
+    session: Session,
+    inputs: Vec<(String, Trail)>,
+}
+
+impl Mapper for Tracer {
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+        let mut copy = x.clone();
+        copy.track(&self.session);
+        self.inputs.extend(copy.traced().map(|trail| (port_name("input", path), trail.clone())));
+        copy
+    }
+}
+
+/// The symbols hold trails, which would otherwise outlive a function that panics.
+impl Drop for Tracer {
+    fn drop(&mut self) {
+        Symbol::release::<()>(self.session.0.serial);
+    }
+}
+
+impl Tracer {
+    fn finish(self, outputs: &[Port]) -> Result<Graph> {
+        match self.escape() {
+            Some(why) => Err(Error::message(ErrorKind::Record, format_args!("trace: {why}"))),
+            None if outputs.is_empty() => {
+                Err(Error::new(ErrorKind::Record, "trace", "the function returns no tensor"))
+            }
+            None => Ok(build(&self.inputs, outputs)),
+        }
+    }
+
+    /// What left the trace, if anything did.
+    fn escape(&self) -> Option<String> {
+        let recording = &self.session.0;
+        if let Some(culprit) = recording.culprit.get() {
+            let ty = Type::new(culprit.dtype, culprit.dims, &alloc::vec![0; culprit.rank]);
+            return Some(explain(culprit.escape, &self.describe(&culprit.op, culprit.order, &ty)));
+        }
+        if let Some((node, axis)) = Symbol::release::<(Trail, usize)>(recording.serial) {
+            let ty = Type::new(node.value.dtype, node.dims, &node.value.sizes);
+            return Some(format!(
+                "the run-time size of axis {axis} of {} was used as a plain number; {KEEP_OPEN}",
+                self.describe(&node.op, node.order, &ty),
+            ));
+        }
+        let escapes = [Escape::Nested, Escape::Value, Escape::Size, Escape::Untracked];
+        let escape = escapes.into_iter().find(|&escape| recording.has(escape))?;
+        Some(explain(escape, "a traced tensor"))
+    }
+
+    fn describe(&self, op: &Op, order: usize, ty: &Type) -> String {
+        match self.inputs.iter().find(|(_, trail)| trail.order == order) {
+            Some((name, _)) => format!("`{name}` ({ty})"),
+            None => format!("the result of `{}` ({ty})", Label::of(op).name),
+        }
+    }
+}
+
+const KEEP_OPEN: &str = "a graph keeps a size open only as a dim from `dims()` given to `reshape`, \
+    `broadcast_to` or `full_of`, as a `-1`, or through a `_like` operation";
+
+fn explain(escape: Escape, tensor: &str) -> String {
+    match escape {
+        Escape::Value => format!(
+            "the values of {tensor} were read into plain Rust, as by `item`, `to_vec`, indexing or \
+             `==`, and a graph would freeze them; compute with tensors, and choose with `select`"
+        ),
+        Escape::Size => format!(
+            "a run-time size of {tensor} was read into plain Rust, as by `shape`, `len` or a loop \
+             over an axis; {KEEP_OPEN}"
+        ),
+        Escape::Untracked => format!(
+            "{tensor} became a `View`, an `Inline` or another value that a trace cannot follow; \
+             keep it a `Tensor`"
+        ),
+        Escape::Nested => {
+            format!("{tensor} was used in a gradient or a second trace, which a graph cannot hold")
+        }
+    }
+}
+
+struct Outputs {
+    serial: usize,
+    ports: Vec<Port>,
+}
+
+impl Visitor for Outputs {
+    fn tensor<T: Element, S: Shape, K: Storage>(
+        &mut self,
+        path: &Path<'_>,
+        x: &TensorBase<T, S, K>,
+    ) {
+        let source = match x.parts().trail {
+            Some(trail) if trail.recording.serial == self.serial => Input::Tracked(trail.clone()),
+            other => {
+                other.inspect(|trail| trail.escape(Escape::Nested));
+                Input::Constant(x.parts().value())
+            }
+        };
+        let ty = Type::new(T::DTYPE, S::DIMS, x.sizes());
+        self.ports.push(Port { name: port_name("output", path), source, ty });
+    }
+}

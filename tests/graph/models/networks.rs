@@ -1,0 +1,55 @@
+//! Whole networks.
+
+use tensor_core::nn::{Conv2d, Dense, Dropout, Mode};
+use tensor_core::prelude::*;
+use tensor_core::{SAME, VALID};
+
+use super::export;
+use crate::{Batch, Seq, random};
+
+#[test]
+fn a_dense_network_exports_for_any_batch() {
+    let (w1, b1) = (random(1, dims![64, 32]) * 0.3, random(2, dims![32]));
+    let (w2, b2) = (random(3, dims![32, 10]) * 0.3, random(4, dims![10]));
+    let inputs = |batch| random(batch as u64, dims![Batch::new(batch), 64]);
+    export("dense", inputs, |x| {
+        let logits = (x.matmul(&w1) + &b1).relu().matmul(&w2) + &b2;
+        (logits.softmax(axis![-1]), logits.argmax(axis![-1]), logits)
+    });
+}
+
+#[test]
+fn a_convolutional_network_exports_for_any_batch() {
+    let rng = &mut Rng::new(1);
+    let (first, second) = (Conv2d::<3, 3, 1, 8>::new(rng), Conv2d::<3, 3, 8, 16>::new(rng));
+    let (dropout, output) = (Dropout::new(0.5), Dense::<64, 10>::new(rng));
+    let inputs = |batch| random(batch as u64, dims![Batch::new(batch), 8, 8, 1]);
+    export("convolutional", inputs, |x| {
+        let x = first.forward(x, SAME).relu().max_pool2d(dims![2, 2], VALID);
+        let x = second.forward(&x, SAME.strides(dims![2, 2])).relu().flatten(axis![1]);
+        output.forward(&dropout.forward(&x, &mut Mode::inference()))
+    });
+}
+
+#[test]
+fn an_attention_block_exports_for_any_batch_and_length() {
+    let [wq, wk, wv, wo] = [1, 2, 3, 4].map(|seed| random(seed, dims![32, 32]) * 0.3);
+    let (gain, bias) = (random(6, dims![32]), random(7, dims![32]));
+    let positions = random(5, dims![64, 32]);
+    let inputs = |batch| {
+        let (seed, batch, seq) = (batch as u64, Batch::new(batch), Seq::new(batch + 2));
+        (random(seed, dims![batch, seq, 32]), random(seed, dims![batch, seq]).greater(-0.6))
+    };
+    export("attention", inputs, |(x, mask)| {
+        let (batch, seq, _) = x.dims();
+        let x = x + positions.slice(s![:seq]);
+        let heads = |w: &Tensor<f32, shape![32, 32]>| {
+            x.matmul(w).reshape(dims![batch, seq, 4, 8]).permute(axis![0, 2, 1, 3])
+        };
+        let scores = heads(&wq).matmul(heads(&wk).matrix_transpose()) / 8f32.sqrt();
+        let mask = mask.reshape(dims![batch, 1, 1, seq]);
+        let mixed = mask.select(scores, -1e9).softmax(axis![-1]).matmul(heads(&wv));
+        let merged = mixed.permute(axis![0, 2, 1, 3]).reshape_as::<shape![Batch, Seq, 32]>();
+        (&x + merged.matmul(&wo)).layer_norm(&gain, &bias, 1e-5)
+    });
+}
