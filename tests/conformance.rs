@@ -24,7 +24,20 @@ macro_rules! families {
     };
 }
 
-families!(cast, elementwise, index, linalg, nn, print, ragged, reduce, shape, sparse, strings);
+families!(
+    cast,
+    dataset,
+    elementwise,
+    index,
+    linalg,
+    nn,
+    print,
+    ragged,
+    reduce,
+    shape,
+    sparse,
+    strings
+);
 
 #[test]
 fn every_rule_has_a_compile_fail_test_and_a_corrected_twin() {

@@ -6,6 +6,7 @@
 
 pub mod case;
 mod compare;
+mod dataset;
 mod dispatch;
 mod ops;
 pub mod rules;
@@ -25,6 +26,7 @@ type Verdict = Result<(), String>;
 
 fn check(family: &str, case: &Case) -> Verdict {
     match family {
+        "dataset" => dataset::check(case),
         "linalg" => ops::linalg::check(case),
         _ => check_operation(case),
     }
@@ -32,11 +34,20 @@ fn check(family: &str, case: &Case) -> Verdict {
 
 /// Runs a case of one operation, and holds it to the recorded result or refusal.
 fn check_operation(case: &Case) -> Verdict {
-    match (ops::evaluate(case), case.error()) {
+    judge(case, ops::evaluate(case), |results| check_results(case, &results))
+}
+
+/// Passes a refusal where one is recorded, and a result that `matches`.
+fn judge<X>(
+    case: &Case,
+    outcome: Result<X, Refusal>,
+    matches: impl FnOnce(X) -> Verdict,
+) -> Verdict {
+    match (outcome, case.error()) {
         (Err(Refusal::Error(_) | Refusal::RuledOut(_)), Some(_)) => Ok(()),
         (Err(refusal), _) => Err(refusal.to_string()),
         (Ok(_), Some(cause)) => Err(format!("gave a result, but TensorFlow refuses ({cause})")),
-        (Ok(results), None) => check_results(case, &results),
+        (Ok(result), None) => matches(result),
     }
 }
 

@@ -37,5 +37,7 @@ rules! {
     NegativeMultiple "tile_a_negative_multiple";
     NegativePadding "pad_by_a_negative_amount";
     NegativeDepth "one_hot_of_a_negative_depth";
+    NegativeCount "batch_of_a_negative_size";
+    MixedDatasets "concatenate_datasets_of_two_dtypes";
     UnevenNesting "ragged_literal_of_uneven_depth";
 }

@@ -70,7 +70,7 @@ fn unknown(case: &Case) -> Outcome {
 }
 
 /// A number for a parameter that is a `usize`, where `rule` shows that it cannot be negative.
-fn unsigned(number: isize, rule: Rule) -> Result<usize, Refusal> {
+pub fn unsigned(number: isize, rule: Rule) -> Result<usize, Refusal> {
     number.try_into().map_err(|_| Refusal::RuledOut(rule))
 }
 

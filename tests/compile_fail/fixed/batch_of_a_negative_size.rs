@@ -1,0 +1,5 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let _ = Dataset::range(0..9).batch(2);
+}
