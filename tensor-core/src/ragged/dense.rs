@@ -8,6 +8,7 @@ use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::row_major;
+use crate::shape::extend::SameRank;
 use crate::shape::{AnyShape, At, Dyn, IntoShape, Position, SameShape, Shape, ShapeRepr};
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 
@@ -59,7 +60,7 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     #[track_caller]
     pub fn to_dense_of<D>(&self, padding: T, dims: D) -> Tensor<T, D::Shape>
     where
-        D: IntoShape<Shape: SameRank<S>>,
+        D: IntoShape<Shape: PadsTo<S>>,
     {
         or_panic(self.try_to_dense_of(padding, dims))
     }
@@ -67,7 +68,7 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// [`to_dense_of`](Self::to_dense_of) with its error returned.
     pub fn try_to_dense_of<D>(&self, padding: T, dims: D) -> Result<Tensor<T, D::Shape>>
     where
-        D: IntoShape<Shape: SameRank<S>>,
+        D: IntoShape<Shape: PadsTo<S>>,
     {
         self.padded(padding, &dims.into_shape().to_sizes())
     }
@@ -81,10 +82,10 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
 #[diagnostic::on_unimplemented(
     message = "cannot pad a ragged tensor of shape `{S}` to shape `{Self}`: their ranks differ"
 )]
-pub trait SameRank<S> {}
+pub trait PadsTo<S> {}
 
 #[diagnostic::do_not_recommend]
-impl<R: Shape, S: Shape> SameRank<S> for R where R::AllKept: SameShape<S::AllKept> {}
+impl<R: SameRank<S>, S> PadsTo<S> for R {}
 
 /// The dense tensor `D` with its second axis ragged.
 type Unpadded<T, D> = <At<1> as Position<<D as IntoTensor<T>>::Shape>>::With<Dyn>;

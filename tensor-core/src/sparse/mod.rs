@@ -13,7 +13,7 @@ use crate::element::{DType, Element};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::sizes::{check_fit, too_large};
 use crate::shape::{
-    AlwaysFits, AnyShape, Const, Dim, Dyn, IntoShape, SameShape, Shape, ShapeParts, ShapeRepr,
+    AlwaysFits, AnyShape, Const, Dyn, IntoShape, SameShape, Shape, ShapeParts, ShapeRepr,
 };
 use crate::tensor::{IntoTensor, Tensor, lend};
 
@@ -97,29 +97,10 @@ impl Indices {
 pub trait Entries<Values, S> {}
 
 #[diagnostic::do_not_recommend]
-impl<I, V: Shape + SameShape<(Dyn,)>, S: Ranked> Entries<V, S> for I where
+impl<I, V: Shape + SameShape<(Dyn,)>, S: Shape> Entries<V, S> for I where
     I: SameShape<(<V as ShapeParts>::Last, S::Rank)>
 {
 }
-
-/// A shape's rank as a dim.
-pub trait Ranked {
-    type Rank: Dim;
-}
-
-impl Ranked for AnyShape {
-    type Rank = Dyn;
-}
-
-macro_rules! ranks {
-    ($($rank:literal [$($dim:ident)*])*) => {$(
-        impl<$($dim),*> Ranked for ($($dim,)*) {
-            type Rank = Const<$rank>;
-        }
-    )*};
-}
-
-ranks!(0 [] 1 [A] 2 [A B] 3 [A B C] 4 [A B C D] 5 [A B C D E] 6 [A B C D E F]);
 
 impl<T: Element, S: Shape> Sparse<T, S> {
     /// A tensor of sizes `dims` with `values[i]` at `indices[i]`.
@@ -141,7 +122,11 @@ impl<T: Element, S: Shape> Sparse<T, S> {
             (&[count, rank], &[len]) if count == len && rank == sizes.len() => {
                 let indices = Indices::checked(indices.to_vec(), count, &sizes)?;
                 let values = values.to_tensor();
-                Self::assemble("Sparse::new", indices, values.retyped("")?.tracked_as(&values))
+                Self::assemble(
+                    "Sparse::new",
+                    indices,
+                    values.retyped("Sparse::new")?.tracked_as(&values),
+                )
             }
             (indices, values) => {
                 let template =
