@@ -24,21 +24,20 @@ fn a_gradient_passes_through_math_on_the_values() {
 }
 
 #[test]
-fn a_step_with_no_derivative_is_an_error_and_never_a_zero() {
-    let losses: [fn(&Vector) -> Loss; 10] = [
-        |x| rows(x).sum(axis![1]).sum(..),
-        |x| rows(x).to_dense().sum(..),
-        |x| rows(x).slice(s![:, 0]).sum(..),
-        |x| Sparse::from_dense(x).values().sum(..),
-        |x| entries(x).to_dense().sum(..),
-        |x| entries(x).transpose().values().sum(..),
-        |x| (entries(x) + entries(x)).values().sum(..),
-        |x| entries(x).sum(..),
-        |x| entries(x).matmul([1.0, 1.0]).sum(..),
-        |x| Sparse::from_dense([[1.0, 0.0, 1.0]]).matmul(x).sum(..),
+fn a_gradient_reaches_each_value_as_often_as_it_is_used() {
+    let uses: [(fn(&Vector) -> Loss, [f32; 3]); 10] = [
+        (|x| rows(x).sum(axis![1]).sum(..), [1.0; 3]),
+        (|x| rows(x).to_dense().sum(..), [1.0; 3]),
+        (|x| rows(x).slice(s![:, 0]).sum(..), [1.0, 0.0, 1.0]),
+        (|x| Sparse::from_dense(x).values().sum(..), [1.0; 3]),
+        (|x| entries(x).to_dense().sum(..), [1.0; 3]),
+        (|x| entries(x).transpose().values().sum(..), [1.0; 3]),
+        (|x| (entries(x) + entries(x)).values().sum(..), [2.0; 3]),
+        (|x| entries(x).sum(..), [1.0; 3]),
+        (|x| entries(x).matmul([1.0, 1.0]).sum(..), [1.0; 3]),
+        (|x| Sparse::from_dense([[1.0, 0.0, 1.0]]).matmul(x).sum(..), [1.0, 0.0, 1.0]),
     ];
-    for (step, loss) in losses.into_iter().enumerate() {
-        let message = gradient(loss).unwrap_err().to_string();
-        assert!(message.contains("ragged") || message.contains("sparse"), "{step}: {message}");
+    for (step, (loss, expected)) in uses.into_iter().enumerate() {
+        assert_eq!(gradient(loss).unwrap().to_vec(), expected, "step {step}");
     }
 }

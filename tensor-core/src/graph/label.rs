@@ -25,7 +25,8 @@ impl Label {
         let over = |name, axes: &[bool]| with(name, format!("axes={:?}", flagged(axes)));
         match op {
             Op::Source => plain("input"),
-            Op::Opaque(name) => plain(name),
+            Op::Opaque(name) | Op::Segments { name, .. } => plain(name),
+            Op::SparseMatMul { .. } => plain("sparse_matmul"),
             Op::StopGradient => plain("stop_gradient"),
             Op::Custom(_) => plain("custom_gradient"),
             Op::CrossEntropy => plain("cross_entropy"),

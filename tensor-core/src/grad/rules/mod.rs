@@ -65,6 +65,8 @@ pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> 
         Op::BooleanMask { axis } => scattered::mask(step, g, *axis),
         Op::Segments { op, links, .. } => scattered::segments(step, g, *op, links),
         Op::SparseMatMul { indices, sizes } => scattered::sparse_matmul(step, g, indices, *sizes),
+        // Only a trace records it.
+        Op::Shaped { .. } => Err(step.no_gradient()),
         Op::Opaque(_) | Op::ArgExtreme { .. } | Op::ArgWhere | Op::TopK { .. } => {
             Err(step.no_gradient())
         }
