@@ -56,7 +56,7 @@ impl<E: Send + 'static> Dataset<E> {
     /// ```
     /// use tensor_core::prelude::*;
     ///
-    /// let powers = Dataset::from_generator(|| std::iter::successors(Some(1), |n| Some(n * 2)));
+    /// let powers = Dataset::from_generator(|| std::iter::successors(Some(1_i32), |n| Some(n * 2)));
     /// assert_eq!(powers.batch(4).first()?, tensor![1, 2, 4, 8]);
     /// # Ok::<(), tensor_core::Error>(())
     /// ```
