@@ -1,0 +1,29 @@
+//! The rows. Every contender gets the same values and returns a new result.
+
+mod checks;
+mod elementwise;
+mod images;
+mod inputs;
+mod matmul;
+mod reductions;
+mod small;
+mod sparse;
+mod training;
+
+use crate::harness::Bench;
+
+pub fn against_peers(bench: &mut Bench) {
+    bench.table("Against the peers", "fastest peer");
+    small::rows(bench);
+    matmul::rows(bench);
+    elementwise::rows(bench);
+    reductions::rows(bench);
+    images::rows(bench);
+    sparse::rows(bench);
+    training::rows(bench);
+}
+
+pub fn against_itself(bench: &mut Bench) {
+    bench.table("Against itself", "compared with");
+    checks::rows(bench);
+}
