@@ -44,6 +44,7 @@ fn run(path: &Path, json: bool) -> Result<(), Box<dyn Error>> {
 }
 
 /// What a file holds.
+#[allow(clippy::large_enum_variant, reason = "there is only ever one")]
 pub enum Contents {
     /// An .npy, an image or a table.
     One(AnyTensor),

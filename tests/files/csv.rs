@@ -33,6 +33,7 @@ fn every_way_of_saving_gives_the_clean_files_result() {
     ] {
         assert_eq!(table(text).unwrap(), expected, "{text:?}");
     }
+    assert_eq!(table("Results\n\nmass\n1.5\n").unwrap(), tensor![f64: [1.5]]);
     let utf16 = "\u{feff}é\tb\tc\r\n1.5\t-2\t1200.25\r\n4\t0.125\t6\r\n".encode_utf16();
     assert_eq!(table(utf16.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), expected);
     assert_eq!(table(b"\xb5m,b,c\n1.5,-2,1200.25\n4,0.125,6\n").unwrap(), expected);
@@ -50,6 +51,8 @@ fn what_is_doubtful_is_an_error_with_its_line_and_column() {
         ("a,b\n#DIV/0!,#DIV/0!\n1,2\n", "line 2, column 1", "not a number"),
         ("a,b\nkg,m\n1,2\n", "line 2, column 1", "already looks like the header"),
         ("a\noops\n2\n", "line 2, column 1", "already looks like the header"),
+        ("a,b,c\nx,1,\ny,,\nz,1,2\nw,3,4\n", "line 3, column 1", "line 1 already looks like"),
+        ("a,note\n1,checked\n", "line 2, column 2", "Csv::columns"),
         ("a\n1\n\"\"\n2\n", "line 3, column 1", "missing"),
         ("a,b\n1,2\nTotal,2\n", "line 3, column 1", "\"Total\""),
         ("a,b,c\n1,2,3\n4,5\n", "line 3, column 3", "2 cells, but the table has 3"),

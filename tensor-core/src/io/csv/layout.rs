@@ -9,7 +9,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::Csv;
-use super::number::{Notation, evident_mark, is_numeral, is_value};
+use super::number::{Notation, evident_mark, is_numeral, is_value, shown};
 use super::text::Records;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -152,14 +152,17 @@ fn data_start(rows: &[Row], delimiter: u8, options: &Csv) -> Result<usize> {
     };
     let (text, data) = (&rows[last_text], &rows[last_text + 1..]);
     let line = text.line;
-    if let Some(above) = rows[..last_text].last()
-        && above.cells.len() >= width
-        && (above.line + 1 == line || above.cells.len() > 1 || is_title(text, data))
-        && !(above.cells.len() > text.cells.len().max(width) && above.line + 1 < line)
-    {
+    // If an earlier row could be the header, this one could be data. A blank line sets apart a
+    // title that is wider than the table, or that stands above the name of a single column.
+    let could_be_header = |above: &&Row| {
+        let (cells, apart) = (above.cells.len(), above.line + 1 < line);
+        let wider = cells > text.cells.len().max(width);
+        cells >= width && !(apart && !is_title(text, data) && (wider || cells == 1))
+    };
+    if let Some(above) = rows[..last_text].iter().rfind(could_be_header) {
         return Err(ambiguous(format!(
             "line {line}, column 1: {} is not a number, and line {} already looks like the header; `Csv::skip_lines` skips to the right one",
-            super::number::shown(&text.cells[0]),
+            shown(&text.cells[0]),
             above.line
         )));
     }

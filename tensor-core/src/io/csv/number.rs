@@ -158,6 +158,7 @@ fn not_a_number(cell: &str) -> String {
     let advice = match () {
         () if spaced => "; if spaces separate the columns, say so with `Csv::delimiter`",
         () if cell.contains('\n') => "; a quote may be left open",
+        () if !cell.contains(char::is_numeric) => "; `Csv::columns` leaves out columns of text",
         () => "",
     };
     format!("{} is not a number{advice}", shown(cell))
