@@ -7,9 +7,7 @@ use typenum::{Mod, NonZero, Quot, U0};
 use super::message::Message;
 use super::sizes::{checked_len, printable};
 use super::table::{Count, Known, ToConst, Unknown};
-use super::{
-    At, Dim, DimInfo, Dyn, Flag, IntoShape, Origins, Position, Sealed, Shape, ShapeRepr, Yes,
-};
+use super::{At, Dim, DimInfo, Dyn, Flag, IntoShape, Origins, Position, Sealed, Shape, Yes};
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, Result};
 

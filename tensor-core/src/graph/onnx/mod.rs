@@ -178,6 +178,9 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Pool2d { ref window, same, max } => w.pool(x[0], types[0], window, same, max)?,
         Op::Resize { size } => w.resize(x[0], size),
 
+        Op::Segments { .. } | Op::SparseMatMul { .. } => {
+            return Err("ONNX has no ragged or sparse operations");
+        }
         Op::Source | Op::Opaque(_) | Op::Custom(_) => return Err("it has no translation to ONNX"),
     })
 }
