@@ -293,16 +293,19 @@ macro_rules! binary_table {
                 onnx: "GreaterOrEqual",
             }
             /// Whether both of each pair hold; `a & b` with its error returned.
+            #[doc(alias = "logical_and")]
             And try_logical_and [Logical] -> bool {
                 value: |a, b| a & b,
                 onnx: "And",
             }
             /// Whether either of each pair holds; `a | b` with its error returned.
+            #[doc(alias = "logical_or")]
             Or try_logical_or [Logical] -> bool {
                 value: |a, b| a | b,
                 onnx: "Or",
             }
             /// Whether exactly one of each pair holds; `a ^ b` with its error returned.
+            #[doc(alias = "logical_xor")]
             Xor try_logical_xor [Logical] -> bool {
                 value: |a, b| a ^ b,
                 onnx: "Xor",

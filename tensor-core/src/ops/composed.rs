@@ -165,6 +165,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If a shape of unknown rank is not a vector.
+    #[doc(alias = "tensordot")]
     #[inline]
     #[track_caller]
     pub fn outer<R: IntoTensor<T, Shape: Vector>>(

@@ -31,6 +31,7 @@ use crate::storage::{Borrowed, Fixed, Storage};
     label = "its elements are not `{T}`",
     note = "element types never mix by themselves; convert one side, as in `.cast::<{T}>()`"
 )]
+#[doc(alias = "convert_to_tensor", alias = "asarray")]
 pub trait IntoTensor<T: Element>: Sized {
     /// The tensor's shape.
     type Shape: Shape;
