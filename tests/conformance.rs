@@ -28,6 +28,7 @@ families!(
     cast,
     dataset,
     elementwise,
+    grad,
     index,
     linalg,
     nn,

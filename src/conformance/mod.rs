@@ -8,6 +8,7 @@ pub mod case;
 mod compare;
 mod dataset;
 mod dispatch;
+mod grad;
 mod ops;
 pub mod rules;
 pub mod value;
@@ -27,6 +28,7 @@ type Verdict = Result<(), String>;
 fn check(family: &str, case: &Case) -> Verdict {
     match family {
         "dataset" => dataset::check(case),
+        "grad" => grad::check(case),
         "linalg" => ops::linalg::check(case),
         _ => check_operation(case),
     }
