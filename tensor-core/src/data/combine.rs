@@ -36,8 +36,10 @@ pub(super) fn at(path: &Path<'_>, error: Error) -> Error {
 
 /// The padding for part `I` of `N`.
 pub trait Part<const I: usize, const N: usize> {
+    /// The part's own padding.
     type Padding;
 
+    /// The padding as a value.
     fn part(&self) -> &Self::Padding;
 }
 

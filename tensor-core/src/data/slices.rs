@@ -39,10 +39,12 @@ pub trait Slices<How>: Sized {
 pub struct Slicer<E>(Box<dyn Fn(usize) -> Result<E> + Send + Sync>);
 
 impl<E> Slicer<E> {
+    /// Wraps the function from an index to its slice.
     pub fn new(slice: impl Fn(usize) -> Result<E> + Send + Sync + 'static) -> Self {
         Self(Box::new(slice))
     }
 
+    /// The slice at `index`.
     #[inline]
     pub fn at(&self, index: usize) -> Result<E> {
         (self.0)(index)

@@ -121,6 +121,7 @@ fn dense<T: Element, S: Shape>() -> Nest<TensorSpec> {
     leaf(TensorKind::Dense, T::DTYPE, PartialShape::of::<S>())
 }
 
+/// The spec of a derived struct with these fields.
 pub fn struct_spec(name: &'static str, fields: &[(&str, Nest<TensorSpec>)]) -> Nest<TensorSpec> {
     Nest::Struct(name, fields.iter().map(|(key, spec)| ((*key).into(), spec.clone())).collect())
 }
