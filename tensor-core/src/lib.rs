@@ -14,6 +14,7 @@ extern crate std;
 pub mod __private;
 #[cfg(feature = "alloc")]
 mod any_tensor;
+mod assert_shape;
 mod axis_vec;
 #[cfg(feature = "alloc")]
 pub mod data;
@@ -125,3 +126,8 @@ pub use variable::Variable;
 /// result up to rounding. `#[function(crate = path)]` names this crate where it is reached through a
 /// re-export.
 pub use tensor_core_macros::function;
+
+// rustc prints a type without its path only if its name is unique, and `core` has a `Const` and a
+// `Named` of its own. With these aliases an error shows `Size<3>` for `tensor_core::Const<3>`.
+#[doc(hidden)]
+pub use shape::{Const as Size, Named as Name};

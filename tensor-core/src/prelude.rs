@@ -14,6 +14,7 @@ pub use crate::{
 };
 #[cfg(feature = "alloc")]
 pub use crate::{Ragged, Sparse, ragged};
+pub use crate::{SAME, VALID, assert_close, assert_shape, show_shape};
 pub use crate::{
     axis, bf16, dim, dims, f16, function, include_tensor, inline, s, scalar, shape, tensor,
 };

@@ -2,6 +2,7 @@
 
 pub use tensor_core_macros as macros;
 
+pub use crate::assert_shape::{assert_shape, show_shape};
 #[cfg(feature = "alloc")]
 pub use crate::data::plumbing as data;
 pub use crate::io::plain::inline_from_le_bytes;

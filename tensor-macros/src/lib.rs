@@ -4,6 +4,7 @@
 //! function-like macros are called through `macro_rules!` wrappers that pass `$crate` first, so they
 //! work when the crate is renamed.
 
+mod assert_shape;
 mod axes;
 mod derive;
 mod function;
@@ -29,6 +30,9 @@ macro_rules! entry_points {
 }
 
 entry_points! {
+    assert_shape => assert_shape::expand_assert,
+    show_shape => assert_shape::expand_show,
+    shape => shape::expand_type_or_error,
     axis => axes::expand,
     dim => named::expand,
     dims => shape::expand_value,
@@ -36,7 +40,6 @@ entry_points! {
     inline => literal::expand_inline,
     ragged => literal::ragged::expand,
     s => slice::expand,
-    shape => shape::expand_type,
     tensor => literal::expand_tensor,
 }
 

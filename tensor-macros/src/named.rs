@@ -39,8 +39,8 @@ pub fn expand(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     };
     let items = list.parse2(tokens)?.into_iter().map(
         |Declaration { attributes, visibility, name, size }| {
-            // The tag has the dim's own name, in a module of its own, so that errors print `Named<Batch>`.
-            let module = format_ident!("__dim_{name}");
+            // Errors print the tag, as in `Name<BatchDim>`. Its module keeps it from clashing.
+            let (module, tag) = (format_ident!("__dim_{name}"), format_ident!("{name}Dim"));
             let size =
                 size.map_or_else(|| quote!(#root::Dyn), |size| quote!(#root::Const<{ #size }>));
             let text = name.to_string();
@@ -48,14 +48,14 @@ pub fn expand(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
                 #[doc(hidden)]
                 #[allow(non_snake_case)]
                 mod #module {
-                    pub struct #name;
+                    pub struct #tag;
                 }
-                impl #root::__private::Name for #module::#name {
+                impl #root::__private::Name for #module::#tag {
                     type Size = #size;
                     const NAME: &'static str = #text;
                 }
                 #(#attributes)*
-                #visibility type #name = #root::Named<#module::#name>;
+                #visibility type #name = #root::Named<#module::#tag>;
             }
         },
     );

@@ -93,7 +93,7 @@ impl Size {
                 quote_spanned!(span=> <#dim as ::core::default::Default>::default())
             }
             Self::Type(dim) => quote_spanned!(span=> #root::__private::static_dim::<#dim>()),
-            Self::Infer => quote_spanned!(span=> #root::__private::Infer),
+            Self::Infer => quote_spanned!(span=> #root::shape::Infer),
             Self::Value(value) => quote_spanned!(span=> #root::shape::IntoDim::into_dim(#value)),
             Self::Open => {
                 return Err(Error::new(
@@ -127,6 +127,15 @@ pub fn expand_type(root: &TokenStream, tokens: TokenStream) -> Result<TokenStrea
     Ok(quote!((#(#dims,)*)))
 }
 
+/// A `compile_error!` in a type's place is taken for `()`, which would cause a second error. As a
+/// const argument it leaves the type unknown instead.
+pub fn expand_type_or_error(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
+    Ok(expand_type(root, tokens).unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!((#root::Const<{ #error }>,))
+    }))
+}
+
 pub fn expand_value(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let sizes = parse(tokens)?;
     let dims =
@@ -137,7 +146,7 @@ pub fn expand_value(root: &TokenStream, tokens: TokenStream) -> Result<TokenStre
         (None, _) => Ok(quote!((#(#dims,)*))),
         (Some((at, _)), None) => {
             let at = Literal::usize_unsuffixed(at);
-            Ok(quote!(#root::__private::Inferred::<_, #at>((#(#dims,)*))))
+            Ok(quote!(#root::shape::Inferred::<_, #at>((#(#dims,)*))))
         }
         (_, Some((_, (_, span)))) => {
             Err(Error::new(*span, "cannot reshape with two `-1`s: only one size can be inferred"))

@@ -91,5 +91,5 @@ fn run_time_mistakes_name_the_shapes() {
     );
     assert!(try_stack_along([&a, &a], axis![3]).is_err());
     assert!(try_concat([&a, &a], axis![2]).is_err());
-    assert!(try_concat_as::<shape![3, 6], _, _>([&a, &b], axis![1]).is_err());
+    assert!(try_concat_as::<shape![3, 6], _, _, _>([&a, &b], axis![1]).is_err());
 }

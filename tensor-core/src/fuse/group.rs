@@ -31,21 +31,19 @@ impl<const TENSOR: bool> Eager<TENSOR> {
 
 impl Eager<false> {
     #[inline(always)]
-    pub fn finish<R>(self, result: R) -> R {
-        result
-    }
+    pub fn mark<R>(self, _: &R) {}
 }
 
 impl Eager<true> {
     #[inline(always)]
-    pub fn finish<R: Traced>(self, result: R) -> R {
+    #[cfg_attr(not(feature = "alloc"), allow(unused_variables))]
+    pub fn mark<R: Traced>(self, result: &R) {
         #[cfg(feature = "alloc")]
         if !self.traced.is_empty()
             && let Some(trail) = result.trail()
         {
             crate::record::mark_group(trail, &self.traced.iter().collect::<alloc::vec::Vec<_>>());
         }
-        result
     }
 }
 

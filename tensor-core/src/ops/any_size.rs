@@ -1,7 +1,10 @@
 //! The operations that `cargo check` can see through only on the size table.
 
+use super::extreme::assert_not_empty;
+use super::slice::assert_items;
 use crate::element::{Element, Real};
 use crate::error::{Result, or_panic};
+use crate::shape::reshape::assert_count;
 use crate::shape::{AxisOf, BroadcastsInto, No, ReshapeAnySize, Sealed, Shape, SliceOf};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase};
@@ -45,49 +48,31 @@ pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
         V::Shape: BroadcastsInto<I::Output>;
 
     /// See [`TensorBase::slice`].
-    #[inline]
     #[track_caller]
-    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
-        or_panic(self.try_slice(slice))
-    }
+    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>>;
 
     /// See [`TensorBase::assign_slice`].
-    #[inline]
     #[track_caller]
     fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
     where
         K: OwnedStorage,
-        V::Shape: BroadcastsInto<I::Output>,
-    {
-        or_panic(self.try_assign_slice(slice, value));
-    }
+        V::Shape: BroadcastsInto<I::Output>;
 
     /// See [`TensorBase::reshape`].
-    #[inline]
     #[track_caller]
-    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
-        or_panic(self.try_reshape(dims))
-    }
+    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned>;
 
     /// See [`TensorBase::argmax`].
-    #[inline]
     #[track_caller]
     fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
-        T: Real,
-    {
-        or_panic(self.try_argmax(axis))
-    }
+        T: Real;
 
     /// See [`TensorBase::argmin`].
-    #[inline]
     #[track_caller]
     fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
-        T: Real,
-    {
-        or_panic(self.try_argmin(axis))
-    }
+        T: Real;
 }
 
 impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
@@ -98,7 +83,14 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         &self,
         slice: I,
     ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
+        const { assert_items::<I, S, I::Output>() };
         self.sliced("slice", slice)
+    }
+
+    #[inline]
+    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
+        const { assert_items::<I, S, I::Output>() };
+        or_panic(self.sliced("slice", slice))
     }
 
     #[inline]
@@ -111,7 +103,18 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
+        const { assert_items::<I, S, I::Output>() };
         self.write_slice::<I::Output, I, V>(slice, value)
+    }
+
+    #[inline]
+    fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
+    where
+        K: OwnedStorage,
+        V::Shape: BroadcastsInto<I::Output>,
+    {
+        const { assert_items::<I, S, I::Output>() };
+        or_panic(self.write_slice::<I::Output, I, V>(slice, value))
     }
 
     #[inline]
@@ -119,7 +122,14 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Output, K::Owned>> {
+        const { assert_count::<S, D::Output>() };
         self.reshape_by(dims)
+    }
+
+    #[inline]
+    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
+        const { assert_count::<S, D::Output>() };
+        or_panic(self.reshape_by(dims))
     }
 
     #[inline]
@@ -127,7 +137,17 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     where
         T: Real,
     {
+        const { assert_not_empty::<S, A>() };
         self.arg_extreme(axis, true)
+    }
+
+    #[inline]
+    fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    where
+        T: Real,
+    {
+        const { assert_not_empty::<S, A>() };
+        or_panic(self.arg_extreme(axis, true))
     }
 
     #[inline]
@@ -135,6 +155,16 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     where
         T: Real,
     {
+        const { assert_not_empty::<S, A>() };
         self.arg_extreme(axis, false)
+    }
+
+    #[inline]
+    fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    where
+        T: Real,
+    {
+        const { assert_not_empty::<S, A>() };
+        or_panic(self.arg_extreme(axis, false))
     }
 }

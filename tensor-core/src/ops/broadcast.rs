@@ -3,7 +3,7 @@
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::message::Message;
-use crate::shape::{DimInfo, IntoShape, Origins, Shape, Shaping};
+use crate::shape::{DimInfo, IntoShape, Origins, Shape, ShapeRepr, Shaping};
 use crate::storage::Storage;
 use crate::tensor::{Broadcasted, TensorBase, record};
 
@@ -26,12 +26,22 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn broadcast_to<D: IntoShape>(&self, dims: D) -> TensorBase<T, D::Shape, K::Viewed<'_>> {
-        or_panic(self.try_broadcast_to(dims))
+        const { assert_stretches(S::DIMS, D::Shape::DIMS) };
+        or_panic(self.stretched_to(dims))
     }
 
     /// [`broadcast_to`](Self::broadcast_to) with its error returned.
     #[inline]
     pub fn try_broadcast_to<D: IntoShape>(
+        &self,
+        dims: D,
+    ) -> Result<TensorBase<T, D::Shape, K::Viewed<'_>>> {
+        const { assert_stretches(S::DIMS, D::Shape::DIMS) };
+        self.stretched_to(dims)
+    }
+
+    #[inline]
+    fn stretched_to<D: IntoShape>(
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Shape, K::Viewed<'_>>> {
@@ -63,12 +73,22 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         other: &TensorBase<U, R, L>,
     ) -> TensorBase<T, R, K::Viewed<'_>> {
-        or_panic(self.try_broadcast_like(other))
+        const { assert_stretches(S::DIMS, R::DIMS) };
+        or_panic(self.stretched_like(other))
     }
 
     /// [`broadcast_like`](Self::broadcast_like) with its error returned.
     #[inline]
     pub fn try_broadcast_like<U: Element, R: Shape, L: Storage>(
+        &self,
+        other: &TensorBase<U, R, L>,
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        const { assert_stretches(S::DIMS, R::DIMS) };
+        self.stretched_like(other)
+    }
+
+    #[inline]
+    fn stretched_like<U: Element, R: Shape, L: Storage>(
         &self,
         other: &TensorBase<U, R, L>,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
@@ -92,7 +112,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         operation: &'static str,
         sizes: &[usize],
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
-        const { assert_stretches(S::DIMS, R::DIMS) };
         let x = self.strided();
         let mut pairs = x.sizes.iter().rev().zip(sizes.iter().rev());
         if x.sizes.len() > sizes.len() || pairs.any(|(&own, &size)| own != 1 && own != size) {
@@ -107,6 +126,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 /// Stops the build if no tensor of the dims `from` broadcasts to the dims `to`.
+#[track_caller]
 const fn assert_stretches(from: Option<&[DimInfo]>, to: Option<&[DimInfo]>) {
     let (Some(mut own), Some(mut target)) = (from, to) else { return };
     while let ([own_rest @ .., a], [target_rest @ .., b]) = (own, target) {

@@ -243,7 +243,7 @@ macro_rules! unary_methods {
             /// Each element converted to `U`.
             ///
             /// Integers wrap. A float is truncated to an integer, saturating, and NaN gives 0. Anything
-            /// but zero is `true`, and a complex number loses its imaginary part.
+            /// but zero is `true`, and a complex number first loses its imaginary part.
             #[doc(alias = "astype")]
             #[inline]
             pub fn cast<U: Primitive>(&self) -> TensorBase<U, S, K::Owned>

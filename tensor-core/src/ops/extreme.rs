@@ -19,13 +19,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Real,
     {
-        const {
-            if matches!(A::Dim::INFO.size, Some(0)) {
-                Message::new("cannot take an argmax or argmin over an empty axis of shape ")
-                    .shape(S::DIMS)
-                    .fail();
-            }
-        }
         let (operation, x) = (if largest { "argmax" } else { "argmin" }, self.strided());
         let axis = resolve_axis(operation, axis.position(), x.sizes)?;
         if x.sizes[axis] == 0 {
@@ -45,39 +38,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-macro_rules! extremes {
-    ($($(#[$doc:meta])* $method:ident $try_method:ident $largest:literal;)*) => {
-        /// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
-        impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {$(
-            $(#[$doc])*
-            ///
-            /// # Panics
-            ///
-            /// If an axis that is checked at run time is out of range or empty.
-            #[inline]
-            #[track_caller]
-            pub fn $method<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
-            where
-                T: Real,
-                A::Dim: NonEmpty<S>,
-            {
-                or_panic(self.arg_extreme(axis, $largest))
-            }
-
-            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
-            #[inline]
-            pub fn $try_method<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
-            where
-                T: Real,
-                A::Dim: NonEmpty<S>,
-            {
-                self.arg_extreme(axis, $largest)
-            }
-        )*}
-    };
-}
-
-extremes! {
+/// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
+impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
     /// The index of the largest element along `axis`: the first NaN, or else the first of equals.
     ///
     /// ```
@@ -85,7 +47,30 @@ extremes! {
     ///
     /// assert_eq!(tensor![[1, 9, 9], [7, 2, 3]].argmax(axis![-1]), tensor![i64: 1, 0]);
     /// ```
-    argmax try_argmax true;
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or empty.
+    #[inline]
+    #[track_caller]
+    pub fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    where
+        T: Real,
+        A::Dim: NonEmpty<S>,
+    {
+        or_panic(self.arg_extreme(axis, true))
+    }
+
+    /// [`argmax`](Self::argmax) with its error returned.
+    #[inline]
+    pub fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real,
+        A::Dim: NonEmpty<S>,
+    {
+        self.arg_extreme(axis, true)
+    }
+
     /// The index of the smallest element along `axis`: the first NaN, or else the first of equals.
     ///
     /// ```
@@ -93,5 +78,36 @@ extremes! {
     ///
     /// assert_eq!(tensor![3.0, 1.0, 2.0].argmin(axis![0]).item(), 1);
     /// ```
-    argmin try_argmin false;
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or empty.
+    #[inline]
+    #[track_caller]
+    pub fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    where
+        T: Real,
+        A::Dim: NonEmpty<S>,
+    {
+        or_panic(self.arg_extreme(axis, false))
+    }
+
+    /// [`argmin`](Self::argmin) with its error returned.
+    #[inline]
+    pub fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    where
+        T: Real,
+        A::Dim: NonEmpty<S>,
+    {
+        self.arg_extreme(axis, false)
+    }
+}
+
+#[track_caller]
+pub(super) const fn assert_not_empty<S: Shape, A: AxisOf<S>>() {
+    if matches!(A::Dim::INFO.size, Some(0)) {
+        Message::new("cannot take an argmax or argmin over an empty axis of shape ")
+            .shape(S::DIMS)
+            .fail();
+    }
 }

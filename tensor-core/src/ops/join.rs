@@ -135,25 +135,22 @@ pub fn try_concat<T: Element, L: TensorList<T>, A: ConcatAxis<L::Shapes, Output 
 /// As [`concat`](concat()), and if run-time sizes do not give `R`.
 #[inline]
 #[track_caller]
-pub fn concat_as<R: Shape, T: Element, L: TensorList<T>>(
+pub fn concat_as<R: Shape, T: Element, L: TensorList<T>, A: AxisOf<R>>(
     tensors: L,
-    axis: impl AxisOf<R>,
+    axis: A,
 ) -> TensorBase<T, R, L::Storage> {
-    or_panic(try_concat_as(tensors, axis))
+    const { assert_joins::<L::Shapes, R>("concat", A::STATIC) };
+    or_panic(tensors.with_parts(|parts| concatenated(parts, AxisOf::position(axis))))
 }
 
 /// [`concat_as`] with its error returned.
 #[inline]
-pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>>(
+pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>, A: AxisOf<R>>(
     tensors: L,
-    axis: impl AxisOf<R>,
+    axis: A,
 ) -> Result<TensorBase<T, R, L::Storage>> {
-    #[inline(always)]
-    fn checked<R: Shape, L: ShapeList, A: AxisOf<R>>(axis: A) -> isize {
-        const { assert_joins::<L, R>("concat", A::STATIC) };
-        AxisOf::position(axis)
-    }
-    tensors.with_parts(|parts| concatenated(parts, checked::<R, L::Shapes, _>(axis)))
+    const { assert_joins::<L::Shapes, R>("concat", A::STATIC) };
+    tensors.with_parts(|parts| concatenated(parts, AxisOf::position(axis)))
 }
 
 /// `dims` is what the type says about each part.

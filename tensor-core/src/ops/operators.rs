@@ -47,10 +47,20 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     Ok(())
 }
 
+/// A right operand, where `F` takes elements `T` to `U`. A bound on `T` alone would rule the operator
+/// out before the operand is known, and rustc would then give its own error in place of the bound's.
+pub trait Takes<F, T: Element, U> {
+    type Function: BinaryFn<T, Out = U>;
+}
+
+impl<R, F: BinaryFn<T, Out = U>, T: Element, U> Takes<F, T, U> for R {
+    type Function = F;
+}
+
 macro_rules! operator {
     ($op:ident $bound:ident, $operator:ident $method:ident, $assigning:ident $assign:ident $try_assign:ident $symbol:literal, $out:ty) => {
-        operator!(@binary $op $bound $operator $method $out, TensorBase<T, S, K>);
-        operator!(@binary $op $bound $operator $method $out, &TensorBase<T, S, K>);
+        operator!(@binary $op $operator $method $out, TensorBase<T, S, K>);
+        operator!(@binary $op $operator $method $out, &TensorBase<T, S, K>);
 
         impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
             #[doc = concat!("`self ", $symbol, " other` with its error returned, which leaves `self` as it was.")]
@@ -65,20 +75,23 @@ macro_rules! operator {
             }
         }
 
-        impl<T: $bound, S: Shape, K: OwnedStorage, R: IntoTensor<T>> ops::$assigning<R> for TensorBase<T, S, K>
+        impl<T: Element, S: Shape, K: OwnedStorage, R: IntoTensor<T>> ops::$assigning<R> for TensorBase<T, S, K>
         where
+            R: Takes<functions::$op, T, T>,
             R::Shape: BroadcastsInto<S>,
         {
             #[inline]
             #[track_caller]
             fn $assign(&mut self, other: R) {
-                or_panic(self.$try_assign(other));
+                lend!(other);
+                or_panic(assign::<R::Function, T, S, K, _, _>(stringify!($assign), self, other));
             }
         }
     };
-    (@binary $op:ident $bound:ident $operator:ident $method:ident $out:ty, $this:ty) => {
-        impl<T: $bound, S: Shape, K: Storage, R: IntoTensor<T>> ops::$operator<R> for $this
+    (@binary $op:ident $operator:ident $method:ident $out:ty, $this:ty) => {
+        impl<T: Element, S: Shape, K: Storage, R: IntoTensor<T>> ops::$operator<R> for $this
         where
+            R: Takes<functions::$op, T, $out>,
             S: Broadcast<R::Shape>,
         {
             type Output = Combined<$out, T, S, K, R>;
@@ -88,7 +101,7 @@ macro_rules! operator {
             fn $method(self, other: R) -> Self::Output {
                 let this = self;
                 operands!(this, other);
-                or_panic(binary::<functions::$op, T, S, K, _, _, _, _>(this, other))
+                or_panic(binary::<R::Function, T, S, K, _, _, _, _>(this, other))
             }
         }
     };
@@ -101,8 +114,8 @@ operator!(Div Divisible, Div div, DivAssign div_assign try_div_assign "/=", T);
 
 macro_rules! logic {
     ($($op:ident $operator:ident $method:ident;)*) => {$(
-        operator!(@binary $op Logical $operator $method bool, TensorBase<T, S, K>);
-        operator!(@binary $op Logical $operator $method bool, &TensorBase<T, S, K>);
+        operator!(@binary $op $operator $method bool, TensorBase<T, S, K>);
+        operator!(@binary $op $operator $method bool, &TensorBase<T, S, K>);
     )*};
 }
 

@@ -49,69 +49,55 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-macro_rules! reductions {
-    ($($(#[$doc:meta])* $reducer:ident $method:ident $try_method:ident [$bound:ident];)*) => {
-        /// # Reductions
+// One call on one line for each, because an error about a bound quotes the whole call.
+macro_rules! reduction {
+    ($reducer:ident $method:ident $try_method:ident [$bound:ident] $alias:literal $doc:literal) => {
+        #[doc = $doc]
+        #[doc(alias = $alias)]
         ///
-        /// Each takes `..` for all axes or a list in [`axis!`](crate::axis!), with `.keep()` to leave
-        /// the reduced axes in place. Half precision accumulates in f32.
+        /// # Panics
         ///
-        /// ```
-        /// use tensor_core::prelude::*;
-        ///
-        /// let x = tensor![[1, 2, 3], [4, 5, 6]];
-        /// assert_eq!(x.sum(..).item(), 21);
-        /// assert_eq!(x.prod(axis![0]), tensor![4, 10, 18]);
-        /// assert_eq!(&x - x.min(axis![-1].keep()), tensor![[0, 1, 2], [0, 1, 2]]);
-        /// assert_eq!(x.greater(3).all(axis![1]), tensor![false, true]);
-        /// ```
-        impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {$(
-            $(#[$doc])*
-            ///
-            /// # Panics
-            ///
-            /// If an axis that is checked at run time is out of range or repeated.
-            #[inline]
-            #[track_caller]
-            pub fn $method<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
-            where
-                T: $bound,
-            {
-                or_panic(self.$try_method(axes))
-            }
+        /// If an axis that is checked at run time is out of range or repeated.
+        #[inline]
+        #[track_caller]
+        pub fn $method<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
+        where
+            T: $bound,
+        {
+            or_panic(self.$try_method(axes))
+        }
 
-            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
-            #[inline]
-            pub fn $try_method<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>>
-            where
-                T: $bound,
-            {
-                self.reduce::<reduce::$reducer, A>(axes)
-            }
-        )*}
+        #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
+        #[inline]
+        pub fn $try_method<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>>
+        where
+            T: $bound,
+        {
+            self.reduce::<reduce::$reducer, A>(axes)
+        }
     };
 }
 
-reductions! {
-    /// The sum over `axes`. Integers wrap.
-    #[doc(alias = "reduce_sum")]
-    Sum sum try_sum [Number];
-    /// The mean over `axes`. That of integers is rounded toward zero.
-    #[doc(alias = "reduce_mean")]
-    Mean mean try_mean [Number];
-    /// The product over `axes`. Integers wrap.
-    #[doc(alias = "reduce_prod")]
-    Prod prod try_prod [Number];
-    /// The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.
-    #[doc(alias = "reduce_max")]
-    Max max try_max [Real];
-    /// The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.
-    #[doc(alias = "reduce_min")]
-    Min min try_min [Real];
-    /// Whether any element holds, over `axes`.
-    #[doc(alias = "reduce_any")]
-    Any any try_any [Logical];
-    /// Whether every element holds, over `axes`.
-    #[doc(alias = "reduce_all")]
-    All all try_all [Logical];
+/// # Reductions
+///
+/// Each takes `..` for all axes or a list in [`axis!`](crate::axis!), with `.keep()` to leave
+/// the reduced axes in place. Half precision accumulates in f32.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let x = tensor![[1, 2, 3], [4, 5, 6]];
+/// assert_eq!(x.sum(..).item(), 21);
+/// assert_eq!(x.prod(axis![0]), tensor![4, 10, 18]);
+/// assert_eq!(&x - x.min(axis![-1].keep()), tensor![[0, 1, 2], [0, 1, 2]]);
+/// assert_eq!(x.greater(3).all(axis![1]), tensor![false, true]);
+/// ```
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    reduction!(Sum sum try_sum [Number] "reduce_sum" "The sum over `axes`. Integers wrap.");
+    reduction!(Mean mean try_mean [Number] "reduce_mean" "The mean over `axes`. That of integers is rounded toward zero.");
+    reduction!(Prod prod try_prod [Number] "reduce_prod" "The product over `axes`. Integers wrap.");
+    reduction!(Max max try_max [Real] "reduce_max" "The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.");
+    reduction!(Min min try_min [Real] "reduce_min" "The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.");
+    reduction!(Any any try_any [Logical] "reduce_any" "Whether any element holds, over `axes`.");
+    reduction!(All all try_all [Logical] "reduce_all" "Whether every element holds, over `axes`.");
 }

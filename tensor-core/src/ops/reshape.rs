@@ -28,7 +28,8 @@ impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn reshape<D: Reshape<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
-        or_panic(self.try_reshape(dims))
+        const { assert_count::<S, D::Output>() };
+        or_panic(self.reshape_by(dims))
     }
 
     /// [`reshape`](Self::reshape) with its error returned.
@@ -37,6 +38,7 @@ impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Output, K::Owned>> {
+        const { assert_count::<S, D::Output>() };
         self.reshape_by(dims)
     }
 }
@@ -63,12 +65,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn reshape_as<R: Shape>(&self) -> TensorBase<T, R, K::Owned> {
-        or_panic(self.try_reshape_as())
+        const { assert_count::<S, R>() };
+        or_panic(self.reshape_named())
     }
 
     /// [`reshape_as`](Self::reshape_as) with its error returned.
     #[inline]
     pub fn try_reshape_as<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>> {
+        const { assert_count::<S, R>() };
+        self.reshape_named()
+    }
+
+    #[inline]
+    fn reshape_named<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>> {
         let dims = const {
             R::DIMS
                 .expect("`reshape_as` needs a shape of known rank; `into_shape` gives `AnyShape`")
@@ -105,7 +114,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         request: impl FnOnce() -> Result<crate::axis_vec::AxisVec<i128>>,
     ) -> Result<TensorBase<T, R, K::Owned>> {
-        const { assert_count::<S, R>() };
         if const { S::LEN.is_some() && R::LEN.is_some() } {
             let mut result = self.with_sizes(R::SIZES)?;
             record!(result = Op::Reshape { request: request()? }, self);

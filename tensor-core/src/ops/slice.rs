@@ -39,7 +39,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
-        or_panic(self.try_slice(slice))
+        const { assert_items::<I, S, I::Output>() };
+        or_panic(self.sliced("slice", slice))
     }
 
     /// [`slice`](Self::slice) with its error returned.
@@ -48,6 +49,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         &self,
         slice: I,
     ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
+        const { assert_items::<I, S, I::Output>() };
         self.sliced("slice", slice)
     }
 
@@ -74,7 +76,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
-        or_panic(self.try_assign_slice(slice, value));
+        const { assert_items::<I, S, I::Output>() };
+        or_panic(self.write_slice::<I::Output, I, V>(slice, value))
     }
 
     /// [`assign_slice`](Self::assign_slice) with its error returned, which leaves `self` as it was.
@@ -88,11 +91,13 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
+        const { assert_items::<I, S, I::Output>() };
         self.write_slice::<I::Output, I, V>(slice, value)
     }
 }
 
-const fn assert_items<I: SliceItems, S: Shape, R: Shape>() {
+#[track_caller]
+pub(super) const fn assert_items<I: SliceItems, S: Shape, R: Shape>() {
     if let Some(links) = I::WRITTEN {
         assert_slice(links, S::DIMS, R::DIMS);
     }
@@ -126,7 +131,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         slice: impl SliceItems,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
-        self.sliced("slice_as", slice)
+        fn checked<I: SliceItems, S: Shape, R: Shape>(slice: I) -> I {
+            const { assert_items::<I, S, R>() };
+            slice
+        }
+        self.sliced("slice_as", checked::<_, S, R>(slice))
     }
 
     /// `len` positions along `axis`, from `start`. The axis takes the type of `len`, so a static
@@ -151,7 +160,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         start: usize,
         len: L,
     ) -> TensorBase<T, A::With<L::Dim>, K::Viewed<'_>> {
-        or_panic(self.try_narrow(axis, start, len))
+        const { assert_narrows::<S, A, L>() };
+        or_panic(self.narrowed(axis, start, len))
     }
 
     /// [`narrow`](Self::narrow) with its error returned.
@@ -162,14 +172,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         start: usize,
         len: L,
     ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
-        const {
-            if let (Some(len), Some(size)) = (L::Dim::INFO.size, A::Dim::INFO.size)
-                && len > size
-            {
-                let message = Message::new("cannot narrow an axis of size ").number(size as i128);
-                message.text(" in shape ").shape(S::DIMS).text(" to ").number(len as i128).fail();
-            }
-        }
+        const { assert_narrows::<S, A, L>() };
+        self.narrowed(axis, start, len)
+    }
+
+    #[inline]
+    fn narrowed<A: AxisOf<S>, L: IntoDim>(
+        &self,
+        axis: A,
+        start: usize,
+        len: L,
+    ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
         let (x, len, mut origins) = (self.strided(), len.into_dim(), Origins::default());
         let axis = resolve_axis("narrow", axis.position(), x.sizes)?;
         let len = if start == 0 { origins.take_dim(axis, len) } else { len.raw() };
@@ -198,7 +211,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         operation: &'static str,
         slice: I,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
-        const { assert_items::<I, S, R>() };
         #[cfg(feature = "std")]
         if const { R::LEN.is_none() }
             && let (items, symbols) = slice.symbolic_items()
@@ -268,7 +280,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         K: OwnedStorage,
     {
         const OPERATION: &str = "assign_slice";
-        const { assert_items::<I, S, R>() };
         lend!(value);
         let whole = S::from_sizes(self.sizes()).to_sizes();
         let mut whole_strides = S::per_axis(whole.len());
@@ -290,5 +301,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             }
         }
         Ok(())
+    }
+}
+
+#[track_caller]
+const fn assert_narrows<S: Shape, A: AxisOf<S>, L: IntoDim>() {
+    if let (Some(len), Some(size)) = (L::Dim::INFO.size, A::Dim::INFO.size)
+        && len > size
+    {
+        let message = Message::new("cannot narrow an axis of size ").number(size as i128);
+        message.text(" in shape ").shape(S::DIMS).text(" to ").number(len as i128).fail();
     }
 }

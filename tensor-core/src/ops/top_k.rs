@@ -34,7 +34,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Real,
     {
-        or_panic(self.try_top_k(k))
+        const { assert_enough::<S, D>() };
+        or_panic(self.largest(k))
     }
 
     /// [`top_k`](Self::top_k) with its error returned.
@@ -42,14 +43,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Real,
     {
-        const {
-            if let (Some(k), Some(size)) = (D::Dim::INFO.size, S::Last::INFO.size)
-                && k > size
-            {
-                let message = Message::new("top_k: cannot take ").number(k as i128);
-                message.text(" from the last axis of shape ").shape(S::DIMS).fail();
-            }
-        }
+        const { assert_enough::<S, D>() };
+        self.largest(k)
+    }
+
+    #[inline]
+    fn largest<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
+    where
+        T: Real,
+    {
         let (x, k) = (self.strided(), k.into_dim().raw());
         let last = resolve_axis("top_k", AxisOf::<S>::position(Axes((Last,))), x.sizes)?;
         let row = Axis { size: x.sizes[last], stride: x.strides[last] };
@@ -71,5 +73,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         })?;
         record!(indices = Op::TopK { k }, self);
         Ok((self.gathered(&indices, -1, last)?, indices))
+    }
+}
+
+#[track_caller]
+const fn assert_enough<S: Shape, D: IntoDim>() {
+    if let (Some(k), Some(size)) = (D::Dim::INFO.size, S::Last::INFO.size)
+        && k > size
+    {
+        let message = Message::new("top_k: cannot take ").number(k as i128);
+        message.text(" from the last axis of shape ").shape(S::DIMS).fail();
     }
 }

@@ -34,7 +34,7 @@ impl<L> Axes<L> {
 
 /// Distinct axes of the shape `S`: `..` for all of them, `axis![0, -1]`, or `axis![-1].keep()`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not name axes of shape `{S}`",
+    message = "`{Self}` does not name distinct axes of shape `{S}`",
     note = "write `..` for all axes, or list them as in `axis![0]` or `axis![0, -1].keep()`"
 )]
 pub trait AxesOf<S>: Sealed + Copy {
@@ -60,6 +60,7 @@ impl<L> Sealed for Keep<L> {}
 
 macro_rules! axes_of {
     ($([$($generics:tt)*] $axes:ty, $list:ty, $reduced:ident, $keep:literal, |$this:ident| $get:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<S: Shape, $($generics)*> AxesOf<S> for $axes {
             type Reduced = <$list as AxisList<S>>::$reduced;
             const KEEP: bool = $keep;
@@ -84,6 +85,11 @@ axes_of! {
 }
 
 /// What stands inside `axis![]`.
+#[diagnostic::on_unimplemented(
+    message = "an axis in `{Self}` is out of range for shape `{S}`, or repeated",
+    label = "no such axes",
+    note = "a shape of rank n has axes 0 to n - 1, also written -n to -1, and each may be listed once"
+)]
 pub trait AxisList<S>: Copy {
     type Without: Shape;
     type Kept: Shape;
@@ -116,6 +122,7 @@ fn repeated(operation: &'static str, axis: usize, sizes: &[usize]) -> Error {
 
 macro_rules! lists {
     ($([$($generics:tt)*] $list:ty => $without:ty, $kept:ty, |$this:ident| $positions:expr $(, where [$($bounds:tt)*])?;)*) => {$(
+        #[diagnostic::do_not_recommend]
         impl<S: Shape, $($generics)*> AxisList<S> for $list $(where $($bounds)*)? {
             type Without = $without;
             type Kept = $kept;
@@ -135,6 +142,7 @@ lists! {
     [const N: usize] [isize; N] => AnyShape, AnyShape, |self| &self;
 }
 
+#[diagnostic::do_not_recommend]
 impl<S: Shape> AxisList<S> for RangeFull {
     type Without = ();
     type Kept = S::AllKept;

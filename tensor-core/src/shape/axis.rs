@@ -16,7 +16,8 @@ pub struct Last;
 /// An axis chosen at run time gives a result of shape [`AnyShape`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not one axis of shape `{S}`",
-    note = "write one axis, as in `axis![0]` or `axis![-1]`"
+    label = "no such axis",
+    note = "write one axis, as in `axis![0]`; a shape of rank n has axes 0 to n - 1, also written -n to -1"
 )]
 pub trait AxisOf<S>: Sealed + Copy {
     /// The axis's dim.
@@ -35,6 +36,7 @@ pub trait AxisOf<S>: Sealed + Copy {
     fn position(self) -> isize;
 }
 
+#[diagnostic::do_not_recommend]
 impl<S, P: Position<S>> AxisOf<S> for Axes<(P,)> {
     type Dim = P::Dim;
     type Without = P::Without;

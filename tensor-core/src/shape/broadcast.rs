@@ -20,7 +20,9 @@ pub trait Broadcast<Rhs>: Sealed {
 
 /// Two dims that broadcast.
 #[diagnostic::on_unimplemented(
-    message = "cannot broadcast an axis of size `{Self}` with one of size `{Rhs}`"
+    message = "cannot broadcast an axis of size `{Self}` with one of size `{Rhs}`",
+    label = "the sizes do not broadcast",
+    note = "off the size table, stretch a 1 or a `None` with `broadcast_like` or `broadcast_to`"
 )]
 pub trait BroadcastDim<Rhs>: Sealed {
     /// The dim of the result.

@@ -6,6 +6,7 @@ use super::window::{Across, Down, PaddingRule, Sliding};
 use super::{Const, Dim, Dyn, Shape};
 
 /// Stops the build unless images `S` and a filter `F` can give `R`.
+#[track_caller]
 pub(crate) const fn assert_convolves<S: Shape, F: Shape, W: Sliding, R: Shape>(depthwise: bool) {
     let operation = if depthwise { "depthwise_conv2d" } else { "conv2d" };
     let (images, filter) = (Outline::of::<S>(), Outline::of::<F>());
@@ -27,6 +28,7 @@ pub(crate) const fn assert_convolves<S: Shape, F: Shape, W: Sliding, R: Shape>(d
 }
 
 /// Stops the build unless pooling images `S` over `H` by `X` pixels can give `R`.
+#[track_caller]
 pub(crate) const fn assert_pools<S: Shape, H: Dim, X: Dim, W: Sliding, R: Shape>(operation: &str) {
     let geometry = [with_kernel::<Down<W, H, H>>(H::SIZE), with_kernel::<Across<W, X, X>>(X::SIZE)];
     slid::<S, W>(operation, geometry).assert_fits::<R>(operation);

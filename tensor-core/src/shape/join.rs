@@ -191,6 +191,7 @@ tuples! {
 }
 
 /// Stops the build unless the shapes `L`, side by side at `position`, can make up `Whole`.
+#[track_caller]
 pub(crate) const fn assert_joins<L: ShapeList, Whole: Shape>(
     operation: &str,
     position: Option<isize>,

@@ -1,38 +1,53 @@
 //! The shape of a matrix product.
 
-use super::{AnyShape, Broadcast, Dim, SameSize, Sealed, Shape};
+use super::compute::rule;
+use super::{AnyShape, Broadcast, Dim, Dyn, SameSize, Sealed, Shape};
 
 /// Two shapes that can be multiplied as matrices, with vectors taken as NumPy does.
-#[diagnostic::on_unimplemented(
-    message = "cannot matmul shapes `{Self}` and `{Rhs}`",
-    note = "a scalar has no matrix product; scale with `*`"
-)]
 pub trait MatMul<Rhs>: Sealed {
     /// The shape of the product.
     type Output: Shape;
 }
 
+// One blanket impl, because an error lists the impls of a trait that has several.
+impl<S: Shape + Factors<R>, R> MatMul<R> for S
+where
+    S::Rows: InnerSize<S::Last, S, R>,
+    S::Left: BatchAxes<S::Right, S, R, Output: Batch>,
+{
+    type Output = S::Product<<S::Left as BatchAxes<S::Right, S, R>>::Output>;
+}
+
+/// Two shapes taken apart for a product, before any size is compared.
 #[diagnostic::on_unimplemented(
-    message = "cannot matmul shapes `{Lhs}` and `{Rhs}`: the inner sizes `{Self}` and `{Rows}` differ",
+    message = "cannot matmul shapes `{Self}` and `{Rhs}`",
+    note = "a scalar has no matrix product; scale with `*`"
+)]
+pub trait Factors<Rhs> {
+    /// The right's dim that the left's last must match.
+    type Rows;
+    /// The batch axes of each side, where both have some to broadcast.
+    type Left;
+    type Right;
+    type Product<B: Batch>: Shape;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot matmul shapes `{Lhs}` and `{Rhs}`: the inner sizes `{Columns}` and `{Self}` differ",
     label = "the inner sizes differ",
     note = "the left's last axis must match the right's rows; is a `.transpose()` missing?"
 )]
-pub trait InnerSize<Rows, Lhs, Rhs> {}
+pub trait InnerSize<Columns, Lhs, Rhs> {}
 
 #[diagnostic::do_not_recommend]
-impl<K: SameSize<Rows>, Rows, Lhs, Rhs> InnerSize<Rows, Lhs, Rhs> for K {}
+impl<Rows, Columns: SameSize<Rows>, Lhs, Rhs> InnerSize<Columns, Lhs, Rhs> for Rows {}
 
-#[diagnostic::on_unimplemented(
-    message = "cannot matmul shapes `{Lhs}` and `{Rhs}`: their batch axes do not broadcast",
-    note = "the axes before the last two are matched from the right, and each pair must be the same dim or include a 1"
-)]
-pub trait BatchAxes<Other, Lhs, Rhs> {
-    type Output;
-}
-
-#[diagnostic::do_not_recommend]
-impl<B: Broadcast<Other>, Other, Lhs, Rhs> BatchAxes<Other, Lhs, Rhs> for B {
-    type Output = B::Output;
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot matmul shapes `{Lhs}` and `{Rhs}`: their batch axes do not broadcast",
+        note = "the axes before the last two are matched from the right, and each pair must be the same dim or include a 1"
+    )]
+    BatchAxes<Other, Lhs, Rhs> for B -> Shape = <B as Broadcast<Other>>::Output where B: Broadcast<Other>
 }
 
 /// Batch axes, to which a matrix's two can be added.
@@ -40,22 +55,26 @@ pub trait Batch {
     type Of<M: Dim, N: Dim>: Shape;
 }
 
-impl<S: Shape> MatMul<AnyShape> for S {
-    type Output = AnyShape;
+impl Batch for () {
+    type Of<M: Dim, N: Dim> = (M, N);
 }
 
-impl<S: Shape, K> MatMul<(K,)> for S
-where
-    S::Last: InnerSize<K, S, (K,)>,
-{
-    type Output = S::WithoutLast;
+macro_rules! factors {
+    ($([$($generics:tt)*] $lhs:ty, $rhs:ty => $rows:ty, $left:ty, $right:ty, $product:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> Factors<$rhs> for $lhs {
+            type Rows = $rows;
+            type Left = $left;
+            type Right = $right;
+            type Product<B: Batch> = $product;
+        }
+    )*};
 }
 
-impl<S: Shape, K, N: Dim> MatMul<(K, N)> for S
-where
-    S::Last: InnerSize<K, S, (K, N)>,
-{
-    type Output = S::WithLast<N>;
+factors! {
+    [S] S, AnyShape => Dyn, (), (), AnyShape;
+    [S: Shape, K] S, (K,) => K, (), (), S::WithoutLast;
+    [S: Shape, K, N: Dim] S, (K, N) => K, (), (), S::WithLast<N>;
 }
 
 macro_rules! batched {
@@ -64,15 +83,9 @@ macro_rules! batched {
             type Of<M: Dim, N: Dim> = ($($b,)* M, N);
         }
 
-        impl<$($b,)* K, N> MatMul<($($b,)* K, N)> for AnyShape {
-            type Output = Self;
-        }
-
-        impl<$($b: Dim,)* J, K, N: Dim> MatMul<($($b,)* K, N)> for (J,)
-        where
-            J: InnerSize<K, Self, ($($b,)* K, N)>,
-        {
-            type Output = ($($b,)* N);
+        factors! {
+            [$($b,)* K, N] AnyShape, ($($b,)* K, N) => K, (), (), AnyShape;
+            [$($b: Dim,)* J, K, N: Dim] (J,), ($($b,)* K, N) => K, (), (), ($($b,)* N);
         }
 
         batched!(@left [] [$($b)*]);
@@ -82,13 +95,9 @@ macro_rules! batched {
         batched!(@left [A0 A1 A2 A3] [$($b)*]);
     )*};
     (@left [$($a:ident)*] [$($b:ident)*]) => {
-        impl<$($a,)* $($b,)* M: Dim, J, K, N: Dim> MatMul<($($b,)* K, N)> for ($($a,)* M, J)
-        where
-            J: InnerSize<K, Self, ($($b,)* K, N)>,
-            ($($a,)*): BatchAxes<($($b,)*), Self, ($($b,)* K, N), Output: Batch>,
-        {
-            type Output =
-                <<($($a,)*) as BatchAxes<($($b,)*), Self, ($($b,)* K, N)>>::Output as Batch>::Of<M, N>;
+        factors! {
+            [$($a,)* $($b,)* M: Dim, J, K, N: Dim] ($($a,)* M, J), ($($b,)* K, N)
+                => K, ($($a,)*), ($($b,)*), B::Of<M, N>;
         }
     };
 }

@@ -39,6 +39,7 @@ pub use axis::{At, AxisOf, Last};
 pub(crate) use axis::{Position, resolve_axis};
 pub(crate) use broadcast::broadcast_sizes;
 pub use broadcast::{Broadcast, BroadcastDim, BroadcastsInto, Stretch};
+pub use dim::Infer;
 pub use dim::{Const, Dim, Dyn, IntoDim, Kept, StaticDim};
 pub(crate) use dim::{DimInfo, DimRepr, Flag, No, Yes};
 pub use extend::{Multiples, Widths};
@@ -51,6 +52,7 @@ pub use named::Named;
 pub use order::{Matrices, Permutation};
 pub use rank::{FirstAxis, Flatten, NewAxis, Squeeze};
 pub(crate) use repr::{Sealed, ShapeRepr};
+pub use reshape::Inferred;
 pub use reshape::{Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
 pub use slice::{Concrete, Slice, SliceItems, SliceOf};
@@ -61,9 +63,7 @@ pub use window::{Same, Sliding, Unset, Valid};
 
 /// What the macros name.
 pub(crate) mod plumbing {
-    pub use super::dim::Infer;
     pub use super::named::Name;
-    pub use super::reshape::Inferred;
     pub use super::table::Large;
 }
 

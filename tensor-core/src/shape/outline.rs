@@ -64,6 +64,7 @@ impl Outline {
     }
 
     /// Stops the build unless a tensor can have both this outline and the shape `R`.
+    #[track_caller]
     pub(crate) const fn assert_fits<R: Shape>(self, operation: &str) {
         if !may_match(self.dims(), R::DIMS) {
             let message = Message::new(operation).text(" gives shape ").shape(self.dims());

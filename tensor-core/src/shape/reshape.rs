@@ -4,16 +4,17 @@ use core::ops::{Div, Rem};
 
 use typenum::{Mod, NonZero, Quot, U0};
 
+use super::compute::{rule, step};
 use super::message::Message;
 use super::sizes::{checked_len, printable};
 use super::table::{Count, Known, ToConst, Unknown};
-use super::{At, Dim, DimInfo, Dyn, Flag, IntoShape, Origins, Position, Sealed, Shape, Yes};
+use super::{At, Dim, DimInfo, Dyn, Flag, IntoShape, No, Origins, Position, Sealed, Shape, Yes};
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, Result};
 
-/// The result of `dims![]` with a `-1` at axis `AT`, where `D` has an `Infer`.
+/// The result of [`dims!`](crate::dims!) with a `-1` at axis `AT`.
 #[derive(Clone, Copy, Debug)]
-pub struct Inferred<D, const AT: isize>(pub D);
+pub struct Inferred<D, const AT: isize>(#[doc(hidden)] pub D);
 
 /// A target that the [`Counted`](super::Counted) shape `S` can be reshaped to: the result of
 /// [`dims!`](crate::dims!) or of `dims()`, or a list of sizes.
@@ -69,23 +70,15 @@ impl Request for &[isize] {
     }
 }
 
-impl<S> Reshape<S> for &[isize] {
-    type Output = super::AnyShape;
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot reshape `{Self}` to `{Target}`: the numbers of elements differ",
+        label = "a reshape keeps every element",
+        note = "a `-1` in `dims![]` stands for whatever size is left; for generic sizes, use `reshape_as`"
+    )]
+    SameCount<Target, Written> for S -> Shape = Target
+    where Target: Shape, Written: Count, S: Count<Count: Equals<Written::Count>>
 }
-
-impl<S> ReshapeAnySize<S> for &[isize] {
-    type Output = super::AnyShape;
-}
-
-#[diagnostic::on_unimplemented(
-    message = "cannot reshape `{Self}` to `{Target}`: the numbers of elements differ",
-    label = "a reshape keeps every element",
-    note = "a `-1` in `dims![]` stands for whatever size is left; for generic sizes, use `reshape_as`"
-)]
-pub trait SameCount<Target> {}
-
-#[diagnostic::do_not_recommend]
-impl<S: Count<Count: Equals<Target::Count>>, Target: Count> SameCount<Target> for S {}
 
 /// Two counts that can be equal.
 pub trait Equals<Rhs> {}
@@ -93,18 +86,14 @@ pub trait Equals<Rhs> {}
 impl<U> Equals<Known<U>> for Known<U> {}
 impl<U> Equals<Unknown> for Known<U> {}
 
-#[diagnostic::on_unimplemented(
-    message = "cannot reshape `{Self}` to `{Target}`: no size on the size table fits the `-1`",
-    label = "the other sizes must divide the number of elements",
-    note = "if they do, the size is off the table: name the result with `reshape_as::<shape![..]>()`"
-)]
-pub trait LeftOver<Target> {
-    type Dim: Dim;
-}
-
-#[diagnostic::do_not_recommend]
-impl<S: Count<Count: Divide<Target::Count>>, Target: Count> LeftOver<Target> for S {
-    type Dim = <S::Count as Divide<Target::Count>>::Dim;
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot reshape `{Self}` to `{Target}`: no size on the size table fits the `-1`",
+        label = "the other sizes must divide the number of elements",
+        note = "if they do, the size is off the table: name the result with `reshape_as::<shape![..]>()`"
+    )]
+    LeftOver<Target> for S -> Dim = <S::Count as Divide<Target::Count>>::Dim
+    where Target: Count, S: Count<Count: Divide<Target::Count>>
 }
 
 /// The exact quotient of two counts, as a dim.
@@ -124,47 +113,90 @@ impl<U> Divide<Unknown> for Known<U> {
     type Dim = Dyn;
 }
 
-impl<S: SameCount<D>, D: IntoShape> Reshape<S> for D {
+step! {
+    Exactly<D> for S = <S as SameCount<D::Shape, D>>::Output
+    where D: IntoShape, S: SameCount<D::Shape, D>
+}
+
+step! {
+    Inferring<D, P> for S = P::With<<S as LeftOver<D>>::Output>
+    where D: IntoShape, P: Position<D::Shape>, S: LeftOver<D>
+}
+
+/// A request taken apart: the sizes as written, and the place of the `-1` or `()`.
+pub trait Parts {
+    type Written;
+    type Place;
+}
+
+impl<D: IntoShape> Parts for D {
+    type Written = D;
+    type Place = ();
+}
+
+impl<D, const AT: isize> Parts for Inferred<D, AT> {
+    type Written = D;
+    type Place = At<AT>;
+}
+
+impl Parts for &[isize] {
+    type Written = super::AnyShape;
+    type Place = ();
+}
+
+/// The place of a `-1`, or `()`, which picks the rule for reshaping `S` to the sizes `D`. The sizes
+/// are counted if `Counting` is `Yes`.
+pub trait Picks<S, D, Counting> {
+    type Output: Shape;
+}
+
+impl<S: Exactly<D>, D> Picks<S, D, Yes> for () {
+    type Output = S::Output;
+}
+
+impl<S: Inferring<D, Self>, D, const AT: isize> Picks<S, D, Yes> for At<AT> {
+    type Output = S::Output;
+}
+
+impl<S, D: IntoShape> Picks<S, D, No> for () {
     type Output = D::Shape;
 }
 
-impl<S: LeftOver<D>, D: IntoShape, const AT: isize> Reshape<S> for Inferred<D, AT>
-where
-    At<AT>: Position<D::Shape>,
+impl<S: InferringAtRunTime<D::Shape, Self>, D: IntoShape, const AT: isize> Picks<S, D, No>
+    for At<AT>
 {
-    type Output = <At<AT> as Position<D::Shape>>::With<S::Dim>;
+    type Output = S::Output;
 }
 
-/// A shape for which a `-1` among the sizes `Target` is rightly a `None`.
-#[diagnostic::on_unimplemented(
-    message = "cannot reshape `{Self}` to `{Target}`: the size of the `-1` is generic or off the size table",
-    note = "name the result with `reshape_as::<shape![..]>()`, which takes any size"
-)]
-pub trait InferAtRunTime<Target> {}
+impl<S, D: Request + Parts<Place: Picks<S, D::Written, Yes>>> Reshape<S> for D {
+    type Output = <D::Place as Picks<S, D::Written, Yes>>::Output;
+}
+
+impl<S, D: Request + Parts<Place: Picks<S, D::Written, No>>> ReshapeAnySize<S> for D {
+    type Output = <D::Place as Picks<S, D::Written, No>>::Output;
+}
+
+rule! {
+    /// A shape for which a `-1` among the sizes `Target` is rightly a `None`.
+    #[diagnostic::on_unimplemented(
+        message = "cannot reshape `{Self}` to `{Target}`: the size of the `-1` is generic or off the size table",
+        note = "name the result with `reshape_as::<shape![..]>()`, which takes any size"
+    )]
+    InferAtRunTime<Target> for S -> Dim = Dyn
+    where S: Shape, Target: Shape, <S::Open as Flag>::Or<Target::Open>: IsYes
+}
+
+step! {
+    InferringAtRunTime<Target, P> for S = P::With<<S as InferAtRunTime<Target>>::Output>
+    where P: Position<Target>, S: InferAtRunTime<Target>
+}
 
 pub trait IsYes {}
 
 impl IsYes for Yes {}
 
-#[diagnostic::do_not_recommend]
-impl<S: Shape, Target: Shape> InferAtRunTime<Target> for S where
-    <S::Open as Flag>::Or<Target::Open>: IsYes
-{
-}
-
-impl<S, D: IntoShape> ReshapeAnySize<S> for D {
-    type Output = D::Shape;
-}
-
-impl<S: InferAtRunTime<D::Shape>, D: IntoShape, const AT: isize> ReshapeAnySize<S>
-    for Inferred<D, AT>
-where
-    At<AT>: Position<D::Shape>,
-{
-    type Output = <At<AT> as Position<D::Shape>>::With<Dyn>;
-}
-
 /// Stops the build if no tensor of shape `From` has as many elements as one of shape `To`.
+#[track_caller]
 pub(crate) const fn assert_count<From: Shape, To: Shape>() {
     let possible = match (From::LEN, To::LEN) {
         (Some(from), Some(to)) => from == to,

@@ -101,3 +101,15 @@ impl Storage for Fixed {}
 impl Storage for Borrowed<'_> {}
 impl OwnedStorage for Shared {}
 impl OwnedStorage for Fixed {}
+
+/// A storage that can hold shape `S`: a `Tensor`'s holds any, and an `Inline`'s only a static one.
+#[diagnostic::on_unimplemented(
+    message = "an `Inline` cannot have shape `{S}`, which has a size that is known only at run time",
+    note = "use a `Tensor` for a shape with a `None` axis"
+)]
+pub trait Holds<S>: OwnedStorage {}
+
+#[diagnostic::do_not_recommend]
+impl<S> Holds<S> for Shared {}
+#[diagnostic::do_not_recommend]
+impl<S: crate::shape::StaticShape> Holds<S> for Fixed {}

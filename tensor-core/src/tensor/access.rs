@@ -100,20 +100,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn item(&self) -> T {
-        or_panic(self.try_item())
+        const { assert_single::<S>() };
+        or_panic(self.only_element())
     }
 
     /// [`item`](Self::item) with its error returned.
     #[inline]
     pub fn try_item(&self) -> Result<T> {
-        const {
-            if matches!(S::LEN, Some(0 | 2..)) {
-                Message::new("item: shape ")
-                    .shape(S::DIMS)
-                    .text(" does not have exactly one element")
-                    .fail();
-            }
-        }
+        const { assert_single::<S>() };
+        self.only_element()
+    }
+
+    #[inline]
+    fn only_element(&self) -> Result<T> {
         match self.as_slice() {
             Some([item]) => Ok(item.clone()),
             _ => Err(Error::new(
@@ -182,5 +181,15 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
             self.attach(crate::record::Op::Opaque("a write to an element"), &[&before.parts()]);
         }
         self.make_mut()
+    }
+}
+
+#[track_caller]
+const fn assert_single<S: Shape>() {
+    if matches!(S::LEN, Some(0 | 2..)) {
+        Message::new("item: shape ")
+            .shape(S::DIMS)
+            .text(" does not have exactly one element")
+            .fail();
     }
 }

@@ -8,7 +8,7 @@ use super::{Extent, Tensor, TensorBase, View};
 use crate::element::{Element, Primitive};
 use crate::error::{Result, or_panic};
 use crate::shape::{IntoShape, Origins, Shape, Shaping, StaticShape};
-use crate::storage::OwnedStorage;
+use crate::storage::{Holds, OwnedStorage};
 
 /// A tensor of rank 0.
 ///
@@ -80,7 +80,10 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ///
     /// If it does not fit in memory.
     #[track_caller]
-    pub fn zeros_of(dims: impl IntoShape<Shape = S>) -> Self {
+    pub fn zeros_of(dims: impl IntoShape<Shape = S>) -> Self
+    where
+        K: Holds<S>,
+    {
         Self::full_of(T::default(), dims)
     }
 
@@ -93,6 +96,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     pub fn ones_of(dims: impl IntoShape<Shape = S>) -> Self
     where
         T: Primitive,
+        K: Holds<S>,
     {
         Self::full_of(T::ONE, dims)
     }
@@ -103,12 +107,18 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ///
     /// If it does not fit in memory.
     #[track_caller]
-    pub fn full_of(value: T, dims: impl IntoShape<Shape = S>) -> Self {
+    pub fn full_of(value: T, dims: impl IntoShape<Shape = S>) -> Self
+    where
+        K: Holds<S>,
+    {
         or_panic(Self::try_full_of(value, dims))
     }
 
     /// [`full_of`](Self::full_of), and so `zeros_of` and `ones_of`, with its error returned.
-    pub fn try_full_of(value: T, dims: impl IntoShape<Shape = S>) -> Result<Self> {
+    pub fn try_full_of(value: T, dims: impl IntoShape<Shape = S>) -> Result<Self>
+    where
+        K: Holds<S>,
+    {
         let mut origins = Origins::default();
         let mut result = Self::filled("full_of", &origins.take(dims.into_shape()), value.clone())?;
         if origins.has_symbols() {
@@ -122,7 +132,10 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Errors
     ///
     /// If there are too few or too many.
-    pub fn from_slice(values: &[T], dims: impl IntoShape<Shape = S>) -> Result<Self> {
+    pub fn from_slice(values: &[T], dims: impl IntoShape<Shape = S>) -> Result<Self>
+    where
+        K: Holds<S>,
+    {
         let sizes = dims.into_shape().to_sizes();
         check_count("from_slice", &sizes, values.len())?;
         Self::build("from_slice", &sizes, |out| out.extend_from_slice(values))
@@ -144,7 +157,10 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ///
     /// If there are too few or too many.
     #[cfg(feature = "alloc")]
-    pub fn from_vec(values: Vec<T>, dims: impl IntoShape<Shape = S>) -> Result<Self> {
+    pub fn from_vec(values: Vec<T>, dims: impl IntoShape<Shape = S>) -> Result<Self>
+    where
+        K: Holds<S>,
+    {
         Self::adopt("from_vec", &dims.into_shape().to_sizes(), values.into())
     }
 

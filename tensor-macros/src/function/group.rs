@@ -156,6 +156,10 @@ impl Groups<'_> {
         let (Some(result), Some(live)) = (result.map(as_written), &kernels.live) else {
             return (declarations, quote_spanned!(span=> { #skips if !__skips { #steps } }));
         };
+        // A result of the wrong type is reported at these two tokens, which span the user's expression.
+        let ends = |token: Option<proc_macro2::TokenTree>| token.map_or(span, |token| token.span());
+        let first = Ident::new("__as_written", ends(result.clone().into_iter().next()));
+        let last = syn::Index { index: 0, span: ends(result.clone().into_iter().last()) };
         let run = emit::group(fuse, live, true, &quote_spanned!(span=> run(__skips)));
         let (bindings, lenders): (Vec<usize>, Vec<&TokenStream>) =
             emit::lenders(live).into_iter().unzip();
@@ -167,7 +171,9 @@ impl Groups<'_> {
             match __outcome {
                 ::core::result::Result::Err(__eager) => {
                     #steps
-                    __eager.finish(#result)
+                    let #first = (#result,);
+                    __eager.mark(&#first.0);
+                    #first.#last
                 }
                 ::core::result::Result::Ok(__result) => {
                     #(#fuse::release(#lenders);)*

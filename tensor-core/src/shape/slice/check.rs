@@ -9,6 +9,7 @@ use crate::shape::sizes::may_match;
 type Dims<'a> = Option<&'a [DimInfo]>;
 
 /// Stops the build if no tensor of shape `from` can be sliced by `links` to give shape `to`.
+#[track_caller]
 pub(crate) const fn assert_slice(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
     let (Some(mut left), mut wanted) = (from, to) else { return };
     let message = Message::new("cannot slice shape ").shape(from);

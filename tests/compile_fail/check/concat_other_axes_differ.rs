@@ -1,0 +1,7 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let a = Tensor::<f32, shape![2, 3]>::zeros();
+    let b = Tensor::<f32, shape![2, 4]>::zeros();
+    let _ = concat((&a, &b), axis![0]);
+}

@@ -1,0 +1,5 @@
+use tensor_core::prelude::*;
+
+dim!(BATCH);
+
+fn main() {}

@@ -1,0 +1,7 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let mut total = Tensor::<f32, shape![2, 3]>::zeros();
+    let row = Tensor::<f32, shape![3]>::zeros();
+    total += &row;
+}

@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = Tensor::<f32, shape![4, 3]>::zeros();
+    let _ = x.broadcast_to(dims![4, 3]);
+}

@@ -1,0 +1,7 @@
+use tensor_core::prelude::*;
+
+struct Layer(Tensor<f32, shape![2]>);
+
+fn main() {
+    let _ = Layer(Tensor::zeros()).0;
+}
