@@ -95,13 +95,34 @@ fn in_blocks<T: Number, U: Number, Z: Sizes>(
     unsafe {
         let first = out.spare().as_mut_ptr().cast::<U>();
         for row in 0..Z::M {
-            for strip in 0..Z::N / width {
-                plain::block::<T, U, 1, SMALL>(first, a, b, [row, strip * width], [1, width]);
+            for index in 0..Z::N / width {
+                strip::<T, U>(first, a, b, [row, index * width], width);
             }
             let rest = Z::N % width;
-            plain::block::<T, U, 1, SMALL>(first, a, b, [row, Z::N - rest], [1, rest]);
+            strip::<T, U>(first, a, b, [row, Z::N - rest], rest);
         }
         out.advance(Z::M * Z::N);
+    }
+}
+
+/// # Safety
+///
+/// As for [`plain::block`].
+#[inline(always)]
+unsafe fn strip<T: Number, U: Number>(
+    out: *mut U,
+    a: Matrix<'_, T>,
+    b: Matrix<'_, T>,
+    at: [usize; 2],
+    width: usize,
+) {
+    // SAFETY: the caller answers for the block.
+    unsafe {
+        if const { SCALAR_TARGET && sums_in_registers::<U>() > 2 } {
+            plain::block::<T, U, 1, SMALL, true>(out, a, b, at, [1, width]);
+        } else {
+            plain::block::<T, U, 1, SMALL, false>(out, a, b, at, [1, width]);
+        }
     }
 }
 
