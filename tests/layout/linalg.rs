@@ -63,3 +63,13 @@ fn a_widening_product_equals_that_of_the_widened_operands() {
     assert_eq!(a.widening_matmul(a.transpose()), expected);
     assert_eq!(any(&a).widening_matmul(a.transpose()), any(&expected));
 }
+
+#[test]
+fn a_two_by_two_inverse_survives_a_determinant_out_of_range() {
+    // [[3, 1], [4, 2]] has determinant 2. Powers of two scale it and its inverse exactly.
+    for scale in [1.0, 2.0_f32.powi(-80), 2.0_f32.powi(80)] {
+        let inverse = (inline![[3.0, 4.0], [1.0, 2.0]] * scale).transpose().inverse() * scale;
+        assert_eq!(inverse, inline![[1.0, -0.5], [-2.0, 1.5]]);
+    }
+    assert!(inline![[0.1, 0.3], [0.3, 0.9]].try_inverse().is_err());
+}

@@ -14,13 +14,29 @@ fn magnitude<T: Float>(x: T) -> T {
 /// rounding. Unlike a fixed threshold, this does not depend on how rows or columns are scaled.
 #[inline(always)]
 fn is_rounding<T: Float>(value: T, taken: T, terms: usize) -> bool {
-    let epsilon = match T::DTYPE {
-        DType::F64 => f64::EPSILON,
-        DType::F32 => f32::EPSILON as f64,
-        DType::F16 => 1.0 / 1024.0,
-        _ => 1.0 / 128.0,
+    value <= taken * precision::<T>().0 * crate::element::cast(terms as u32)
+}
+
+/// The distance from 1 to the next number, and the smallest positive number with all its digits.
+#[inline(always)]
+fn precision<T: Float>() -> (T, T) {
+    let (epsilon, smallest) = match T::DTYPE {
+        DType::F64 => (f64::EPSILON, f64::MIN_POSITIVE),
+        DType::F32 => (f32::EPSILON as f64, f32::MIN_POSITIVE as f64),
+        DType::F16 => (1.0 / 1024.0, 1.0 / 16384.0),
+        _ => (1.0 / 128.0, f32::MIN_POSITIVE as f64),
     };
-    value <= taken * T::from_f64(epsilon) * crate::element::cast(terms as u32)
+    (T::from_f64(epsilon), T::from_f64(smallest))
+}
+
+/// The inverse of a 2 by 2 matrix by Cramer's rule, or `None` if the determinant overflows, underflows
+/// or nearly cancels. Elimination copes with the first two, and alone decides what is singular.
+#[inline(always)]
+pub(crate) fn inverse_of_two<T: Float>([a, b, c, d]: [T; 4]) -> Option<[T; 4]> {
+    let (determinant, terms) = (a * d - b * c, magnitude(a * d) + magnitude(b * c));
+    let (epsilon, smallest) = precision::<T>();
+    (magnitude(determinant) > smallest + terms * (epsilon * T::from_f64(4.0)))
+        .then(|| [d / determinant, -b / determinant, -c / determinant, a / determinant])
 }
 
 /// The rows `first` and `second`, which comes later, of a matrix with this many `columns`.
@@ -79,6 +95,7 @@ pub(crate) fn solve<T: Float>(a: &mut [T], n: usize, b: &mut [T], columns: usize
         let pivot = a[k * n + k];
         let taken = (0..k).fold(T::ZERO, |sum, j| sum + magnitude(a[k * n + j] * a[j * n + k]));
         if is_rounding(magnitude(pivot), taken, n) {
+            core::hint::cold_path();
             return false;
         }
         for later in k + 1..n {

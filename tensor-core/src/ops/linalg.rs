@@ -3,6 +3,7 @@
 use crate::element::{Element, Float};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::linalg;
+use crate::kernels::small::Flat;
 use crate::shape::{RightSide, Shape, Square};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
@@ -128,13 +129,34 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Float,
         S: Square,
     {
+        let mut result = 'found: {
+            if const { matches!((S::LEN, S::SIZES), (Some(4), [2, 2])) } {
+                let x = Flat::new(self.strided());
+                let matrix = [*x.get(0), *x.get(1), *x.get(2), *x.get(3)];
+                if let Some(inverse) = linalg::inverse_of_two(matrix) {
+                    break 'found TensorBase::build("inverse", S::SIZES, |out| {
+                        out.extend_from_slice(&inverse)
+                    })?;
+                }
+                core::hint::cold_path();
+            }
+            self.inverse_by_elimination()?
+        };
+        record!(result = Op::Opaque("inverse"), self);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    fn inverse_by_elimination(&self) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Float,
+    {
         let (_, n) = square("inverse", self.sizes())?;
         let mut result = TensorBase::build("inverse", self.sizes(), |out| {
             let matrices = out.fill(T::ZERO).chunks_exact_mut((n * n).max(1));
             matrices.for_each(|matrix| (0..n).for_each(|k| matrix[k * n + k] = T::ONE));
         })?;
         self.solve_in_place("inverse", n, result.make_mut(), n)?;
-        record!(result = Op::Opaque("inverse"), self);
         Ok(result)
     }
 
