@@ -136,3 +136,17 @@ fn assigning_to_a_slice_changes_no_other_tensor() {
     small.assign_slice(s![:, 0], small.slice(s![0]).to_inline());
     assert_eq!(small, inline![[1, 2], [2, 4]]);
 }
+
+#[test]
+fn a_slice_worked_out_by_the_compiler_equals_that_of_an_open_shape() {
+    let whole = Tensor::<i32, shape![5, 4, 3]>::counting(0, 1);
+    let x = whole.transpose().reverse(axis![1]);
+    let open = x.clone().into_shape::<AnyShape>();
+    macro_rules! check {
+        ($([$($entry:tt)*])*) => {$(
+            let (known, planned) = (x.slice(s![$($entry)*]), open.slice(s![$($entry)*]));
+            assert_eq!((known.shape(), known.to_vec()), (planned.shape(), planned.to_vec()));
+        )*};
+    }
+    check!([1:] [-1, ::-2] [None, ..., 1::3, None] [::2, ..., -2] [..., 1, 4:0:-3] [2:2, 9:] [0, 0, 0]);
+}

@@ -9,6 +9,7 @@ use crate::shape::Symbol;
 use crate::shape::message::Message;
 use crate::shape::sizes::printable;
 use crate::shape::slice::item::Plan;
+use crate::shape::slice::known::Known;
 use crate::shape::slice::{SliceItem, assert_slice};
 use crate::shape::{
     AxisOf, BroadcastsInto, Concrete, DimRepr, IntoDim, Origins, Shape, Shaping, SliceItems,
@@ -211,6 +212,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         operation: &'static str,
         slice: I,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        if const { Known::of::<S, R>(I::WRITTEN).is_some() }
+            && let Some(known) = const { &Known::of::<S, R>(I::WRITTEN) }
+        {
+            let (x, mut strides) = (self.strided(), R::per_axis(R::SIZES.len()));
+            let offset = known.lay_out((x.offset, x.strides), &mut strides);
+            let mut result = self.restrided(operation, offset, R::SIZES, &strides)?;
+            #[cfg(feature = "alloc")]
+            let items = || or_panic(Plan::new(operation, slice.items(), x.sizes)).spelled_out();
+            record!(result = Op::Slice { items: items().collect() }, self);
+            return Ok(result);
+        }
         #[cfg(feature = "std")]
         if const { R::LEN.is_none() }
             && let (items, symbols) = slice.symbolic_items()

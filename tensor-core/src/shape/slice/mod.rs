@@ -3,6 +3,7 @@
 mod check;
 pub(crate) mod entry;
 pub(crate) mod item;
+pub(crate) mod known;
 mod length;
 
 use core::fmt;
