@@ -104,7 +104,7 @@ impl<T: Number, A: Holder<Element = T>, B: Holder<Element = T>> Anchor<T>
     }
 }
 
-/// The node of an anchor whose operands are not tensors. It is not a [`Node`](super::program::Node).
+/// The node of an anchor whose operands are not tensors. It is not a `Node`.
 pub trait UnfusedAnchor {
     #[inline(always)]
     fn node(&self) -> Plain<'static, ()> {

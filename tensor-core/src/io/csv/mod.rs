@@ -25,7 +25,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::shape::sizes::fits;
 use crate::tensor::Tensor;
 
-/// Reads a table of numbers as [rows, columns], or one column as [rows].
+/// Reads a table of numbers as `[rows, columns]`, or one column as `[rows]`.
 ///
 /// The delimiter, the decimal mark, a header and a title above it are worked out from the file. An
 /// `AnyTensor` gets float64. [`Csv`] picks columns, streams rows, and settles what is ambiguous.

@@ -47,7 +47,7 @@ pub trait Reducer<T>: 'static {
 
 macro_rules! reducers {
     ($($op:ident [$bound:ident] from $identity:expr, by $combine:path;)*) => {$(
-        #[doc = concat!("The reduction [`ReduceOp::", stringify!($op), "`].")]
+        #[doc = concat!("The reduction `ReduceOp::", stringify!($op), "`.")]
         pub struct $op;
 
         impl<T: $bound> Reducer<T> for $op {
@@ -82,7 +82,7 @@ reducers! {
     All [Logical] from true, by core::ops::BitAnd::bitand;
 }
 
-/// The reduction [`ReduceOp::Mean`]. Integers are summed in 64 bits, as TensorFlow does.
+/// The reduction `ReduceOp::Mean`. Integers are summed in 64 bits, as TensorFlow does.
 pub struct Mean;
 
 impl<T: Number> Reducer<T> for Mean {
