@@ -1,4 +1,56 @@
-//! Tensors whose shapes the compiler checks.
+//! Tensors whose shapes the compiler checks, with fused kernels, gradients and datasets.
+//!
+//! ```
+//! use tensor_core::prelude::*;
+//!
+//! #[function]
+//! fn predict<Rows: Dim>(
+//!     x: &Tensor<f32, shape![Rows, 2]>,
+//!     w: &Tensor<f32, shape![2, 1]>,
+//! ) -> Tensor<f32, shape![Rows, 1]> {
+//!     (x.matmul(w) + 1.0).relu()
+//! }
+//!
+//! let (x, w) = (tensor![[1.0, 2.0], [3.0, 4.0]], tensor![[1.0], [0.5]]);
+//! assert_eq!(predict(&x, &w), tensor![[3.0], [6.0]]);
+//!
+//! let (total, gradient) = value_and_grad(&w, |w| predict(&x, w).sum(..));
+//! assert_eq!((total.item(), gradient), (9.0, tensor![[4.0], [6.0]]));
+//! ```
+//!
+//! A mistake between static sizes is a compile error. Where a size is known only at run time, the
+//! operation panics at the caller's line, and its `try_` form returns the same message as an [`Error`].
+//!
+//! # Where to look
+//!
+//! | for | see |
+//! |---|---|
+//! | every operation | the methods of [`TensorBase`]; search finds TensorFlow's names too |
+//! | the kinds of tensor | [`Tensor`] by default, [`Inline`] in place, [`View`] over a slice |
+//! | literals | [`tensor!`], [`inline!`], [`include_tensor!`] |
+//! | shapes, axes and slices | [`shape!`], [`dims!`], [`dim!`], [`axis!`], [`s!`] |
+//! | generic code | [`Dim`], [`Shape`], [`Element`], [`Number`], [`Float`], [`Storage`] |
+//! | fusion | [`#[function]`](function) |
+//! | training | [`value_and_grad`], [`Variable`], [`nn`] |
+//! | input | [`Dataset`], [`io`] |
+//! | irregular data | [`text`], [`Ragged`], [`Sparse`] |
+//! | pictures of a graph, and ONNX | [`trace`] |
+//!
+//! # Features
+//!
+//! The first three are on by default. A feature only adds, and never changes a type. With none, the
+//! crate needs no allocator and computes on static shapes.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `alloc` | tensors of run-time size, gradients, `nn`, datasets, strings, ragged and sparse tensors |
+//! | `std` | vector instructions chosen at run time, traces, and the datasets that need files or threads |
+//! | `parallel` | large operations split over rayon's threads |
+//! | `npy`, `npz`, `safetensors`, `csv`, `image` | that file format, in [`io`] |
+//! | `onnx` | export of a traced graph |
+//! | `progress` | a bar on the terminal for `nn::Progress` |
+//! | `ndarray`, `nalgebra`, `bytemuck` | conversions to and from that crate's types |
+//! | `serde`, `approx`, `rand` | that crate's traits |
 #![no_std]
 
 #[cfg(feature = "alloc")]

@@ -199,3 +199,8 @@ macro_rules! assert_close {
         )
     };
 }
+
+// For the prelude. At the crate's root each of these names is a module too, which would come along.
+#[cfg(feature = "alloc")]
+pub use ragged;
+pub use {shape, tensor};

@@ -1,22 +1,13 @@
 //! What most programs need: `use tensor_core::prelude::*;`.
 
 #[cfg(feature = "alloc")]
-pub use crate::Variable;
-#[cfg(feature = "alloc")]
-pub use crate::data::Dataset;
-pub use crate::ops::join::{concat, stack};
-pub use crate::shape::{AnyShape, Const, Dim, Dyn, Kept, Shape, Stretch};
-pub use crate::storage::Storage;
-#[cfg(feature = "alloc")]
-pub use crate::structure::Module;
+pub use crate::macros::ragged;
+pub use crate::macros::{shape, tensor};
 pub use crate::{
-    AnySize, Element, Float, Inline, IntoTensor, Number, Real, Rng, Tensor, TensorBase, View,
+    AnyShape, AnySize, Const, Dim, Dyn, Element, Float, Inline, IntoTensor, Kept, Number, Real,
+    Rng, SAME, Shape, Storage, Stretch, Tensor, TensorBase, VALID, View, assert_close,
+    assert_shape, axis, bf16, concat, dim, dims, f16, function, include_tensor, inline, s, scalar,
+    show_shape, stack,
 };
 #[cfg(feature = "alloc")]
-pub use crate::{Ragged, Sparse, ragged};
-pub use crate::{SAME, VALID, assert_close, assert_shape, show_shape};
-pub use crate::{
-    axis, bf16, dim, dims, f16, function, include_tensor, inline, s, scalar, shape, tensor,
-};
-#[cfg(feature = "alloc")]
-pub use crate::{try_value_and_grad, value_and_grad};
+pub use crate::{Dataset, Module, Ragged, Sparse, Variable, try_value_and_grad, value_and_grad};

@@ -1,4 +1,4 @@
-//! What `to_onnx` and `save_onnx` write and refuse. `models` has what onnxruntime checks.
+//! What `encode_onnx` and `write_onnx` write and refuse. `models` has what onnxruntime checks.
 
 use std::fs;
 use std::path::Path;
@@ -22,7 +22,7 @@ fn a_weight_is_written_once_in_row_major_little_endian() {
     let w = random(1, dims![4, 8]);
     let bytes: Vec<u8> = w.to_vec().into_iter().flat_map(f32::to_le_bytes).collect();
     let graph = trace(&rows(2), |x| x.matmul(&w).matmul(w.transpose()).matmul(&w)).unwrap();
-    assert_eq!(count(&graph.to_onnx().unwrap(), &bytes), 1);
+    assert_eq!(count(&graph.encode_onnx().unwrap(), &bytes), 1);
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn the_traced_batch_size_leaves_no_mark() {
             let halves = x.reshape(dims![x.dims().0, 2, 2]).expand_dims(axis![0]);
             stack([x, &x.zeros_like()]).flatten(axis![1]).sum(..) + halves.squeeze(axis![0])
         });
-        graph.unwrap().to_onnx().unwrap()
+        graph.unwrap().encode_onnx().unwrap()
     };
     assert_eq!(model(1), model(7));
     assert_eq!(count(&model(7), b"Batch"), 2);
@@ -40,16 +40,16 @@ fn the_traced_batch_size_leaves_no_mark() {
 
 #[test]
 fn an_element_type_that_onnx_lacks_is_named() {
-    let error = complex().to_onnx().unwrap_err();
+    let error = complex().encode_onnx().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Record);
-    let expected = "to_onnx: cannot export `cast`, which gives t0 (complex64[Batch, 4]): ONNX";
+    let expected = "encode_onnx: cannot export `cast`, which gives t0 (complex64[Batch, 4]): ONNX";
     assert!(error.to_string().starts_with(expected), "{error}");
 }
 
 #[test]
 fn an_operation_that_onnx_lacks_is_named() {
     let refusal =
-        |graph: tensor_core::Result<Graph>| graph.unwrap().to_onnx().unwrap_err().to_string();
+        |graph: tensor_core::Result<Graph>| graph.unwrap().encode_onnx().unwrap_err().to_string();
     let dropped =
         trace(&tensor![1.0, 2.0], |x| Dropout::new(0.5).forward(x, &mut Mode::training(1)));
     assert!(refusal(dropped).contains("cannot export `dropout in training mode`"));
@@ -63,11 +63,11 @@ fn an_operation_that_onnx_lacks_is_named() {
 fn a_failed_save_leaves_the_old_file_and_names_the_path() {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("saved.onnx");
     let graph = trace(&rows(2), |x| x.relu()).unwrap();
-    graph.save_onnx(&path).unwrap();
-    assert!(complex().save_onnx(&path).is_err());
-    assert_eq!(fs::read(&path).unwrap(), graph.to_onnx().unwrap());
+    graph.write_onnx(&path).unwrap();
+    assert!(complex().write_onnx(&path).is_err());
+    assert_eq!(fs::read(&path).unwrap(), graph.encode_onnx().unwrap());
 
-    let error = graph.save_onnx(path.join("inside a file.onnx")).unwrap_err();
+    let error = graph.write_onnx(path.join("inside a file.onnx")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Io);
     assert!(error.to_string().contains("inside a file.onnx"), "{error}");
 }

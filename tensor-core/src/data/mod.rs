@@ -54,6 +54,7 @@ pub use spec::{HasSpec, TensorKind, TensorSpec};
 pub use window::Window;
 
 /// What `#[derive(Structure)]` names.
+#[doc(hidden)]
 pub mod plumbing {
     pub use alloc::vec::Vec;
 

@@ -24,7 +24,7 @@ use crate::shape::DimInfo;
 /// The operations of a traced function, with a copy of the tensors that it captured.
 ///
 /// [`trace`] makes one. It prints as text, one node a line, and [`to_dot`](Self::to_dot) draws it.
-/// With the `onnx` feature, `to_onnx` and `save_onnx` export it.
+/// With the `onnx` feature, `encode_onnx` and `write_onnx` export it.
 #[derive(Clone)]
 pub struct Graph {
     /// Each comes after its operands, and the inputs come first.

@@ -37,7 +37,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Number,
     {
-        self.cumsum_with(axis, Scan::default())
+        or_panic(self.try_cumsum(axis))
+    }
+
+    /// [`cumsum`](Self::cumsum) with its error returned.
+    pub fn try_cumsum(&self, axis: impl AxisOf<S>) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: Number,
+    {
+        self.try_cumsum_with(axis, Scan::default())
     }
 
     /// A [`cumsum`](Self::cumsum) that may be exclusive or reversed.
@@ -54,7 +62,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         or_panic(self.try_cumsum_with(axis, scan))
     }
 
-    /// [`cumsum_with`](Self::cumsum_with), and so `cumsum`, with its error returned.
+    /// [`cumsum_with`](Self::cumsum_with) with its error returned.
     pub fn try_cumsum_with(
         &self,
         axis: impl AxisOf<S>,

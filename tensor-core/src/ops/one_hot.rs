@@ -33,7 +33,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Integer,
         Axes<(Last,)>: NewAxis<S>,
     {
-        self.one_hot_with(depth, Axes((Last,)), 1.0, 0.0)
+        or_panic(self.try_one_hot(depth))
+    }
+
+    /// [`one_hot`](Self::one_hot) with its error returned.
+    pub fn try_one_hot<D: IntoDim>(
+        &self,
+        depth: D,
+    ) -> Result<TensorBase<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K::Owned>>
+    where
+        T: Integer,
+        Axes<(Last,)>: NewAxis<S>,
+    {
+        self.try_one_hot_with(depth, Axes((Last,)), 1.0, 0.0)
     }
 
     /// [`one_hot`](Self::one_hot) with the new axis at `axis`, and any two values for 1 and 0.
@@ -63,7 +75,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         or_panic(self.try_one_hot_with(depth, axis, on, off))
     }
 
-    /// [`one_hot_with`](Self::one_hot_with), and so `one_hot`, with its error returned.
+    /// [`one_hot_with`](Self::one_hot_with) with its error returned.
     pub fn try_one_hot_with<U: Element, D: IntoDim, A: NewAxis<S>>(
         &self,
         depth: D,

@@ -21,7 +21,12 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     #[doc(alias = "to_tensor")]
     #[track_caller]
     pub fn to_dense(&self) -> Tensor<T, S> {
-        self.to_dense_or(T::default())
+        or_panic(self.try_to_dense())
+    }
+
+    /// [`to_dense`](Self::to_dense) with its error returned.
+    pub fn try_to_dense(&self) -> Result<Tensor<T, S>> {
+        self.try_to_dense_or(T::default())
     }
 
     /// A dense tensor with every row padded to the longest by `padding`.
@@ -40,7 +45,7 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
         or_panic(self.try_to_dense_or(padding))
     }
 
-    /// [`to_dense_or`](Self::to_dense_or), and so `to_dense`, with its error returned.
+    /// [`to_dense_or`](Self::to_dense_or) with its error returned.
     pub fn try_to_dense_or(&self, padding: T) -> Result<Tensor<T, S>> {
         self.padded(padding, &self.nested.bounding(S::DIMS))
     }

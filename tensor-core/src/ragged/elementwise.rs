@@ -178,6 +178,10 @@ macro_rules! binary_methods {
     (@plain $try_method:ident $bound:ident $out:ty,) => {};
     (@plain $try_method:ident $bound:ident $out:ty, $method:ident) => {
         #[doc = concat!("[`", stringify!($method), "`](crate::TensorBase::", stringify!($method), ") of each pair.")]
+        ///
+        /// # Panics
+        ///
+        /// If the rows do not match, or as that method does.
         #[track_caller]
         pub fn $method<R>(&self, other: R) -> Ragged<$out, S>
         where

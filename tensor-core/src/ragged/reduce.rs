@@ -175,6 +175,10 @@ macro_rules! reductions {
         /// ```
         impl<T: Element, S: RaggedShape> Ragged<T, S> {$(
             $(#[$doc])*
+            ///
+            /// # Panics
+            ///
+            /// If an axis that is checked at run time is out of range or repeated.
             #[track_caller]
             pub fn $method<A>(&self, axes: A) -> MaybeRagged<$out, A::Reduced>
             where

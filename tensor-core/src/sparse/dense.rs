@@ -71,7 +71,12 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// If the indices are out of order or repeat, or the result does not fit in memory.
     #[track_caller]
     pub fn to_dense(&self) -> Tensor<T, S> {
-        self.to_dense_or(T::default())
+        or_panic(self.try_to_dense())
+    }
+
+    /// [`to_dense`](Self::to_dense) with its error returned.
+    pub fn try_to_dense(&self) -> Result<Tensor<T, S>> {
+        self.try_to_dense_or(T::default())
     }
 
     /// The dense tensor, with `default` where there is no entry.
@@ -94,7 +99,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         or_panic(self.try_to_dense_or(default))
     }
 
-    /// [`to_dense_or`](Self::to_dense_or), and so `to_dense`, with its error returned.
+    /// [`to_dense_or`](Self::to_dense_or) with its error returned.
     pub fn try_to_dense_or(&self, default: T) -> Result<Tensor<T, S>> {
         self.indices.check_order()?;
         self.try_to_dense_unordered(default)

@@ -84,7 +84,15 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     where
         K: Holds<S>,
     {
-        Self::full_of(T::default(), dims)
+        or_panic(Self::try_zeros_of(dims))
+    }
+
+    /// [`zeros_of`](Self::zeros_of) with its error returned.
+    pub fn try_zeros_of(dims: impl IntoShape<Shape = S>) -> Result<Self>
+    where
+        K: Holds<S>,
+    {
+        Self::try_full_of(T::default(), dims)
     }
 
     /// A tensor of ones with these sizes.
@@ -98,7 +106,16 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         T: Primitive,
         K: Holds<S>,
     {
-        Self::full_of(T::ONE, dims)
+        or_panic(Self::try_ones_of(dims))
+    }
+
+    /// [`ones_of`](Self::ones_of) with its error returned.
+    pub fn try_ones_of(dims: impl IntoShape<Shape = S>) -> Result<Self>
+    where
+        T: Primitive,
+        K: Holds<S>,
+    {
+        Self::try_full_of(T::ONE, dims)
     }
 
     /// A tensor of these sizes with `value` everywhere.
@@ -114,7 +131,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         or_panic(Self::try_full_of(value, dims))
     }
 
-    /// [`full_of`](Self::full_of), and so `zeros_of` and `ones_of`, with its error returned.
+    /// [`full_of`](Self::full_of) with its error returned.
     pub fn try_full_of(value: T, dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         K: Holds<S>,

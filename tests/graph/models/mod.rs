@@ -43,7 +43,10 @@ fn export<I: Module, O: Structure>(
     }
     let traced = |batch| trace(&inputs(batch), &model).unwrap();
     let graph = traced(TRACED_BATCH);
-    graph.save_onnx(folder.join("model.onnx")).unwrap();
-    let other = traced(OTHER_BATCHES[1]).to_onnx().unwrap();
-    assert!(graph.to_onnx().unwrap() == other, "the model depends on the traced sizes:\n{graph}");
+    graph.write_onnx(folder.join("model.onnx")).unwrap();
+    let other = traced(OTHER_BATCHES[1]).encode_onnx().unwrap();
+    assert!(
+        graph.encode_onnx().unwrap() == other,
+        "the model depends on the traced sizes:\n{graph}"
+    );
 }

@@ -41,7 +41,7 @@ impl Graph {
     /// ```
     /// use tensor_core::{prelude::*, trace};
     ///
-    /// let model: Vec<u8> = trace(&tensor![1.0, 2.0], |x| x.tanh())?.to_onnx()?;
+    /// let model: Vec<u8> = trace(&tensor![1.0, 2.0], |x| x.tanh())?.encode_onnx()?;
     /// assert!(model.windows(4).any(|bytes| bytes == b"Tanh"));
     /// # Ok::<(), tensor_core::Error>(())
     /// ```
@@ -50,7 +50,7 @@ impl Graph {
     ///
     /// If ONNX lacks an operation of the graph, or lacks it for that element type, or if the model
     /// would exceed the format's 2 GiB.
-    pub fn to_onnx(&self) -> Result<Vec<u8>> {
+    pub fn encode_onnx(&self) -> Result<Vec<u8>> {
         let (mut writer, mut symbols) = (Writer::new(), Symbols::default());
         let mut wires = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
@@ -67,19 +67,19 @@ impl Graph {
         let model = writer.finish();
         if model.len() > MAX_BYTES {
             let template = "the model takes {} bytes, and an ONNX file holds at most {}";
-            let error = Error::new(ErrorKind::Limit, "to_onnx", template);
+            let error = Error::new(ErrorKind::Limit, "encode_onnx", template);
             return Err(error.number(model.len()).number(MAX_BYTES));
         }
         Ok(model)
     }
 
-    /// Writes [`to_onnx`](Self::to_onnx) to a file, atomically.
+    /// Writes [`encode_onnx`](Self::encode_onnx) to a file, atomically.
     ///
     /// # Errors
     ///
-    /// As for `to_onnx`, or if the file cannot be written. An older file is then left whole.
-    pub fn save_onnx(&self, path: impl AsRef<Path>) -> Result<()> {
-        let model = self.to_onnx()?;
+    /// As for `encode_onnx`, or if the file cannot be written. An older file is then left whole.
+    pub fn write_onnx(&self, path: impl AsRef<Path>) -> Result<()> {
+        let model = self.encode_onnx()?;
         atomic::replace(path.as_ref(), &mut |file| file.write_all(&model).map_err(io_error))
     }
 
@@ -106,7 +106,7 @@ fn refusal(node: &Node, why: &str) -> Error {
         Kind::Op(op) => format!("`{}`, which gives {}", Label::of(op).name, node.name),
         _ => format!("`{}`", node.name),
     };
-    let message = format_args!("to_onnx: cannot export {what} ({}): {why}", node.ty);
+    let message = format_args!("encode_onnx: cannot export {what} ({}): {why}", node.ty);
     Error::message(ErrorKind::Record, message)
 }
 

@@ -74,6 +74,16 @@ pub struct Run<'a, M> {
     pub(super) stopped: bool,
 }
 
+impl<M> core::fmt::Debug for Run<'_, M> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Run")
+            .field("epochs", &self.epochs)
+            .field("loss", &self.loss)
+            .field("history", &self.history)
+            .finish_non_exhaustive()
+    }
+}
+
 /// An optimiser of any rule.
 pub(super) trait Steps<M> {
     fn step(&mut self, model: &mut M, gradient: &M) -> Result<()>;

@@ -85,6 +85,15 @@ pub struct Fit<'a, M, X, Y, P, T: Float> {
     seed: u64,
 }
 
+impl<M, X, Y, P, T: Float> core::fmt::Debug for Fit<'_, M, X, Y, P, T> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Fit")
+            .field("run", &self.run)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
     /// Sets the number of passes over the data, which is 1 otherwise. Those that a checkpoint
     /// resumes count.
