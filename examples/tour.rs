@@ -88,7 +88,7 @@ fn storage() {
     show!(TURN.matmul(inline![1.0, 0.0]), borrowed.transpose());
 
     // A `Variable` is the one thing that changes under all of its clones.
-    let total = Variable::new([1.0, 2.0]);
+    let total = Variable::new(tensor![1.0, 2.0]);
     let before = total.read();
     total.clone().assign_add([10.0, 20.0]);
     show!(before, total.read());
