@@ -11,7 +11,9 @@ static HEAP: LlffHeap = LlffHeap::empty();
 
 pub fn start() {
     // SAFETY: this is called once, before anything is allocated.
-    unsafe { embedded_alloc::init!(HEAP, 256 * 1024) }
+    unsafe {
+        embedded_alloc::init!(HEAP, 256 * 1024);
+    }
 }
 
 fn rows(count: usize) -> Tensor<f32, shape![None, 2]> {
@@ -58,7 +60,7 @@ tests! {
 
     fn datasets_batch() {
         let batches = Dataset::from_tensor_slices(rows(3)).batch(2);
-        let values = batches.iter().map(|batch| batch.to_vec());
+        let values = batches.iter().map(|batch| batch.unwrap().to_vec());
         assert!(values.eq([vec![0.0, 1.0, 2.0, 3.0], vec![4.0, 5.0]]));
     }
 }
