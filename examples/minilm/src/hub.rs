@@ -62,9 +62,14 @@ fn cached_by_python(home: &Path, name: &str) -> Option<PathBuf> {
 }
 
 fn download(url: &str, path: &Path) -> Result<()> {
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum ciphers, but builds far sooner than aws-lc"
+    )]
+    let provider = rustls::crypto::ring::default_provider();
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into());
+        .unversioned_rustls_crypto_provider(provider.into());
     let seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|text| text.parse::<u32>().ok());
     let timeout = Duration::from_secs(seconds.unwrap_or(10).into());
     let config = Agent::config_builder().tls_config(tls.build()).timeout_connect(Some(timeout));
