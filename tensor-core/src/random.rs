@@ -126,6 +126,12 @@ fn check_range<T: Real>(operation: &'static str, range: &Range<T>) -> Result<()>
 impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// Numbers drawn evenly from `range`.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let dice = Tensor::<i32, _>::random_uniform(&mut Rng::new(0), 1..7, dims![5]);
+    /// assert!(dice.iter().all(|face| (1..7).contains(face)));
+    /// ```
+    ///
     /// # Panics
     ///
     /// If the range is empty or not finite, or the tensor does not fit in memory.
@@ -148,6 +154,12 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// Numbers drawn from the normal distribution with mean 0 and variance 1.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let x = Tensor::<f32, _>::random_normal(&mut Rng::new(0), dims![1000]);
+    /// assert!(x.mean(..).item().abs() < 0.2);
+    /// ```
     ///
     /// # Panics
     ///

@@ -14,6 +14,10 @@ use crate::tensor::{IntoTensor, TensorBase};
 ///
 /// A call falls through to this trait by itself when the prelude is imported. It does the same, and
 /// checks static sizes when the program is built.
+///
+/// The shape must be known where the call stands. In `let f = |w| x.matmul(w).reshape(..)` it is not,
+/// so the compiler takes the static method and reports that the shape is not `Counted`. Give the
+/// closure's parameter a type. A closure passed straight to `value_and_grad` or `map` has one already.
 pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
     /// See [`TensorBase::try_reshape`].
     fn try_reshape<D: ReshapeAnySize<S>>(

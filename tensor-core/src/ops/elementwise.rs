@@ -244,6 +244,11 @@ macro_rules! unary_methods {
             ///
             /// Integers wrap. A float is truncated to an integer, saturating, and NaN gives 0. Anything
             /// but zero is `true`, and a complex number first loses its imaginary part.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![1.9, 300.0].cast::<u8>(), tensor![u8: 1, 255]);
+            /// ```
             #[doc(alias = "astype")]
             #[inline]
             pub fn cast<U: Primitive>(&self) -> TensorBase<U, S, K::Owned>

@@ -25,6 +25,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The images at a new height and width, interpolated bilinearly between pixel centres and with
     /// no antialiasing. As in TensorFlow, the result is `f32` whatever the elements are.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[[1.0], [2.0]], [[3.0], [6.0]]].resize(dims![1, 1]), tensor![[[3.0]]]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If a run-time rank is not 3 or 4, or a height or width is 0.
@@ -74,6 +79,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// The images mirrored along their width.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[[1], [2]], [[3], [4]]].flip_left_right().to_vec(), [2, 1, 4, 3]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If a run-time rank is not 3 or 4.
@@ -98,6 +108,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The images mirrored along their height.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[[1], [2]], [[3], [4]]].flip_up_down().to_vec(), [3, 4, 1, 2]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -124,6 +139,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// The images after a quarter turn anticlockwise. Repeat it for more turns with static sizes.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[[1], [2]], [[3], [4]]].rot90().to_vec(), [2, 4, 1, 3]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If a run-time rank is not 3 or 4.
@@ -146,6 +166,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The images after `turns` quarter turns anticlockwise, or clockwise if that is negative.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[[1], [2]], [[3], [4]]].rot90_by(-1).to_vec(), [3, 1, 4, 2]);
+    /// ```
     ///
     /// # Panics
     ///

@@ -27,6 +27,11 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The determinant of each matrix.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_close!(tensor![[1.0, 2.0], [3.0, 4.0]].determinant(), -2.0);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If run-time sizes are not square.
@@ -60,6 +65,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// The `x` for which `self.matmul(x)` is `b`: a vector, or matrices with the same batch axes. It
     /// is quicker and more accurate than a product with the [`inverse`](Self::inverse).
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_close!(tensor![[2.0, 1.0], [1.0, 1.0]].solve([4.0, 3.0]), [1.0, 2.0]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -107,6 +117,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The inverse of each matrix.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_close!(tensor![[2.0, 1.0], [1.0, 1.0]].inverse(), [[1.0, -1.0], [-1.0, 2.0]]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -162,6 +177,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// For each matrix, the lower triangular `l` for which `l` times its transpose is that matrix. Only
     /// the lower triangle is read.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_close!(tensor![[4.0, 2.0], [2.0, 10.0]].cholesky(), [[2.0, 0.0], [1.0, 3.0]]);
+    /// ```
     ///
     /// # Panics
     ///

@@ -26,6 +26,11 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// `round(x / scale) + zero_point` for each element, kept within `i8`. Halves round to even, as in
     /// ONNX's `QuantizeLinear`, and NaN gives 0.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![1.0, -2.0].quantize(0.5, 10), tensor![i8: 12, 6]);
+    /// ```
     #[doc(alias = "quantise", alias = "QuantizeLinear")]
     #[inline]
     pub fn quantize(&self, scale: T, zero_point: i8) -> TensorBase<i8, S, K::Owned>
@@ -37,6 +42,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// `(q - zero_point) * scale` for each element.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![i8: 12, 6].dequantize(0.5, 10), tensor![1.0, -2.0]);
+    /// ```
     #[doc(alias = "dequantise", alias = "DequantizeLinear")]
     #[inline]
     pub fn dequantize(&self, scale: f32, zero_point: T) -> TensorBase<f32, S, K::Owned>

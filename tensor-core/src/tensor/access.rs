@@ -74,6 +74,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// The size of one axis.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[1, 2, 3]].len_of(axis![-1]), 3);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
@@ -92,6 +97,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The only element.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![1, 2].sum(..).item(), 3);
+    /// ```
     ///
     /// # Panics
     ///
@@ -125,6 +135,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The elements in row-major order, if they lie that way in memory, as every computed result's do.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let x = tensor![[1, 2], [3, 4]];
+    /// assert_eq!(x.as_slice(), Some(&[1, 2, 3, 4][..]));
+    /// assert_eq!(Tensor::<i32, shape![8, 8]>::zeros().transpose().as_slice(), None);
+    /// ```
     #[must_use]
     #[inline]
     pub fn as_slice(&self) -> Option<&[T]> {
@@ -133,6 +150,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// A copy of the elements in row-major order.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[1, 2], [3, 4]].transpose().to_vec(), [1, 3, 2, 4]);
+    /// ```
     #[doc(alias = "tolist")]
     #[cfg(feature = "alloc")]
     #[must_use]
@@ -151,6 +173,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// Copies the elements into the caller's buffer, in row-major order.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let mut out = [0; 2];
+    /// (tensor![1, 2] + 1).write_to(&mut out).unwrap();
+    /// assert_eq!(out, [2, 3]);
+    /// ```
     ///
     /// # Errors
     ///
@@ -171,6 +200,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// The elements in row-major order, to change. A shared or strided buffer is copied first, so no
     /// other tensor changes.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let mut x = tensor![3, 1, 2];
+    /// x.as_mut_slice().sort();
+    /// assert_eq!(x, tensor![1, 2, 3]);
+    /// ```
     #[must_use]
     #[inline]
     pub fn as_mut_slice(&mut self) -> &mut [T] {

@@ -46,6 +46,11 @@ pub fn from_flat<T: Element, S: StaticShape, const N: usize>(values: [T; N]) -> 
 /// ```
 impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// A tensor of zeros; `false` for `bool`, and empty strings.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(Tensor::<i32, shape![2]>::zeros(), tensor![0, 0]);
+    /// ```
     #[inline]
     pub fn zeros() -> Self
     where
@@ -55,6 +60,11 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// A tensor of ones.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(Tensor::<i32, shape![2]>::ones(), tensor![1, 1]);
+    /// ```
     #[inline]
     pub fn ones() -> Self
     where
@@ -65,6 +75,11 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// A tensor with `value` everywhere.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(Tensor::<i32, shape![2]>::full(7), tensor![7, 7]);
+    /// ```
     #[doc(alias = "fill")]
     #[inline]
     pub fn full(value: T) -> Self
@@ -75,6 +90,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// A tensor of zeros with these sizes.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let rows = 5;
+    /// assert_eq!(Tensor::<f32, _>::zeros_of(dims![rows, 3]).shape(), [5, 3]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -96,6 +117,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// A tensor of ones with these sizes.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let rows = 2;
+    /// assert_eq!(Tensor::<i32, _>::ones_of(dims![rows, 1]).to_vec(), [1, 1]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -119,6 +146,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// A tensor of these sizes with `value` everywhere.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let rows = 2;
+    /// assert_eq!(Tensor::full_of(7, dims![rows, 1]).to_vec(), [7, 7]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -189,11 +222,21 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
 impl<T: Element, S: Shape, K: crate::storage::Storage> TensorBase<T, S, K> {
     /// Zeros in this tensor's shape.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![4, 5].zeros_like(), tensor![0, 0]);
+    /// ```
     pub fn zeros_like(&self) -> TensorBase<T, S, K::Owned> {
         self.full_like(T::default())
     }
 
     /// Ones in this tensor's shape.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![4, 5].ones_like(), tensor![1, 1]);
+    /// ```
     pub fn ones_like(&self) -> TensorBase<T, S, K::Owned>
     where
         T: Primitive,
@@ -202,6 +245,11 @@ impl<T: Element, S: Shape, K: crate::storage::Storage> TensorBase<T, S, K> {
     }
 
     /// `value` everywhere in this tensor's shape.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![1, 2].full_like(0.5_f32), tensor![0.5, 0.5]);
+    /// ```
     pub fn full_like<U: Element>(&self, value: U) -> TensorBase<U, S, K::Owned> {
         let mut result = or_panic(TensorBase::filled("full_like", self.sizes(), value.clone()));
         if self.is_traced() {

@@ -44,6 +44,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
     /// [`from_fn`](Self::from_fn) with these sizes. For `AnyShape` the coordinates are a slice.
     ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let n = 3;
+    /// assert_eq!(Tensor::from_fn_of(dims![n], |[i]| 10 * i as i32).to_vec(), [0, 10, 20]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If it does not fit in memory.
@@ -117,6 +123,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 
     /// [`eye`](Self::eye) with these sizes.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// let n = 2;
+    /// assert_eq!(Tensor::<i32, _>::eye_of(dims![n, n]).to_vec(), [1, 0, 0, 1]);
+    /// ```
     ///
     /// # Panics
     ///
