@@ -158,7 +158,6 @@ impl MiniLm {
     /// # Panics
     ///
     /// If an id is not in the vocabulary, a row has over 512 tokens, or `mask` has other sizes.
-    #[must_use]
     #[function]
     pub fn embed(
         &self,
