@@ -25,6 +25,9 @@ pub trait Anchor<O: Primitive>: Operands {
     /// alone has a kernel for its static sizes.
     const SEPARATE_UP_TO: usize = 0;
 
+    /// The same with its operands' static sizes forgotten.
+    fn erased(&self) -> impl Anchor<O>;
+
     /// The product, or `None` if there is no anchor.
     fn compute<R: Shape, K: OwnedStorage>(
         &self,
@@ -44,6 +47,11 @@ impl Operands for NoAnchor {
 }
 
 impl<O: Primitive> Anchor<O> for NoAnchor {
+    #[inline(always)]
+    fn erased(&self) -> impl Anchor<O> {
+        Self
+    }
+
     #[inline(always)]
     fn compute<R: Shape, K: OwnedStorage>(
         &self,
@@ -90,9 +98,15 @@ impl<T: Number, A: Holder<Element = T>, B: Holder<Element = T>> Anchor<T>
     const SEPARATE_UP_TO: usize =
         match (Static::<A::Shape, B::Shape>::APPLIES, cfg!(target_os = "none")) {
             (false, _) => 0,
-            (true, false) => 1024,
+            (true, false) if Static::<A::Shape, B::Shape>::IS_SMALL => 1024,
+            (true, false) => 0,
             (true, true) => usize::MAX,
         };
+
+    #[inline(always)]
+    fn erased(&self) -> impl Anchor<T> {
+        MatMulOf(Held(self.0.0.tensor().erased()), Held(self.1.0.tensor().erased()))
+    }
 
     #[inline(always)]
     fn compute<R: Shape, K: OwnedStorage>(
@@ -150,6 +164,11 @@ impl<A: Holder, B: Holder, W> Operands for Conv2dOf<'_, Held<A>, Held<B>, W> {
 impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Sliding> Anchor<T>
     for Conv2dOf<'_, Held<A>, Held<B>, W>
 {
+    #[inline(always)]
+    fn erased(&self) -> impl Anchor<T> {
+        Conv2dOf(Held(self.0.0.tensor().erased()), Held(self.1.0.tensor().erased()), self.2)
+    }
+
     #[inline(always)]
     fn compute<R: Shape, K: OwnedStorage>(
         &self,

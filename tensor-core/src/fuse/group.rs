@@ -11,7 +11,7 @@ use crate::error::or_panic;
 use crate::kernels::parallel::piece_len;
 use crate::shape::Shape;
 use crate::storage::{OwnedStorage, is_inlined};
-use crate::tensor::TensorBase;
+use crate::tensor::{Erased, TensorBase, erases};
 
 /// A program, and the product that it follows.
 pub struct Group<'a, P, A>(pub P, pub &'a A);
@@ -58,6 +58,14 @@ pub trait Target<O: Primitive>: Sized {
     /// Whether the user's code is inlined and allocates nothing, so that the compiler fuses it.
     const TINY: bool;
 
+    /// Whether the result is computed under the type `Erased`, in code that many shapes share.
+    const ERASES: bool;
+    /// Whether the result is static and has at most a few thousand elements.
+    const SHORT: bool;
+    type Erased: Target<O>;
+
+    fn restored(erased: Self::Erased) -> Self;
+
     fn compute<P, A>(program: &mut P, anchor: &A, plan: &Plan, len: usize) -> Self
     where
         P: Program<Values: Ends<Element = O>>,
@@ -75,6 +83,14 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, K> {
     const TINY: bool = matches!(S::LEN, Some(len) if len <= 64 && len * size_of::<O>() <= K::IN_PLACE_BYTES)
         && is_inlined::<S>();
+    const ERASES: bool = erases::<S, K>();
+    const SHORT: bool = matches!(S::LEN, Some(..=2048));
+    type Erased = TensorBase<O, Erased<S, K>, K>;
+
+    #[inline(always)]
+    fn restored(erased: Self::Erased) -> Self {
+        Self::restored(erased)
+    }
 
     #[inline(always)]
     fn compute<P, A>(program: &mut P, anchor: &A, plan: &Plan, len: usize) -> Self
@@ -146,7 +162,22 @@ impl<P: Program<Values: Ends>, A: Operands> Group<'_, P, A> {
 impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_, P, A> {
     /// The group's result, if `dead_work_skips` and the operands allow one pass.
     #[inline(always)]
-    pub fn run<R: Target<O>>(mut self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+    pub fn run<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+        // A small product has a kernel for its sizes. A short pass with no product is over so soon
+        // that planning it at compile time shows.
+        if const { R::ERASES && A::SEPARATE_UP_TO == 0 && !(size_of::<A>() == 0 && R::SHORT) } {
+            return Group(self.0, &self.1.erased()).run_shared(dead_work_skips).map(R::restored);
+        }
+        self.run_as(dead_work_skips)
+    }
+
+    #[inline(never)]
+    fn run_shared<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+        self.run_as(dead_work_skips)
+    }
+
+    #[inline(always)]
+    fn run_as<R: Target<O>>(mut self, dead_work_skips: bool) -> Result<R, Eager<true>> {
         if const { R::TINY && !P::ROWWISE } {
             return Err(self.eager());
         }

@@ -8,7 +8,7 @@ use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Strided, map, small};
 use crate::shape::{AnyShape, Broadcast, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage, StorageRules, is_inlined};
-use crate::tensor::{Broadcasted, IntoTensor, TensorBase, record};
+use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, erases, record};
 
 /// An operand that is borrowed, or that was passed by value and may lend its buffer to the result.
 pub(crate) enum Operand<'a, X> {
@@ -25,6 +25,16 @@ impl<X> core::ops::Deref for Operand<'_, X> {
         match self {
             Self::Borrowed(tensor) => tensor,
             Self::Owned(tensor) => tensor,
+        }
+    }
+}
+
+impl<'a, T: Element, S: Shape, K: Storage> Operand<'a, TensorBase<T, S, K>> {
+    #[inline(always)]
+    fn erased(self) -> Operand<'a, TensorBase<T, Erased<S, K>, K>> {
+        match self {
+            Self::Borrowed(tensor) => Operand::Borrowed(tensor.erased()),
+            Self::Owned(tensor) => Operand::Owned(tensor.erased_mut()),
         }
     }
 }
@@ -65,6 +75,23 @@ impl<T: Element, S: Shape, K: Storage> Operand<'_, TensorBase<T, S, K>> {
 pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     x: &TensorBase<T, S, K>,
 ) -> TensorBase<F::Out, S, K::Owned> {
+    if const { erases::<S, K::Owned>() } {
+        return TensorBase::restored(shared_unary::<F, T, _, K, _>(x.erased()));
+    }
+    unary_as::<F, T, S, K, S>(x)
+}
+
+#[inline(never)]
+fn shared_unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage, R: Shape>(
+    x: &TensorBase<T, S, K>,
+) -> TensorBase<F::Out, R, K::Owned> {
+    unary_as::<F, T, S, K, R>(x)
+}
+
+#[inline(always)]
+fn unary_as<F: UnaryFn<T>, T: Element, S: Shape, K: Storage, R: Shape>(
+    x: &TensorBase<T, S, K>,
+) -> TensorBase<F::Out, R, K::Owned> {
     let elements = x.strided();
     let mut result = or_panic(TensorBase::build(
         F::OP.name(),
@@ -154,8 +181,46 @@ pub(crate) fn check_operand<F: BinaryFn<T>, T: Element>(b: Strided<'_, T>) -> Re
 }
 
 #[inline(always)]
-#[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
 pub(crate) fn binary<
+    F: BinaryFn<T>,
+    T: Element,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: Operand<'_, TensorBase<T, A, KA>>,
+    b: Operand<'_, TensorBase<T, B, KB>>,
+) -> Result<TensorBase<F::Out, R, K>> {
+    if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
+        return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
+            .map(TensorBase::restored);
+    }
+    binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
+}
+
+#[inline(never)]
+fn shared_binary<
+    F: BinaryFn<T>,
+    T: Element,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: Operand<'_, TensorBase<T, A, KA>>,
+    b: Operand<'_, TensorBase<T, B, KB>>,
+) -> Result<TensorBase<F::Out, R, K>> {
+    binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
+}
+
+#[inline(always)]
+#[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
+fn binary_as<
     F: BinaryFn<T>,
     T: Element,
     A: Shape,

@@ -91,6 +91,12 @@ impl<A: Shape, B: Shape> Static<A, B> {
         && B::LEN.is_some()
         && matches!((A::RANK, B::RANK), (Some(1 | 2), Some(1 | 2)));
 
+    /// Whether the product may have a kernel of its own for these sizes.
+    pub(crate) const IS_SMALL: bool = {
+        use fixed::Sizes;
+        Self::M <= 32 && Self::K <= 32 && Self::N <= 32
+    };
+
     /// The strides of both operands as matrices.
     #[inline(always)]
     pub(crate) fn strides(a: &[isize], b: &[isize]) -> [[isize; 2]; 2] {

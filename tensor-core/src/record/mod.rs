@@ -155,6 +155,14 @@ impl UnwindSafe for Trail {}
 impl RefUnwindSafe for Trail {}
 
 impl Trail {
+    /// Says what the type of a node that was just made has to say about its axes.
+    #[cold]
+    pub(crate) fn describe(&mut self, dims: Option<&'static [DimInfo]>) {
+        if let Some(node) = Arc::get_mut(&mut self.0) {
+            node.dims = dims;
+        }
+    }
+
     pub(crate) fn new(
         recording: Arc<Recording>,
         op: Op,

@@ -39,6 +39,7 @@ impl ShapeRepr for AnyShape {
     type Open = Yes;
     type Rank = Dyn;
     type Coordinates<'a> = &'a [usize];
+    type AllOpen = Self;
     type AllKept = Self;
     type After<D: Dim> = Self;
 

@@ -23,6 +23,8 @@ pub trait ShapeRepr: Sized + Clone + Debug + PartialEq + Send + Sync + 'static {
     type Rank: Dim;
     /// Those of one element: an array, or a slice for `AnyShape`.
     type Coordinates<'a>;
+    /// This shape with `Dyn` for every dim.
+    type AllOpen: Shape;
     /// This shape with `Kept` for every dim.
     type AllKept: Shape;
     /// This shape after a new first axis. At rank 6 it is `AnyShape`, so check the rank first.

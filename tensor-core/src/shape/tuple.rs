@@ -21,6 +21,12 @@ macro_rules! kept {
 }
 pub(super) use kept;
 
+macro_rules! open {
+    ($dim:ident) => {
+        super::Dyn
+    };
+}
+
 macro_rules! reversed {
     ([$($done:ident)*]) => { ($($done,)*) };
     ([$($done:ident)*] $first:ident $($rest:ident)*) => { reversed!([$first $($done)*] $($rest)*) };
@@ -39,6 +45,7 @@ macro_rules! tuple {
             type Open = any_open!($($dim)*);
             type Rank = super::Const<$rank>;
             type Coordinates<'a> = [usize; $rank];
+            type AllOpen = ($(open!($dim),)*);
             type AllKept = ($(kept!($dim),)*);
             type After<First: Dim> = $after;
 

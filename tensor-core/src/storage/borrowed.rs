@@ -10,6 +10,7 @@ use crate::shape::Shape;
 
 /// A `&[T]` with a layout. Its lifetime is in the `Borrowed<'a>` of the tensor that holds it.
 #[derive(Clone)]
+#[repr(C)]
 pub struct ViewRepr<T, S: Shape> {
     data: NonNull<[T]>,
     layout: Layout<S>,
@@ -24,6 +25,7 @@ unsafe impl<T: Element, S: Shape> Sync for ViewRepr<T, S> {}
 
 impl Kind for Pointer {
     type Repr<T: Element, S: Shape> = ViewRepr<T, S>;
+    type Erased<S: Shape> = S::AllOpen;
 
     #[inline(always)]
     fn parts<T: Element, S: Shape>(repr: &ViewRepr<T, S>) -> Parts<'_, T> {

@@ -34,6 +34,7 @@ macro_rules! held_as_array {
     ($kind:ty) => {
         impl Kind for $kind {
             type Repr<T: Element, S: Shape> = Array<T, S>;
+            type Erased<S: Shape> = S;
 
             #[inline(always)]
             fn parts<T: Element, S: Shape>(array: &Array<T, S>) -> Parts<'_, T> {

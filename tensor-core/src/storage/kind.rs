@@ -41,6 +41,8 @@ impl<'a, T> From<Strided<'a, T>> for Parts<'a, T> {
 /// It has no lifetime, because a lifetime that reaches an associated type is invariant.
 pub trait Kind: Sized + 'static {
     type Repr<T: Element, S: Shape>: Clone + Send + Sync + 'static;
+    /// `S` with every axis open, or `S` itself. Its `Repr` must have the same layout as that of `S`.
+    type Erased<S: Shape>: Shape;
 
     fn parts<T: Element, S: Shape>(repr: &Self::Repr<T, S>) -> Parts<'_, T>;
 

@@ -12,8 +12,9 @@ use crate::shape::Shape;
 use crate::shape::sizes::{checked_len, too_large};
 
 /// The elements are in `heap` if there is one, and otherwise in `place`. A shape that [`is_small`]
-/// is always in place and row-major, so its layout is never read.
+/// is always in place and row-major, so its layout is read only under an erased type.
 #[derive(Clone)]
+#[repr(C)]
 pub struct SharedRepr<T, S: Shape> {
     layout: Layout<S>,
     heap: Option<Buffer<T>>,
@@ -39,6 +40,7 @@ impl<T, S: Shape> SharedRepr<T, S> {
 
 impl Kind for Shared {
     type Repr<T: Element, S: Shape> = SharedRepr<T, S>;
+    type Erased<S: Shape> = S::AllOpen;
 
     #[inline(always)]
     fn parts<T: Element, S: Shape>(repr: &SharedRepr<T, S>) -> Parts<'_, T> {

@@ -7,6 +7,7 @@ mod compare;
 mod convert;
 pub(crate) mod create;
 mod display;
+mod erased;
 mod generate;
 mod index;
 mod iter;
@@ -19,6 +20,7 @@ pub(crate) mod tracking;
 
 use core::marker::PhantomData;
 
+pub(crate) use erased::{Erased, erases};
 pub use index::ElementIndex;
 pub use iter::Elements;
 pub use list::TensorList;
