@@ -9,7 +9,7 @@ use crate::kernels::matmul::{self, Epilogue, fixed};
 use crate::kernels::{Isa, Strided};
 use crate::shape::{DimInfo, MatMul, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, erases, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The matrix product over the last two axes. The axes before them broadcast.
@@ -53,10 +53,66 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         lend!(other);
-        let mut result = product::<T, S, R::Shape, _, _>(self.strided(), other.strided(), None)?;
-        record!(result = Op::MatMul, self, other);
-        Ok(result)
+        multiplied(self, other)
     }
+}
+
+#[inline(always)]
+fn multiplied<
+    T: Number,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: &TensorBase<T, A, KA>,
+    b: &TensorBase<T, B, KB>,
+) -> Result<TensorBase<T, R, K>> {
+    if const {
+        erases::<R, K>()
+            && A::LEN.is_some()
+            && B::LEN.is_some()
+            && !(Static::<A, B>::APPLIES && Static::<A, B>::IS_SMALL)
+    } {
+        return shared_product(a.erased(), b.erased()).map(TensorBase::restored);
+    }
+    recorded_product(a, b)
+}
+
+#[inline(never)]
+fn shared_product<
+    T: Number,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: &TensorBase<T, A, KA>,
+    b: &TensorBase<T, B, KB>,
+) -> Result<TensorBase<T, R, K>> {
+    recorded_product(a, b)
+}
+
+#[inline(always)]
+fn recorded_product<
+    T: Number,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: &TensorBase<T, A, KA>,
+    b: &TensorBase<T, B, KB>,
+) -> Result<TensorBase<T, R, K>> {
+    let mut result = product::<T, A, B, R, K>(a.strided(), b.strided(), None)?;
+    record!(result = Op::MatMul, a, b);
+    Ok(result)
 }
 
 /// The product of operands of shapes `A` and `B`, with `epilogue` run on each finished part.

@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::raw::check_count;
-use super::{Extent, Tensor, TensorBase, View};
+use super::{Extent, Tensor, TensorBase, View, erases};
 use crate::element::{Element, Primitive};
 use crate::error::{Result, or_panic};
 use crate::shape::{IntoShape, Origins, Shape, Shaping, StaticShape};
@@ -216,6 +216,15 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
     #[inline]
     pub(crate) fn filled(operation: &'static str, sizes: &[usize], value: T) -> Result<Self> {
+        if const { erases::<S, K>() } {
+            crate::shape::sizes::check_fit(operation, S::DIMS, sizes)?;
+            return TensorBase::filled_as(operation, sizes, value).map(Self::restored);
+        }
+        Self::filled_as(operation, sizes, value)
+    }
+
+    #[inline]
+    fn filled_as(operation: &'static str, sizes: &[usize], value: T) -> Result<Self> {
         Self::build(operation, sizes, |out| _ = out.fill(value))
     }
 }
