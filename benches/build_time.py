@@ -1,0 +1,133 @@
+"""Build times beside dfdx 0.13's, in CPU seconds, from one run.
+
+    python3 benches/build_time.py [--keep DIR]
+
+With --keep, the scratch crates stay in DIR, and a later run skips the clean builds.
+"""
+
+import argparse
+import os
+import resource
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+CORE: Path = Path(__file__).resolve().parent.parent / "tensor-core"
+DEPTHS: list[int] = [5, 25, 50]
+
+
+@dataclass
+class Crate:
+    folder: Path
+
+    @staticmethod
+    def create(folder: Path, dependency: str) -> "Crate":
+        (folder / "src").mkdir(parents=True, exist_ok=True)
+        package = f'[package]\nname = "{folder.name}"\nedition = "2024"\n'
+        (folder / "Cargo.toml").write_text(f"{package}[workspace]\n[dependencies]\n{dependency}\n")
+        (folder / "src/main.rs").write_text("fn main() {}\n")
+        subprocess.run(["cargo", "fetch", "--quiet"], cwd=folder, check=True)
+        return Crate(folder)
+
+    def seconds(self, source: str, *command: str) -> float:
+        """The CPU time of `cargo command` with `source` as the program."""
+        (self.folder / "src/main.rs").write_text(source)
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("CARGO_TARGET")}
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(["cargo", *command, "--quiet"], cwd=self.folder, env=environment, check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    def check_after_edit(self, source: str) -> float:
+        """The least of three checks, each after a change inside the model. The release profile shares its macros."""
+        command = ("check", "--release", "--config", "profile.release.package." + self.folder.name + ".incremental=true")
+        self.seconds(source, *command)
+        return min(self.seconds(source.replace("0.5", f"0.{edit}"), *command) for edit in (6, 7, 8))
+
+
+def widths(depth: int) -> list[tuple[int, int]]:
+    return [(100 + layer, 101 + layer) for layer in range(depth)]
+
+
+def our_network(depth: int) -> str:
+    layers = "".join(
+        f"let x = dense(&x, &Tensor::<f32, shape![{i}, {o}]>::full(0.5), &Tensor::ones());\n" for i, o in widths(depth)
+    )
+    return f"""use tensor_core::prelude::*;
+#[function]
+fn dense<const I: usize, const O: usize>(
+    x: &Tensor<f32, shape![8, I]>, w: &Tensor<f32, shape![I, O]>, b: &Tensor<f32, shape![O]>,
+) -> Tensor<f32, shape![8, O]> {{ (x.matmul(w) + b).relu() }}
+fn main() {{ let x = Tensor::<f32, shape![8, 100]>::ones();\n{layers}println!("{{}}", x.sum(..).item()); }}
+"""
+
+
+def dfdx_network(depth: int) -> str:
+    layers = "".join(f"let x = dense::<{i}, {o}>(x, cpu.ones() * 0.5, cpu.ones());\n" for i, o in widths(depth))
+    return f"""use dfdx::prelude::*;
+fn dense<const I: usize, const O: usize>(
+    x: Tensor<Rank2<8, I>, f32, Cpu>, w: Tensor<Rank2<I, O>, f32, Cpu>, b: Tensor<Rank1<O>, f32, Cpu>,
+) -> Tensor<Rank2<8, O>, f32, Cpu> {{ (x.matmul(w) + b.broadcast::<_, Axis<0>>()).relu() }}
+fn main() {{ let cpu = Cpu::default(); let x: Tensor<Rank2<8, 100>, f32, _> = cpu.ones();
+{layers}println!("{{}}", x.sum::<Rank0, _>().array()); }}
+"""
+
+
+OUR_HELLO: str = """use tensor_core::prelude::*;
+fn main() { let x = tensor![[1.0, 2.0], [3.0, 4.0]]; println!("{:?}", x.matmul(&x).to_vec()); }
+"""
+DFDX_HELLO: str = """use dfdx::prelude::*;
+fn main() { let x = Cpu::default().tensor([[1.0f32, 2.0], [3.0, 4.0]]); println!("{:?}", x.clone().matmul(x).as_vec()); }
+"""
+
+
+def long_function(statements: int) -> str:
+    body = "".join(f"let x = (x * {1 + step / 1000} + a).tanh();\n" for step in range(statements))
+    return f"""use tensor_core::prelude::*;
+type Vector = Tensor<f32, shape![1000]>;
+#[function]
+fn long(x: Vector, a: &Vector) -> Vector {{\n{body}x }}
+fn main() {{ println!("{{}}", long(Tensor::ones(), &Tensor::ones())[0]); }}
+"""
+
+
+def literal(opening: str) -> str:
+    rows = ",\n".join(str([(row * 100 + column) / 8 for column in range(100)]) for row in range(100))
+    return f"fn main() {{ let x = {opening}[{rows}]; std::hint::black_box(&x); }}\n"
+
+
+def report(work: str, ours: float, peer: float, name: str = "dfdx") -> None:
+    print(f"| {work} | {ours:.2f} | {name} {peer:.2f} | {peer / ours:.2f} |", flush=True)
+
+
+def measure(root: Path) -> None:
+    fresh = not (root / "ours").exists()
+    ours = Crate.create(root / "ours", f'tensor-core = {{ path = "{CORE.as_posix()}" }}')
+    dfdx = Crate.create(root / "peer", 'dfdx = "0.13"')
+    release = ("build", "--release")
+    print("| work | ours | peer | peer / ours |\n|---|---|---|---|")
+    hello = ours.seconds(OUR_HELLO, *release), dfdx.seconds(DFDX_HELLO, *release)
+    if fresh:
+        report("clean release build of a hello-world", *hello)
+    for depth in DEPTHS:
+        sources = our_network(depth), dfdx_network(depth)
+        report(f"release build, {depth} layers", ours.seconds(sources[0], *release), dfdx.seconds(sources[1], *release))
+    for depth in DEPTHS:
+        sources = our_network(depth), dfdx_network(depth)
+        report(f"check after an edit, {depth} layers", ours.check_after_edit(sources[0]), dfdx.check_after_edit(sources[1]))
+    tensor, array = (ours.seconds(literal(opening), *release) for opening in ("tensor_core::tensor!", ""))
+    report("release build, a literal of 10,000 elements", tensor, array, "plain array")
+    print(f"| release build, a function of 200 statements | {ours.seconds(long_function(200), *release):.2f} | | |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", type=Path, metavar="DIR")
+    keep: Path | None = parser.parse_args().keep
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(keep or Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
