@@ -9,6 +9,7 @@ import numpy.typing as npt
 import onnx
 import onnxruntime
 import tensorflow as tf
+from huggingface_hub import hf_hub_download
 
 Array = npt.NDArray[np.float32]
 
@@ -133,3 +134,15 @@ def convolution(image: Array, weights: Array) -> list[Contender]:
     runtime = onnx_operator("Conv", *channels_first)
     runtime.arrange = lambda result: result.transpose(0, 2, 3, 1)
     return [runtime, tensorflow(lambda x, w: tf.nn.conv2d(x, w, 1, "VALID"), image, weights)]
+
+
+def minilm(tokens: Array) -> list[Contender]:
+    run = session(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")).run
+    ids = tokens.astype(np.int64)
+    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+
+    def embed() -> Array:
+        mean = run(None, feed)[0].mean(1)
+        return mean / np.linalg.norm(mean)
+
+    return [Contender("onnxruntime", embed)]

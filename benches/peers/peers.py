@@ -37,6 +37,7 @@ def serve() -> None:
 
     import contenders
     import numpy as np
+    from huggingface_hub import hf_hub_download
 
     def answer(value: object, payload: bytes = b"") -> None:
         answers.write(f"{value}\n".encode() + payload)
@@ -57,6 +58,8 @@ def serve() -> None:
                     result = contender.arrange(np.asarray(contender.call())).tobytes()
                     answer(contender.name)
                     answer(len(result), result)
+            case ["fetch", model, file]:
+                answer(hf_hub_download(model, file))
             case ["time", index, calls]:
                 call, start = row[index].call, time.perf_counter()
                 for _ in range(calls):

@@ -46,6 +46,11 @@ impl Bench {
         self.options.selects(&name).then(|| Row::new(name))
     }
 
+    /// The path of a file from the Hugging Face hub, if there is a Python to fetch it.
+    pub fn fetch(&self, model: &str, file: &str) -> Option<String> {
+        Some(self.python.as_ref()?.fetch(model, file))
+    }
+
     /// Checks that the contenders agree, times them and prints the line.
     pub fn run(&mut self, row: Row<'_>) {
         let outcome = row.measure(self.python.as_ref(), self.options.seconds);

@@ -54,6 +54,11 @@ impl Python {
         (0..self.answer()).map(contender).collect()
     }
 
+    pub(super) fn fetch(&self, model: &str, file: &str) -> String {
+        self.send(format!("[\"fetch\", {model:?}, {file:?}]\n").as_bytes());
+        self.answer()
+    }
+
     fn send(&self, bytes: &[u8]) {
         let mut child = self.child.borrow_mut();
         child.stdin.as_mut().expect("the input is piped").write_all(bytes).expect(STOPPED);

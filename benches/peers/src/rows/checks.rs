@@ -111,7 +111,7 @@ fn fusion(bench: &mut Bench) {
         check!(format!("a*b + c on {size}"), multiply_add(a, b, c));
         check!(format!("tanh chain on {size}"), chain(a, b, c));
     }
-    for (rows, columns) in [(32, 10), (128, 128), (512, 1024)] {
+    for (rows, columns) in [(32, 10), (128, 128), (512, 1024), (64, 4096)] {
         let (x, [scale, shift, _]) = (&matrix(rows, columns), &vectors(columns));
         check!(format!("softmax [{rows},{columns}]"), softmax(x));
         check!(format!("layer norm [{rows},{columns}]"), layer_norm(x, scale, shift));

@@ -9,6 +9,7 @@ mod reductions;
 mod small;
 mod sparse;
 mod training;
+mod transformer;
 
 use crate::harness::Bench;
 
@@ -21,6 +22,7 @@ pub fn against_peers(bench: &mut Bench) {
     images::rows(bench);
     sparse::rows(bench);
     training::rows(bench);
+    transformer::rows(bench);
 }
 
 pub fn against_itself(bench: &mut Bench) {
