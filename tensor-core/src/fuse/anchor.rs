@@ -8,7 +8,7 @@ use crate::element::{Float, Number, Primitive};
 use crate::error::Result;
 use crate::kernels::matmul::Epilogue;
 use crate::ops::conv;
-use crate::ops::matmul::{Plan, Static, product};
+use crate::ops::matmul::{Plan, Static, plain_sizes, product};
 use crate::shape::{Convolves, MatMul, Shape, ShapeRepr, Sliding};
 use crate::storage::OwnedStorage;
 use crate::tensor::TensorBase;
@@ -73,6 +73,7 @@ impl<T: Number, A: Holder<Element = T, Shape: MatMul<B::Shape>>, B: Holder<Eleme
         let dims = <A::Shape as MatMul<B::Shape>>::Output::DIMS;
         let sizes = match const { Static::<A::Shape, B::Shape>::APPLIES } {
             true => Some(<A::Shape as MatMul<B::Shape>>::Output::SIZES.into()),
+            false if let Some(sizes) = plain_sizes(a.sizes, b.sizes) => Some(sizes[..].into()),
             false => Plan::new(
                 (a.sizes, a.strides, A::Shape::DIMS),
                 (b.sizes, b.strides, B::Shape::DIMS),

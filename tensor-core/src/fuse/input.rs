@@ -75,11 +75,7 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
         let x = self.parts.elements;
-        for (new, (&size, &stride)) in
-            self.spread.iter_mut().rev().zip(x.sizes.iter().zip(x.strides).rev())
-        {
-            *new = if size == 1 { 0 } else { stride };
-        }
+        x.spread_strides(&mut self.spread);
         let whole = self.spread(binding.sizes).is_some_and(|x| x.as_slice().is_some());
         binding.contiguous &= whole;
         #[cfg(feature = "alloc")]

@@ -81,9 +81,9 @@ impl Plan {
         self.require(sizes.len() <= MAX_RANK);
         self.rank = self.rank.max(sizes.len().min(MAX_RANK));
         let mut axes = 0;
-        for (back, (&size, joint)) in
-            sizes.iter().rev().zip(self.sizes.iter_mut().rev()).enumerate()
-        {
+        for back in 0..sizes.len().min(MAX_RANK) {
+            let (size, joint) =
+                (sizes[sizes.len() - 1 - back], &mut self.sizes[MAX_RANK - 1 - back]);
             if size != 1 {
                 self.valid &= *joint == 1 || *joint == size;
                 (*joint, axes) = (size, axes | 1 << back);

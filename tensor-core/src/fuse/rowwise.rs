@@ -14,12 +14,20 @@ use crate::kernels::scratch::Scratch;
 /// The longest row that is stored on the stack.
 const STACK_ROW: usize = if cfg!(target_os = "none") { 64 } else { 1024 };
 
+#[cfg(feature = "alloc")]
+const ROW_ALIGN: usize = align_of::<Row<u8>>();
+
 /// The reduction `R` of slot `I`, written `(program, Rowwise, ())`.
 ///
 /// It adds two slots: slot `I` again, read back from the stored row so that later passes need not
 /// compute it, and the row's total.
 pub struct Rowwise<R, I, const KEEP: bool>(pub PhantomData<fn() -> (R, I)>);
 
+/// A load waits for an earlier store whose address has the same last 12 bits. Two rows a little over
+/// 4 KiB apart would so chain each vector of a pass to the one before, and halve the speed of `exp`.
+/// Rows therefore start at multiples of 1 KiB.
+#[repr(C)]
+#[cfg_attr(not(target_os = "none"), repr(align(1024)))]
 pub struct Row<T> {
     short: Scratch<T, STACK_ROW>,
     #[cfg(feature = "alloc")]
@@ -42,7 +50,7 @@ impl<T: Primitive> Row<T> {
     fn resize(&mut self, len: usize) {
         #[cfg(feature = "alloc")]
         if len > STACK_ROW {
-            return self.long.resize(len, T::ZERO);
+            return self.long.resize(len + ROW_ALIGN / size_of::<T>(), T::ZERO);
         }
         self.short.filled(len, T::ZERO);
     }
@@ -51,7 +59,9 @@ impl<T: Primitive> Row<T> {
     fn values(&mut self) -> &mut [T] {
         #[cfg(feature = "alloc")]
         if !self.long.is_empty() {
-            return &mut self.long;
+            let skipped = self.long.as_ptr().addr().wrapping_neg() % ROW_ALIGN / size_of::<T>();
+            let len = self.long.len() - ROW_ALIGN / size_of::<T>();
+            return &mut self.long[skipped..][..len];
         }
         self.short.values()
     }

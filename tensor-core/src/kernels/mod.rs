@@ -18,6 +18,8 @@ pub(crate) mod map;
 pub(crate) mod matmul;
 mod output;
 pub(crate) mod pad;
+#[cfg(feature = "alloc")]
+pub(crate) mod pages;
 pub(crate) mod parallel;
 pub(crate) mod pool;
 pub(crate) mod positions;

@@ -47,7 +47,8 @@ impl<'a, T> Output<'a, T> {
         len: usize,
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> alloc::vec::Vec<T> {
-        let mut values = alloc::vec::Vec::with_capacity(len);
+        let mut values = alloc::vec::Vec::<T>::with_capacity(len);
+        super::pages::prefer_huge(values.as_mut_ptr().cast(), len * size_of::<T>());
         let mut output = Output::new(&mut values.spare_capacity_mut()[..len]);
         fill(&mut output);
         output.finish();

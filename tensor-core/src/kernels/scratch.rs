@@ -6,10 +6,12 @@ use core::mem::MaybeUninit;
 use super::Output;
 
 /// Up to `N` elements. It costs nothing until it is filled.
+#[repr(C)]
 pub(crate) struct Scratch<T, const N: usize> {
+    /// First, so that whatever aligns the scratch aligns them.
+    slots: [MaybeUninit<T>; N],
     /// The first `len` slots are initialised.
     len: usize,
-    slots: [MaybeUninit<T>; N],
 }
 
 impl<T, const N: usize> Scratch<T, N> {

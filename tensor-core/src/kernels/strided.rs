@@ -50,6 +50,17 @@ impl<'a, T> Strided<'a, T> {
         Positions::new(self.offset, self.sizes, self.strides).map(move |at| &self.data[at])
     }
 
+    /// Writes the strides to the end of `strides`, with 0 for each axis that broadcasting may stretch.
+    #[inline(always)]
+    pub(crate) fn spread_strides(&self, strides: &mut [isize]) {
+        // A zip of reversed iterators would stay in memory, and keep static sizes from folding.
+        let (rank, end) = (self.sizes.len(), strides.len());
+        for back in 1..rank.min(end) + 1 {
+            let axis = rank - back;
+            strides[end - back] = if self.sizes[axis] == 1 { 0 } else { self.strides[axis] };
+        }
+    }
+
     /// Where in `data` the element with these coordinates is.
     #[inline(always)]
     pub(crate) fn position(&self, index: &[usize]) -> usize {

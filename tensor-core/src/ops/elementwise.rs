@@ -134,6 +134,10 @@ pub(crate) fn unary_owned<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     unary::<F, T, S, K>(&x)
 }
 
+const fn all_static<A: Shape, B: Shape, R: Shape>() -> bool {
+    A::LEN.is_some() && B::LEN.is_some() && R::LEN.is_some()
+}
+
 /// The sizes of shape `R` that `a` and `b` broadcast to.
 #[inline(always)]
 pub(crate) fn result_sizes<A: Shape, B: Shape, R: Shape>(
@@ -142,7 +146,7 @@ pub(crate) fn result_sizes<A: Shape, B: Shape, R: Shape>(
     b: &[usize],
 ) -> Result<R::PerAxis<usize>> {
     let mut sizes = R::per_axis(a.len().max(b.len()));
-    if const { A::LEN.is_some() && B::LEN.is_some() && R::LEN.is_some() } {
+    if const { all_static::<A, B, R>() } {
         sizes.copy_from_slice(R::SIZES);
     } else {
         broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes)?;
@@ -234,7 +238,9 @@ fn binary_as<
     mut b: Operand<'_, TensorBase<T, B, KB>>,
 ) -> Result<TensorBase<F::Out, R, K>> {
     let operation = F::OP.name();
-    let sizes = result_sizes::<A, B, R>(operation, a.sizes(), b.sizes())?;
+    let found = result_sizes::<A, B, R>(operation, a.sizes(), b.sizes())?;
+    // The optimiser loses track of a copy of static sizes, and a small loop then does not unroll.
+    let sizes: &[usize] = if const { all_static::<A, B, R>() } { R::SIZES } else { &found };
     check_operand::<F, T>(b.strided())?;
     let (left, right) = (
         Broadcasted::<R>::new(a.strided(), sizes.len()),
@@ -243,26 +249,26 @@ fn binary_as<
 
     #[cfg(feature = "alloc")]
     if const { !is_inlined::<R>() } && !a.is_tracked() && !b.is_tracked() {
-        if let Some(buffer) = a.donate::<F::Out>(&sizes) {
+        if let Some(buffer) = a.donate::<F::Out>(sizes) {
             return TensorBase::adopt(
                 operation,
-                &sizes,
-                reuse::<F, T>(buffer, right.of(b.strided(), &sizes), true),
+                sizes,
+                reuse::<F, T>(buffer, right.of(b.strided(), sizes), true),
             );
         }
-        if let Some(buffer) = b.donate::<F::Out>(&sizes) {
+        if let Some(buffer) = b.donate::<F::Out>(sizes) {
             return TensorBase::adopt(
                 operation,
-                &sizes,
-                reuse::<F, T>(buffer, left.of(a.strided(), &sizes), false),
+                sizes,
+                reuse::<F, T>(buffer, left.of(a.strided(), sizes), false),
             );
         }
     }
 
-    let (left, right) = (left.of(a.strided(), &sizes), right.of(b.strided(), &sizes));
+    let (left, right) = (left.of(a.strided(), sizes), right.of(b.strided(), sizes));
     let mut result = TensorBase::build(
         operation,
-        &sizes,
+        sizes,
         #[inline(always)]
         |out| {
             if const { is_inlined::<R>() } {

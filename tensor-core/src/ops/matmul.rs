@@ -132,11 +132,25 @@ pub(crate) fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
             |out| fixed::product::<T, Static<A, B>>(out, a, b),
         );
     }
-    let plan = Plan::new((a.sizes, a.strides, A::DIMS), (b.sizes, b.strides, B::DIMS))?;
-    let (a, b) = plan.operands(a, b);
-    TensorBase::build("matmul", &plan.result, |out| {
-        matmul::matmul(Isa::best(), out, a, b, epilogue)
-    })
+    let (plain, plan) = (plain_sizes(a.sizes, b.sizes), &mut None);
+    let ((a, b), sizes): (_, &[usize]) = match &plain {
+        Some(sizes) => ((a, b), sizes),
+        None => {
+            let made = Plan::new((a.sizes, a.strides, A::DIMS), (b.sizes, b.strides, B::DIMS))?;
+            let plan: &Plan = Option::insert(plan, made);
+            (plan.operands(a, b), &plan.result)
+        }
+    };
+    TensorBase::build("matmul", sizes, |out| matmul::matmul(Isa::best(), out, a, b, epilogue))
+}
+
+/// The result's sizes if the operands are two matrices that fit, which need no [`Plan`].
+#[inline(always)]
+pub(crate) fn plain_sizes(a: &[usize], b: &[usize]) -> Option<[usize; 2]> {
+    match (a, b) {
+        (&[rows, inner], &[other, columns]) if inner == other => Some([rows, columns]),
+        _ => None,
+    }
 }
 
 /// The sizes of a product of static matrices or vectors.

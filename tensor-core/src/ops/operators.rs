@@ -23,8 +23,9 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     target: &mut TensorBase<T, S, K>,
     other: &TensorBase<T, R, L>,
 ) -> Result<()> {
-    let sizes = S::from_sizes(target.sizes()).to_sizes();
-    check_target::<S, R>(operation, &sizes, other.sizes())?;
+    let copy = S::from_sizes(target.sizes()).to_sizes();
+    let sizes: &[usize] = if const { S::LEN.is_some() } { S::SIZES } else { &copy };
+    check_target::<S, R>(operation, sizes, other.sizes())?;
     #[cfg(feature = "alloc")]
     if target.is_tracked() || other.is_tracked() {
         *target =
@@ -35,7 +36,7 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
         return Ok(());
     }
     let strides = Broadcasted::<S>::new(other.strided(), sizes.len());
-    let (values, other) = (target.make_mut(), strides.of(other.strided(), &sizes));
+    let (values, other) = (target.make_mut(), strides.of(other.strided(), sizes));
     if const { is_inlined::<S>() } {
         let other = Flat::new(other);
         for (i, value) in values.iter_mut().enumerate() {

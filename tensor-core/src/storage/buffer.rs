@@ -12,7 +12,7 @@ use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 use core::slice;
 
-use crate::kernels::Output;
+use crate::kernels::{Output, pages};
 use crate::sync::atomic::{AtomicUsize, Ordering, fence};
 
 /// A vector load that straddles two cache lines costs about twice as much.
@@ -59,6 +59,7 @@ impl<T> Buffer<T> {
         let layout = Self::layout(len)?;
         // SAFETY: the layout includes the header, so its size is not zero.
         let allocation = Allocation(NonNull::new(unsafe { alloc(layout) })?, layout);
+        pages::prefer_huge(allocation.0.as_ptr(), layout.size());
         let header = allocation.0.cast::<Header>();
         // SAFETY: the allocation has room for the header, then under `ALIGN` bytes, then the elements.
         let (data, slots) = unsafe {

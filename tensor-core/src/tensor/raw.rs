@@ -235,11 +235,7 @@ impl<S: Shape> Broadcasted<S> {
     #[inline(always)]
     pub(crate) fn new<T>(x: Strided<'_, T>, rank: usize) -> Self {
         let mut strides = S::per_axis(rank);
-        for (new, (&size, &stride)) in
-            strides.iter_mut().rev().zip(x.sizes.iter().zip(x.strides).rev())
-        {
-            *new = if size == 1 { 0 } else { stride };
-        }
+        x.spread_strides(&mut strides);
         Self(strides)
     }
 
