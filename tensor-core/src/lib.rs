@@ -52,6 +52,8 @@
 //! | `ndarray`, `nalgebra`, `bytemuck` | conversions to and from that crate's types |
 //! | `serde`, `approx`, `rand` | that crate's traits |
 #![no_std]
+// Lower layers hold what only some features use. The build with all of them finds what nothing does.
+#![cfg_attr(not(all(feature = "ndarray", feature = "onnx")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
