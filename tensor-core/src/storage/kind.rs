@@ -10,6 +10,13 @@ use crate::kernels::{Isa, Output, Strided, copy, small};
 use crate::record::Trail;
 use crate::shape::Shape;
 
+/// Keeps other crates from adding a storage.
+pub trait Sealed {}
+
+impl Sealed for super::Shared {}
+impl Sealed for super::Fixed {}
+impl Sealed for super::Borrowed<'_> {}
+
 /// The [`Kind`] of every `Borrowed<'a>`.
 pub struct Pointer;
 

@@ -55,8 +55,20 @@ pub trait Storage:
 {
 }
 
-/// The storages of the results of operations.
-pub trait StorageRules: Sized + Send + Sync {
+/// The storages of the results of operations. It is sealed, since a view's safety rests on it.
+///
+/// ```compile_fail,E0277
+/// use tensor_core::storage::{Shared, StorageRules};
+///
+/// struct Mine;
+/// impl StorageRules for Mine {
+///     type Owned = Shared;
+///     type With<K: StorageRules> = Shared;
+///     type Viewed<'s> = Shared;
+///     type Kind = Shared;
+/// }
+/// ```
+pub trait StorageRules: kind::Sealed + Sized + Send + Sync {
     /// That of a computed result: `Inline` for an `Inline`, otherwise `Tensor`.
     type Owned: OwnedStorage<With<Self> = Self::Owned>;
     /// That of a result computed with an operand of storage `K`: `Inline` only if both are.
