@@ -92,3 +92,39 @@ fn every_missing_and_mismatched_key_is_reported_at_once_and_nothing_changes() {
     assert_refused(Archive::open(&path).unwrap().load_module("", &mut target), &report);
     assert_eq!(target.layers[0].w, tensor![[1.0; 3]; 2]);
 }
+
+fn archive_of(keys: impl IntoIterator<Item = String>) -> Archive {
+    let bundle: Bundle = keys.into_iter().map(|key| (key, scalar(1u8))).collect();
+    Archive::from_bytes(bundle.encode_safetensors().unwrap()).unwrap()
+}
+
+#[test]
+fn a_long_key_does_not_overflow_the_stack_of_a_recursive_module() {
+    #[derive(Module, Debug)]
+    struct Tree {
+        leaf: Option<Tensor<u8, shape![]>>,
+        children: Vec<Tree>,
+    }
+    let read = |depth| archive_of(["children.0.".repeat(depth) + "leaf"]).read_module::<Tree>("");
+    let tree = read(60).unwrap();
+    assert!((0..60).fold(&tree, |tree, _| &tree.children[0]).leaf.is_some());
+    assert_refused(read(100_000), &["nest too deeply"]);
+}
+
+#[test]
+fn keys_that_imply_a_million_missing_ones_give_a_short_error() {
+    let mut archive = archive_of((0..1000).map(|row| format!("{row}.1000")));
+    let (result, peak) =
+        crate::memory::peak_of(|| archive.read_module::<Vec<Vec<Tensor<u8, shape![]>>>>(""));
+    assert_refused(result, &["1000 or more keys", "\"0.0\""]);
+    assert!(peak < 1 << 21, "{peak} bytes");
+}
+
+#[test]
+fn a_list_with_too_long_a_gap_is_refused_and_not_cut_short() {
+    let read = |at: usize| {
+        archive_of([at.to_string()]).read_module::<Vec<Option<Tensor<u8, shape![]>>>>("")
+    };
+    assert!(read(900).unwrap()[900].is_some());
+    assert_refused(read(5000), &["do not make up a module"]);
+}

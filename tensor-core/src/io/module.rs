@@ -83,12 +83,12 @@ impl Archive {
     ///
     /// # Errors
     ///
-    /// One error lists every missing and mismatched key.
+    /// One error lists every missing and mismatched key, up to a thousand.
     pub fn read_module<M: Construct>(&mut self, prefix: &str) -> Result<M> {
         let mut loader = Loader { archive: self, problems: Vec::new() };
         let module = M::construct(&Path::ROOT.field(prefix), &mut loader);
         loader.finish()?;
-        let message = "its keys do not make up a module of this type";
+        let message = "its keys do not make up a module of this type, or nest too deeply";
         module.ok_or_else(|| self.named(Error::message(ErrorKind::Value, message)))
     }
 
@@ -111,6 +111,9 @@ impl Archive {
     }
 }
 
+/// The most keys that one error lists. Each key of a file can imply a thousand missing ones.
+const MAX_PROBLEMS: usize = 1000;
+
 struct Loader<'a> {
     archive: &'a mut Archive,
     problems: Vec<Error>,
@@ -118,7 +121,13 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn check(&mut self, path: &Path<'_>, expected: Expected) {
-        self.problems.extend(self.archive.check(&path.to_string(), expected).err());
+        if !self.has_given_up() {
+            self.problems.extend(self.archive.check(&path.to_string(), expected).err());
+        }
+    }
+
+    fn has_given_up(&self) -> bool {
+        self.problems.len() >= MAX_PROBLEMS
     }
 
     fn read<X: Target>(&mut self, path: &Path<'_>) -> Option<X> {
@@ -133,7 +142,8 @@ impl Loader<'_> {
 
     fn finish(mut self) -> Result<()> {
         if let [first, _, ..] = &self.problems[..] {
-            let mut message = format!("{} keys do not fit the module:", self.problems.len());
+            let more = if self.has_given_up() { " or more" } else { "" };
+            let mut message = format!("{}{more} keys do not fit the module:", self.problems.len());
             self.problems.iter().for_each(|problem| _ = write!(message, "\n  {problem}"));
             self.problems = std::vec![Error::message(first.kind(), message)];
         }
@@ -143,7 +153,9 @@ impl Loader<'_> {
 
 impl Source for Loader<'_> {
     fn keys(&self) -> impl Iterator<Item = &str> {
-        self.archive.keys().iter().map(String::as_str)
+        // With no keys, every list that is still to be made is empty.
+        let keys = if self.has_given_up() { &[] } else { self.archive.keys() };
+        keys.iter().map(String::as_str)
     }
 
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>> {

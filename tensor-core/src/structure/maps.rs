@@ -89,7 +89,7 @@ macro_rules! map {
             for $map<K, X, $($hasher)?>
         {
             fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
-                construct_entries(path, source).into_iter().collect()
+                construct_entries(path, source)?.into_iter().collect()
             }
         }
     };
@@ -100,13 +100,13 @@ map_types!(map);
 fn construct_entries<K: FromStr, X: Construct>(
     path: &Path<'_>,
     source: &mut impl Source,
-) -> Vec<Option<(K, X)>> {
-    let names: BTreeSet<String> = keys_under(path, source)
+) -> Option<Vec<Option<(K, X)>>> {
+    let names: BTreeSet<String> = keys_under(path, source)?
         .filter(|key| !key.is_empty())
         .map(|key| if X::IS_TENSOR { key } else { first_step(key) }.into())
         .collect();
     let keys = names.iter().filter_map(|name| Some((name.parse().ok()?, name)));
-    keys.map(|(key, name)| Some((key, X::construct(&path.field(name), source)?))).collect()
+    Some(keys.map(|(key, name)| Some((key, X::construct(&path.field(name), source)?))).collect())
 }
 
 #[diagnostic::do_not_recommend]

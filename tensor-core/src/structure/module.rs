@@ -84,7 +84,7 @@ pub trait Construct: Module {
     /// Asks `source` for every tensor, even after one is refused, and gives `None` if any was.
     ///
     /// The source's keys give the length of a `Vec` and the keys of a map. An `Option` is `Some` if
-    /// a key lies at or under its path.
+    /// a key lies at or under its path. Any of these more than 128 steps deep gives `None`.
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self>;
 }
 
@@ -97,16 +97,20 @@ pub trait Source {
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>>;
 }
 
-/// What follows `path` and its dot in each key at or under it.
+/// The most steps in the path of a `Vec`, map or `Option` that is made from keys. A long key would
+/// otherwise make a recursive type overflow the stack.
+const MAX_DEPTH: usize = 128;
+
+/// What follows `path` and its dot in each key at or under it, or `None` if `path` is too deep.
 pub(super) fn keys_under<'s>(
     path: &Path<'_>,
     source: &'s impl Source,
-) -> impl Iterator<Item = &'s str> {
-    let prefix = path.to_string();
-    source.keys().filter_map(move |key| match key.strip_prefix(&prefix)? {
+) -> Option<impl Iterator<Item = &'s str>> {
+    let prefix = (path.depth() <= MAX_DEPTH).then(|| path.to_string())?;
+    Some(source.keys().filter_map(move |key| match key.strip_prefix(&prefix)? {
         rest if prefix.is_empty() || rest.is_empty() => Some(rest),
         rest => rest.strip_prefix('.'),
-    })
+    }))
 }
 
 pub(super) fn first_step(key: &str) -> &str {

@@ -51,6 +51,11 @@ impl Path<'_> {
         }
     }
 
+    /// The number of steps from the root.
+    pub(super) fn depth(&self) -> usize {
+        core::iter::successors(self.parent, |path| path.parent).count()
+    }
+
     fn adds_nothing(&self) -> bool {
         matches!(self.step, Step::Field(""))
     }

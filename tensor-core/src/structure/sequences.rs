@@ -90,11 +90,13 @@ pub(crate) fn same_len(path: &Path<'_>, a: usize, b: usize) -> Result<()> {
 #[diagnostic::do_not_recommend]
 impl<X: Construct> Construct for Vec<X> {
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
-        let indices = keys_under(path, source).filter_map(|key| first_step(key).parse().ok());
+        let indices = keys_under(path, source)?.filter_map(|key| first_step(key).parse().ok());
         let (keys, len) = indices.fold((0, 0), |(keys, len): (usize, usize), index: usize| {
             (keys + 1, len.max(index.saturating_add(1)))
         });
-        construct_items(len.min(keys + MAX_EMPTY_ITEMS), path, source)
+        // A list that is too long is still begun, so that the source can name what is missing.
+        let items = construct_items(len.min(keys + MAX_EMPTY_ITEMS), path, source)?;
+        (items.len() == len).then_some(items)
     }
 }
 
@@ -146,7 +148,7 @@ impl<X: Construct> Construct for Option<X> {
     const IS_TENSOR: bool = X::IS_TENSOR;
 
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
-        let present = keys_under(path, source).next().is_some();
+        let present = keys_under(path, source)?.next().is_some();
         if present { X::construct(path, source).map(Some) } else { Some(None) }
     }
 }
