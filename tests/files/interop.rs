@@ -79,6 +79,17 @@ mod with_serde {
     use tensor_core::{ByteString, Complex};
 
     #[test]
+    fn a_shape_has_at_most_64_axes() {
+        let read = |rank| {
+            let fields = json!({"dtype": "int32", "shape": vec![1; rank], "data": [7]});
+            from_value::<Tensor<i32, AnyShape>>(fields)
+        };
+        assert_eq!(read(64).unwrap().rank(), 64);
+        assert!(read(65).unwrap_err().to_string().contains("over 64 axes"));
+        assert!(to_value(Tensor::from_vec(vec![7], &[1; 65][..]).unwrap()).is_err());
+    }
+
+    #[test]
     fn a_tensor_is_its_dtype_shape_and_elements_in_row_major_order() {
         let form = json!({"dtype": "float16", "shape": [2, 2], "data": [1.0, 3.0, 2.0, 4.5]});
         let x = tensor![f16: [1.0, 2.0], [3.0, 4.5]].transpose();

@@ -9,8 +9,9 @@ use core::marker::PhantomData;
 use half::{bf16, f16};
 use num_complex::Complex;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
-use serde::ser::{SerializeSeq, SerializeStruct};
+use serde::ser::{self, SerializeSeq, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tensor_core_shared::MAX_RANK;
 
 use crate::any_tensor::Expected;
 use crate::element::{ByteString, DType, Element};
@@ -120,6 +121,7 @@ impl<T: Element> Serialize for Items<'_, T> {
 impl<T: Element, S: Shape, K: Storage> Serialize for TensorBase<T, S, K> {
     fn serialize<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
         escape!(self, Value);
+        check_rank(self.sizes()).map_err(ser::Error::custom)?;
         let mut fields = serializer.serialize_struct("Tensor", FIELDS.len())?;
         fields.serialize_field("dtype", T::DTYPE.name())?;
         fields.serialize_field("shape", self.sizes())?;
@@ -133,11 +135,20 @@ impl<'de, T: Element, S: Shape, K: OwnedStorage> Deserialize<'de> for TensorBase
         let expected = Expected::of::<T, S>();
         let (sizes, items) =
             deserializer.deserialize_struct("Tensor", FIELDS, Fields(expected, PhantomData))?;
+        check_rank(&sizes).map_err(de::Error::custom)?;
         if !fits(S::DIMS, &sizes) {
             return Err(de::Error::custom(expected.mismatch(T::DTYPE, &sizes)));
         }
         let values: Vec<T> = items.into_iter().map(|item| item.0).collect();
         Self::adopt("deserialize", &sizes, values.into()).map_err(de::Error::custom)
+    }
+}
+
+/// Printing recurses once for each axis, so a long list of ones would overflow the stack.
+fn check_rank(sizes: &[usize]) -> Result<(), String> {
+    match sizes.len() {
+        ..=MAX_RANK => Ok(()),
+        _ => Err(alloc::format!("a shape has over {MAX_RANK} axes")),
     }
 }
 

@@ -11,8 +11,7 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// NumPy's own limit on the number of axes.
-pub const MAX_RANK: usize = 64;
+pub use crate::MAX_RANK;
 
 /// The default limit on a header's length, which is that of the reference safetensors reader.
 pub const MAX_HEADER_BYTES: u64 = 100_000_000;
