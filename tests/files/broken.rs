@@ -114,3 +114,15 @@ fn a_missing_file_keeps_the_systems_error_as_its_source() {
     let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>();
     assert_eq!(source.unwrap().kind(), std::io::ErrorKind::NotFound);
 }
+
+#[test]
+fn an_empty_array_with_more_rows_than_memory_gives_errors() {
+    use tensor_core::text::OnInvalid;
+    let file = |descr| crate::support::npy(descr, "(576460752303423488, 0)", &[]);
+    let codes: Tensor<i32, shape![None, None]> = io::decode_npy(&file("<i4")).unwrap();
+    let strings: Tensor<ByteString, shape![None, None]> = io::decode_npy(&file("|S1")).unwrap();
+    assert!(codes.to_string().contains("[]"));
+    assert_refused(Ragged::from_padded(&codes, 0), &["too many elements"]);
+    assert_refused(codes.unicode_encode_with(OnInvalid::Fail), &["too many elements"]);
+    assert_refused(strings.unicode_decode_with(OnInvalid::Fail), &["too many elements"]);
+}

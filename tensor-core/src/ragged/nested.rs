@@ -6,7 +6,7 @@ use core::ops::Range;
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
-use crate::shape::sizes::printable;
+use crate::shape::sizes::{printable, too_large};
 use crate::shape::{AnyShape, DimInfo, Shape};
 use crate::storage::Storage;
 use crate::sync::Arc;
@@ -114,7 +114,12 @@ impl<T: Element> Nested<T> {
     pub(crate) fn deepened(mut self, depth: usize) -> Result<Self> {
         while self.depth() < depth {
             let (rows, length) = (self.flat_rows(), self.inner()[0]);
-            self.splits.push(splits_of(core::iter::repeat_n(length, rows)));
+            // An empty tensor can have more rows than there is memory to list.
+            let mut splits = Vec::new();
+            let room = splits.try_reserve_exact(rows + 1);
+            room.map_err(|_| too_large("ragged", self.values.sizes()))?;
+            splits.extend((0..=rows).map(|row| row * length));
+            self.splits.push(splits.into());
             self.reshape_values(&[rows * length], 2)?;
         }
         Ok(self)

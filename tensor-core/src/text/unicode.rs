@@ -82,8 +82,11 @@ impl Nested<i32> {
                 values
             }
             ([outer @ .., length], _) => {
-                let rows = (0..outer.iter().product()).map(|row| row * length..(row + 1) * length);
-                Tensor::from_vec(rows.map(encode).collect::<Result<_>>()?, outer)?
+                let mut strings = Tensor::filled("unicode_encode", outer, ByteString::default())?;
+                for (row, string) in strings.make_mut().iter_mut().enumerate() {
+                    *string = encode(row * length..(row + 1) * length)?;
+                }
+                strings
             }
         };
         Ok(Nested { splits, values })
