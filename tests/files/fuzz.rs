@@ -111,3 +111,11 @@ fn a_mutated_table_is_read_or_refused() {
         Csv::new().decode::<AnyTensor>(bytes).is_ok()
     });
 }
+
+#[test]
+fn a_mutated_image_is_read_or_refused() {
+    let names = ["grey16.png", "orange.jpg", "palette.png", "progressive.jpg"];
+    fuzz(&names.map(|name| std::fs::read(data("images").join(name)).unwrap()), |bytes| {
+        io::ReadOptions::new().max_expanded_bytes(1 << 14).decode_image::<AnyTensor>(bytes).is_ok()
+    });
+}
