@@ -1,5 +1,6 @@
 //! Shapes, storages and operators, through the public API.
 
+mod edges;
 mod generic;
 mod literals;
 mod run_time;
