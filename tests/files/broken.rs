@@ -117,6 +117,7 @@ fn a_missing_file_keeps_the_systems_error_as_its_source() {
 
 #[test]
 fn an_empty_array_with_more_rows_than_memory_gives_errors() {
+    use tensor_core::ByteString;
     use tensor_core::text::OnInvalid;
     let file = |descr| crate::support::npy(descr, "(576460752303423488, 0)", &[]);
     let codes: Tensor<i32, shape![None, None]> = io::decode_npy(&file("<i4")).unwrap();

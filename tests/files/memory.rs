@@ -18,7 +18,9 @@ struct Counting;
 
 fn count(change: isize) {
     let (now, peak) = BYTES.get();
-    BYTES.set((now + change, peak.max(now + change)));
+    // A request that the system refuses is counted too, and can be of any size.
+    let now = now.saturating_add(change);
+    BYTES.set((now, peak.max(now)));
 }
 
 // SAFETY: each call is passed to the system's allocator as it is.

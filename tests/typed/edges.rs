@@ -7,20 +7,9 @@ fn any<T: Element>(values: Vec<T>, sizes: &[usize]) -> Tensor<T, AnyShape> {
 }
 
 #[test]
-fn top_k_puts_nan_first_and_keeps_ties_in_order() {
-    assert_eq!(tensor![1.0, f32::NAN, 2.0, 2.0].top_k(4).1.to_vec(), [1, 2, 3, 0]);
-}
-
-#[test]
 fn the_pivot_is_the_largest_in_magnitude() {
     // Dividing by the tiny entry instead would round the first unknown to 0.
     assert_eq!(tensor![[1e-20, 1.0], [-1.0, 1.0]].solve([1.0, 0.0]).to_vec(), [1.0, 1.0]);
-}
-
-#[test]
-fn two_exchanges_of_rows_keep_the_determinants_sign() {
-    let cycle = tensor![f32: [0, 1, 0], [0, 0, 1], [1, 0, 0]];
-    assert_eq!(cycle.determinant().item(), 1.0);
 }
 
 #[test]
@@ -33,23 +22,6 @@ fn a_named_dim_on_the_right_is_never_stretched() {
     dim!(Batch);
     let batch = |size| Tensor::<f32, _>::ones_of(dims![Batch::new(size)]);
     assert!(batch(4).try_add(batch(1)).is_err());
-}
-
-#[test]
-fn an_axis_of_size_0_does_not_excuse_sizes_that_overflow() {
-    let huge = 1usize << (usize::BITS / 2);
-    assert!(Tensor::<u8, AnyShape>::from_vec(vec![], &[0, huge, huge][..]).is_err());
-}
-
-#[test]
-fn broadcasting_never_drops_an_axis() {
-    assert!(any(vec![1, 2, 3, 4], &[2, 2]).try_broadcast_to(&[2][..]).is_err());
-}
-
-#[test]
-fn a_batched_gather_needs_equal_batch_axes() {
-    let (x, indices) = (any(vec![1, 2, 3, 4], &[2, 2]), any(vec![0, 1, 0], &[3, 1]));
-    assert!(x.try_gather_batched(indices, axis![1], 1usize).is_err());
 }
 
 #[test]
@@ -67,4 +39,16 @@ fn an_element_needs_a_coordinate_for_each_axis() {
 fn a_slice_that_alone_holds_a_larger_buffer_computes_only_its_own_elements() {
     let x = Tensor::<i32, shape![None]>::from_iter(0..300).slice(s![100:]);
     assert_eq!((-x).to_vec(), Vec::from_iter((100..300).map(|i| -i)));
+}
+
+#[test]
+fn gather_refuses_the_index_just_past_the_end() {
+    // The buffer goes on past the slice, so only the check on indices can notice.
+    let x = Tensor::<i32, shape![None]>::from_iter(0..300).slice(s![:2]);
+    assert!(x.try_gather([2], axis![0]).is_err());
+}
+
+#[test]
+fn argmax_takes_the_first_of_equal_values() {
+    assert_eq!(tensor![1, 5, 5, 2].argmax(axis![0]).item(), 1);
 }

@@ -105,3 +105,20 @@ pub(crate) const fn row_major(sizes: &[usize], strides: &mut [isize]) {
         stride = stride.wrapping_mul(sizes[axis]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The kernels that skip bounds checks rest on this one.
+    #[test]
+    fn a_layout_that_reaches_one_element_past_either_end_is_out_of_bounds() {
+        let fits = |offset, strides: [isize; 2]| {
+            Strided { data: &[0u8; 6], offset, sizes: &[2, 3], strides: &strides }.in_bounds()
+        };
+        assert!(fits(0, [3, 1]) && !fits(1, [3, 1]));
+        assert!(fits(5, [-3, -1]) && !fits(4, [-3, -1]));
+        assert!(fits(5, [0, 0]) && !fits(6, [0, 0]));
+        assert!(!fits(0, [1, isize::MAX]) && !fits(0, [0, isize::MIN]));
+    }
+}
