@@ -157,6 +157,7 @@ pub(crate) enum Op {
     Split {
         axis: usize,
         start: usize,
+        #[cfg_attr(not(feature = "onnx"), allow(dead_code))]
         extent: Extent,
     },
     /// The entry `index` of `axis`, without that axis.

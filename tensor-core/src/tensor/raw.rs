@@ -174,13 +174,6 @@ impl<'a, T: Element, S: Shape> View<'a, T, S> {
             Self::refer(operation, Strided { data, offset: 0, sizes, strides: &strides }.into())
         }
     }
-
-    /// The whole buffer that the view looks into, for as long as it is borrowed.
-    #[inline(always)]
-    pub(crate) fn data(&self) -> &'a [T] {
-        // SAFETY: a `View<'a>` is only ever made from data that is borrowed for `'a`.
-        unsafe { &*core::ptr::from_ref(self.strided().data) }
-    }
 }
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
