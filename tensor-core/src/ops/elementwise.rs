@@ -8,7 +8,7 @@ use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Strided, map, small};
 use crate::shape::{AnyShape, Broadcast, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage, StorageRules, is_inlined};
-use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, erases, record};
+use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, divert_tracked, erases, record};
 
 /// An operand that is borrowed, or that was passed by value and may lend its buffer to the result.
 pub(crate) enum Operand<'a, X> {
@@ -78,6 +78,7 @@ pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     if const { erases::<S, K::Owned>() } {
         return TensorBase::restored(shared_unary::<F, T, _, K, _>(x.erased()));
     }
+    divert_tracked!(x: S => unary_as::<F, T, S, K, S>(&x));
     unary_as::<F, T, S, K, S>(x)
 }
 
@@ -202,6 +203,7 @@ pub(crate) fn binary<
         return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
             .map(TensorBase::restored);
     }
+    divert_tracked!(a: A, b: B => shared_binary::<F, T, A, KA, B, KB, R, K>(Operand::Borrowed(&a), Operand::Borrowed(&b)));
     binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
 }
 

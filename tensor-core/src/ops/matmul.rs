@@ -9,7 +9,7 @@ use crate::kernels::matmul::{self, Epilogue, fixed};
 use crate::kernels::{Isa, Strided};
 use crate::shape::{DimInfo, MatMul, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase, erases, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, divert_tracked, erases, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The matrix product over the last two axes. The axes before them broadcast.
@@ -78,6 +78,7 @@ fn multiplied<
     } {
         return shared_product(a.erased(), b.erased()).map(TensorBase::restored);
     }
+    divert_tracked!(a: A, b: B => shared_product(&a, &b));
     recorded_product(a, b)
 }
 
