@@ -54,6 +54,7 @@ macro_rules! tuple {
             const STRIDES: &'static [isize] = &sizes::static_strides::<$rank>(Self::SIZES);
 
             #[inline(always)]
+            #[allow(clippy::zero_repeat_side_effects)]
             fn per_axis<X: Copy + Default + Send + Sync + 'static>(_: usize) -> Self::PerAxis<X> {
                 GenericArray::from_array([X::default(); $rank])
             }
