@@ -1,4 +1,7 @@
 //! The eager form of each row of the operation table.
+//!
+//! Work on small static shapes is inlined all the way, because a `Tensor` that crosses a call is copied
+//! through memory. All other work is a call to a `shared_` function.
 
 use crate::element::{Divisible, Element, Float, Fractional, Logical, Number, Primitive, Real};
 use crate::error::{Error, ErrorKind, Result, or_panic};
@@ -77,6 +80,9 @@ pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
 ) -> TensorBase<F::Out, S, K::Owned> {
     if const { erases::<S, K::Owned>() } {
         return TensorBase::restored(shared_unary::<F, T, _, K, _>(x.erased()));
+    }
+    if const { !is_inlined::<S>() } {
+        return shared_unary::<F, T, S, K, S>(x);
     }
     divert_tracked!(x: S => unary_as::<F, T, S, K, S>(&x));
     unary_as::<F, T, S, K, S>(x)
@@ -202,6 +208,9 @@ pub(crate) fn binary<
     if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
         return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
             .map(TensorBase::restored);
+    }
+    if const { !is_inlined::<R>() } {
+        return shared_binary::<F, T, A, KA, B, KB, R, K>(a, b);
     }
     divert_tracked!(a: A, b: B => shared_binary::<F, T, A, KA, B, KB, R, K>(Operand::Borrowed(&a), Operand::Borrowed(&b)));
     binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
@@ -333,7 +342,8 @@ macro_rules! unary_methods {
 
             $(
                 $(#[$doc])*
-                #[inline]
+                #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
+                #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
                 pub fn $method(&self) -> TensorBase<$out, S, K::Owned>
                 where
                     T: $bound,

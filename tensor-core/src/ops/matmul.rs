@@ -29,7 +29,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes do not fit.
     #[doc(alias = "dot", alias = "matvec")]
-    #[inline]
+    #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
+    #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
     #[track_caller]
     pub fn matmul<R: IntoTensor<T>>(
         &self,
@@ -43,7 +44,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// [`matmul`](Self::matmul) with its error returned.
-    #[inline]
+    #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
+    #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
     pub fn try_matmul<R: IntoTensor<T>>(
         &self,
         other: R,
@@ -77,6 +79,9 @@ fn multiplied<
             && !(Static::<A, B>::APPLIES && Static::<A, B>::IS_SMALL)
     } {
         return shared_product(a.erased(), b.erased()).map(TensorBase::restored);
+    }
+    if const { A::LEN.is_none() || B::LEN.is_none() } {
+        return shared_product(a, b);
     }
     divert_tracked!(a: A, b: B => shared_product(&a, &b));
     recorded_product(a, b)
