@@ -57,6 +57,7 @@ const fn take(dims: &mut &[DimInfo], last: bool) -> Option<DimInfo> {
     Some(*dim)
 }
 
+#[track_caller]
 const fn refuse(message: Message, item: SliceItem, size: usize) -> ! {
     let message = match item {
         SliceItem::Index(index) => message.text(": index ").number(index as i128),
