@@ -46,8 +46,13 @@ impl Rng {
     /// If the range is empty or not finite.
     #[track_caller]
     pub fn uniform<T: Real>(&mut self, range: Range<T>) -> T {
-        or_panic(check_range("uniform", &range));
-        self.within(&range)
+        or_panic(self.try_uniform(range))
+    }
+
+    /// [`uniform`](Self::uniform) with its error returned.
+    pub fn try_uniform<T: Real>(&mut self, range: Range<T>) -> Result<T> {
+        check_range("uniform", &range)?;
+        Ok(self.within(&range))
     }
 
     /// Puts `items` in a random order.

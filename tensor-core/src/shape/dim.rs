@@ -39,7 +39,7 @@ pub trait StaticDim: Dim + Default {}
 /// One size given as an argument: a dim, or a `usize`, which gives [`Dyn`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not the size of an axis",
-    note = "a size is a `usize`, or a dim such as those that `x.dims()` gives"
+    note = "a size is a `usize`, a static one such as `Const::<3>`, or a dim from `x.dims()`"
 )]
 pub trait IntoDim: Sealed {
     /// The dim's type.

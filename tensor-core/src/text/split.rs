@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::{Operand, on_both_kinds};
 use crate::element::ByteString;
-use crate::error::or_panic;
+use crate::error::{Result, or_panic};
 use crate::ragged::shape::typed;
 use crate::ragged::{MaybeRagged, Ragged, RaggedShape};
 
@@ -79,16 +79,26 @@ macro_rules! methods {
         /// assert_eq!(tensor!["k=a=b"].split_at_most(1, "="), ragged![["k", "a=b"]]);
         /// ```
         #[doc(alias = "maxsplit")]
+        #[track_caller]
         pub fn split_at_most(
             &self,
             splits: usize,
             separator: impl AsRef<[u8]>,
         ) -> MaybeRagged<ByteString, S::Longer> {
+            or_panic(self.try_split_at_most(splits, separator))
+        }
+
+        /// [`split_at_most`](Self::split_at_most) with its error returned.
+        pub fn try_split_at_most(
+            &self,
+            splits: usize,
+            separator: impl AsRef<[u8]>,
+        ) -> Result<MaybeRagged<ByteString, S::Longer>> {
             let pieces = self.to_nested().cut_strings("split", |text, pieces| {
                 split(text, separator.as_ref(), splits, pieces);
                 Ok(())
             });
-            or_panic(pieces.and_then(|pieces| typed::<_, S::Longer>("split", pieces)))
+            pieces.and_then(|pieces| typed::<_, S::Longer>("split", pieces))
         }
 
         /// Each byte of each string as a string of its own, along a new last axis.
@@ -98,12 +108,18 @@ macro_rules! methods {
         ///
         /// assert_eq!(tensor!["hi", ""].bytes_split(), ragged![["h", "i"], []]);
         /// ```
+        #[track_caller]
         pub fn bytes_split(&self) -> MaybeRagged<ByteString, S::Longer> {
+            or_panic(self.try_bytes_split())
+        }
+
+        /// [`bytes_split`](Self::bytes_split) with its error returned.
+        pub fn try_bytes_split(&self) -> Result<MaybeRagged<ByteString, S::Longer>> {
             let bytes = self.to_nested().cut_strings("bytes_split", |text, bytes| {
                 bytes.extend(text.chunks(1).map(ByteString::from));
                 Ok(())
             });
-            or_panic(bytes.and_then(|bytes| typed::<_, S::Longer>("bytes_split", bytes)))
+            bytes.and_then(|bytes| typed::<_, S::Longer>("bytes_split", bytes))
         }
     };
 }

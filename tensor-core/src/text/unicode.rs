@@ -110,7 +110,12 @@ macro_rules! lengths {
         #[doc(alias = "length")]
         #[track_caller]
         pub fn byte_lengths(&self) -> $kind<i32, S> {
-            or_panic(self.to_nested().measure(<[u8]>::len).and_then(|lengths| self.same(lengths)))
+            or_panic(self.try_byte_lengths())
+        }
+
+        /// [`byte_lengths`](Self::byte_lengths) with its error returned.
+        pub fn try_byte_lengths(&self) -> Result<$kind<i32, S>> {
+            self.to_nested().measure(<[u8]>::len).and_then(|lengths| self.same(lengths))
         }
 
         /// The number of UTF-8 characters in each string: its bytes that are not continuations.
@@ -121,8 +126,13 @@ macro_rules! lengths {
         #[doc(alias = "length")]
         #[track_caller]
         pub fn char_lengths(&self) -> $kind<i32, S> {
+            or_panic(self.try_char_lengths())
+        }
+
+        /// [`char_lengths`](Self::char_lengths) with its error returned.
+        pub fn try_char_lengths(&self) -> Result<$kind<i32, S>> {
             let count = |text: &[u8]| text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-            or_panic(self.to_nested().measure(count).and_then(|lengths| self.same(lengths)))
+            self.to_nested().measure(count).and_then(|lengths| self.same(lengths))
         }
     };
 }
