@@ -1,7 +1,4 @@
 //! The eager form of each row of the operation table.
-//!
-//! Work on small static shapes is inlined all the way, because a `Tensor` that crosses a call is copied
-//! through memory. All other work is a call to a `shared_` function.
 
 use crate::element::{Divisible, Element, Float, Fractional, Logical, Number, Primitive, Real};
 use crate::error::{Error, ErrorKind, Result, or_panic};
@@ -11,7 +8,7 @@ use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Strided, map, small};
 use crate::shape::{AnyShape, Broadcast, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage, StorageRules, is_inlined};
-use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, divert_tracked, erases, record};
+use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, erases, record};
 
 /// An operand that is borrowed, or that was passed by value and may lend its buffer to the result.
 pub(crate) enum Operand<'a, X> {
@@ -81,10 +78,6 @@ pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     if const { erases::<S, K::Owned>() } {
         return TensorBase::restored(shared_unary::<F, T, _, K, _>(x.erased()));
     }
-    if const { !is_inlined::<S>() } {
-        return shared_unary::<F, T, S, K, S>(x);
-    }
-    divert_tracked!(x: S => unary_as::<F, T, S, K, S>(&x));
     unary_as::<F, T, S, K, S>(x)
 }
 
@@ -209,10 +202,6 @@ pub(crate) fn binary<
         return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
             .map(TensorBase::restored);
     }
-    if const { !is_inlined::<R>() } {
-        return shared_binary::<F, T, A, KA, B, KB, R, K>(a, b);
-    }
-    divert_tracked!(a: A, b: B => shared_binary::<F, T, A, KA, B, KB, R, K>(Operand::Borrowed(&a), Operand::Borrowed(&b)));
     binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
 }
 
@@ -342,8 +331,7 @@ macro_rules! unary_methods {
 
             $(
                 $(#[$doc])*
-                #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
-                #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
+                #[inline]
                 pub fn $method(&self) -> TensorBase<$out, S, K::Owned>
                 where
                     T: $bound,

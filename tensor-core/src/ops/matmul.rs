@@ -9,7 +9,7 @@ use crate::kernels::matmul::{self, Epilogue, fixed};
 use crate::kernels::{Isa, Strided};
 use crate::shape::{DimInfo, MatMul, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase, divert_tracked, erases, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, erases, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The matrix product over the last two axes. The axes before them broadcast.
@@ -29,8 +29,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes do not fit.
     #[doc(alias = "dot", alias = "matvec")]
-    #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
-    #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
+    #[inline]
     #[track_caller]
     pub fn matmul<R: IntoTensor<T>>(
         &self,
@@ -44,8 +43,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// [`matmul`](Self::matmul) with its error returned.
-    #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
-    #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
+    #[inline]
     pub fn try_matmul<R: IntoTensor<T>>(
         &self,
         other: R,
@@ -80,10 +78,6 @@ fn multiplied<
     } {
         return shared_product(a.erased(), b.erased()).map(TensorBase::restored);
     }
-    if const { A::LEN.is_none() || B::LEN.is_none() } {
-        return shared_product(a, b);
-    }
-    divert_tracked!(a: A, b: B => shared_product(&a, &b));
     recorded_product(a, b)
 }
 

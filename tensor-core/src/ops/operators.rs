@@ -97,8 +97,7 @@ macro_rules! operator {
         {
             type Output = Combined<$out, T, S, K, R>;
 
-            #[cfg_attr(all(feature = "alloc", not(debug_assertions)), inline(always))]
-            #[cfg_attr(any(not(feature = "alloc"), debug_assertions), inline)]
+            #[inline]
             #[track_caller]
             fn $method(self, other: R) -> Self::Output {
                 let this = self;

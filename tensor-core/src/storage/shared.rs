@@ -38,20 +38,6 @@ impl<T, S: Shape> SharedRepr<T, S> {
     }
 }
 
-/// Passes a trail out by value. Dropped in place, its address would keep a small tensor in memory.
-impl<T, S: Shape> Drop for SharedRepr<T, S> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        #[cold]
-        #[inline(never)]
-        fn release(_: Trail) {}
-
-        if let Some(trail) = self.trail.take() {
-            release(trail);
-        }
-    }
-}
-
 impl Kind for Shared {
     type Repr<T: Element, S: Shape> = SharedRepr<T, S>;
     type Erased<S: Shape> = S::AllOpen;
@@ -131,9 +117,8 @@ impl Owner for Shared {
         }
         let parts = Self::parts(repr);
         if parts.elements.as_slice().is_none() || !parts.heap.is_none_or(Buffer::is_unique) {
-            let mut copy = or_panic(copied::<Self, T, S>("copy", parts.elements));
-            copy.trail = repr.trail.take();
-            *repr = copy;
+            let copy = or_panic(copied::<Self, T, S>("copy", parts.elements));
+            *repr = SharedRepr { trail: repr.trail.take(), ..copy };
         }
         let elements = Self::parts(repr).elements;
         let (start, len) = (elements.offset, elements.len());

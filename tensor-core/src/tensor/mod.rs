@@ -90,19 +90,6 @@ macro_rules! record {
     };
 }
 
-/// Returns `$result`, computed out of line from clones of the operands, if one of them is tracked and
-/// all the shapes are small. Recording takes addresses, and that would keep untracked tensors out of
-/// registers too.
-macro_rules! divert_tracked {
-    ($($operand:ident: $shape:ty),+ => $result:expr) => {
-        #[cfg(feature = "alloc")]
-        if const { $($crate::storage::is_inlined::<$shape>())&&+ } && ($($operand.is_tracked())||+) {
-            $(let $operand = TensorBase::clone(&$operand);)+
-            return $crate::tensor::tracking::out_of_line(move || $result);
-        }
-    };
-}
-
 /// Notes that something about `$tensor` left the recording that tracks it, if one does.
 macro_rules! escape {
     ($tensor:expr, $escape:ident) => {
@@ -113,4 +100,4 @@ macro_rules! escape {
     };
 }
 
-pub(crate) use {divert_tracked, escape, record};
+pub(crate) use {escape, record};

@@ -84,9 +84,3 @@ fn extend(
     });
     Some(Trail::new(recording.clone(), op, inputs.collect(), value, dims))
 }
-
-#[cold]
-#[inline(never)]
-pub(crate) fn out_of_line<R>(work: impl FnOnce() -> R) -> R {
-    work()
-}
