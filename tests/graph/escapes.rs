@@ -45,7 +45,7 @@ fn an_open_dim_used_as_a_number_is_refused() {
     assert_refused(expected, |x| x.reshape(dims![x.dims().0.size(), 2, 2]));
     assert_refused(expected, |x| scalar(x.dims().0 == Batch::new(3)));
     assert_refused(expected, |x| x + random(0, x.dims()));
-    assert_refused(expected, |x| random(0, dims![9]).narrow(axis![0], 1, x.dims().0));
+    assert_refused(expected, |x| random(0, dims![9]).narrow(1, x.dims().0, axis![0]));
     assert_refused(expected, |x| {
         let (mut target, (batch, _)) = (random(0, dims![9]), x.dims());
         target.assign_slice(s![:batch], 0.0);

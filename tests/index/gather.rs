@@ -24,9 +24,9 @@ fn the_indices_axes_take_the_place_of_the_gathered_one() {
 fn each_entry_of_a_batch_has_its_own_indices() {
     let indices = tensor![[3, 1], [0, 2]].transpose();
     let picked: Tensor<i32, shape![2, 3, 2]> =
-        cube().gather_batched(&indices, axis![2], Const::<1>);
+        cube().gather_batched(&indices, Const::<1>, axis![2]);
     assert_eq!(picked, tensor![[[3, 0], [13, 10], [23, 20]], [[101, 102], [111, 112], [121, 122]]]);
-    let any: Tensor<i32, AnyShape> = cube().gather_batched(&indices, axis![2], 1);
+    let any: Tensor<i32, AnyShape> = cube().gather_batched(&indices, 1, axis![2]);
     assert_eq!(any, picked);
 }
 
@@ -35,8 +35,8 @@ fn bad_indices_and_batches_are_errors() {
     let error = cube().try_gather([0, -1], axis![1]).unwrap_err();
     assert_eq!(error.to_string(), "gather: index -1 is out of range for axis 1 of shape [2, 3, 4]");
     assert!(cube().try_gather(u64::MAX, axis![0]).is_err());
-    assert_eq!(cube().try_gather_batched([0, 0], axis![0], 1).unwrap_err().kind(), ErrorKind::Axis);
-    assert_eq!(cube().try_gather_batched([0], axis![1], 1).unwrap_err().kind(), ErrorKind::Shape);
+    assert_eq!(cube().try_gather_batched([0, 0], 1, axis![0]).unwrap_err().kind(), ErrorKind::Axis);
+    assert_eq!(cube().try_gather_batched([0], 1, axis![1]).unwrap_err().kind(), ErrorKind::Shape);
     assert!(cube().try_gather_as::<shape![2], _, _>(0, axis![0]).is_err());
 }
 
@@ -54,7 +54,7 @@ fn a_mask_merges_the_axes_that_it_covers() {
 #[test]
 fn one_hot_puts_its_axis_anywhere_and_ignores_other_classes() {
     let flags: Tensor<i32, shape![2, None, 2]> =
-        tensor![[0, 1], [-1, 2]].one_hot_with(2, axis![1], 7, 1);
+        tensor![[0, 1], [-1, 2]].one_hot_with(2, 7, 1, axis![1]);
     assert_eq!(flags, tensor![[[7, 1], [1, 7]], [[1, 1], [1, 1]]]);
     assert_eq!(tensor![1, 2].one_hot(0).shape(), [2, 0]);
 }

@@ -54,7 +54,7 @@ fn cumsum_runs_along_any_axis() {
     let x = tensor![[1, 2], [3, 4], [5, 6]];
     assert_eq!(x.cumsum(axis![0]), tensor![[1, 2], [4, 6], [9, 12]]);
     let back = Scan { reverse: true, ..Scan::default() };
-    assert_eq!(x.transpose().cumsum_with(axis![-1], back), tensor![[9, 8, 5], [12, 10, 6]]);
+    assert_eq!(x.transpose().cumsum_with(back, axis![-1]), tensor![[9, 8, 5], [12, 10, 6]]);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn literal_ranges_have_pythons_elements_and_static_sizes() {
 fn run_time_ranges_agree_with_a_walk() {
     let bounds = || (-7..8).map(Some).chain([None, Some(isize::MIN), Some(isize::MAX)]);
     for size in 0..5_isize {
-        let x = digits().narrow(axis![0], 0, size as usize);
+        let x = digits().narrow(0, size as usize, axis![0]);
         for (start, stop) in bounds().flat_map(|start| bounds().map(move |stop| (start, stop))) {
             for step in [isize::MIN, -3, -1, 1, 2, isize::MAX] {
                 let (low, high) = if step > 0 { (0, size) } else { (-1, size - 1) };
@@ -89,7 +89,7 @@ fn generic_named_and_large_dims_survive() {
     dim!(Seq);
     let seq = Seq::new(1);
     let rows: Tensor<i32, shape![Seq, 3]> = x.slice(s![:seq]);
-    let same: Tensor<i32, shape![Seq, 3]> = x.narrow(axis![0], 0, seq);
+    let same: Tensor<i32, shape![Seq, 3]> = x.narrow(0, seq, axis![0]);
     assert_eq!(rows, same);
     let error = x.try_slice(s![:(Seq::new(3))]).unwrap_err();
     assert_eq!(error.to_string(), "slice: cannot take the first 3 along axis 0 of shape [2, 3]");
@@ -118,7 +118,7 @@ fn run_time_mistakes_name_their_cause() {
     assert_eq!(x.try_slice(s![::step]).unwrap_err().kind(), ErrorKind::Value);
     assert_eq!(x.try_slice(&[SliceItem::Ellipsis; 2]).unwrap_err().kind(), ErrorKind::Value);
     assert_eq!(x.try_slice_as::<shape![2]>(s![:]).unwrap_err().kind(), ErrorKind::Shape);
-    assert_eq!(x.try_narrow(axis![0], usize::MAX, 2).unwrap_err().kind(), ErrorKind::Index);
+    assert_eq!(x.try_narrow(usize::MAX, 2, axis![0]).unwrap_err().kind(), ErrorKind::Index);
 }
 
 #[test]

@@ -119,35 +119,35 @@ fn gather_16() {
     let case = Static::load("index/gather/16");
     let x0: Tensor<f32, shape![2, 4, 4]> = case.tensor(0);
     let x1: Tensor<i32, shape![2, 2]> = case.tensor(1);
-    case.expect::<Tensor<f32, shape![2, 2, 4]>>(x0.gather_batched(x1, axis![1], Const::<1>));
+    case.expect::<Tensor<f32, shape![2, 2, 4]>>(x0.gather_batched(x1, Const::<1>, axis![1]));
 }
 
 #[test]
 fn one_hot_1() {
     let case = Static::load("index/one_hot/1");
     let x0: Tensor<i32, shape![]> = case.tensor(0);
-    case.expect::<Tensor<f32, shape![2]>>(x0.one_hot_with(Const::<2>, axis![-1], 1_f32, 0_f32));
+    case.expect::<Tensor<f32, shape![2]>>(x0.one_hot_with(Const::<2>, 1_f32, 0_f32, axis![-1]));
 }
 
 #[test]
 fn one_hot_2() {
     let case = Static::load("index/one_hot/2");
     let x0: Tensor<i64, shape![]> = case.tensor(0);
-    case.expect::<Tensor<i32, shape![2]>>(x0.one_hot_with(Const::<2>, axis![0], 1_i32, 0_i32));
+    case.expect::<Tensor<i32, shape![2]>>(x0.one_hot_with(Const::<2>, 1_i32, 0_i32, axis![0]));
 }
 
 #[test]
 fn one_hot_3() {
     let case = Static::load("index/one_hot/3");
     let x0: Tensor<i32, shape![3]> = case.tensor(0);
-    case.expect::<Tensor<f32, shape![3, 5]>>(x0.one_hot_with(Const::<5>, axis![-1], 1_f32, 0_f32));
+    case.expect::<Tensor<f32, shape![3, 5]>>(x0.one_hot_with(Const::<5>, 1_f32, 0_f32, axis![-1]));
 }
 
 #[test]
 fn one_hot_4() {
     let case = Static::load("index/one_hot/4");
     let x0: Tensor<i64, shape![2]> = case.tensor(0);
-    case.expect::<Tensor<i32, shape![5, 2]>>(x0.one_hot_with(Const::<5>, axis![0], 1_i32, 0_i32));
+    case.expect::<Tensor<i32, shape![5, 2]>>(x0.one_hot_with(Const::<5>, 1_i32, 0_i32, axis![0]));
 }
 
 #[test]
@@ -156,9 +156,9 @@ fn one_hot_6() {
     let x0: Tensor<i64, shape![2, 3]> = case.tensor(0);
     case.expect::<Tensor<i32, shape![2, 4, 3]>>(x0.one_hot_with(
         Const::<4>,
-        axis![1],
         1_i32,
         0_i32,
+        axis![1],
     ));
 }
 
@@ -166,21 +166,21 @@ fn one_hot_6() {
 fn one_hot_7() {
     let case = Static::load("index/one_hot/7");
     let x0: Tensor<i32, shape![5]> = case.tensor(0);
-    case.expect::<Tensor<f32, shape![5, 4]>>(x0.one_hot_with(Const::<4>, axis![-1], 1_f32, 0_f32));
+    case.expect::<Tensor<f32, shape![5, 4]>>(x0.one_hot_with(Const::<4>, 1_f32, 0_f32, axis![-1]));
 }
 
 #[test]
 fn one_hot_8() {
     let case = Static::load("index/one_hot/8");
     let x0: Tensor<i32, shape![5]> = case.tensor(0);
-    case.expect::<Tensor<f32, shape![5, 4]>>(x0.one_hot_with(Const::<4>, axis![-1], 0.75, -0.25));
+    case.expect::<Tensor<f32, shape![5, 4]>>(x0.one_hot_with(Const::<4>, 0.75, -0.25, axis![-1]));
 }
 
 #[test]
 fn one_hot_9() {
     let case = Static::load("index/one_hot/9");
     let x0: Tensor<i32, shape![5]> = case.tensor(0);
-    case.expect::<Tensor<f32, shape![5, 0]>>(x0.one_hot_with(Const::<0>, axis![-1], 1_f32, 0_f32));
+    case.expect::<Tensor<f32, shape![5, 0]>>(x0.one_hot_with(Const::<0>, 1_f32, 0_f32, axis![-1]));
 }
 
 #[test]

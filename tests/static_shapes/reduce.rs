@@ -196,7 +196,7 @@ fn cumsum_3() {
     let case = Static::load("reduce/cumsum/3");
     let x0: Tensor<f32, shape![3, 2, 4]> = case.tensor(0);
     case.expect::<Tensor<f32, shape![3, 2, 4]>>(
-        x0.cumsum_with(axis![2], Scan { exclusive: true, reverse: false }),
+        x0.cumsum_with(Scan { exclusive: true, reverse: false }, axis![2]),
     );
 }
 
@@ -205,7 +205,7 @@ fn cumsum_8() {
     let case = Static::load("reduce/cumsum/8");
     let x0: Tensor<u8, shape![5, 3]> = case.tensor(0);
     case.expect::<Tensor<u8, shape![5, 3]>>(
-        x0.cumsum_with(axis![1], Scan { exclusive: true, reverse: true }),
+        x0.cumsum_with(Scan { exclusive: true, reverse: true }, axis![1]),
     );
 }
 
@@ -214,7 +214,7 @@ fn cumsum_13() {
     let case = Static::load("reduce/cumsum/13");
     let x0: Tensor<f32, shape![2, 4]> = case.tensor(0);
     case.expect::<Tensor<f32, shape![2, 4]>>(
-        x0.cumsum_with(axis![0], Scan { exclusive: false, reverse: false }),
+        x0.cumsum_with(Scan { exclusive: false, reverse: false }, axis![0]),
     );
 }
 

@@ -128,15 +128,15 @@ def calls(case: Case) -> dict[str, Callable[[], str | None]]:
 
     def one_hot() -> str:
         on, off = value("on_value", f"1_{element}"), value("off_value", f"0_{element}")
-        return f"x0.one_hot_with(Const::<{get('depth')}>, {axis(-1)}, {on}, {off})"
+        return f"x0.one_hot_with(Const::<{get('depth')}>, {on}, {off}, {axis(-1)})"
 
     def scan() -> str:
         flags = (f"{name}: {json.dumps(get(name, False))}" for name in ("exclusive", "reverse"))
-        return f"x0.cumsum_with({axis()}, Scan {{ {listed(flags)} }})"
+        return f"x0.cumsum_with(Scan {{ {listed(flags)} }}, {axis()})"
 
     def gather() -> str:
         if get("batch_dims"):
-            return f"x0.gather_batched(x1, {axis()}, Const::<{get('batch_dims')}>)"
+            return f"x0.gather_batched(x1, Const::<{get('batch_dims')}>, {axis()})"
         return f"x0.gather(x1, {axis()})"
 
     def to_dense() -> str | None:

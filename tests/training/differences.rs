@@ -122,7 +122,7 @@ fn check_on(what: &str, shapes: &[&[usize]], function: &dyn Fn(&[Array]) -> Arra
 fn picks_by_index_agree_with_finite_differences() {
     let indices = tensor![u8: [3, 0, 3], [1, 1, 2]];
     check_on("batched gather", &[&[2, 2, 4, 2]], &|x| {
-        x[0].gather_batched(&indices, axis![2], Const::<1>)
+        x[0].gather_batched(&indices, Const::<1>, axis![2])
     });
     check_on("mask", &[&[2, 2, 3, 2]], &|x| x[0].boolean_mask(indices.greater(1), axis![1]));
     check_on("top_k", &[&[2, 4]], &|x| x[0].top_k(2usize).0);

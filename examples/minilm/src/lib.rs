@@ -128,7 +128,7 @@ impl Embeddings {
     fn forward(&self, ids: &Tensor<u32, shape![Batch, Seq]>) -> Features<HIDDEN> {
         let (_, seq) = ids.dims();
         let words = self.word_embeddings.forward(ids);
-        let positions = self.position_embeddings.weight.narrow(axis![0], 0, seq);
+        let positions = self.position_embeddings.weight.narrow(0, seq, axis![0]);
         // The second type marks the second sentence of a pair, which an embedder never sees.
         let token_type = self.token_type_embeddings.weight.slice(s![0]);
         self.norm.forward(&(words + positions + token_type))

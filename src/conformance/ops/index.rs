@@ -50,7 +50,7 @@ fn gather<T: Recorded>(case: &Case) -> Outcome {
         let (x, indices) = (case.tensor::<T>(0)?, case.tensor::<I>(1)?);
         let batch_axes = case.attr_or("batch_dims", 0usize)?;
         let at = case.attr_or("axis", batch_axes as isize)?;
-        one(x.try_gather_batched(indices, axis![at], batch_axes)?)
+        one(x.try_gather_batched(indices, batch_axes, axis![at])?)
     }
     dispatch!(Integer, case.input(1)?.dtype(), by::<T>(case))
 }
@@ -66,7 +66,7 @@ fn one_hot<I: Integer>(case: &Case) -> Outcome {
         let on = case.element("on_value")?.unwrap_or(T::ONE);
         let off = case.element("off_value")?.unwrap_or(T::ZERO);
         let at = case.attr_or("axis", -1isize)?;
-        one(case.tensor::<I>(0)?.try_one_hot_with(depth, axis![at], on, off)?)
+        one(case.tensor::<I>(0)?.try_one_hot_with(depth, on, off, axis![at])?)
     }
     dispatch!(Primitive, case.dtype_or("dtype", DType::F32)?, of::<I>(case))
 }

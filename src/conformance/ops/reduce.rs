@@ -69,7 +69,7 @@ fn arg_extreme<T: Real>(case: &Case) -> Outcome {
 fn cumsum<T: Recorded + Number>(case: &Case) -> Outcome {
     let (x, at) = (case.tensor::<T>(0)?, case.attr_or("axis", 0isize)?);
     let (exclusive, reverse) = (case.attr_or("exclusive", false)?, case.attr_or("reverse", false)?);
-    one(x.try_cumsum_with(axis![at], Scan { exclusive, reverse })?)
+    one(x.try_cumsum_with(Scan { exclusive, reverse }, axis![at])?)
 }
 
 fn top_k<T: Recorded + Real>(case: &Case) -> Outcome {

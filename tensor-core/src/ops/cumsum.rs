@@ -25,7 +25,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// let x = tensor![1, 2, 3];
     /// assert_eq!(x.cumsum(axis![0]), tensor![1, 3, 6]);
     /// let after = Scan { exclusive: true, reverse: true };
-    /// assert_eq!(x.cumsum_with(axis![0], after), tensor![5, 3, 0]);
+    /// assert_eq!(x.cumsum_with(after, axis![0]), tensor![5, 3, 0]);
     /// ```
     ///
     /// # Panics
@@ -45,7 +45,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Number,
     {
-        self.try_cumsum_with(axis, Scan::default())
+        self.try_cumsum_with(Scan::default(), axis)
     }
 
     /// A [`cumsum`](Self::cumsum) that may be exclusive or reversed.
@@ -55,18 +55,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn cumsum_with(&self, axis: impl AxisOf<S>, scan: Scan) -> TensorBase<T, S, K::Owned>
+    pub fn cumsum_with(&self, scan: Scan, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
     where
         T: Number,
     {
-        or_panic(self.try_cumsum_with(axis, scan))
+        or_panic(self.try_cumsum_with(scan, axis))
     }
 
     /// [`cumsum_with`](Self::cumsum_with) with its error returned.
     pub fn try_cumsum_with(
         &self,
-        axis: impl AxisOf<S>,
         scan: Scan,
+        axis: impl AxisOf<S>,
     ) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: Number,

@@ -40,7 +40,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         indices: I,
         axis: A,
     ) -> Result<TensorBase<T, A::Output, K::With<I::Storage>>> {
-        self.try_gather_batched(indices, axis, Const::<0>)
+        self.try_gather_batched(indices, Const::<0>, axis)
     }
 
     /// A [`gather`](Self::gather) in which the first `batch_dims` axes are shared, so that each entry
@@ -50,7 +50,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// use tensor_core::prelude::*;
     ///
     /// let scores = tensor![[1, 2, 3], [4, 5, 6]];
-    /// assert_eq!(scores.gather_batched([2, 0], axis![1], Const::<1>), tensor![3, 4]);
+    /// assert_eq!(scores.gather_batched([2, 0], Const::<1>, axis![1]), tensor![3, 4]);
     /// ```
     ///
     /// # Panics
@@ -62,15 +62,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn gather_batched<
         U: Integer,
         I: IntoTensor<U>,
-        A: Gather<S, I::Shape, B::Dim>,
         B: IntoDim,
+        A: Gather<S, I::Shape, B::Dim>,
     >(
         &self,
         indices: I,
-        axis: A,
         batch_dims: B,
+        axis: A,
     ) -> TensorBase<T, A::Output, K::With<I::Storage>> {
-        or_panic(self.try_gather_batched(indices, axis, batch_dims))
+        or_panic(self.try_gather_batched(indices, batch_dims, axis))
     }
 
     /// [`gather_batched`](Self::gather_batched) with its error returned.
@@ -78,13 +78,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn try_gather_batched<
         U: Integer,
         I: IntoTensor<U>,
-        A: Gather<S, I::Shape, B::Dim>,
         B: IntoDim,
+        A: Gather<S, I::Shape, B::Dim>,
     >(
         &self,
         indices: I,
-        axis: A,
         batch_dims: B,
+        axis: A,
     ) -> Result<TensorBase<T, A::Output, K::With<I::Storage>>> {
         lend!(indices);
         self.gathered(indices, AxisOf::<AnyShape>::position(axis), batch_dims.into_dim().raw())

@@ -45,15 +45,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Integer,
         Axes<(Last,)>: NewAxis<S>,
     {
-        self.try_one_hot_with(depth, Axes((Last,)), 1.0, 0.0)
+        self.try_one_hot_with(depth, 1.0, 0.0, Axes((Last,)))
     }
 
-    /// [`one_hot`](Self::one_hot) with the new axis at `axis`, and any two values for 1 and 0.
+    /// [`one_hot`](Self::one_hot) with any two values for 1 and 0, and the new axis at `axis`.
     ///
     /// ```
     /// use tensor_core::prelude::*;
     ///
-    /// let flags = tensor![1, 1, 0].one_hot_with(Const::<2>, axis![0], true, false);
+    /// let flags = tensor![1, 1, 0].one_hot_with(Const::<2>, true, false, axis![0]);
     /// assert_eq!(flags, tensor![[false, false, true], [true, true, false]]);
     /// ```
     ///
@@ -62,26 +62,26 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// As `one_hot` does, or if an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn one_hot_with<U: Element, D: IntoDim, A: NewAxis<S>>(
+    pub fn one_hot_with<D: IntoDim, U: Element, A: NewAxis<S>>(
         &self,
         depth: D,
-        axis: A,
         on: U,
         off: U,
+        axis: A,
     ) -> TensorBase<U, A::With<D::Dim>, K::Owned>
     where
         T: Integer,
     {
-        or_panic(self.try_one_hot_with(depth, axis, on, off))
+        or_panic(self.try_one_hot_with(depth, on, off, axis))
     }
 
     /// [`one_hot_with`](Self::one_hot_with) with its error returned.
-    pub fn try_one_hot_with<U: Element, D: IntoDim, A: NewAxis<S>>(
+    pub fn try_one_hot_with<D: IntoDim, U: Element, A: NewAxis<S>>(
         &self,
         depth: D,
-        axis: A,
         on: U,
         off: U,
+        axis: A,
     ) -> Result<TensorBase<U, A::With<D::Dim>, K::Owned>>
     where
         T: Integer,

@@ -146,7 +146,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// use tensor_core::prelude::*;
     ///
     /// let (signal, at) = (tensor![1, 2, 3, 4, 5], 2);
-    /// let window: Tensor<i32, shape![2]> = signal.narrow(axis![0], at, Const::<2>);
+    /// let window: Tensor<i32, shape![2]> = signal.narrow(at, Const::<2>, axis![0]);
     /// assert_eq!(window, tensor![3, 4]);
     /// ```
     ///
@@ -155,34 +155,34 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If the positions go past the end, or an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn narrow<A: AxisOf<S>, L: IntoDim>(
+    pub fn narrow<L: IntoDim, A: AxisOf<S>>(
         &self,
-        axis: A,
         start: usize,
         len: L,
+        axis: A,
     ) -> TensorBase<T, A::With<L::Dim>, K::Viewed<'_>> {
         const { assert_narrows::<S, A, L>() };
-        or_panic(self.narrowed(axis, start, len))
+        or_panic(self.narrowed(start, len, axis))
     }
 
     /// [`narrow`](Self::narrow) with its error returned.
     #[inline]
-    pub fn try_narrow<A: AxisOf<S>, L: IntoDim>(
+    pub fn try_narrow<L: IntoDim, A: AxisOf<S>>(
         &self,
-        axis: A,
         start: usize,
         len: L,
+        axis: A,
     ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
         const { assert_narrows::<S, A, L>() };
-        self.narrowed(axis, start, len)
+        self.narrowed(start, len, axis)
     }
 
     #[inline]
-    fn narrowed<A: AxisOf<S>, L: IntoDim>(
+    fn narrowed<L: IntoDim, A: AxisOf<S>>(
         &self,
-        axis: A,
         start: usize,
         len: L,
+        axis: A,
     ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
         let (x, len, mut origins) = (self.strided(), len.into_dim(), Origins::default());
         let axis = resolve_axis("narrow", axis.position(), x.sizes)?;

@@ -86,7 +86,7 @@ impl<T: Element> Nested<T> {
     pub(super) fn values_at(&self, rows: &[usize]) -> Result<Tensor<T, AnyShape>> {
         if rows.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
             let start = rows.first().copied().unwrap_or(0);
-            return self.values.try_narrow(Axes((At::<0>,)), start, rows.len());
+            return self.values.try_narrow(start, rows.len(), Axes((At::<0>,)));
         }
         let (values, len) = (self.values.elements_in_order(), self.inner().iter().product());
         let mut result = Tensor::build("slice", &[&[rows.len()], self.inner()].concat(), |out| {

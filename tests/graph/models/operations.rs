@@ -46,8 +46,8 @@ fn layouts(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     add!(all: stack([x, y]), concat((x, y), axis![0]), concat((x, y), axis![1]), x.reverse(..));
     add!(all: x.expand_dims(axis![1]), x.sum(axis![1].keep()).squeeze(axis![1]), stack([x, y]).flatten(axis![1]));
     add!(all: x.slice(s![-1]), x.slice(s![1:, ::-1]), x.slice(s![None, :-1, None, 2]), x.slice(s![-2::-2, 1:3]));
-    add!(all: x.slice(s![-9::-1]), x.slice(s![9:0:-3]), x.narrow(axis![1], 1, 2));
-    add!(all: table.slice(s![3, :batch]), table.slice(s![None, ..., :batch]), table.narrow(axis![0], 0, batch));
+    add!(all: x.slice(s![-9::-1]), x.slice(s![9:0:-3]), x.narrow(1, 2, axis![1]));
+    add!(all: table.slice(s![3, :batch]), table.slice(s![None, ..., :batch]), table.narrow(0, batch, axis![0]));
     let mut written = x.clone();
     written.assign_slice(s![::2, 1:3], y.slice(s![-1, :2]));
     add!(all: written);
@@ -64,10 +64,10 @@ fn parts(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     }
     let (best, cube) = (y.top_k(Const::<3>), stack([x, y]).permute(axis![1, 0, 2]));
     add!(all: best.0.clone(), x.gather([3, 0, 3], axis![1]), random(3, dims![4, 2]).gather(&best.1, axis![0]));
-    add!(all: cube.gather_batched(&best.1, axis![2], Const::<1>), cube.boolean_mask(cube.sum(axis![2]).less(0.0), axis![0]));
+    add!(all: cube.gather_batched(&best.1, Const::<1>, axis![2]), cube.boolean_mask(cube.sum(axis![2]).less(0.0), axis![0]));
     add!(all: x.boolean_mask([true, false, true, true], axis![1]), x.relu().argwhere().cast::<f32>());
-    add!(all: (&best.1 - 1).one_hot(Const::<2>), best.1.one_hot_with(Const::<4>, axis![1], 5.0, -1.0));
-    add!(all: x.cumsum(axis![0]), x.cumsum_with(axis![1], Scan { exclusive: true, reverse: true }));
+    add!(all: (&best.1 - 1).one_hot(Const::<2>), best.1.one_hot_with(Const::<4>, 5.0, -1.0, axis![1]));
+    add!(all: x.cumsum(axis![0]), x.cumsum_with(Scan { exclusive: true, reverse: true }, axis![1]));
     add!(all: x.clip(-0.5, 0.5), x.variance(axis![0]), x.norm(axis![1]), x.sum(axis![1]).outer(y.max(axis![1])));
     all
 }
