@@ -6,7 +6,6 @@ use tensor_core::nn::{
     AdamW, Conv2d, Dense, Dropout, Mode, Progress, Schedule, accuracy, fit, sparse_cross_entropy,
 };
 use tensor_core::prelude::*;
-use tensor_core::{SAME, VALID};
 use tensor_workspace::{digits, seed_argument};
 
 const EPOCHS: usize = 20;

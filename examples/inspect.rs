@@ -10,9 +10,9 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use tensor_core::AnyTensor;
 use tensor_core::io::{self, Archive};
 use tensor_core::prelude::*;
-use tensor_core::{AnyTensor, ByteString};
 
 fn main() -> ExitCode {
     let (flags, paths): (Vec<_>, Vec<_>) =

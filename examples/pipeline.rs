@@ -11,8 +11,8 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use tensor_core::io;
 use tensor_core::prelude::*;
-use tensor_core::{Structure, io};
 use tensor_workspace::digits;
 
 const SIDE: usize = 8;

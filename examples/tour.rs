@@ -2,8 +2,8 @@
 //!
 //! The types on the `let`s are there to be read. The compiler would infer each of them.
 
+use tensor_core::Result;
 use tensor_core::prelude::*;
-use tensor_core::{PadMode, Result, VALID, map_fn};
 
 /// Prints each expression and its value.
 macro_rules! show {
@@ -15,7 +15,7 @@ macro_rules! show {
 fn making() {
     let matrix: Tensor<f32, shape![2, 3]> = tensor![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]];
     show!(matrix, scalar(4), tensor![f16: 0.5, 1.5], tensor![true, false]);
-    show!(Tensor::<i32, shape![2, 2]>::eye(), Tensor::range(10, 0, -4));
+    show!(Tensor::<i32, shape![2, 2]>::eye(), Tensor::range_by(10, 0, -4));
     show!(matrix.dtype(), matrix.rank(), matrix.len(), matrix[[1, 2]], matrix.cast::<u8>());
     println!("A precision applies to every element:\n{:.2}", matrix.sqrt());
 }

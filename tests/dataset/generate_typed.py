@@ -29,7 +29,7 @@ HEADER = """\
 //! The element specs that TensorFlow reports. Written by generate_typed.py; do not edit.
 
 use tensor_core::ByteString;
-use tensor_core::data::{Exactly, HasSpec, Pad, Window};
+use tensor_core::data::{Exactly, HasSpec, Pad, Windowing};
 use tensor_core::prelude::*;
 
 #[track_caller]
@@ -70,7 +70,7 @@ def call(step: Json, inputs: list[Json]) -> str:
         case "window":
             options = "".join(f".{key}({step[key]})" for key in ("shift", "stride") if key in step)
             options += ".drop_remainder()" if step.get("drop_remainder") else ""
-            return f".window(Window::new({step['size']}){options})"
+            return f".window(Windowing::new({step['size']}){options})"
         case "zip" | "concatenate":
             return f".{name}(&{pipeline(step['other'], inputs)})"
         case "map" | "filter":

@@ -3,7 +3,7 @@ use std::num::ParseIntError;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tensor_core::data::{Exactly, Window};
+use tensor_core::data::{Exactly, Windowing};
 use tensor_core::prelude::*;
 
 use crate::{all, items, refusal};
@@ -100,7 +100,7 @@ fn bad_arguments_are_named() {
     assert_eq!(refusal(&numbers.shard(2, 2)), "shard: there is no shard 2 among 2");
     assert_eq!(refusal(&Dataset::range_by(0, 1, 0)), "range: the step must not be 0");
     assert!(refusal(&numbers.shuffle(0, 0)).starts_with("shuffle: "));
-    assert!(refusal(&numbers.window(Window::new(2).shift(0))).starts_with("window: "));
+    assert!(refusal(&numbers.window(Windowing::new(2).shift(0))).starts_with("window: "));
     assert_eq!(numbers.take(0).first().unwrap_err().to_string(), "first: the dataset is empty");
 }
 
@@ -127,7 +127,7 @@ fn a_known_length_is_the_number_of_elements() {
         let mut dataset = Dataset::range(0..rng.uniform(0..12));
         for _ in 0..3 {
             let [a, b] = [(); 2].map(|()| rng.uniform(1..5_u32) as usize);
-            let window = Window::new(a).shift(b).stride(2);
+            let window = Windowing::new(a).shift(b).stride(2);
             dataset = match rng.uniform(0..10) {
                 0 => dataset.take(a - 1),
                 1 => dataset.skip(a),

@@ -1,7 +1,7 @@
 //! The element specs that TensorFlow reports. Written by generate_typed.py; do not edit.
 
 use tensor_core::ByteString;
-use tensor_core::data::{Exactly, HasSpec, Pad, Window};
+use tensor_core::data::{Exactly, HasSpec, Pad, Windowing};
 use tensor_core::prelude::*;
 
 #[track_caller]
@@ -53,10 +53,10 @@ fn element_specs_match_tensorflow() {
     check(Dataset::range_by(-2, 9, 1).map(|x| (x, x * x)).map(|(x, y)| (y, x)), "(int64 (), int64 ())");
     check(Dataset::range_by(0, 7, 1).zip(&Dataset::range_by(0, 4, 1)), "(int64 (), int64 ())");
     check(Dataset::range_by(3, 10, 1).zip(&Dataset::range_by(-2, 5, 1)).map(|(x, y)| x + y), "int64 ()");
-    check(Dataset::range_by(-2, 5, 1).window(Window::new(4)), "Dataset<int64 ()>");
-    check(Dataset::range_by(-2, 5, 1).window(Window::new(3).shift(2)), "Dataset<int64 ()>");
-    check(Dataset::range_by(-2, 5, 1).window(Window::new(3).shift(1).drop_remainder()), "Dataset<int64 ()>");
-    check(Dataset::range_by(-3, 8, 1).window(Window::new(2).shift(4).stride(2)), "Dataset<int64 ()>");
+    check(Dataset::range_by(-2, 5, 1).window(Windowing::new(4)), "Dataset<int64 ()>");
+    check(Dataset::range_by(-2, 5, 1).window(Windowing::new(3).shift(2)), "Dataset<int64 ()>");
+    check(Dataset::range_by(-2, 5, 1).window(Windowing::new(3).shift(1).drop_remainder()), "Dataset<int64 ()>");
+    check(Dataset::range_by(-3, 8, 1).window(Windowing::new(2).shift(4).stride(2)), "Dataset<int64 ()>");
     check(Dataset::from_tensor_slices(Tensor::<i32, shape![5]>::zeros()), "int32 ()");
     check(Dataset::from_tensor_slices(Tensor::<f32, shape![3, 2, 2]>::zeros()), "float32 (2, 2)");
     check(Dataset::from_tensor_slices(Tensor::<ByteString, shape![5]>::zeros()), "string ()");
@@ -65,7 +65,7 @@ fn element_specs_match_tensorflow() {
     check(Dataset::from_tensor_slices((Tensor::<f32, shape![5, 2]>::zeros(), Tensor::<i32, shape![5, 1]>::zeros())).batch(5), "(float32 (None, 2), int32 (None, 1))");
     check(Dataset::from_tensor_slices((Tensor::<f32, shape![5, 2]>::zeros(), Tensor::<i32, shape![5, 1]>::zeros())).batch(Exactly::<3>), "(float32 (3, 2), int32 (3, 1))");
     check(Dataset::from_tensor_slices((Tensor::<f32, shape![5, 2]>::zeros(), Tensor::<i32, shape![5, 1]>::zeros())).enumerate_from(0), "(int64 (), (float32 (2,), int32 (1,)))");
-    check(Dataset::from_tensor_slices((Tensor::<f32, shape![5, 2]>::zeros(), Tensor::<i32, shape![5, 1]>::zeros())).window(Window::new(3)), "(Dataset<float32 (2,)>, Dataset<int32 (1,)>)");
+    check(Dataset::from_tensor_slices((Tensor::<f32, shape![5, 2]>::zeros(), Tensor::<i32, shape![5, 1]>::zeros())).window(Windowing::new(3)), "(Dataset<float32 (2,)>, Dataset<int32 (1,)>)");
     check(Dataset::from_tensor_slices(Tensor::<f32, shape![5, 2]>::zeros()).unbatch(), "float32 ()");
     check(Dataset::from_tensor_slices(Tensor::<i32, shape![5]>::zeros()).map(|x| Vec::from_iter(0..x.item()).into_tensor()).padded_batch(2, Pad::zeros()), "int32 (None, None)");
     check(Dataset::from_tensor_slices(Tensor::<i32, shape![5]>::zeros()).map(|x| Vec::from_iter(0..x.item()).into_tensor()).padded_batch(3, Pad::with(-1)), "int32 (None, None)");

@@ -3,14 +3,14 @@ use tensor_core::prelude::*;
 
 #[test]
 fn a_range_spans_its_whole_type_and_refuses_a_wrong_step() {
-    assert_eq!(Tensor::range(i8::MIN, i8::MAX, 100), tensor![i8: -128, -28, 72]);
-    assert_eq!(Tensor::range(1, u64::MAX, 1 << 63), tensor![u64: 1, (1 << 63) + 1]);
-    assert_eq!(Tensor::range(4.0, -2.0, -1.5), tensor![4.0, 2.5, 1.0, -0.5]);
-    assert!(Tensor::range(2, 2, -1).is_empty());
+    assert_eq!(Tensor::range_by(i8::MIN, i8::MAX, 100), tensor![i8: -128, -28, 72]);
+    assert_eq!(Tensor::range_by(1, u64::MAX, 1 << 63), tensor![u64: 1, (1 << 63) + 1]);
+    assert_eq!(Tensor::range_by(4.0, -2.0, -1.5), tensor![4.0, 2.5, 1.0, -0.5]);
+    assert!(Tensor::range_by(2, 2, -1).is_empty());
     for (stop, step) in [(2.0, 0.0), (2.0, -1.0), (-2.0, 1.0), (f64::NAN, 1.0)] {
-        assert_eq!(Tensor::try_range(0.0, stop, step).unwrap_err().kind(), ErrorKind::Value);
+        assert_eq!(Tensor::try_range_by(0.0, stop, step).unwrap_err().kind(), ErrorKind::Value);
     }
-    assert_eq!(Tensor::try_range(0.0, f64::INFINITY, 1.0).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(Tensor::try_range_by(0.0, f64::INFINITY, 1.0).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]

@@ -26,18 +26,18 @@ fn map_fn_takes_a_function_or_a_closure() {
 
 #[test]
 fn the_parallel_form_keeps_the_order() {
-    let squares = par_map_fn(&Tensor::range(0, 500, 1), |n| n.square());
+    let squares = par_map_fn(&Tensor::range(0..500), |n| n.square());
     assert!(squares.iter().copied().eq((0..500).map(|n| n * n)));
 }
 
 #[test]
 fn map_fn_checks_run_time_sizes() {
-    let (two, none) = (Tensor::range(0, 2, 1), Tensor::range(0, 0, 1));
+    let (two, none) = (Tensor::range(0..2), Tensor::range(0..0));
     let error = try_map_fn((&two, &none), |(a, b)| a + b).unwrap_err();
     assert_eq!(
         error.to_string(),
         "map_fn: the first axes have sizes 2 and 0, which must be the same"
     );
-    assert!(try_map_fn(&two, |n| Tensor::range(0, n.item(), 1)).is_err());
+    assert!(try_map_fn(&two, |n| Tensor::range(0..n.item())).is_err());
     assert_eq!(map_fn(&none, |n| n + [1, 2]).shape(), [0, 2]);
 }

@@ -274,7 +274,7 @@ fn range_2() {
     let x0: Tensor<i32, shape![]> = case.tensor(0);
     let x1: Tensor<i32, shape![]> = case.tensor(1);
     let x2: Tensor<i32, shape![]> = case.tensor(2);
-    case.expect::<Tensor<i32, shape![None]>>(Tensor::range(x0.item(), x1.item(), x2.item()));
+    case.expect::<Tensor<i32, shape![None]>>(Tensor::range_by(x0.item(), x1.item(), x2.item()));
 }
 
 #[test]
@@ -283,7 +283,7 @@ fn range_5() {
     let x0: Tensor<f32, shape![]> = case.tensor(0);
     let x1: Tensor<f32, shape![]> = case.tensor(1);
     let x2: Tensor<f32, shape![]> = case.tensor(2);
-    case.expect::<Tensor<f32, shape![None]>>(Tensor::range(x0.item(), x1.item(), x2.item()));
+    case.expect::<Tensor<f32, shape![None]>>(Tensor::range_by(x0.item(), x1.item(), x2.item()));
 }
 
 #[test]
@@ -292,7 +292,7 @@ fn range_8() {
     let x0: Tensor<f64, shape![]> = case.tensor(0);
     let x1: Tensor<f64, shape![]> = case.tensor(1);
     let x2: Tensor<f64, shape![]> = case.tensor(2);
-    case.expect::<Tensor<f64, shape![None]>>(Tensor::range(x0.item(), x1.item(), x2.item()));
+    case.expect::<Tensor<f64, shape![None]>>(Tensor::range_by(x0.item(), x1.item(), x2.item()));
 }
 
 #[test]

@@ -178,7 +178,7 @@ def calls(case: Case) -> dict[str, Callable[[], str | None]]:
         "concat": lambda: f"concat(({listed(names)}), {axis()})" if names[1:] else None,
         "tile": lambda: f"x0.tile({dims('multiples')})",
         "pad": pad,
-        "range": lambda: "Tensor::range(x0.item(), x1.item(), x2.item())",
+        "range": lambda: "Tensor::range_by(x0.item(), x1.item(), x2.item())",
         "linspace": linspace,
         "eye": lambda: "Tensor::eye()",
         "matmul sparse.sparse_dense_matmul": matmul,

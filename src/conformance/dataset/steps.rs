@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 use tensor_core::DType;
-use tensor_core::data::{BatchSize, DropRemainder, Window};
+use tensor_core::data::{BatchSize, DropRemainder, Windowing};
 use tensor_core::prelude::*;
 use tensor_core::structure::Nest;
 
@@ -118,10 +118,10 @@ fn batch(
     Ok(parts.padded_batch(size, parts::padding_to(value, &sizes)))
 }
 
-fn window(step: &Case) -> Result<Window, Refusal> {
+fn window(step: &Case) -> Result<Windowing, Refusal> {
     let size = size(step, "size")?;
     let window =
-        Window::new(size).shift(step.attr_or("shift", size)?).stride(step.attr_or("stride", 1)?);
+        Windowing::new(size).shift(step.attr_or("shift", size)?).stride(step.attr_or("stride", 1)?);
     Ok(if step.attr_or("drop_remainder", false)? { window.drop_remainder() } else { window })
 }
 

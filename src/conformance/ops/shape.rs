@@ -78,7 +78,7 @@ fn number<T: Element>(case: &Case, position: usize) -> Result<T, Refusal> {
 }
 
 fn range<T: Recorded + Real>(case: &Case) -> Outcome {
-    one(Tensor::<T, _>::try_range(number(case, 0)?, number(case, 1)?, number(case, 2)?)?)
+    one(Tensor::<T, _>::try_range_by(number(case, 0)?, number(case, 1)?, number(case, 2)?)?)
 }
 
 /// TensorFlow turns integer ends into floats as a true division does.

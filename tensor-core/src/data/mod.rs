@@ -51,7 +51,7 @@ pub use files::Records;
 pub use pad::Pad;
 pub use slices::Slices;
 pub use spec::{HasSpec, TensorKind, TensorSpec};
-pub use window::Window;
+pub use window::Windowing;
 
 /// What `#[derive(Structure)]` names.
 #[doc(hidden)]

@@ -53,7 +53,7 @@ impl<V> Pad<V> {
 }
 
 /// A way to pad tensors of elements `T` and shape `S`.
-pub trait Padding<T, S> {
+pub trait Pads<T, S> {
     /// The shape of a padded tensor.
     type Shape: Shape;
 
@@ -64,7 +64,7 @@ pub trait Padding<T, S> {
     fn sizes(&self) -> Option<Vec<usize>>;
 }
 
-impl<T, S: Shape> Padding<T, S> for NoPad {
+impl<T, S: Shape> Pads<T, S> for NoPad {
     type Shape = S;
 
     fn value(&self) -> Option<T> {
@@ -76,7 +76,7 @@ impl<T, S: Shape> Padding<T, S> for NoPad {
     }
 }
 
-impl<T, S: Shape, V: Fill<T>> Padding<T, S> for Pad<V, Longest> {
+impl<T, S: Shape, V: Fill<T>> Pads<T, S> for Pad<V, Longest> {
     type Shape = S;
 
     fn value(&self) -> Option<T> {
@@ -88,7 +88,7 @@ impl<T, S: Shape, V: Fill<T>> Padding<T, S> for Pad<V, Longest> {
     }
 }
 
-impl<T, S: Shape, V: Fill<T>, R: Shape> Padding<T, S> for Pad<V, R> {
+impl<T, S: Shape, V: Fill<T>, R: Shape> Pads<T, S> for Pad<V, R> {
     type Shape = R;
 
     fn value(&self) -> Option<T> {

@@ -99,15 +99,15 @@ impl Dataset<i64> {
         Self::range_by(range.start, range.end, 1)
     }
 
-    /// The numbers from `start` towards `end`, which is left out, `step` apart. A step of 0 gives an
-    /// `Err` item.
-    pub fn range_by(start: i64, end: i64, step: i64) -> Self {
+    /// The numbers from `start` towards `stop`, which is left out, `step` apart. A step of 0 gives
+    /// an `Err` item.
+    pub fn range_by(start: i64, stop: i64, step: i64) -> Self {
         if step == 0 {
             return Self::refused("range", "the step must not be 0");
         }
-        let span = if (step > 0) == (start < end) { start.abs_diff(end) } else { 0 };
+        let span = if (step > 0) == (start < stop) { start.abs_diff(stop) } else { 0 };
         let count = span.div_ceil(step.unsigned_abs());
-        // The product may wrap, but the sum lies between `start` and `end`.
+        // The product may wrap, but the sum lies between `start` and `stop`.
         let number = move |index: u64| Ok(start.wrapping_add(step.wrapping_mul(index as i64)));
         let len = usize::try_from(count).map_or(Len::Unknown, Len::Known);
         Self::source(len, move || (0..count).map(number))

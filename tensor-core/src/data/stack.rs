@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::combine::{Combine, at};
-use super::pad::Padding;
+use super::pad::Pads;
 use crate::axis_vec::AxisVec;
 use crate::element::{ByteString, Element, Primitive};
 use crate::error::{Error, ErrorKind, Result};
@@ -18,10 +18,10 @@ use crate::structure::{Path, plain_values};
 use crate::tensor::{IntoTensor, Tensor, TensorBase, escape};
 
 /// A batch of tensors of shape `S`, padded by `P`.
-type Stacked<T, S, B, P> = Tensor<T, <<P as Padding<T, S>>::Shape as ShapeRepr>::After<B>>;
+type Stacked<T, S, B, P> = Tensor<T, <<P as Pads<T, S>>::Shape as ShapeRepr>::After<B>>;
 
 #[diagnostic::do_not_recommend]
-impl<T: Element, S: Shape, K: Storage, B: Dim, P: Padding<T, S>> Combine<B, P>
+impl<T: Element, S: Shape, K: Storage, B: Dim, P: Pads<T, S>> Combine<B, P>
     for TensorBase<T, S, K>
 {
     type Output = Stacked<T, S, B, P>;
@@ -86,7 +86,7 @@ fn fill<T: Element>(
 macro_rules! vectors {
     ($([$($generics:tt)*] $vector:ty => $dim:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*, B: Dim, P: Padding<T, ($dim,)>> Combine<B, P> for $vector {
+        impl<$($generics)*, B: Dim, P: Pads<T, ($dim,)>> Combine<B, P> for $vector {
             type Output = Stacked<T, ($dim,), B, P>;
 
             fn combine(elements: Vec<Self>, path: &Path<'_>, padding: &P) -> Result<Self::Output> {

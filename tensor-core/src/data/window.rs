@@ -11,17 +11,17 @@ use super::spec::Leaf;
 use crate::error::Result;
 use crate::structure::Path;
 
-/// How [`window`](Dataset::window) groups elements. A `usize` converts to `Window::new` of it.
+/// How [`window`](Dataset::window) groups elements. A `usize` converts to `Windowing::new` of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct Window {
+pub struct Windowing {
     size: usize,
     shift: usize,
     stride: usize,
     drop_remainder: bool,
 }
 
-impl Window {
+impl Windowing {
     /// Windows of `size` neighbouring elements, each starting where the last ended.
     pub fn new(size: usize) -> Self {
         Self { size, shift: size, stride: 1, drop_remainder: false }
@@ -43,17 +43,17 @@ impl Window {
     }
 }
 
-impl From<usize> for Window {
+impl From<usize> for Windowing {
     fn from(size: usize) -> Self {
         Self::new(size)
     }
 }
 
 /// Stands for the batch axis in [`Combine`] where parts become datasets instead of tensors.
-pub struct Windows;
+pub struct AsDatasets;
 
 #[diagnostic::do_not_recommend]
-impl<X: Leaf + Clone + Send + Sync + 'static> Combine<Windows> for X {
+impl<X: Leaf + Clone + Send + Sync + 'static> Combine<AsDatasets> for X {
     type Output = Dataset<X>;
 
     fn combine(elements: Vec<X>, _: &Path<'_>, _: &NoPad) -> Result<Dataset<X>> {
@@ -67,18 +67,18 @@ impl<E: Send + 'static> Dataset<E> {
     /// pairs is a pair of datasets. A size, shift or stride of 0 gives an `Err` item.
     ///
     /// ```
-    /// use tensor_core::{data::Window, prelude::*};
+    /// use tensor_core::{data::Windowing, prelude::*};
     ///
-    /// let windows = Dataset::range(0..5).window(Window::new(3).shift(1).drop_remainder());
+    /// let windows = Dataset::range(0..5).window(Windowing::new(3).shift(1).drop_remainder());
     /// let table = windows.flat_map(|window| window.batch(3)).batch(3).first()?;
     /// assert_eq!(table, tensor![i64: [0, 1, 2], [1, 2, 3], [2, 3, 4]]);
     /// # Ok::<(), tensor_core::Error>(())
     /// ```
-    pub fn window(&self, window: impl Into<Window>) -> Dataset<E::Output>
+    pub fn window(&self, window: impl Into<Windowing>) -> Dataset<E::Output>
     where
-        E: Combine<Windows> + Clone,
+        E: Combine<AsDatasets> + Clone,
     {
-        let Window { size, shift, stride, drop_remainder } = window.into();
+        let Windowing { size, shift, stride, drop_remainder } = window.into();
         if [size, shift, stride].contains(&0) {
             return Dataset::refused("window", "the size, shift and stride must be at least 1");
         }

@@ -94,10 +94,10 @@ impl Indices {
     message = "indices of shape `{Self}` and values of shape `{Values}` do not make a sparse tensor of shape `{S}`",
     note = "n entries of a tensor of rank r need indices of shape [n, r] and values of shape [n]"
 )]
-pub trait Entries<Values, S> {}
+pub trait IndicesFor<Values, S> {}
 
 #[diagnostic::do_not_recommend]
-impl<I, V: Shape + SameShape<(Dyn,)>, S: Shape> Entries<V, S> for I where
+impl<I, V: Shape + SameShape<(Dyn,)>, S: Shape> IndicesFor<V, S> for I where
     I: SameShape<(<V as ShapeParts>::Last, S::Rank)>
 {
 }
@@ -114,7 +114,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         dims: impl IntoShape<Shape = S>,
     ) -> Result<Self>
     where
-        I::Shape: Entries<V::Shape, S>,
+        I::Shape: IndicesFor<V::Shape, S>,
     {
         lend!(indices, values);
         let sizes = dims.into_shape().to_sizes();
@@ -158,7 +158,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         dims: impl IntoShape<Shape = S>,
     ) -> Result<Self>
     where
-        (Dyn, Const<RANK>): Entries<(Dyn,), S>,
+        (Dyn, Const<RANK>): IndicesFor<(Dyn,), S>,
     {
         let (mut flat, mut values) = (Vec::new(), Vec::new());
         for (index, value) in entries {

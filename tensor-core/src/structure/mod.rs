@@ -78,7 +78,7 @@ pub use tensor_core_macros::Module;
 /// `#[structure(rename = "name")]`, and `#[structure(skip)]`, which leaves them out of it.
 ///
 /// ```
-/// use tensor_core::{Structure, prelude::*};
+/// use tensor_core::prelude::*;
 ///
 /// #[derive(Structure)]
 /// struct Example {

@@ -51,7 +51,7 @@ impl fmt::Display for PartialShape {
 /// The same structure with a shape in the place of each tensor. A plain number has the shape `()`.
 ///
 /// ```
-/// use tensor_core::{Structure, prelude::*, to_shape};
+/// use tensor_core::{prelude::*, to_shape};
 ///
 /// #[derive(Structure)]
 /// struct Inputs {

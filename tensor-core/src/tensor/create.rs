@@ -34,7 +34,7 @@ pub fn from_flat<T: Element, S: StaticShape, const N: usize>(values: [T; N]) -> 
 /// # Making tensors
 ///
 /// A static shape needs no argument. The `_of` forms take the sizes of any shape, and the `_like`
-/// forms take them from a tensor.
+/// forms take them from a tensor. Values come before sizes, and a closure comes last.
 ///
 /// ```
 /// use tensor_core::prelude::*;

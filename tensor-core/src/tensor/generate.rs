@@ -12,10 +12,10 @@ use crate::storage::OwnedStorage;
     message = "cannot make an identity matrix of shape `{Self}`",
     note = "the shape needs two axes for the rows and columns, after any batch axes"
 )]
-pub trait Matrices {}
+pub trait HasDiagonal {}
 
 #[diagnostic::do_not_recommend]
-impl<S> Matrices for S where At<-2>: Position<S> {}
+impl<S> HasDiagonal for S where At<-2>: Position<S> {}
 
 /// `start + index * step`, which does not gather rounding errors as repeated sums would.
 #[inline]
@@ -117,7 +117,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     pub fn eye() -> Self
     where
         T: Primitive,
-        S: StaticShape + Matrices,
+        S: StaticShape + HasDiagonal,
     {
         or_panic(Self::diagonal_ones(S::SIZES))
     }
@@ -137,7 +137,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     pub fn eye_of(dims: impl IntoShape<Shape = S>) -> Self
     where
         T: Primitive,
-        S: Matrices,
+        S: HasDiagonal,
     {
         or_panic(Self::try_eye_of(dims))
     }
@@ -146,7 +146,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     pub fn try_eye_of(dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         T: Primitive,
-        S: Matrices,
+        S: HasDiagonal,
     {
         Self::diagonal_ones(&dims.into_shape().to_sizes())
     }
@@ -207,6 +207,8 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
 
 #[cfg(feature = "alloc")]
 mod range {
+    use core::ops::Range;
+
     use super::{Error, ErrorKind, Result, cast, or_panic, stepped};
     use crate::element::math::Arithmetic;
     use crate::element::{DType, Real};
@@ -214,13 +216,34 @@ mod range {
     use crate::tensor::Tensor;
 
     impl<T: Real> Tensor<T, (Dyn,)> {
-        /// `start`, `start + step` and so on, up to but without `stop`.
-        /// [`counting`](Self::counting) gives a static shape.
+        /// The numbers of `range`, 1 apart. [`counting`](Self::counting) gives a static shape.
         ///
         /// ```
         /// use tensor_core::prelude::*;
         ///
-        /// assert_eq!(Tensor::range(10, 0, -4), tensor![10, 6, 2]);
+        /// assert_eq!(Tensor::range(2..5), tensor![2, 3, 4]);
+        /// ```
+        ///
+        /// # Panics
+        ///
+        /// If it ends before it starts, or the result does not fit in memory.
+        #[doc(alias = "arange")]
+        #[track_caller]
+        pub fn range(range: Range<T>) -> Self {
+            or_panic(Self::try_range(range))
+        }
+
+        /// [`range`](Self::range) with its error returned.
+        pub fn try_range(range: Range<T>) -> Result<Self> {
+            Self::try_range_by(range.start, range.end, T::ONE)
+        }
+
+        /// `start`, `start + step` and so on, up to but without `stop`.
+        ///
+        /// ```
+        /// use tensor_core::prelude::*;
+        ///
+        /// assert_eq!(Tensor::range_by(10, 0, -4), tensor![10, 6, 2]);
         /// ```
         ///
         /// # Panics
@@ -228,12 +251,12 @@ mod range {
         /// If `step` is zero or leads away from `stop`, or the result does not fit in memory.
         #[doc(alias = "arange")]
         #[track_caller]
-        pub fn range(start: T, stop: T, step: T) -> Self {
-            or_panic(Self::try_range(start, stop, step))
+        pub fn range_by(start: T, stop: T, step: T) -> Self {
+            or_panic(Self::try_range_by(start, stop, step))
         }
 
-        /// [`range`](Self::range) with its error returned.
-        pub fn try_range(start: T, stop: T, step: T) -> Result<Self> {
+        /// [`range_by`](Self::range_by) with its error returned.
+        pub fn try_range_by(start: T, stop: T, step: T) -> Result<Self> {
             if !(step > T::ZERO && start <= stop || step < T::ZERO && start >= stop) {
                 let message =
                     format_args!("range: a step of {step} does not lead from {start} to {stop}");

@@ -14,7 +14,7 @@ use crate::tensor::{Tensor, TensorBase};
 /// `O` filters of `H` by `W` pixels over NHWC images with `I` channels, each with a bias.
 ///
 /// ```
-/// use tensor_core::{SAME, nn::Conv2d, prelude::*};
+/// use tensor_core::{nn::Conv2d, prelude::*};
 ///
 /// let layer = Conv2d::<3, 3, 1, 16>::new(&mut Rng::new(0));
 /// let images = Tensor::<f32, shape![5, 8, 8, 1]>::ones();

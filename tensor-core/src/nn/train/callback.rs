@@ -138,7 +138,7 @@ impl<'a, M> Run<'a, M> {
 
     /// The number of epochs that the run is to have.
     #[must_use]
-    pub fn epochs(&self) -> usize {
+    pub fn planned_epochs(&self) -> usize {
         self.epochs
     }
 

@@ -52,7 +52,7 @@ impl History {
     }
 
     /// Each name with its value in the last finished epoch.
-    pub fn latest(&self) -> impl Iterator<Item = (&str, f64)> {
+    pub fn last_epoch(&self) -> impl Iterator<Item = (&str, f64)> {
         self.iter().filter_map(|(name, values)| Some((name, *values.last()?)))
     }
 }

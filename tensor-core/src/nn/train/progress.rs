@@ -43,7 +43,7 @@ impl<M> Callback<M> for Progress {
 
     fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
         *self = Self::new();
-        let values = run.history.latest().map(|(name, value)| format!("  {name} {value:.4}"));
+        let values = run.history.last_epoch().map(|(name, value)| format!("  {name} {value:.4}"));
         let line = title(run.history.epochs(), run.epochs) + &values.collect::<String>();
         // A reader that has gone away, such as `head`, is no reason to stop training.
         _ = writeln!(std::io::stdout(), "{line}");

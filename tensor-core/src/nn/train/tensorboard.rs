@@ -56,7 +56,7 @@ impl<M> Callback<M> for TensorBoard {
     }
 
     fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
-        let values = run.history.latest().chain([("learning_rate", run.learning_rate())]);
+        let values = run.history.last_epoch().chain([("learning_rate", run.learning_rate())]);
         let summary = values.fold(Message::new(), |summary, (name, value)| {
             let value = Message::new().bytes(VALUE_TAG, name).float(VALUE_SIMPLE, value as f32);
             summary.bytes(SUMMARY_VALUE, value)
