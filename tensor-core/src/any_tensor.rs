@@ -189,6 +189,7 @@ impl Expected {
     }
 
     #[cold]
+    #[inline]
     pub(crate) fn mismatch(self, dtype: DType, sizes: &[usize]) -> Error {
         let kind = if fits(self.dims, sizes) { ErrorKind::DType } else { ErrorKind::Shape };
         Error::message(kind, format_args!("expected {self}, but found {dtype} {sizes:?}"))
@@ -196,6 +197,7 @@ impl Expected {
 }
 
 impl fmt::Display for Expected {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.dtype.map_or("any type", DType::name))?;
         let Some(dims) = self.dims else { return f.write_str(" of any shape") };

@@ -13,19 +13,23 @@ const FIXED_32: u64 = 5;
 pub(crate) struct Message(Vec<u8>);
 
 impl Message {
+    #[inline]
     pub(crate) fn new() -> Self {
         Self::default()
     }
 
     /// An `int32`, `int64`, `bool` or enum field.
+    #[inline]
     pub(crate) fn integer(self, field: u32, value: i64) -> Self {
         self.key(field, VARINT).varint(value as u64)
     }
 
+    #[inline]
     pub(crate) fn float(self, field: u32, value: f32) -> Self {
         self.key(field, FIXED_32).raw(&value.to_le_bytes())
     }
 
+    #[inline]
     pub(crate) fn double(self, field: u32, value: f64) -> Self {
         self.key(field, FIXED_64).raw(&value.to_le_bytes())
     }
@@ -37,14 +41,17 @@ impl Message {
     }
 
     #[cfg(feature = "onnx")]
+    #[inline]
     pub(crate) fn into_bytes(self) -> Vec<u8> {
         self.0
     }
 
+    #[inline]
     fn key(self, field: u32, wire_type: u64) -> Self {
         self.varint(u64::from(field) << 3 | wire_type)
     }
 
+    #[inline]
     fn varint(mut self, mut value: u64) -> Self {
         while value > 0x7f {
             self.0.push(value as u8 | 0x80);
@@ -53,6 +60,7 @@ impl Message {
         self.raw(&[value as u8])
     }
 
+    #[inline]
     fn raw(mut self, bytes: &[u8]) -> Self {
         self.0.extend_from_slice(bytes);
         self
@@ -60,6 +68,7 @@ impl Message {
 }
 
 impl AsRef<[u8]> for Message {
+    #[inline]
     fn as_ref(&self) -> &[u8] {
         &self.0
     }

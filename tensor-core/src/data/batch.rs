@@ -47,6 +47,7 @@ pub trait BatchSize: Sealed {
 impl BatchSize for usize {
     type Dim = Dyn;
 
+    #[inline]
     fn get(self) -> usize {
         self
     }
@@ -81,6 +82,7 @@ impl BatchSize for DropRemainder {
     type Dim = Dyn;
     const FULL_ONLY: bool = true;
 
+    #[inline]
     fn get(self) -> usize {
         self.0
     }

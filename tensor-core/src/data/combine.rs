@@ -30,6 +30,7 @@ pub trait Combine<B, P = NoPad>: Sized {
 }
 
 /// Says which part of the element an error is about.
+#[inline]
 pub(super) fn at(path: &Path<'_>, error: Error) -> Error {
     if path.is_root() { error } else { error.context(format_args!("part `{path}`")) }
 }

@@ -20,10 +20,12 @@ const MAX_LINE_BYTES: u64 = 1 << 28;
 
 const BUFFER_BYTES: usize = 1 << 16;
 
+#[inline]
 fn io_error(path: &Path, error: io::Error) -> Error {
     Error::message(ErrorKind::Io, format_args!("{}: {error}", path.display())).caused_by(error)
 }
 
+#[inline]
 fn open(path: &Path) -> io::Result<BufReader<File>> {
     Ok(BufReader::with_capacity(BUFFER_BYTES, File::open(path)?))
 }
@@ -227,6 +229,7 @@ impl Dataset<PathBuf> {
 }
 
 /// The sorted paths in `folder`, each with whether it is itself a folder.
+#[inline]
 fn entries(folder: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {

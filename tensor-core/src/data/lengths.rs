@@ -88,15 +88,18 @@ pub struct Lengths {
 }
 
 impl Lengths {
+    #[inline]
     pub(super) fn new(operation: &'static str) -> Self {
         Self { operation, first: None }
     }
 
+    #[inline]
     pub(super) fn common(&self) -> usize {
         self.first.as_ref().map_or(0, |(_, len)| *len)
     }
 
     /// Notes the length of the tensor at `path`, which is `None` for a scalar.
+    #[inline]
     pub(super) fn add(&mut self, path: &Path<'_>, len: Option<usize>) -> Result<()> {
         let operation = self.operation;
         let Some(len) = len else {

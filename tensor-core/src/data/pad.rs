@@ -35,6 +35,7 @@ pub struct NoPad;
 
 impl Pad {
     /// Pads with the element type's default value.
+    #[inline]
     pub fn zeros() -> Self {
         Self::with(Zero)
     }
@@ -109,6 +110,7 @@ impl<T, S: Shape, V: Fill<T>, R: Shape> Pads<T, S> for Pad<V, R> {
     }
 }
 
+#[inline]
 const fn may_fit_in(inner: Option<&[DimInfo]>, outer: Option<&[DimInfo]>) -> bool {
     match (inner, outer) {
         (Some([a, inner @ ..]), Some([b, outer @ ..])) => {
@@ -138,6 +140,7 @@ impl<T: Element> Fill<T> for Zero {
 }
 
 impl Fill<ByteString> for &str {
+    #[inline]
     fn get(&self) -> ByteString {
         (*self).into()
     }

@@ -19,15 +19,18 @@ pub(super) struct Stop {
 }
 
 impl Pass {
+    #[inline]
     pub(super) fn new(epoch: u64) -> Self {
         Self { epoch, stop: None }
     }
 
     /// The pass over the `index`th of the datasets that a step goes through in this one.
+    #[inline]
     pub(super) fn inner(&self, index: u64) -> Self {
         Self { epoch: self.rng(index).bits(), stop: self.stop.clone() }
     }
 
+    #[inline]
     pub(super) fn rng(&self, seed: u64) -> Rng {
         // Hashing the seed first keeps (seed, epoch + 1) apart from (seed + 1, epoch).
         Rng::new(Rng::new(seed).bits() ^ self.epoch)
@@ -44,11 +47,13 @@ impl Pass {
 #[cfg(feature = "std")]
 impl Pass {
     /// This pass, with a stop of its own.
+    #[inline]
     pub(super) fn stoppable(&self) -> Self {
         let stop = Stop { raised: AtomicBool::new(false), outer: self.clone() };
         Self { epoch: self.epoch, stop: Some(Arc::new(stop)) }
     }
 
+    #[inline]
     pub(super) fn stop(&self) {
         if let Some(stop) = &self.stop {
             stop.raised.store(true, Ordering::Relaxed);

@@ -95,12 +95,14 @@ impl Dataset<i64> {
     /// assert!(Dataset::range(2..5).iter().flatten().eq([2, 3, 4]));
     /// assert!(Dataset::range_by(6, 0, -2).iter().flatten().eq([6, 4, 2]));
     /// ```
+    #[inline]
     pub fn range(range: Range<i64>) -> Self {
         Self::range_by(range.start, range.end, 1)
     }
 
     /// The numbers from `start` towards `stop`, which is left out, `step` apart. A step of 0 gives
     /// an `Err` item.
+    #[inline]
     pub fn range_by(start: i64, stop: i64, step: i64) -> Self {
         if step == 0 {
             return Self::refused("range", "the step must not be 0");

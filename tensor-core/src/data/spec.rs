@@ -45,6 +45,7 @@ pub enum TensorKind {
 
 /// Prints as `float32 (None, 2)`.
 impl fmt::Display for TensorSpec {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.kind {
             TensorKind::Dense => "",
@@ -58,12 +59,14 @@ impl fmt::Display for TensorSpec {
 impl Nest<TensorSpec> {
     /// The shape of each tensor.
     #[must_use]
+    #[inline]
     pub fn shapes(&self) -> Nest<PartialShape> {
         self.map(|spec| spec.shape.clone())
     }
 
     /// The element type of each tensor.
     #[must_use]
+    #[inline]
     pub fn dtypes(&self) -> Nest<DType> {
         self.map(|spec| spec.dtype)
     }
@@ -113,6 +116,7 @@ impl<E: HasSpec> fmt::Debug for Dataset<E> {
     }
 }
 
+#[inline]
 pub(super) fn leaf(kind: TensorKind, dtype: DType, shape: PartialShape) -> Nest<TensorSpec> {
     Nest::Leaf(TensorSpec { dtype, shape, kind })
 }
@@ -122,6 +126,7 @@ fn dense<T: Element, S: Shape>() -> Nest<TensorSpec> {
 }
 
 /// The spec of a derived struct with these fields.
+#[inline]
 pub fn struct_spec(name: &'static str, fields: &[(&str, Nest<TensorSpec>)]) -> Nest<TensorSpec> {
     Nest::Struct(name, fields.iter().map(|(key, spec)| ((*key).into(), spec.clone())).collect())
 }

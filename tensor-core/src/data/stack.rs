@@ -41,6 +41,7 @@ impl<T: Element, S: Shape, K: Storage, B: Dim, P: Pads<T, S>> Combine<B, P>
 }
 
 /// The sizes of a batch of tensors with these sizes.
+#[inline]
 pub(super) fn batch_sizes(
     parts: &mut dyn ExactSizeIterator<Item = &[usize]>,
     padded: bool,

@@ -11,6 +11,7 @@ use crate::sync::Arc;
 pub(super) type AnyError = Box<dyn core::error::Error + Send + Sync>;
 
 /// The library's own error unchanged, or another as the source of one of this kind.
+#[inline]
 pub(super) fn adopt_error(kind: ErrorKind, error: AnyError) -> Error {
     match error.downcast() {
         Ok(own) => *own,

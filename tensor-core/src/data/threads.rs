@@ -93,6 +93,7 @@ struct Crew {
 }
 
 impl Crew {
+    #[inline]
     fn new(pass: &Pass) -> Self {
         Self { pass: pass.stoppable(), threads: Vec::new() }
     }
@@ -111,6 +112,7 @@ impl Crew {
 }
 
 impl Drop for Crew {
+    #[inline]
     fn drop(&mut self) {
         self.pass.stop();
         for thread in self.threads.drain(..) {

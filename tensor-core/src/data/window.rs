@@ -23,27 +23,32 @@ pub struct Windowing {
 
 impl Windowing {
     /// Windows of `size` neighbouring elements, each starting where the last ended.
+    #[inline]
     pub fn new(size: usize) -> Self {
         Self { size, shift: size, stride: 1, drop_remainder: false }
     }
 
     /// Starts each window `shift` elements after the start of the last.
+    #[inline]
     pub fn shift(self, shift: usize) -> Self {
         Self { shift, ..self }
     }
 
     /// Takes every `stride`th element into a window.
+    #[inline]
     pub fn stride(self, stride: usize) -> Self {
         Self { stride, ..self }
     }
 
     /// Drops the last windows, which fall short of the size.
+    #[inline]
     pub fn drop_remainder(self) -> Self {
         Self { drop_remainder: true, ..self }
     }
 }
 
 impl From<usize> for Windowing {
+    #[inline]
     fn from(size: usize) -> Self {
         Self::new(size)
     }

@@ -63,6 +63,7 @@ pub(super) fn backward<W: Wide>(loss: &Node, sources: usize) -> Result<Vec<Optio
     Ok(gradients.map(|gradient| Some(gradient?.parts().value())).collect())
 }
 
+#[inline]
 fn tracked_inputs(node: &Node) -> impl Iterator<Item = &Node> {
     node.inputs.iter().filter_map(|input| match input {
         Input::Tracked(trail) => Some(&**trail),

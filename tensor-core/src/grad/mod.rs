@@ -171,6 +171,7 @@ impl Mapper for Gradients {
     }
 }
 
+#[inline]
 fn differentiate(
     recording: &Recording,
     loss: Option<&Node>,

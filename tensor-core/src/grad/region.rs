@@ -17,6 +17,7 @@ pub(super) struct Region {
 
 impl Region {
     /// All of a row-major tensor with these sizes.
+    #[inline]
     pub(super) fn whole(sizes: &[usize]) -> Self {
         let mut strides = AxisVec::filled(0, sizes.len());
         row_major(sizes, &mut strides);
@@ -24,6 +25,7 @@ impl Region {
     }
 
     /// What `items` select from a row-major tensor with these sizes.
+    #[inline]
     pub(super) fn sliced(whole: &[usize], items: &[SliceItem]) -> Result<Self> {
         let plan = Plan::new("gradient", items, whole)?;
         let (mut sizes, mut strides) =
@@ -39,6 +41,7 @@ impl Region {
     }
 
     /// `len` entries of `axis`, from `start`.
+    #[inline]
     pub(super) fn narrowed(mut self, axis: usize, start: usize, len: usize) -> Self {
         self.offset = self.offset.wrapping_add_signed(self.strides[axis] * start as isize);
         self.sizes[axis] = len;
@@ -46,6 +49,7 @@ impl Region {
     }
 
     /// The entry `index` of `axis`, without that axis.
+    #[inline]
     pub(super) fn entry(self, axis: usize, index: usize) -> Self {
         let mut entry = self.narrowed(axis, index, 1);
         entry.sizes.remove(axis);
@@ -53,6 +57,7 @@ impl Region {
         entry
     }
 
+    #[inline]
     pub(super) fn reversed(self, axis: usize) -> Self {
         let len = self.sizes[axis];
         let mut reversed = self.narrowed(axis, len.saturating_sub(1), len);
@@ -65,6 +70,7 @@ impl Region {
         x.restrided("gradient", self.offset, &self.sizes, &self.strides)
     }
 
+    #[inline]
     pub(super) fn positions(&self) -> Positions {
         Positions::new(self.offset, &self.sizes, &self.strides)
     }

@@ -77,6 +77,7 @@ pub(super) fn permuted<T: Element>(x: &Array<T>, order: &[usize]) -> Result<Arra
 }
 
 /// The permutation that undoes `order`.
+#[inline]
 pub(super) fn inverse(order: &[usize]) -> AxisVec<usize> {
     let mut inverse = AxisVec::filled(0, order.len());
     order.iter().enumerate().for_each(|(to, &from)| inverse[from] = to);

@@ -17,6 +17,7 @@ pub(super) struct Port {
     pub(super) ty: Type,
 }
 
+#[inline]
 pub(super) fn build(inputs: &[(String, Trail)], outputs: &[Port]) -> Graph {
     let mut graph = Builder::default();
     for (name, trail) in inputs {
@@ -38,6 +39,7 @@ pub(super) fn build(inputs: &[(String, Trail)], outputs: &[Port]) -> Graph {
 }
 
 /// The nodes that the outputs need, in the order in which they ran.
+#[inline]
 fn reached(outputs: &[Port]) -> impl Iterator<Item = &record::Node> {
     let mut found = BTreeMap::new();
     let mut pending: Vec<&Input> = outputs.iter().map(|port| &port.source).collect();
@@ -64,6 +66,7 @@ struct Builder {
 }
 
 impl Builder {
+    #[inline]
     fn reserve(&mut self, mut name: String) -> String {
         while !self.names.insert(name.clone()) {
             name.push('_');
@@ -71,6 +74,7 @@ impl Builder {
         name
     }
 
+    #[inline]
     fn numbered(&mut self, prefix: &'static str) -> String {
         let count = self.counts.entry(prefix).or_default();
         let name = format!("{prefix}{count}");
@@ -78,11 +82,13 @@ impl Builder {
         self.reserve(name)
     }
 
+    #[inline]
     fn push(&mut self, name: String, kind: Kind, operands: Vec<usize>, ty: Type) -> usize {
         self.nodes.push(Node { name, kind, operands, ty, group: None });
         self.nodes.len() - 1
     }
 
+    #[inline]
     fn recorded(&mut self, node: &record::Node, name: String, kind: Kind, operands: Vec<usize>) {
         let ty = Type::new(node.value.dtype, node.dims, &node.value.sizes);
         let position = self.push(name, kind, operands, ty);
@@ -93,6 +99,7 @@ impl Builder {
         }
     }
 
+    #[inline]
     fn operand(&mut self, input: &Input) -> usize {
         match input {
             Input::Tracked(trail) => self.positions[&trail.order],
@@ -101,6 +108,7 @@ impl Builder {
     }
 
     /// A transposed weight is stored as it lies in memory, so that tied weights are stored once.
+    #[inline]
     fn captured(&mut self, value: &Value) -> usize {
         let (constant, order) = Constant::new(value);
         let stored = self.constants.get(&constant).copied().unwrap_or_else(|| {

@@ -29,6 +29,7 @@ pub(super) struct Constant {
 
 impl Constant {
     /// The elements of `value`, and the order of their axes that gives `value` again.
+    #[inline]
     pub(super) fn new(value: &Value) -> (Self, AxisVec<usize>) {
         macro_rules! by_type {
             ($($real:ident $r:ty),*; $($complex:ident $c:ty),*) => {
@@ -65,6 +66,7 @@ impl Constant {
 
 /// Calls `each` with every element's position, outermost axis in memory first. Returns the sizes
 /// in that order, and the place of each axis among them.
+#[inline]
 fn visit(
     offset: usize,
     sizes: &[usize],

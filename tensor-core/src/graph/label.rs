@@ -18,6 +18,7 @@ pub(super) struct Label {
 }
 
 impl Label {
+    #[inline]
     pub(super) fn of(op: &Op) -> Self {
         let plain = |name| Self { name, arguments: None };
         let with = |name, arguments| Self { name, arguments: Some(arguments) };
@@ -93,6 +94,7 @@ impl Label {
 }
 
 /// The axes whose flag is set.
+#[inline]
 pub(super) fn flagged(axes: &[bool]) -> Vec<usize> {
     (0..axes.len()).filter(|&axis| axes[axis]).collect()
 }
@@ -101,6 +103,7 @@ fn list<X>(entries: &[X], show: fn(&X) -> String) -> String {
     format!("[{}]", entries.iter().map(show).collect::<Vec<_>>().join(", "))
 }
 
+#[inline]
 fn size(size: &Size) -> String {
     match size {
         Size::Fixed(size) => size.to_string(),
@@ -109,6 +112,7 @@ fn size(size: &Size) -> String {
     }
 }
 
+#[inline]
 fn slice_item(item: &SliceItem) -> String {
     let bound = |bound: Option<isize>| bound.map(|bound| bound.to_string()).unwrap_or_default();
     match *item {
@@ -123,6 +127,7 @@ fn slice_item(item: &SliceItem) -> String {
     }
 }
 
+#[inline]
 fn sliding(Window { kernel, strides, dilations, .. }: &Window, same: bool) -> String {
     let dilated =
         if *dilations == [1, 1] { String::new() } else { format!(", dilations={dilations:?}") };

@@ -71,11 +71,13 @@ struct Type {
 
 impl Type {
     /// An `AnyShape` keeps the rank that it was traced with, and leaves every size open.
+    #[inline]
     fn new(dtype: DType, dims: Option<&[DimInfo]>, sizes: &[usize]) -> Self {
         let open = || alloc::vec![DimInfo { size: None, name: None }; sizes.len()];
         Self { dtype, dims: dims.map_or_else(open, <[_]>::to_vec), sizes: sizes.to_vec() }
     }
 
+    #[inline]
     fn fixed(dtype: DType, sizes: &[usize]) -> Self {
         let dims = sizes.iter().map(|&size| DimInfo { size: Some(size), name: None }).collect();
         Self { dtype, dims, sizes: sizes.to_vec() }

@@ -9,6 +9,7 @@ use super::label::Label;
 use super::{Constant, Graph, Kind, Node, Type};
 
 impl fmt::Display for Type {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let axes = self.dims.iter().map(|dim| match (dim.name, dim.size) {
             (Some(name), Some(size)) => format!("{name}={size}"),
@@ -22,6 +23,7 @@ impl fmt::Display for Type {
 
 impl Node {
     /// The value of a scalar constant, which is shown where it is used and not as a node.
+    #[inline]
     fn literal(&self) -> Option<&str> {
         match &self.kind {
             Kind::Constant(Constant { literal, .. }) => literal.as_deref(),
@@ -31,11 +33,13 @@ impl Node {
 }
 
 impl Graph {
+    #[inline]
     fn mention(&self, node: usize) -> &str {
         self.nodes[node].literal().unwrap_or(&self.nodes[node].name)
     }
 
     /// What stands after a node's `=`.
+    #[inline]
     fn definition(&self, node: &Node) -> String {
         let Label { name, arguments } = match &node.kind {
             Kind::Input => return "input".into(),
@@ -47,6 +51,7 @@ impl Graph {
         format!("{name}({})", all.join(", "))
     }
 
+    #[inline]
     fn shown(&self) -> impl Iterator<Item = (usize, &Node)> {
         self.nodes.iter().enumerate().filter(|(_, node)| node.literal().is_none())
     }
@@ -61,12 +66,14 @@ impl Graph {
     /// # Ok::<(), tensor_core::Error>(())
     /// ```
     #[must_use]
+    #[inline]
     pub fn to_dot(&self) -> String {
         let mut dot = String::new();
         self.write_dot(&mut dot).expect("a `String` takes any text");
         dot
     }
 
+    #[inline]
     fn write_dot(&self, dot: &mut String) -> fmt::Result {
         let label = |name: &str, definition: &str, ty: &Type| {
             let text = format!("{name} = {definition}\n{ty}");
@@ -113,6 +120,7 @@ impl Graph {
 
 /// One line for each node, and then one for each output.
 impl fmt::Display for Graph {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (_, node) in self.shown() {
             write!(f, "{}: {} = {}", node.name, node.ty, self.definition(node))?;
@@ -128,6 +136,7 @@ impl fmt::Display for Graph {
 }
 
 impl fmt::Debug for Graph {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

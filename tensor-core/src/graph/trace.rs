@@ -51,6 +51,7 @@ pub fn trace<I: Module, O: Structure>(inputs: &I, function: impl FnOnce(&I) -> O
 }
 
 /// `input` for a lone tensor, `input_1` for a part of a tuple, and a field by its own name.
+#[inline]
 fn port_name(role: &str, path: &Path<'_>) -> String {
     match path.to_string() {
         path if path.is_empty() => role.into(),
@@ -75,12 +76,14 @@ impl Mapper for Tracer {
 
 /// The symbols hold trails, which would otherwise outlive a function that panics.
 impl Drop for Tracer {
+    #[inline]
     fn drop(&mut self) {
         Symbol::release::<()>(self.session.0.serial);
     }
 }
 
 impl Tracer {
+    #[inline]
     fn finish(self, outputs: &[Port]) -> Result<Graph> {
         match self.escape() {
             Some(why) => Err(Error::message(ErrorKind::Record, format_args!("trace: {why}"))),
@@ -92,6 +95,7 @@ impl Tracer {
     }
 
     /// What left the trace, if anything did.
+    #[inline]
     fn escape(&self) -> Option<String> {
         let recording = &self.session.0;
         if let Some(culprit) = recording.culprit.get() {
@@ -110,6 +114,7 @@ impl Tracer {
         Some(explain(escape, "a traced tensor"))
     }
 
+    #[inline]
     fn describe(&self, op: &Op, order: usize, ty: &Type) -> String {
         match self.inputs.iter().find(|(_, trail)| trail.order == order) {
             Some((name, _)) => format!("`{name}` ({ty})"),
@@ -121,6 +126,7 @@ impl Tracer {
 const KEEP_OPEN: &str = "a graph keeps a size open only as a dim from `dims()` given to `reshape`, \
     `broadcast_to` or `full_of`, as a `-1`, or through a `_like` operation";
 
+#[inline]
 fn explain(escape: Escape, tensor: &str) -> String {
     match escape {
         Escape::Value => format!(

@@ -1,9 +1,9 @@
-//! The f32 and f64 kernels that are compiled in this crate.
+//! The f32 and f64 kernels that a debug build compiles in this crate.
 //!
 //! rustc links to an `#[inline(never)]` generic function that a dependency has already compiled,
 //! and does not compile it again. So naming the common kernels here gives them this crate's
 //! `opt-level` in a debug build of its user. The linker drops those that a program does not call.
-//! Each name adds to every clean build, so the list is short.
+//! A release build optimises its user's crate too, and compiles there only the kernels that it calls.
 
 use core::hint::black_box;
 

@@ -26,7 +26,7 @@ pub(crate) fn unary<T: Element, F: UnaryFn<T>>(
     out: &mut Output<'_, F::Out>,
     x: Strided<'_, T>,
 ) {
-    #[cfg(not(target_os = "none"))]
+    #[cfg(all(debug_assertions, not(target_os = "none")))]
     super::instances::keep();
     walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
 }

@@ -9,7 +9,7 @@ pub(crate) mod copy;
 pub(crate) mod derivatives;
 pub(crate) mod functions;
 pub(crate) mod gather;
-#[cfg(not(target_os = "none"))]
+#[cfg(all(debug_assertions, not(target_os = "none")))]
 mod instances;
 pub(crate) mod isa;
 pub(crate) mod join;

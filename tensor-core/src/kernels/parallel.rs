@@ -20,7 +20,7 @@ pub(crate) fn piece_len(len: usize, cost: usize) -> usize {
 /// Runs `task(0)` to `task(count - 1)`, in any order.
 pub(crate) fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "parallel")]
-    if count > 1 && rayon::current_num_threads() > 1 {
+    if count > 1 && rayon_core::current_num_threads() > 1 {
         return halve(0..count, task);
     }
     (0..count).for_each(task);
@@ -32,7 +32,7 @@ fn halve(range: core::ops::Range<usize>, task: &(dyn Fn(usize) + Sync)) {
         return task(range.start);
     }
     let middle = range.start + range.len() / 2;
-    rayon::join(|| halve(range.start..middle, task), || halve(middle..range.end, task));
+    rayon_core::join(|| halve(range.start..middle, task), || halve(middle..range.end, task));
 }
 
 /// Runs `task` on each `chunk` values (the last may be fewer), with the index of the first.
@@ -70,7 +70,7 @@ pub(crate) fn split<T: Send>(values: &mut [T], cost: usize, task: impl Fn(usize,
 /// The threads that share tasks, for kernels whose result is the same however it is cut.
 pub(crate) fn threads() -> usize {
     #[cfg(feature = "parallel")]
-    return rayon::current_num_threads();
+    return rayon_core::current_num_threads();
     #[cfg(not(feature = "parallel"))]
     1
 }

@@ -14,6 +14,7 @@ fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, Any
     x.to_tensor().into_shape()
 }
 
+#[inline]
 fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize]) -> Result<()> {
     if predictions == targets {
         return Ok(());

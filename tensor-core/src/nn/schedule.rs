@@ -26,6 +26,7 @@ impl Schedule {
 
     /// Half a cosine wave from `initial` down to 0, which it reaches after `steps`.
     #[must_use]
+    #[inline]
     pub fn cosine(initial: f64, steps: u64) -> Self {
         Self::new(move |step| match step < steps {
             true => initial * 0.5 * (1.0 + libm::cos(PI * step as f64 / steps as f64)),
@@ -35,12 +36,14 @@ impl Schedule {
 
     /// A smooth decay from `initial`, by `factor` in every so many `steps`.
     #[must_use]
+    #[inline]
     pub fn exponential(initial: f64, factor: f64, steps: u64) -> Self {
         Self::new(move |step| initial * libm::pow(factor, step as f64 / steps as f64))
     }
 
     /// This schedule after `steps` more that rise evenly to its first rate.
     #[must_use]
+    #[inline]
     pub fn warmup(self, steps: u64) -> Self {
         Self::new(move |step| match step.checked_sub(steps) {
             Some(later) => self.at(later),
@@ -50,18 +53,21 @@ impl Schedule {
 
     /// The rate at `step`.
     #[must_use]
+    #[inline]
     pub fn at(&self, step: u64) -> f64 {
         self.0(step)
     }
 }
 
 impl From<f64> for Schedule {
+    #[inline]
     fn from(rate: f64) -> Self {
         Self::new(move |_| rate)
     }
 }
 
 impl fmt::Debug for Schedule {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Schedule").field("first", &self.at(0)).finish_non_exhaustive()
     }

@@ -128,6 +128,7 @@ impl<T: Element> Nested<T> {
     }
 }
 
+#[inline]
 fn checked_splits(operation: &'static str, lengths: &[i64], values: usize) -> Result<Splits> {
     if let Some(row) = lengths.iter().position(|&length| length < 0) {
         return Err(Error::new(ErrorKind::Value, operation, "row {} has the negative length {}")

@@ -23,6 +23,7 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     /// Some rows of the level that `splits[level]` cuts.
+    #[inline]
     fn array(&self, level: usize, rows: Range<usize>) -> String {
         let mut sizes = alloc::vec![rows.len()];
         sizes.extend(self.uniform[level..].iter().map_while(|length| *length));
@@ -42,12 +43,14 @@ impl Printer<'_> {
     }
 }
 
+#[inline]
 fn empty(sizes: &[usize]) -> String {
     let rows: Vec<String> = (0..sizes[0]).map(|_| empty(&sizes[1..])).collect();
     format!("[{}]", rows.join(", "))
 }
 
 /// The words from `start` on as a dense array, inside `indent` brackets with its own.
+#[inline]
 fn block(
     sizes: &[usize],
     start: usize,
@@ -73,6 +76,7 @@ fn block(
 }
 
 /// Words, each of one or more lines, side by side as far as the width allows.
+#[inline]
 fn wrapped(words: &[String], indent: usize) -> String {
     let mut text = String::new();
     let mut column = indent;

@@ -24,15 +24,18 @@ pub(crate) fn splits_of(lengths: impl IntoIterator<Item = usize>) -> Splits {
     core::iter::once(0).chain(ends).collect::<Vec<_>>().into()
 }
 
+#[inline]
 pub(crate) fn spans(splits: &[usize]) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
     splits.windows(2).map(|pair| pair[0]..pair[1])
 }
 
+#[inline]
 pub(crate) fn lengths(splits: &[usize]) -> impl ExactSizeIterator<Item = usize> + Clone {
     spans(splits).map(|span| span.len())
 }
 
 /// The length that all the rows have, if there are any and they agree.
+#[inline]
 pub(crate) fn common_length(splits: &[usize]) -> Option<usize> {
     let first = lengths(splits).next()?;
     lengths(splits).all(|length| length == first).then_some(first)

@@ -26,6 +26,7 @@ struct Plan {
 
 impl Plan {
     /// `levels` has the splits of axis 0, as one row, and then those of each ragged axis.
+    #[inline]
     fn new(
         levels: &[&[usize]],
         inner: &[usize],

@@ -139,6 +139,7 @@ impl<T: Element> Nested<T> {
 }
 
 /// What `item` selects from each of `rows`, as positions in the next level.
+#[inline]
 fn runs(
     operation: &'static str,
     item: SliceItem,

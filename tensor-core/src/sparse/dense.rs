@@ -11,6 +11,7 @@ use crate::tensor::{IntoTensor, Tensor, lend, record};
 
 impl Indices {
     /// The indices of the elements at these places in row-major order.
+    #[inline]
     fn of_places(places: &[usize], sizes: &[usize]) -> Self {
         let mut flat = alloc::vec![0; places.len() * sizes.len()];
         for (index, &place) in flat.chunks_mut(sizes.len().max(1)).zip(places) {
@@ -23,12 +24,14 @@ impl Indices {
     }
 
     /// Each entry's place in row-major order. The number of elements must be known not to overflow.
+    #[inline]
     pub(super) fn places(&self) -> impl Iterator<Item = usize> {
         self.iter().map(|index| {
             index.iter().zip(&*self.sizes).fold(0, |place, (&at, size)| place * size + at as usize)
         })
     }
 
+    #[inline]
     fn check_order(&self) -> Result<()> {
         for (before, (previous, index)) in self.iter().zip(self.iter().skip(1)).enumerate() {
             let template = match previous.cmp(index) {

@@ -67,6 +67,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
 }
 
 /// The sizes of the product, and its number of columns.
+#[inline]
 fn result_sizes(sparse: &[usize], dense: &[usize]) -> Result<(AxisVec<usize>, usize)> {
     let refuse = |why| Error::new(ErrorKind::Shape, "matmul", why).shape(sparse).shape(dense);
     let (&[rows, inner], Some(&last)) = (sparse, dense.last()) else {

@@ -50,11 +50,13 @@ struct Indices {
 
 impl Indices {
     /// `flat` holds `count` indices that are known to be in range.
+    #[inline]
     fn trusted(flat: Vec<i64>, count: usize, sizes: &[usize]) -> Self {
         let table = or_panic(Tensor::adopt("sparse", &[count, sizes.len()], flat.into()));
         Self { table, sizes: AnyShape::from_sizes(sizes) }
     }
 
+    #[inline]
     fn checked(flat: Vec<i64>, count: usize, sizes: &[usize]) -> Result<Self> {
         if sizes.iter().any(|&size| i64::try_from(size).is_err()) {
             return Err(too_large("Sparse::new", sizes));
@@ -71,18 +73,22 @@ impl Indices {
         Ok(indices)
     }
 
+    #[inline]
     fn count(&self) -> usize {
         self.table.sizes()[0]
     }
 
+    #[inline]
     fn flat(&self) -> &[i64] {
         self.table.strided().as_slice().expect("the table is contiguous")
     }
 
+    #[inline]
     fn get(&self, entry: usize) -> &[i64] {
         &self.flat()[entry * self.sizes.len()..][..self.sizes.len()]
     }
 
+    #[inline]
     fn iter(&self) -> impl ExactSizeIterator<Item = &[i64]> + Clone {
         let (flat, rank) = (self.flat(), self.sizes.len());
         (0..self.count()).map(move |entry| &flat[entry * rank..][..rank])

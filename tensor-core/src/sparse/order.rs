@@ -12,18 +12,21 @@ use crate::tensor::{IntoTensor, Tensor, record};
 
 impl Indices {
     /// The entries in row-major order of their indices. Repeated ones keep their order.
+    #[inline]
     fn sorted_entries(&self) -> Vec<usize> {
         let mut entries: Vec<(&[i64], usize)> = self.iter().zip(0..).collect();
         entries.sort();
         entries.into_iter().map(|(_, entry)| entry).collect()
     }
 
+    #[inline]
     fn select(&self, entries: &[usize]) -> Self {
         let flat = entries.iter().flat_map(|&entry| self.get(entry)).copied().collect();
         Self::trusted(flat, entries.len(), &self.sizes)
     }
 
     /// The indices with axis `i` taken from `axes[i]`, or of size 1 where that is `None`.
+    #[inline]
     pub(super) fn with_axes(&self, axes: &[Option<usize>]) -> Self {
         let sizes: Vec<usize> =
             axes.iter().map(|axis| axis.map_or(1, |at| self.sizes[at])).collect();
@@ -33,6 +36,7 @@ impl Indices {
     }
 
     /// The distinct indices in order, and for each entry which of them it has.
+    #[inline]
     fn distinct(&self) -> (Self, Vec<usize>) {
         let (mut firsts, mut targets) = (Vec::new(), alloc::vec![0; self.count()]);
         for run in self.sorted_entries().chunk_by(|&a, &b| self.get(a) == self.get(b)) {

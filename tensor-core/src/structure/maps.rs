@@ -24,6 +24,7 @@ pub(crate) fn by_key<K: Ord, X>(entries: impl IntoIterator<Item = (K, X)>) -> Ve
     entries
 }
 
+#[inline]
 pub(crate) fn lone_key(path: &Path<'_>, key: &dyn Display) -> Error {
     unlike(path, format_args!("one has the key `{key}` and another does not"))
 }

@@ -113,6 +113,7 @@ pub(super) fn keys_under<'s>(
     }))
 }
 
+#[inline]
 pub(super) fn first_step(key: &str) -> &str {
     key.split_once('.').map_or(key, |(first, _)| first)
 }

@@ -43,6 +43,7 @@ impl Path<'_> {
     }
 
     /// The last field, position or key.
+    #[inline]
     pub(crate) fn last(&self) -> &dyn Display {
         match &self.step {
             Step::Field(name) => name,
@@ -52,21 +53,25 @@ impl Path<'_> {
     }
 
     /// The number of steps from the root.
+    #[inline]
     pub(super) fn depth(&self) -> usize {
         core::iter::successors(self.parent, |path| path.parent).count()
     }
 
+    #[inline]
     fn adds_nothing(&self) -> bool {
         matches!(self.step, Step::Field(""))
     }
 
     /// Whether this path prints as nothing.
+    #[inline]
     pub(crate) fn is_root(&self) -> bool {
         self.adds_nothing() && self.parent.is_none_or(Path::is_root)
     }
 }
 
 impl Display for Path<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(parent) = self.parent.filter(|parent| !parent.is_root()) {
             write!(f, "{parent}{}", if self.adds_nothing() { "" } else { "." })?;
@@ -76,6 +81,7 @@ impl Display for Path<'_> {
 }
 
 impl fmt::Debug for Path<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "`{self}`")
     }

@@ -80,6 +80,7 @@ macro_rules! list {
 list!([] Vec<X>, |len, item| (0..len).map(item).collect());
 list!([const N: usize] [X; N], |_, item| core::array::from_fn(item));
 
+#[inline]
 pub(crate) fn same_len(path: &Path<'_>, a: usize, b: usize) -> Result<()> {
     if a == b {
         return Ok(());

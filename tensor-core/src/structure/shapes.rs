@@ -24,6 +24,7 @@ impl PartialShape {
 
     /// The size of each axis, or `None` if the rank is unknown.
     #[must_use]
+    #[inline]
     pub fn sizes(&self) -> Option<&[Option<usize>]> {
         self.0.as_deref()
     }
@@ -42,6 +43,7 @@ impl FromIterator<usize> for PartialShape {
 }
 
 impl fmt::Display for PartialShape {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(sizes) = self.sizes() else { return f.write_str("<unknown>") };
         write_tuple(f, sizes.iter().map(|size| size.map_or("None".into(), |it| it.to_string())))
@@ -75,12 +77,14 @@ pub fn to_shape(structure: &(impl Structure + ?Sized)) -> Nest<PartialShape> {
 impl Nest<PartialShape> {
     /// These shapes with a new first axis of unknown size.
     #[must_use]
+    #[inline]
     pub fn add_batch(&self) -> Self {
         self.map(|shape| PartialShape(shape.sizes().map(|sizes| [&[None], sizes].concat())))
     }
 
     /// These shapes if `exact`, and otherwise their ranks alone, with every size unknown.
     #[must_use]
+    #[inline]
     pub fn exact_shape(&self, exact: bool) -> Self {
         let sizes = |sizes: &[Option<usize>]| sizes.iter().map(|it| it.filter(|_| exact)).collect();
         self.map(|shape| PartialShape(shape.sizes().map(sizes)))
@@ -104,14 +108,17 @@ impl Visitor for Shapes {
         self.other(path, tensor.shape().iter().copied().collect());
     }
 
+    #[inline]
     fn other(&mut self, path: &Path<'_>, shape: PartialShape) {
         self.parts.push((path.last().to_string(), Nest::Leaf(shape)));
     }
 
+    #[inline]
     fn enter(&mut self, path: &Path<'_>, container: Container) {
         self.open.push((path.last().to_string(), container, self.parts.len()));
     }
 
+    #[inline]
     fn leave(&mut self) {
         let Some((name, container, start)) = self.open.pop() else { return };
         let entries = self.parts.split_off(start).into_iter();

@@ -90,6 +90,7 @@ mod traced {
     /// An extent, with the tensor whose axis it names.
     type Source = (Extent, Option<Trail>);
 
+    #[inline]
     fn is_traced(trail: &Trail) -> bool {
         trail.recording.purpose == Purpose::Trace && trail.recording.is_open()
     }
@@ -130,6 +131,7 @@ mod traced {
     }
 
     #[cold]
+    #[inline]
     pub(super) fn symbols(trail: &Trail, dims: Option<&[DimInfo]>) -> [Symbol; 6] {
         let mut symbols = [Symbol::NONE; 6];
         match dims {
@@ -146,6 +148,7 @@ mod traced {
     }
 
     #[cold]
+    #[inline]
     pub(super) fn sources(origins: Origins, rank: usize) -> Vec<Source> {
         let source = |axis: usize| match origins.symbols.get(axis).and_then(|own| own.origin()) {
             Some((trail, axis)) => (Extent::Axis(axis), Some(trail)),
@@ -155,6 +158,7 @@ mod traced {
         (0..rank).map(source).collect()
     }
 
+    #[inline]
     fn shaped(
         how: Shaping,
         operand: &dyn Recordable,

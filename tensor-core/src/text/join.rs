@@ -38,6 +38,7 @@ fn erased(part: impl IntoTensor<ByteString>) -> Strings {
     part.into_tensor().to_tensor().into_shape()
 }
 
+#[inline]
 fn join_all(parts: &[Strings], separator: &[u8]) -> Result<Strings> {
     if parts.is_empty() {
         return Err(Error::new(ErrorKind::Value, "join", "there are no parts to join"));

@@ -27,6 +27,7 @@ fn exactly<W: Real, T: Real>(value: W) -> Option<T> {
 }
 
 /// A float as C writes it in base 16, such as `0x58` or `-0x1.8p3`.
+#[inline]
 fn hexadecimal(text: &str) -> Option<f64> {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let rest = unsigned.strip_prefix("0x").or_else(|| unsigned.strip_prefix("0X"))?;

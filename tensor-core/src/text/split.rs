@@ -9,14 +9,17 @@ use crate::ragged::shape::typed;
 use crate::ragged::{MaybeRagged, Ragged, RaggedShape};
 
 /// C's `isspace`, which unlike `u8::is_ascii_whitespace` includes the vertical tab.
+#[inline]
 pub(super) fn is_space(byte: &u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
+#[inline]
 pub(super) fn skip_spaces(text: &[u8]) -> &[u8] {
     &text[text.iter().take_while(|byte| is_space(byte)).count()..]
 }
 
+#[inline]
 fn split_words(text: &[u8], mut splits: usize, words: &mut Vec<ByteString>) {
     // TensorFlow leaves a string whole, spaces and all, when no split is allowed.
     if splits == 0 {
@@ -31,6 +34,7 @@ fn split_words(text: &[u8], mut splits: usize, words: &mut Vec<ByteString>) {
     }
 }
 
+#[inline]
 fn split(mut text: &[u8], separator: &[u8], splits: usize, pieces: &mut Vec<ByteString>) {
     if separator.is_empty() {
         return split_words(text, splits, pieces);

@@ -28,6 +28,7 @@ pub enum OnInvalid {
     Fail,
 }
 
+#[inline]
 fn decode(text: &[u8], invalid: OnInvalid, codes: &mut Vec<i32>) -> Result<(), &'static str> {
     for chunk in text.utf8_chunks() {
         codes.extend(chunk.valid().chars().map(|character| character as i32));
@@ -42,6 +43,7 @@ fn decode(text: &[u8], invalid: OnInvalid, codes: &mut Vec<i32>) -> Result<(), &
 }
 
 impl Nested<ByteString> {
+    #[inline]
     fn measure(&self, length: fn(&[u8]) -> usize) -> Result<Nested<i32>> {
         self.map_strings("length", |text| i32::try_from(length(text)).map_err(|_| "is too long"))
     }
@@ -49,6 +51,7 @@ impl Nested<ByteString> {
 
 impl Nested<i32> {
     /// One string for each row of the last axis.
+    #[inline]
     fn encode(&self, invalid: OnInvalid) -> Result<Nested<ByteString>> {
         escape!(self.values, Value);
         let codes = self.values.elements_in_order();

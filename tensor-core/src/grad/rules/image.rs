@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::kernels::window::Window;
 use crate::kernels::{Isa, conv, pool, resize};
 
+#[inline]
 fn four(sizes: &[usize]) -> [usize; 4] {
     sizes.try_into().expect("images and filters have rank 4")
 }

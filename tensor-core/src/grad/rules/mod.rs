@@ -74,6 +74,7 @@ pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> 
 }
 
 /// What to call an operation that has no gradient.
+#[inline]
 pub(super) fn name(node: &Node) -> String {
     let from = node.inputs[0].value().dtype;
     match node.op {

@@ -33,6 +33,7 @@ pub(super) fn reduction<W: Wide>(
 }
 
 /// `sizes` with 1 for each of `axes`.
+#[inline]
 fn kept(sizes: &[usize], axes: &[bool]) -> AxisVec<usize> {
     sizes.iter().zip(axes).map(|(&size, &reduced)| if reduced { 1 } else { size }).collect()
 }

@@ -200,7 +200,7 @@ fn the_number_of_threads_changes_no_bit() {
         let [a, b] = [[sizes[0], sizes[1]], [sizes[1], sizes[2]]]
             .map(|sizes| dense(rng, sizes, false, |rng| rng.uniform(-1.0, 1.0) as f32));
         let [alone, shared] = [1, 3].map(|threads| {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let pool = rayon_core::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             let product = |out: &mut super::Output<'_, f32>| {
                 matmul(Isa::best(), out, a.strided(), b.strided(), None);
             };

@@ -16,18 +16,21 @@ pub struct Mode(Option<Rng>);
 impl Mode {
     /// Training, with random numbers from `seed`.
     #[must_use]
+    #[inline]
     pub fn training(seed: u64) -> Self {
         Self(Some(Rng::new(seed)))
     }
 
     /// Inference or validation, in which nothing is random.
     #[must_use]
+    #[inline]
     pub fn inference() -> Self {
         Self(None)
     }
 
     /// The generator, in training.
     #[must_use]
+    #[inline]
     pub fn rng(&mut self) -> Option<&mut Rng> {
         self.0.as_mut()
     }
@@ -58,11 +61,13 @@ impl Dropout {
     /// Unless `rate` is at least 0 and less than 1.
     #[must_use]
     #[track_caller]
+    #[inline]
     pub fn new(rate: f64) -> Self {
         or_panic(Self::try_new(rate))
     }
 
     /// [`new`](Self::new) with its error returned.
+    #[inline]
     pub fn try_new(rate: f64) -> Result<Self> {
         let why = "the rate must be at least 0 and less than 1";
         match (0.0..1.0).contains(&rate) {

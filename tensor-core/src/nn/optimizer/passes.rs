@@ -48,11 +48,13 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
+    #[inline]
     pub(super) fn new(states: &'a [State], measures: bool) -> Self {
         Self { states: states.iter(), squares: measures.then_some(0.0), outcome: Ok(()) }
     }
 
     /// The norm, or 0 if it was not asked for.
+    #[inline]
     pub(super) fn finish(mut self) -> Result<f64> {
         self.outcome?;
         match self.states.next() {
@@ -61,6 +63,7 @@ impl<'a> Survey<'a> {
         }
     }
 
+    #[inline]
     fn check(
         &mut self,
         path: &Path<'_>,
@@ -81,6 +84,7 @@ impl<'a> Survey<'a> {
     }
 }
 
+#[inline]
 fn another_model(path: &dyn core::fmt::Display) -> Error {
     let message = format_args!(
         "step: the model differs at `{path}` from the one that this optimiser stepped before; each \

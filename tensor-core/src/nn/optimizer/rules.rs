@@ -42,6 +42,7 @@ impl Sgd {
     }
 
     /// Sets the share of each step that carries on into the next, from 0 to 1.
+    #[inline]
     pub fn momentum(self, momentum: f64) -> Self {
         Self { rule: Momentum(momentum), ..self }
     }
@@ -73,6 +74,7 @@ impl Settings for Momentum {
     type Descent = Velocity;
     const NAME: &'static str = "sgd";
 
+    #[inline]
     fn at(&self, _: u64, rate: f64) -> Result<Velocity, &'static str> {
         match (0.0..=1.0).contains(&self.0) {
             true => Ok(Velocity { rate, momentum: self.0 }),

@@ -65,6 +65,7 @@ impl Visitor for Zeros {
 }
 
 impl State {
+    #[inline]
     fn new(path: &Path<'_>, dtype: DType, sizes: &[usize], moments: usize) -> Result<Self> {
         let mut sizes = AxisVec::from(sizes);
         sizes.insert(0, moments);
@@ -75,6 +76,7 @@ impl State {
         Ok(Self { path: path.to_string(), moments })
     }
 
+    #[inline]
     pub(super) fn suits(&self, dtype: DType, sizes: &[usize]) -> bool {
         match &self.moments {
             Moments::Single(moments) => dtype != DType::F64 && moments.sizes()[1..] == *sizes,

@@ -176,6 +176,7 @@ pub struct EarlyStopping {
 
 impl EarlyStopping {
     /// Stops after `patience` epochs in a row with no improvement, and after one if that is 0.
+    #[inline]
     pub fn new(monitor: Monitor, patience: usize) -> Self {
         Self { monitor, patience }
     }

@@ -38,11 +38,13 @@ impl Checkpoint {
 
     /// Starts the run from the file, if there is one. With the same data, settings and instruction
     /// set, it then ends with the same bits as a run that was never broken off.
+    #[inline]
     pub fn resume(self) -> Self {
         Self { resume: true, ..self }
     }
 
     /// Saves only after an epoch that improves on all before it.
+    #[inline]
     pub fn best(self, monitor: Monitor) -> Self {
         Self { best: Some(monitor), ..self }
     }
@@ -90,6 +92,7 @@ impl Checkpoint {
     }
 
     /// The number of steps in the metadata, once the rest of that is checked.
+    #[inline]
     fn steps(&self, archive: &Archive, learnt: &Learnt) -> Result<u64> {
         let entry = |key| archive.metadata().get(key).map(String::as_str);
         match (entry(MARK), entry("optimizer").unwrap_or("another optimiser")) {
@@ -122,11 +125,13 @@ impl Checkpoint {
         Ok(())
     }
 
+    #[inline]
     fn refusal(&self, why: &str) -> Error {
         Error::message(ErrorKind::Value, format!("{}: cannot resume: {why}", self.path.display()))
     }
 }
 
+#[inline]
 fn key_of(path: &str) -> String {
     if path.is_empty() { "optimizer".into() } else { format!("optimizer.{path}") }
 }

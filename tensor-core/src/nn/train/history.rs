@@ -15,6 +15,7 @@ pub struct History {
 
 impl History {
     /// No epochs yet of these names.
+    #[inline]
     pub(super) fn of(names: Vec<String>) -> Result<Self> {
         if let Some(at) = (0..names.len()).find(|&at| names[..at].contains(&names[at])) {
             let message = format!("fit: two values are named {:?}", names[at]);
@@ -24,34 +25,40 @@ impl History {
     }
 
     /// Adds an epoch, with one value for each name.
+    #[inline]
     pub(super) fn push(&mut self, values: Vec<f64>) {
         self.series.iter_mut().zip(values).for_each(|((_, series), value)| series.push(value));
     }
 
     /// The number of finished epochs.
     #[must_use]
+    #[inline]
     pub fn epochs(&self) -> usize {
         self.series.first().map_or(0, |(_, values)| values.len())
     }
 
     /// The value of `name` in each epoch.
     #[must_use]
+    #[inline]
     pub fn get(&self, name: &str) -> Option<&[f64]> {
         self.iter().find(|(own, _)| *own == name).map(|(_, values)| values)
     }
 
     /// The value of `name` in the last finished epoch.
     #[must_use]
+    #[inline]
     pub fn last(&self, name: &str) -> Option<f64> {
         self.get(name)?.last().copied()
     }
 
     /// Each name with its values.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (&str, &[f64])> {
         self.series.iter().map(|(name, values)| (name.as_str(), values.as_slice()))
     }
 
     /// Each name with its value in the last finished epoch.
+    #[inline]
     pub fn last_epoch(&self) -> impl Iterator<Item = (&str, f64)> {
         self.iter().filter_map(|(name, values)| Some((name, *values.last()?)))
     }
@@ -79,11 +86,13 @@ impl Monitor {
     }
 
     /// Counts only a gain of more than `delta` as an improvement.
+    #[inline]
     pub fn min_delta(self, delta: f64) -> Self {
         Self { min_delta: delta, ..self }
     }
 
     /// The number of epochs since the last improvement.
+    #[inline]
     pub(super) fn stale_epochs(&self, history: &History) -> Result<usize> {
         let values = history.get(&self.name).ok_or_else(|| {
             let names: Vec<_> = history.iter().map(|(name, _)| name).collect();

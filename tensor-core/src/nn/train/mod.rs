@@ -247,6 +247,7 @@ struct Means {
 }
 
 impl Means {
+    #[inline]
     fn new(metrics: usize) -> Self {
         Self { sums: vec![0.0; 1 + metrics], examples: 0.0 }
     }
@@ -256,6 +257,7 @@ impl Means {
         self.examples += examples;
     }
 
+    #[inline]
     fn finish(self, data: &str) -> Result<Vec<f64>> {
         match self.examples > 0.0 {
             true => Ok(self.sums.iter().map(|sum| sum / self.examples).collect()),

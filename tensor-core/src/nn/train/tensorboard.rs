@@ -34,6 +34,7 @@ impl TensorBoard {
         Self { directory: directory.into(), file: None }
     }
 
+    #[inline]
     fn create(&self) -> io::Result<File> {
         fs::create_dir_all(&self.directory)?;
         // TensorBoard reads a directory's files in the order of their names.
@@ -43,6 +44,7 @@ impl TensorBoard {
         Ok(file)
     }
 
+    #[inline]
     fn failure(&self, cause: io::Error) -> Error {
         let message = format_args!("{}: cannot write the log: {cause}", self.directory.display());
         Error::message(ErrorKind::Io, message).caused_by(cause)
@@ -67,15 +69,18 @@ impl<M> Callback<M> for TensorBoard {
     }
 }
 
+#[inline]
 fn now() -> f64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0.0, |time| time.as_secs_f64())
 }
 
+#[inline]
 fn event() -> Message {
     Message::new().double(EVENT_WALL_TIME, now())
 }
 
 /// Writes the record in one call, so that a reader of the growing file rarely meets half of one.
+#[inline]
 fn append(file: &mut File, event: &Message) -> io::Result<()> {
     let data = event.as_ref();
     let length = (data.len() as u64).to_le_bytes();
@@ -83,10 +88,12 @@ fn append(file: &mut File, event: &Message) -> io::Result<()> {
 }
 
 /// TFRecord's masked CRC-32C.
+#[inline]
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
 }
 
+#[inline]
 fn crc32c(bytes: &[u8]) -> u32 {
     const CASTAGNOLI_REVERSED: u32 = 0x82f6_3b78;
     let shift = |crc: u32, _| crc >> 1 ^ (CASTAGNOLI_REVERSED * (crc & 1));
