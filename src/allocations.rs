@@ -7,6 +7,13 @@ use std::cell::Cell;
 thread_local! {
     static COUNT: Cell<usize> = const { Cell::new(0) };
     static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
+    static PEAK_BYTES: Cell<isize> = const { Cell::new(0) };
+}
+
+fn change_bytes(change: isize) {
+    // A request that the system refuses is counted too, and can be of any size.
+    LIVE_BYTES.set(LIVE_BYTES.get().saturating_add(change));
+    PEAK_BYTES.set(PEAK_BYTES.get().max(LIVE_BYTES.get()));
 }
 
 /// The system's allocator, with counts for each thread so that tests can run side by side.
@@ -16,15 +23,22 @@ pub struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         COUNT.set(COUNT.get() + 1);
-        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
+        change_bytes(layout.size() as isize);
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
+        change_bytes(-(layout.size() as isize));
         // SAFETY: the caller's promise.
         unsafe { System.dealloc(pointer, layout) }
+    }
+
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        COUNT.set(COUNT.get() + 1);
+        change_bytes(size as isize - layout.size() as isize);
+        // SAFETY: the caller's promise.
+        unsafe { System.realloc(pointer, layout, size) }
     }
 }
 
@@ -33,6 +47,14 @@ pub fn count<R>(work: impl FnOnce() -> R) -> (R, usize) {
     let before = COUNT.get();
     let result = work();
     (result, COUNT.get() - before)
+}
+
+/// The result of `work`, and the most bytes that it added to those in use on this thread. It starts
+/// the count of [`live_bytes`] again.
+pub fn peak_of<R>(work: impl FnOnce() -> R) -> (R, isize) {
+    LIVE_BYTES.set(0);
+    PEAK_BYTES.set(0);
+    (work(), PEAK_BYTES.get())
 }
 
 /// The bytes that this thread has allocated, less those it has freed.

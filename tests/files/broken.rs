@@ -3,8 +3,8 @@
 use tensor_core::io::{self, Archive, Bundle, ReadOptions};
 use tensor_core::prelude::*;
 use tensor_core::{AnyTensor, ErrorKind, Result};
+use tensor_workspace::allocations::peak_of;
 
-use crate::memory::peak_of;
 use crate::support::{assert_refused, data, npy, safetensors, scratch};
 
 /// Checks the cause, and that nothing was allocated on the header's word.
@@ -123,7 +123,7 @@ fn an_empty_array_with_more_rows_than_memory_gives_errors() {
     let codes: Tensor<i32, shape![None, None]> = io::decode_npy(&file("<i4")).unwrap();
     let strings: Tensor<ByteString, shape![None, None]> = io::decode_npy(&file("|S1")).unwrap();
     assert!(codes.to_string().contains("[]"));
-    assert_refused(Ragged::from_padded(&codes, 0), &["too many elements"]);
+    assert_refused(Ragged::from_padded(&codes, 0), &["rows to list"]);
     assert_refused(codes.unicode_encode_with(OnInvalid::Fail), &["too many elements"]);
-    assert_refused(strings.unicode_decode_with(OnInvalid::Fail), &["too many elements"]);
+    assert_refused(strings.unicode_decode_with(OnInvalid::Fail), &["rows to list"]);
 }

@@ -5,8 +5,8 @@
 use tensor_core::AnyTensor;
 use tensor_core::io::{self, Archive, Bundle, Csv};
 use tensor_core::prelude::*;
+use tensor_workspace::allocations::peak_of;
 
-use crate::memory::peak_of;
 use crate::support::data;
 
 const TOKENS: &str = "0 1 -1 4294967296 9223372036854775807 18446744073709551615 999999999 1e400 , ; . \

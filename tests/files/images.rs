@@ -3,8 +3,8 @@
 use tensor_core::io::{self, ReadOptions};
 use tensor_core::prelude::*;
 use tensor_core::{AnyTensor, DType, ErrorKind};
+use tensor_workspace::allocations::peak_of;
 
-use crate::memory::peak_of;
 use crate::support::{assert_refused, data, scratch};
 
 type Rgb = Tensor<u8, shape![None, None, 3]>;

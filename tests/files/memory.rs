@@ -1,57 +1,14 @@
 //! How much memory reading takes.
-#![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
+use tensor_core::ErrorKind;
 use tensor_core::io::{self, Archive, Bundle, Csv, ReadOptions};
 use tensor_core::prelude::*;
+use tensor_workspace::allocations::{Counting, peak_of};
 
-use crate::support::scratch;
-
-thread_local! {
-    /// This thread's bytes in use, and the most so far.
-    static BYTES: Cell<(isize, isize)> = const { Cell::new((0, 0)) };
-}
-
-struct Counting;
-
-fn count(change: isize) {
-    let (now, peak) = BYTES.get();
-    // A request that the system refuses is counted too, and can be of any size.
-    let now = now.saturating_add(change);
-    BYTES.set((now, peak.max(now)));
-}
-
-// SAFETY: each call is passed to the system's allocator as it is.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        // SAFETY: the caller's contract.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        // SAFETY: the caller's contract.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        // SAFETY: the caller's contract.
-        unsafe { System.realloc(pointer, layout, size) }
-    }
-}
+use crate::support::{assert_refused, scratch};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
-
-/// The result of `work`, and the most bytes that it added to those in use.
-pub fn peak_of<X>(work: impl FnOnce() -> X) -> (X, isize) {
-    BYTES.set((0, 0));
-    (work(), BYTES.get().1)
-}
 
 #[test]
 fn loading_holds_the_weights_and_little_else() {
@@ -81,4 +38,36 @@ fn rows_stream_in_constant_memory() {
     let (sum, peak) =
         peak_of(|| Csv::new().rows::<i32>(&path).unwrap().map(|row| row.unwrap()[1]).sum::<i32>());
     assert!(sum == 20_000 && peak < 1 << 19, "{sum} {peak}");
+}
+
+#[test]
+fn a_row_over_the_limit_of_columns_is_refused_before_it_is_held() {
+    let wide = ",".repeat(1 << 20) + "1\n";
+    for (above, line) in [(0, "line 1 "), (500, "line 501 ")] {
+        let text = "1,2\n".repeat(above) + &wide;
+        let csv = Csv::new().max_columns(100);
+        let (result, peak) = peak_of(|| csv.decode::<Tensor<u8, AnyShape>>(text));
+        assert_refused(result, &[line, "limit of 100 columns", "`Csv::max_columns`"]);
+        // The position of each cell alone would take 8 MiB.
+        assert!(peak < 4 << 20, "{peak} bytes");
+    }
+    let error = Csv::new().decode::<Tensor<u8, AnyShape>>(wide).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn a_wide_table_takes_a_small_multiple_of_its_text() {
+    let text = ("7,".repeat(29_999) + "7\n").repeat(4);
+    let (csv, bytes) = (Csv::new().max_columns(30_000), text.len() as isize);
+    let (table, peak) = peak_of(|| csv.decode::<Tensor<u8, shape![4, None]>>(text).unwrap());
+    assert!(table.shape() == [4, 30_000] && table.iter().all(|&cell| cell == 7));
+    assert!(peak < 10 * bytes, "{peak} bytes for {bytes}");
+}
+
+#[test]
+fn a_short_iterator_gets_no_memory_for_the_sizes_it_was_to_fill() {
+    let rows = 1 << 28;
+    let (result, peak) = peak_of(|| Tensor::try_from_iter([1.0_f32, 2.0], dims![rows, 2]));
+    assert_refused(result, &["[268435456, 2] needs 536870912 values, but got 2"]);
+    assert!(peak < 1 << 10, "{peak} bytes");
 }

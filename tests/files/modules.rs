@@ -2,6 +2,7 @@
 
 use tensor_core::io::{self, Archive, Bundle, ReadOptions};
 use tensor_core::prelude::*;
+use tensor_workspace::allocations::peak_of;
 
 use crate::support::{assert_refused, data, scratch};
 
@@ -114,8 +115,7 @@ fn a_long_key_does_not_overflow_the_stack_of_a_recursive_module() {
 #[test]
 fn keys_that_imply_a_million_missing_ones_give_a_short_error() {
     let mut archive = archive_of((0..1000).map(|row| format!("{row}.1000")));
-    let (result, peak) =
-        crate::memory::peak_of(|| archive.read_module::<Vec<Vec<Tensor<u8, shape![]>>>>(""));
+    let (result, peak) = peak_of(|| archive.read_module::<Vec<Vec<Tensor<u8, shape![]>>>>(""));
     assert_refused(result, &["1000 or more keys", "\"0.0\""]);
     assert!(peak < 1 << 21, "{peak} bytes");
 }
@@ -127,4 +127,25 @@ fn a_list_with_too_long_a_gap_is_refused_and_not_cut_short() {
     };
     assert!(read(900).unwrap()[900].is_some());
     assert_refused(read(5000), &["do not make up a module"]);
+}
+
+type Grid = Vec<Vec<Option<Tensor<u8, shape![]>>>>;
+
+#[test]
+fn the_gaps_of_all_lists_share_one_limit() {
+    let mut archive = archive_of((0..2000).map(|row| format!("{row}.1000")));
+    let (result, peak) = peak_of(|| archive.read_module::<Grid>(""));
+    assert_refused(result, &["too many items of the module's lists empty"]);
+    // All two million items would take over 200 MB.
+    assert!(peak < 24 << 20, "{peak} bytes");
+}
+
+#[test]
+fn a_grid_with_only_its_diagonal_loads() {
+    let keys = (0..100).map(|at| format!("grid.{at}.{at}"));
+    let neighbours = ["grid-2.0.5", "grid/0.5", "grid0.0.5", "grid.1-.0"].map(String::from);
+    let grid: Grid = archive_of(keys.chain(neighbours)).read_module("grid").unwrap();
+    let first = |row: &Vec<Option<_>>| row.iter().position(Option::is_some);
+    assert!(grid.iter().map(first).eq((0..100).map(Some)));
+    assert!(grid.iter().map(Vec::len).eq(1..=100));
 }

@@ -1,3 +1,4 @@
+use tensor_core::ErrorKind;
 use tensor_core::prelude::*;
 
 fn deep() -> Ragged<i32, shape![3, None, None]> {
@@ -124,4 +125,25 @@ fn printing_wraps_summarises_and_stacks_equal_rows() {
     let floats = ragged![[1.5, 2.0, 1e-7], []];
     assert_eq!(floats.to_string(), "<RaggedTensor [[1.5, 2.0, 1e-07], []]>");
     assert_eq!(format!("{:.2}", ragged![[1.0], []]), "<RaggedTensor [[1.00], []]>");
+}
+
+#[test]
+fn a_vector_of_open_rank_has_no_row_lengths() {
+    let x = ragged![[1, 2], [3]].into_shape::<AnyShape>();
+    assert_eq!(x.try_row_lengths().unwrap(), tensor![i64: 2, 1]);
+    assert_eq!(x.row(0).try_row_lengths().unwrap_err().kind(), ErrorKind::Axis);
+}
+
+#[test]
+fn empty_values_of_huge_sizes_give_errors_and_take_no_memory() {
+    let empty = |sizes: [usize; 3]| Tensor::<i32, AnyShape>::zeros_of(&sizes[..]);
+    let hollow = empty([1, 1 << 60, 0]);
+    assert_eq!(Ragged::from_padded(&hollow, 0).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(Ragged::from_prefixes(&hollow, [1]).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(Ragged::from_row_lengths(&hollow, [1]).unwrap_err().kind(), ErrorKind::Limit);
+
+    let wide = Ragged::from_row_lengths(empty([0, 1 << 30, 1 << 30]), [0]).unwrap();
+    assert_eq!(wide.to_string(), "<RaggedTensor [[]]>");
+    assert_eq!(*wide.sum(axis![0]).bounding_shape(), [0, 1 << 30, 1 << 30]);
+    assert_eq!(wide.try_sum(axis![1]).unwrap_err().kind(), ErrorKind::Limit);
 }

@@ -79,3 +79,25 @@ fn joining_stretches_only_a_scalar() {
     assert!(text::join([open(vec!["a", "b"]), open(vec!["c"])], "").is_err());
     assert!(text::join(Vec::<&str>::new(), "").is_err());
 }
+
+#[test]
+fn an_empty_tensor_of_countless_rows_is_an_error_to_cut() {
+    let rows = 1 << 31;
+    let hollow = Tensor::<ByteString, _>::zeros_of(dims![rows, 0]);
+    assert_eq!(
+        hollow.try_split_on(",").unwrap_err().to_string(),
+        "ragged: shape [2147483648, 0] is empty, and has more than 16777216 rows to list"
+    );
+    assert!(hollow.try_split_whitespace().is_err() && hollow.try_bytes_split().is_err());
+    assert!(hollow.try_unicode_decode().is_err());
+    assert_eq!(hollow.slice(s![:3]).split_whitespace().row_count(), 3);
+}
+
+#[test]
+fn a_scalar_of_open_rank_is_an_error_to_encode() {
+    assert!(scalar(65).into_shape::<AnyShape>().try_unicode_encode().is_err());
+    assert_eq!(
+        tensor![65].into_shape::<AnyShape>().try_unicode_encode().unwrap(),
+        scalar("A".into())
+    );
+}

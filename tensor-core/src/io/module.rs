@@ -83,9 +83,10 @@ impl Archive {
     ///
     /// # Errors
     ///
-    /// One error lists every missing and mismatched key, up to a thousand.
+    /// One error lists every missing and mismatched key, up to a thousand. Keys that leave most
+    /// items of long lists empty, or nest over 128 deep, are refused.
     pub fn read_module<M: Construct>(&mut self, prefix: &str) -> Result<M> {
-        let mut loader = Loader { archive: self, problems: Vec::new() };
+        let mut loader = Loader::new(self);
         let module = M::construct(&Path::ROOT.field(prefix), &mut loader);
         loader.finish()?;
         let message = "its keys do not make up a module of this type, or nest too deeply";
@@ -102,7 +103,7 @@ impl Archive {
     /// freed before the new one is read, so that the model is never in memory twice.
     pub fn load_module(&mut self, prefix: &str, module: &mut impl Module) -> Result<()> {
         let path = Path::ROOT.field(prefix);
-        let mut loader = Loader { archive: self, problems: Vec::new() };
+        let mut loader = Loader::new(self);
         module.walk(&path, &mut loader);
         if loader.problems.is_empty() {
             module.walk_mut(&path, &mut loader);
@@ -114,12 +115,28 @@ impl Archive {
 /// The most keys that one error lists. Each key of a file can imply a thousand missing ones.
 const MAX_PROBLEMS: usize = 1000;
 
+/// The memory for the items of lists that no key stands for: this much, and more for each key.
+const GAP_BYTES: usize = 16 << 20;
+const GAP_BYTES_PER_KEY: usize = 1 << 10;
+
 struct Loader<'a> {
     archive: &'a mut Archive,
     problems: Vec<Error>,
+    /// What is left of that memory, or `None` once it has been asked for more.
+    gap_bytes: Option<usize>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    fn new(archive: &'a mut Archive) -> Self {
+        let earned = archive.keys().len().saturating_mul(GAP_BYTES_PER_KEY);
+        Self { archive, problems: Vec::new(), gap_bytes: Some(earned.saturating_add(GAP_BYTES)) }
+    }
+
+    fn sorted_keys(&self) -> &[String] {
+        // With no keys, every list that is still to be made is empty.
+        if self.has_given_up() { &[] } else { self.archive.keys() }
+    }
+
     fn check(&mut self, path: &Path<'_>, expected: Expected) {
         if !self.has_given_up() {
             self.problems.extend(self.archive.check(&path.to_string(), expected).err());
@@ -141,6 +158,10 @@ impl Loader<'_> {
     }
 
     fn finish(mut self) -> Result<()> {
+        if self.gap_bytes.is_none() && self.problems.is_empty() {
+            let message = "its keys leave too many items of the module's lists empty";
+            self.problems.push(Error::message(ErrorKind::Limit, message));
+        }
         if let [first, _, ..] = &self.problems[..] {
             let more = if self.has_given_up() { " or more" } else { "" };
             let mut message = format!("{}{more} keys do not fit the module:", self.problems.len());
@@ -153,9 +174,28 @@ impl Loader<'_> {
 
 impl Source for Loader<'_> {
     fn keys(&self) -> impl Iterator<Item = &str> {
-        // With no keys, every list that is still to be made is empty.
-        let keys = if self.has_given_up() { &[] } else { self.archive.keys() };
-        keys.iter().map(String::as_str)
+        self.sorted_keys().iter().map(String::as_str)
+    }
+
+    fn keys_near(&self, path: &str) -> impl Iterator<Item = &str> {
+        let keys = self.sorted_keys();
+        let start = |bound: &str| keys.partition_point(|key| key.as_str() < bound);
+        // `/` is the character after the dot.
+        let (at, under) = match path {
+            "" => (None, keys),
+            _ => (
+                keys.get(start(path)),
+                &keys[start(&format!("{path}."))..start(&format!("{path}/"))],
+            ),
+        };
+        at.filter(|key| *key == path).into_iter().chain(under).map(String::as_str)
+    }
+
+    fn allows_gaps(&mut self, count: usize, bytes: usize) -> bool {
+        // Even an item that takes no memory takes time.
+        let cost = count.saturating_mul(bytes.max(size_of::<usize>()));
+        self.gap_bytes = self.gap_bytes.and_then(|left| left.checked_sub(cost));
+        self.gap_bytes.is_some()
     }
 
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>> {

@@ -15,6 +15,12 @@ use crate::tensor::{IntoTensor, Tensor, lend, record};
 impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// A dense tensor with every row padded to the longest by zeros, `false` or empty strings.
     ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(ragged![[1, 2], [3]].to_dense(), tensor![[1, 2], [3, 0]]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If it does not fit in memory.
@@ -109,7 +115,7 @@ impl<T: Element> Ragged<T, AnyShape> {
     ///
     /// # Errors
     ///
-    /// If a rank that is known only at run time is below 2.
+    /// If a rank that is known only at run time is below 2, or there are too many rows to list.
     #[doc(alias = "from_tensor")]
     pub fn from_padded<D: IntoTensor<T>>(dense: D, padding: T) -> Result<Ragged<T, Unpadded<T, D>>>
     where

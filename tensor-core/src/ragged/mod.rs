@@ -119,6 +119,12 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
 
     /// The length of each row along axis 1.
     ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(ragged![[3, 1], [], [4]].row_lengths(), tensor![i64: 2, 0, 1]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If a rank that is known only at run time is below 2.
@@ -128,8 +134,16 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
         At<0>: Position<S>,
         At<1>: Position<S>,
     {
-        let lengths = or_panic(self.nested.lengths_along(1)).values;
-        or_panic(lengths.retyped("row_lengths"))
+        or_panic(self.try_row_lengths())
+    }
+
+    /// [`row_lengths`](Self::row_lengths) with its error returned.
+    pub fn try_row_lengths(&self) -> Result<Tensor<i64, (<At<0> as Position<S>>::Dim,)>>
+    where
+        At<0>: Position<S>,
+        At<1>: Position<S>,
+    {
+        self.nested.lengths_along(1)?.values.retyped("row_lengths")
     }
 
     /// The lengths of the rows along any axis, in the shape of the axes before it.

@@ -15,6 +15,10 @@ use crate::tensor::{Tensor, TensorBase};
 /// Where each row starts, and then where the last ends. They start at 0 and never fall.
 pub(crate) type Splits = Arc<[usize]>;
 
+/// The most rows that may lead to no element at all. Each takes memory once it is listed, but none
+/// in a dense tensor, so a file of a few bytes can claim any number.
+const MAX_HOLLOW_ROWS: usize = 1 << 24;
+
 /// The splits of rows with these lengths.
 pub(crate) fn splits_of(lengths: impl IntoIterator<Item = usize>) -> Splits {
     let ends = lengths.into_iter().scan(0, |end, length| {
@@ -113,11 +117,22 @@ impl<T: Element> Nested<T> {
         Ok(())
     }
 
+    fn check_hollow_rows(&self, operation: &'static str) -> Result<()> {
+        let sizes = self.values.sizes();
+        let Some(empty) = sizes.iter().position(|&size| size == 0) else { return Ok(()) };
+        if sizes[..empty].iter().product::<usize>() <= MAX_HOLLOW_ROWS {
+            return Ok(());
+        }
+        let template = "shape [] is empty, and has more than {} rows to list";
+        Err(Error::new(ErrorKind::Limit, operation, template).shape(sizes).number(MAX_HOLLOW_ROWS))
+    }
+
     /// Gives splits to dense axes, until `depth` axes have them.
     pub(crate) fn deepened(mut self, depth: usize) -> Result<Self> {
         while self.depth() < depth {
+            self.check_hollow_rows("ragged")?;
             let (rows, length) = (self.flat_rows(), self.inner()[0]);
-            // An empty tensor can have more rows than there is memory to list.
+            // A broadcast tensor can have more rows than there is memory to list.
             let mut splits = Vec::new();
             let room = splits.try_reserve_exact(rows + 1);
             room.map_err(|_| too_large("ragged", self.values.sizes()))?;
@@ -130,6 +145,7 @@ impl<T: Element> Nested<T> {
 
     /// Checks the sizes against a shape's type, and gives splits to the axes up to its last open one.
     pub(crate) fn fit(self, operation: &'static str, dims: Option<&[DimInfo]>) -> Result<Self> {
+        self.check_hollow_rows(operation)?;
         let Some(dims) = dims else { return Ok(self) };
         let fits = |(axis, dim): (usize, &DimInfo)| {
             dim.size.is_none_or(|size| match axis {

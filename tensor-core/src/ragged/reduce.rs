@@ -62,7 +62,9 @@ impl Plan {
         let mut strides = AxisVec::filled(0, block.len());
         row_major(&block, &mut strides);
         strides.iter_mut().zip(reduced).filter(|(_, gone)| **gone).for_each(|(step, _)| *step = 0);
-        let offsets: Vec<usize> = Positions::new(0, inner, &strides).collect();
+        // With no rows, a block may be far larger than memory.
+        let needed = if joins.is_empty() { 0 } else { usize::MAX };
+        let offsets: Vec<usize> = Positions::new(0, inner, &strides).take(needed).collect();
         let block_len: usize = block.iter().product();
         let targets = joins.iter().flat_map(|to| offsets.iter().map(move |at| to * block_len + at));
 

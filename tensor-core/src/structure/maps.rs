@@ -11,7 +11,7 @@ use core::str::FromStr;
 #[cfg(feature = "std")]
 use std::collections::{HashMap, HashSet};
 
-use super::module::{first_step, keys_under, unlike};
+use super::module::{first_step, unlike, with_keys_under};
 use super::sequences::{same_len, walk_items};
 use super::{
     Construct, Container, Mapper, Module, PairVisitor, Path, Source, Structure, Visitor, VisitorMut,
@@ -102,10 +102,11 @@ fn construct_entries<K: FromStr, X: Construct>(
     path: &Path<'_>,
     source: &mut impl Source,
 ) -> Option<Vec<Option<(K, X)>>> {
-    let names: BTreeSet<String> = keys_under(path, source)?
-        .filter(|key| !key.is_empty())
-        .map(|key| if X::IS_TENSOR { key } else { first_step(key) }.into())
-        .collect();
+    let names: BTreeSet<String> = with_keys_under(path, source, |keys| {
+        keys.filter(|key| !key.is_empty())
+            .map(|key| if X::IS_TENSOR { key } else { first_step(key) }.into())
+            .collect()
+    })?;
     let keys = names.iter().filter_map(|name| Some((name.parse().ok()?, name)));
     Some(keys.map(|(key, name)| Some((key, X::construct(&path.field(name), source)?))).collect())
 }

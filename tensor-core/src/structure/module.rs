@@ -95,22 +95,39 @@ pub trait Source {
 
     /// The tensor named `path`. If it is missing or does not fit, keep the reason and give `None`.
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>>;
+
+    /// At least the keys at or under `path`. Looking through all of them for each list and option
+    /// takes quadratic time.
+    #[doc(hidden)]
+    fn keys_near(&self, _path: &str) -> impl Iterator<Item = &str> {
+        self.keys()
+    }
+
+    /// Whether a list may have `count` items of `bytes` each that no key stands for.
+    #[doc(hidden)]
+    fn allows_gaps(&mut self, _count: usize, _bytes: usize) -> bool {
+        true
+    }
 }
 
 /// The most steps in the path of a `Vec`, map or `Option` that is made from keys. A long key would
 /// otherwise make a recursive type overflow the stack.
 const MAX_DEPTH: usize = 128;
 
-/// What follows `path` and its dot in each key at or under it, or `None` if `path` is too deep.
-pub(super) fn keys_under<'s>(
+/// `read` of what follows `path` and its dot in each key at or under it, or `None` if `path` is too
+/// deep.
+pub(super) fn with_keys_under<X>(
     path: &Path<'_>,
-    source: &'s impl Source,
-) -> Option<impl Iterator<Item = &'s str>> {
+    source: &impl Source,
+    read: impl FnOnce(&mut dyn Iterator<Item = &str>) -> X,
+) -> Option<X> {
     let prefix = (path.depth() <= MAX_DEPTH).then(|| path.to_string())?;
-    Some(source.keys().filter_map(move |key| match key.strip_prefix(&prefix)? {
-        rest if prefix.is_empty() || rest.is_empty() => Some(rest),
-        rest => rest.strip_prefix('.'),
-    }))
+    let mut rests =
+        source.keys_near(&prefix).filter_map(|key| match key.strip_prefix(&prefix)? {
+            rest if prefix.is_empty() || rest.is_empty() => Some(rest),
+            rest => rest.strip_prefix('.'),
+        });
+    Some(read(&mut rests))
 }
 
 #[inline]

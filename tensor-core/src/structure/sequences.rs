@@ -1,9 +1,10 @@
 //! Tuples, lists, options and pointers as structures.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
-use super::module::{first_step, keys_under, unlike};
+use super::module::{first_step, unlike, with_keys_under};
 use super::{
     Construct, Container, Mapper, Module, PairVisitor, Path, Source, Structure, Visitor, VisitorMut,
 };
@@ -91,12 +92,16 @@ pub(crate) fn same_len(path: &Path<'_>, a: usize, b: usize) -> Result<()> {
 #[diagnostic::do_not_recommend]
 impl<X: Construct> Construct for Vec<X> {
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
-        let indices = keys_under(path, source)?.filter_map(|key| first_step(key).parse().ok());
-        let (keys, len) = indices.fold((0, 0), |(keys, len): (usize, usize), index: usize| {
-            (keys + 1, len.max(index.saturating_add(1)))
-        });
+        let indices: BTreeSet<usize> = with_keys_under(path, source, |keys| {
+            keys.filter_map(|key| first_step(key).parse().ok()).collect()
+        })?;
+        let len = indices.last().map_or(0, |last| last.saturating_add(1));
+        let gaps = (len - indices.len()).min(MAX_EMPTY_ITEMS);
+        if !source.allows_gaps(gaps, size_of::<X>()) {
+            return None;
+        }
         // A list that is too long is still begun, so that the source can name what is missing.
-        let items = construct_items(len.min(keys + MAX_EMPTY_ITEMS), path, source)?;
+        let items = construct_items(indices.len() + gaps, path, source)?;
         (items.len() == len).then_some(items)
     }
 }
@@ -149,7 +154,7 @@ impl<X: Construct> Construct for Option<X> {
     const IS_TENSOR: bool = X::IS_TENSOR;
 
     fn construct<R: Source>(path: &Path<'_>, source: &mut R) -> Option<Self> {
-        let present = keys_under(path, source)?.next().is_some();
+        let present = with_keys_under(path, source, |keys| keys.next().is_some())?;
         if present { X::construct(path, source).map(Some) } else { Some(None) }
     }
 }

@@ -4,8 +4,11 @@ use super::raw::check_count;
 use super::{IntoTensor, Tensor, TensorBase};
 use crate::element::{Element, Primitive};
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::sizes::checked_len;
 use crate::shape::{Const, IntoShape, Shape};
 use crate::storage::{OwnedStorage, Shared};
+
+const FROM_ITER: &str = "try_from_iter";
 
 impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// A tensor of `values`, which are in row-major order. `collect()` gives a vector of any length.
@@ -20,28 +23,46 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ///
     /// # Errors
     ///
-    /// If there are too few or too many. At most one too many is read.
+    /// If there are too few or too many. At most one too many is read, and run-time sizes get their
+    /// memory only as the values arrive.
     #[doc(alias = "fromiter")]
     pub fn try_from_iter(
         values: impl IntoIterator<Item = T>,
         dims: impl IntoShape<Shape = S>,
     ) -> Result<Self> {
-        const OPERATION: &str = "try_from_iter";
         let (mut values, sizes) = (values.into_iter(), dims.into_shape().to_sizes());
+        let len = checked_len(FROM_ITER, &sizes)?;
+        let result = Self::of_at_most(values.by_ref().take(len), &sizes)?;
+        if values.next().is_some() {
+            let template = "shape [] needs {} values, but got more";
+            return Err(Error::new(ErrorKind::Shape, FROM_ITER, template)
+                .shape(&sizes)
+                .number(len));
+        }
+        Ok(result)
+    }
+
+    /// `values` has no more than `sizes` need.
+    fn of_at_most(values: impl Iterator<Item = T>, sizes: &[usize]) -> Result<Self> {
+        #[cfg(feature = "alloc")]
+        if const { S::LEN.is_none() } {
+            let too_large = |_| crate::shape::sizes::too_large(FROM_ITER, sizes);
+            let mut all = alloc::vec::Vec::new();
+            all.try_reserve_exact(values.size_hint().0).map_err(too_large)?;
+            for value in values {
+                all.try_reserve(1).map_err(too_large)?;
+                all.push(value);
+            }
+            all.shrink_to_fit();
+            return Self::adopt(FROM_ITER, sizes, all.into());
+        }
         let mut count = 0;
-        let result = Self::build(OPERATION, &sizes, |out| {
-            values.by_ref().take(out.remaining()).for_each(|value| out.push(value));
+        let result = Self::build(FROM_ITER, sizes, |out| {
+            values.for_each(|value| out.push(value));
             count = out.written().len();
             out.fill(T::default());
         })?;
-        check_count(OPERATION, &sizes, count)?;
-        if values.next().is_some() {
-            let template = "shape [] needs {} values, but got more";
-            return Err(Error::new(ErrorKind::Shape, OPERATION, template)
-                .shape(&sizes)
-                .number(count));
-        }
-        Ok(result)
+        check_count(FROM_ITER, sizes, count).map(|()| result)
     }
 }
 

@@ -59,9 +59,22 @@ macro_rules! methods {
         ///
         /// assert_eq!(tensor!["a,,b", "c"].split_on(","), ragged![["a", "", "b"], ["c"]]);
         /// ```
+        ///
+        /// # Panics
+        ///
+        /// If there are too many rows to list, as an empty tensor can have.
         #[doc(alias = "split")]
+        #[track_caller]
         pub fn split_on(&self, separator: impl AsRef<[u8]>) -> MaybeRagged<ByteString, S::Longer> {
-            self.split_at_most(usize::MAX, separator)
+            or_panic(self.try_split_on(separator))
+        }
+
+        /// [`split_on`](Self::split_on) with its error returned.
+        pub fn try_split_on(
+            &self,
+            separator: impl AsRef<[u8]>,
+        ) -> Result<MaybeRagged<ByteString, S::Longer>> {
+            self.try_split_at_most(usize::MAX, separator)
         }
 
         /// The words of each string, between runs of ASCII whitespace, along a new last axis.
@@ -71,8 +84,18 @@ macro_rules! methods {
         ///
         /// assert_eq!(" Gray\twolf".into_tensor().split_whitespace(), tensor!["Gray", "wolf"]);
         /// ```
+        ///
+        /// # Panics
+        ///
+        /// If there are too many rows to list, as an empty tensor can have.
+        #[track_caller]
         pub fn split_whitespace(&self) -> MaybeRagged<ByteString, S::Longer> {
-            self.split_on("")
+            or_panic(self.try_split_whitespace())
+        }
+
+        /// [`split_whitespace`](Self::split_whitespace) with its error returned.
+        pub fn try_split_whitespace(&self) -> Result<MaybeRagged<ByteString, S::Longer>> {
+            self.try_split_on("")
         }
 
         /// Like [`split_on`](Self::split_on), but after `splits` cuts the rest is one piece.
@@ -82,6 +105,10 @@ macro_rules! methods {
         ///
         /// assert_eq!(tensor!["k=a=b"].split_at_most(1, "="), ragged![["k", "a=b"]]);
         /// ```
+        ///
+        /// # Panics
+        ///
+        /// If there are too many rows to list, as an empty tensor can have.
         #[doc(alias = "maxsplit")]
         #[track_caller]
         pub fn split_at_most(
@@ -112,6 +139,10 @@ macro_rules! methods {
         ///
         /// assert_eq!(tensor!["hi", ""].bytes_split(), ragged![["h", "i"], []]);
         /// ```
+        ///
+        /// # Panics
+        ///
+        /// If there are too many rows to list, as an empty tensor can have.
         #[track_caller]
         pub fn bytes_split(&self) -> MaybeRagged<ByteString, S::Longer> {
             or_panic(self.try_bytes_split())

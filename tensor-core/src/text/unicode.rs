@@ -104,7 +104,6 @@ macro_rules! lengths {
         /// use tensor_core::prelude::*;
         ///
         /// assert_eq!(tensor!["naïve", ""].byte_lengths(), tensor![6, 0]);
-        /// assert_eq!(tensor!["naïve", ""].char_lengths(), tensor![5, 0]);
         /// ```
         ///
         /// # Panics
@@ -122,6 +121,12 @@ macro_rules! lengths {
         }
 
         /// The number of UTF-8 characters in each string: its bytes that are not continuations.
+        ///
+        /// ```
+        /// use tensor_core::prelude::*;
+        ///
+        /// assert_eq!(tensor!["naïve", ""].char_lengths(), tensor![5, 0]);
+        /// ```
         ///
         /// # Panics
         ///
@@ -151,15 +156,34 @@ macro_rules! decoding {
         /// assert_eq!(codes, ragged![[97, 937], [98]]);
         /// assert_eq!(codes.unicode_encode(), tensor!["aΩ", "b"]);
         /// ```
+        ///
+        /// # Panics
+        ///
+        /// If there are too many rows to list, as an empty tensor can have.
+        #[track_caller]
         pub fn unicode_decode(&self) -> MaybeRagged<i32, S::Longer> {
-            or_panic(self.unicode_decode_with(OnInvalid::Replace))
+            or_panic(self.try_unicode_decode())
+        }
+
+        /// [`unicode_decode`](Self::unicode_decode) with its error returned.
+        pub fn try_unicode_decode(&self) -> Result<MaybeRagged<i32, S::Longer>> {
+            self.unicode_decode_with(OnInvalid::Replace)
         }
 
         /// [`unicode_decode`](Self::unicode_decode) with a choice of what bad bytes do.
         ///
+        /// ```
+        /// use tensor_core::{prelude::*, text::OnInvalid};
+        ///
+        /// let text = scalar(ByteString::from(&b"a\xffb"[..]));
+        /// assert_eq!(text.unicode_decode_with(OnInvalid::Ignore)?, tensor![97, 98]);
+        /// assert!(text.unicode_decode_with(OnInvalid::Fail).is_err());
+        /// # Ok::<(), tensor_core::Error>(())
+        /// ```
+        ///
         /// # Errors
         ///
-        /// With [`OnInvalid::Fail`], if a string is not UTF-8.
+        /// With [`OnInvalid::Fail`], if a string is not UTF-8. Also if there are too many rows to list.
         pub fn unicode_decode_with(
             &self,
             invalid: OnInvalid,
@@ -187,16 +211,31 @@ macro_rules! encoding {
         ///
         /// # Panics
         ///
-        /// If a rank that is known only at run time is 0.
+        /// If a rank that is known only at run time is 0, or the result does not fit in memory.
         #[track_caller]
         pub fn unicode_encode(&self) -> $result
         where
             $($bounds)*
         {
-            or_panic(self.unicode_encode_with(OnInvalid::Replace))
+            or_panic(self.try_unicode_encode())
+        }
+
+        /// [`unicode_encode`](Self::unicode_encode) with its error returned.
+        pub fn try_unicode_encode(&self) -> Result<$result>
+        where
+            $($bounds)*
+        {
+            self.unicode_encode_with(OnInvalid::Replace)
         }
 
         /// [`unicode_encode`](Self::unicode_encode) with a choice of what a bad number does.
+        ///
+        /// ```
+        /// use tensor_core::{prelude::*, text::OnInvalid};
+        ///
+        /// assert_eq!(tensor![[104, -1, 105]].unicode_encode_with(OnInvalid::Ignore)?, tensor!["hi"]);
+        /// # Ok::<(), tensor_core::Error>(())
+        /// ```
         ///
         /// # Errors
         ///

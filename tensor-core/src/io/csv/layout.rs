@@ -8,9 +8,11 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
+use csv::StringRecord;
+
 use super::Csv;
 use super::number::{Notation, evident_mark, is_numeral, is_value, shown};
-use super::text::Records;
+use super::text::{Limits, Records};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Later ones win a tie, since `1,5;2,5` has as many numerals between commas as between semicolons.
@@ -31,19 +33,19 @@ pub(super) struct Layout {
 struct Row {
     line: u64,
     /// The cells up to the last that is not empty.
-    cells: Vec<String>,
+    cells: StringRecord,
     /// The number of cells, with the empty ones at the end.
     len: usize,
 }
 
 impl Row {
     fn has_numeral(&self) -> bool {
-        self.cells.iter().any(|cell| is_numeral(cell))
+        self.cells.iter().any(is_numeral)
     }
 
     /// Whether this is a title or column names: it has a word and no number.
     fn is_text(&self) -> bool {
-        let is_word = |cell: &String| {
+        let is_word = |cell: &str| {
             let first = cell.chars().find(|c| c.is_alphanumeric());
             // `#DIV/0!` and `#NAME?` are a spreadsheet's failed values.
             let failed = cell.starts_with('#') && cell.ends_with(['!', '?']);
@@ -54,7 +56,7 @@ impl Row {
 
     /// Whether this is a row of a table `width` wide, though perhaps a faulty one.
     fn is_data(&self, width: usize) -> bool {
-        let all_values = self.cells.iter().all(|cell| is_value(cell));
+        let all_values = self.cells.iter().all(is_value);
         all_values || (self.has_numeral() && self.cells.len() >= width)
     }
 }
@@ -71,9 +73,10 @@ impl Layout {
             _ => (None, 0),
         };
         let skipped = options.skip_lines.max(skipped);
+        let rows_by = |delimiter| rows_of(sample, delimiter, skipped, options.limits.columns);
         let delimiter =
-            options.delimiter.or(stated).unwrap_or_else(|| delimiter_of(sample, skipped));
-        let rows = rows_of(sample, delimiter, skipped);
+            options.delimiter.or(stated).map_or_else(|| delimiter_of(sample, rows_by), Ok)?;
+        let rows = rows_by(delimiter)?;
         if rows.is_empty() {
             return Err(ambiguous("the file has no rows".into()));
         }
@@ -101,37 +104,35 @@ impl Layout {
         let columns = options.columns.resolve(&layout)?;
         let mut cells =
             data.iter().flat_map(|row| columns.iter().filter_map(|&at| row.cells.get(at)));
-        layout.notation.mark = stated_mark.or_else(|| cells.find_map(|cell| evident_mark(cell)));
+        layout.notation.mark = stated_mark.or_else(|| cells.find_map(evident_mark));
         Ok(layout)
     }
 }
 
-fn rows_of(sample: &[u8], delimiter: u8, skipped: u64) -> Vec<Row> {
-    let (mut records, mut rows) = (Records::new(sample, delimiter, u64::MAX), Vec::new());
-    while rows.len() < SAMPLE_ROWS && records.advance().unwrap_or(false) {
+fn rows_of(sample: &[u8], delimiter: u8, skipped: u64, columns: usize) -> Result<Vec<Row>> {
+    let limits = Limits { line_bytes: u64::MAX, columns };
+    let (mut records, mut rows) = (Records::new(sample, delimiter, limits), Vec::new());
+    while rows.len() < SAMPLE_ROWS && records.advance()? {
         if records.line > skipped {
-            let cells = (0..records.filled()).map(|at| records.cell(at).into_owned()).collect();
+            let cells = (0..records.filled()).map(|at| records.cell(at)).collect();
             rows.push(Row { line: records.line, cells, len: records.len() });
         }
     }
-    rows
+    Ok(rows)
 }
 
 /// The delimiter that sets the most numerals apart or, if there are none, that splits the most rows.
-fn delimiter_of(sample: &[u8], skipped: u64) -> u8 {
-    let score = |&delimiter: &u8| {
-        let rows = if sample.contains(&delimiter) {
-            rows_of(sample, delimiter, skipped)
-        } else {
-            Vec::new()
-        };
+fn delimiter_of(sample: &[u8], rows_by: impl Fn(u8) -> Result<Vec<Row>>) -> Result<u8> {
+    let scored = |delimiter: u8| {
+        let rows = if sample.contains(&delimiter) { rows_by(delimiter)? } else { Vec::new() };
         let split = || rows.iter().filter(|row| row.len > 1);
         let numerals = split().flat_map(|row| &row.cells).filter(|cell| is_numeral(cell)).count();
         // With no row split there is one column, and the comma is the safe choice: any other
         // delimiter would make a comma further down pass for a decimal mark.
-        (numerals, split().count(), delimiter == b',' && split().count() == 0)
+        Ok((delimiter, (numerals, split().count(), delimiter == b',' && split().count() == 0)))
     };
-    DELIMITERS.into_iter().max_by_key(score).unwrap_or(b',')
+    let scores = DELIMITERS.into_iter().map(scored).collect::<Result<Vec<_>>>()?;
+    Ok(scores.into_iter().max_by_key(|&(_, score)| score).map_or(b',', |(delimiter, _)| delimiter))
 }
 
 /// The most common number of filled cells among the rows that have numbers.
@@ -162,11 +163,11 @@ fn data_start(rows: &[Row], delimiter: u8, options: &Csv) -> Result<usize> {
     if let Some(above) = rows[..last_text].iter().rfind(could_be_header) {
         return Err(ambiguous(format!(
             "line {line}, column 1: {} is not a number, and line {} already looks like the header; `Csv::skip_lines` skips to the right one",
-            shown(&text.cells[0]),
+            shown(text.cells.get(0).unwrap_or_default()),
             above.line
         )));
     }
-    let could_be_one = |row: &Row| is_numeral(&row.cells.join(","));
+    let could_be_one = |row: &Row| is_numeral(&Vec::from_iter(&row.cells).join(","));
     let adjoins = data.first().is_some_and(|first| first.line == line + 1);
     let guessed = delimiter == b',' && options.delimiter.is_none();
     if guessed && adjoins && is_title(text, data) && data.iter().all(could_be_one) {
@@ -186,7 +187,7 @@ fn is_title(row: &Row, data: &[Row]) -> bool {
 /// pandas names columns 0, 1, 2 and so on by default, which above fractions is hardly data.
 fn check_not_numbered(rows: &[Row]) -> Result<()> {
     let [first, second, ..] = rows else { return Ok(()) };
-    let numbered = first.cells.iter().enumerate().all(|(at, cell)| *cell == format!("{at}"));
+    let numbered = first.cells.iter().enumerate().all(|(at, cell)| cell == format!("{at}"));
     if numbered
         && first.cells.len() > 1
         && second.cells.iter().all(|cell| cell.contains(['.', ',']))
@@ -200,7 +201,7 @@ fn check_not_numbered(rows: &[Row]) -> Result<()> {
 }
 
 fn names(header: &Row, width: usize) -> Vec<String> {
-    let mut names = header.cells.clone();
+    let mut names: Vec<String> = header.cells.iter().map(String::from).collect();
     names.resize(width, String::new());
     // NumPy writes its header as a comment.
     if let Some(name) = names[0].strip_prefix("# ") {

@@ -16,6 +16,7 @@ use std::vec::Vec;
 use layout::Layout;
 pub use rows::CsvRows;
 use rows::Table;
+use text::Limits;
 
 use super::Readable;
 use super::input::{in_file, io_error};
@@ -68,7 +69,7 @@ pub struct Csv {
     skip_lines: u64,
     columns: Columns,
     missing: Option<f64>,
-    max_line_bytes: u64,
+    limits: Limits,
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +95,7 @@ impl Csv {
             skip_lines: 0,
             columns: Columns::All,
             missing: None,
-            max_line_bytes: 1 << 26,
+            limits: Limits { line_bytes: 1 << 26, columns: 1 << 20 },
         }
     }
 
@@ -137,7 +138,12 @@ impl Csv {
 
     /// Sets the longest line. The default is 64 MiB.
     pub fn max_line_bytes(self, bytes: u64) -> Self {
-        Self { max_line_bytes: bytes, ..self }
+        Self { limits: Limits { line_bytes: bytes, ..self.limits }, ..self }
+    }
+
+    /// Sets the most cells in a row. The default is 1,048,576.
+    pub fn max_columns(self, columns: usize) -> Self {
+        Self { limits: Limits { columns, ..self.limits }, ..self }
     }
 
     /// [`read_csv`] with these options.

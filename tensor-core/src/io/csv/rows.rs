@@ -42,7 +42,7 @@ impl Table {
             let counted = lines.saturating_sub(options.skip_lines);
             counted < FEWEST_LINES || (counted < SAMPLE_LINES && sample.len() < SAMPLE_BYTES)
         } {
-            let mut line = (&mut text).take(options.max_line_bytes.saturating_add(1));
+            let mut line = (&mut text).take(options.limits.line_bytes.saturating_add(1));
             let len = line.read_until(b'\n', &mut sample).map_err(io_error)?;
             lines += 1;
             if len == 0 || sample.last() != Some(&b'\n') {
@@ -52,7 +52,7 @@ impl Table {
         let layout = Layout::of(&sample, options)?;
         let text = Cursor::new(sample).chain(text);
         Ok(Self {
-            records: Records::new(text, layout.notation.delimiter, options.max_line_bytes),
+            records: Records::new(text, layout.notation.delimiter, options.limits),
             columns: options.columns.resolve(&layout)?,
             missing: options.missing,
             may_be_header: layout.header.is_none() && options.header.is_none(),

@@ -72,28 +72,58 @@ impl Read for Text {
     }
 }
 
+/// The most that one record may have. A cell takes several times the memory of its text.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    pub(super) line_bytes: u64,
+    pub(super) columns: usize,
+}
+
+/// A text that ends early once it has given so many bytes or delimiters, since the csv crate sets
+/// no limit on a record.
+struct Rationed<R> {
+    text: io::Take<R>,
+    delimiter: u8,
+    delimiters: usize,
+}
+
+impl<R: Read> Read for Rationed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = if self.delimiters == 0 { 0 } else { self.text.read(buffer)? };
+        let given = buffer[..len].iter().filter(|&&byte| byte == self.delimiter).count();
+        self.delimiters = self.delimiters.saturating_sub(given);
+        Ok(len)
+    }
+}
+
 /// The records of a text that are not blank.
 pub(super) struct Records<R> {
-    reader: csv::Reader<io::Take<R>>,
+    reader: csv::Reader<Rationed<R>>,
     record: ByteRecord,
-    max_line_bytes: u64,
+    limits: Limits,
     /// The line on which the current record starts.
     pub(super) line: u64,
 }
 
 impl<R: Read> Records<R> {
-    pub(super) fn new(text: R, delimiter: u8, max_line_bytes: u64) -> Self {
+    pub(super) fn new(text: R, delimiter: u8, limits: Limits) -> Self {
         let mut builder = ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).flexible(true);
-        let reader = builder.from_reader(text.take(0));
-        Self { reader, record: ByteRecord::new(), max_line_bytes, line: 0 }
+        builder.delimiter(delimiter).flexible(true);
+        let mut reader =
+            builder.from_reader(Rationed { text: text.take(0), delimiter, delimiters: 0 });
+        // Otherwise it takes the first record for a header, and keeps two copies of that.
+        reader.set_byte_headers(ByteRecord::new());
+        Self { reader, record: ByteRecord::new(), limits, line: 0 }
     }
 
     /// Moves to the next record, if there is one.
     pub(super) fn advance(&mut self) -> Result<bool> {
         loop {
-            let limit = self.max_line_bytes;
-            self.reader.get_mut().set_limit(limit.saturating_add(BLOCK_BYTES));
+            let Limits { line_bytes, columns } = self.limits;
+            // The csv crate reads ahead, by less than a block.
+            let ration = self.reader.get_mut();
+            ration.text.set_limit(line_bytes.saturating_add(BLOCK_BYTES));
+            ration.delimiters = columns.saturating_add(BLOCK_BYTES as usize);
             let earliest = self.reader.position().line();
             let found = self.reader.read_byte_record(&mut self.record);
             let found = found.map_err(|cause| io_error(cause.into()))?;
@@ -101,11 +131,18 @@ impl<R: Read> Records<R> {
             let breaks = self.record.as_slice().iter().filter(|&&byte| byte == b'\n').count();
             let end = self.reader.position().line();
             self.line = end.saturating_sub(1 + breaks as u64).max(earliest);
-            if self.reader.get_ref().limit() == 0 || self.record.as_slice().len() as u64 > limit {
+            let ration = self.reader.get_ref();
+            let over = |limit, unit, method| {
                 let message = format!(
-                    "line {earliest} is over the limit of {limit} bytes, or has a quote that is not closed; `Csv::max_line_bytes` raises it"
+                    "line {earliest} is over the limit of {limit} {unit}, or has a quote that is not closed; `Csv::{method}` raises it"
                 );
-                return Err(Error::message(ErrorKind::Limit, message));
+                Err(Error::message(ErrorKind::Limit, message))
+            };
+            if ration.text.limit() == 0 || self.record.as_slice().len() as u64 > line_bytes {
+                return over(line_bytes, "bytes", "max_line_bytes");
+            }
+            if ration.delimiters == 0 || self.record.len() > columns {
+                return over(columns as u64, "columns", "max_columns");
             }
             // A lone `""` is how a missing value is written in a table of one column.
             let lone_quotes = self.record.len() == 1 && self.record.as_slice().is_empty();
