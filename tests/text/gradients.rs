@@ -25,7 +25,7 @@ fn a_gradient_passes_through_math_on_the_values() {
 
 #[test]
 fn a_gradient_reaches_each_value_as_often_as_it_is_used() {
-    let uses: [(fn(&Vector) -> Loss, [f32; 3]); 10] = [
+    let uses: [(fn(&Vector) -> Loss, [f32; 3]); 13] = [
         (|x| rows(x).sum(axis![1]).sum(..), [1.0; 3]),
         (|x| rows(x).to_dense().sum(..), [1.0; 3]),
         (|x| rows(x).slice(s![:, 0]).sum(..), [1.0, 0.0, 1.0]),
@@ -33,6 +33,9 @@ fn a_gradient_reaches_each_value_as_often_as_it_is_used() {
         (|x| entries(x).to_dense().sum(..), [1.0; 3]),
         (|x| entries(x).transpose().values().sum(..), [1.0; 3]),
         (|x| (entries(x) + entries(x)).values().sum(..), [2.0; 3]),
+        (|x| (entries(x) * 3.0 - entries(x)).values().sum(..), [2.0; 3]),
+        (|x| (entries(x) + tensor![[5.0; 2]; 2]).sum(..), [1.0; 3]),
+        (|x| (Sparse::from_dense([1.0, 0.0, 1.0]) - x).sum(..), [-1.0; 3]),
         (|x| entries(x).sum(..), [1.0; 3]),
         (|x| entries(x).matmul([1.0, 1.0]).sum(..), [1.0; 3]),
         (|x| Sparse::from_dense([[1.0, 0.0, 1.0]]).matmul(x).sum(..), [1.0, 0.0, 1.0]),

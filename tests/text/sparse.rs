@@ -36,6 +36,8 @@ fn operations_agree_with_dense_ones_on_unsorted_and_repeated_entries() {
     assert_eq!(x.coalesce().to_dense(), dense);
     assert_eq!(x.transpose().coalesce().to_dense(), dense.transpose());
     assert_eq!((&x * 3 - &x).to_dense(), &dense * 2);
+    assert_eq!(&x + &dense, &dense * 2);
+    assert_eq!(&x - (&dense * 3).view(), &dense * -2);
     assert_eq!(x.sum(axis![0]), dense.sum(axis![0]));
     assert_eq!(x.sum_sparse(axis![1].keep()).to_dense(), dense.sum(axis![1].keep()));
     assert_eq!(x.sum_sparse(..).to_dense(), dense.sum(..));
@@ -64,5 +66,9 @@ fn run_time_sizes_that_differ_are_errors() {
         x.try_matmul([1, 2]).unwrap_err().to_string(),
         "matmul: cannot multiply shapes [1, 3] and [2]: the inner sizes 3 and 2 differ"
     );
-    assert!(x.try_add(&x.transpose()).is_err());
+    assert!(x.try_add(x.transpose()).is_err());
+    assert_eq!(
+        x.try_sub(tensor![[1]]).unwrap_err().to_string(),
+        "sub: the shapes [1, 3] and [1, 1] must be the same, since a sparse tensor never broadcasts"
+    );
 }

@@ -10,7 +10,8 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::reduce::ReduceOp;
 use crate::kernels::reduce::{Sum, reduce_segments};
 use crate::shape::{AxesOf, Dyn, SameShape, Shape};
-use crate::tensor::{IntoTensor, Tensor, record};
+use crate::storage::Storage;
+use crate::tensor::{IntoTensor, Tensor, TensorBase, record};
 
 impl<T: Element, S: Shape> Sparse<T, S> {
     /// The same indices, with what `f` makes of the values.
@@ -47,45 +48,43 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         Sparse::assemble("map_values", self.indices.clone(), values)
     }
 
-    /// `self + other` with its error returned. The result has one entry, in order, for each index of
-    /// either. For a dense operand, write `dense + sparse.to_dense()`.
+    /// `self + other` with its error returned. With a sparse operand, the result has one entry, in
+    /// order, for each index of either. With a dense one, it is dense.
     ///
     /// ```
     /// use tensor_core::prelude::*;
     ///
     /// let (a, b) = (Sparse::from_dense([1, 0, 2]), Sparse::from_dense([0, 0, 5]));
     /// assert_eq!((&a * 10 + &b).to_dense(), tensor![10, 0, 25]);
+    /// assert_eq!(&a + tensor![10, 10, 10], tensor![11, 10, 12]);
     /// ```
     ///
     /// # Errors
     ///
     /// If run-time sizes differ; nothing is broadcast.
-    pub fn try_add<R: Shape>(&self, other: &Sparse<T, R>) -> Result<Sparse<T, Common<S, R>>>
+    pub fn try_add<R: Addend<T, S>>(&self, other: R) -> Result<R::Sum>
     where
         T: Number,
-        S: SameShape<R>,
     {
-        if self.shape() != other.shape() {
-            let template = "the shapes [] and [] of sparse tensors must be the same";
-            return Err(Error::new(ErrorKind::Shape, "add", template)
-                .shape(self.shape())
-                .shape(other.shape()));
-        }
-        let flat = [self.indices.flat(), other.indices.flat()].concat();
-        let indices =
-            Indices::trusted(flat, self.entry_count() + other.entry_count(), self.shape());
-        let mut terms = [self.value_slice(), other.value_slice()].concat().into_tensor();
-        record!(terms = Op::Concat { axis: 0 }, self.values, other.values);
-        Sparse::coalesced("add", &indices, &terms)
+        other.combine(self, false)
     }
 
     /// `self - other` with its error returned, as [`try_add`](Self::try_add) has it.
-    pub fn try_sub<R: Shape>(&self, other: &Sparse<T, R>) -> Result<Sparse<T, Common<S, R>>>
+    pub fn try_sub<R: Addend<T, S>>(&self, other: R) -> Result<R::Sum>
     where
         T: Number,
-        S: SameShape<R>,
     {
-        self.try_add(&-other)
+        other.combine(self, true)
+    }
+
+    fn check_addend(&self, subtract: bool, sizes: &[usize]) -> Result<()> {
+        if self.shape() == sizes {
+            return Ok(());
+        }
+        let template =
+            "the shapes [] and [] must be the same, since a sparse tensor never broadcasts";
+        let operation = if subtract { "sub" } else { "add" };
+        Err(Error::new(ErrorKind::Shape, operation, template).shape(self.shape()).shape(sizes))
     }
 
     /// The sum over `axes`, as a dense tensor.
@@ -116,7 +115,14 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     where
         T: Number,
     {
-        let indices = self.reduced_indices(axes)?;
+        self.summed(&self.reduced_indices(axes)?)
+    }
+
+    /// The dense tensor in which each value is added at its index among `indices`.
+    fn summed<R: Shape>(&self, indices: &Indices) -> Result<Tensor<T, R>>
+    where
+        T: Number,
+    {
         let mut result = Tensor::build("sum", &indices.sizes, |out| {
             let targets: Vec<usize> = indices.places().collect();
             reduce_segments::<T, Sum>(out, &self.value_slice(), &targets, T::ZERO);
@@ -161,12 +167,61 @@ impl<T: Element, S: Shape> Sparse<T, S> {
 
 type Common<S, R> = <S as SameShape<R>>::Output;
 
+/// What can be added to a sparse tensor of elements `T` and shape `S`.
+#[diagnostic::on_unimplemented(
+    message = "cannot add or subtract a sparse tensor of shape `{S}` and `{Self}`",
+    note = "the operand is a sparse or dense tensor of `{T}` with the same shape; nothing is broadcast"
+)]
+pub trait Addend<T: Element, S: Shape> {
+    type Sum;
+
+    fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<Self::Sum>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element, S: Shape, X: Addend<T, S>> Addend<T, S> for &X {
+    type Sum = X::Sum;
+
+    fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<X::Sum> {
+        X::combine(self, sparse, subtract)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number, S: Shape + SameShape<R>, R: Shape> Addend<T, S> for Sparse<T, R> {
+    type Sum = Sparse<T, Common<S, R>>;
+
+    fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<Self::Sum> {
+        sparse.check_addend(subtract, self.shape())?;
+        let flat = [sparse.indices.flat(), self.indices.flat()].concat();
+        let indices =
+            Indices::trusted(flat, sparse.entry_count() + self.entry_count(), self.shape());
+        let values = if subtract { -&self.values } else { self.values() };
+        let mut terms = [sparse.value_slice(), values.elements_in_order()].concat().into_tensor();
+        record!(terms = Op::Concat { axis: 0 }, sparse.values, values);
+        Sparse::coalesced("add", &indices, &terms)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number, S: Shape + SameShape<R>, R: Shape, K: Storage> Addend<T, S>
+    for TensorBase<T, R, K>
+{
+    type Sum = Tensor<T, Common<S, R>>;
+
+    fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<Self::Sum> {
+        sparse.check_addend(subtract, self.sizes())?;
+        let spread: Self::Sum = sparse.summed(&sparse.indices)?;
+        let dense = self.to_tensor();
+        let dense: Self::Sum = dense.retyped("add")?.tracked_as(&dense);
+        Ok(if subtract { spread - dense } else { spread + dense })
+    }
+}
+
 macro_rules! operators {
     ($this:ty) => {
-        operators!(@sum $this, Sparse<T, R>, Add add try_add);
-        operators!(@sum $this, &Sparse<T, R>, Add add try_add);
-        operators!(@sum $this, Sparse<T, R>, Sub sub try_sub);
-        operators!(@sum $this, &Sparse<T, R>, Sub sub try_sub);
+        operators!(@sum $this, Add add try_add);
+        operators!(@sum $this, Sub sub try_sub);
         operators!(@scale $this, Mul mul Number);
         operators!(@scale $this, Div div Divisible);
 
@@ -178,13 +233,13 @@ macro_rules! operators {
             }
         }
     };
-    (@sum $this:ty, $other:ty, $operator:ident $method:ident $try_method:ident) => {
-        impl<T: Number, S: Shape + SameShape<R>, R: Shape> ops::$operator<$other> for $this {
-            type Output = Sparse<T, Common<S, R>>;
+    (@sum $this:ty, $operator:ident $method:ident $try_method:ident) => {
+        impl<T: Number, S: Shape, R: Addend<T, S>> ops::$operator<R> for $this {
+            type Output = R::Sum;
 
             #[track_caller]
-            fn $method(self, other: $other) -> Self::Output {
-                or_panic(self.$try_method(core::borrow::Borrow::<Sparse<T, R>>::borrow(&other)))
+            fn $method(self, other: R) -> R::Sum {
+                or_panic(self.$try_method(other))
             }
         }
     };
