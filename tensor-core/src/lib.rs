@@ -68,6 +68,7 @@ extern crate std;
 pub mod __private;
 #[cfg(feature = "alloc")]
 mod any_tensor;
+mod apart;
 mod assert_shape;
 mod axis_vec;
 #[cfg(feature = "alloc")]

@@ -12,6 +12,7 @@ use super::isa::Vectorize;
 use super::reader::{CHUNK, Reader};
 use super::scratch::Scratch;
 use super::{Isa, Output, Strided, parallel, transpose};
+use crate::apart::apart;
 use crate::element::Element;
 
 /// A loop that appends one result for each element.
@@ -28,7 +29,7 @@ pub(crate) fn unary<T: Element, F: UnaryFn<T>>(
 ) {
     #[cfg(all(debug_assertions, not(target_os = "none")))]
     super::instances::keep();
-    walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
+    apart(|| walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) }));
 }
 
 /// `F` of each pair from `a` and `b`, which have equal sizes.
@@ -39,13 +40,13 @@ pub(crate) fn binary<T: Element, F: BinaryFn<T>>(
     a: Strided<'_, T>,
     b: Strided<'_, T>,
 ) {
-    walk_binary(isa, out, a, b, binary_loop::<T, F>, const { binary_cost(F::OP) });
+    apart(|| walk_binary(isa, out, a, b, binary_loop::<T, F>, const { binary_cost(F::OP) }));
 }
 
 /// Replaces each element with `F` of it. `F::Out` must be `T`.
 #[inline]
 pub(crate) fn unary_in_place<T: Element, F: UnaryFn<T>>(isa: Isa, x: &mut [T]) {
-    walk_unary_in_place(isa, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
+    apart(|| walk_unary_in_place(isa, x, unary_loop::<T, F>, const { unary_cost(F::OP) }));
 }
 
 /// Replaces each element with `F` of it and its partner in `other`. `F::Out` must be `T`.
@@ -61,9 +62,9 @@ pub(crate) fn binary_in_place<T: Element, F: BinaryFn<T>>(
     if const { matches!(F::OP, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) }
         && (target_is_left || matches!(F::OP, BinaryOp::Add | BinaryOp::Mul))
     {
-        return walk_update(isa, target, other, update_loop::<T, F>);
+        return apart(|| walk_update(isa, target, other, update_loop::<T, F>));
     }
-    walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost);
+    apart(|| walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost));
 }
 
 /// The element of `a` where `condition` holds, and of `b` elsewhere. All three have equal sizes.
@@ -216,7 +217,7 @@ pub(super) fn walk_unary<T: Element, U: Element>(
 ) {
     assert!(out.remaining() == x.len());
     if let Some(values) = transposed_into(isa, out, x) {
-        return walk_unary_in_place(isa, values, run, cost);
+        return apart(|| walk_unary_in_place(isa, values, run, cost));
     }
     out.fill_split(cost, |start, out| {
         let len = out.remaining();
@@ -240,7 +241,7 @@ pub(super) fn walk_binary<T: Element, U: Element>(
     assert!(out.remaining() == a.len() && a.sizes.iter().eq(b.sizes));
     for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
         if let Some(values) = transposed_into(isa, out, own) {
-            return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
+            return apart(|| walk_binary_in_place(isa, values, other, own_is_left, run, cost));
         }
     }
     out.fill_split(cost, |start, out| {

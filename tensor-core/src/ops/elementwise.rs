@@ -1,5 +1,6 @@
 //! The eager form of each row of the operation table.
 
+use crate::apart::apart;
 use crate::element::{Divisible, Element, Float, Fractional, Logical, Number, Primitive, Real};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn, Cast, UnaryFn};
@@ -149,7 +150,7 @@ pub(crate) fn result_sizes<A: Shape, B: Shape, R: Shape>(
     if const { all_static::<A, B, R>() } {
         sizes.copy_from_slice(R::SIZES);
     } else {
-        broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes)?;
+        apart(|| broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes))?;
     }
     Ok(sizes)
 }

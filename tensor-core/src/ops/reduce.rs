@@ -1,5 +1,6 @@
 //! Reductions over any set of axes.
 
+use crate::apart::apart;
 use crate::element::{Element, Logical, Number, Real};
 use crate::error::{Result, or_panic};
 use crate::kernels::Isa;
@@ -40,7 +41,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                             reduce::reduce_slice::<T, R, NATIVE_FMA>(&values[i * row..][..row])
                         });
                     }
-                    _ => reduce::reduce::<T, R>(Isa::best(), out, x, &reduced),
+                    _ => apart(|| reduce::reduce::<T, R>(Isa::best(), out, x, &reduced)),
                 }
             },
         )?;

@@ -2,6 +2,7 @@
 
 use super::message::Message;
 use super::{DimInfo, Shape};
+use crate::apart::apart;
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
 
@@ -64,7 +65,11 @@ pub(crate) fn checked_len(operation: &'static str, sizes: &[usize]) -> Result<us
         span = span.saturating_mul(size.max(1));
         len = len.wrapping_mul(size);
     }
-    if span <= isize::MAX as usize { Ok(len) } else { Err(too_large(operation, sizes)) }
+    if span <= isize::MAX as usize {
+        Ok(len)
+    } else {
+        Err(apart(move || too_large(operation, sizes)))
+    }
 }
 
 #[cold]
@@ -88,7 +93,7 @@ pub(crate) fn check_fit(
     dims: Option<&[DimInfo]>,
     sizes: &[usize],
 ) -> Result<()> {
-    if fits(dims, sizes) { Ok(()) } else { Err(misfit(operation, dims, sizes)) }
+    if fits(dims, sizes) { Ok(()) } else { Err(apart(move || misfit(operation, dims, sizes))) }
 }
 
 /// The lists in `parts`, one after another, as the sizes of a shape of type `R`.
@@ -100,7 +105,7 @@ pub(crate) fn sizes_for<R: Shape>(
     let (rank, all) = (parts.iter().map(|part| part.len()).sum(), parts.iter().copied().flatten());
     let mut sizes = R::per_axis(rank);
     if sizes.len() != rank {
-        return Err(misfit(operation, R::DIMS, &all.copied().collect::<AxisVec<_>>()));
+        return Err(apart(|| misfit(operation, R::DIMS, &all.copied().collect::<AxisVec<_>>())));
     }
     sizes.iter_mut().zip(all).for_each(|(place, &size)| *place = size);
     Ok(sizes)

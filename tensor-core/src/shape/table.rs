@@ -33,12 +33,13 @@ pub trait Shelved {
 }
 
 pub trait Holds<U> {
-    type Const: super::StaticDim;
+    /// A bound here would be proved again for each size on the table, in every clean build.
+    type Const;
 }
 
 impl<U> ToConst for U
 where
-    U: BitAnd<U63, Output: Shelved<Shelf: Holds<U>>>,
+    U: BitAnd<U63, Output: Shelved<Shelf: Holds<U, Const: super::StaticDim>>>,
 {
     type Const = <<And<U, U63> as Shelved>::Shelf as Holds<U>>::Const;
 }

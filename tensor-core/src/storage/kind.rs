@@ -3,6 +3,7 @@
 #[cfg(feature = "alloc")]
 use super::Buffer;
 use super::layout;
+use crate::apart::apart;
 use crate::element::Element;
 use crate::error::Result;
 use crate::kernels::{Isa, Output, Strided, copy, small};
@@ -133,7 +134,7 @@ pub(super) fn copied<K: Owner, T: Element, S: Shape>(
             if const { is_inlined::<S>() } {
                 small::map(out, layout::with_static_sizes::<T, S>(x), T::clone);
             } else {
-                copy::copy(Isa::best(), out, x);
+                apart(|| copy::copy(Isa::best(), out, x));
             }
         },
     )

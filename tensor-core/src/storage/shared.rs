@@ -4,6 +4,7 @@ use super::in_place::InPlace;
 use super::kind::copied;
 use super::layout::{Layout, static_row_major};
 use super::{Buffer, Kind, Owner, Parts, Shared};
+use crate::apart::apart;
 use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::Output;
@@ -102,10 +103,12 @@ impl Owner for Shared {
             ));
         }
         let mut fill = Some(fill);
-        let buffer = allocate(operation, sizes, &mut |out| {
-            if let Some(fill) = fill.take() {
-                fill(out);
-            }
+        let buffer = apart(|| {
+            allocate(operation, sizes, &mut |out| {
+                if let Some(fill) = fill.take() {
+                    fill(out);
+                }
+            })
         })?;
         Ok(SharedRepr::on_heap(Layout::row_major(sizes), buffer))
     }

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::{Tensor, TensorBase};
+use crate::apart::apart;
 use crate::element::{DType, Element};
 use crate::error::or_panic;
 use crate::record::{Escape, Input, Op, Purpose, Session, Trail, Value};
@@ -46,7 +47,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// Makes this tensor the result of `op` on `operands`. Call it through `record!`.
     #[inline(always)]
     pub(crate) fn attach(&mut self, op: Op, operands: &[&dyn Recordable]) {
-        let trail = extend(op, operands, &self.parts(), S::DIMS);
+        let trail = apart(|| extend(op, operands, &self.parts(), S::DIMS));
         self.set_trail(trail);
     }
 
