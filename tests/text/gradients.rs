@@ -25,8 +25,9 @@ fn a_gradient_passes_through_math_on_the_values() {
 
 #[test]
 fn a_gradient_reaches_each_value_as_often_as_it_is_used() {
-    let uses: [(fn(&Vector) -> Loss, [f32; 3]); 13] = [
+    let uses: [(fn(&Vector) -> Loss, [f32; 3]); 14] = [
         (|x| rows(x).sum(axis![1]).sum(..), [1.0; 3]),
+        (|x| (x.reshape(dims![3, 1]) * ragged![[1.0, 1.0], [], [5.0]]).sum(..), [2.0, 0.0, 5.0]),
         (|x| rows(x).to_dense().sum(..), [1.0; 3]),
         (|x| rows(x).slice(s![:, 0]).sum(..), [1.0, 0.0, 1.0]),
         (|x| Sparse::from_dense(x).values().sum(..), [1.0; 3]),

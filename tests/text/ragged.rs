@@ -83,6 +83,33 @@ fn an_operand_is_stretched_along_its_axes_of_size_one() {
 }
 
 #[test]
+fn a_dense_tensor_on_the_left_stays_the_first_operand() {
+    #[function]
+    fn shortfall(
+        goal: &Tensor<f32, shape![3, 1]>,
+        x: &Ragged<f32, shape![3, None]>,
+    ) -> Ragged<f32, shape![3, None]> {
+        goal * 2.0 - x
+    }
+    let (x, per_row) = (ragged![[1.0, 4.0], [], [5.0]], tensor![[8.0], [9.0], [10.0]]);
+    assert_eq!(&per_row - &x, ragged![[7.0, 4.0], [], [5.0]]);
+    assert_eq!(shortfall(&per_row, &x), ragged![[15.0, 12.0], [], [15.0]]);
+    assert_eq!(per_row / x, ragged![[8.0, 2.0], [], [2.0]]);
+    assert_eq!(inline![u8: 1, 2] * ragged![u8: [3, 4], [5, 6]], ragged![u8: [3, 8], [5, 12]]);
+}
+
+#[test]
+fn an_assigning_operator_leaves_clones_as_they_were() {
+    let before = ragged![[1.0, 2.0], [3.0]];
+    let mut x = before.clone();
+    x *= &before;
+    x -= tensor![[1.0], [3.0]];
+    x += 2.0;
+    x /= 2.0;
+    assert_eq!((x, before), (ragged![[1.0, 2.5], [4.0]], ragged![[1.0, 2.0], [3.0]]));
+}
+
+#[test]
 fn padding_is_undone_on_every_ragged_axis() {
     assert_eq!(Ragged::from_padded(deep().to_dense_or(-1), -1).unwrap(), deep());
     let pairs = Ragged::from_padded([[[1, 0], [0, 0]], [[0, 0], [0, 2]]], 0).unwrap();

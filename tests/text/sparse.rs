@@ -36,6 +36,7 @@ fn operations_agree_with_dense_ones_on_unsorted_and_repeated_entries() {
     assert_eq!(x.coalesce().to_dense(), dense);
     assert_eq!(x.transpose().coalesce().to_dense(), dense.transpose());
     assert_eq!((&x * 3 - &x).to_dense(), &dense * 2);
+    assert_eq!((3_i32 * &x).coalesce().to_dense(), &dense * 3);
     assert_eq!(&x + &dense, &dense * 2);
     assert_eq!(&x - (&dense * 3).view(), &dense * -2);
     assert_eq!(x.sum(axis![0]), dense.sum(axis![0]));

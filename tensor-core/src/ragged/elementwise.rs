@@ -1,10 +1,6 @@
 //! Math on each element, which is the dense operation on the flat values.
 
 use alloc::vec::Vec;
-use core::ops;
-
-use half::{bf16, f16};
-use num_complex::Complex;
 
 use super::nested::{Nested, common_length};
 use super::{IntoRagged, Ragged, RaggedShape};
@@ -13,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::{AnyShape, BroadcastsInto, SameShape, Shape};
 use crate::tensor::Tensor;
 
-type Values<T> = Tensor<T, AnyShape>;
+pub(super) type Values<T> = Tensor<T, AnyShape>;
 
 impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// The same rows, around what `f` makes of the flat values.
@@ -57,7 +53,7 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
         Ragged::fitted(self.nested.with_values(values))
     }
 
-    fn zip<U: Element>(
+    pub(super) fn zip<U: Element>(
         &self,
         operation: &'static str,
         other: Nested<T>,
@@ -151,13 +147,15 @@ macro_rules! binary_methods {
         ///
         /// The second operand is a scalar, a dense tensor or a ragged one, and is broadcast to the
         /// first: on each axis it has the same lengths or the size 1. Otherwise the operators and
-        /// the plain forms panic.
+        /// the plain forms panic. `+`, `-`, `*` and `/` also take a scalar or a dense tensor on the
+        /// left, and have assigning forms.
         ///
         /// ```
         /// use tensor_core::prelude::*;
         ///
         /// let x = ragged![[1, 5], [7]];
         /// assert_eq!(&x - x.min(axis![1].keep()), ragged![[0, 4], [0]]);
+        /// assert_eq!(tensor![[10], [20]] - &x, ragged![[9, 5], [13]]);
         /// assert_eq!(x.greater(4), ragged![[false, true], [true]]);
         /// assert!(x.try_add(ragged![[1], [2, 3]]).is_err());
         /// ```
@@ -195,63 +193,3 @@ macro_rules! binary_methods {
 
 tensor_core_shared::unary_table!(unary_methods);
 tensor_core_shared::binary_table!(binary_methods);
-
-macro_rules! operators {
-    ($this:ty) => {
-        operators!(@binary $this, Add add try_add Number T);
-        operators!(@binary $this, Sub sub try_sub Number T);
-        operators!(@binary $this, Mul mul try_mul Number T);
-        operators!(@binary $this, Div div try_div Divisible T);
-        operators!(@binary $this, BitAnd bitand try_logical_and Logical bool);
-        operators!(@binary $this, BitOr bitor try_logical_or Logical bool);
-        operators!(@binary $this, BitXor bitxor try_logical_xor Logical bool);
-        operators!(@prefix $this, Neg neg negate Number T);
-        operators!(@prefix $this, Not not logical_not Logical bool);
-    };
-    (@binary $this:ty, $operator:ident $method:ident $try_method:ident $bound:ident $out:ident) => {
-        impl<T: $bound, S: RaggedShape, R> ops::$operator<R> for $this
-        where
-            R: IntoRagged<T, Shape: BroadcastsInto<S>>,
-        {
-            type Output = Ragged<$out, S>;
-
-            #[track_caller]
-            fn $method(self, other: R) -> Ragged<$out, S> {
-                or_panic(self.$try_method(other))
-            }
-        }
-    };
-    (@prefix $this:ty, $operator:ident $method:ident $named:ident $bound:ident $out:ident) => {
-        impl<T: $bound, S: RaggedShape> ops::$operator for $this {
-            type Output = Ragged<$out, S>;
-
-            fn $method(self) -> Ragged<$out, S> {
-                self.$named()
-            }
-        }
-    };
-}
-
-operators!(Ragged<T, S>);
-operators!(&Ragged<T, S>);
-
-// The orphan rule allows a scalar on the left only type by type.
-macro_rules! scalar_first {
-    (@each [$($operator:ident $method:ident),*] $t:ty, $ragged:ty) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<S: RaggedShape> ops::$operator<$ragged> for $t {
-            type Output = Ragged<$t, S>;
-
-            fn $method(self, ragged: $ragged) -> Ragged<$t, S> {
-                ragged.around(ops::$operator::$method(self, &ragged.nested.values))
-            }
-        }
-    )*};
-    ($operators:tt $($t:ty),*) => {$(
-        scalar_first!(@each $operators $t, Ragged<$t, S>);
-        scalar_first!(@each $operators $t, &Ragged<$t, S>);
-    )*};
-}
-
-scalar_first!([Add add, Sub sub, Mul mul] i8, i16, i32, i64, u8, u16, u32, u64);
-scalar_first!([Add add, Sub sub, Mul mul, Div div] f16, bf16, f32, f64, Complex<f32>, Complex<f64>);

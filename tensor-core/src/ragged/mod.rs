@@ -5,6 +5,7 @@ mod dense;
 mod display;
 mod elementwise;
 pub(crate) mod nested;
+mod operators;
 mod reduce;
 pub(crate) mod shape;
 mod slice;

@@ -3,6 +3,9 @@
 use alloc::vec::Vec;
 use core::ops;
 
+use half::{bf16, f16};
+use num_complex::Complex;
+
 use super::{Indices, Sparse};
 use crate::axis_vec::AxisVec;
 use crate::element::{Divisible, Element, Number};
@@ -256,3 +259,38 @@ macro_rules! operators {
 
 operators!(Sparse<T, S>);
 operators!(&Sparse<T, S>);
+
+// The orphan rule allows a scalar on the left only type by type.
+macro_rules! factor_first {
+    (@one $t:ty, $sparse:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<S: Shape> ops::Mul<$sparse> for $t {
+            type Output = Sparse<$t, S>;
+
+            fn mul(self, sparse: $sparse) -> Sparse<$t, S> {
+                sparse * self
+            }
+        }
+    };
+    ($($t:ty),*) => {$(
+        factor_first!(@one $t, Sparse<$t, S>);
+        factor_first!(@one $t, &Sparse<$t, S>);
+    )*};
+}
+
+factor_first!(
+    i8,
+    i16,
+    i32,
+    i64,
+    u8,
+    u16,
+    u32,
+    u64,
+    f16,
+    bf16,
+    f32,
+    f64,
+    Complex<f32>,
+    Complex<f64>
+);
