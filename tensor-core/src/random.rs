@@ -41,9 +41,16 @@ impl Rng {
 
     /// One number from `range`, each as likely as any other.
     ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert!((1..7).contains(&Rng::new(0).uniform(1..7)));
+    /// ```
+    ///
     /// # Panics
     ///
     /// If the range is empty or not finite.
+    #[must_use]
     #[track_caller]
     pub fn uniform<T: Real>(&mut self, range: Range<T>) -> T {
         or_panic(self.try_uniform(range))
@@ -56,6 +63,14 @@ impl Rng {
     }
 
     /// Puts `items` in a random order.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let mut order: Vec<usize> = (0..100).collect();
+    /// Rng::new(0).shuffle(&mut order);
+    /// assert!(!order.is_sorted());
+    /// ```
     pub fn shuffle<X>(&mut self, items: &mut [X]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u64 + 1) as usize);

@@ -20,7 +20,7 @@ use crate::tensor::{IntoTensor, Tensor, TensorBase, escape};
 /// It stands wherever a tensor operand does. [`read`](Self::read) gives the value for anything else.
 ///
 /// ```
-/// use tensor_core::{Variable, prelude::*};
+/// use tensor_core::prelude::*;
 ///
 /// let total = Variable::new([1.0, 2.0]);
 /// let before = total.read();
@@ -64,6 +64,14 @@ impl<T: Element, S: Shape> Variable<T, S> {
     }
 
     /// Replaces the value.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Variable::new([1, 2]);
+    /// x.assign([3, 4]);
+    /// assert_eq!(x.read(), tensor![3, 4]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -127,6 +135,15 @@ macro_rules! updates {
     ($($verb:literal $method:ident $try_method:ident $apply:ident;)*) => {
         impl<T: Element, S: Shape> Variable<T, S> {$(
             #[doc = concat!($verb, " `delta`, which is broadcast. No update from another thread is lost.")]
+            ///
+            /// ```
+            /// use tensor_core::prelude::*;
+            ///
+            /// let x = Variable::new([1, 2]);
+            /// x.assign_add([10, 20]);
+            /// x.assign_sub(1);
+            /// assert_eq!(x.read(), tensor![10, 21]);
+            /// ```
             ///
             /// # Panics
             ///

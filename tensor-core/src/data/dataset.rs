@@ -99,6 +99,13 @@ impl<E> Dataset<E> {
 
     /// The first element of epoch 0.
     ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(Dataset::range(3..9).first()?, 3);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If there is none, or the first item is an error.
@@ -110,6 +117,13 @@ impl<E> Dataset<E> {
 
     /// The number of elements in an epoch with no errors, if that is finite and known without
     /// running. It is not known for a file or a generator, or after a `filter`.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let batches = Dataset::range(0..5).batch(2);
+    /// assert_eq!((batches.known_len(), batches.filter(|_| true).known_len()), (Some(3), None));
+    /// ```
     #[doc(alias = "cardinality", alias = "len")]
     #[must_use]
     pub fn known_len(&self) -> Option<usize> {

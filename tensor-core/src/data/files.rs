@@ -113,6 +113,12 @@ impl<R: BufRead> Lines<R> {
 
 impl Dataset<String> {
     /// The lines of a text file, as [`parse_lines`](Self::parse_lines) reads them.
+    ///
+    /// ```no_run
+    /// use tensor_core::prelude::*;
+    ///
+    /// let rows = Dataset::text_lines("poem.txt").skip(1).filter(|line| !line.is_empty());
+    /// ```
     #[doc(alias = "TextLineDataset")]
     pub fn text_lines(path: impl AsRef<Path>) -> Self {
         Self::parse_lines(path, |line| Ok::<_, Error>(line.to_owned()))

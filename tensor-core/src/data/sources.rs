@@ -93,7 +93,6 @@ impl Dataset<i64> {
     /// use tensor_core::prelude::*;
     ///
     /// assert!(Dataset::range(2..5).iter().flatten().eq([2, 3, 4]));
-    /// assert!(Dataset::range_by(6, 0, -2).iter().flatten().eq([6, 4, 2]));
     /// ```
     #[inline]
     pub fn range(range: Range<i64>) -> Self {
@@ -102,6 +101,12 @@ impl Dataset<i64> {
 
     /// The numbers from `start` towards `stop`, which is left out, `step` apart. A step of 0 gives
     /// an `Err` item.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert!(Dataset::range_by(6, 0, -2).iter().flatten().eq([6, 4, 2]));
+    /// ```
     #[inline]
     pub fn range_by(start: i64, stop: i64, step: i64) -> Self {
         if step == 0 {

@@ -49,6 +49,15 @@ pub fn read_image<X: Readable>(path: impl AsRef<Path>) -> Result<X> {
 }
 
 /// [`read_image`] for a file's bytes.
+///
+/// ```
+/// use tensor_core::{io, prelude::*};
+///
+/// let pixels = tensor![u8: [[255, 0, 0], [0, 0, 255]]];
+/// let again: Tensor<u8, shape![1, 2, 3]> = io::decode_image(&io::encode_png(&pixels)?)?;
+/// assert_eq!(again, pixels);
+/// # Ok::<(), tensor_core::Error>(())
+/// ```
 pub fn decode_image<X: Readable>(bytes: &[u8]) -> Result<X> {
     ReadOptions::new().decode_image(bytes)
 }
@@ -86,6 +95,14 @@ pub fn encode_png(image: impl Into<AnyTensor>) -> Result<Vec<u8>> {
 }
 
 /// The bytes of a JPEG, with a `quality` from 1 to 100.
+///
+/// ```
+/// use tensor_core::{io, prelude::*};
+///
+/// let bytes = io::encode_jpeg(Tensor::<u8, shape![8, 8, 3]>::full(128), 90)?;
+/// assert!(bytes.starts_with(&[0xff, 0xd8]));
+/// # Ok::<(), tensor_core::Error>(())
+/// ```
 ///
 /// # Errors
 ///

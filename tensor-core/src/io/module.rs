@@ -96,6 +96,18 @@ impl Archive {
     /// Replaces each tensor of an existing module, and assigns each `Variable`, from the keys under
     /// `prefix`. Skipped fields, the lengths of `Vec`s and `Option`s stay as they are.
     ///
+    /// ```
+    /// use tensor_core::{io, prelude::*};
+    ///
+    /// # #[cfg(feature = "safetensors")] {
+    /// let saved = io::Bundle::new().tensor("model.0", tensor![1.0, 2.0]).encode_safetensors()?;
+    /// let mut model = (Tensor::<f32, shape![2]>::zeros(),);
+    /// io::Archive::from_bytes(saved)?.load_module("model", &mut model)?;
+    /// assert_eq!(model.0, tensor![1.0, 2.0]);
+    /// # }
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// One error lists every missing and mismatched key, and the module is then unchanged. If the

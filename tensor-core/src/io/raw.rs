@@ -91,6 +91,15 @@ impl<'a> RawBytes<'a> {
     /// The elements, uncopied where alignment and byte order allow, and otherwise copied into
     /// `scratch`, which can be reused for the next frame.
     ///
+    /// ```
+    /// use tensor_core::io::{ByteOrder, RawBytes};
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (bytes, mut spare) = (RawBytes::new(&[1, 0, 0, 2], ByteOrder::Big), Vec::new());
+    /// assert_eq!(bytes.view_or_copy::<u16, _>(dims![2], &mut spare)?, tensor![u16: 256, 2]);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As for [`to_tensor`](Self::to_tensor).

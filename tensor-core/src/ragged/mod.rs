@@ -111,6 +111,12 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     }
 
     /// For each ragged axis, outermost first, where each row starts and where the last ends.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(ragged![[3, 1], [], [4]].nested_row_splits(), [tensor![i64: 0, 2, 2, 3]]);
+    /// ```
     #[doc(alias = "row_splits")]
     #[must_use]
     pub fn nested_row_splits(&self) -> Vec<Tensor<i64, (Dyn,)>> {
@@ -173,6 +179,12 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     }
 
     /// This tensor under a type that says less about its shape, or the same under other names.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let open: Ragged<i32, shape![None, None]> = ragged![[1, 2], [3]].into_shape();
+    /// ```
     pub fn into_shape<R: RaggedShape>(self) -> Ragged<T, R>
     where
         S: AlwaysFits<R>,

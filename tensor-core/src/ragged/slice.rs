@@ -17,9 +17,7 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// ```
     /// use tensor_core::prelude::*;
     ///
-    /// let x = ragged![[3, 1, 4], [5]];
-    /// assert_eq!(x.row(1), tensor![5]);
-    /// assert_eq!(x.rows().map(|row| row.len()).max(), Some(3));
+    /// assert_eq!(ragged![[3, 1, 4], [5]].row(1), tensor![5]);
     /// ```
     ///
     /// # Panics
@@ -43,6 +41,12 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     }
 
     /// Each row in turn. A scalar of [`AnyShape`] has none.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert!(ragged![[3, 1, 4], [5]].rows().map(|row| row.len()).eq([3, 1]));
+    /// ```
     pub fn rows(
         &self,
     ) -> impl DoubleEndedIterator<Item = MaybeRagged<T, S::Rest>> + ExactSizeIterator

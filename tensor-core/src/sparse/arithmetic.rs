@@ -97,7 +97,6 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     ///
     /// let x = Sparse::from_dense([[1, 0, 2], [0, 0, 4]]);
     /// assert_eq!(x.sum(axis![0]), tensor![1, 0, 6]);
-    /// assert_eq!(x.sum_sparse(axis![0]).values(), tensor![1, 6]);
     /// ```
     ///
     /// # Panics
@@ -138,6 +137,14 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     }
 
     /// The sum over `axes`, as a sparse tensor.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let sums = Sparse::from_dense([[1, 0, 2], [0, 0, 4]]).sum_sparse(axis![0]);
+    /// assert_eq!(sums.indices(), tensor![i64: [0], [2]]);
+    /// assert_eq!(sums.values(), tensor![1, 6]);
+    /// ```
     ///
     /// # Panics
     ///

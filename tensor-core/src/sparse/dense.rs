@@ -69,6 +69,13 @@ impl<T: Element, S: Shape> Sparse<T, S> {
 
     /// The dense tensor, with zero, `false` or an empty string where there is no entry.
     ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(Sparse::new([[1]], [5], dims![3])?.to_dense(), tensor![0, 5, 0]);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
     /// # Panics
     ///
     /// If the indices are out of order or repeat, or the result does not fit in memory.
@@ -90,7 +97,6 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// let x = Sparse::new([[2], [0]], [5, 7], dims![3])?;
     /// assert!(x.try_to_dense_or(-1).is_err());
     /// assert_eq!(x.reorder().to_dense_or(-1), tensor![7, -1, 5]);
-    /// assert_eq!(x.to_dense_unordered(-1), tensor![7, -1, 5]);
     /// # Ok::<(), tensor_core::Error>(())
     /// ```
     ///
@@ -109,6 +115,14 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     }
 
     /// [`to_dense_or`](Self::to_dense_or) for indices in any order. Of repeated ones, the last wins.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Sparse::new([[2], [0], [2]], [4, 7, 5], dims![3])?;
+    /// assert_eq!(x.to_dense_unordered(-1), tensor![7, -1, 5]);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
     ///
     /// # Panics
     ///

@@ -111,6 +111,14 @@ impl<I, V: Shape + SameShape<(Dyn,)>, S: Shape> IndicesFor<V, S> for I where
 impl<T: Element, S: Shape> Sparse<T, S> {
     /// A tensor of sizes `dims` with `values[i]` at `indices[i]`.
     ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = Sparse::new([[0, 1], [1, 0]], [5, 7], dims![2, 2])?;
+    /// assert_eq!(x.to_dense(), tensor![[0, 5], [7, 0]]);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If an index is out of range, naming the entry, or if run-time sizes do not go together.
@@ -245,6 +253,12 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     }
 
     /// This tensor under a type that says less about its shape, or the same under other names.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let open: Sparse<i32, shape![None, 2]> = Sparse::from_dense([[0, 5]]).into_shape();
+    /// ```
     pub fn into_shape<R: Shape>(self) -> Sparse<T, R>
     where
         S: AlwaysFits<R>,

@@ -25,6 +25,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// A copy of the elements as an `Inline`, which no gradient passes through.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![1, 2].to_inline().into_array(), [1, 2]);
+    /// ```
     #[inline]
     pub fn to_inline(&self) -> Inline<T, S>
     where
@@ -36,6 +42,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The elements borrowed as a `View`, which no gradient passes through.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let total = |x: View<i32, shape![2]>| x.sum(..).item();
+    /// assert_eq!(total(tensor![1, 2].view()) + total(inline![3, 4].view()), 10);
+    /// ```
     #[inline]
     pub fn view(&self) -> View<'_, T, S> {
         escape!(self, Untracked);

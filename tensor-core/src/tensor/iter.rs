@@ -66,6 +66,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The elements in row-major order, to change. A shared or strided buffer is copied first.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let mut x = tensor![1, 2, 3];
+    /// x.iter_mut().step_by(2).for_each(|value| *value = 0);
+    /// assert_eq!(x, tensor![0, 2, 0]);
+    /// ```
     #[inline]
     pub fn iter_mut(&mut self) -> slice::IterMut<'_, T>
     where

@@ -167,6 +167,12 @@ impl<'a, M> Run<'a, M> {
 }
 
 /// A [`Callback`] that stops the run once a value has stopped improving.
+///
+/// ```
+/// use tensor_core::nn::{EarlyStopping, Monitor};
+///
+/// let after_three_stale_epochs = EarlyStopping::new(Monitor::lowest("val_loss").min_delta(1e-4), 3);
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EarlyStopping {

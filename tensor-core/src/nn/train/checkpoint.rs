@@ -22,6 +22,13 @@ const VERSION: &str = "1";
 ///
 /// The file is safetensors, and is replaced atomically. The model's keys start with `model`, so
 /// [`Archive::load_module`] with that prefix reads it alone.
+///
+/// ```
+/// use tensor_core::nn::{Checkpoint, Monitor};
+///
+/// let latest = Checkpoint::new("run.safetensors").resume();
+/// let best = Checkpoint::new("best.safetensors").best(Monitor::lowest("val_loss"));
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Checkpoint {
