@@ -198,6 +198,11 @@ macro_rules! assert_close {
             ::core::option::Option::None$(.or(::core::option::Option::Some($atol)))?,
         )
     };
+    ($($other:tt)*) => {
+        ::core::compile_error!(
+            "expected two values and optional tolerances, as in `assert_close!(a, b, rtol = 1e-3, atol = 1e-6)`"
+        )
+    };
 }
 
 // For the prelude. At the crate's root each of these names is a module too, which would come along.

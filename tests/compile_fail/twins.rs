@@ -33,9 +33,13 @@ twins! {
     arithmetic_on_bools
     assert_shape_of_another_shape
     axis_as_a_bare_number
+    axis_as_a_bare_number_in_flatten
+    axis_as_a_bare_number_in_gather
     axis_out_of_range
     axis_out_of_range_from_the_end
+    axis_out_of_range_in_a_function
     axis_out_of_range_in_a_list
+    axis_out_of_range_in_cumsum
     axis_out_of_range_in_softmax
     axis_repeated
     batch_of_a_negative_size
@@ -47,6 +51,7 @@ twins! {
     broadcast_in_select
     broadcast_last_axis
     broadcast_like_in_generic_code
+    broadcast_of_an_inline_and_a_view
     broadcast_to_a_negative_size
     broadcast_to_a_smaller_shape
     broadcast_two_axes
@@ -59,6 +64,7 @@ twins! {
     concat_off_the_table
     concat_other_axes_differ
     concatenate_datasets_of_two_dtypes
+    conv_as_another_shape
     conv_channels
     conv_filter_larger_than_the_image
     conv_stride_zero
@@ -72,12 +78,17 @@ twins! {
     equality_of_two_shapes
     expand_dims_above_rank_six
     expand_dims_out_of_range
+    flatten_as_from_an_axis_out_of_range
     float_indices
+    gather_as_another_shape
+    generic_shape_in_an_untyped_closure
+    gradient_of_a_loss_that_is_not_a_scalar
     inline_from_a_none_axis
     inline_of_run_time_sizes
     inline_with_a_none_axis
     into_shape_that_can_fail
     item_of_several_elements
+    labels_that_do_not_match_the_logits
     literal_above_rank_six
     logic_on_numbers
     malformed_assert_close
@@ -97,21 +108,27 @@ twins! {
     malformed_structure
     malformed_tensor
     matmul_batch_axes
+    matmul_before_a_question_mark
     matmul_by_a_scalar
     matmul_in_a_function
     matmul_inner_sizes
     matmul_inner_sizes_of_batches
     matmul_of_two_dtypes
+    matmul_whose_result_is_used_again
     matmul_with_a_vector
     named_dims_mixed_up
     named_square_matrix_transposed
     one_hot_of_a_negative_depth
     operands_of_two_dtypes
     order_of_complex_numbers
+    outer_product_of_a_matrix
+    pad_as_another_shape
     pad_by_a_negative_amount
     pad_with_too_few_amounts
+    permute_by_an_array
     permute_leaves_out_an_axis
     permute_repeats_an_axis
+    pool_as_another_shape
     pool_larger_than_the_image
     pool_of_a_matrix
     ragged_literal
@@ -125,13 +142,18 @@ twins! {
     reshape_inferred_size_does_not_divide
     reshape_infers_a_generic_size
     reshape_infers_a_size_off_the_table
+    reshape_to_a_generic_size
     reshape_to_a_negative_size
     reshape_two_inferred_sizes
+    resize_to_no_pixels
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
     shape_above_rank_six
     show_shape
     slice_above_rank_six
+    slice_as_another_shape
+    slice_by_a_generic_index
+    slice_by_a_rust_range
     slice_index_in_generic_code
     slice_index_out_of_range
     slice_index_out_of_range_from_the_end
@@ -139,7 +161,11 @@ twins! {
     slice_with_too_many_indices
     slice_with_two_ellipses
     softmax_of_integers
+    split_as_another_shape
+    split_sizes_as_other_shapes
     split_sizes_do_not_add_up
+    split_sizes_given_a_count
+    split_sizes_leave_less_than_nothing
     split_unevenly
     sqrt_of_integers
     squeeze_an_axis_that_is_not_one
@@ -147,7 +173,9 @@ twins! {
     stack_of_two_shapes
     stretch_bound_missing
     stretch_off_the_table
+    targets_that_do_not_match_the_predictions
     tile_a_negative_multiple
+    tile_as_another_shape
     tile_off_the_table
     tile_with_too_few_multiples
     try_into_shape_that_always_fails

@@ -89,3 +89,19 @@ fn sizes_whose_product_overflows_are_refused_even_if_one_is_zero() {
     assert!(Tensor::<u8, _>::try_full_of(0, dims![huge, huge]).is_err());
     assert!(Tensor::<u8, _>::from_vec(vec![], dims![huge, none, huge]).is_err());
 }
+
+#[test]
+fn an_untyped_closure_reshapes_and_searches_a_shape_with_a_none_axis() {
+    let x: Tensor<i32, shape![None, 2]> = tensor![[1, 2], [9, 0]].into_shape();
+    let largest = |w| x.matmul(w).reshape(dims![-1]).argmax(axis![0]);
+    // The product is [[1, 4], [9, 18]].
+    assert_eq!(largest(tensor![[1, 2], [0, 1]]).item(), 3);
+}
+
+#[test]
+fn run_time_sizes_split_an_axis_of_any_generic_size() {
+    fn cut<const N: usize>(x: &Tensor<i32, shape![N]>, at: usize) -> Tensor<i32, shape![None]> {
+        x.split_sizes(dims![at, -1], axis![0]).1
+    }
+    assert_eq!(cut(&tensor![1, 2, 3], 1), tensor![2, 3]);
+}

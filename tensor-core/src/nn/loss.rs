@@ -14,6 +14,16 @@ fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, Any
     x.to_tensor().into_shape()
 }
 
+/// The shape of the targets for predictions of shape `Predictions`.
+#[diagnostic::on_unimplemented(
+    message = "cannot take the loss of predictions `{Predictions}` and targets `{Self}`: the shapes must be the same",
+    note = "a loss never broadcasts; `squeeze` removes an axis of size 1, and `sparse_cross_entropy` takes class numbers"
+)]
+pub trait TargetsFor<Predictions>: Shape {}
+
+#[diagnostic::do_not_recommend]
+impl<R: Shape, S: SameShape<R>> TargetsFor<S> for R {}
+
 #[inline]
 fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize]) -> Result<()> {
     if predictions == targets {
@@ -31,7 +41,7 @@ macro_rules! losses {
         ///
         /// If run-time sizes differ.
         #[track_caller]
-        pub fn $name<T: Float, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>(
+        pub fn $name<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Tensor<T, ()> {
@@ -39,7 +49,7 @@ macro_rules! losses {
         }
 
         #[doc = concat!("[`", stringify!($name), "`] with its error returned.")]
-        pub fn $try_name<T: Float, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>(
+        pub fn $try_name<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Result<Tensor<T, ()>> {
@@ -154,6 +164,6 @@ where
     R: Shape + LabelsFor<S>,
 {
     check_labels("accuracy", scores.sizes(), labels.strided())?;
-    let guesses = open(scores).arg_extreme(LAST, true)?;
+    let guesses = open(scores).arg_extreme::<AnyShape>(LAST, true)?;
     Ok(guesses.equal(open(labels).cast::<i64>()).cast::<f32>().mean(..))
 }

@@ -1,23 +1,23 @@
 //! The operations that `cargo check` can see through only on the size table.
 
 use super::extreme::assert_not_empty;
-use super::slice::assert_items;
 use crate::element::{Element, Real};
 use crate::error::{Result, or_panic};
 use crate::shape::reshape::assert_count;
+use crate::shape::slice::assert_slices;
 use crate::shape::{AxisOf, BroadcastsInto, No, ReshapeAnySize, Sealed, Shape, SliceOf};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase};
 
-/// `reshape`, `slice`, `argmax` and `argmin` for every shape that is not [`Counted`](crate::shape::Counted):
-/// one with a `None` axis, a generic dim, or a size off the size table.
+/// `reshape`, `slice`, `argmax` and `argmin` for every shape that is not
+/// [`Concrete`](crate::shape::Concrete): one with a generic dim, or a size off the size table.
 ///
 /// A call falls through to this trait by itself when the prelude is imported. It does the same, and
 /// checks static sizes when the program is built.
 ///
-/// The shape must be known where the call stands. In `let f = |w| x.matmul(w).reshape(..)` it is not,
-/// so the compiler takes the static method and reports that the shape is not `Counted`. Give the
-/// closure's parameter a type. A closure passed straight to `value_and_grad` or `map` has one already.
+/// Such a shape must be known where the call stands. In `let f = |w| x.matmul(w).reshape(..)` it is
+/// not, so give the closure's parameter a type. A closure passed straight to `value_and_grad` or `map`
+/// has one already.
 pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
     /// See [`TensorBase::try_reshape`].
     fn try_reshape<D: ReshapeAnySize<S>>(
@@ -87,13 +87,13 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         &self,
         slice: I,
     ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice)
     }
 
     #[inline]
     fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         or_panic(self.sliced("slice", slice))
     }
 
@@ -107,7 +107,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         self.write_slice::<I::Output, I, V>(slice, value)
     }
 
@@ -117,7 +117,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         or_panic(self.write_slice::<I::Output, I, V>(slice, value))
     }
 

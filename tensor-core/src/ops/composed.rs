@@ -168,57 +168,62 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "tensordot")]
     #[inline]
     #[track_caller]
-    pub fn outer<R: IntoTensor<T, Shape: Vector>>(
+    pub fn outer<R: IntoTensor<T, Shape: Vector>, D: Dim>(
         &self,
         other: R,
-    ) -> TensorBase<T, (S::Dim, <R::Shape as Vector>::Dim), K::With<R::Storage>>
+    ) -> TensorBase<T, (D, <R::Shape as Vector>::Dim), K::With<R::Storage>>
     where
         T: Number,
-        S: Vector,
+        S: Vector<Dim = D>,
     {
         or_panic(self.try_outer(other))
     }
 
     /// [`outer`](Self::outer) with its error returned.
     #[inline]
-    pub fn try_outer<R: IntoTensor<T, Shape: Vector>>(
+    pub fn try_outer<R: IntoTensor<T, Shape: Vector>, D: Dim>(
         &self,
         other: R,
-    ) -> Result<TensorBase<T, (S::Dim, <R::Shape as Vector>::Dim), K::With<R::Storage>>>
+    ) -> Result<TensorBase<T, (D, <R::Shape as Vector>::Dim), K::With<R::Storage>>>
     where
         T: Number,
-        S: Vector,
+        S: Vector<Dim = D>,
     {
         lend!(other);
         if self.rank() != 1 || other.rank() != 1 {
             let error = Error::new(ErrorKind::Shape, "outer", "shapes [] and [] must be vectors");
             return Err(error.shape(self.sizes()).shape(other.sizes()));
         }
-        let column = self.expanded::<(S::Dim, Kept)>(1)?;
+        let column = self.expanded::<(D, Kept)>(1)?;
         let row = other.expanded::<(Kept, <R::Shape as Vector>::Dim)>(0)?;
         binary::<Mul, T, _, _, _, _, _, _>(Operand::Borrowed(&column), Operand::Borrowed(&row))
     }
 }
 
 /// # The parts of complex numbers
-///
-/// ```
-/// use tensor_core::{Complex, prelude::*};
-///
-/// let z = tensor![Complex<f32>: (1.0, 2.0), (3.0, -4.0)];
-/// assert_eq!((z.real(), z.imag()), (tensor![1.0, 3.0], tensor![2.0, -4.0]));
-/// ```
 impl<F: Float, S: Shape, K: Storage> TensorBase<Complex<F>, S, K>
 where
     Complex<F>: Number,
 {
     /// The real part of each element.
+    ///
+    /// ```
+    /// use tensor_core::{Complex, prelude::*};
+    ///
+    /// assert_eq!(tensor![Complex<f32>: (1.0, 2.0), (3.0, -4.0)].real(), tensor![1.0, 3.0]);
+    /// ```
     #[inline]
     pub fn real(&self) -> TensorBase<F, S, K::Owned> {
         self.cast()
     }
 
     /// The imaginary part of each element.
+    ///
+    /// ```
+    /// use tensor_core::{Complex, prelude::*};
+    ///
+    /// assert_eq!(tensor![Complex<f32>: (1.0, 2.0), (3.0, -4.0)].imag(), tensor![2.0, -4.0]);
+    /// ```
     #[inline]
     pub fn imag(&self) -> TensorBase<F, S, K::Owned> {
         self.mapped("imag", |z| z.im)

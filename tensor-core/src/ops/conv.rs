@@ -6,14 +6,16 @@ use crate::kernels::matmul::Epilogue;
 use crate::kernels::window::Window;
 use crate::kernels::{Isa, Strided, conv};
 use crate::shape::image_sizes::{assert_convolves, feeds, slide};
+use crate::shape::message::Asserted;
 use crate::shape::window::Options;
 use crate::shape::{Convolves, ConvolvesDepthwise, Shape, Sliding};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
+// The const assertion is an argument, because an error from inside a macro quotes its whole call.
 macro_rules! convolutions {
     ($(
-        $(#[$doc:meta])* $method:ident $try_method:ident [$rule:ident, $depthwise:literal];
+        $(#[$doc:meta])* $method:ident $try_method:ident [$rule:ident, $depthwise:literal, $check:expr];
         $(#[$as_doc:meta])* $method_as:ident $try_method_as:ident;
     )*) => {
         impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {$(
@@ -33,7 +35,7 @@ macro_rules! convolutions {
             where
                 T: Float,
             {
-                or_panic(self.$try_method(filter, window))
+                or_panic(self.convolved::<_, F, _, $depthwise>(filter, window, $check))
             }
 
             #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
@@ -46,7 +48,7 @@ macro_rules! convolutions {
             where
                 T: Float,
             {
-                self.convolved::<_, F, W, $depthwise>(filter, window)
+                self.convolved::<_, F, _, $depthwise>(filter, window, $check)
             }
 
             #[doc = concat!("A [`", stringify!($method), "`](Self::", stringify!($method), ") whose result the caller names, for any")]
@@ -67,7 +69,7 @@ macro_rules! convolutions {
             where
                 T: Float,
             {
-                or_panic(self.$try_method_as(filter, window))
+                or_panic(self.convolved::<_, F, _, $depthwise>(filter, window, $check))
             }
 
             #[doc = concat!("[`", stringify!($method_as), "`](Self::", stringify!($method_as), ") with its error returned.")]
@@ -80,7 +82,7 @@ macro_rules! convolutions {
             where
                 T: Float,
             {
-                self.convolved::<R, F, _, $depthwise>(filter, window)
+                self.convolved::<_, F, _, $depthwise>(filter, window, $check)
             }
         )*}
     };
@@ -99,7 +101,7 @@ convolutions! {
     /// assert_eq!(features, Tensor::<f32, shape![1, 4, 4, 8]>::full(18.0));
     /// ```
     #[doc(alias = "convolution", alias = "correlate2d")]
-    conv2d try_conv2d [Convolves, false];
+    conv2d try_conv2d [Convolves, false, const { assert_convolves::<S, F::Shape, _, _>(false) }];
     /// If the images have several times the filter's channels, each such group feeds its own share of
     /// the outputs. The plain form allows that only where the channels are `None`.
     ///
@@ -122,7 +124,8 @@ convolutions! {
     /// let filter = tensor![[[[1.0, 2.0], [3.0, 4.0]]]];
     /// assert_eq!(pixel.depthwise_conv2d(filter, VALID), tensor![[[[1.0, 2.0, 30.0, 40.0]]]]);
     /// ```
-    depthwise_conv2d try_depthwise_conv2d [ConvolvesDepthwise, true];
+    depthwise_conv2d try_depthwise_conv2d
+        [ConvolvesDepthwise, true, const { assert_convolves::<S, F::Shape, _, _>(true) }];
     /// ```
     /// use tensor_core::{VALID, prelude::*};
     ///
@@ -139,8 +142,8 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         filter: F,
         window: W,
+        _: Asserted<(W, R)>,
     ) -> Result<TensorBase<T, R, K::With<F::Storage>>> {
-        const { assert_convolves::<S, F::Shape, W, R>(DEPTHWISE) };
         lend!(filter);
         let (images, weights) = (self.strided(), filter.strided());
         let plan = Plan::convolution(images.sizes, weights.sizes, window.options(), DEPTHWISE)?;

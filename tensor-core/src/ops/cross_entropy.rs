@@ -3,7 +3,7 @@
 use crate::element::{Element, Float, Integer};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{Isa, Output, Strided, reduce};
-use crate::shape::{SameShape, Shape};
+use crate::shape::{SameShape, Sealed, Shape};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
@@ -11,9 +11,10 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 #[diagnostic::on_unimplemented(
     message = "labels of shape `{Self}` do not fit logits of shape `{Logits}`",
     label = "nothing is broadcast here",
-    note = "there is one label for each row of logits, so the labels' shape is the logits' without its last axis"
+    note = "there is one label for each row of logits, so the labels' shape is the logits' without its last axis",
+    note = "for one-hot or soft labels, use `nn::cross_entropy`"
 )]
-pub trait LabelsFor<Logits> {}
+pub trait LabelsFor<Logits>: Sealed {}
 
 #[diagnostic::do_not_recommend]
 impl<L: Shape, S: Shape<WithoutLast: SameShape<L>>> LabelsFor<S> for L {}

@@ -3,7 +3,8 @@
 use crate::element::{Element, Number};
 use crate::error::{Result, or_panic};
 use crate::kernels::{Isa, reduce};
-use crate::shape::{AxisOf, Shape, resolve_axis};
+use crate::shape::axis::CumsumAxis;
+use crate::shape::{Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
@@ -20,12 +21,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The sum of each element and those before it along `axis`. Integers wrap.
     ///
     /// ```
-    /// use tensor_core::{Scan, prelude::*};
+    /// use tensor_core::prelude::*;
     ///
-    /// let x = tensor![1, 2, 3];
-    /// assert_eq!(x.cumsum(axis![0]), tensor![1, 3, 6]);
-    /// let after = Scan { exclusive: true, reverse: true };
-    /// assert_eq!(x.cumsum_with(after, axis![0]), tensor![5, 3, 0]);
+    /// assert_eq!(tensor![1, 2, 3].cumsum(axis![0]), tensor![1, 3, 6]);
     /// ```
     ///
     /// # Panics
@@ -33,7 +31,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn cumsum(&self, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    pub fn cumsum(&self, axis: impl CumsumAxis<S>) -> TensorBase<T, S, K::Owned>
     where
         T: Number,
     {
@@ -41,7 +39,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// [`cumsum`](Self::cumsum) with its error returned.
-    pub fn try_cumsum(&self, axis: impl AxisOf<S>) -> Result<TensorBase<T, S, K::Owned>>
+    pub fn try_cumsum(&self, axis: impl CumsumAxis<S>) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: Number,
     {
@@ -50,12 +48,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// A [`cumsum`](Self::cumsum) that may be exclusive or reversed.
     ///
+    /// ```
+    /// use tensor_core::{Scan, prelude::*};
+    ///
+    /// let after = Scan { exclusive: true, reverse: true };
+    /// assert_eq!(tensor![1, 2, 3].cumsum_with(after, axis![0]), tensor![5, 3, 0]);
+    /// ```
+    ///
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn cumsum_with(&self, scan: Scan, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    pub fn cumsum_with(&self, scan: Scan, axis: impl CumsumAxis<S>) -> TensorBase<T, S, K::Owned>
     where
         T: Number,
     {
@@ -66,7 +71,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn try_cumsum_with(
         &self,
         scan: Scan,
-        axis: impl AxisOf<S>,
+        axis: impl CumsumAxis<S>,
     ) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: Number,

@@ -3,19 +3,19 @@
 use crate::element::{Element, Real};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{Isa, reduce};
+use crate::shape::axis::{ArgmaxAxis, NonEmpty};
 use crate::shape::message::Message;
-use crate::shape::table::NonEmpty;
-use crate::shape::{AxisOf, Counted, DimRepr, Shape, ShapeRepr, resolve_axis};
+use crate::shape::{AxisOf, Concrete, DimRepr, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
-    pub(crate) fn arg_extreme<A: AxisOf<S>>(
+    pub(crate) fn arg_extreme<R: Shape>(
         &self,
-        axis: A,
+        axis: impl AxisOf<S>,
         largest: bool,
-    ) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    ) -> Result<TensorBase<i64, R, K::Owned>>
     where
         T: Real,
     {
@@ -26,7 +26,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 .number(axis)
                 .shape(x.sizes));
         }
-        let mut sizes = A::Without::per_axis(x.sizes.len() - 1);
+        let mut sizes = R::per_axis(x.sizes.len() - 1);
         for (i, size) in sizes.iter_mut().enumerate() {
             *size = x.sizes[i + usize::from(i >= axis)];
         }
@@ -38,8 +38,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-/// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
-impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
+/// These are for sizes on the size table and `None`. Other shapes get them from
+/// [`AnySize`](super::AnySize).
+impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// The index of the largest element along `axis`: the first NaN, or else the first of equals.
     ///
     /// ```
@@ -53,20 +54,23 @@ impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range or empty.
     #[inline]
     #[track_caller]
-    pub fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    pub fn argmax<A: ArgmaxAxis<S>>(&self, axis: A) -> TensorBase<i64, A::Output, K::Owned>
     where
         T: Real,
-        A::Dim: NonEmpty<S>,
+        A::Output: NonEmpty<A, S>,
     {
         or_panic(self.arg_extreme(axis, true))
     }
 
     /// [`argmax`](Self::argmax) with its error returned.
     #[inline]
-    pub fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    pub fn try_argmax<A: ArgmaxAxis<S>>(
+        &self,
+        axis: A,
+    ) -> Result<TensorBase<i64, A::Output, K::Owned>>
     where
         T: Real,
-        A::Dim: NonEmpty<S>,
+        A::Output: NonEmpty<A, S>,
     {
         self.arg_extreme(axis, true)
     }
@@ -84,20 +88,23 @@ impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range or empty.
     #[inline]
     #[track_caller]
-    pub fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
+    pub fn argmin<A: ArgmaxAxis<S>>(&self, axis: A) -> TensorBase<i64, A::Output, K::Owned>
     where
         T: Real,
-        A::Dim: NonEmpty<S>,
+        A::Output: NonEmpty<A, S>,
     {
         or_panic(self.arg_extreme(axis, false))
     }
 
     /// [`argmin`](Self::argmin) with its error returned.
     #[inline]
-    pub fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    pub fn try_argmin<A: ArgmaxAxis<S>>(
+        &self,
+        axis: A,
+    ) -> Result<TensorBase<i64, A::Output, K::Owned>>
     where
         T: Real,
-        A::Dim: NonEmpty<S>,
+        A::Output: NonEmpty<A, S>,
     {
         self.arg_extreme(axis, false)
     }

@@ -4,6 +4,7 @@ use crate::element::{Element, Integer};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::gather::gather;
 use crate::kernels::positions::{Axis, Positions};
+use crate::shape::gather::assert_gathers;
 use crate::shape::sizes::sizes_for;
 use crate::shape::{AnyShape, AxisOf, Const, DimRepr, Gather, IntoDim, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
@@ -91,6 +92,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// A [`gather`](Self::gather) whose result the caller names, for code that is generic over rank.
+    /// Static sizes are checked when the program is built.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// fn ends<S: Shape>(x: &Tensor<i32, S>) -> Tensor<i32, S::WithLast<Const<2>>> {
+    ///     x.gather_as([0, x.len_of(axis![-1]) as i64 - 1], axis![-1])
+    /// }
+    /// assert_eq!(ends(&tensor![[1, 2, 3]]), tensor![[1, 3]]);
+    /// ```
     ///
     /// # Panics
     ///
@@ -102,7 +113,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         indices: I,
         axis: impl AxisOf<AnyShape>,
     ) -> TensorBase<T, R, K::With<I::Storage>> {
-        or_panic(self.try_gather_as(indices, axis))
+        const { assert_gathers::<S, I::Shape, _, R>() }.about(&axis);
+        lend!(indices);
+        or_panic(self.gathered(indices, axis.position(), 0))
     }
 
     /// [`gather_as`](Self::gather_as) with its error returned.
@@ -112,6 +125,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         indices: I,
         axis: impl AxisOf<AnyShape>,
     ) -> Result<TensorBase<T, R, K::With<I::Storage>>> {
+        const { assert_gathers::<S, I::Shape, _, R>() }.about(&axis);
         lend!(indices);
         self.gathered(indices, axis.position(), 0)
     }

@@ -1,82 +1,15 @@
-//! Resizing, flipping and turning images.
+//! Flipping and turning images.
 
-use crate::element::{Element, Real};
+use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::{Strided, resize};
-use crate::shape::{Dim, DimRepr, Dyn, Images, IntoDim, Shape};
+use crate::shape::{Dyn, Images, Shape};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
-/// # Images
+/// # Flipping and turning images
 ///
-/// Each takes one image `[height, width, channels]` or a batch of them. Flips and turns copy nothing.
-///
-/// ```
-/// use tensor_core::prelude::*;
-///
-/// let image = tensor![[[1], [2]], [[3], [4]]];
-/// assert_eq!(image.flip_left_right().to_vec(), [2, 1, 4, 3]);
-/// assert_eq!(image.flip_up_down().to_vec(), [3, 4, 1, 2]);
-/// assert_eq!(image.rot90().to_vec(), [2, 4, 1, 3]);
-/// assert_eq!(image.rot90_by(-1).to_vec(), [3, 1, 4, 2]);
-/// assert_eq!(image.resize(dims![1, 4]), tensor![[[2.0], [2.25], [2.75], [3.0]]]);
-/// ```
+/// Each takes one image `[height, width, channels]` or a batch of them. Nothing is copied.
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    /// The images at a new height and width, interpolated bilinearly between pixel centres and with
-    /// no antialiasing. As in TensorFlow, the result is `f32` whatever the elements are.
-    ///
-    /// ```
-    /// # use tensor_core::prelude::*;
-    /// assert_eq!(tensor![[[1.0], [2.0]], [[3.0], [6.0]]].resize(dims![1, 1]), tensor![[[3.0]]]);
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If a run-time rank is not 3 or 4, or a height or width is 0.
-    #[doc(alias = "interpolate", alias = "upsample")]
-    #[inline]
-    #[track_caller]
-    pub fn resize<H: IntoDim, W: IntoDim, R: Shape>(
-        &self,
-        size: (H, W),
-    ) -> TensorBase<f32, R, K::Owned>
-    where
-        T: Real,
-        S: Images<Resized<H::Dim, W::Dim> = R>,
-    {
-        or_panic(self.try_resize(size))
-    }
-
-    /// [`resize`](Self::resize) with its error returned.
-    #[inline]
-    pub fn try_resize<H: IntoDim, W: IntoDim, R: Shape>(
-        &self,
-        (height, width): (H, W),
-    ) -> Result<TensorBase<f32, R, K::Owned>>
-    where
-        T: Real,
-        S: Images<Resized<H::Dim, W::Dim> = R>,
-    {
-        const {
-            let empty = matches!((H::Dim::SIZE, W::Dim::SIZE), (Some(0), _) | (_, Some(0)));
-            assert!(!empty, "cannot resize to a height or width of 0");
-        }
-        let size = [height.into_dim().raw(), width.into_dim().raw()];
-        // A recorded resize always has a batch axis, so that its rules need only one case.
-        #[cfg(feature = "alloc")]
-        if self.is_tracked() && self.rank() == 3 {
-            let batch = self.expanded::<(Dyn, Dyn, Dyn, Dyn)>(0)?;
-            let batch = batch.resized::<(Dyn, Dyn, Dyn, Dyn)>(size)?;
-            let mut result = TensorBase::share(
-                "resize",
-                batch.with_sizes::<(Dyn, Dyn, Dyn)>(&batch.sizes()[1..])?.parts(),
-            )?;
-            record!(result = Op::Squeeze { axes: [true, false, false, false][..].into() }, batch);
-            return Ok(result);
-        }
-        self.resized(size)
-    }
-
     /// The images mirrored along their width.
     ///
     /// ```
@@ -193,30 +126,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         self.turned(turns.rem_euclid(4))
     }
 
-    #[inline(always)]
-    fn resized<R: Shape>(&self, size: [usize; 2]) -> Result<TensorBase<f32, R, K::Owned>>
-    where
-        T: Real,
-    {
-        let x = self.strided();
-        let down = height_axis("resize", x.sizes)?;
-        if size.contains(&0) || x.sizes[down..down + 2].contains(&0) {
-            let template = "cannot resize images [] to []: a height or width is 0";
-            return Err(Error::new(ErrorKind::Value, "resize", template)
-                .shape(x.sizes)
-                .shape(&size));
-        }
-        let (mut sizes, mut strides) = ([1; 4], [0; 4]);
-        sizes[1 - down..].copy_from_slice(x.sizes);
-        strides[1 - down..].copy_from_slice(x.strides);
-        let resized = [sizes[0], size[0], size[1], sizes[3]];
-        let mut result = TensorBase::build("resize", &resized[1 - down..], |out| {
-            resize::bilinear(out, Strided { sizes: &sizes, strides: &strides, ..x }, size)
-        })?;
-        record!(result = Op::Resize { size }, self);
-        Ok(result)
-    }
-
     /// A turn is a flip and then, if `turns` is odd, an exchange of height and width.
     #[inline(always)]
     fn turned<R: Shape>(&self, turns: isize) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
@@ -240,7 +149,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
 /// The axis that runs down each image.
 #[inline]
-fn height_axis(operation: &'static str, sizes: &[usize]) -> Result<usize> {
+pub(super) fn height_axis(operation: &'static str, sizes: &[usize]) -> Result<usize> {
     match sizes.len() {
         rank @ (3 | 4) => Ok(rank - 3),
         _ => {

@@ -8,7 +8,7 @@ use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::join::join;
 use crate::shape::join::{ShapeList, assert_joins};
-use crate::shape::rank::resolve_new_axis;
+use crate::shape::new_axis::resolve_new_axis;
 use crate::shape::sizes::printable;
 use crate::shape::{AxisOf, ConcatAxis, DimInfo, NewAxis, Shape, Stack, resolve_axis};
 use crate::storage::{OwnedStorage, Parts};
@@ -139,7 +139,7 @@ pub fn concat_as<R: Shape, T: Element, L: TensorList<T>, A: AxisOf<R>>(
     tensors: L,
     axis: A,
 ) -> TensorBase<T, R, L::Storage> {
-    const { assert_joins::<L::Shapes, R>("concat", A::STATIC) };
+    const { assert_joins::<L::Shapes, R, A>("concat") };
     or_panic(tensors.with_parts(|parts| concatenated(parts, AxisOf::position(axis))))
 }
 
@@ -149,7 +149,7 @@ pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>, A: AxisOf<R>>(
     tensors: L,
     axis: A,
 ) -> Result<TensorBase<T, R, L::Storage>> {
-    const { assert_joins::<L::Shapes, R>("concat", A::STATIC) };
+    const { assert_joins::<L::Shapes, R, A>("concat") };
     tensors.with_parts(|parts| concatenated(parts, AxisOf::position(axis)))
 }
 

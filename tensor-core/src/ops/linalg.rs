@@ -13,17 +13,6 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 /// Each takes a square matrix, or a batch of them on the last two axes, and works in the elements'
 /// own precision. Static shapes need no allocator. They are meant for small matrices, and have no
 /// gradient.
-///
-/// ```
-/// use tensor_core::prelude::*;
-///
-/// let a = inline![[4.0, 2.0], [2.0, 5.0]];
-/// assert_eq!(a.determinant().item(), 16.0);
-/// assert_eq!(a.solve([8.0, 12.0]), inline![1.0, 2.0]);
-/// assert_eq!(a.inverse() * 16.0, inline![[5.0, -2.0], [-2.0, 4.0]]);
-/// assert_eq!(a.cholesky(), inline![[2.0, 0.0], [1.0, 2.0]]);
-/// assert!(inline![[1.0, 2.0], [2.0, 4.0]].try_inverse().is_err());
-/// ```
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The determinant of each matrix.
     ///
@@ -121,6 +110,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// ```
     /// # use tensor_core::prelude::*;
     /// assert_close!(tensor![[2.0, 1.0], [1.0, 1.0]].inverse(), [[1.0, -1.0], [-1.0, 2.0]]);
+    /// assert!(inline![[1.0, 2.0], [2.0, 4.0]].try_inverse().is_err());
     /// ```
     ///
     /// # Panics

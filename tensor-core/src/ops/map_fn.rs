@@ -129,6 +129,12 @@ pub fn try_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
 
 /// [`map_fn`] on several threads, if the `parallel` feature is on. The results keep their order.
 ///
+/// ```
+/// use tensor_core::{par_map_fn, prelude::*};
+///
+/// assert_eq!(par_map_fn(&tensor![[1, 2], [3, 4]], |row| row.sum(..)), tensor![3, 7]);
+/// ```
+///
 /// # Panics
 ///
 /// As `map_fn` does.

@@ -2,7 +2,7 @@
 
 use crate::element::{Element, Integer};
 use crate::error::{Result, or_panic};
-use crate::shape::rank::resolve_new_axis;
+use crate::shape::new_axis::resolve_new_axis;
 use crate::shape::sizes::sizes_for;
 use crate::shape::{Axes, DimRepr, IntoDim, Last, NewAxis, Shape};
 use crate::storage::Storage;

@@ -3,8 +3,7 @@
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::pad::{self, Border};
-use crate::shape::extend::extended;
-use crate::shape::outline::Outline;
+use crate::shape::extend::{assert_pads, assert_tiles};
 use crate::shape::{IntoShape, Multiples, Shape, Widths};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, View, record};
@@ -55,7 +54,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         after: A,
         mode: PadMode<T>,
     ) -> Result<TensorBase<T, A::Output, K::Owned>> {
-        self.try_pad_as(before, after, mode)
+        self.padded((before.into_shape(), after.into_shape()), mode)
     }
 
     /// A [`pad`](Self::pad) whose result the caller names, for any size and for generic code. Static
@@ -79,7 +78,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         after: impl IntoShape,
         mode: PadMode<T>,
     ) -> TensorBase<T, R, K::Owned> {
-        or_panic(self.try_pad_as(before, after, mode))
+        let widths = (before.into_shape(), after.into_shape());
+        const { assert_pads::<S, _, _, R>() }.about(&widths);
+        or_panic(self.padded(widths, mode))
     }
 
     /// [`pad_as`](Self::pad_as) with its error returned.
@@ -90,7 +91,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         after: impl IntoShape,
         mode: PadMode<T>,
     ) -> Result<TensorBase<T, R, K::Owned>> {
-        self.padded(before.into_shape(), after.into_shape(), mode)
+        let widths = (before.into_shape(), after.into_shape());
+        const { assert_pads::<S, _, _, R>() }.about(&widths);
+        self.padded(widths, mode)
     }
 
     /// This tensor repeated `multiples` times along each axis.
@@ -116,7 +119,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         multiples: M,
     ) -> Result<TensorBase<T, M::Output, K::Owned>> {
-        self.try_tile_as(multiples)
+        self.tiled(multiples.into_shape())
     }
 
     /// A [`tile`](Self::tile) whose result the caller names, for any size and for generic code. Static
@@ -134,7 +137,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn tile_as<R: Shape>(&self, multiples: impl IntoShape) -> TensorBase<T, R, K::Owned> {
-        or_panic(self.try_tile_as(multiples))
+        const { assert_tiles::<S, _, R>() }.about(&multiples);
+        or_panic(self.tiled(multiples.into_shape()))
     }
 
     /// [`tile_as`](Self::tile_as) with its error returned.
@@ -143,20 +147,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         multiples: impl IntoShape,
     ) -> Result<TensorBase<T, R, K::Owned>> {
+        const { assert_tiles::<S, _, R>() }.about(&multiples);
         self.tiled(multiples.into_shape())
     }
 
     #[inline(always)]
     fn padded<R: Shape, B: Shape, A: Shape>(
         &self,
-        before: B,
-        after: A,
+        (before, after): (B, A),
         mode: PadMode<T>,
     ) -> Result<TensorBase<T, R, K::Owned>> {
-        const {
-            let outline = extended::<B>("pad", Outline::of::<S>(), false);
-            extended::<A>("pad", outline, false).assert_fits::<R>("pad");
-        }
         let (x, before, after) = (self.strided(), before.to_sizes(), after.to_sizes());
         let (border, constant) = match mode {
             PadMode::Constant(constant) => (Border::Constant, [constant]),
@@ -183,7 +183,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     #[inline(always)]
     fn tiled<R: Shape, M: Shape>(&self, multiples: M) -> Result<TensorBase<T, R, K::Owned>> {
-        const { extended::<M>("tile", Outline::of::<S>(), true).assert_fits::<R>("tile") };
         let (x, multiples) = (self.strided(), multiples.to_sizes());
         check_rank("tile", x.sizes, &multiples)?;
         let mut sizes = S::per_axis(x.sizes.len());

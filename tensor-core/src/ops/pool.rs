@@ -6,28 +6,22 @@ use crate::error::{Result, or_panic};
 use crate::kernels::window::Window;
 use crate::kernels::{Isa, Output, Strided, pool};
 use crate::shape::image_sizes::assert_pools;
-use crate::shape::{Dim, IntoDim, Pools, Shape, Sliding, Unset};
+use crate::shape::message::Asserted;
+use crate::shape::{DimRepr, IntoDim, Pools, Shape, Sliding, Unset};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
+// The const assertion is an argument, because an error from inside a macro quotes its whole call.
 macro_rules! pools {
-    ($($(#[$doc:meta])* $method:ident $try_method:ident $method_as:ident $try_method_as:ident [$bound:ident, $kernel:ident, $max:literal];)*) => {
+    ($(
+        $(#[$doc:meta])* $method:ident $try_method:ident [$bound:ident, $kernel:ident, $max:literal, $check:expr];
+        $(#[$as_doc:meta])* $method_as:ident $try_method_as:ident;
+    )*) => {
         /// # Pooling
         ///
         /// Each takes images `[batch, height, width, channels]`, the window's height and width, and the
         /// options of a [`Window`](crate::Window). Unless those give strides, the windows lie side by
         /// side. Padding takes no part in a maximum or a mean.
-        ///
-        /// ```
-        /// use tensor_core::{SAME, VALID, prelude::*};
-        ///
-        /// let x = tensor![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]].reshape(dims![1, 2, 3, 1]);
-        /// assert_eq!(x.avg_pool2d(dims![2, 2], SAME), tensor![[[[3.0], [4.5]]]]);
-        ///
-        /// let dense = VALID.strides(dims![1, 1]);
-        /// assert_eq!(x.max_pool2d(dims![2, 2], dense), tensor![[[[5.0], [6.0]]]]);
-        /// assert_eq!(x.max_pool2d_as::<shape![1, 1, 1, 1]>(dims![2, 2], VALID).to_vec(), [5.0]);
-        /// ```
         impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {$(
             $(#[$doc])*
             ///
@@ -45,7 +39,7 @@ macro_rules! pools {
             where
                 T: $bound,
             {
-                or_panic(self.$try_method(size, window))
+                or_panic(self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel))
             }
 
             #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
@@ -58,11 +52,13 @@ macro_rules! pools {
             where
                 T: $bound,
             {
-                self.pooled::<_, _, _, _, $max>(size.0.into_dim(), size.1.into_dim(), window, pool::$kernel)
+                self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel)
             }
 
             #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with a result that the caller names, for")]
             /// any size and for generic code. Static sizes are checked when the program is built.
+            ///
+            $(#[$as_doc])*
             ///
             /// # Panics
             ///
@@ -77,7 +73,7 @@ macro_rules! pools {
             where
                 T: $bound,
             {
-                or_panic(self.$try_method_as(size, window))
+                or_panic(self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel))
             }
 
             #[doc = concat!("[`", stringify!($method_as), "`](Self::", stringify!($method_as), ") with its error returned.")]
@@ -90,7 +86,7 @@ macro_rules! pools {
             where
                 T: $bound,
             {
-                self.pooled::<R, _, _, _, $max>(size.0.into_dim(), size.1.into_dim(), window, pool::$kernel)
+                self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel)
             }
         )*}
     };
@@ -98,11 +94,42 @@ macro_rules! pools {
 
 pools! {
     /// The largest value of each channel in each window, or NaN if it holds one.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = tensor![[1, 2, 3], [4, 5, 6]].reshape(dims![1, 2, 3, 1]);
+    /// assert_eq!(x.max_pool2d(dims![2, 2], VALID.strides(dims![1, 1])), tensor![[[[5], [6]]]]);
+    /// ```
     #[doc(alias = "max_pool")]
-    max_pool2d try_max_pool2d max_pool2d_as try_max_pool2d_as [Real, max_pool, true];
+    max_pool2d try_max_pool2d
+        [Real, max_pool, true, const { assert_pools::<S, _, _, _, _>(name(true)) }];
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let line = Tensor::<f32, shape![1, 1, 10002, 1]>::ones();
+    /// let peaks = line.max_pool2d_as::<shape![1, 1, 5001, 1]>(dims![1, 2], VALID);
+    /// ```
+    max_pool2d_as try_max_pool2d_as;
+
     /// The mean of each channel in each window.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let x = tensor![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]].reshape(dims![1, 2, 3, 1]);
+    /// assert_eq!(x.avg_pool2d(dims![2, 2], SAME), tensor![[[[3.0], [4.5]]]]);
+    /// ```
     #[doc(alias = "avg_pool", alias = "average_pool")]
-    avg_pool2d try_avg_pool2d avg_pool2d_as try_avg_pool2d_as [Float, avg_pool, false];
+    avg_pool2d try_avg_pool2d
+        [Float, avg_pool, false, const { assert_pools::<S, _, _, _, _>(name(false)) }];
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let line = Tensor::<f32, shape![1, 1, 10002, 1]>::ones();
+    /// let means = line.avg_pool2d_as::<shape![1, 1, 5001, 1]>(dims![1, 2], VALID);
+    /// ```
+    avg_pool2d_as try_avg_pool2d_as;
 }
 
 const fn name(max: bool) -> &'static str {
@@ -111,15 +138,14 @@ const fn name(max: bool) -> &'static str {
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
-    fn pooled<R: Shape, H: Dim, X: Dim, W: Sliding, const MAX: bool>(
+    fn pooled<R: Shape, H: IntoDim, X: IntoDim, W: Sliding, const MAX: bool>(
         &self,
-        height: H,
-        width: X,
+        (height, width): (H, X),
         window: W,
+        _: Asserted<(H, X, W, R)>,
         kernel: impl FnOnce(Isa, &mut Output<'_, T>, Strided<'_, T>, &Window),
     ) -> Result<TensorBase<T, R, K::Owned>> {
-        const { assert_pools::<S, H, X, W, R>(name(MAX)) };
-        let (size, options) = ([height.raw(), width.raw()], window.options());
+        let (size, options) = ([height.into_dim().raw(), width.into_dim().raw()], window.options());
         let plan = Plan::new(name(MAX), self.sizes(), size, size, options)?;
         let mut result = TensorBase::build(name(MAX), &plan.result, |out| {
             kernel(Isa::best(), out, self.strided(), &plan.window)

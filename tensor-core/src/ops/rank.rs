@@ -3,9 +3,9 @@
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::shape::outline::Outline;
-use crate::shape::rank::resolve_new_axis;
-use crate::shape::{Const, FirstAxis, Flatten, NewAxis, Shape, Squeeze, resolve_axis};
+use crate::shape::flatten::assert_flattens;
+use crate::shape::new_axis::resolve_new_axis;
+use crate::shape::{Const, FirstAxis, Flatten, NewAxis, Shape, ShapeRepr, Squeeze, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
@@ -101,28 +101,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 .number(axis)
                 .shape(sizes));
         }
-        let mut result =
-            self.without_axes("squeeze", self.strided().offset, |axis| removed[axis])?;
-        record!(result = Op::Squeeze { axes: (*removed).into() }, self);
-        Ok(result)
-    }
-
-    /// The elements from `offset` along the axes that are not `removed`. Nothing is recorded.
-    #[inline(always)]
-    pub(crate) fn without_axes<R: Shape>(
-        &self,
-        operation: &'static str,
-        offset: usize,
-        removed: impl Fn(usize) -> bool,
-    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
-        let x = self.strided();
-        let left = (0..self.rank()).filter(|&axis| !removed(axis));
+        let (x, left) = (self.strided(), (0..sizes.len()).filter(|&axis| !removed[axis]));
         let rank = left.clone().count();
-        let (mut sizes, mut strides) = (R::per_axis(rank), R::per_axis(rank));
+        let (mut sizes, mut strides) = (A::Output::per_axis(rank), A::Output::per_axis(rank));
         for (new, old) in left.enumerate() {
             (sizes[new], strides[new]) = (x.sizes[old], x.strides[old]);
         }
-        self.restrided(operation, offset, &sizes, &strides)
+        let mut result = self.restrided("squeeze", x.offset, &sizes, &strides)?;
+        record!(result = Op::Squeeze { axes: (*removed).into() }, self);
+        Ok(result)
     }
 
     /// The elements with the axes from `first` on merged into one, or all of them for `..`.
@@ -174,7 +161,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn flatten_as<R: Shape>(&self, first: impl FirstAxis) -> TensorBase<T, R, K::Owned> {
-        or_panic(self.try_flatten_as(first))
+        const { assert_flattens::<S, _, R>() }.about(&first);
+        or_panic(self.flattened(first))
     }
 
     /// [`flatten_as`](Self::flatten_as) with its error returned.
@@ -183,12 +171,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         first: impl FirstAxis,
     ) -> Result<TensorBase<T, R, K::Owned>> {
+        const { assert_flattens::<S, _, R>() }.about(&first);
         self.flattened(first)
     }
 
     #[inline(always)]
     fn flattened<R: Shape, A: FirstAxis>(&self, first: A) -> Result<TensorBase<T, R, K::Owned>> {
-        const { Outline::of::<S>().flattened(A::STATIC).assert_fits::<R>("flatten") };
         let axis = match first.first() {
             Some(position) => resolve_axis("flatten", position, self.sizes())?,
             None => 0,

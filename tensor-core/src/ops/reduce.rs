@@ -50,10 +50,58 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-// One call on one line for each, because an error about a bound quotes the whole call.
+// An error about a bound quotes the whole call of `reduction!`, so the docs stand apart from it.
+macro_rules! docs {
+    (sum) => {
+        docs!(
+            "The sum over `axes`. Integers wrap.",
+            "tensor![[1, 2], [3, 4]].sum(axis![0]), tensor![4, 6]"
+        )
+    };
+    (mean) => {
+        docs!(
+            "The mean over `axes`. That of integers is rounded toward zero.",
+            "tensor![[1.0, 2.0], [3.0, 4.0]].mean(..).item(), 2.5"
+        )
+    };
+    (prod) => {
+        docs!(
+            "The product over `axes`. Integers wrap.",
+            "tensor![[1, 2], [3, 4]].prod(axis![-1]), tensor![2, 12]"
+        )
+    };
+    (max) => {
+        docs!(
+            "The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.",
+            "tensor![[1, 5], [3, 4]].max(axis![0]), tensor![3, 5]"
+        )
+    };
+    (min) => {
+        docs!(
+            "The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.",
+            "tensor![[1, 5], [3, 4]].min(axis![0, 1]).item(), 1"
+        )
+    };
+    (any) => {
+        docs!(
+            "Whether any element holds, over `axes`.",
+            "tensor![[1, 5], [3, 4]].greater(4).any(axis![1]), tensor![true, false]"
+        )
+    };
+    (all) => {
+        docs!(
+            "Whether every element holds, over `axes`.",
+            "tensor![[1, 5], [3, 4]].greater(2).all(axis![1]), tensor![false, true]"
+        )
+    };
+    ($summary:literal, $equal:literal) => {
+        concat!($summary, "\n\n```\nuse tensor_core::prelude::*;\n\nassert_eq!(", $equal, ");\n```")
+    };
+}
+
 macro_rules! reduction {
-    ($reducer:ident $method:ident $try_method:ident [$bound:ident] $alias:literal $doc:literal) => {
-        #[doc = $doc]
+    ($reducer:ident $method:ident $try_method:ident [$bound:ident] $alias:literal) => {
+        #[doc = docs!($method)]
         #[doc(alias = $alias)]
         ///
         /// # Panics
@@ -88,17 +136,14 @@ macro_rules! reduction {
 /// use tensor_core::prelude::*;
 ///
 /// let x = tensor![[1, 2, 3], [4, 5, 6]];
-/// assert_eq!(x.sum(..).item(), 21);
-/// assert_eq!(x.prod(axis![0]), tensor![4, 10, 18]);
 /// assert_eq!(&x - x.min(axis![-1].keep()), tensor![[0, 1, 2], [0, 1, 2]]);
-/// assert_eq!(x.greater(3).all(axis![1]), tensor![false, true]);
 /// ```
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    reduction!(Sum sum try_sum [Number] "reduce_sum" "The sum over `axes`. Integers wrap.");
-    reduction!(Mean mean try_mean [Number] "reduce_mean" "The mean over `axes`. That of integers is rounded toward zero.");
-    reduction!(Prod prod try_prod [Number] "reduce_prod" "The product over `axes`. Integers wrap.");
-    reduction!(Max max try_max [Real] "reduce_max" "The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.");
-    reduction!(Min min try_min [Real] "reduce_min" "The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.");
-    reduction!(Any any try_any [Logical] "reduce_any" "Whether any element holds, over `axes`.");
-    reduction!(All all try_all [Logical] "reduce_all" "Whether every element holds, over `axes`.");
+    reduction!(Sum sum try_sum [Number] "reduce_sum");
+    reduction!(Mean mean try_mean [Number] "reduce_mean");
+    reduction!(Prod prod try_prod [Number] "reduce_prod");
+    reduction!(Max max try_max [Real] "reduce_max");
+    reduction!(Min min try_min [Real] "reduce_min");
+    reduction!(Any any try_any [Logical] "reduce_any");
+    reduction!(All all try_all [Logical] "reduce_all");
 }

@@ -5,12 +5,13 @@ use crate::error::{Result, or_panic};
 use crate::kernels::small;
 use crate::kernels::{Isa, Strided, copy, row_major};
 use crate::shape::reshape::{Request, assert_count, resolve, sources_of};
-use crate::shape::{Counted, Origins, Reshape, Shape, Shaping};
+use crate::shape::{Concrete, Origins, Reshape, Shape, Shaping};
 use crate::storage::{Storage, is_inlined};
 use crate::tensor::{Extent, TensorBase, record};
 
-/// These are for sizes on the size table. Other shapes get them from [`AnySize`](super::AnySize).
-impl<T: Element, S: Counted, K: Storage> TensorBase<T, S, K> {
+/// These are for sizes on the size table and `None`. Other shapes get them from
+/// [`AnySize`](super::AnySize).
+impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// The elements, in row-major order, in the shape that `dims` gives. One size may be `-1`.
     ///
     /// A `Tensor` whose elements lie in that order shares its buffer with the result.

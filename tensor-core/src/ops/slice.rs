@@ -4,17 +4,13 @@ use super::elementwise::check_target;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{copy, row_major};
-#[cfg(feature = "std")]
-use crate::shape::Symbol;
-use crate::shape::message::Message;
 use crate::shape::sizes::printable;
 use crate::shape::slice::item::Plan;
 use crate::shape::slice::known::Known;
-use crate::shape::slice::{SliceItem, assert_slice};
-use crate::shape::{
-    AxisOf, BroadcastsInto, Concrete, DimRepr, IntoDim, Origins, Shape, Shaping, SliceItems,
-    SliceOf, resolve_axis,
-};
+use crate::shape::slice::{SliceItem, assert_slices};
+use crate::shape::{BroadcastsInto, Concrete, Shape, SliceItems, SliceOf};
+#[cfg(feature = "std")]
+use crate::shape::{Origins, Shaping, Symbol};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend, record};
 
@@ -40,7 +36,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         or_panic(self.sliced("slice", slice))
     }
 
@@ -50,7 +46,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         &self,
         slice: I,
     ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice)
     }
 
@@ -77,7 +73,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         or_panic(self.write_slice::<I::Output, I, V>(slice, value))
     }
 
@@ -92,15 +88,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
     {
-        const { assert_items::<I, S, I::Output>() };
+        const { assert_slices::<S, I, I::Output>() };
         self.write_slice::<I::Output, I, V>(slice, value)
-    }
-}
-
-#[track_caller]
-pub(super) const fn assert_items<I: SliceItems, S: Shape, R: Shape>() {
-    if let Some(links) = I::WRITTEN {
-        assert_slice(links, S::DIMS, R::DIMS);
     }
 }
 
@@ -123,7 +112,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn slice_as<R: Shape>(&self, slice: impl SliceItems) -> TensorBase<T, R, K::Viewed<'_>> {
-        or_panic(self.try_slice_as(slice))
+        const { assert_slices::<S, _, R>() }.about(&slice);
+        or_panic(self.sliced("slice_as", slice))
     }
 
     /// [`slice_as`](Self::slice_as) with its error returned.
@@ -132,78 +122,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         slice: impl SliceItems,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
-        fn checked<I: SliceItems, S: Shape, R: Shape>(slice: I) -> I {
-            const { assert_items::<I, S, R>() };
-            slice
-        }
-        self.sliced("slice_as", checked::<_, S, R>(slice))
-    }
-
-    /// `len` positions along `axis`, from `start`. The axis takes the type of `len`, so a static
-    /// length stays static at a run-time start. Nothing is copied.
-    ///
-    /// ```
-    /// use tensor_core::prelude::*;
-    ///
-    /// let (signal, at) = (tensor![1, 2, 3, 4, 5], 2);
-    /// let window: Tensor<i32, shape![2]> = signal.narrow(at, Const::<2>, axis![0]);
-    /// assert_eq!(window, tensor![3, 4]);
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If the positions go past the end, or an axis that is checked at run time is out of range.
-    #[inline]
-    #[track_caller]
-    pub fn narrow<L: IntoDim, A: AxisOf<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> TensorBase<T, A::With<L::Dim>, K::Viewed<'_>> {
-        const { assert_narrows::<S, A, L>() };
-        or_panic(self.narrowed(start, len, axis))
-    }
-
-    /// [`narrow`](Self::narrow) with its error returned.
-    #[inline]
-    pub fn try_narrow<L: IntoDim, A: AxisOf<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
-        const { assert_narrows::<S, A, L>() };
-        self.narrowed(start, len, axis)
-    }
-
-    #[inline]
-    fn narrowed<L: IntoDim, A: AxisOf<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
-        let (x, len, mut origins) = (self.strided(), len.into_dim(), Origins::default());
-        let axis = resolve_axis("narrow", axis.position(), x.sizes)?;
-        let len = if start == 0 { origins.take_dim(axis, len) } else { len.raw() };
-        if start.checked_add(len).is_none_or(|stop| stop > x.sizes[axis]) {
-            let template = "cannot take {} from position {} along axis {} of shape []";
-            let error = Error::new(ErrorKind::Index, "narrow", template);
-            return Err(error.number(len).number(start).number(axis).shape(x.sizes));
-        }
-        let mut sizes = S::from_sizes(x.sizes).to_sizes();
-        sizes[axis] = len;
-        let offset = x.offset.wrapping_add_signed(x.strides[axis].wrapping_mul(start as isize));
-        let mut result = self.restrided("narrow", offset, &sizes, x.strides)?;
-        #[cfg(feature = "alloc")]
-        let items = || {
-            let (start, stop) = (Some(start as isize), Some((start + len) as isize));
-            SliceItem::Range { start, stop, step: 1 }.along(axis, sizes.len())
-        };
-        record!(result = Op::Slice { items: items() }, self);
-        result.sized_by(Shaping::Prefix, self, origins);
-        Ok(result)
+        const { assert_slices::<S, _, R>() }.about(&slice);
+        self.sliced("slice_as", slice)
     }
 
     #[inline(always)]
@@ -313,15 +233,5 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             }
         }
         Ok(())
-    }
-}
-
-#[track_caller]
-const fn assert_narrows<S: Shape, A: AxisOf<S>, L: IntoDim>() {
-    if let (Some(len), Some(size)) = (L::Dim::INFO.size, A::Dim::INFO.size)
-        && len > size
-    {
-        let message = Message::new("cannot narrow an axis of size ").number(size as i128);
-        message.text(" in shape ").shape(S::DIMS).text(" to ").number(len as i128).fail();
     }
 }

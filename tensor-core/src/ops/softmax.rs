@@ -3,7 +3,8 @@
 use crate::element::{Element, Float};
 use crate::error::{Result, or_panic};
 use crate::kernels::{Isa, reduce};
-use crate::shape::{AxisOf, Shape, resolve_axis};
+use crate::shape::axis::SoftmaxAxis;
+use crate::shape::{Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
@@ -20,7 +21,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range.
     #[track_caller]
-    pub fn softmax(&self, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    pub fn softmax(&self, axis: impl SoftmaxAxis<S>) -> TensorBase<T, S, K::Owned>
     where
         T: Float,
     {
@@ -28,7 +29,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// [`softmax`](Self::softmax) with its error returned.
-    pub fn try_softmax(&self, axis: impl AxisOf<S>) -> Result<TensorBase<T, S, K::Owned>>
+    pub fn try_softmax(&self, axis: impl SoftmaxAxis<S>) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: Float,
     {
@@ -47,7 +48,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range.
     #[track_caller]
-    pub fn log_softmax(&self, axis: impl AxisOf<S>) -> TensorBase<T, S, K::Owned>
+    pub fn log_softmax(&self, axis: impl SoftmaxAxis<S>) -> TensorBase<T, S, K::Owned>
     where
         T: Float,
     {
@@ -55,7 +56,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// [`log_softmax`](Self::log_softmax) with its error returned.
-    pub fn try_log_softmax(&self, axis: impl AxisOf<S>) -> Result<TensorBase<T, S, K::Owned>>
+    pub fn try_log_softmax(&self, axis: impl SoftmaxAxis<S>) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: Float,
     {

@@ -2,6 +2,7 @@
 
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::order::Positions;
 use crate::shape::{Axes, AxesOf, Matrices, Permutation, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
@@ -76,7 +77,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         order: A,
     ) -> Result<TensorBase<T, A::Output, K::Viewed<'_>>> {
-        let (order, sizes) = (order.positions(), self.sizes());
+        let (order, sizes) = (order.list().positions(), self.sizes());
         if order.len() != sizes.len() {
             let template = "the order [] does not list every axis of shape [] once";
             return Err(Error::new(ErrorKind::Axis, "permute", template)

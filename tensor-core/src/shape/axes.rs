@@ -86,9 +86,9 @@ axes_of! {
 
 /// What stands inside `axis![]`.
 #[diagnostic::on_unimplemented(
-    message = "an axis in `{Self}` is out of range for shape `{S}`, or repeated",
-    label = "no such axes",
-    note = "a shape of rank n has axes 0 to n - 1, also written -n to -1, and each may be listed once"
+    message = "cannot reduce shape `{S}` over the axes `{Self}`: an axis is out of range",
+    label = "no such axis",
+    note = "a shape of rank n has axes 0 to n - 1, also written -n to -1"
 )]
 pub trait AxisList<S>: Copy {
     type Without: Shape;
@@ -170,7 +170,8 @@ impl<Mask> Mark<Mask> for () {
 
 /// Positions that each name another axis of `S`.
 #[diagnostic::on_unimplemented(
-    message = "the axes `{Self}` repeat an axis of shape `{S}`, or are out of range for it",
+    message = "cannot reduce shape `{S}` over the axes `{Self}`: an axis is repeated or out of range",
+    label = "not distinct axes of this shape",
     note = "a shape of rank n has axes 0 to n - 1, also written -n to -1, and each may be listed once"
 )]
 pub trait DistinctAxes<S> {

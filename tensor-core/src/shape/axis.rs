@@ -1,5 +1,7 @@
 //! One axis of a shape, chosen by position.
 
+use super::compute::rule;
+use super::table::{Count, MayBePositive};
 use super::{AnyShape, Axes, Dim, Dyn, Kept, Sealed, Shape};
 use crate::error::{Error, ErrorKind, Result};
 
@@ -139,6 +141,37 @@ positions!([] A 0 -3 B 1 -2 C 2 -1);
 positions!([] A 0 -4 B 1 -3 C 2 -2 D 3 -1);
 positions!([] A 0 -5 B 1 -4 C 2 -3 D 3 -2 E 4 -1);
 positions!([] A 0 -6 B 1 -5 C 2 -4 D 3 -3 E 4 -2 F 5 -1);
+
+/// Declares, for each operation, an [`AxisOf`] whose error names it.
+macro_rules! axis_rules {
+    ($($name:ident $message:tt -> $output:ty;)*) => {$(
+        rule! {
+            #[diagnostic::on_unimplemented(
+                message = $message,
+                label = "not one axis of this shape",
+                note = "write one axis, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1"
+            )]
+            $name<S>: [AxisOf<S>] for A -> Shape = $output where A: AxisOf<S>, S: Shape
+        }
+    )*};
+}
+
+axis_rules! {
+    ArgmaxAxis "cannot take an argmax or argmin of shape `{S}` along `{Self}`" -> <A as AxisOf<S>>::Without;
+    CumsumAxis "cannot take a cumsum of shape `{S}` along `{Self}`" -> S;
+    SoftmaxAxis "cannot take a softmax of shape `{S}` along `{Self}`" -> S;
+}
+
+/// What is left of shape `S` without the axis `A`, which is not a static 0.
+#[diagnostic::on_unimplemented(
+    message = "cannot take an argmax or argmin of shape `{S}` along `{A}`: the axis is empty",
+    label = "this axis has size 0",
+    note = "an empty axis has no index to give; `max` and `min` give the type's lowest and highest value"
+)]
+pub trait NonEmpty<A, S> {}
+
+#[diagnostic::do_not_recommend]
+impl<Left: Shape, A: AxisOf<S, Dim: Count<Count: MayBePositive>>, S> NonEmpty<A, S> for Left {}
 
 /// The index of the axis at `position` of a tensor with these sizes.
 #[inline(always)]

@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
     message = "cannot broadcast shapes `{Self}` and `{Rhs}`",
     label = "the shapes do not broadcast",
     note = "axes are matched from the last, and each pair must be the same dim or include a 1",
+    note = "to keep a reduced axis as a 1, write `.keep()`, as in `x.max(axis![-1].keep())`",
     note = "to stretch a 1 to a generic dim, bound it by `Stretch`; off the size table, use `broadcast_like`"
 )]
 pub trait Broadcast<Rhs>: Sealed {

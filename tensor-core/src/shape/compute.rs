@@ -19,14 +19,16 @@ use super::{Dim, Dyn, Shape};
 ///
 /// That works only if the parameters are known by then. So an operation states its bound on its last
 /// argument, because rustc tries no bound before it knows the type that the bound is on.
+///
+/// Supertraits go in brackets. A bound that stood beside the rule instead would fail by itself.
 macro_rules! rule {
     (
         $(#[$attribute:meta])*
-        $name:ident<$($parameter:ident),*> for $this:ident -> $kind:ident = $output:ty
+        $name:ident<$($parameter:ident),*> $(: [$($parents:tt)*])? for $this:ident -> $kind:ident = $output:ty
         where $($bounds:tt)*
     ) => {
         $(#[$attribute])*
-        pub trait $name<$($parameter),*> {
+        pub trait $name<$($parameter),*> $(: $($parents)*)? {
             /// What the rule gives.
             type Output: $crate::shape::$kind;
         }
@@ -41,6 +43,7 @@ macro_rules! rule {
         impl<$this, $($parameter),*> $name<$($parameter),*> for $this
         where
             $crate::shape::compute::Decoy<$this>: $crate::shape::compute::Never,
+            $($this: $($parents)*)?
         {
             type Output = <$crate::shape::compute::Decoy<$this> as $crate::shape::compute::Never>::$kind;
         }
@@ -77,6 +80,8 @@ pub struct Expression<Op, A, B>(PhantomData<(Op, A, B)>);
 pub type Plus<A, B> = Expression<Addition, A, B>;
 /// It has no value if it would be negative.
 pub type Minus<A, B> = Expression<Subtraction, A, B>;
+/// `B - A`, for when a `None` in `A` should decide.
+pub type TakenFrom<A, B> = Expression<Taking, A, B>;
 pub type Times<A, B> = Expression<Multiplication, A, B>;
 /// Rounded down.
 pub type Over<A, B> = Expression<Division, A, B>;
@@ -107,6 +112,12 @@ operators! {
     Multiplication: Mul;
     Division: Div, where [V: NonZero];
     ExactDivision: Div, where [V: NonZero, U: Rem<V, Output = U0>];
+}
+
+pub struct Taking;
+
+impl<U, V: Sub<U>> Operator<U, V> for Taking {
+    type Output = V::Output;
 }
 
 pub struct Equality;

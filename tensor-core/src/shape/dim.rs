@@ -26,6 +26,7 @@ pub trait Dim:
     const SIZE: Option<usize> = Self::INFO.size;
 
     /// The size.
+    #[must_use]
     #[inline]
     fn size(self) -> usize {
         self.raw()
@@ -46,6 +47,7 @@ pub trait IntoDim: Sealed {
     type Dim: Dim;
 
     /// The dim as a value.
+    #[must_use]
     fn into_dim(self) -> Self::Dim;
 }
 

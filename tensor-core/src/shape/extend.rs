@@ -1,7 +1,7 @@
 //! The shapes that `tile` and `pad` give.
 
 use super::compute::{Addition, Adjust, Adjusted, Multiplication, rule};
-use super::message::Message;
+use super::message::{Asserted, Message};
 use super::outline::{Outline, product, sum};
 use super::table::Count;
 use super::{AnyShape, Dim, IntoShape, SameShape, Shape, ShapeRepr};
@@ -97,12 +97,24 @@ macro_rules! zips {
 
 zips!(A0 B0 A1 B1 A2 B2 A3 B3 A4 B4 A5 B5);
 
+/// Stops the build unless padding shape `S` by the widths `B` and `A` can give `R`.
+#[track_caller]
+pub(crate) const fn assert_pads<S: Shape, B: Shape, A: Shape, R: Shape>() -> Asserted<(B, A)> {
+    let outline = extended::<B>("pad", Outline::of::<S>(), false);
+    extended::<A>("pad", outline, false).assert_fits::<R>("pad");
+    Asserted::HOLDS
+}
+
+/// Stops the build unless tiling shape `S` by `M` can give `R`.
+#[track_caller]
+pub(crate) const fn assert_tiles<S: Shape, M: IntoShape, R: Shape>() -> Asserted<M> {
+    extended::<M::Shape>("tile", Outline::of::<S>(), true).assert_fits::<R>("tile");
+    Asserted::HOLDS
+}
+
 /// `outline`, with each size multiplied by its partner in `By`, or added to it.
-pub(crate) const fn extended<By: Shape>(
-    operation: &str,
-    mut outline: Outline,
-    multiply: bool,
-) -> Outline {
+#[track_caller]
+const fn extended<By: Shape>(operation: &str, mut outline: Outline, multiply: bool) -> Outline {
     let Some(rank) = By::RANK else { return outline.with(None, None) };
     if matches!(outline.dims(), Some(dims) if dims.len() != rank) {
         let message = Message::new("cannot ").text(operation).text(" shape ").shape(outline.dims());

@@ -1,6 +1,10 @@
 //! The shapes that replacing axes by indices or a mask gives.
 
 use super::compute::rule;
+use super::message::{Asserted, Message};
+use super::outline::Outline;
+use super::sizes::may_match;
+use super::table::{Count, MayBePositive};
 use super::{AnyShape, At, Axes, AxisOf, Const, Dim, Dyn, Last, SameShape, Shape, ShapeRepr};
 
 /// A shape cut in two, with as many axes in front as the dim `N` says.
@@ -92,11 +96,12 @@ type Then<A, B> = <A as Join>::Then<B>;
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "axis `{Self}` is out of range for shape `{S}`",
+        message = "cannot gather from shape `{S}` along `{Self}`: it has no such axis",
         label = "no such axis",
-        note = "a shape of rank n has axes 0 to n - 1, also written -n to -1; if the rank is generic, use `gather_as` or a run-time axis"
+        note = "write one axis, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1",
+        note = "if the rank is generic, use `gather_as` or a run-time axis"
     )]
-    HasAxis<S> for A -> Shape = S where A: Around<S>, S: Shape
+    GatherAxis<S>: [AxisOf<AnyShape>] for A -> Shape = S where A: AxisOf<AnyShape> + Around<S>, S: Shape
 }
 
 rule! {
@@ -117,17 +122,48 @@ pub trait Gather<S, I, Batch = Const<0>>: AxisOf<AnyShape> {
     type Output: Shape;
 }
 
-impl<S, I, Batch, A: AxisOf<AnyShape> + HasAxis<S, Output: GatherBy<A, I, Batch>>>
-    Gather<S, I, Batch> for A
-{
-    type Output = <<A as HasAxis<S>>::Output as GatherBy<A, I, Batch>>::Output;
+impl<S, I, Batch, A: GatherAxis<S, Output: GatherBy<A, I, Batch>>> Gather<S, I, Batch> for A {
+    type Output = <<A as GatherAxis<S>>::Output as GatherBy<A, I, Batch>>::Output;
+}
+
+/// Stops the build unless gathering along `A` of shape `S` by indices of shape `I` can give `R`.
+#[track_caller]
+pub(crate) const fn assert_gathers<S: Shape, I: Shape, A: AxisOf<AnyShape>, R: Shape>()
+-> Asserted<A> {
+    let outline = Outline::of::<S>();
+    outline.assert_has(A::STATIC, "gather");
+    if let (Some(axis), Some(from), Some(indices), Some(to)) =
+        (outline.axis(A::STATIC), S::DIMS, I::DIMS, R::DIMS)
+    {
+        let fits = to.len() + 1 == from.len() + indices.len() && {
+            let (before, rest) = to.split_at(axis);
+            let (own, after) = rest.split_at(indices.len());
+            may_match(Some(before), Some(from.split_at(axis).0))
+                && may_match(Some(own), I::DIMS)
+                && may_match(Some(after), Some(from.split_at(axis + 1).1))
+        };
+        if !fits {
+            let message = Message::new("gather from shape ").shape(S::DIMS).text(" by indices ");
+            message.shape(I::DIMS).text(" never gives shape ").shape(R::DIMS).fail();
+        }
+    }
+    Asserted::HOLDS
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot mask shape `{S}` from `{Self}`: it has no such axis",
+        label = "no such axis",
+        note = "write one axis, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1"
+    )]
+    MaskAxis<S>: [AxisOf<AnyShape>] for A -> Shape = S where A: AxisOf<AnyShape> + Around<S>, S: Shape
 }
 
 /// A rank that is not a static 0.
 pub trait Positive {}
 
 impl Positive for Dyn {}
-impl<const N: usize> Positive for Const<N> where Self: super::table::NonEmpty<()> {}
+impl<const N: usize> Positive for Const<N> where Self: Count<Count: MayBePositive> {}
 
 rule! {
     #[diagnostic::on_unimplemented(
@@ -147,6 +183,6 @@ pub trait Mask<S, M>: AxisOf<AnyShape> {
     type Output: Shape;
 }
 
-impl<S, M, A: AxisOf<AnyShape> + HasAxis<S, Output: MaskedBy<A, M>>> Mask<S, M> for A {
-    type Output = <<A as HasAxis<S>>::Output as MaskedBy<A, M>>::Output;
+impl<S, M, A: MaskAxis<S, Output: MaskedBy<A, M>>> Mask<S, M> for A {
+    type Output = <<A as MaskAxis<S>>::Output as MaskedBy<A, M>>::Output;
 }

@@ -140,7 +140,7 @@ impl<Size, G> Slides<Size, G> for Padding {
 macro_rules! window_rules {
     ($($all:ident: $steps:ident $zero:literal, $counted:ident $off_table:literal $fix:literal, $fits:ident $overhang:literal;)*) => {$(
         rule! {
-            #[diagnostic::on_unimplemented(message = $zero, note = "a step of 1 takes every pixel")]
+            #[diagnostic::on_unimplemented(message = $zero, label = "each step must be at least 1", note = "a step of 1 takes every pixel")]
             $steps<F, W> for S -> Shape = S where S: Shape, F: Geometry<W, Down: Positive, Across: Positive>
         }
 

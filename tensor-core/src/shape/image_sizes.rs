@@ -1,13 +1,15 @@
 //! Checks on the sizes of convolution and pooling, for const assertions and at run time.
 
-use super::message::Message;
+use super::message::{Asserted, Message};
 use super::outline::{Outline, product};
 use super::window::{Across, Down, PaddingRule, Sliding};
-use super::{Const, Dim, Dyn, Shape};
+use super::{Const, Dim, Dyn, IntoDim, Shape};
 
 /// Stops the build unless images `S` and a filter `F` can give `R`.
 #[track_caller]
-pub(crate) const fn assert_convolves<S: Shape, F: Shape, W: Sliding, R: Shape>(depthwise: bool) {
+pub(crate) const fn assert_convolves<S: Shape, F: Shape, W: Sliding, R: Shape>(
+    depthwise: bool,
+) -> Asserted<(W, R)> {
     let operation = if depthwise { "depthwise_conv2d" } else { "conv2d" };
     let (images, filter) = (Outline::of::<S>(), Outline::of::<F>());
     let (inputs, outputs) = (filter.size(Some(2)), filter.size(Some(3)));
@@ -25,13 +27,18 @@ pub(crate) const fn assert_convolves<S: Shape, F: Shape, W: Sliding, R: Shape>(d
     let across = with_kernel::<Across<W, Dyn, Const<1>>>(filter.size(Some(1)));
     let channels = if depthwise { product(inputs, outputs) } else { outputs };
     slid::<S, W>(operation, [down, across]).with(Some(3), channels).assert_fits::<R>(operation);
+    Asserted::HOLDS
 }
 
 /// Stops the build unless pooling images `S` over `H` by `X` pixels can give `R`.
 #[track_caller]
-pub(crate) const fn assert_pools<S: Shape, H: Dim, X: Dim, W: Sliding, R: Shape>(operation: &str) {
-    let geometry = [with_kernel::<Down<W, H, H>>(H::SIZE), with_kernel::<Across<W, X, X>>(X::SIZE)];
-    slid::<S, W>(operation, geometry).assert_fits::<R>(operation);
+pub(crate) const fn assert_pools<S: Shape, H: IntoDim, X: IntoDim, W: Sliding, R: Shape>(
+    operation: &str,
+) -> Asserted<(H, X, W, R)> {
+    let down = with_kernel::<Down<W, H::Dim, H::Dim>>(H::Dim::SIZE);
+    let across = with_kernel::<Across<W, X::Dim, X::Dim>>(X::Dim::SIZE);
+    slid::<S, W>(operation, [down, across]).assert_fits::<R>(operation);
+    Asserted::HOLDS
 }
 
 /// Whether images with these `channels` feed a filter: all of it, or in groups that share its outputs.
@@ -47,6 +54,7 @@ const fn with_kernel<G: Shape>(kernel: Option<usize>) -> [Option<usize>; 3] {
 }
 
 /// The outline of images `S` at the height and width that a window leaves.
+#[track_caller]
 const fn slid<S: Shape, W: Sliding>(operation: &str, geometry: [[Option<usize>; 3]; 2]) -> Outline {
     let message = Message::new(operation).text(": shape ").shape(S::DIMS);
     let mut outline = match S::RANK {

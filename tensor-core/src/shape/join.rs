@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::compute::{Evaluate, Plus, Times, Value, rule};
-use super::message::Message;
+use super::message::{Asserted, Message};
 use super::outline::{Outline, product, sum};
 use super::sizes::may_match;
 use super::{AnyShape, AxisOf, Const, Dim, DimInfo, Dyn, SameShape, Shape};
@@ -38,7 +38,7 @@ pub trait Stack: ShapeList {
 }
 
 /// An axis along which tensors of these `Shapes` can be joined.
-pub trait ConcatAxis<Shapes: ShapeList> {
+pub trait ConcatAxis<Shapes: ShapeList>: SealedAxis<Shapes> {
     /// The joined shape.
     type Output: Shape;
 
@@ -46,6 +46,11 @@ pub trait ConcatAxis<Shapes: ShapeList> {
     #[doc(hidden)]
     fn position(self) -> isize;
 }
+
+/// Seals [`ConcatAxis`]. A bound by `Sealed` would give a bare number a second error.
+pub trait SealedAxis<Shapes> {}
+
+impl<L: ShapeList<S0: HasConcatAxis<A>>, A> SealedAxis<L> for A {}
 
 rule! {
     #[diagnostic::on_unimplemented(
@@ -59,6 +64,7 @@ rule! {
 rule! {
     #[diagnostic::on_unimplemented(
         message = "cannot concat shape `{Self}` along `{A}`: it has no such axis",
+        label = "no such axis",
         note = "write one axis, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1",
         note = "`stack` joins tensors along a new axis"
     )]
@@ -80,6 +86,7 @@ rule! {
 rule! {
     #[diagnostic::on_unimplemented(
         message = "cannot concat shapes `{Self}`, `{Second}`, .. along `{A}`: the joined size is generic or off the size table",
+        label = "the result's size cannot be computed",
         note = "name the result with `concat_as`, which takes any size"
     )]
     JoinedSize<Second, L, A> for S -> Shape = <A as AxisOf<S>>::With<Value<L::Sum>>
@@ -190,12 +197,12 @@ tuples! {
     8: T0 T1 T2 T3 T4 T5 T6 T7;
 }
 
-/// Stops the build unless the shapes `L`, side by side at `position`, can make up `Whole`.
+/// Stops the build unless the shapes `L`, side by side along `A`, can make up `Whole`.
 #[track_caller]
-pub(crate) const fn assert_joins<L: ShapeList, Whole: Shape>(
+pub(crate) const fn assert_joins<L: ShapeList, Whole: Shape, A: AxisOf<Whole>>(
     operation: &str,
-    position: Option<isize>,
-) {
+) -> Asserted<A> {
+    let position = A::STATIC;
     let message = Message::new(operation).text(": the whole has shape ").shape(Whole::DIMS);
     let (mut parts, mut total) = (L::DIMS, Some(0));
     while let [part, rest @ ..] = parts {
@@ -211,4 +218,5 @@ pub(crate) const fn assert_joins<L: ShapeList, Whole: Shape>(
     {
         message.text(", but along the axis its parts add up to ").number(total as i128).fail();
     }
+    Asserted::HOLDS
 }

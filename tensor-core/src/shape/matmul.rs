@@ -21,6 +21,7 @@ where
 /// Two shapes taken apart for a product, before any size is compared.
 #[diagnostic::on_unimplemented(
     message = "cannot matmul shapes `{Self}` and `{Rhs}`",
+    label = "needs at least one axis on each side",
     note = "a scalar has no matrix product; scale with `*`"
 )]
 pub trait Factors<Rhs> {
@@ -45,6 +46,7 @@ impl<Rows, Columns: SameSize<Rows>, Lhs, Rhs> InnerSize<Columns, Lhs, Rhs> for R
 rule! {
     #[diagnostic::on_unimplemented(
         message = "cannot matmul shapes `{Lhs}` and `{Rhs}`: their batch axes do not broadcast",
+        label = "the batch axes differ",
         note = "the axes before the last two are matched from the right, and each pair must be the same dim or include a 1"
     )]
     BatchAxes<Other, Lhs, Rhs> for B -> Shape = <B as Broadcast<Other>>::Output where B: Broadcast<Other>

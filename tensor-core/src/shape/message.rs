@@ -1,6 +1,22 @@
 //! Messages for const assertions, which catch at build time what traits cannot see.
 
+use core::marker::PhantomData;
+
 use super::DimInfo;
+
+/// What a const assertion about an argument of type `X` returns.
+///
+/// rustc names the caller's line only for a const block in the function that was called, so each
+/// public function holds its own, and none calls another that has one. The type of an `impl Trait`
+/// argument cannot be written there, but is inferred from where this goes, such as to `about`.
+pub(crate) struct Asserted<X>(PhantomData<fn(&X)>);
+
+impl<X> Asserted<X> {
+    pub(crate) const HOLDS: Self = Self(PhantomData);
+
+    #[inline(always)]
+    pub(crate) fn about(self, _: &X) {}
+}
 
 /// Text that a `const fn` can build. What does not fit is cut.
 pub(crate) struct Message {

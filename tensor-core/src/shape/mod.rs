@@ -6,12 +6,13 @@
 
 mod any;
 mod axes;
-mod axis;
+pub(crate) mod axis;
 mod broadcast;
 mod compute;
 mod dim;
 pub(crate) mod extend;
-mod gather;
+pub(crate) mod flatten;
+pub(crate) mod gather;
 mod image;
 pub(crate) mod image_sizes;
 pub(crate) mod join;
@@ -19,15 +20,16 @@ mod linalg;
 mod matmul;
 pub(crate) mod message;
 mod named;
-mod order;
+pub(crate) mod new_axis;
+pub(crate) mod order;
 pub(crate) mod outline;
-pub(crate) mod rank;
 mod repr;
 pub(crate) mod reshape;
 mod same;
 pub(crate) mod sizes;
 pub(crate) mod slice;
 pub(crate) mod split;
+mod squeeze;
 mod symbol;
 pub(crate) mod table;
 mod tuple;
@@ -39,26 +41,26 @@ pub use axis::{At, AxisOf, Last};
 pub(crate) use axis::{Position, resolve_axis};
 pub(crate) use broadcast::broadcast_sizes;
 pub use broadcast::{Broadcast, BroadcastDim, BroadcastsInto, Stretch};
-pub use dim::Infer;
-pub use dim::{Const, Dim, Dyn, IntoDim, Kept, StaticDim};
+pub use dim::{Const, Dim, Dyn, Infer, IntoDim, Kept, StaticDim};
 pub(crate) use dim::{DimInfo, DimRepr, Flag, No, Yes};
 pub use extend::{Multiples, Widths};
+pub use flatten::{FirstAxis, Flatten};
 pub use gather::{Gather, Mask};
 pub use image::{Convolves, ConvolvesDepthwise, Images, Pools};
 pub use join::{ConcatAxis, Stack};
 pub use linalg::{RightSide, Square};
 pub use matmul::MatMul;
 pub use named::Named;
+pub use new_axis::NewAxis;
 pub use order::{Matrices, Permutation};
-pub use rank::{FirstAxis, Flatten, NewAxis, Squeeze};
 pub(crate) use repr::{Sealed, ShapeRepr};
-pub use reshape::Inferred;
-pub use reshape::{Reshape, ReshapeAnySize};
+pub use reshape::{Inferred, Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
-pub use slice::{Concrete, Slice, SliceItems, SliceOf};
+pub use slice::{Slice, SliceItems, SliceOf};
 pub use split::{Entries, EqualParts, PartSizes};
+pub use squeeze::Squeeze;
 pub(crate) use symbol::{Origins, Shaping, Symbol};
-pub use table::Counted;
+pub use table::Concrete;
 pub use window::{Same, Sliding, Unset, Valid};
 
 /// What the macros name.
@@ -126,12 +128,13 @@ pub trait StaticShape: Shape {}
 /// [`dims`](crate::TensorBase::dims), or a list of `usize`s, which gives [`AnyShape`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not give the sizes of a shape",
-    note = "write `dims![rows, 3]`; only `reshape` takes a `-1`"
+    note = "write `dims![rows, 3]`; only `reshape` and `split_sizes` take a `-1`"
 )]
 pub trait IntoShape: Sealed {
     /// The shape's type.
     type Shape: Shape;
 
     /// The shape as a value.
+    #[must_use]
     fn into_shape(self) -> Self::Shape;
 }

@@ -5,36 +5,31 @@ use super::compute::rule;
 use super::{AnyShape, Axes, Dim, Dyn, Position, Sealed, Shape};
 use crate::axis_vec::AxisVec;
 
-/// Every axis of shape `S` once, in a new order, as in `axis![2, 0, 1]`.
-#[diagnostic::on_unimplemented(
-    message = "cannot permute shape `{S}` by `{Self}`",
-    note = "list every axis once, as in `axis![2, 0, 1]`"
-)]
-pub trait Permutation<S>: Sealed + Copy {
-    /// The reordered shape.
-    type Output: Shape;
-
-    /// The positions as written.
-    #[doc(hidden)]
-    fn positions(self) -> AxisVec<isize>;
+rule! {
+    /// Every axis of shape `S` once, in a new order, as in `axis![2, 0, 1]`.
+    #[diagnostic::on_unimplemented(
+        message = "cannot permute shape `{S}` by `{Self}`: each axis must be listed exactly once",
+        label = "not an order of the axes",
+        note = "write them as in `axis![2, 0, 1]`; a shape of rank n has 0 to n - 1, also written -n to -1"
+    )]
+    Permutation<S>: [Sealed + Listing] for A -> Shape = <A::List as Order<S>>::Ordered
+    where A: Listing<List: Order<S>>
 }
 
-impl<S, L: ListsEveryAxis<S> + Positions + Copy> Permutation<S> for Axes<L> {
-    type Output = L::Output;
+/// Axes in the order in which they were listed.
+pub trait Listing: Sealed + Copy {
+    type List: Positions;
+
+    fn list(self) -> Self::List;
+}
+
+impl<L: Positions + Copy> Listing for Axes<L> {
+    type List = L;
 
     #[inline(always)]
-    fn positions(self) -> AxisVec<isize> {
-        self.0.positions()
+    fn list(self) -> L {
+        self.0
     }
-}
-
-rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot permute shape `{S}` by the axes `{Self}`: each axis must be listed exactly once",
-        label = "not an order of the axes",
-        note = "a shape of rank n has axes 0 to n - 1, also written -n to -1"
-    )]
-    ListsEveryAxis<S> for L -> Shape = L::Ordered where L: Order<S>
 }
 
 pub trait Order<S> {

@@ -37,6 +37,15 @@ impl Outline {
         if axis < rank { Some(axis) } else { None }
     }
 
+    /// Stops the build if `position` is known to name no axis.
+    #[track_caller]
+    pub(crate) const fn assert_has(self, position: Option<isize>, operation: &str) {
+        if let (Some(_), Some(at), None) = (self.rank, position, self.axis(position)) {
+            let message = Message::new(operation).text(": axis ").number(at as i128);
+            message.text(" is out of range for shape ").shape(self.dims()).fail();
+        }
+    }
+
     pub(crate) const fn size(self, position: Option<isize>) -> Option<usize> {
         match self.axis(position) {
             Some(axis) => self.dims[axis].size,

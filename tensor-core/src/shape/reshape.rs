@@ -1,14 +1,10 @@
 //! The shape that a reshape gives.
 
-use core::ops::{Div, Rem};
-
-use typenum::{Mod, NonZero, Quot, U0};
-
-use super::compute::{rule, step};
+use super::compute::{Evaluate, ExactlyOver, Over, Value, rule, step};
 use super::message::Message;
 use super::sizes::{checked_len, printable};
-use super::table::{Count, Known, ToConst, Unknown};
-use super::{At, Dim, DimInfo, Dyn, Flag, IntoShape, No, Origins, Position, Sealed, Shape, Yes};
+use super::table::{Count, Known, Unknown};
+use super::{At, DimInfo, Dyn, Flag, IntoShape, No, Origins, Position, Sealed, Shape, Yes};
 use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -16,7 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct Inferred<D, const AT: isize>(#[doc(hidden)] pub D);
 
-/// A target that the [`Counted`](super::Counted) shape `S` can be reshaped to: the result of
+/// A target that the [`Concrete`](super::Concrete) shape `S` can be reshaped to: the result of
 /// [`dims!`](crate::dims!) or of `dims()`, or a list of sizes.
 #[diagnostic::on_unimplemented(
     message = "cannot reshape `{S}` to `{Self}`",
@@ -72,9 +68,18 @@ impl Request for &[isize] {
 
 rule! {
     #[diagnostic::on_unimplemented(
+        message = "cannot reshape `{Self}` to `{Target}`: a size is generic or off the size table",
+        label = "the new sizes cannot be counted",
+        note = "name the result with `reshape_as::<shape![..]>()`, which takes any size"
+    )]
+    CountedTarget<Target, Written> for S -> Shape = S where S: Shape, Written: Count
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
         message = "cannot reshape `{Self}` to `{Target}`: the numbers of elements differ",
         label = "a reshape keeps every element",
-        note = "a `-1` in `dims![]` stands for whatever size is left; for generic sizes, use `reshape_as`"
+        note = "a `-1` in `dims![]` stands for whatever size is left"
     )]
     SameCount<Target, Written> for S -> Shape = Target
     where Target: Shape, Written: Count, S: Count<Count: Equals<Written::Count>>
@@ -88,39 +93,36 @@ impl<U> Equals<Unknown> for Known<U> {}
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot reshape `{Self}` to `{Target}`: no size on the size table fits the `-1`",
-        label = "the other sizes must divide the number of elements",
-        note = "if they do, the size is off the table: name the result with `reshape_as::<shape![..]>()`"
+        message = "cannot reshape `{Self}` to `{Target}`: the other sizes do not divide the number of elements",
+        label = "no size fits the `-1`",
+        note = "a reshape keeps every element, and the `-1` stands for whatever size is left"
     )]
-    LeftOver<Target> for S -> Dim = <S::Count as Divide<Target::Count>>::Dim
-    where Target: Count, S: Count<Count: Divide<Target::Count>>
+    DivisibleBy<Target, Written> for S -> Shape = S where S: Shape, ExactlyOver<S, Written>: Count
 }
 
-/// The exact quotient of two counts, as a dim.
-pub trait Divide<Rhs> {
-    type Dim: Dim;
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot reshape `{Self}` to `{Target}`: the size of the `-1` is off the size table",
+        label = "the `-1` cannot be computed",
+        note = "name the result with `reshape_as::<shape![..]>()`, which takes any size"
+    )]
+    LeftOver<Target, Written> for S -> Dim = Value<Over<S, Written>> where Over<S, Written>: Evaluate
 }
 
-impl<U, V: NonZero> Divide<Known<V>> for Known<U>
-where
-    U: Div<V, Output: ToConst> + Rem<V>,
-    Known<Mod<U, V>>: Equals<Known<U0>>,
-{
-    type Dim = <Quot<U, V> as ToConst>::Const;
-}
+type Counted<S, D> = <S as CountedTarget<<D as IntoShape>::Shape, D>>::Output;
+type Divisible<S, D> = <Counted<S, D> as DivisibleBy<<D as IntoShape>::Shape, D>>::Output;
 
-impl<U> Divide<Unknown> for Known<U> {
-    type Dim = Dyn;
+step! {
+    Exactly<D> for S = <Counted<S, D> as SameCount<D::Shape, D>>::Output
+    where D: IntoShape, S: CountedTarget<D::Shape, D, Output: SameCount<D::Shape, D>>
 }
 
 step! {
-    Exactly<D> for S = <S as SameCount<D::Shape, D>>::Output
-    where D: IntoShape, S: SameCount<D::Shape, D>
-}
-
-step! {
-    Inferring<D, P> for S = P::With<<S as LeftOver<D>>::Output>
-    where D: IntoShape, P: Position<D::Shape>, S: LeftOver<D>
+    Inferring<D, P> for S = P::With<<Divisible<S, D> as LeftOver<D::Shape, D>>::Output>
+    where
+        D: IntoShape,
+        P: Position<D::Shape>,
+        S: CountedTarget<D::Shape, D, Output: DivisibleBy<D::Shape, D, Output: LeftOver<D::Shape, D>>>
 }
 
 /// A request taken apart: the sizes as written, and the place of the `-1` or `()`.
@@ -145,35 +147,35 @@ impl Parts for &[isize] {
 }
 
 /// The place of a `-1`, or `()`, which picks the rule for reshaping `S` to the sizes `D`. The sizes
-/// are counted if `Counting` is `Yes`.
-pub trait Picks<S, D, Counting> {
+/// are counted unless `Later` is `Yes`.
+pub trait Picks<S, D, Later> {
     type Output: Shape;
 }
 
-impl<S: Exactly<D>, D> Picks<S, D, Yes> for () {
+impl<S: Exactly<D>, D> Picks<S, D, No> for () {
     type Output = S::Output;
 }
 
-impl<S: Inferring<D, Self>, D, const AT: isize> Picks<S, D, Yes> for At<AT> {
+impl<S: Inferring<D, Self>, D, const AT: isize> Picks<S, D, No> for At<AT> {
     type Output = S::Output;
 }
 
-impl<S, D: IntoShape> Picks<S, D, No> for () {
+impl<S, D: IntoShape> Picks<S, D, Yes> for () {
     type Output = D::Shape;
 }
 
-impl<S: InferringAtRunTime<D::Shape, Self>, D: IntoShape, const AT: isize> Picks<S, D, No>
+impl<S: InferringAtRunTime<D::Shape, Self>, D: IntoShape, const AT: isize> Picks<S, D, Yes>
     for At<AT>
 {
     type Output = S::Output;
 }
 
-impl<S, D: Request + Parts<Place: Picks<S, D::Written, Yes>>> Reshape<S> for D {
-    type Output = <D::Place as Picks<S, D::Written, Yes>>::Output;
+impl<S: Shape, D: Request + Parts<Place: Picks<S, D::Written, S::Open>>> Reshape<S> for D {
+    type Output = <D::Place as Picks<S, D::Written, S::Open>>::Output;
 }
 
-impl<S, D: Request + Parts<Place: Picks<S, D::Written, No>>> ReshapeAnySize<S> for D {
-    type Output = <D::Place as Picks<S, D::Written, No>>::Output;
+impl<S, D: Request + Parts<Place: Picks<S, D::Written, Yes>>> ReshapeAnySize<S> for D {
+    type Output = <D::Place as Picks<S, D::Written, Yes>>::Output;
 }
 
 rule! {

@@ -2,27 +2,21 @@
 
 use typenum::{U0, U1, UInt, UTerm};
 
-use super::compute::{Equal, Evaluate, ExactlyOver, Minus, Plus, Value, rule, step};
+use super::compute::{Equal, Evaluate, ExactlyOver, Minus, Plus, TakenFrom, Value, rule};
 use super::join::Repeated;
-use super::reshape::{Inferred, Request};
+use super::reshape::{Parts, Request};
 use super::same::Widens;
-use super::table::{Count, Known, Unknown};
-use super::{
-    AnyShape, At, AxisOf, Const, Dim, DimRepr, Dyn, IntoShape, Position, Shape, ShapeParts,
-};
+use super::table::{Count, Known};
+use super::{AnyShape, At, AxisOf, Const, Dim, DimRepr, Dyn, IntoShape, Position, Sealed, Shape};
 
 /// A dim of shape `S` that divides into `N` equal parts.
-pub trait EqualParts<N, S> {
+pub trait EqualParts<N, S>: Sealed {
     /// The dim of each part.
     type Part: Dim;
 }
 
 /// The sizes of the parts of the dim `D` of shape `S`: the result of [`dims!`](crate::dims!), or a
 /// run-time list of `usize`s or `isize`s.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` does not give the sizes to split shape `{S}` into",
-    note = "write the sizes as `dims![2, -1]`, or pass a slice of them"
-)]
 pub trait PartSizes<D, S>: Request {
     /// One dim for each part, or [`AnyShape`] for a run-time list.
     type Dims: SizeList;
@@ -33,7 +27,7 @@ pub trait PartSizes<D, S>: Request {
     message = "cannot unstack an axis of size `{Self}` of shape `{S}` into {N} tensors",
     note = "`unstack_vec` gives a `Vec` of any length"
 )]
-pub trait Entries<const N: usize, S> {}
+pub trait Entries<const N: usize, S>: Sealed {}
 
 #[diagnostic::do_not_recommend]
 impl<D: Dim, const N: usize, S> Entries<N, S> for D where Const<N>: Widens<<D as DimRepr>::Unnamed> {}
@@ -41,7 +35,7 @@ impl<D: Dim, const N: usize, S> Entries<N, S> for D where Const<N>: Widens<<D as
 rule! {
     #[diagnostic::on_unimplemented(
         message = "cannot split an axis of size `{Self}` of shape `{S}`: the size is generic or off the size table",
-        note = "name the parts' shapes with `split_as` or `split_sizes_as`, which take any size"
+        note = "name the parts' shape with `split_as`, which takes any size"
     )]
     CountedAxis<S> for D -> Dim = D where D: Dim + Count
 }
@@ -55,35 +49,7 @@ rule! {
     DividesInto<N, S> for D -> Dim = Value<ExactlyOver<D, N>> where ExactlyOver<D, N>: Evaluate
 }
 
-rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot split an axis of size `{Self}` of shape `{S}` into the sizes `{Sizes}`",
-        label = "the sizes must add up to the axis's",
-        note = "a `-1` stands for what is left; `split_sizes_as` takes sizes that are generic or off the size table"
-    )]
-    AddsUpTo<Sizes, S> for D -> Dim = D where D: Dim, Sizes: SizeList, Equal<D, Sizes::Sum>: Count
-}
-
-rule! {
-    #[diagnostic::on_unimplemented(
-        message = "cannot split an axis of size `{Self}` of shape `{S}` into the sizes `{Sizes}`",
-        label = "the sizes other than `-1` must not add up to more than the axis's",
-        note = "`split_sizes_as` takes sizes that are generic or off the size table"
-    )]
-    Leaves<Sizes, S> for D -> Dim = Value<Rest<D, Sizes>> where Sizes: SizeList, Rest<D, Sizes>: Evaluate
-}
-
-/// The place of the `-1` counts as 1 in the sum.
-type Rest<D, Sizes> = Minus<Plus<D, Known<U1>>, <Sizes as SizeList>::Sum>;
-type Left<D, Sizes, S> = <<D as LeftOver<Sizes, S>>::Output as ShapeParts>::Last;
-
-step!(Total<Sizes, S> for D = () where D: CountedAxis<S, Output: AddsUpTo<Sizes, S>>);
-step! {
-    LeftOver<Sizes, S> for D = (<<D as CountedAxis<S>>::Output as Leaves<Sizes, S>>::Output,)
-    where D: CountedAxis<S, Output: Leaves<Sizes, S>>
-}
-
-impl<D, N: Count<Count: Then<D>>, S> EqualParts<N, S> for D
+impl<D: Sealed, N: Count<Count: Then<D>>, S> EqualParts<N, S> for D
 where
     Ready<D, N>: CountedAxis<S, Output: DividesInto<N, S>>,
 {
@@ -105,39 +71,83 @@ impl<U, B, X> Then<X> for Known<UInt<U, B>> {
     type Next = X;
 }
 
-impl<L: IntoShape<Shape: SizeList>, D, S> PartSizes<D, S> for L
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot split shape `{S}` by `{Self}`, which is not a list of sizes",
+        label = "not the sizes of the parts",
+        note = "write the sizes as `dims![2, -1]`, or pass a slice of them; `split` gives equal parts"
+    )]
+    ListsSizes<S>: [Request] for L -> Shape = <L::Written as IntoShape>::Shape
+    where L: Request + Parts<Written: IntoShape>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot split an axis of size `{Self}` of shape `{S}` into `{Sizes}`: a size is generic or off the size table",
+        label = "the sizes cannot be added up",
+        note = "name the parts' shapes with `split_sizes_as`, which takes any size"
+    )]
+    CountedSizes<Sizes, S> for D -> Dim = D where D: Dim, Sizes: SizeList, Plus<Sizes::Sum, D>: Count
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot split an axis of size `{Self}` of shape `{S}` into the sizes `{Sizes}`",
+        label = "the sizes must add up to the axis's",
+        note = "a `-1` stands for what is left; if that is off the size table, use `split_sizes_as`"
+    )]
+    AddsUpTo<Sizes, L, S> for D -> Shape = <L::Place as Fills<D, Sizes>>::Dims
+    where L: Parts<Place: Fills<D, Sizes>>
+}
+
+type Listed<L, S> = <L as ListsSizes<S>>::Output;
+/// `D`, once `L` has passed as a list of sizes.
+type Axis<L, D, S> = <Listed<L, S> as SizeList>::Then<D>;
+type Counted<L, D, S> = <Axis<L, D, S> as CountedSizes<Listed<L, S>, S>>::Output;
+
+impl<L: ListsSizes<S, Output: SizeList>, D, S> PartSizes<D, S> for L
 where
-    L::Shape: Checked<D, S>,
+    Axis<L, D, S>:
+        CountedSizes<Listed<L, S>, S, Output: AddsUpTo<Listed<L, S>, L, S, Output: SizeList>>,
 {
-    type Dims = L::Shape;
+    type Dims = <Counted<L, D, S> as AddsUpTo<Listed<L, S>, L, S>>::Output;
 }
 
-impl<L: IntoShape, const AT: isize, D, S> PartSizes<D, S> for Inferred<L, AT>
+/// The place of a `-1`, or `()`, with the `Sizes` that then add up to the dim `D`.
+pub trait Fills<D, Sizes> {
+    type Dims: Shape;
+}
+
+impl<D, Sizes: SizeList> Fills<D, Sizes> for ()
 where
-    D: LeftOver<L::Shape, S>,
-    At<AT>: Position<L::Shape, With<Left<D, L::Shape, S>>: SizeList>,
+    Equal<Sizes::Sum, D>: Count,
 {
-    type Dims = <At<AT> as Position<L::Shape>>::With<Left<D, L::Shape, S>>;
+    type Dims = Sizes;
 }
 
-impl<D, S> PartSizes<D, S> for &[isize] {
-    type Dims = AnyShape;
+/// The place of the `-1` counts as 1 in the sum.
+type Rest<D, Sizes> = TakenFrom<Minus<<Sizes as SizeList>::Sum, Known<U1>>, D>;
+
+impl<D, Sizes: SizeList, const AT: isize> Fills<D, Sizes> for At<AT>
+where
+    Self: Position<Sizes>,
+    Rest<D, Sizes>: Evaluate,
+{
+    type Dims = <Self as Position<Sizes>>::With<Value<Rest<D, Sizes>>>;
 }
-
-/// Sizes that add up to `D`, or that are left to be checked at run time.
-pub trait Checked<D, S> {}
-
-impl<D, S> Checked<D, S> for AnyShape {}
 
 /// A shape read as the sizes of parts.
 pub trait SizeList: Shape {
     type Sum;
+    /// `X`, for a rule that must wait until this list is known.
+    type Then<X>;
     /// The parts' shapes, when `S` is split along `A`.
     type Shapes<S, A: AxisOf<S>>;
 }
 
 impl SizeList for AnyShape {
-    type Sum = Unknown;
+    type Sum = Dyn;
+    type Then<X> = X;
     type Shapes<S, A: AxisOf<S>> = Repeated<A::With<Dyn>, Dyn>;
 }
 
@@ -146,13 +156,8 @@ macro_rules! size_lists {
     ($first:ident $($rest:ident)*) => {
         impl<$first: Dim, $($rest: Dim),*> SizeList for ($first, $($rest,)*) {
             type Sum = size_lists!(@sum $first $($rest)*);
+            type Then<X> = X;
             type Shapes<S, A: AxisOf<S>> = (A::With<$first>, $(A::With<$rest>,)*);
-        }
-
-        impl<D, S, $first, $($rest),*> Checked<D, S> for ($first, $($rest,)*)
-        where
-            D: Total<Self, S>,
-        {
         }
 
         size_lists!($($rest)*);

@@ -9,7 +9,7 @@ use typenum::{And, B0, B1, Prod, Sum, U1, U63, U4096, UInt, UTerm};
 
 use super::dim::Infer;
 use super::named::Name;
-use super::{AnyShape, Const, Dyn, IntoDim, Kept, Named, Sealed, StaticShape};
+use super::{AnyShape, Const, Dim, Dyn, IntoDim, Kept, Named, Sealed, Shape};
 
 /// A static dim whose size is on the table.
 #[diagnostic::on_unimplemented(
@@ -156,10 +156,19 @@ counts! {
     [] &alloc::vec::Vec<usize> => Unknown;
 }
 
-/// A static shape whose sizes are all on the size table, so that `cargo check` can compute with them.
-pub trait Counted: StaticShape + Count {}
+/// A shape with no generic dim and no size off the size table, so that `cargo check` can compute with
+/// each of its static sizes.
+#[diagnostic::on_unimplemented(
+    message = "shape `{Self}` has a size that is generic or off the size table",
+    note = "such a shape gets this method from `AnySize`, which is in the prelude, if it is known at the call",
+    note = "in a closure, give the parameters their types"
+)]
+pub trait Concrete: Shape {}
 
-impl<S: StaticShape + Count> Counted for S {}
+#[diagnostic::do_not_recommend]
+impl Concrete for AnyShape {}
+#[diagnostic::do_not_recommend]
+impl Concrete for () {}
 
 macro_rules! tuple_counts {
     () => {};
@@ -172,21 +181,14 @@ macro_rules! tuple_counts {
             type Count = <$first::Count as Times<<($($rest,)*) as Count>::Count>>::Output;
         }
 
+        #[diagnostic::do_not_recommend]
+        impl<$first: Dim + Count, $($rest: Dim + Count),*> Concrete for ($first, $($rest,)*) {}
+
         tuple_counts!($($rest)*);
     };
 }
 
 tuple_counts!(A B C D E F);
-
-/// A dim of shape `S` that is not a static 0.
-#[diagnostic::on_unimplemented(
-    message = "cannot take an argmax or argmin over an axis of size `{Self}` in shape `{S}`",
-    label = "this axis is empty"
-)]
-pub trait NonEmpty<S> {}
-
-#[diagnostic::do_not_recommend]
-impl<D: Count<Count: MayBePositive>, S> NonEmpty<S> for D {}
 
 /// A count that is not a known 0.
 pub trait MayBePositive {}

@@ -1,16 +1,24 @@
 //! The const assertion for slices whose sizes traits cannot see.
 
-use super::SliceItem;
 use super::entry::{Link, Written};
-use crate::shape::DimInfo;
-use crate::shape::message::Message;
+use super::{SliceItem, SliceItems};
+use crate::shape::message::{Asserted, Message};
 use crate::shape::sizes::may_match;
+use crate::shape::{DimInfo, Shape};
 
 type Dims<'a> = Option<&'a [DimInfo]>;
 
-/// Stops the build if no tensor of shape `from` can be sliced by `links` to give shape `to`.
+/// Stops the build if no tensor of shape `S` can be sliced by `I` to give shape `R`.
 #[track_caller]
-pub(crate) const fn assert_slice(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
+pub(crate) const fn assert_slices<S: Shape, I: SliceItems, R: Shape>() -> Asserted<I> {
+    if let Some(links) = I::WRITTEN {
+        assert_links(links, S::DIMS, R::DIMS);
+    }
+    Asserted::HOLDS
+}
+
+#[track_caller]
+const fn assert_links(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
     let (Some(mut left), mut wanted) = (from, to) else { return };
     let message = Message::new("cannot slice shape ").shape(from);
     let (mut backwards, mut fits) = (false, true);

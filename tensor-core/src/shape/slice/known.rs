@@ -17,7 +17,7 @@ pub(crate) struct Known {
 }
 
 impl Known {
-    /// The slice from `S` to `R`, unless a part is left to run time or `assert_slice` refuses it.
+    /// The slice from `S` to `R`, unless a part is left to run time or `assert_slices` refuses it.
     pub(crate) const fn of<S: Shape, R: Shape>(written: Option<Option<&Link>>) -> Option<Self> {
         let (Some(mut links), Some(_), Some(_)) = (written, S::LEN, R::LEN) else { return None };
         let mut known = Self { starts: [0; RANK], sources: [None; RANK] };

@@ -2,9 +2,11 @@
 
 use core::ops::{Add, Div, Sub};
 
-use typenum::{Diff, IsLess, Min, Minimum, Quot, Sum, True, U0, U1, UInt};
+use typenum::{Diff, False, IsLess, Min, Minimum, Quot, Sum, True, U0, U1, UInt};
 
 use super::entry::{Minus, Open, Pick, Plus, Prefix, SomeIndex, SomeRange, Span, Whole};
+use super::fault::{BeforeStart, PastEnd};
+use crate::shape::compute::{Decoy, Never};
 use crate::shape::table::{Count, Known, ToConst, Unknown};
 use crate::shape::{Dim, Dyn, No, Yes};
 
@@ -12,73 +14,99 @@ use crate::shape::{Dim, Dyn, No, Yes};
 pub trait Cut<D, S, Check> {
     /// What is left of the dim, before the dims `Rest`.
     type Before<Rest>;
+    /// This entry's fault, or else that of the `Later` ones.
+    type Fault<Later>;
 }
 
-impl<D, S, Check, const STEP: isize> Cut<D, S, Check> for Whole<STEP> {
-    type Before<Rest> = (D, Rest);
-}
-
-impl<D, S, Check, Len> Cut<D, S, Check> for Prefix<Len> {
-    type Before<Rest> = (Len, Rest);
-}
-
-impl<D, S, Check> Cut<D, S, Check> for SomeRange {
-    type Before<Rest> = (Dyn, Rest);
-}
-
-impl<D, S, Check> Cut<D, S, Check> for SomeIndex {
-    type Before<Rest> = Rest;
-}
-
-impl<D, S, I> Cut<D, S, No> for Pick<I> {
-    type Before<Rest> = Rest;
-}
-
-impl<D: SlicedSize<Self, S>, S, Check, Start, Stop, Step> Cut<D, S, Check>
-    for Span<Start, Stop, Step>
-{
-    type Before<Rest> = (D::Dim, Rest);
-}
-
-/// One trait for each sign, so that the message shows the index as a number.
-macro_rules! in_range {
-    ($($name:ident $sign:ident $message:tt;)*) => {$(
-        #[diagnostic::on_unimplemented(
-            message = $message,
-            label = "no such position",
-            note = "an axis of size n has positions 0 to n - 1, also written -n to -1; for a generic index, use `slice_as`"
-        )]
-        pub trait $name<D, S> {}
-
-        #[diagnostic::do_not_recommend]
-        impl<I, D: Count<Count: Contains<$sign<I>>>, S> $name<D, S> for I {}
-
-        impl<D, S, I: $name<D, S>> Cut<D, S, Yes> for Pick<$sign<I>> {
-            type Before<Rest> = Rest;
+macro_rules! faultless {
+    ($([$($generics:tt)*] $entry:ty, $check:ty => $before:ty $(where [$($bounds:tt)*])?;)*) => {$(
+        impl<D, S, $($generics)*> Cut<D, S, $check> for $entry $(where $($bounds)*)? {
+            type Before<Rest> = $before;
+            type Fault<Later> = Later;
         }
     )*};
 }
 
-in_range! {
-    IndexInRange Plus "cannot slice shape `{S}`: index `{Self}` is out of range for an axis of size `{D}`";
-    NegatedInRange Minus "cannot slice shape `{S}`: index -`{Self}` is out of range for an axis of size `{D}`";
+faultless! {
+    [Check, const STEP: isize] Whole<STEP>, Check => (D, Rest);
+    [Check, Len] Prefix<Len>, Check => (Len, Rest);
+    [Check] SomeRange, Check => (Dyn, Rest);
+    [Check] SomeIndex, Check => Rest;
+    [I] Pick<I>, No => Rest;
+    [Check, Start, Stop, Step] Span<Start, Stop, Step>, Check => (D::Dim, Rest) where [D: SlicedSize<Self, S>];
 }
 
-/// A count of positions that may include the index `I`.
-pub trait Contains<I> {}
+impl<D, S, I: Compared<D, S>> Cut<D, S, Yes> for Pick<I> {
+    type Before<Rest> = Rest;
+    type Fault<Later> = I::Fault<Later>;
+}
 
-impl<I> Contains<I> for Unknown {}
+#[diagnostic::on_unimplemented(
+    message = "cannot slice shape `{S}`: an index is generic or off the size table",
+    label = "cannot be compared with its axis",
+    note = "name the result with `slice_as::<shape![..]>(s![..])`, which takes any index"
+)]
+pub trait Compared<D, S> {
+    type Fault<Later>;
+}
 
-impl<N, I: Count<Count = Known<U>>, U: IsLess<N, Output = True>> Contains<Plus<I>> for Known<N> {}
+macro_rules! signs {
+    ($($sign:ident $fault:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<I, D: Count<Count: Contains<Self>>, S> Compared<D, S> for $sign<I> {
+            type Fault<Later> = <<D::Count as Contains<Self>>::Answer as Choose>::If<Later, $fault<I, D>>;
+        }
+    )*};
+}
+
+signs!(Plus PastEnd, Minus BeforeStart);
+
+// See `rule!`.
+#[diagnostic::do_not_recommend]
+impl<I, D, S> Compared<D, S> for I
+where
+    Decoy<I>: Never,
+{
+    type Fault<Later> = Later;
+}
+
+/// typenum's `True` or `False`.
+pub trait Choose {
+    type If<Then, Else>;
+}
+
+impl Choose for True {
+    type If<Then, Else> = Then;
+}
+
+impl Choose for False {
+    type If<Then, Else> = Else;
+}
+
+/// Whether a count of positions may include the index `I`.
+pub trait Contains<I> {
+    type Answer: Choose;
+}
+
+impl<I> Contains<I> for Unknown {
+    type Answer = True;
+}
+
+impl<N, I: Count<Count = Known<U>>, U: IsLess<N, Output: Choose>> Contains<Plus<I>> for Known<N> {
+    type Answer = U::Output;
+}
 
 // `-0` is 0, so `i - 1` must stop there.
-impl<N, I: Count<Count = Known<U>>, U> Contains<Minus<I>> for Known<N> where
-    U: Less<U1, Output: IsLess<N, Output = True>>
+impl<N, I: Count<Count = Known<U>>, U> Contains<Minus<I>> for Known<N>
+where
+    U: Less<U1, Output: IsLess<N, Output: Choose>>,
 {
+    type Answer = <U::Output as IsLess<N>>::Output;
 }
 
 #[diagnostic::on_unimplemented(
     message = "cannot slice shape `{S}`: the size that a range leaves of `{Self}` is generic or off the size table",
+    label = "the result's size cannot be computed",
     note = "name the result with `slice_as::<shape![..]>(s![..])`, which takes any size"
 )]
 pub trait SlicedSize<Range, S> {

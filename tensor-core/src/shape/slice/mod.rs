@@ -2,6 +2,7 @@
 
 mod check;
 pub(crate) mod entry;
+mod fault;
 pub(crate) mod item;
 pub(crate) mod known;
 mod length;
@@ -9,12 +10,13 @@ mod length;
 use core::fmt;
 use core::marker::PhantomData;
 
-pub(crate) use check::assert_slice;
+pub(crate) use check::assert_slices;
 use entry::{Ellipsis, Entries, Link, NewAxis, Then};
+use fault::{Faultless, Sliceable, TooMany};
 pub use item::SliceItem;
 use length::Cut;
 
-use super::table::Count;
+use super::compute::step;
 use super::{AnyShape, Const, Dim, Sealed, Shape, Symbol, Yes};
 
 /// The result of [`s!`](crate::s!): `N` entries, whose static parts are in the type `E`.
@@ -49,6 +51,13 @@ impl<E, const N: usize> fmt::Debug for Slice<E, N> {
     note = "write the entries as Python does, in `s![1:, ::-1]`"
 )]
 pub trait SliceItems: Sealed {
+    /// The entries as a type.
+    #[doc(hidden)]
+    type Entries;
+    /// What they can see of the shape `S`.
+    #[doc(hidden)]
+    type Seen<S>;
+
     /// What the type says about the entries, if it has them.
     #[doc(hidden)]
     const WRITTEN: Option<Option<&'static Link>> = None;
@@ -78,6 +87,9 @@ impl<E, const N: usize> Sealed for Slice<E, N> {}
 
 #[diagnostic::do_not_recommend]
 impl<E: Entries, const N: usize> SliceItems for Slice<E, N> {
+    type Entries = E;
+    type Seen<S> = S;
+
     const WRITTEN: Option<Option<&'static Link>> = Some(E::LINKS);
 
     #[inline(always)]
@@ -92,11 +104,26 @@ impl<E: Entries, const N: usize> SliceItems for Slice<E, N> {
     }
 }
 
-impl<S: KnownRank, Check, E: Entries, const N: usize> SliceOf<S, Check> for Slice<E, N>
+type Seen<I, S> = <I as SliceItems>::Seen<S>;
+
+// One blanket impl, because an error lists the impls of a trait that has several.
+impl<I: SliceItems, S, Check> SliceOf<S, Check> for I
 where
-    E: Apply<S::Dims, S, Check>,
+    Seen<I, S>: SlicedBy<I::Entries, Check>,
 {
-    type Output = E::Output;
+    type Output = <Seen<I, S> as SlicedBy<I::Entries, Check>>::Output;
+}
+
+type Fault<S, E, Check> =
+    <<S as KnownRank>::Entries<E> as Walk<<S as KnownRank>::Dims, S, Check>>::Fault;
+type Left<S, E, Check> =
+    <<S as KnownRank>::Entries<E> as Walk<<S as KnownRank>::Dims, S, Check>>::Left;
+
+step! {
+    SlicedBy<E, Check> for S = S::Result<<S as Sliceable<Fault<S, E, Check>, Left<S, E, Check>>>::Output>
+    where
+        S: KnownRank<Entries<E>: Walk<<S as KnownRank>::Dims, S, Check>>,
+        S: Sliceable<Fault<S, E, Check>, Left<S, E, Check>>
 }
 
 macro_rules! lists {
@@ -105,15 +132,13 @@ macro_rules! lists {
 
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> SliceItems for $list {
+            type Entries = ();
+            type Seen<S> = AnyShape;
+
             #[inline(always)]
             fn items(&self) -> &[SliceItem] {
                 &self[..]
             }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<S, Check, $($generics)*> SliceOf<S, Check> for $list {
-            type Output = AnyShape;
         }
     )*};
 }
@@ -128,29 +153,29 @@ lists! {
     [] &alloc::vec::Vec<SliceItem>;
 }
 
-/// A shape with no generic dim and no size off the size table, so that `cargo check` can compare an
-/// index with each of its static sizes.
-pub trait Concrete: Shape {}
-
-impl Concrete for AnyShape {}
-
 #[diagnostic::on_unimplemented(
     message = "cannot slice shape `{Self}`, whose rank is generic",
     note = "name the result with `slice_as::<R>(s![..])`"
 )]
 pub trait KnownRank {
-    /// The dims as nested pairs that end in `()`, or `AnyShape`.
+    /// The dims as nested pairs that end in `()`.
     type Dims;
+    /// `E` and `R`, unless this is `AnyShape`, which leaves every entry to run time.
+    type Entries<E>;
+    type Result<R: Shape>: Shape;
 }
 
 #[diagnostic::do_not_recommend]
 impl KnownRank for AnyShape {
-    type Dims = Self;
+    type Dims = ();
+    type Entries<E> = ();
+    type Result<R: Shape> = Self;
 }
 
 /// Nested pairs of dims that came from slicing `S`.
 #[diagnostic::on_unimplemented(
     message = "cannot slice shape `{S}`: its new axes give a rank above 6",
+    label = "too many new axes",
     note = "a static shape has at most 6 axes; `slice_as::<AnyShape>(s![..])` gives any rank"
 )]
 pub trait RankAtMost6<S> {
@@ -164,11 +189,11 @@ macro_rules! pairs {
 
 macro_rules! ranks {
     ($([$($dim:ident)*])*) => {$(
-        impl<$($dim: Dim + Count),*> Concrete for ($($dim,)*) {}
-
         #[diagnostic::do_not_recommend]
         impl<$($dim),*> KnownRank for ($($dim,)*) {
-            type Dims = Ranked<pairs!($($dim)*)>;
+            type Dims = pairs!($($dim)*);
+            type Entries<Written> = Written;
+            type Result<R: Shape> = R;
         }
 
         #[diagnostic::do_not_recommend]
@@ -180,42 +205,34 @@ macro_rules! ranks {
 
 ranks!([] [A] [A B] [A B C] [A B C D] [A B C D E] [A B C D E F]);
 
-pub struct Ranked<Dims>(Dims);
-
-/// A list of entries applied to the dims of shape `S`.
-pub trait Apply<Dims, S, Check> {
-    type Output: Shape;
-}
-
-impl<E, S, Check> Apply<AnyShape, S, Check> for E {
-    type Output = AnyShape;
-}
-
-impl<E: Walk<Dims, S, Check, Left: RankAtMost6<S>>, Dims, S, Check> Apply<Ranked<Dims>, S, Check>
-    for E
-{
-    type Output = <E::Left as RankAtMost6<S>>::Shape;
-}
-
 /// A list of entries applied to nested pairs of dims.
 pub trait Walk<Dims, S, Check> {
     type Left;
+    type Fault;
 }
 
 impl<Dims, S, Check> Walk<Dims, S, Check> for () {
     type Left = Dims;
+    type Fault = Faultless;
 }
 
 impl<Dims, S, Check, Rest: Walk<Dims, S, Check>> Walk<Dims, S, Check> for NewAxis<Rest> {
     type Left = (Const<1>, Rest::Left);
+    type Fault = Rest::Fault;
 }
 
-impl<Dims: AxisLeft<S>, S, Check, E, Rest> Walk<Dims, S, Check> for Then<E, Rest>
+impl<D, Dims, S, Check, E, Rest> Walk<(D, Dims), S, Check> for Then<E, Rest>
 where
-    E: Cut<Dims::First, S, Check>,
-    Rest: Walk<Dims::Rest, S, Check>,
+    E: Cut<D, S, Check>,
+    Rest: Walk<Dims, S, Check>,
 {
     type Left = E::Before<Rest::Left>;
+    type Fault = E::Fault<Rest::Fault>;
+}
+
+impl<S, Check, E, Rest> Walk<(), S, Check> for Then<E, Rest> {
+    type Left = ();
+    type Fault = TooMany;
 }
 
 impl<Dims: Reverse<()>, S, Check, Back> Walk<Dims, S, Check> for Ellipsis<Back>
@@ -223,22 +240,7 @@ where
     Back: Walk<Dims::Output, S, Check, Left: Reverse<()>>,
 {
     type Left = <Back::Left as Reverse<()>>::Output;
-}
-
-#[diagnostic::on_unimplemented(
-    message = "cannot slice shape `{S}`: too many indices",
-    label = "more entries than axes",
-    note = "each entry but `None` and `...` uses up one axis"
-)]
-pub trait AxisLeft<S> {
-    type First;
-    type Rest;
-}
-
-#[diagnostic::do_not_recommend]
-impl<First, Rest, S> AxisLeft<S> for (First, Rest) {
-    type First = First;
-    type Rest = Rest;
+    type Fault = Back::Fault;
 }
 
 /// Nested pairs in reverse order, before `Done`.

@@ -1,0 +1,86 @@
+//! Taking an axis apart into its entries.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::split::try_array;
+#[cfg(feature = "alloc")]
+use super::split::try_vec;
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::{AxisOf, Entries, Shape, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::TensorBase;
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The `N` entries of `axis`, each without that axis. Nothing is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let [x, y] = tensor![[1, 2], [3, 4], [5, 6]].unstack(axis![-1]);
+    /// assert_eq!((x, y), (tensor![1, 3, 5], tensor![2, 4, 6]));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a run-time size is not `N`, or an axis that is checked at run time is out of range.
+    #[doc(alias = "unbind", alias = "unpack")]
+    #[inline]
+    #[track_caller]
+    pub fn unstack<const N: usize, A: AxisOf<S, Dim: Entries<N, S>>>(
+        &self,
+        axis: A,
+    ) -> [TensorBase<T, A::Without, K::Viewed<'_>>; N] {
+        or_panic(self.try_unstack(axis))
+    }
+
+    /// [`unstack`](Self::unstack) with its error returned.
+    #[inline]
+    pub fn try_unstack<const N: usize, A: AxisOf<S, Dim: Entries<N, S>>>(
+        &self,
+        axis: A,
+    ) -> Result<[TensorBase<T, A::Without, K::Viewed<'_>>; N]> {
+        let axis = resolve_axis("unstack", axis.position(), self.sizes())?;
+        if self.sizes()[axis] != N {
+            let template = "axis {} of shape [] does not have {} entries";
+            let error = Error::new(ErrorKind::Shape, "unstack", template);
+            return Err(error.number(axis).shape(self.sizes()).number(N));
+        }
+        try_array(|index| self.entry("unstack", axis, index))
+    }
+
+    /// An [`unstack`](Self::unstack) of any number of entries.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[1, 2], [3, 4]].unstack_vec(axis![0]), [tensor![1, 2], tensor![3, 4]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[cfg(feature = "alloc")]
+    #[must_use]
+    #[track_caller]
+    pub fn unstack_vec<A: AxisOf<S>>(
+        &self,
+        axis: A,
+    ) -> Vec<TensorBase<T, A::Without, K::Viewed<'_>>> {
+        or_panic(self.try_unstack_vec(axis))
+    }
+
+    /// [`unstack_vec`](Self::unstack_vec) with its error returned.
+    #[cfg(feature = "alloc")]
+    pub fn try_unstack_vec<A: AxisOf<S>>(
+        &self,
+        axis: A,
+    ) -> Result<Vec<TensorBase<T, A::Without, K::Viewed<'_>>>> {
+        let axis = resolve_axis("unstack", axis.position(), self.sizes())?;
+        if const { <A::Dim as crate::shape::Dim>::SIZE.is_none() } {
+            crate::tensor::escape!(self, Size);
+        }
+        try_vec("unstack", self.sizes()[axis], |index| self.entry("unstack", axis, index))
+    }
+}
