@@ -37,7 +37,8 @@ fn bad_indices_and_batches_are_errors() {
     assert!(cube().try_gather(u64::MAX, axis![0]).is_err());
     assert_eq!(cube().try_gather_batched([0, 0], 1, axis![0]).unwrap_err().kind(), ErrorKind::Axis);
     assert_eq!(cube().try_gather_batched([0], 1, axis![1]).unwrap_err().kind(), ErrorKind::Shape);
-    assert!(cube().try_gather_as::<shape![2], _, _>(0, axis![0]).is_err());
+    let first = 0;
+    assert!(cube().try_gather_as::<shape![2], _, _>(0, axis![first]).is_err());
 }
 
 #[test]
