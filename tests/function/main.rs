@@ -3,6 +3,7 @@
 mod allocations;
 mod forms;
 mod meaning;
+mod panics;
 mod random;
 
 use tensor_core::prelude::*;

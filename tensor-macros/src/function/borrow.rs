@@ -6,8 +6,8 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
 
-use super::liveness::{Locals, untagged};
-use super::operation::{has_receiver, is_place, operands_mut, operation, peel};
+use super::liveness::{Locals, start_of, untagged};
+use super::operation::{has_receiver, is_place, operands_mut, operation, peel, referent};
 use crate::input::{Naming, naming};
 
 pub struct Borrows<'a> {
@@ -18,7 +18,7 @@ pub struct Borrows<'a> {
 /// A reference to `place` if it is a tensor, and a copy otherwise. It has the place's span, so that an
 /// error about it points at the user's operand and does not mention the macro.
 pub fn borrowed(fuse: &TokenStream, place: Expr) -> Expr {
-    let span = place.span();
+    let span = start_of(&place);
     let fuse = respanned(fuse, span);
     let mut call: syn::ExprCall = syn::parse_quote_spanned!(span=> #fuse::Borrow());
     let and_token = syn::Token![&](span);
@@ -40,7 +40,7 @@ pub fn borrowed(fuse: &TokenStream, place: Expr) -> Expr {
 pub fn copied(place: &Expr) -> Expr {
     let tokens = untagged(place);
     Expr::Verbatim(
-        quote_spanned!(Span::mixed_site().located_at(place.span())=> ::core::clone::Clone::clone(&#tokens)),
+        quote_spanned!(Span::mixed_site().located_at(start_of(place))=> ::core::clone::Clone::clone(&#tokens)),
     )
 }
 
@@ -51,6 +51,48 @@ fn respanned(tokens: &TokenStream, span: Span) -> TokenStream {
         token
     };
     tokens.clone().into_iter().map(respan).collect()
+}
+
+/// Whether the first or last token of `expr` is the macro's.
+fn is_generated(expr: &Expr) -> bool {
+    match expr {
+        Expr::Verbatim(_) | Expr::Match(_) => true,
+        Expr::Path(path) => path.path.segments[0].ident.to_string().starts_with("__"),
+        Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Index(syn::ExprIndex { expr, .. })
+        | Expr::MethodCall(syn::ExprMethodCall { receiver: expr, .. })
+        | Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Try(syn::ExprTry { expr, .. })
+        | Expr::Unary(syn::ExprUnary { expr, .. }) => is_generated(expr),
+        _ => false,
+    }
+}
+
+/// The span for parentheses around `operand`, if it needs them. An operator with the macro's tokens
+/// at either end counts as the macro's, and its panic would name the line of the attribute.
+fn disguise(operand: &Expr, operator: Span) -> Option<Span> {
+    is_generated(operand).then(|| match referent(operand) {
+        Expr::Path(_) => start_of(operand).resolved_at(operator),
+        _ => operator,
+    })
+}
+
+/// `(inner)`, or `(inner,).0` where rustc would warn about bare parentheses.
+fn enclosed(inner: Expr, span: Span, as_tuple: bool) -> Expr {
+    let (attrs, paren_token) = (Vec::new(), syn::token::Paren(span));
+    if !as_tuple {
+        return syn::ExprParen { attrs, paren_token, expr: inner.into() }.into();
+    }
+    let mut field: syn::ExprField = syn::parse_quote_spanned!(span=> self.0);
+    *field.base =
+        syn::ExprTuple { attrs, paren_token, elems: [inner].into_iter().collect() }.into();
+    field.into()
+}
+
+pub fn is_compound(operator: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(operator, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_))
 }
 
 impl Borrows<'_> {
@@ -88,6 +130,16 @@ impl VisitMut for Borrows<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let known = operation(expr).is_some() && !matches!(expr, Expr::Paren(_) | Expr::Group(_));
         visit_mut::visit_expr_mut(self, expr);
+        let sides = |expr: &Expr| match expr {
+            Expr::Binary(both) if is_compound(&both.op) => {
+                [None, disguise(&both.right, both.op.span())]
+            }
+            Expr::Binary(both) if known || matches!(both.op, BinOp::Rem(_)) => {
+                [&both.left, &both.right].map(|side| disguise(side, both.op.span()))
+            }
+            _ => [None; 2],
+        };
+        let before = sides(expr);
         if known {
             let receivers = usize::from(has_receiver(expr));
             operands_mut(expr)
@@ -95,13 +147,7 @@ impl VisitMut for Borrows<'_> {
                 .skip(receivers)
                 .for_each(|operand| self.operand(operand));
         } else if let Expr::Binary(assignment) = expr
-            && matches!(
-                assignment.op,
-                BinOp::AddAssign(_)
-                    | BinOp::SubAssign(_)
-                    | BinOp::MulAssign(_)
-                    | BinOp::DivAssign(_)
-            )
+            && is_compound(&assignment.op)
         {
             // The target is borrowed exclusively, and may be the operand or a part of it.
             let owner = |expr| self.locals.binding(super::operation::owner(expr));
@@ -113,6 +159,14 @@ impl VisitMut for Borrows<'_> {
             } else {
                 self.operand(&mut assignment.right);
             }
+        }
+        let after = sides(expr);
+        let Expr::Binary(both) = expr else { return };
+        let is_assignment = is_compound(&both.op);
+        for (at, side) in [&mut both.left, &mut both.right].into_iter().enumerate() {
+            let Some(span) = before[at].or(after[at]) else { continue };
+            let inner = std::mem::replace(&mut **side, Expr::PLACEHOLDER);
+            **side = enclosed(inner, span, is_assignment);
         }
     }
 }
@@ -140,7 +194,7 @@ mod tests {
     fn copies_an_operand_that_a_later_one_changes() {
         assert_eq!(
             rewritten(quote!(a + bump(&mut a))),
-            "{::core::clone::Clone::clone(&a)+bump(&muta)}"
+            "{(::core::clone::Clone::clone(&a))+bump(&muta)}"
         );
     }
 

@@ -12,7 +12,7 @@ use syn::visit_mut::{self, VisitMut};
 use tensor_core_shared::MAX_SLOTS;
 
 use super::borrow::{borrowed, copied};
-use super::liveness::{Locals, untagged};
+use super::liveness::{Locals, start_of, untagged};
 use super::operation::{
     Known, Operation, operands, operands_mut, operation, peel, projected, referent, referent_mut,
 };
@@ -92,7 +92,7 @@ impl Split<'_> {
                 Fate::Stored => {
                     let (name, mention) = self.locals.temporary();
                     let mut value = std::mem::replace(operand, mention);
-                    relocate(operand, syn::spanned::Spanned::span(&value));
+                    relocate(operand, start_of(&value));
                     if self.known.is_inert(&value) {
                         value = copied(&value);
                     } else {

@@ -174,6 +174,11 @@ pub fn untagged(expr: &Expr) -> TokenStream {
     quote!(#expr)
 }
 
+/// Where `expr` starts in the user's code. Its own span may be a tag's.
+pub fn start_of(expr: &Expr) -> Span {
+    syn::spanned::Spanned::span(&untagged(expr))
+}
+
 impl VisitMut for Finish<'_> {
     fn visit_expr_path_mut(&mut self, path: &mut syn::ExprPath) {
         path.attrs.retain(|attribute| !attribute.path().is_ident(TAG));
