@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 BODIES: int = 240
+# Further bodies, which write the same products and stored values again and again.
+REPEATING: int = 48
 # Each keeps its result bounded and smooth, so that rounding differences stay small.
 UNARY: list[str] = ["tanh()", "relu()", "abs()", "sigmoid()"]
 
@@ -18,6 +20,18 @@ class Body:
     # Locals of the full shape, and those that broadcast to it.
     full: list[str] = field(default_factory=lambda: ["a", "b"])
     small: list[str] = field(default_factory=lambda: ["r", "c", "k", "v", "0.5"])
+    # Texts to write again. Shadowing and writes may have changed their values by then.
+    repeats: list[str] = field(default_factory=list)
+
+    def repeatable(self) -> str:
+        operand = self.rng.choice(["a", "a", "b", "b", "m"])
+        scaled = f"({operand} * {self.rng.choice([*self.small, 'v', '(n as f32)'])})"
+        return self.rng.choice([
+            f"{operand}.matmul(w)",
+            f"{operand}.matmul(w).tanh()",
+            f"{scaled}.matmul(w)",
+            f"pass(&{scaled}.tanh(), tick)",
+        ])
 
     def operand(self, depth: int) -> str:
         roll = self.rng.random()
@@ -31,6 +45,8 @@ class Body:
         return self.tensor(depth)
 
     def tensor(self, depth: int) -> str:
+        if self.repeats and self.rng.random() < 0.5:
+            return self.rng.choice(self.repeats)
         roll = self.rng.random()
         if depth <= 0 or roll < 0.15:
             return self.rng.choice(self.full)
@@ -71,13 +87,20 @@ class Body:
             return f"for _ in 0..2 {{ {self.statement(True)} }}"
         return f"if n == 2 {{ return {self.value()}; }}"
 
-    def source(self) -> str:
-        statements = [self.statement(False) for _ in range(self.rng.randint(1, 3))]
+    def source(self, repeating: bool) -> str:
+        statements = []
+        if repeating:
+            self.repeats = [self.repeatable() for _ in range(self.rng.randint(1, 2))]
+            write = self.rng.choice(["v.assign_add(0.25);", "let a = a * c;", "n += 1;", "m *= 0.5;"])
+            statements = [f"m += {self.repeats[0]};", write, f"m -= {self.repeats[0]} * r;"]
+        for _ in range(self.rng.randint(1, 2 if repeating else 3)):
+            statements.append(self.statement(False))
         return " ".join([*statements, f"m + {self.tensor(2)}"])
 
 
 def main() -> None:
-    cases = "".join(f"    case_{seed} {{ {Body(random.Random(seed)).source()} }}\n" for seed in range(BODIES))
+    bodies = [Body(random.Random(seed)).source(seed >= BODIES) for seed in range(BODIES + REPEATING)]
+    cases = "".join(f"    case_{seed} {{ {body} }}\n" for seed, body in enumerate(bodies))
     header = "// Written by generate.py.\ncases! {\n    (a, b, m, r, c, w, v, k, n, tick)\n"
     Path(__file__).with_name("random_bodies.rs").write_text(f"{header}{cases}}}\n")
 

@@ -5,6 +5,7 @@ mod forms;
 mod meaning;
 mod panics;
 mod random;
+mod repeats;
 
 use tensor_core::prelude::*;
 use tensor_workspace::allocations::Counting;

@@ -168,3 +168,36 @@ fn early_returns_and_question_marks_work() {
     assert_eq!(checked(ones(99), "3").unwrap()[0], 10.0);
     assert!(checked(ones(99), "three").is_err());
 }
+
+#[function]
+fn configured(x: Vector) -> Vector {
+    #[cfg(test)]
+    let y = x * 2.0;
+    #[cfg(not(test))]
+    let y = x * 3.0;
+    let z = y * y + 1.0;
+    #[cfg(not(test))]
+    let z = ones(1);
+    z * 2.0 + 1.0
+}
+
+#[test]
+fn a_let_that_cfg_removes_shadows_nothing() {
+    assert_eq!(configured(ones(99))[0], 11.0);
+}
+
+macro_rules! with_a_second_x {
+    ($first:ident) => {
+        #[function]
+        fn two_xs($first: &Vector, x: &Vector) -> [Vector; 3] {
+            [$first * 2.0 + x, $first * 3.0, x * 3.0]
+        }
+    };
+}
+
+with_a_second_x!(x);
+
+#[test]
+fn names_that_only_hygiene_tells_apart_stay_apart() {
+    assert_eq!(two_xs(&ones(99), &(ones(99) * 10.0)).map(|x| x[0]), [12.0, 3.0, 30.0]);
+}

@@ -1,5 +1,5 @@
 //! Random bodies, with shared values, shadowing, broadcasts, branches, loops, early returns, side
-//! effects, writes to a `Variable` and plain arithmetic.
+//! effects, writes to a `Variable`, plain arithmetic and repeated work.
 #![allow(
     unused_variables,
     unused_mut,

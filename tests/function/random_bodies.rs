@@ -241,4 +241,52 @@ cases! {
     case_237 { let a = a.sigmoid().tanh() - (b - tick.exp()); let y = a.matmul(w) * a.maximum(b); let y = (y.matmul(w) - y) - v; m + pass(&(b - r), tick) }
     case_238 { v.assign_add(0.25); n = (n * 3 + 1) % 4; m + b }
     case_239 { m = (b.maximum((n as f32)) - c) * pass(&a, tick); m + (a + a).tanh() }
+    case_240 { m += a.matmul(w).tanh(); n += 1; m -= a.matmul(w).tanh() * r; let y = a.matmul(w).tanh() - 0.5; m + (y * a.matmul(w).tanh().max(axis![-1].keep())).tanh() }
+    case_241 { m += b.matmul(w); let a = a * c; m -= b.matmul(w) * r; let x = ((b.matmul(w) * b) + (b.matmul(w) * k)) + b.matmul(w).tanh(); m + b.matmul(w) }
+    case_242 { m += pass(&(a * v).tanh(), tick); v.assign_add(0.25); m -= pass(&(a * v).tanh(), tick) * r; let z = m.matmul(w).tanh() + m.matmul(w).tanh(); m + pass(&(a * v).tanh(), tick) }
+    case_243 { m += pass(&(b * r).tanh(), tick); n += 1; m -= pass(&(b * r).tanh(), tick) * r; m = m.matmul(w).tanh() * pass(&(b * r).tanh(), tick); m + pass(&(b * r).tanh(), tick) }
+    case_244 { m += pass(&(b * (n as f32)).tanh(), tick); let a = a * c; m -= pass(&(b * (n as f32)).tanh(), tick) * r; let x = (pass(&(b * (n as f32)).tanh(), tick) - k) + v; let y = pass(&(b * (n as f32)).tanh(), tick) - (x - v); m + x }
+    case_245 { m += b.matmul(w); m *= 0.5; m -= b.matmul(w) * r; if n > 1 { n = (n * 3 + 1) % 4; } else { m += (b.matmul(w) + b.matmul(w)); } if n > 1 { n = (n * 3 + 1) % 4; } else { n = (n * 3 + 1) % 4; } m + ((a + k) + r) }
+    case_246 { m += (m * v).matmul(w); v.assign_add(0.25); m -= (m * v).matmul(w) * r; n = (n * 3 + 1) % 4; m += b; m + (m * v).matmul(w) }
+    case_247 { m += (b * r).matmul(w); n += 1; m -= (b * r).matmul(w) * r; let y = b.matmul(w) * v; m + (b * r).matmul(w) }
+    case_248 { m += b.matmul(w).tanh(); n += 1; m -= b.matmul(w).tanh() * r; for _ in 0..2 { m += b.matmul(w).tanh(); } let a = b.matmul(w).matmul(w) - c; m + b.matmul(w).tanh() }
+    case_249 { m += (m * (n as f32)).matmul(w); let a = a * c; m -= (m * (n as f32)).matmul(w) * r; if n > 1 { m = (m * (n as f32)).matmul(w).maximum((1.0 - k)) + (n as f32); } else { m += b.abs(); } m + pass(&(m * (n as f32)).tanh(), tick) }
+    case_250 { m += b.matmul(w); let a = a * c; m -= b.matmul(w) * r; for _ in 0..2 { m = (m * 0.5).tanh(); } if n == 2 { return a.matmul(w).tanh() * b.matmul(w).tanh(); } m + (b.matmul(w).abs() * a.max(axis![-1].keep())) }
+    case_251 { m += pass(&(b * v).tanh(), tick); v.assign_add(0.25); m -= pass(&(b * v).tanh(), tick) * r; let x = pass(&(b * v).tanh(), tick) * pass(&(a * v).tanh(), tick); let x = pass(&(b * v).tanh(), tick) + (1.0 - k); m + pass(&(b * v).tanh(), tick).maximum((pass(&(b * v).tanh(), tick) * a)) }
+    case_252 { m += b.matmul(w).tanh(); let a = a * c; m -= b.matmul(w).tanh() * r; let z = b.matmul(w).tanh() * 0.5; let x = (a * (b.matmul(w).tanh() + a)) + tick.exp(); m + (b.matmul(w).tanh() - 0.5) }
+    case_253 { m += b.matmul(w).tanh(); v.assign_add(0.25); m -= b.matmul(w).tanh() * r; let a = b.matmul(w).tanh() - r; m + pass(&(a * r).tanh(), tick).abs() }
+    case_254 { m += pass(&(m * k).tanh(), tick); n += 1; m -= pass(&(m * k).tanh(), tick) * r; let a = b.matmul(w).tanh().matmul(w) - a; v.assign_add(0.25); m + b.matmul(w) }
+    case_255 { m += b.matmul(w); n += 1; m -= b.matmul(w) * r; let a = (b - tick.exp()).relu() - b.matmul(w); m + a.abs() }
+    case_256 { m += (b * v).matmul(w); m *= 0.5; m -= (b * v).matmul(w) * r; let z = b.matmul(w).abs() * 0.5; let y = z - a.maximum(a); m + b.matmul(w) }
+    case_257 { m += (b * r).matmul(w); v.assign_add(0.25); m -= (b * r).matmul(w) * r; if n > 1 { m = (m.matmul(w).tanh() + (b * r).matmul(w)) + b; } else { m = m.matmul(w).tanh() - c; } m + (a - m.matmul(w).tanh()).tanh() }
+    case_258 { m += pass(&(a * 0.5).tanh(), tick); let a = a * c; m -= pass(&(a * 0.5).tanh(), tick) * r; let y = b + pass(&(a * 0.5).tanh(), tick).max(axis![-1].keep()); m + a }
+    case_259 { m += pass(&(m * r).tanh(), tick); m *= 0.5; m -= pass(&(m * r).tanh(), tick) * r; if n > 1 { n = (n * 3 + 1) % 4; } else { m = pass(&(m * r).tanh(), tick) * k; } m + pass(&(m * r).tanh(), tick).matmul(w) }
+    case_260 { m += pass(&(a * v).tanh(), tick); let a = a * c; m -= pass(&(a * v).tanh(), tick) * r; let y = pass(&(a * v).tanh(), tick) + r; m + pass(&(a * v).tanh(), tick) }
+    case_261 { m += a.matmul(w); let a = a * c; m -= a.matmul(w) * r; let z = a.matmul(w) + a.matmul(w); let y = (a + (m * (n as f32)).matmul(w).mean(axis![-1].keep())).matmul(w) * (m * (n as f32)).matmul(w).max(axis![-1].keep()); m + ((y + c) - (z * r)) }
+    case_262 { m += pass(&(m * v).tanh(), tick); let a = a * c; m -= pass(&(m * v).tanh(), tick) * r; let a = pass(&(m * v).tanh(), tick).abs() * (pass(&(m * v).tanh(), tick) * 0.5); m + b }
+    case_263 { m += pass(&(b * 0.5).tanh(), tick); m *= 0.5; m -= pass(&(b * 0.5).tanh(), tick) * r; v.assign_add(0.25); m + (pass(&(b * c).tanh(), tick) - r) }
+    case_264 { m += m.matmul(w).tanh(); n += 1; m -= m.matmul(w).tanh() * r; let y = b.matmul(w) + b.maximum(k); m + m.matmul(w).tanh() }
+    case_265 { m += (b * (n as f32)).matmul(w); let a = a * c; m -= (b * (n as f32)).matmul(w) * r; if n == 2 { return (b * (n as f32)).matmul(w) * c; } m + (b * (n as f32)).matmul(w) }
+    case_266 { m += m.matmul(w); m *= 0.5; m -= m.matmul(w) * r; let x = m.matmul(w) + 0.5; m + (a * k) }
+    case_267 { m += (a * v).matmul(w); v.assign_add(0.25); m -= (a * v).matmul(w) * r; let a = (a * v).matmul(w) * a; m + (a * v).matmul(w) }
+    case_268 { m += pass(&(a * (n as f32)).tanh(), tick); n += 1; m -= pass(&(a * (n as f32)).tanh(), tick) * r; for _ in 0..2 { m = (m * k).tanh(); } m + b }
+    case_269 { m += (a * r).matmul(w); let a = a * c; m -= (a * r).matmul(w) * r; let a = a * k; m = (a * r).matmul(w).matmul(w) * c; m + b.greater(0.0).select((a * r).matmul(w), r) }
+    case_270 { m += b.matmul(w); n += 1; m -= b.matmul(w) * r; let z = b * 0.5; m + (b.matmul(w) * b.matmul(w).max(axis![-1].keep())) }
+    case_271 { m += b.matmul(w).tanh(); v.assign_add(0.25); m -= b.matmul(w).tanh() * r; let a = pass(&(b * 0.5).tanh(), tick) * pass(&(b * 0.5).tanh(), tick); m + pass(&(b * 0.5).tanh(), tick) }
+    case_272 { m += pass(&(b * r).tanh(), tick); let a = a * c; m -= pass(&(b * r).tanh(), tick) * r; if n > 1 { v.assign_add(0.25); } else { v.assign_add(0.25); } if n == 2 { return ((b * k).matmul(w) + 0.5) + (b * k).matmul(w).max(axis![-1].keep()); } m + a }
+    case_273 { m += (m * c).matmul(w); n += 1; m -= (m * c).matmul(w) * r; let z = (m * c).matmul(w) * v; m + (z.abs() - 0.5) }
+    case_274 { m += pass(&(b * k).tanh(), tick); v.assign_add(0.25); m -= pass(&(b * k).tanh(), tick) * r; n = (n * 3 + 1) % 4; m + ((b + v) - 0.5) }
+    case_275 { m += (m * v).matmul(w); n += 1; m -= (m * v).matmul(w) * r; m = (m * (r * 2.0)).tanh(); if n > 1 { v.assign_add(0.25); } else { v.assign_add(0.25); } m + (m * v).matmul(w) }
+    case_276 { m += (a * c).matmul(w); m *= 0.5; m -= (a * c).matmul(w) * r; for _ in 0..2 { v.assign_add(0.25); } m + b.matmul(w).abs().matmul(w) }
+    case_277 { m += a.matmul(w); let a = a * c; m -= a.matmul(w) * r; if n > 1 { m = (m * a.matmul(w)).tanh(); } else { m = a.matmul(w) * r; } m = a.matmul(w) - a.matmul(w).max(axis![-1].keep()); m + a.matmul(w) }
+    case_278 { m += b.matmul(w); n += 1; m -= b.matmul(w) * r; let x = pass(&(b * v).tanh(), tick) - 0.5; m + (pass(&(b * v).tanh(), tick) * (b.matmul(w) * 0.5)) }
+    case_279 { m += b.matmul(w); n += 1; m -= b.matmul(w) * r; let y = b.matmul(w).tanh() + b.matmul(w); m + ((b.matmul(w) - 0.5) * b.matmul(w)) }
+    case_280 { m += b.matmul(w); v.assign_add(0.25); m -= b.matmul(w) * r; let a = b.matmul(w) - (r * 2.0); let x = (b * v).matmul(w) * 0.5; m + (b * v).matmul(w) }
+    case_281 { m += b.matmul(w); m *= 0.5; m -= b.matmul(w) * r; if n == 2 { return (b.matmul(w) * r) - c; } m = (m * (n as f32)).tanh(); m + (b.matmul(w).tanh() - b.sigmoid()) }
+    case_282 { m += pass(&(b * v).tanh(), tick); n += 1; m -= pass(&(b * v).tanh(), tick) * r; v.assign_add(0.25); m + pass(&(b * v).tanh(), tick) }
+    case_283 { m += (a * (n as f32)).matmul(w); m *= 0.5; m -= (a * (n as f32)).matmul(w) * r; let a = a + (a * (n as f32)).matmul(w).max(axis![-1].keep()); for _ in 0..2 { m += (a * (n as f32)).matmul(w); } m + (a * (n as f32)).matmul(w) }
+    case_284 { m += b.matmul(w); m *= 0.5; m -= b.matmul(w) * r; if n > 1 { m = (m * 0.5).tanh(); } else { n = (n * 3 + 1) % 4; } let a = ((b.matmul(w) * v) - 0.5) + k; m + b.matmul(w) }
+    case_285 { m += pass(&(b * 0.5).tanh(), tick); m *= 0.5; m -= pass(&(b * 0.5).tanh(), tick) * r; m = (m * (a * k).matmul(w)).tanh(); let a = (a * k).matmul(w) - a.mean(axis![-1].keep()); m + pass(&(b * 0.5).tanh(), tick) }
+    case_286 { m += a.matmul(w); m *= 0.5; m -= a.matmul(w) * r; for _ in 0..2 { v.assign_add(0.25); } let x = a.matmul(w) * (n as f32); m + b.greater(0.0).select(pass(&(a * v).tanh(), tick), pass(&(a * v).tanh(), tick).sigmoid()) }
+    case_287 { m += b.matmul(w); let a = a * c; m -= b.matmul(w) * r; let x = b - v; n = (n * 3 + 1) % 4; m + (b.matmul(w) - b.matmul(w)) }
 }

@@ -17,6 +17,7 @@ mod nodes;
 mod operand;
 mod plan;
 mod program;
+mod repeat;
 mod rowwise;
 mod sweep;
 
@@ -24,6 +25,7 @@ pub use anchor::{Conv2dOf, MatMulOf, NoAnchor, UnfusedAnchor};
 pub use group::{Eager, Group, Unfused, release};
 pub use nodes::{Back, Binary, Here, Select, Unary};
 pub use operand::{Borrow, Hold, NotATensor, Reuse};
+pub use repeat::{Leaf, Numbers, OfTensors, Unshared};
 pub use rowwise::Rowwise;
 
 macro_rules! export {

@@ -22,6 +22,8 @@ pub struct Groups<'a> {
     pub known: &'a Known,
     pub locals: &'a mut Locals,
     pub fuse: &'a TokenStream,
+    /// Is shown what each group computes, fused or not: its result, then the `let`s which that needs.
+    pub found: &'a mut dyn FnMut(&[&Expr]),
 }
 
 /// `let name: Type = closed tree;`, or `let _ = ..`.
@@ -71,6 +73,12 @@ impl Groups<'_> {
                 .all(|operand| self.known.is_inert(operand) || self.is_closed(referent(operand)))
     }
 
+    fn reads(&self, trees: &[&Expr], binding: usize) -> bool {
+        trees.iter().map(|tree| referent(tree)).any(|tree| {
+            self.locals.binding(tree) == Some(binding) || self.reads(&operands(tree), binding)
+        })
+    }
+
     fn as_let<'s>(&self, statement: &'s Stmt) -> Option<Let<'s>> {
         let Stmt::Local(local) = statement else { return None };
         let init =
@@ -111,6 +119,15 @@ impl Groups<'_> {
                 break;
             };
             kernels = larger;
+        }
+        if let Some(result) = result {
+            let mut needed = vec![result];
+            for one in lets.iter().rev() {
+                if one.binding.is_some_and(|binding| self.reads(&needed, binding)) {
+                    needed.push(one.value);
+                }
+            }
+            (self.found)(&needed);
         }
         if lets.is_empty() && !kernels.live.as_ref().is_some_and(gains) {
             return None;

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `operation` | which expressions are operations that the macro knows |
 //! | `liveness` | which use of a local is its last |
+//! | `repeats` | keeps a value that several groups would each compute |
 //! | `split` | moves unknown calls out of expressions, so that what is left has no side effects between its operations |
 //! | `group` | finds the statements that make one kernel |
 //! | `graph`, `passes` | their dataflow graph, and the rewrites on it |
@@ -17,6 +18,7 @@ mod group;
 mod liveness;
 mod operation;
 mod passes;
+mod repeats;
 mod split;
 
 use proc_macro2::TokenStream;
@@ -73,11 +75,9 @@ fn rewrite(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let fuse = quote!(#root::__private::fuse);
     let known = operation::Known::new(&function.sig.generics);
     let mut locals = liveness::analyse(&mut function);
-    if !eager {
-        split::Split { known: &known, locals: &mut locals, fuse: &fuse }
-            .visit_block_mut(&mut function.block);
-        group::Groups { known: &known, locals: &mut locals, fuse: &fuse }
-            .visit_block_mut(&mut function.block);
+    if !eager && !locals.is_ambiguous {
+        repeats::Repeats { known: &known, locals: &locals, fuse: &fuse }.share(&mut function);
+        form_groups(&mut function.block, &known, &mut locals, &fuse, &mut |_| {});
     }
     borrow::Borrows { locals: &locals, fuse: &fuse }.visit_block_mut(&mut function.block);
     liveness::finish(&mut function, &locals);
@@ -89,6 +89,17 @@ fn rewrite(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
         },
     );
     Ok(function.into_token_stream())
+}
+
+fn form_groups(
+    block: &mut syn::Block,
+    known: &operation::Known,
+    locals: &mut liveness::Locals,
+    fuse: &TokenStream,
+    found: &mut dyn FnMut(&[&syn::Expr]),
+) {
+    split::Split { known, locals, fuse }.visit_block_mut(block);
+    group::Groups { known, locals, fuse, found }.visit_block_mut(block);
 }
 
 /// Visitors leave these alone: their bodies run as written.

@@ -46,6 +46,14 @@ fn dense(
     (x.matmul(w) - 100.0).relu()
 }
 
+#[function]
+fn gated(
+    x: &Inline<f32, shape![8, 16]>,
+    w: &Inline<f32, shape![16, 16]>,
+) -> [Inline<f32, shape![8, 16]>; 2] {
+    [(x.matmul(w) - 100.0).relu(), x.matmul(w) * 2.0]
+}
+
 tests! {
     fn tensors_print_through_core_fmt() {
         assert_prints(A.transpose(), "Tensor(\n[[1 4]\n [2 5]\n [3 6]], shape=(3, 2), dtype=int32)");
@@ -64,6 +72,7 @@ tests! {
         let x = Inline::<f32, shape![8, 16]>::from_fn(|[i, j]| (16 * i + j) as f32);
         let row = Inline::<f32, shape![16]>::from_fn(|[j]| (10 * j) as f32);
         let (shifted, shares, dense) = (shifted(&x, &row), shares(&x), dense(&x, &Inline::eye()));
+        assert_eq!(gated(&x, &Inline::eye()), [dense, x * 2.0]);
         for (i, j) in [(0, 1), (3, 7), (7, 15)] {
             let value = x[[i, j]];
             let total: f32 = (0..16).map(|k| x[[i, k]] * x[[i, k]]).sum();

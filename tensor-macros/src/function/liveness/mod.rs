@@ -19,7 +19,7 @@ const TAG: &str = "__local";
 /// One arm of an `if` or `match`: which one of those, and which arm.
 type Branch = (usize, usize);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Binding {
     /// The loops around its declaration.
     loops: usize,
@@ -29,7 +29,9 @@ struct Binding {
     reference: bool,
     /// Whether it is an immutable `&T`, through which nothing can change.
     frozen: bool,
-    /// Whether a `macro_rules!` may use it at any later point.
+    /// Whether it is not `mut`, and no macro can have declared another of its name.
+    fixed: bool,
+    /// Whether it may be used at any later point: by a `macro_rules!`, or if `cfg` removes what shadows it.
     pinned: bool,
     /// Whether a group needs it to be `mut`.
     lends: bool,
@@ -63,18 +65,23 @@ struct Use {
 }
 
 /// The function's locals and their uses.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Locals {
+    /// Whether a name may not be what it seems: `cfg` can remove a `let`, and `unsafe` code can change
+    /// what is immutable or named like a constant.
+    pub is_opaque: bool,
+    /// Whether two locals of one name come from different macros, so that neither need shadow the other.
+    pub is_ambiguous: bool,
     bindings: Vec<Binding>,
     uses: Vec<Use>,
 }
 
-fn tag(number: usize) -> Attribute {
+pub fn tag(number: usize) -> Attribute {
     let (name, number) = (Ident::new(TAG, Span::call_site()), Literal::usize_unsuffixed(number));
     parse_quote!(#[#name = #number])
 }
 
-fn tagged(attributes: &[Attribute]) -> Option<usize> {
+pub fn tagged(attributes: &[Attribute]) -> Option<usize> {
     let tag = attributes.iter().find(|attribute| attribute.path().is_ident(TAG))?;
     tag.meta.require_name_value().ok()?.value.to_token_stream().to_string().parse().ok()
 }
@@ -100,6 +107,14 @@ impl Locals {
 
     pub fn is_reference(&self, binding: usize) -> bool {
         self.bindings[binding].reference
+    }
+
+    pub fn is_fixed(&self, binding: usize) -> bool {
+        self.bindings[binding].fixed
+    }
+
+    pub fn is_frozen(&self, binding: usize) -> bool {
+        self.bindings[binding].frozen
     }
 
     /// Whether `expr` is a local that nothing can read afterwards.

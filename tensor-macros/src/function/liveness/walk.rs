@@ -8,6 +8,24 @@ use syn::{Expr, FnArg, ItemFn, Pat};
 use super::{Binding, Branch, Locals, Role, Use, tag, tagged};
 use crate::function::operation::{self, owner, peel, referent};
 
+/// Macros that only read the locals which they name.
+const READERS: &[&str] = &[
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "dbg",
+    "debug_assert",
+    "debug_assert_eq",
+    "eprintln",
+    "format",
+    "panic",
+    "print",
+    "println",
+    "vec",
+    "write",
+    "writeln",
+];
+
 #[derive(Default)]
 struct Analysis {
     locals: Locals,
@@ -22,15 +40,20 @@ struct Analysis {
 /// Tags the function's bindings and their mentions.
 pub fn analyse(function: &mut ItemFn) -> Locals {
     let mut analysis = Analysis::default();
+    analysis.locals.is_opaque = function.sig.unsafety.is_some();
     for parameter in &mut function.sig.inputs {
         match parameter {
-            FnArg::Typed(typed) => analysis.declare(&mut typed.pat, Some(&typed.ty)),
+            FnArg::Typed(typed) => {
+                typed.attrs.iter_mut().for_each(|own| analysis.visit_attribute_mut(own));
+                analysis.declare(&mut typed.pat, Some(&typed.ty));
+            }
             FnArg::Receiver(receiver) => {
                 let reference = matches!(*receiver.ty, syn::Type::Reference(_));
-                let frozen = reference && receiver.mutability.is_none();
+                let fixed = receiver.mutability.is_none();
+                let frozen = fixed && is_shared(Some(&receiver.ty));
                 analysis.bind(
                     receiver.self_token.into(),
-                    Binding { reference, frozen, ..Binding::default() },
+                    Binding { reference, frozen, fixed, ..Binding::default() },
                 );
             }
         }
@@ -39,8 +62,24 @@ pub fn analyse(function: &mut ItemFn) -> Locals {
     analysis.locals
 }
 
+/// The expansion that `name` comes from. Only a span's `Debug` form tells, as `#7 bytes(..)`.
+fn hygiene(name: &Ident) -> Option<String> {
+    format!("{:?}", name.span()).strip_prefix('#')?.split(' ').next().map(String::from)
+}
+
+fn is_cfg(attribute: &syn::Attribute) -> bool {
+    attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr")
+}
+
+fn is_shared(written: Option<&syn::Type>) -> bool {
+    matches!(written, Some(syn::Type::Reference(to)) if to.mutability.is_none())
+}
+
 impl Analysis {
     fn bind(&mut self, name: Ident, binding: Binding) -> usize {
+        let clashes =
+            |(other, _): &(Ident, usize)| *other == name && hygiene(other) != hygiene(&name);
+        self.locals.is_ambiguous |= self.scope.iter().any(clashes);
         let number = self.locals.bindings.len();
         self.locals.bindings.push(Binding { loops: self.loops, ..binding });
         self.scope.push((name, number));
@@ -53,11 +92,11 @@ impl Analysis {
             Pat::Type(typed) => self.declare(&mut typed.pat, Some(&typed.ty)),
             Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
                 let reference = matches!(written, Some(syn::Type::Reference(_)));
-                let frozen = matches!(written, Some(syn::Type::Reference(to)) if to.mutability.is_none())
-                    && name.mutability.is_none();
+                let fixed = name.mutability.is_none();
+                let frozen = fixed && is_shared(written);
                 let binding = self.bind(
                     name.ident.clone(),
-                    Binding { simple: true, reference, frozen, ..Binding::default() },
+                    Binding { simple: true, reference, frozen, fixed, ..Binding::default() },
                 );
                 name.attrs.push(tag(binding));
             }
@@ -190,17 +229,26 @@ impl VisitMut for Analysis {
     }
 
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
-        self.bind(
-            pattern.ident.clone(),
-            Binding { reference: pattern.by_ref.is_some(), ..Binding::default() },
-        );
+        let (reference, fixed) = (pattern.by_ref.is_some(), pattern.mutability.is_none());
+        self.bind(pattern.ident.clone(), Binding { reference, fixed, ..Binding::default() });
         visit_mut::visit_pat_ident_mut(self, pattern);
     }
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let declares_nothing = READERS.iter().any(|name| call.path.is_ident(name));
         for binding in self.named_in(call.tokens.clone()) {
             self.mention(binding);
+            self.locals.bindings[binding].fixed &= declares_nothing;
         }
+    }
+
+    fn visit_attribute_mut(&mut self, attribute: &mut syn::Attribute) {
+        self.locals.is_opaque |= is_cfg(attribute);
+    }
+
+    fn visit_expr_unsafe_mut(&mut self, block: &mut syn::ExprUnsafe) {
+        self.locals.is_opaque = true;
+        self.visit_block_mut(&mut block.block);
     }
 
     fn visit_item_mut(&mut self, item: &mut syn::Item) {
@@ -217,7 +265,16 @@ impl VisitMut for Analysis {
 
     fn visit_local_mut(&mut self, local: &mut syn::Local) {
         local.init.iter_mut().for_each(|init| self.visit_local_init_mut(init));
+        if !local.attrs.iter().any(is_cfg) {
+            return self.declare(&mut local.pat, None);
+        }
+        // Each later mention is of these locals or of those they shadow, so none is known to be last.
+        let mut named = self.named_in(local.pat.to_token_stream());
+        let first = self.locals.bindings.len();
         self.declare(&mut local.pat, None);
+        named.extend(first..self.locals.bindings.len());
+        named.into_iter().for_each(|binding| self.locals.bindings[binding].pinned = true);
+        self.locals.is_opaque = true;
     }
 
     fn visit_expr_let_mut(&mut self, condition: &mut syn::ExprLet) {
