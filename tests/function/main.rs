@@ -6,6 +6,7 @@ mod meaning;
 mod panics;
 mod random;
 mod repeats;
+mod rows;
 
 use tensor_core::prelude::*;
 use tensor_workspace::allocations::Counting;

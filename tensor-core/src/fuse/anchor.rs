@@ -1,7 +1,5 @@
 //! The matmul or convolution that a group follows, and finishes block by block.
 
-use core::marker::PhantomData;
-
 use super::input::{Anchored, Plain};
 use super::operand::{Held, Holder};
 use crate::element::{Float, Number, Primitive};
@@ -71,17 +69,15 @@ impl<T: Number, A: Holder<Element = T, Shape: MatMul<B::Shape>>, B: Holder<Eleme
     pub fn node(&self) -> Anchored<T> {
         let (a, b) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
         let dims = <A::Shape as MatMul<B::Shape>>::Output::DIMS;
-        let sizes = match const { Static::<A::Shape, B::Shape>::APPLIES } {
-            true => Some(<A::Shape as MatMul<B::Shape>>::Output::SIZES.into()),
-            false if let Some(sizes) = plain_sizes(a.sizes, b.sizes) => Some(sizes[..].into()),
-            false => Plan::new(
-                (a.sizes, a.strides, A::Shape::DIMS),
-                (b.sizes, b.strides, B::Shape::DIMS),
-            )
-            .ok()
-            .map(|plan| plan.result),
-        };
-        Anchored { sizes, dims, element: PhantomData }
+        if const { Static::<A::Shape, B::Shape>::APPLIES } {
+            return Anchored::new(Some(<A::Shape as MatMul<B::Shape>>::Output::SIZES), dims);
+        }
+        if let Some(sizes) = plain_sizes(a.sizes, b.sizes) {
+            return Anchored::new(Some(&sizes), dims);
+        }
+        let plan =
+            Plan::new((a.sizes, a.strides, A::Shape::DIMS), (b.sizes, b.strides, B::Shape::DIMS));
+        Anchored::new(plan.as_ref().ok().map(|plan| &*plan.result), dims)
     }
 }
 
@@ -137,8 +133,7 @@ impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Convolves<A::S
 {
     #[inline(always)]
     pub fn node(&self) -> Anchored<T> {
-        let sizes = self.plan().ok().map(|plan| plan.result[..].into());
-        Anchored { sizes, dims: W::Output::DIMS, element: PhantomData }
+        Anchored::new(self.plan().as_ref().ok().map(|plan| &plan.result[..]), W::Output::DIMS)
     }
 }
 

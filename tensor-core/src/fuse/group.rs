@@ -10,7 +10,7 @@ use crate::element::Primitive;
 use crate::error::or_panic;
 use crate::kernels::parallel::piece_len;
 use crate::shape::Shape;
-use crate::storage::{OwnedStorage, is_inlined};
+use crate::storage::{OwnedStorage, is_in_place};
 use crate::tensor::{Erased, TensorBase, erases};
 
 /// A program, and the product that it follows.
@@ -19,13 +19,13 @@ pub struct Group<'a, P, A>(pub P, pub &'a A);
 /// The word that the user's code must run, and where its result joins a trace.
 pub struct Eager<const TENSOR: bool> {
     #[cfg(feature = "alloc")]
-    traced: alloc::vec::Vec<crate::record::Trail>,
+    traced: Option<crate::record::GroupInputs>,
 }
 
 impl<const TENSOR: bool> Eager<TENSOR> {
     const UNTRACED: Self = Self {
         #[cfg(feature = "alloc")]
-        traced: alloc::vec::Vec::new(),
+        traced: None,
     };
 }
 
@@ -39,10 +39,8 @@ impl Eager<true> {
     #[cfg_attr(not(feature = "alloc"), allow(unused_variables))]
     pub fn mark<R: Traced>(self, result: &R) {
         #[cfg(feature = "alloc")]
-        if !self.traced.is_empty()
-            && let Some(trail) = result.trail()
-        {
-            crate::record::mark_group(trail, &self.traced.iter().collect::<alloc::vec::Vec<_>>());
+        if let Some(inputs) = self.traced {
+            inputs.mark(result.trail().cloned());
         }
     }
 }
@@ -81,8 +79,7 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> 
 }
 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, K> {
-    const TINY: bool = matches!(S::LEN, Some(len) if len <= 64 && len * size_of::<O>() <= K::IN_PLACE_BYTES)
-        && is_inlined::<S>();
+    const TINY: bool = matches!(S::LEN, Some(..=64)) && is_in_place::<O, S, K>();
     const ERASES: bool = erases::<S, K>();
     const SHORT: bool = matches!(S::LEN, Some(..=2048));
     type Erased = TensorBase<O, Erased<S, K>, K>;
@@ -196,10 +193,10 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
     fn eager(&self) -> Eager<true> {
         #[cfg(feature = "alloc")]
         {
-            let mut traced = alloc::vec::Vec::new();
+            let mut traced = None;
             let mut note = |trail: Option<&crate::record::Trail>| {
                 if let Some(trail) = trail {
-                    note_if_traced(&mut traced, trail);
+                    traced = crate::record::GroupInputs::with(traced.take(), trail.clone());
                 }
             };
             self.0.trails(&mut note);
@@ -208,17 +205,6 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         }
         #[cfg(not(feature = "alloc"))]
         Eager::UNTRACED
-    }
-}
-
-#[cfg(feature = "alloc")]
-#[cold]
-fn note_if_traced(
-    traced: &mut alloc::vec::Vec<crate::record::Trail>,
-    trail: &crate::record::Trail,
-) {
-    if trail.recording.purpose == crate::record::Purpose::Trace {
-        traced.push(trail.clone());
     }
 }
 

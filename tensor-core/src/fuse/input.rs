@@ -177,10 +177,20 @@ impl<Env, T: Primitive> Node<Env> for Plain<'_, T> {
 
 /// The product that the group follows, which is computed into the result's buffer.
 pub struct Anchored<T> {
-    /// Its sizes, or `None` if its operands do not fit.
-    pub(super) sizes: Option<crate::axis_vec::AxisVec<usize>>,
-    pub(super) dims: Option<&'static [DimInfo]>,
-    pub(super) element: PhantomData<T>,
+    sizes: [usize; MAX_RANK],
+    /// `None` if its operands do not fit, or the rank is too high.
+    rank: Option<usize>,
+    dims: Option<&'static [DimInfo]>,
+    element: PhantomData<T>,
+}
+
+impl<T> Anchored<T> {
+    #[inline(always)]
+    pub(super) fn new(found: Option<&[usize]>, dims: Option<&'static [DimInfo]>) -> Self {
+        let found = found.filter(|sizes| sizes.len() <= MAX_RANK);
+        let sizes = core::array::from_fn(|axis| *found.unwrap_or_default().get(axis).unwrap_or(&1));
+        Self { sizes, rank: found.map(<[usize]>::len), dims, element: PhantomData }
+    }
 }
 
 impl<Env, T: Primitive> Node<Env> for Anchored<T> {
@@ -190,8 +200,8 @@ impl<Env, T: Primitive> Node<Env> for Anchored<T> {
 
     #[inline(always)]
     fn survey(&self, plan: &mut Plan) {
-        plan.require(self.sizes.is_some());
-        let sizes = self.sizes.as_deref();
+        plan.require(self.rank.is_some());
+        let sizes = self.rank.map(|rank| &self.sizes[..rank]);
         plan.operand(sizes.unwrap_or_default(), sizes.and(self.dims));
         plan.anchor = Some((plan.extent(0).axes, sizes.map_or(0, <[usize]>::len)));
     }

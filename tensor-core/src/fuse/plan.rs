@@ -9,7 +9,10 @@ pub(super) const MAX_RANK: usize = 6;
 const MAX_SLOTS: usize = tensor_core_shared::MAX_SLOTS;
 
 /// Along a shorter last axis, the work per row outweighs the passes saved.
-const SHORTEST_ROW: usize = 8;
+const SHORTEST_ROW: usize = 32;
+/// With at most `FEW_ROWS`, setting those passes up costs more than the rows, down to `SHORTEST_OF_FEW`.
+const FEW_ROWS: usize = 32;
+const SHORTEST_OF_FEW: usize = 8;
 
 /// What a node's value depends on.
 #[derive(Clone, Copy, Default)]
@@ -156,12 +159,17 @@ impl Plan {
                 repeated += usize::from(extent.cost);
             }
         }
-        let rows_pay =
-            self.reduced == u8::MAX || (self.reduced == all && self.row_len() >= SHORTEST_ROW);
         // A product is finished in place, so it must have the result's sizes.
         let fits =
             self.anchor.is_none_or(|anchor| anchor == (all, self.rank) && !self.is_per_row());
         let len = self.sizes.iter().try_fold(1usize, |len, &size| len.checked_mul(size))?;
+        let shortest = if len <= FEW_ROWS.saturating_mul(self.row_len()) {
+            SHORTEST_OF_FEW
+        } else {
+            SHORTEST_ROW
+        };
+        let rows_pay =
+            self.reduced == u8::MAX || (self.reduced == all && self.row_len() >= shortest);
         (self.is_valid() && len > 0 && fits && rows_pay && repeated <= saved.saturating_sub(2))
             .then_some(len)
     }

@@ -17,8 +17,9 @@ use crate::storage::Buffer;
 pub struct Span<'a, O> {
     /// The row-major index of the first.
     pub(super) start: usize,
-    /// Its place in its row.
-    pub(super) column: usize,
+    /// Its row in its block of rows, and its place in that block.
+    pub(super) row: usize,
+    pub(super) place: usize,
     pub(super) len: usize,
     /// What the result's buffer holds there, if it began as an operand or a product.
     pub(super) own: &'a [O],
@@ -90,10 +91,11 @@ pub unsafe trait Program: Sync {
     ///
     /// `place` must be valid for writes.
     unsafe fn init<'s>(&'s self, sizes: &'s [usize], place: *mut Self::State<'s>);
-    /// Computes the reductions of one row.
+    /// Computes the reductions of a block of whole rows.
     fn enter<O: Primitive, const FMA: bool>(
         state: &mut Self::State<'_>,
-        row: Span<'_, O>,
+        block: Span<'_, O>,
+        row_len: usize,
         step: usize,
     );
     fn window<'w, O: Primitive>(
@@ -123,7 +125,7 @@ unsafe impl Program for () {
     unsafe fn init<'s>(&'s self, _: &'s [usize], _: *mut ()) {}
 
     #[inline(always)]
-    fn enter<O: Primitive, const FMA: bool>((): &mut (), _: Span<'_, O>, _: usize) {}
+    fn enter<O: Primitive, const FMA: bool>((): &mut (), _: Span<'_, O>, _: usize, _: usize) {}
 
     #[inline(always)]
     fn window<'w, O: Primitive>((): &'w mut (), _: Span<'w, O>) {}
@@ -170,10 +172,11 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
     #[inline(always)]
     fn enter<O: Primitive, const FMA: bool>(
         state: &mut Self::State<'_>,
-        row: Span<'_, O>,
+        block: Span<'_, O>,
+        row_len: usize,
         step: usize,
     ) {
-        P::enter::<O, FMA>(&mut state.0, row, step);
+        P::enter::<O, FMA>(&mut state.0, block, row_len, step);
     }
 
     #[inline(always)]

@@ -11,8 +11,18 @@ use crate::kernels::Output;
 use crate::kernels::reduce::{Reducer, reduce_slice};
 use crate::kernels::scratch::Scratch;
 
-/// The longest row that is stored on the stack.
+/// The longest block of rows that is stored on the stack.
 const STACK_ROW: usize = if cfg!(target_os = "none") { 64 } else { 1024 };
+
+/// The most rows in a block.
+const BLOCK_ROWS: usize = if cfg!(target_os = "none") { 1 } else { 32 };
+
+/// The rows that each pass takes before the next pass begins. The passes over one row wait on each
+/// other, so a short row alone would leave the processor idle.
+#[inline(always)]
+pub(super) fn rows_in_block(row_len: usize) -> usize {
+    (STACK_ROW / row_len).clamp(1, BLOCK_ROWS)
+}
 
 #[cfg(feature = "alloc")]
 const ROW_ALIGN: usize = align_of::<Row<u8>>();
@@ -32,7 +42,7 @@ pub struct Row<T> {
     short: Scratch<T, STACK_ROW>,
     #[cfg(feature = "alloc")]
     long: alloc::vec::Vec<T>,
-    total: T,
+    totals: [T; BLOCK_ROWS],
 }
 
 impl<T: Primitive> Row<T> {
@@ -42,7 +52,7 @@ impl<T: Primitive> Row<T> {
             short: Scratch::new(),
             #[cfg(feature = "alloc")]
             long: alloc::vec::Vec::new(),
-            total: T::ZERO,
+            totals: [T::ZERO; BLOCK_ROWS],
         }
     }
 
@@ -55,15 +65,30 @@ impl<T: Primitive> Row<T> {
         self.short.filled(len, T::ZERO);
     }
 
+    /// The elements of the block's rows, and their totals.
     #[inline(always)]
-    fn values(&mut self) -> &mut [T] {
+    fn parts(&mut self) -> (&mut [T], &mut [T; BLOCK_ROWS]) {
         #[cfg(feature = "alloc")]
         if !self.long.is_empty() {
             let skipped = self.long.as_ptr().addr().wrapping_neg() % ROW_ALIGN / size_of::<T>();
             let len = self.long.len() - ROW_ALIGN / size_of::<T>();
-            return &mut self.long[skipped..][..len];
+            return (&mut self.long[skipped..][..len], &mut self.totals);
         }
-        self.short.values()
+        (self.short.values(), &mut self.totals)
+    }
+}
+
+/// The start and length of the next run, of at most `step`, in a row that is done up to `column`.
+///
+/// A few elements at the end would be taken one at a time. They cost less as the end of a whole
+/// vector that repeats some work.
+#[inline(always)]
+fn whole_vectors(column: usize, row_len: usize, step: usize) -> (usize, usize) {
+    const VECTOR: usize = if cfg!(target_os = "none") { 1 } else { 8 };
+    match row_len - column {
+        left if left >= VECTOR => (column, step.min(left - left % VECTOR)),
+        left if left > 1 && row_len >= VECTOR => (row_len - VECTOR, VECTOR),
+        left => (column, left),
     }
 }
 
@@ -118,33 +143,44 @@ where
         unsafe {
             self.0.init(sizes, &raw mut (*place).0);
             write_with(&raw mut (*place).1, Row::new);
-            (*place).1.resize(sizes[sizes.len() - 1]);
+            let row_len = sizes[sizes.len() - 1];
+            (*place).1.resize((rows_in_block(row_len) * row_len).min(sizes.iter().product()));
         }
     }
 
     #[inline(always)]
     fn enter<O: Primitive, const FMA: bool>(
         (state, stored): &mut Self::State<'_>,
-        row: Span<'_, O>,
+        block: Span<'_, O>,
+        row_len: usize,
         step: usize,
     ) {
-        P::enter::<O, FMA>(state, row, step);
-        let values = stored.values();
-        let mut out = Output::over(values);
-        let mut column = 0;
-        while column < row.len {
-            let len = step.min(row.len - column);
-            let own = row.own.get(column..).unwrap_or_default();
-            let window = P::window(state, Span { start: row.start + column, column, len, own });
-            out.extend_with(
-                len,
-                #[inline(always)]
-                |i| Get::<I>::get(&P::eval::<FMA>(&window, i)).element(),
-            );
-            column += len;
+        P::enter::<O, FMA>(state, block, row_len, step);
+        let (values, totals) = stored.parts();
+        // Before the first total, nothing tells one row from the next.
+        let width = if P::ROWWISE { row_len } else { block.len };
+        let (mut row, mut first) = (0, 0);
+        while first < block.len {
+            let mut column = 0;
+            while column < width {
+                let len;
+                (column, len) = whole_vectors(column, width, step);
+                let place = first + column;
+                let own = block.own.get(place..).unwrap_or_default();
+                let window =
+                    P::window(state, Span { start: block.start + place, row, place, len, own });
+                Output::over(&mut values[place..]).extend_with(
+                    len,
+                    #[inline(always)]
+                    |i| Get::<I>::get(&P::eval::<FMA>(&window, i)).element(),
+                );
+                column += len;
+            }
+            (row, first) = (row + 1, first + width);
         }
-        out.finish();
-        stored.total = reduce_slice::<_, R, FMA>(values);
+        for (total, row) in totals.iter_mut().zip(values[..block.len].chunks_exact(row_len)) {
+            *total = reduce_slice::<_, R, FMA>(row);
+        }
     }
 
     #[inline(always)]
@@ -152,8 +188,8 @@ where
         (state, stored): &'w mut Self::State<'_>,
         span: Span<'w, O>,
     ) -> Self::Window<'w> {
-        let total = stored.total;
-        (P::window(state, span), &stored.values()[span.column..][..span.len], total)
+        let (values, totals) = stored.parts();
+        (P::window(state, span), &values[span.place..][..span.len], totals[span.row])
     }
 
     #[inline(always)]

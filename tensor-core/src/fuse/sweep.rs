@@ -4,6 +4,7 @@
 use core::mem::MaybeUninit;
 
 use super::program::{Ends, Program, Span};
+use super::rowwise::rows_in_block;
 use crate::element::Primitive;
 use crate::kernels::isa::Vectorize;
 use crate::kernels::reader::CHUNK;
@@ -91,30 +92,36 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
         let row_len = if P::ROWWISE { sweep.row_len() } else { out.remaining() };
         let results = if P::ROWWISE && sweep.per_row { 1 } else { row_len };
         let mut saved = Scratch::<O, CHUNK>::new();
-        while out.remaining() > 0 {
+        let (most, mut left) = match P::ROWWISE {
+            true => (rows_in_block(row_len), out.remaining() / results),
+            false => (1, 1),
+        };
+        while left > 0 {
+            let rows = most.min(left);
             // SAFETY: `in_place` says that these slots are initialised, and they are only read.
             let own = if in_place { unsafe { out.spare().assume_init_ref() } } else { &[] };
-            P::enter::<O, FMA>(state, Span { start, column: 0, len: row_len, own }, step);
-            let mut column = 0;
-            while column < results {
-                let len = step.min(results - column);
-                if in_place {
-                    // SAFETY: as above.
-                    let ahead = unsafe { out.spare()[..len].assume_init_ref() };
-                    saved.refill(len, |saved| saved.extend_from_slice(ahead));
+            let block = Span { start, row: 0, place: 0, len: rows * row_len, own };
+            P::enter::<O, FMA>(state, block, row_len, step);
+            for row in 0..rows {
+                let mut column = 0;
+                while column < results {
+                    let (place, len) = (row * row_len + column, step.min(results - column));
+                    if in_place {
+                        // SAFETY: as above.
+                        let ahead = unsafe { out.spare()[..len].assume_init_ref() };
+                        saved.refill(len, |saved| saved.extend_from_slice(ahead));
+                    }
+                    let span = Span { start: start + place, row, place, len, own: saved.values() };
+                    let window = P::window(state, span);
+                    out.extend_with(
+                        len,
+                        #[inline(always)]
+                        |i| P::eval::<FMA>(&window, i).last(),
+                    );
+                    column += len;
                 }
-                let window = P::window(
-                    state,
-                    Span { start: start + column, column, len, own: saved.values() },
-                );
-                out.extend_with(
-                    len,
-                    #[inline(always)]
-                    |i| P::eval::<FMA>(&window, i).last(),
-                );
-                column += len;
             }
-            start += row_len;
+            (start, left) = (start + rows * row_len, left - rows);
         }
     }
 }

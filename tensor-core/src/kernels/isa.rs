@@ -79,8 +79,20 @@ macro_rules! has {
 
 impl Isa {
     /// The widest set.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn best() -> Self {
+        // Asking for six features one by one would show in a small product.
+        #[cfg(all(target_arch = "x86_64", feature = "std"))]
+        {
+            static FOUND: std::sync::OnceLock<Isa> = std::sync::OnceLock::new();
+            *FOUND.get_or_init(Self::detect)
+        }
+        #[cfg(not(all(target_arch = "x86_64", feature = "std")))]
+        Self::detect()
+    }
+
+    #[inline]
+    fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
         if has!("avx2", "fma") {
             let wide = has!("avx512f", "avx512bw", "avx512dq", "avx512vl");

@@ -6,9 +6,9 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn, Cast, UnaryFn};
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::positions::Positions;
-use crate::kernels::{Isa, Strided, map, small};
+use crate::kernels::{Isa, Output, Strided, map, small};
 use crate::shape::{AnyShape, Broadcast, Shape, broadcast_sizes};
-use crate::storage::{OwnedStorage, Storage, StorageRules, is_inlined};
+use crate::storage::{OwnedStorage, Storage, StorageRules, is_in_place, is_inlined};
 use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, erases, record};
 
 /// An operand that is borrowed, or that was passed by value and may lend its buffer to the result.
@@ -94,9 +94,7 @@ fn unary_as<F: UnaryFn<T>, T: Element, S: Shape, K: Storage, R: Shape>(
     x: &TensorBase<T, S, K>,
 ) -> TensorBase<F::Out, R, K::Owned> {
     let elements = x.strided();
-    let mut result = or_panic(TensorBase::build(
-        F::OP.name(),
-        elements.sizes,
+    let fill = filling(
         #[inline(always)]
         |out| {
             if const { is_inlined::<S>() } {
@@ -110,9 +108,20 @@ fn unary_as<F: UnaryFn<T>, T: Element, S: Shape, K: Storage, R: Shape>(
                 map::unary::<T, F>(Isa::best(), out, elements);
             }
         },
-    ));
+    );
+    let mut result = if const { S::LEN.is_some() && is_in_place::<F::Out, R, K::Owned>() } {
+        TensorBase::build_in_place(fill)
+    } else {
+        or_panic(TensorBase::build(F::OP.name(), elements.sizes, fill))
+    };
     record!(result = Op::Unary(F::OP), x);
     result
+}
+
+/// `fill` itself. A closure takes an attribute only as an argument.
+#[inline(always)]
+fn filling<T, F: FnOnce(&mut Output<'_, T>)>(fill: F) -> F {
+    fill
 }
 
 /// [`unary`] on an operand passed by value.
@@ -199,6 +208,23 @@ pub(crate) fn binary<
     a: Operand<'_, TensorBase<T, A, KA>>,
     b: Operand<'_, TensorBase<T, B, KB>>,
 ) -> Result<TensorBase<F::Out, R, K>> {
+    if const { all_static::<A, B, R>() && is_inlined::<R>() && is_in_place::<F::Out, R, K>() } {
+        if const { F::REFUSAL.is_some() } {
+            check_operand::<F, T>(b.strided())?;
+        }
+        let mut result = TensorBase::build_in_place(
+            #[inline(always)]
+            |out| {
+                let (left, right) = (
+                    Broadcasted::<R>::new(a.strided(), R::SIZES.len()),
+                    Broadcasted::<R>::new(b.strided(), R::SIZES.len()),
+                );
+                pairs::<F, T>(out, left.of(a.strided(), R::SIZES), right.of(b.strided(), R::SIZES));
+            },
+        );
+        record!(result = Op::Binary(F::OP), a, b);
+        return Ok(result);
+    }
     if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
         return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
             .map(TensorBase::restored);
@@ -273,13 +299,7 @@ fn binary_as<
         #[inline(always)]
         |out| {
             if const { is_inlined::<R>() } {
-                small::zip(
-                    out,
-                    left,
-                    right,
-                    #[inline(always)]
-                    |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
-                );
+                pairs::<F, T>(out, left, right);
             } else {
                 map::binary::<T, F>(Isa::best(), out, left, right);
             }
@@ -287,6 +307,21 @@ fn binary_as<
     )?;
     record!(result = Op::Binary(F::OP), a, b);
     Ok(result)
+}
+
+#[inline(always)]
+fn pairs<F: BinaryFn<T>, T: Element>(
+    out: &mut Output<'_, F::Out>,
+    a: Strided<'_, T>,
+    b: Strided<'_, T>,
+) {
+    small::zip(
+        out,
+        a,
+        b,
+        #[inline(always)]
+        |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
+    );
 }
 
 #[cfg(feature = "alloc")]

@@ -7,9 +7,9 @@ use crate::axis_vec::AxisVec;
 use crate::element::{Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::matmul::{self, Epilogue, fixed};
-use crate::kernels::{Isa, Strided};
+use crate::kernels::{Isa, Output, Strided};
 use crate::shape::{DimInfo, MatMul, Shape, broadcast_sizes};
-use crate::storage::{OwnedStorage, Storage};
+use crate::storage::{OwnedStorage, Storage, is_in_place};
 use crate::tensor::{IntoTensor, TensorBase, erases, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -40,7 +40,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Number,
         S: MatMul<R::Shape>,
     {
-        or_panic(self.try_matmul(other))
+        lend!(other);
+        if const { is_direct::<T, S, R::Shape, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>() }
+        {
+            return direct_product(self, other);
+        }
+        or_panic(multiplied(self, other))
     }
 
     /// [`matmul`](Self::matmul) with its error returned.
@@ -58,6 +63,32 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
+/// Whether a product can neither fail nor allocate.
+const fn is_direct<T, A: Shape, B: Shape, R: Shape, K: OwnedStorage>() -> bool {
+    Static::<A, B>::APPLIES && is_in_place::<T, R, K>()
+}
+
+#[inline(always)]
+fn direct_product<
+    T: Number,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: &TensorBase<T, A, KA>,
+    b: &TensorBase<T, B, KB>,
+) -> TensorBase<T, R, K> {
+    let mut result = TensorBase::build_in_place(
+        #[inline(always)]
+        |out| Static::<A, B>::multiply(out, a.strided(), b.strided()),
+    );
+    record!(result = Op::MatMul, a, b);
+    result
+}
+
 #[inline(always)]
 fn multiplied<
     T: Number,
@@ -71,6 +102,9 @@ fn multiplied<
     a: &TensorBase<T, A, KA>,
     b: &TensorBase<T, B, KB>,
 ) -> Result<TensorBase<T, R, K>> {
+    if const { is_direct::<T, A, B, R, K>() } {
+        return Ok(direct_product(a, b));
+    }
     if const {
         erases::<R, K>()
             && A::LEN.is_some()
@@ -124,13 +158,11 @@ pub(crate) fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
     epilogue: Epilogue<'_, T>,
 ) -> Result<TensorBase<T, R, K>> {
     if const { Static::<A, B>::APPLIES && R::LEN.is_some() } && epilogue.is_none() {
-        let strides = Static::<A, B>::strides(a.strides, b.strides);
-        let (a, b) = Static::<A, B>::matrices(a, b, &strides);
         return TensorBase::build(
             "matmul",
             R::SIZES,
             #[inline(always)]
-            |out| fixed::product::<T, Static<A, B>>(out, a, b),
+            |out| Static::<A, B>::multiply(out, a, b),
         );
     }
     let (plain, plan) = (plain_sizes(a.sizes, b.sizes), &mut None);
@@ -169,6 +201,18 @@ impl<A: Shape, B: Shape> Static<A, B> {
         use fixed::Sizes;
         Self::M <= 32 && Self::K <= 32 && Self::N <= 32
     };
+
+    /// Fills `out` with the product. A vector is a row on the left and a column on the right.
+    #[inline(always)]
+    pub(crate) fn multiply<T: Number>(
+        out: &mut Output<'_, T>,
+        a: Strided<'_, T>,
+        b: Strided<'_, T>,
+    ) {
+        let strides = Self::strides(a.strides, b.strides);
+        let (a, b) = Self::matrices(a, b, &strides);
+        fixed::product::<T, Self>(out, a, b);
+    }
 
     /// The strides of both operands as matrices.
     #[inline(always)]

@@ -13,7 +13,7 @@ use core::any::Any;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
-pub(crate) use group::mark_group;
+pub(crate) use group::GroupInputs;
 pub(crate) use op::{Extent, Op, Pullback, Size};
 
 use crate::axis_vec::AxisVec;
@@ -155,6 +155,10 @@ impl UnwindSafe for Trail {}
 impl RefUnwindSafe for Trail {}
 
 impl Trail {
+    /// Drops it out of line.
+    #[inline(never)]
+    pub(crate) fn release(self) {}
+
     /// Says what the type of a node that was just made has to say about its axes.
     #[cold]
     pub(crate) fn describe(&mut self, dims: Option<&'static [DimInfo]>) {

@@ -61,6 +61,13 @@ macro_rules! held_as_array {
                 _: &[usize],
                 fill: impl FnOnce(&mut Output<'_, T>),
             ) -> Result<Array<T, S>> {
+                Ok(Self::build_in_place::<T, S>(fill))
+            }
+
+            #[inline(always)]
+            fn build_in_place<T: Element, S: Shape>(
+                fill: impl FnOnce(&mut Output<'_, T>),
+            ) -> Array<T, S> {
                 let mut array = MaybeUninit::<Array<T, S>>::uninit();
                 // SAFETY: the array has room for `len` `T`s, and the slots may be uninitialised.
                 let slots = unsafe {
@@ -70,7 +77,7 @@ macro_rules! held_as_array {
                 fill(&mut output);
                 output.finish();
                 // SAFETY: `finish` returned, so every slot is filled.
-                Ok(unsafe { array.assume_init() })
+                unsafe { array.assume_init() }
             }
 
             #[inline(always)]

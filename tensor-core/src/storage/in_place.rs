@@ -10,7 +10,7 @@ use crate::kernels::Output;
 pub(super) const BYTES: usize = 64;
 
 /// Up to 64 bytes of elements that need no drop.
-pub(super) struct InPlace<T> {
+pub(crate) struct InPlace<T> {
     words: MaybeUninit<[u64; BYTES / 8]>,
     /// The number of initialised elements at the front.
     len: usize,
@@ -18,19 +18,27 @@ pub(super) struct InPlace<T> {
 }
 
 impl<T> InPlace<T> {
-    pub(super) const EMPTY: Self =
-        Self { words: MaybeUninit::uninit(), len: 0, element: PhantomData };
+    /// Not a constant, whose uninitialised bytes would be copied.
+    #[inline(always)]
+    pub(super) fn empty() -> Self {
+        let mut place = MaybeUninit::<Self>::uninit();
+        // SAFETY: no other field needs a value.
+        unsafe {
+            (&raw mut (*place.as_mut_ptr()).len).write(0);
+            place.assume_init()
+        }
+    }
 
-    pub(super) const fn holds(len: usize) -> bool {
+    pub(crate) const fn holds(len: usize) -> bool {
         !needs_drop::<T>()
             && align_of::<T>() <= align_of::<u64>()
             && len.saturating_mul(size_of::<T>()) <= BYTES
     }
 
     #[inline(always)]
-    pub(super) fn build(len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
+    pub(crate) fn build(len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
         assert!(Self::holds(len));
-        let mut place = Self::EMPTY;
+        let mut place = Self::empty();
         // SAFETY: `holds` checked the room and the alignment, and the slots may be uninitialised.
         let mut output =
             Output::new(unsafe { slice::from_raw_parts_mut(place.words.as_mut_ptr().cast(), len) });
@@ -41,7 +49,7 @@ impl<T> InPlace<T> {
     }
 
     #[inline(always)]
-    pub(super) fn as_slice(&self) -> &[T] {
+    pub(crate) fn as_slice(&self) -> &[T] {
         // SAFETY: `build` initialised the first `len` elements.
         unsafe { slice::from_raw_parts(self.words.as_ptr().cast(), self.len) }
     }

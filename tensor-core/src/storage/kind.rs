@@ -94,6 +94,11 @@ pub trait Owner: Kind {
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> Result<Self::Repr<T, S>>;
 
+    /// The same for a shape that [`is_in_place`], which cannot fail.
+    fn build_in_place<T: Element, S: Shape>(
+        fill: impl FnOnce(&mut Output<'_, T>),
+    ) -> Self::Repr<T, S>;
+
     /// The elements in row-major order, copied first if they are shared or strided.
     fn make_mut<T: Element, S: Shape>(repr: &mut Self::Repr<T, S>) -> &mut [T];
 
@@ -119,6 +124,12 @@ pub trait Owner: Kind {
 /// Without an operating system there are no vectors to dispatch to, and stack is scarce.
 pub(crate) const fn is_inlined<S: Shape>() -> bool {
     matches!(S::LEN, Some(len) if len <= 64 || cfg!(target_os = "none"))
+}
+
+/// Whether storage `K` holds elements `T` of shape `S` with no allocation.
+pub(crate) const fn is_in_place<T, S: Shape, K: Owner>() -> bool {
+    !core::mem::needs_drop::<T>()
+        && matches!(S::LEN, Some(len) if len.saturating_mul(size_of::<T>()) <= K::IN_PLACE_BYTES)
 }
 
 #[inline(always)]

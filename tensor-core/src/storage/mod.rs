@@ -19,7 +19,9 @@ use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 pub(crate) use buffer::Buffer;
-pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_inlined};
+#[cfg(feature = "alloc")]
+pub(crate) use in_place::InPlace;
+pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_in_place, is_inlined};
 
 /// The storage of a [`Tensor`](crate::Tensor).
 #[derive(Clone, Copy, Debug)]

@@ -1,5 +1,7 @@
 //! A `Tensor`'s elements: a shared buffer, or a few of them in place.
 
+use core::mem::ManuallyDrop;
+
 use super::in_place::InPlace;
 use super::kind::copied;
 use super::layout::{Layout, static_row_major};
@@ -18,9 +20,23 @@ use crate::shape::sizes::{checked_len, too_large};
 #[repr(C)]
 pub struct SharedRepr<T, S: Shape> {
     layout: Layout<S>,
-    heap: Option<Buffer<T>>,
+    heap: ManuallyDrop<Option<Buffer<T>>>,
     place: InPlace<T>,
-    trail: Option<Trail>,
+    trail: ManuallyDrop<Option<Trail>>,
+}
+
+/// For a small shape this is one test, and a call that takes no address. It is then inlined even where
+/// it runs only in a panic, and the tensor can stay in registers.
+impl<T, S: Shape> Drop for SharedRepr<T, S> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if const { !is_small::<T, S>() } {
+            *self.heap = None;
+        }
+        if let Some(trail) = self.trail.take() {
+            trail.release();
+        }
+    }
 }
 
 const fn is_small<T, S: Shape>() -> bool {
@@ -30,12 +46,13 @@ const fn is_small<T, S: Shape>() -> bool {
 impl<T, S: Shape> SharedRepr<T, S> {
     #[inline(always)]
     fn on_heap(layout: Layout<S>, buffer: Buffer<T>) -> Self {
-        Self { layout, heap: Some(buffer), place: InPlace::EMPTY, trail: None }
+        let (heap, trail) = (ManuallyDrop::new(Some(buffer)), ManuallyDrop::new(None));
+        Self { layout, heap, place: InPlace::empty(), trail }
     }
 
     #[inline(always)]
     fn in_place(layout: Layout<S>, place: InPlace<T>) -> Self {
-        Self { layout, heap: None, place, trail: None }
+        Self { layout, heap: ManuallyDrop::new(None), place, trail: ManuallyDrop::new(None) }
     }
 }
 
@@ -47,10 +64,12 @@ impl Kind for Shared {
     fn parts<T: Element, S: Shape>(repr: &SharedRepr<T, S>) -> Parts<'_, T> {
         let trail = repr.trail.as_ref();
         if const { is_small::<T, S>() } {
-            let data = &repr.place.as_slice()[..S::LEN.unwrap_or(0)];
+            let data = repr.place.as_slice();
+            // SAFETY: a small shape is only ever built in place, with all its elements.
+            let data = unsafe { data.get_unchecked(..S::LEN.unwrap_or(0)) };
             return Parts { elements: static_row_major::<T, S>(data), heap: None, trail };
         }
-        let data = match &repr.heap {
+        let data = match &*repr.heap {
             Some(buffer) => buffer.as_slice(),
             None => repr.place.as_slice(),
         };
@@ -97,10 +116,7 @@ impl Owner for Shared {
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> Result<SharedRepr<T, S>> {
         if const { is_small::<T, S>() } {
-            return Ok(SharedRepr::in_place(
-                Layout::row_major(S::SIZES),
-                InPlace::build(S::LEN.unwrap_or(0), fill),
-            ));
+            return Ok(Self::build_in_place(fill));
         }
         let mut fill = Some(fill);
         let buffer = apart(|| {
@@ -113,6 +129,14 @@ impl Owner for Shared {
         Ok(SharedRepr::on_heap(Layout::row_major(sizes), buffer))
     }
 
+    #[inline(always)]
+    fn build_in_place<T: Element, S: Shape>(
+        fill: impl FnOnce(&mut Output<'_, T>),
+    ) -> SharedRepr<T, S> {
+        assert!(const { is_small::<T, S>() });
+        SharedRepr::in_place(Layout::row_major(S::SIZES), InPlace::build(S::LEN.unwrap_or(0), fill))
+    }
+
     #[inline]
     fn make_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> &mut [T] {
         if const { is_small::<T, S>() } {
@@ -120,12 +144,13 @@ impl Owner for Shared {
         }
         let parts = Self::parts(repr);
         if parts.elements.as_slice().is_none() || !parts.heap.is_none_or(Buffer::is_unique) {
-            let copy = or_panic(copied::<Self, T, S>("copy", parts.elements));
-            *repr = SharedRepr { trail: repr.trail.take(), ..copy };
+            let mut copy = or_panic(copied::<Self, T, S>("copy", parts.elements));
+            *copy.trail = repr.trail.take();
+            *repr = copy;
         }
         let elements = Self::parts(repr).elements;
         let (start, len) = (elements.offset, elements.len());
-        let data = match &mut repr.heap {
+        let data = match &mut *repr.heap {
             Some(buffer) => buffer.get_mut().expect("the buffer was just made unique"),
             None => repr.place.as_mut_slice(),
         };

@@ -17,6 +17,8 @@ mod raw;
 mod symbolic;
 #[cfg(feature = "alloc")]
 pub(crate) mod tracking;
+#[cfg(feature = "alloc")]
+mod witness;
 
 use core::marker::PhantomData;
 
@@ -78,7 +80,7 @@ macro_rules! record {
         if $($operand.is_tracked())||+ {
             #[allow(unused_imports)]
             use $crate::record::Op;
-            $result.attach($op, &[$(&$operand.parts()),+]);
+            $result.attach($op, &[$(&$operand.witness()),+]);
         }
     };
 }

@@ -88,7 +88,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn set_trail(&mut self, trail: Option<crate::record::Trail>) {
         if let Some(place) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
-            *place = trail;
+            if let Some(old) = core::mem::replace(place, trail) {
+                old.release();
+            }
         } else if let Some(lost) = trail
             && lost.recording.purpose == crate::record::Purpose::Trace
         {
@@ -107,6 +109,13 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ) -> Result<Self> {
         check_fit(operation, S::DIMS, sizes)?;
         Ok(Self { repr: K::build::<T, S>(operation, sizes, fill)?, storage: PhantomData })
+    }
+
+    /// [`build`](Self::build) for a static shape that is held in place, which cannot fail. With no
+    /// `Error` to share its bytes, the result stays in whole vectors and is not copied.
+    #[inline(always)]
+    pub(crate) fn build_in_place(fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
+        Self { repr: K::build_in_place::<T, S>(fill), storage: PhantomData }
     }
 
     /// A tensor of these elements, which shares their buffer if it can and copies them otherwise.

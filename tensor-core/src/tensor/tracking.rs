@@ -47,7 +47,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// Makes this tensor the result of `op` on `operands`. Call it through `record!`.
     #[inline(always)]
     pub(crate) fn attach(&mut self, op: Op, operands: &[&dyn Recordable]) {
-        let trail = apart(|| extend(op, operands, &self.parts(), S::DIMS));
+        let result = self.witness();
+        let trail = apart(|| extend(op, operands, &result, S::DIMS));
         self.set_trail(trail);
     }
 

@@ -7,6 +7,7 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
+use super::ahead::Ahead;
 use super::routines::Routines;
 use super::tile::{HEIGHT, Tile};
 use super::{Epilogue, Matrix, RUN, TASK_WORK, pack, scratch};
@@ -67,6 +68,7 @@ pub(in crate::kernels) fn multiply<T: Lane>(
     assert!(m > 0 && k > 0 && n > 0 && k == b.rows && n <= stride);
     assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
     let plan = Plan::new(routines.panel, &a, &b, m);
+    let (packs_only_b, block_width) = (plan.packs_b && !plan.packs_a, plan.width);
     let job = Job { routines, plan, a, b, c: slots.as_mut_ptr().cast(), stride, start, epilogue };
 
     let tasks = m.saturating_mul(k).saturating_mul(n) / TASK_WORK;
@@ -81,6 +83,11 @@ pub(in crate::kernels) fn multiply<T: Lane>(
         _ => 1,
     };
     let down = bands.next_multiple_of(tasks / across);
+    // A task for each block across costs nothing more, and a thread that is held up then takes fewer.
+    let across = match across > 1 && packs_only_b {
+        true => n.div_ceil(block_width).next_multiple_of(across),
+        false => across,
+    };
     let height = m.div_ceil(down).next_multiple_of(HEIGHT);
     let width = n.div_ceil(across).next_multiple_of(routines.panel);
     let across = n.div_ceil(width);
@@ -98,6 +105,8 @@ struct Plan {
     width: usize,
     packs_a: bool,
     packs_b: bool,
+    /// Whether each block of `b` is fetched [`Ahead`].
+    fetches: bool,
 }
 
 impl Plan {
@@ -111,9 +120,12 @@ impl Plan {
             Left::Gathered(a) if a.run_len() >= deepest / 3 => (deepest / 3..=deepest)
                 .rfind(|&depth| a.run_len().is_multiple_of(depth))
                 .unwrap_or(deepest),
-            _ => even_part(k, deepest),
+            Left::Gathered(_) => even_part(k, deepest),
+            // Each block adds to the result once more, so they are as deep as leaves four panels.
+            Left::Stored(_) => even_part(k, deepest.max(BLOCK_BYTES / size / (4 * panel))),
         };
-        let in_place = |depth, width| Self { depth, width, packs_a: false, packs_b: false };
+        let in_place =
+            |depth, width| Self { depth, width, packs_a: false, packs_b: false, fetches: false };
         if b.has_dense_rows() {
             let row_bytes = n.saturating_mul(size);
             if row_bytes.saturating_mul(depth) <= RESIDENT_BYTES {
@@ -130,13 +142,22 @@ impl Plan {
         }
         if !allocates {
             let depth = scratch::ON_STACK / size / panel;
-            return Self { depth, width: panel, packs_a: false, packs_b: true };
+            return Self { depth, width: panel, packs_a: false, packs_b: true, fetches: false };
         }
         // Down a transposed `a`, each step would take a cache line for one tile's few values.
         let packs_a = matches!(a, Left::Stored(a) if a.row_stride == 1 && n > 2 * panel
             && a.column_stride.unsigned_abs().saturating_mul(depth * size) > RESIDENT_BYTES);
-        let widest = (BLOCK_BYTES / size / depth).min(1024).next_multiple_of(panel);
-        Self { depth, width: even_part(n, widest).next_multiple_of(panel), packs_a, packs_b: true }
+        // With few rows to share it, a block leaves room in the cache for the next.
+        let fetches = b.row_stride == 1 && m <= 256;
+        let bytes = if fetches { BLOCK_BYTES * 2 / 3 } else { BLOCK_BYTES };
+        let widest = (bytes / size / depth).min(1024).next_multiple_of(panel);
+        Self {
+            depth,
+            width: even_part(n, widest).next_multiple_of(panel),
+            packs_a,
+            packs_b: true,
+            fetches,
+        }
     }
 }
 
@@ -169,7 +190,7 @@ unsafe impl<T: Lane> Sync for Job<'_, T> {}
 
 impl<T: Lane> Job<'_, T> {
     fn task(&self, rows: Range<usize>, columns: Range<usize>) {
-        let Plan { depth, width, packs_a, packs_b } = self.plan;
+        let Plan { depth, width, packs_a, packs_b, .. } = self.plan;
         let b_len = if packs_b { depth.min(self.b.rows) * width } else { 0 };
         let a_len = match self.a {
             Left::Gathered(_) => (strip_rows(depth.max(width)) + 2) * depth,
@@ -219,10 +240,30 @@ impl<T: Lane> Job<'_, T> {
                     unsafe { (self.routines.pack)(b_buffer, &b) };
                     (tile.b, tile.b_stride) = (b_buffer, self.routines.panel as isize);
                 }
+                let ahead = self.ahead(rows.len(), &steps, &part, &columns);
                 // SAFETY: the tile has this block of `b`, and earlier steps have initialised `c`.
-                unsafe { self.strips(tile, [rows.clone(), steps.clone(), part], a_buffer) };
+                unsafe {
+                    self.strips(tile, [rows.clone(), steps.clone(), part], ahead.as_ref(), a_buffer)
+                };
             }
         }
+    }
+
+    /// The block of `b` that follows the one at `steps` and `part` in a task of these `columns`.
+    fn ahead(
+        &self,
+        rows: usize,
+        steps: &Range<usize>,
+        part: &Range<usize>,
+        columns: &Range<usize>,
+    ) -> Option<Ahead> {
+        let Plan { depth, width, fetches: true, .. } = self.plan else { return None };
+        let (steps, left) = match part.end == columns.end {
+            true => (steps.end..self.b.rows.min(steps.end + depth), columns.start),
+            false => (steps.clone(), part.end),
+        };
+        let next = self.b.with_rows(steps).with_columns(left..columns.end.min(left + width));
+        Ahead::new(next, (rows / HEIGHT * (part.len() / self.routines.panel)).max(1))
     }
 
     /// Multiplies these rows of `a` by the block of `b` that `tile` starts.
@@ -231,9 +272,10 @@ impl<T: Lane> Job<'_, T> {
         &self,
         mut tile: Tile<T>,
         [rows, steps, columns]: [Range<usize>; 3],
+        ahead: Option<&Ahead>,
         a_buffer: *mut T,
     ) {
-        let Plan { depth, width, packs_a, packs_b } = self.plan;
+        let Plan { depth, width, packs_a, packs_b, .. } = self.plan;
         let epilogue = self.epilogue.filter(|_| steps.end == self.b.rows);
         let height = strip_rows(depth.max(width));
         let (mut row, mut finished) = (rows.start, rows.start);
@@ -263,7 +305,7 @@ impl<T: Lane> Job<'_, T> {
                     tile.a = a_buffer.add((row - rows.start) * tile.depth);
                 }
                 tile.c = self.c.add(row * self.stride + columns.start);
-                self.routines.block(tile, columns.len(), [packs_a, packs_b]);
+                self.routines.block(tile, columns.len(), [packs_a, packs_b], ahead);
             }
             row += tile.rows;
             if let Some(epilogue) = epilogue

@@ -92,8 +92,17 @@ fn in_blocks<T: Number, U: Number, Z: Sizes>(
     let [a, b] = matrices::<T, Z>(a, b);
     assert!(out.remaining() == Z::M * Z::N);
     // SAFETY: the blocks tile the result, whose size was just checked, and only write values.
+    // `Number` is sealed, so a dtype names its type.
     unsafe {
         let first = out.spare().as_mut_ptr().cast::<U>();
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if const { Z::K == 4 && Z::N == 4 && matches!((T::DTYPE, U::DTYPE), (DType::F32, DType::F32)) }
+            && a.has_dense_rows()
+            && b.has_dense_rows()
+        {
+            super::quads::product(first.cast(), same(a), same(b));
+            return out.advance(Z::M * Z::N);
+        }
         for row in 0..Z::M {
             for index in 0..Z::N / width {
                 strip::<T, U>(first, a, b, [row, index * width], width);

@@ -136,7 +136,7 @@ unsafe fn one_block<T: Lane>(
 ) {
     let tile = Tile::of_product(slots.as_mut_ptr().cast(), a, b);
     // SAFETY: the block is the whole product.
-    unsafe { routines.block(tile, b.columns, [false; 2]) }
+    unsafe { routines.block(tile, b.columns, [false; 2], None) }
 }
 
 /// Fills `target`, which is exactly the result.

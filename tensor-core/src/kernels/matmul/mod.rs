@@ -1,6 +1,7 @@
 //! Matrix products.
 #![allow(unsafe_code)]
 
+mod ahead;
 pub(super) mod blocked;
 pub(crate) mod fixed;
 mod float;
@@ -9,6 +10,8 @@ mod halves;
 mod matrix;
 mod pack;
 mod plain;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod quads;
 mod routines;
 mod scratch;
 #[cfg(test)]

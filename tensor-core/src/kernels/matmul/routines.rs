@@ -2,6 +2,7 @@
 //! compiled once.
 
 use super::Matrix;
+use super::ahead::Ahead;
 use super::pack::{self, panel_vectors};
 use super::tile::{self, Grid, HEIGHT, Tile};
 use crate::kernels::Isa;
@@ -56,8 +57,14 @@ impl<T: Lane> Routines<T> {
     ///
     /// As for [`tile::multiply`], of the whole block.
     #[inline(always)]
-    pub(super) unsafe fn block(&self, tile: Tile<T>, columns: usize, packed: [bool; 2]) {
-        let mut grid = Grid { first: tile, down: (0, 0), across: (0, 0) };
+    pub(super) unsafe fn block(
+        &self,
+        tile: Tile<T>,
+        columns: usize,
+        packed: [bool; 2],
+        ahead: Option<&Ahead>,
+    ) {
+        let mut grid = Grid { ahead, first: tile, down: (0, 0), across: (0, 0) };
         let (mut left, mut c) = (tile.rows, tile.c);
         let row_step = if packed[0] { tile.depth as isize } else { tile.a_strides[0] };
         while left > 0 {

@@ -132,10 +132,10 @@ fn every_edge_of_a_tile_is_right() {
 fn products_larger_than_a_block_are_right() {
     let rng = &mut Rng::new(2);
     // Deep and packed, wider than a block, streamed in place, and higher than a band.
-    for sizes in [[20, 401, 35], [13, 7, 1100], [3, 50, 301], [1600, 3, 5]] {
+    for sizes in [[20, 1101, 35], [14, 300, 400], [13, 7, 1100], [3, 50, 301], [1600, 3, 5]] {
         check_layouts::<f32>(rng, sizes);
     }
-    check_layouts::<f64>(rng, [23, 200, 70]);
+    check_layouts::<f64>(rng, [13, 1030, 36]);
 }
 
 #[test]
@@ -196,7 +196,7 @@ fn products_of_constant_sizes_match_the_definition() {
 #[test]
 fn the_number_of_threads_changes_no_bit() {
     let rng = &mut Rng::new(6);
-    for sizes in [[70, 400, 300], [460, 400, 47]] {
+    for sizes in [[70, 400, 410], [460, 400, 47]] {
         let [a, b] = [[sizes[0], sizes[1]], [sizes[1], sizes[2]]]
             .map(|sizes| dense(rng, sizes, false, |rng| rng.uniform(-1.0, 1.0) as f32));
         let [alone, shared] = [1, 3].map(|threads| {

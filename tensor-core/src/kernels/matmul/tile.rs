@@ -2,6 +2,7 @@
 #![allow(clippy::needless_range_loop, reason = "an index often names a register and an address")]
 
 use super::Matrix;
+use super::ahead::Ahead;
 use super::pack::panel_vectors;
 use crate::element::Primitive;
 use crate::kernels::simd::{Vector, opaque, prefetch};
@@ -50,7 +51,8 @@ impl<T> Tile<T> {
 }
 
 /// Tiles of one size, in rows and columns.
-pub(super) struct Grid<T> {
+pub(super) struct Grid<'a, T> {
+    pub(super) ahead: Option<&'a Ahead>,
     pub(super) first: Tile<T>,
     /// The rows of tiles, and the step in `a` from one to the next.
     pub(super) down: (usize, isize),
@@ -72,6 +74,11 @@ pub(super) unsafe fn sweep<V: Vector, const R: usize, const C: usize, const RAGG
         (tile.b, tile.c) =
             (grid.first.b, grid.first.c.wrapping_add(row * tile.rows * tile.c_stride));
         for _ in 0..if RAGGED { 1 } else { grid.across.0 } {
+            if const { R == HEIGHT && C == panel_vectors::<V>() && !RAGGED }
+                && let Some(ahead) = grid.ahead
+            {
+                ahead.fetch();
+            }
             // SAFETY: the caller vouches for each tile.
             unsafe { multiply::<V, R, C, RAGGED>(&tile) };
             tile.b = tile.b.wrapping_add(grid.across.1);

@@ -7,7 +7,7 @@
 use core::cmp::Reverse;
 use core::marker::PhantomData;
 
-use super::slice::{FAN_IN, fold};
+use super::slice::{FAN_IN, partial};
 use super::{Reducer, WIDTH};
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
@@ -230,14 +230,14 @@ struct Rows<'a, T, R: Reducer<T>> {
     len: usize,
 }
 
-impl<T, R: Reducer<T>> Vectorize for Rows<'_, T, R> {
+impl<T: Element, R: Reducer<T>> Vectorize for Rows<'_, T, R> {
     type Output = ();
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
         for (i, total) in self.totals.iter_mut().enumerate() {
             let row = &self.data[self.apart.step(self.position, i)..][..self.len];
-            *total = fold(row, R::IDENTITY, R::lift, R::combine);
+            *total = partial::<T, R, FMA>(row);
         }
     }
 }
@@ -257,17 +257,20 @@ impl<T, R: Reducer<T>> Vectorize for Columns<'_, T, R> {
         let Self { totals, data, rows, count } = self;
         let width = totals.len();
         let mut next = || &data[rows.next().unwrap_or(data.len())..][..width];
-        // Four rows a pass, so that the totals are loaded and stored a quarter as often.
-        for _ in 0..count / 4 {
-            let (a, b, c, d) = (next(), next(), next(), next());
+        // Several rows a pass, so that the totals are seldom loaded and stored.
+        for _ in 0..count / 8 {
+            let [a, b, c, d] = [next(), next(), next(), next()];
+            let [e, f, g, h] = [next(), next(), next(), next()];
             let (a, b, c, d) = (&a[..width], &b[..width], &c[..width], &d[..width]);
+            let (e, f, g, h) = (&e[..width], &f[..width], &g[..width], &h[..width]);
             for i in 0..width {
-                let first = R::combine(R::lift(&a[i]), R::lift(&b[i]));
-                let second = R::combine(R::lift(&c[i]), R::lift(&d[i]));
-                totals[i] = R::combine(totals[i], R::combine(first, second));
+                let pair = |x: &[T], y: &[T]| R::combine(R::lift(&x[i]), R::lift(&y[i]));
+                let halves =
+                    [R::combine(pair(a, b), pair(c, d)), R::combine(pair(e, f), pair(g, h))];
+                totals[i] = R::combine(totals[i], R::combine(halves[0], halves[1]));
             }
         }
-        for _ in 0..count % 4 {
+        for _ in 0..count % 8 {
             for (total, x) in totals.iter_mut().zip(next()) {
                 *total = R::combine(*total, R::lift(x));
             }

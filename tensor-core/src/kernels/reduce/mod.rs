@@ -1,6 +1,8 @@
 //! Kernels that combine the elements along axes.
 
 mod arg;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx;
 mod axes;
 mod cumsum;
 mod lanes;

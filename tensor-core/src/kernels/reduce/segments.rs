@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use super::{Reducer, reduce_slice};
+use crate::element::Primitive;
 use crate::kernels::Output;
 
 /// Fills `out`: result `i` is `R` of the values whose target is `i`, or `empty` if there are none.
 ///
 /// Values are grouped first, so that a sum is as accurate as that of a dense row.
-pub(crate) fn reduce_segments<T: Copy, R: Reducer<T>>(
+pub(crate) fn reduce_segments<T: Primitive, R: Reducer<T>>(
     out: &mut Output<'_, T>,
     values: &[T],
     targets: &[usize],

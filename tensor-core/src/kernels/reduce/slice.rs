@@ -1,6 +1,7 @@
 //! Reducing one contiguous row, inside the caller's vector code.
 
 use super::Reducer;
+use crate::element::Element;
 
 /// The partial results in one vector of f32.
 const VECTOR: usize = if cfg!(target_os = "none") { 1 } else { 8 };
@@ -12,8 +13,20 @@ pub(super) const FAN_IN: usize = 64;
 
 /// `R` of the elements of `row`.
 #[inline(always)]
-pub(crate) fn reduce_slice<T, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T {
-    R::finish(fold(row, R::IDENTITY, R::lift, R::combine), row.len())
+pub(crate) fn reduce_slice<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T {
+    R::finish(partial::<T, R, FMA>(row), row.len())
+}
+
+/// The partial result of the elements of `row`.
+#[inline(always)]
+pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> R::Acc {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if const { FMA && super::avx::takes(T::DTYPE, R::OP) } && row.len() * size_of::<T>() >= 32 {
+        #[allow(unsafe_code)]
+        // SAFETY: `FMA` is set only in code for a processor that has it, and so has AVX.
+        return R::lift(&unsafe { super::avx::reduce(R::OP, row) });
+    }
+    fold(row, R::IDENTITY, R::lift, R::combine)
 }
 
 /// Combines `lift` of every element, in an order that depends only on the length.

@@ -1,8 +1,8 @@
 //! Softmax and layer normalisation.
 
-use super::WIDTH;
 use super::lanes::{Slab, rewrite_lanes};
-use super::slice::fold;
+use super::slice::{fold, partial};
+use super::{Max, Sum, WIDTH};
 use crate::element::Float;
 use crate::element::math::{Analytic, Arithmetic, FloatMath, Ordered};
 use crate::kernels::isa::Vectorize;
@@ -42,12 +42,7 @@ pub(crate) fn normalize<T: Float>(
             let Self(values, len, epsilon, [gain, bias]) = self;
             let contiguous = gain.as_slice().zip(bias.as_slice());
             for row in values.chunks_exact_mut(len) {
-                let mean = sum(
-                    row,
-                    #[inline(always)]
-                    |x| x,
-                )
-                .per(len);
+                let mean = partial::<T, Sum, FMA>(row).per(len);
                 let variance = sum(
                     row,
                     #[inline(always)]
@@ -118,13 +113,7 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
             // A half type cannot hold the steps in between, and the logarithm needs `x` again.
             let in_steps = size_of::<T>() == size_of::<T::Wide>() && !log;
             for row in values.chunks_exact_mut(len) {
-                let max = fold(
-                    row,
-                    T::Wide::LOWEST,
-                    #[inline(always)]
-                    |x| x.widen(),
-                    higher,
-                );
+                let max = partial::<T, Max, FMA>(row);
                 if in_steps {
                     if len < LONG_ROW {
                         update(
@@ -162,12 +151,7 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
                     update(values, FloatMath::decay::<FMA>);
                 }
                 for row in values.chunks_exact_mut(len) {
-                    let scale = T::Wide::of(1.0)
-                        / sum(
-                            row,
-                            #[inline(always)]
-                            |x| x,
-                        );
+                    let scale = T::Wide::of(1.0) / partial::<T, Sum, FMA>(row);
                     update(
                         row,
                         #[inline(always)]

@@ -260,3 +260,31 @@ fn normalize_matches_its_formula() {
         }
     }
 }
+
+#[test]
+fn each_element_of_a_row_of_any_length_counts_once() {
+    fn check_rows<T: Float>() {
+        fn of<T: Float, R: Reducer<T>>(isa: Isa, row: &[T]) -> f64 {
+            let x = Operand::contiguous(&[row.len()], row.to_vec());
+            collect(1, |out| reduce::<T, R>(isa, out, x.strided(), &[true]))[0].to_f64()
+        }
+        for isa in Isa::available() {
+            for (len, at) in (2..76).flat_map(|len| (0..len).map(move |at| (len, at))) {
+                let mut row = std::vec![T::from_f64(-2.0); len];
+                row[at] = T::from_f64(-1.0);
+                assert_eq!(of::<T, Sum>(isa, &row), 1.0 - 2.0 * len as f64);
+                assert_eq!(of::<T, Max>(isa, &row), -1.0);
+                row[at] = T::from_f64(f64::NEG_INFINITY);
+                assert_eq!(
+                    (of::<T, Min>(isa, &row), of::<T, Max>(isa, &row)),
+                    (f64::NEG_INFINITY, -2.0)
+                );
+                assert_eq!(of::<T, Sum>(isa, &row), f64::NEG_INFINITY);
+                row[at] = T::from_f64(f64::NAN);
+                assert!(of::<T, Max>(isa, &row).is_nan() && of::<T, Min>(isa, &row).is_nan());
+            }
+        }
+    }
+    check_rows::<f32>();
+    check_rows::<f64>();
+}

@@ -150,6 +150,17 @@ pub(super) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// The same, for the second-level cache.
+#[inline(always)]
+pub(super) fn prefetch_far<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: as above.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}
+
 /// Hides how a loop's index advances. The compiler would otherwise give each address that uses it a
 /// counter of its own, and x86 can add two registers in a load for nothing.
 #[inline(always)]

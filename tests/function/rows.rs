@@ -1,0 +1,44 @@
+//! Reductions over the last axis, at sizes on both sides of each block and each vector.
+
+use tensor_core::prelude::*;
+
+type Matrix = Tensor<f64, shape![None, None]>;
+
+#[function]
+fn standardised(x: Matrix, scale: &Tensor<f64, shape![None]>) -> Matrix {
+    let centred = x - x.mean(axis![-1].keep());
+    centred * scale / (centred.abs().max(axis![-1].keep()) + 1.0)
+}
+
+#[function]
+fn spread(x: &Matrix) -> Tensor<f64, shape![None]> {
+    (x - x.min(axis![-1].keep())).sum(axis![-1])
+}
+
+#[test]
+fn rows_of_any_number_and_length_match_a_plain_loop() {
+    for rows in [1, 2, 31, 32, 33, 70] {
+        for len in [8, 9, 10, 15, 32, 33, 35, 255, 257, 260, 513, 1024, 1027] {
+            let value = |row: usize, column: usize| ((row * 37 + column * column) % 101) as f64;
+            let x = Matrix::from_fn_of(dims![rows, len], |at| value(at[0], at[1]));
+            let scale = Tensor::from_fn_of(dims![len], |at| (at[0] % 7) as f64);
+            let strided = (x.transpose() + 0.0).transpose();
+            let spreads = [spread(&x), spread(&strided)];
+            // The last operand lends its buffer.
+            let results = [strided, x.clone(), x + 0.0].map(|x| standardised(x, &scale));
+            for row in 0..rows {
+                let values: Vec<f64> = (0..len).map(|column| value(row, column)).collect();
+                let total: f64 = values.iter().sum();
+                let least = values.iter().copied().fold(f64::MAX, f64::min);
+                assert!(spreads.iter().all(|spread| spread[row] == total - least * len as f64));
+                let mean = total / len as f64;
+                let reach = values.iter().map(|x| (x - mean).abs()).fold(0.0, f64::max);
+                for (column, x) in values.iter().enumerate() {
+                    let expected = (x - mean) * scale[column] / (reach + 1.0);
+                    let close = |y: &Matrix| (y[[row, column]] - expected).abs() < 1e-12;
+                    assert!(results.iter().all(close), "[{row}, {column}] of [{rows}, {len}]");
+                }
+            }
+        }
+    }
+}
