@@ -10,14 +10,6 @@ fn snapshots(suite: &str) -> Vec<(PathBuf, String)> {
     files(suite, "rs").into_iter().map(read).map(|(text, case)| (case, text)).collect()
 }
 
-/// The cases in which rustc still adds a list of its own.
-const LISTS_IMPLS: [&str; 4] = [
-    "dataset_of_the_slices_of_a_scalar",
-    "dataset_of_unequal_lengths",
-    "scalar_of_another_dtype_on_the_left",
-    "unbatch_of_scalars",
-];
-
 fn lists_impls(text: &str) -> bool {
     text.contains("is implemented for") || text.contains("other types implement")
 }
@@ -39,7 +31,7 @@ fn every_mistake_gives_one_short_error_at_the_users_line() {
                 "shows plumbing",
             ),
             (!text.contains("]: the trait bound"), "has rustc's own first line"),
-            (!lists_impls(&text) || LISTS_IMPLS.contains(&name(&case)), "lists impls"),
+            (!lists_impls(&text), "lists impls"),
             (text.contains(&format!("{}.rs:", name(&case))), "does not name the user's line"),
         ];
         faults.extend(

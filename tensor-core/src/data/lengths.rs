@@ -18,10 +18,10 @@ pub trait Split: Shape {
 pub struct Length<D>(PhantomData<D>);
 
 /// The "length" of a scalar.
-pub struct Scalar;
+pub struct Scalar<S>(S);
 
 impl Split for () {
-    type First = Scalar;
+    type First = Scalar<()>;
     type Rest = ();
 }
 
@@ -41,31 +41,41 @@ macro_rules! split {
 
 split!([] [A] [A B] [A B C] [A B C D] [A B C D E]);
 
-/// Lengths that can all be the same.
-#[diagnostic::on_unimplemented(
-    message = "cannot slice a scalar: it has no first axis",
-    note = "`Dataset::from_tensors` makes a dataset of one element, and `unbatch` undoes a `batch`"
-)]
-pub trait Agree {
+/// Lengths that can all be the same. It has one blanket impl, because an error lists the impls of a
+/// trait that has several.
+pub trait Agree {}
+
+impl<L: Shared> Agree for L {}
+
+pub trait Shared {
     type Common: Dim;
 }
 
-#[diagnostic::do_not_recommend]
-impl Agree for () {
+impl Shared for () {
     type Common = Dyn;
 }
 
-#[diagnostic::do_not_recommend]
-impl<D: Dim> Agree for Length<D> {
+impl<D: Dim> Shared for Length<D> {
     type Common = D;
 }
 
-impl<A: Agree, B: Agree> Agree for (A, B)
+impl<S: HasFirstAxis> Shared for Scalar<S> {
+    type Common = Dyn;
+}
+
+impl<A: Shared, B: Shared> Shared for (A, B)
 where
     A::Common: SameLength<B::Common>,
 {
     type Common = <A::Common as SameLength<B::Common>>::Common;
 }
+
+/// Nothing implements this.
+#[diagnostic::on_unimplemented(
+    message = "cannot slice a scalar: it has no first axis",
+    note = "`Dataset::from_tensors` makes a dataset of one element, and `unbatch` undoes a `batch`"
+)]
+pub trait HasFirstAxis {}
 
 #[diagnostic::on_unimplemented(
     message = "cannot slice tensors of lengths `{Self}` and `{Other}` together",

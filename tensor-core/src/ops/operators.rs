@@ -162,15 +162,18 @@ fn scalar_first<F: BinaryFn<T>, T: Number, R: IntoTensor<T>>(
     or_panic(binary::<F, T, _, _, _, _, _, _>(scalar, tensor))
 }
 
-// The orphan rule allows a scalar on the left only type by type.
+// The orphan rule allows a scalar on the left only type by type. Each impl takes every element type
+// and then refuses the others, so that the error is `IntoTensor`'s and not a list of impls.
 macro_rules! scalar_first {
     ($op:ident $method:ident: $($t:ty),*) => {$(
-        scalar_first!(@one $op $method $t, TensorBase<$t, S, K>);
-        scalar_first!(@one $op $method $t, &TensorBase<$t, S, K>);
+        scalar_first!(@one $op $method $t, TensorBase<T, S, K>);
+        scalar_first!(@one $op $method $t, &'a TensorBase<T, S, K>);
     )*};
     (@one $op:ident $method:ident $t:ty, $tensor:ty) => {
-        #[diagnostic::do_not_recommend]
-        impl<S: Shape, K: Storage> ops::$op<$tensor> for $t {
+        impl<'a, T: Element, S: Shape, K: Storage> ops::$op<$tensor> for $t
+        where
+            $tensor: IntoTensor<$t, Shape = S, Storage = K>,
+        {
             type Output = TensorBase<$t, S, K::Owned>;
 
             #[inline]

@@ -30,6 +30,13 @@ const fn len<T: Element, S: Shape>() -> usize {
     len
 }
 
+/// One constant for all uses, so that a wrong shape is reported once.
+struct Len<T, S>(T, S);
+
+impl<T: Element, S: Shape> Len<T, S> {
+    const VALUE: usize = len::<T, S>();
+}
+
 macro_rules! held_as_array {
     ($kind:ty) => {
         impl Kind for $kind {
@@ -40,7 +47,7 @@ macro_rules! held_as_array {
             fn parts<T: Element, S: Shape>(array: &Array<T, S>) -> Parts<'_, T> {
                 // SAFETY: the array is `len` initialised `T`s, since `Plain` is `T` when their sizes agree.
                 let data = unsafe {
-                    slice::from_raw_parts((&raw const *array).cast(), const { len::<T, S>() })
+                    slice::from_raw_parts((&raw const *array).cast(), Len::<T, S>::VALUE)
                 };
                 static_row_major::<T, S>(data).into()
             }
@@ -71,7 +78,7 @@ macro_rules! held_as_array {
                 let mut array = MaybeUninit::<Array<T, S>>::uninit();
                 // SAFETY: the array has room for `len` `T`s, and the slots may be uninitialised.
                 let slots = unsafe {
-                    slice::from_raw_parts_mut(array.as_mut_ptr().cast(), const { len::<T, S>() })
+                    slice::from_raw_parts_mut(array.as_mut_ptr().cast(), Len::<T, S>::VALUE)
                 };
                 let mut output = Output::new(slots);
                 fill(&mut output);
@@ -83,9 +90,7 @@ macro_rules! held_as_array {
             #[inline(always)]
             fn make_mut<T: Element, S: Shape>(array: &mut Array<T, S>) -> &mut [T] {
                 // SAFETY: as in `parts`, and the borrow is exclusive.
-                unsafe {
-                    slice::from_raw_parts_mut((&raw mut *array).cast(), const { len::<T, S>() })
-                }
+                unsafe { slice::from_raw_parts_mut((&raw mut *array).cast(), Len::<T, S>::VALUE) }
             }
         }
     };

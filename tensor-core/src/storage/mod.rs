@@ -113,7 +113,9 @@ impl StorageRules for Borrowed<'_> {
 impl Storage for Shared {}
 impl Storage for Fixed {}
 impl Storage for Borrowed<'_> {}
+#[diagnostic::do_not_recommend]
 impl OwnedStorage for Shared {}
+#[diagnostic::do_not_recommend]
 impl OwnedStorage for Fixed {}
 
 /// A storage that can hold shape `S`: a `Tensor`'s holds any, and an `Inline`'s only a static one.
