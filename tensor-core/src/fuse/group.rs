@@ -55,6 +55,8 @@ pub trait Traced {
 pub trait Target<O: Primitive>: Sized {
     /// Whether the user's code is inlined and allocates nothing, so that the compiler fuses it.
     const TINY: bool;
+    /// Whether the result needs no allocation.
+    const IN_PLACE: bool;
 
     /// Whether the result is computed under the type `Erased`, in code that many shapes share.
     const ERASES: bool;
@@ -80,6 +82,7 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> 
 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, K> {
     const TINY: bool = matches!(S::LEN, Some(..=64)) && is_in_place::<O, S, K>();
+    const IN_PLACE: bool = is_in_place::<O, S, K>();
     const ERASES: bool = erases::<S, K>();
     const SHORT: bool = matches!(S::LEN, Some(..=2048));
     type Erased = TensorBase<O, Erased<S, K>, K>;
@@ -130,6 +133,9 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, 
             return or_panic(Self::adopt("function", sizes, buffer));
         }
 
+        if const { is_in_place::<O, S, K>() } {
+            return Self::build_in_place(|out| sweep.fill(out));
+        }
         let mut result = [1; MAX_RANK];
         let kept = sizes.len() - usize::from(per_row);
         result[..kept].copy_from_slice(&sizes[..kept]);
@@ -179,6 +185,14 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
             return Err(self.eager());
         }
         let plan = self.plan();
+        // The compiler fuses tiny rows itself, and one cheap step after a small product gains
+        // nothing if it saves no allocation.
+        if const { !cfg!(target_os = "none") && R::IN_PLACE }
+            && let Some(len) = plan.len_if_worthwhile()
+            && (R::TINY && len <= 64 || len <= A::SEPARATE_UP_TO && plan.cost() == 1)
+        {
+            return Err(self.eager());
+        }
         #[cfg(feature = "alloc")]
         if plan.tracked || self.1.trails().iter().any(Option::is_some) {
             return Err(self.eager());

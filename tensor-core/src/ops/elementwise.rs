@@ -8,7 +8,9 @@ use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Output, Strided, map, small};
 use crate::shape::{AnyShape, Broadcast, Shape, broadcast_sizes};
-use crate::storage::{OwnedStorage, Storage, StorageRules, is_in_place, is_inlined};
+use crate::storage::{
+    OwnedStorage, Storage, StorageRules, is_in_place, is_inlined, is_small_tensor,
+};
 use crate::tensor::{Broadcasted, Erased, IntoTensor, TensorBase, erases, record};
 
 /// An operand that is borrowed, or that was passed by value and may lend its buffer to the result.
@@ -74,6 +76,16 @@ impl<T: Element, S: Shape, K: Storage> Operand<'_, TensorBase<T, S, K>> {
 
 #[inline(always)]
 pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
+    x: &TensorBase<T, S, K>,
+) -> TensorBase<F::Out, S, K::Owned> {
+    if const { is_small_tensor::<F::Out, S, K::Owned>() } {
+        return unary_as::<F, T, S, K, S>(x);
+    }
+    any_unary::<F, T, S, K>(x)
+}
+
+#[inline]
+fn any_unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     x: &TensorBase<T, S, K>,
 ) -> TensorBase<F::Out, S, K::Owned> {
     if const { erases::<S, K::Owned>() } {
@@ -232,6 +244,46 @@ pub(crate) fn binary<
     binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
 }
 
+/// [`binary`] with its error as a panic.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn binary_or_panic<
+    F: BinaryFn<T>,
+    T: Element,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: Operand<'_, TensorBase<T, A, KA>>,
+    b: Operand<'_, TensorBase<T, B, KB>>,
+) -> TensorBase<F::Out, R, K> {
+    if const { is_small_tensor::<F::Out, R, K>() } {
+        return or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b));
+    }
+    any_binary::<F, T, A, KA, B, KB, R, K>(a, b)
+}
+
+#[inline]
+#[track_caller]
+fn any_binary<
+    F: BinaryFn<T>,
+    T: Element,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: Operand<'_, TensorBase<T, A, KA>>,
+    b: Operand<'_, TensorBase<T, B, KB>>,
+) -> TensorBase<F::Out, R, K> {
+    or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b))
+}
+
 #[inline(never)]
 fn shared_binary<
     F: BinaryFn<T>,
@@ -357,7 +409,7 @@ macro_rules! unary_methods {
             /// assert_eq!(tensor![1.9, 300.0].cast::<u8>(), tensor![u8: 1, 255]);
             /// ```
             #[doc(alias = "astype")]
-            #[inline]
+            #[inline(always)]
             pub fn cast<U: Primitive>(&self) -> TensorBase<U, S, K::Owned>
             where
                 T: Primitive,
@@ -367,7 +419,7 @@ macro_rules! unary_methods {
 
             $(
                 $(#[$doc])*
-                #[inline]
+                #[inline(always)]
                 pub fn $method(&self) -> TensorBase<$out, S, K::Owned>
                 where
                     T: $bound,
@@ -405,14 +457,15 @@ macro_rules! binary_method {
         /// # Panics
         ///
         /// On an error, or if run-time sizes do not broadcast.
-        #[inline]
+        #[inline(always)]
         #[track_caller]
         pub fn $method<R: IntoTensor<T>>(&self, other: R) -> Combined<$out, T, S, K, R>
         where
             T: $bound,
             S: Broadcast<R::Shape>,
         {
-            or_panic(self.$try_method(other))
+            operands!(other);
+            binary_or_panic::<functions::$op, T, S, K, _, _, _, _>(Operand::Borrowed(self), other)
         }
 
         binary_method! {

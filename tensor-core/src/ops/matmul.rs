@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::matmul::{self, Epilogue, fixed};
 use crate::kernels::{Isa, Output, Strided};
 use crate::shape::{DimInfo, MatMul, Shape, broadcast_sizes};
-use crate::storage::{OwnedStorage, Storage, is_in_place};
+use crate::storage::{OwnedStorage, Storage, is_in_place, is_small_tensor};
 use crate::tensor::{IntoTensor, TensorBase, erases, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -30,7 +30,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes do not fit.
     #[doc(alias = "dot", alias = "matvec")]
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn matmul<R: IntoTensor<T>>(
         &self,
@@ -41,11 +41,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         lend!(other);
-        if const { is_direct::<T, S, R::Shape, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>() }
-        {
-            return direct_product(self, other);
-        }
-        or_panic(multiplied(self, other))
+        product_or_panic(self, other)
     }
 
     /// [`matmul`](Self::matmul) with its error returned.
@@ -66,6 +62,46 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 /// Whether a product can neither fail nor allocate.
 const fn is_direct<T, A: Shape, B: Shape, R: Shape, K: OwnedStorage>() -> bool {
     Static::<A, B>::APPLIES && is_in_place::<T, R, K>()
+}
+
+#[inline(always)]
+#[track_caller]
+fn product_or_panic<
+    T: Number,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: &TensorBase<T, A, KA>,
+    b: &TensorBase<T, B, KB>,
+) -> TensorBase<T, R, K> {
+    if const { Static::<A, B>::APPLIES && is_small_tensor::<T, R, K>() } {
+        return direct_product(a, b);
+    }
+    any_product(a, b)
+}
+
+#[inline]
+#[track_caller]
+fn any_product<
+    T: Number,
+    A: Shape,
+    KA: Storage,
+    B: Shape,
+    KB: Storage,
+    R: Shape,
+    K: OwnedStorage,
+>(
+    a: &TensorBase<T, A, KA>,
+    b: &TensorBase<T, B, KB>,
+) -> TensorBase<T, R, K> {
+    if const { is_direct::<T, A, B, R, K>() } {
+        return direct_product(a, b);
+    }
+    or_panic(multiplied(a, b))
 }
 
 #[inline(always)]

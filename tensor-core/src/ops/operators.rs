@@ -5,7 +5,9 @@ use core::ops;
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use super::elementwise::{Combined, Operand, binary, check_target, operands, unary, unary_owned};
+use super::elementwise::{
+    Combined, Operand, binary, binary_or_panic, check_target, operands, unary, unary_owned,
+};
 use crate::element::{Divisible, Element, Logical, Number};
 use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};
@@ -97,12 +99,12 @@ macro_rules! operator {
         {
             type Output = Combined<$out, T, S, K, R>;
 
-            #[inline]
+            #[inline(always)]
             #[track_caller]
             fn $method(self, other: R) -> Self::Output {
                 let this = self;
                 operands!(this, other);
-                or_panic(binary::<R::Function, T, S, K, _, _, _, _>(this, other))
+                binary_or_panic::<R::Function, T, S, K, _, _, _, _>(this, other)
             }
         }
     };
@@ -140,7 +142,7 @@ macro_rules! prefix {
         impl<T: $bound, S: Shape, K: Storage> ops::$op for &TensorBase<T, S, K> {
             type Output = TensorBase<$out, S, K::Owned>;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self) -> Self::Output {
                 unary::<functions::$op, T, S, K>(self)
             }
@@ -159,7 +161,7 @@ fn scalar_first<F: BinaryFn<T>, T: Number, R: IntoTensor<T>>(
     tensor: R,
 ) -> TensorBase<F::Out, R::Shape, <R::Storage as crate::storage::StorageRules>::Owned> {
     operands!(scalar, tensor);
-    or_panic(binary::<F, T, _, _, _, _, _, _>(scalar, tensor))
+    binary_or_panic::<F, T, _, _, _, _, _, _>(scalar, tensor)
 }
 
 // The orphan rule allows a scalar on the left only type by type. Each impl takes every element type
@@ -176,7 +178,7 @@ macro_rules! scalar_first {
         {
             type Output = TensorBase<$t, S, K::Owned>;
 
-            #[inline]
+            #[inline(always)]
             fn $method(self, tensor: $tensor) -> Self::Output {
                 scalar_first::<functions::$op, $t, _>(self, tensor)
             }

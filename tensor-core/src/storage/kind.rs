@@ -132,6 +132,12 @@ pub(crate) const fn is_in_place<T, S: Shape, K: Owner>() -> bool {
         && matches!(S::LEN, Some(len) if len.saturating_mul(size_of::<T>()) <= K::IN_PLACE_BYTES)
 }
 
+/// Whether they are a small `Tensor`. An operation that gives one is always inlined: the compiler
+/// would count its recording, which seldom runs, and a call would move the tensor through memory.
+pub(crate) const fn is_small_tensor<T, S: Shape, K: Owner>() -> bool {
+    K::IN_PLACE_BYTES < usize::MAX && is_in_place::<T, S, K>() && !cfg!(debug_assertions)
+}
+
 #[inline(always)]
 pub(super) fn copied<K: Owner, T: Element, S: Shape>(
     operation: &'static str,

@@ -21,7 +21,7 @@ use core::marker::PhantomData;
 pub(crate) use buffer::Buffer;
 #[cfg(feature = "alloc")]
 pub(crate) use in_place::InPlace;
-pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_in_place, is_inlined};
+pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_in_place, is_inlined, is_small_tensor};
 
 /// The storage of a [`Tensor`](crate::Tensor).
 #[derive(Clone, Copy, Debug)]
