@@ -73,7 +73,6 @@ impl Error {
 
     /// Starts an error. Follow with one `number` for each `{}` and one `shape` for each `[]`.
     #[cold]
-    #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, operation: &'static str, template: &'static str) -> Self {
         Self {
             operation,
@@ -118,13 +117,11 @@ impl Error {
         self
     }
 
-    #[inline(never)]
     pub(crate) fn number(mut self, number: impl TryInto<i128>) -> Self {
         self.push(number.try_into().unwrap_or(i128::MAX));
         self
     }
 
-    #[inline(never)]
     pub(crate) fn shape<N: Copy + TryInto<i128>>(self, sizes: &[N]) -> Self {
         sizes.iter().fold(self.number(sizes.len()), |error, &size| error.number(size))
     }

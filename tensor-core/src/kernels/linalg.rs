@@ -57,9 +57,14 @@ fn subtract<T: Float>(target: &mut [T], factor: T, source: &[T]) {
 fn eliminate<T: Float>(a: &mut [T], n: usize, b: &mut [T], columns: usize) -> bool {
     let mut odd = false;
     for k in 0..n {
-        let size = |row: usize| magnitude(a[row * n + k]);
-        let best = (k + 1..n).fold(k, |best, row| if size(row) > size(best) { row } else { best });
-        if best != k {
+        let mut best = k;
+        for row in k + 1..n {
+            if magnitude(a[row * n + k]) > magnitude(a[best * n + k]) {
+                best = row;
+            }
+        }
+        // The second test always holds. It spares a small static size the checks in the exchange.
+        if k < best && best < n {
             for [upper, lower] in [two_rows(a, n, k, best), two_rows(b, columns, k, best)] {
                 upper.swap_with_slice(lower);
             }
