@@ -26,7 +26,16 @@ impl<X: Copy + Default> AxisVec<X> {
 
     #[inline]
     pub(crate) fn filled(entry: X, len: usize) -> Self {
-        core::iter::repeat_n(entry, len).collect()
+        match len {
+            ..=IN_PLACE => Self(Entries::InPlace(len, [entry; IN_PLACE])),
+            _ => Self::beyond(&mut core::iter::repeat_n(entry, len)),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn beyond(entries: &mut dyn Iterator<Item = X>) -> Self {
+        entries.collect()
     }
 
     #[inline]
@@ -124,7 +133,12 @@ impl<X: Copy + Default> FromIterator<X> for AxisVec<X> {
 impl<X: Copy + Default> From<&[X]> for AxisVec<X> {
     #[inline]
     fn from(entries: &[X]) -> Self {
-        entries.iter().copied().collect()
+        // Unlike pushes, these stores have fixed places, and go straight to where the list ends up.
+        let padded = |axis: usize| entries.get(axis).copied().unwrap_or_default();
+        match entries.len() {
+            len @ ..=IN_PLACE => Self(Entries::InPlace(len, core::array::from_fn(padded))),
+            _ => Self::beyond(&mut entries.iter().copied()),
+        }
     }
 }
 

@@ -53,8 +53,11 @@ fn chain<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
         fn run<const FMA: bool>(self) {
             let Self(g, [a, b, y], _) = self;
             let (a, b, y) = (&a[..g.len()], &b[..g.len()], &y[..g.len()]);
+            // Adding this changes nothing. Without it a gradient that is either kept or zeroed, as
+            // relu's is, compiles to a masked store, which is several times slower on AMD.
+            let nothing = core::hint::black_box(W::of(-0.0));
             for i in 0..g.len() {
-                g[i] = F::apply::<W, FMA>(g[i], a[i], b[i], y[i]);
+                g[i] = F::apply::<W, FMA>(g[i], a[i], b[i], y[i]) + nothing;
             }
         }
     }

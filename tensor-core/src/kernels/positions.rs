@@ -77,13 +77,13 @@ impl Positions {
 
     pub(crate) fn along(offset: usize, axes: &[Axis]) -> Self {
         let (&inner, outer) = axes.split_last().unwrap_or((&Axis::UNIT, &[]));
-        Self {
-            outer: outer.iter().map(|&axis| (axis, 0)).collect(),
-            inner,
-            coordinate: 0,
-            base: offset,
-            remaining: axes.iter().fold(1, |len, axis| axis.size.wrapping_mul(len)),
+        let remaining = axes.iter().fold(1, |len, axis| axis.size.wrapping_mul(len));
+        let start = |outer| Self { outer, inner, coordinate: 0, base: offset, remaining };
+        // The usual case is written in place. A collected list has to be copied there.
+        if outer.is_empty() {
+            return start(AxisVec::new());
         }
+        start(outer.iter().map(|&axis| (axis, 0)).collect())
     }
 
     /// Moves to the start of the next run.

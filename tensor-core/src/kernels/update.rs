@@ -13,6 +13,12 @@ pub trait Descent: Copy + Sync {
 
     fn change<W: FloatMath, const FMA: bool>(self, gradient: W, first: &mut W, second: &mut W)
     -> W;
+
+    /// The learning rate, if the change is just minus that times the gradient. The running values
+    /// are then neither read nor written.
+    fn plain_rate(self) -> Option<f64> {
+        None
+    }
 }
 
 /// Stochastic gradient descent with momentum.
@@ -30,6 +36,11 @@ impl Descent for Velocity {
         *velocity =
             flushed(velocity.times_plus::<FMA>(W::of(self.momentum), -W::of(self.rate) * g));
         *velocity
+    }
+
+    #[inline(always)]
+    fn plain_rate(self) -> Option<f64> {
+        (self.momentum == 0.0).then_some(self.rate)
     }
 }
 
@@ -119,16 +130,34 @@ impl<T: Float, D: Descent> Vectorize for Update<'_, T, D> {
         let (gradient, first) = (&gradient[..len], &mut first[..len]);
         let second = &mut second[..if D::MOMENTS > 1 { len } else { 0 }];
         let [scale, limit, decay] = [common.scale, common.limit, common.decay].map(T::Wide::of);
+        if let Some(rate) = descent.plain_rate().map(T::Wide::of) {
+            for i in 0..len {
+                let change = -rate * clipped(gradient[i].widen() * scale, limit);
+                parameters[i] = moved::<T, FMA>(parameters[i], decay, change);
+            }
+            return;
+        }
         for i in 0..len {
-            let g = gradient[i].widen() * scale;
-            let g = if g.magnitude() > limit { limit * g.sign() } else { g };
+            let g = clipped(gradient[i].widen() * scale, limit);
             let mut unused = g;
             let second = if D::MOMENTS > 1 { &mut second[i] } else { &mut unused };
             let change = descent.change::<_, FMA>(g, &mut first[i], second);
-            let x = parameters[i].widen();
-            parameters[i] = T::narrow(x.times_plus::<FMA>(-decay, x) + change);
+            parameters[i] = moved::<T, FMA>(parameters[i], decay, change);
         }
     }
+}
+
+/// `g` held within `limit` of zero, in two instructions. A NaN stays one.
+#[inline(always)]
+fn clipped<W: FloatMath>(g: W, limit: W) -> W {
+    let g = if g > limit { limit } else { g };
+    if g < -limit { -limit } else { g }
+}
+
+#[inline(always)]
+fn moved<T: Float, const FMA: bool>(parameter: T, decay: T::Wide, change: T::Wide) -> T {
+    let x = parameter.widen();
+    T::narrow(x.times_plus::<FMA>(-decay, x) + change)
 }
 
 /// The sum of the squares, in f64 so that a gradient which needs clipping does not overflow it.

@@ -27,7 +27,7 @@ pub(super) unsafe fn right<V: Vector>(to: *mut V::Lane, b: &Matrix<'_, V::Lane>)
         } else if b.row_stride == 1 {
             dense_columns::<V>(to, b, width);
         } else {
-            one_by_one(to, b, width, [0, 0]);
+            one_by_one(to, b, width, 0);
         }
     }
 }
@@ -57,7 +57,7 @@ unsafe fn dense_rows<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize) {
                 }
             }
         }
-        one_by_one(to, b, width, [0, panels * width]);
+        one_by_one(to, b, width, panels * width);
     }
 }
 
@@ -65,14 +65,16 @@ unsafe fn dense_rows<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize) {
 #[inline(always)]
 unsafe fn dense_columns<V: Vector>(to: *mut V::Lane, b: Matrix<'_, V::Lane>, width: usize) {
     let block = 16 / size_of::<V::Lane>();
-    let (rows, columns) = (b.rows - b.rows % block, b.columns - b.columns % V::LANES);
+    let columns = if b.rows < block { 0 } else { b.columns - b.columns % V::LANES };
     let (stride, block_stride) = (b.column_stride, b.column_stride.wrapping_mul(block as isize));
     // SAFETY: the vectors cover whole blocks of `b` only, and the rest go one by one.
     unsafe {
         for column in (0..columns).step_by(V::LANES) {
             let from = b.first.offset(column as isize * stride);
             let to = to.add(column / width * width * b.rows + column % width);
-            for row in (0..rows).step_by(block) {
+            for row in (0..b.rows).step_by(block) {
+                // The last block overlaps the one before.
+                let row = row.min(b.rows - block);
                 let (from, to) = (from.add(row), to.add(row * width));
                 let first = V::load_blocks(from, block_stride);
                 let second = V::load_blocks(from.offset(stride), block_stride);
@@ -86,8 +88,7 @@ unsafe fn dense_columns<V: Vector>(to: *mut V::Lane, b: Matrix<'_, V::Lane>, wid
                 }
             }
         }
-        one_by_one(to, b, width, [0, columns]);
-        one_by_one(to, b, width, [rows, 0]);
+        one_by_one(to, b, width, columns);
     }
 }
 
@@ -100,15 +101,15 @@ unsafe fn store_rows<V: Vector>(to: *mut V::Lane, width: usize, rows: [V; 2]) {
     }
 }
 
-/// Packs the elements from `[top, left]` on.
+/// Packs the columns from `left` on.
 #[inline(never)]
-unsafe fn one_by_one<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize, [top, left]: [usize; 2]) {
-    if top == b.rows || left == b.columns {
+unsafe fn one_by_one<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize, left: usize) {
+    if left == b.columns {
         return;
     }
     for start in (left - left % width..b.columns).step_by(width) {
         for column in start.max(left)..b.columns.min(start + width) {
-            for row in top..b.rows {
+            for row in 0..b.rows {
                 // SAFETY: the element exists, and this is its place in the panel at `start`.
                 unsafe {
                     to.add(start * b.rows + row * width + column - start).write(b.get(row, column));
