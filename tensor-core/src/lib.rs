@@ -72,6 +72,8 @@ mod apart;
 mod assert_shape;
 mod axis_vec;
 #[cfg(feature = "alloc")]
+mod buffer;
+#[cfg(feature = "alloc")]
 pub mod data;
 mod element;
 mod error;

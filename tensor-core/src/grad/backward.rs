@@ -1,7 +1,5 @@
 //! The walk from a loss back to its sources.
 
-use alloc::borrow::Cow;
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::rules;
@@ -10,15 +8,16 @@ use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions::Add;
 use crate::kernels::reduce::{self, Sum};
-use crate::kernels::{Isa, Output, map};
+use crate::kernels::{Isa, Output, Strided, map, matmul};
 use crate::record::{Input, Node, Op, Value};
-use crate::tensor::tracking::Recordable;
+use crate::tensor::contents::{Contents, Laid};
 
 /// What the pass knows about one node.
 struct Slot<W: Wide> {
     /// The uses of the node that have yet to give their share.
     waiting: usize,
-    gradient: Option<Box<Array<W>>>,
+    /// It has the sizes of the node's value.
+    gradient: Option<Contents<W>>,
     /// Whether the loss varies with a node that, being an integer, holds no gradient.
     counts: bool,
 }
@@ -31,8 +30,10 @@ struct Slot<W: Wide> {
 pub(super) fn backward<W: Wide>(loss: &Node, sources: usize) -> Result<Vec<Option<Value>>> {
     let unvisited = || Slot::<W> { waiting: 0, gradient: None, counts: false };
     let mut slots = Vec::new();
-    slots.resize_with(sources.max(loss.order + 1), unvisited);
-    let mut ready = alloc::vec![loss];
+    slots.resize_with(loss.order + 1, unvisited);
+    let (mut ready, mut found) = (Vec::with_capacity(8), Vec::new());
+    found.resize_with(sources, || None);
+    ready.push(loss);
     while let Some(node) = ready.pop() {
         for input in tracked_inputs(node) {
             slots[input.order].waiting += 1;
@@ -40,17 +41,20 @@ pub(super) fn backward<W: Wide>(loss: &Node, sources: usize) -> Result<Vec<Optio
         }
     }
 
-    let one = Array::filled("gradient", &loss.value.sizes, W::of(1.0))?;
-    slots[loss.order].gradient = Some(Box::new(one));
+    let one = Contents::build(&loss.value.sizes, &mut |out| _ = out.fill(W::of(1.0)))?;
+    slots[loss.order].gradient = Some(one);
     ready.push(loss);
     while let Some(node) = ready.pop() {
+        let (gradient, counts) = (slots[node.order].gradient.take(), slots[node.order].counts);
         if matches!(node.op, Op::Source) {
+            if let (Some(place), Some(gradient)) = (found.get_mut(node.order), gradient) {
+                *place = Some(gradient.into_value(&node.value.sizes));
+            }
             continue;
         }
-        let (gradient, counts) = (slots[node.order].gradient.take(), slots[node.order].counts);
         let step = &mut Step { node, slots: &mut slots };
         match gradient {
-            Some(gradient) => rules::apply(step, *gradient)?,
+            Some(gradient) => rules::apply(step, gradient)?,
             None if counts => step.pass_through_integers()?,
             None => {}
         }
@@ -59,8 +63,7 @@ pub(super) fn backward<W: Wide>(loss: &Node, sources: usize) -> Result<Vec<Optio
             ready.extend((slots[input.order].waiting == 0).then_some(input));
         }
     }
-    let gradients = slots[..sources].iter().map(|slot| slot.gradient.as_ref());
-    Ok(gradients.map(|gradient| Some(gradient?.parts().value())).collect())
+    Ok(found)
 }
 
 #[inline]
@@ -95,26 +98,47 @@ impl<'a, W: Wide> Step<'a, W> {
         &self.value(operand).sizes
     }
 
-    pub(super) fn operand(&self, operand: usize) -> Cow<'a, Array<W>> {
+    /// The sizes of the result, and so of its gradient.
+    pub(super) fn result_sizes(&self) -> &'a [usize] {
+        &self.node.value.sizes
+    }
+
+    #[inline(always)]
+    pub(super) fn operand(&self, operand: usize) -> Laid<'a, W> {
         floats(self.value(operand))
     }
 
-    pub(super) fn result(&self) -> Cow<'a, Array<W>> {
+    #[inline(always)]
+    pub(super) fn result(&self) -> Laid<'a, W> {
         floats(&self.node.value)
     }
 
     /// Adds to an operand's gradient. Axes along which the operand was broadcast are summed.
     pub(super) fn give(&mut self, operand: usize, gradient: Array<W>) -> Result<()> {
+        self.give_contents(operand, Contents::of(&gradient.parts()), gradient.sizes())
+    }
+
+    /// [`give`](Self::give) for a gradient of these sizes.
+    pub(super) fn give_contents(
+        &mut self,
+        operand: usize,
+        mut gradient: Contents<W>,
+        sizes: &[usize],
+    ) -> Result<()> {
         let Some(slot) = self.slot_of(operand) else { return Ok(()) };
-        let gradient = summed_to(gradient, self.sizes(operand))?;
+        let own = self.sizes(operand);
+        if !own.iter().eq(sizes) {
+            let sum = summed_to(gradient.with(sizes).strided(), own)?;
+            gradient = sum;
+        }
         match &mut self.slots[slot].gradient {
             Some(sum) => map::binary_in_place::<W, Add>(
                 Isa::best(),
-                sum.make_mut(),
-                gradient.strided(),
+                sum.make_mut(own),
+                gradient.with(own).strided(),
                 true,
             ),
-            empty => *empty = Some(Box::new(gradient)),
+            empty => *empty = Some(gradient),
         }
         Ok(())
     }
@@ -125,10 +149,11 @@ impl<'a, W: Wide> Step<'a, W> {
         operand: usize,
         fill: &dyn Fn(&mut Output<'_, W>),
     ) -> Result<()> {
-        match self.wants(operand) {
-            true => self.give(operand, Array::build("gradient", self.sizes(operand), fill)?),
-            false => Ok(()),
+        if !self.wants(operand) {
+            return Ok(());
         }
+        let sizes = self.sizes(operand);
+        self.give_contents(operand, Contents::build(sizes, &mut |out| fill(out))?, sizes)
     }
 
     /// An operand's gradient so far, in row-major order, to add to a part of it. Taking many rows of
@@ -138,7 +163,8 @@ impl<'a, W: Wide> Step<'a, W> {
         if self.slots[slot].gradient.is_none() {
             self.give_with(operand, &|out| _ = out.fill(W::of(0.0)))?;
         }
-        Ok(self.slots[slot].gradient.as_mut().map(|sum| sum.make_mut()))
+        let sizes = self.sizes(operand);
+        Ok(self.slots[slot].gradient.as_mut().map(|sum| sum.make_mut(sizes)))
     }
 
     /// Follows the loss's dependence through integers, to name the operation that lost the gradient.
@@ -171,15 +197,23 @@ impl<'a, W: Wide> Step<'a, W> {
 }
 
 /// `gradient` summed over the axes that a tensor of these sizes was broadcast along.
-fn summed_to<W: Wide>(gradient: Array<W>, sizes: &[usize]) -> Result<Array<W>> {
-    let own = gradient.sizes();
-    if own == sizes {
-        return Ok(gradient);
+fn summed_to<W: Wide>(gradient: Strided<'_, W>, sizes: &[usize]) -> Result<Contents<W>> {
+    const FEW: usize = 128;
+    let own = gradient.sizes;
+    let (added, isa) = (own.len() - sizes.len(), Isa::best());
+    let (rows, columns) = (own[..added].iter().product(), sizes.iter().product());
+    if let Some(data) = gradient.as_slice()
+        && own[added..].iter().eq(sizes)
+        && (1..=FEW).contains(&rows)
+        && (2..=FEW).contains(&columns)
+    {
+        // A small bias. A row of ones times its gradient is done before a reduction is planned.
+        let ones = Strided { data: &[W::of(1.0)], offset: 0, sizes: &[1, rows], strides: &[0, 0] };
+        let strides = &[columns as isize, 1];
+        let all = Strided { data, offset: 0, sizes: &[rows, columns], strides };
+        return Contents::build(sizes, &mut |out| matmul::matmul(isa, out, ones, all, None));
     }
-    let added = own.len() - sizes.len();
     let stretched: AxisVec<bool> =
         (0..own.len()).map(|axis| axis < added || sizes[axis - added] != own[axis]).collect();
-    Array::build("gradient", sizes, |out| {
-        reduce::reduce::<W, Sum>(Isa::best(), out, gradient.strided(), &stretched)
-    })
+    Contents::build(sizes, &mut |out| reduce::reduce::<W, Sum>(isa, out, gradient, &stretched))
 }

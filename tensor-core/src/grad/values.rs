@@ -1,15 +1,14 @@
 //! The recorder's untyped values, as tensors of the type that a backward pass computes in.
 
-use alloc::borrow::Cow;
-
 use half::{bf16, f16};
 
 use crate::axis_vec::AxisVec;
 use crate::element::math::FloatMath;
 use crate::element::{DType, Element, Float};
-use crate::error::Result;
+use crate::error::{Result, or_panic};
 use crate::record::Value;
 use crate::shape::{AnyShape, Shape};
+use crate::tensor::contents::{Contents, Laid};
 use crate::tensor::tracking::Recordable;
 use crate::tensor::{Broadcasted, Tensor};
 
@@ -22,36 +21,46 @@ pub(super) trait Wide: Float<Wide = Self> + FloatMath {}
 impl Wide for f32 {}
 impl Wide for f64 {}
 
-/// The tensor in `value`, which has elements `T`.
-pub(super) fn exactly<T: Element>(value: &Value) -> &Array<T> {
-    value.tensor.downcast_ref().expect("a value has the elements that its dtype names")
+/// The floats in `value`, converted if they are not `W`.
+#[inline(always)]
+pub(super) fn floats<W: Wide>(value: &Value) -> Laid<'_, W> {
+    match value.dtype == W::DTYPE {
+        true => Laid::of(value),
+        false => converted(value).into_laid(&value.sizes),
+    }
 }
 
-/// The floats in `value`, converted if they are not `W`.
-pub(super) fn floats<W: Wide>(value: &Value) -> Cow<'_, Array<W>> {
-    match value.dtype {
-        dtype if dtype == W::DTYPE => Cow::Borrowed(exactly(value)),
-        DType::F16 => Cow::Owned(exactly::<f16>(value).cast()),
-        DType::BF16 => Cow::Owned(exactly::<bf16>(value).cast()),
-        DType::F32 => Cow::Owned(exactly::<f32>(value).cast()),
-        _ => Cow::Owned(exactly::<f64>(value).cast()),
-    }
+#[inline(never)]
+fn converted<W: Wide>(value: &Value) -> Contents<W> {
+    let floats: Array<W> = match value.dtype {
+        DType::F16 => array(Laid::<f16>::of(value)).cast(),
+        DType::BF16 => array(Laid::<bf16>::of(value)).cast(),
+        DType::F32 => array(Laid::<f32>::of(value)).cast(),
+        _ => array(Laid::<f64>::of(value)).cast(),
+    };
+    Contents::of(&floats.parts())
+}
+
+/// `x` as a tensor, for a rule that is written with tensors' operations.
+#[inline(never)]
+pub(super) fn array<T: Element>(x: Laid<'_, T>) -> Array<T> {
+    or_panic(x.tensor())
 }
 
 /// The floats in `value` as a tensor of elements `T`, a float type that the caller cannot name as one.
 pub(super) fn typed<T: Element, S: Shape>(value: &Value) -> Result<Tensor<T, S>> {
     let converted = if value.dtype == T::DTYPE {
-        return exactly::<T>(value).retyped("gradient");
+        return Laid::of(value).tensor();
     } else if const { matches!(T::DTYPE, DType::F16) } {
-        floats::<f32>(value).cast::<f16>().value()
+        array(floats::<f32>(value)).cast::<f16>().value()
     } else if const { matches!(T::DTYPE, DType::BF16) } {
-        floats::<f32>(value).cast::<bf16>().value()
+        array(floats::<f32>(value)).cast::<bf16>().value()
     } else if const { matches!(T::DTYPE, DType::F32) } {
-        floats::<f32>(value).value()
+        converted::<f32>(value).into_value(&value.sizes)
     } else {
-        floats::<f64>(value).value()
+        converted::<f64>(value).into_value(&value.sizes)
     };
-    exactly::<T>(&converted).retyped("gradient")
+    Laid::of(&converted).tensor()
 }
 
 /// `x` broadcast to `sizes`, uncopied.

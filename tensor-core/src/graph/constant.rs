@@ -13,8 +13,7 @@ use crate::axis_vec::AxisVec;
 use crate::element::{ByteString, DType, Element};
 use crate::kernels::Strided;
 use crate::record::Value;
-use crate::shape::AnyShape;
-use crate::tensor::Tensor;
+use crate::tensor::contents::Laid;
 
 /// Two are equal if their bits are, which is how a graph holds each once.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -54,8 +53,7 @@ impl Constant {
     }
 
     fn of<T: Element>(value: &Value, write: fn(&T, &mut Vec<u8>)) -> (Self, AxisVec<usize>) {
-        let tensor: &Tensor<T, AnyShape> =
-            value.tensor.downcast_ref().expect("a value holds a tensor of its dtype");
+        let tensor = Laid::<T>::of(value);
         let Strided { data, offset, sizes, strides } = tensor.strided();
         let mut bytes = Vec::with_capacity(sizes.iter().product::<usize>() * size_of::<T>());
         let (stored, order) = visit(offset, sizes, strides, &mut |at| write(&data[at], &mut bytes));

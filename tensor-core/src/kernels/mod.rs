@@ -5,6 +5,7 @@
 
 pub(crate) mod conv;
 pub(crate) mod copy;
+pub(crate) mod cross_entropy;
 #[cfg(feature = "alloc")]
 pub(crate) mod derivatives;
 pub(crate) mod functions;

@@ -2,6 +2,7 @@
 
 use crate::element::{Element, Float, Integer};
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::cross_entropy::{self, FEW_CLASSES};
 use crate::kernels::{Isa, Output, Strided, reduce};
 use crate::shape::{SameShape, Sealed, Shape};
 use crate::storage::Storage;
@@ -59,12 +60,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         lend!(labels);
         check_labels("cross_entropy", self.sizes(), labels.strided())?;
         let labels = labels.cast::<i64>();
-        let logs = TensorBase::<T, S, K::Owned>::build("cross_entropy", self.sizes(), |out| {
-            reduce::softmax(Isa::best(), out, self.strided(), labels.rank(), true)
-        })?;
-        let mut result = TensorBase::build("cross_entropy", labels.sizes(), |out| {
-            losses(out, logs.strided(), labels.strided())
-        })?;
+        let mut result = if self.sizes()[labels.rank()] <= FEW_CLASSES {
+            TensorBase::build("cross_entropy", labels.sizes(), |out| {
+                cross_entropy::losses(Isa::best(), out, self.strided(), labels.strided())
+            })?
+        } else {
+            let logs = TensorBase::<T, S, K::Owned>::build("cross_entropy", self.sizes(), |out| {
+                reduce::softmax(Isa::best(), out, self.strided(), labels.rank(), true)
+            })?;
+            TensorBase::build("cross_entropy", labels.sizes(), |out| {
+                losses(out, logs.strided(), labels.strided())
+            })?
+        };
         record!(result = Op::CrossEntropy, self, labels);
         Ok(result)
     }

@@ -9,7 +9,6 @@ mod op;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::any::Any;
 use core::ops::Deref;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
@@ -17,6 +16,7 @@ pub(crate) use group::GroupInputs;
 pub(crate) use op::{Extent, Op, Pullback, Size};
 
 use crate::axis_vec::AxisVec;
+use crate::buffer::AnyBuffer;
 use crate::element::DType;
 use crate::shape::DimInfo;
 use crate::sync::Arc;
@@ -113,9 +113,12 @@ impl Recording {
 pub(crate) struct Value {
     pub(crate) dtype: DType,
     pub(crate) sizes: AxisVec<usize>,
-    /// A `Tensor<T, AnyShape>`, which this layer cannot name.
-    pub(crate) tensor: Box<dyn Any + Send + Sync>,
+    pub(crate) buffer: AnyBuffer,
+    pub(crate) placement: Placement,
 }
+
+/// The offset and strides of elements in their buffer, unless they are all of it in row-major order.
+pub(crate) type Placement = Option<Box<(usize, AxisVec<isize>)>>;
 
 /// An operand of a node.
 pub(crate) enum Input {
@@ -207,9 +210,10 @@ impl Deref for Trail {
 impl Drop for Node {
     fn drop(&mut self) {
         let mut pending = core::mem::take(&mut self.inputs);
-        while let Some(input) = pending.pop() {
-            if let Input::Tracked(Trail(node)) = input
-                && let Some(mut node) = Arc::into_inner(node)
+        while let Some(mut input) = pending.pop() {
+            // `Arc::into_inner` would copy the whole node.
+            if let Input::Tracked(Trail(node)) = &mut input
+                && let Some(node) = Arc::get_mut(node)
             {
                 pending.append(&mut node.inputs);
             }

@@ -5,8 +5,6 @@
 #![allow(unsafe_code)]
 
 mod borrowed;
-#[cfg(feature = "alloc")]
-mod buffer;
 mod fixed;
 #[cfg(feature = "alloc")]
 mod in_place;
@@ -18,7 +16,7 @@ mod shared;
 use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
-pub(crate) use buffer::Buffer;
+pub(crate) use crate::buffer::Buffer;
 #[cfg(feature = "alloc")]
 pub(crate) use in_place::InPlace;
 pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_in_place, is_inlined, is_small_tensor};

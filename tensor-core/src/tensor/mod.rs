@@ -4,6 +4,8 @@ mod access;
 pub(crate) mod close;
 mod collect;
 mod compare;
+#[cfg(feature = "alloc")]
+pub(crate) mod contents;
 mod convert;
 pub(crate) mod create;
 mod display;

@@ -1,14 +1,13 @@
 //! A tensor's side of the recorder.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use super::contents::Contents;
 use super::{Tensor, TensorBase};
 use crate::apart::apart;
 use crate::element::{DType, Element};
-use crate::error::or_panic;
 use crate::record::{Escape, Input, Op, Purpose, Session, Trail, Value};
-use crate::shape::{AnyShape, DimInfo, Shape};
+use crate::shape::{DimInfo, Shape};
 use crate::storage::{Parts, Storage};
 
 /// An operand of any element type, as the recorder needs it.
@@ -23,8 +22,7 @@ impl<T: Element> Recordable for Parts<'_, T> {
     }
 
     fn value(&self) -> Value {
-        let tensor = or_panic(Tensor::<T, AnyShape>::share("record", Parts { ..*self }));
-        Value { dtype: T::DTYPE, sizes: self.elements.sizes.into(), tensor: Box::new(tensor) }
+        Contents::of(self).into_value(self.elements.sizes)
     }
 }
 

@@ -38,7 +38,7 @@ pub(super) fn pooling<W: Wide>(
     let images = step.operand(0);
     step.give_with(0, &|out| match max {
         true => pool::max_pool_grad(out, g.strided(), images.strided(), window),
-        false => pool::avg_pool_grad(out, g.strided(), four(images.sizes()), window),
+        false => pool::avg_pool_grad(out, g.strided(), four(images.strided().sizes), window),
     })
 }
 

@@ -13,58 +13,69 @@ use alloc::string::String;
 use super::backward::Step;
 use super::custom;
 use super::region::Region;
-use super::values::{Array, Wide, floats, inverse, permuted};
+use super::values::{Wide, array, floats, inverse, permuted};
 use crate::error::Result;
 use crate::kernels::Isa;
 use crate::kernels::functions::UnaryOp;
 use crate::kernels::reduce::cumsum;
-use crate::record::{Input, Node, Op, Pullback};
-use crate::tensor::tracking::Recordable;
+use crate::record::{Input, Node, Op, Pullback, Value};
+use crate::tensor::contents::Contents;
 
 /// Hands `g`, the gradient of the step's result, on to its operands.
-pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Array<W>) -> Result<()> {
+pub(super) fn apply<W: Wide>(step: &mut Step<'_, W>, g: Contents<W>) -> Result<()> {
+    let sizes = step.result_sizes();
+    let tensor = |g: Contents<W>| array(g.with(sizes));
     match &step.node.op {
         // The classes of a `one_hot` are indices, and so constants.
         Op::Source | Op::StopGradient | Op::OneHot { .. } => Ok(()),
-        Op::Custom(pullback) => pull_back(step, &g, pullback),
+        Op::Custom(pullback) => pull_back(step, &g.into_value(sizes), pullback),
         Op::Unary(UnaryOp::Cast) => elementwise::cast(step, g),
         Op::Unary(op) => elementwise::unary(step, g, *op),
         Op::Binary(op) => elementwise::binary(step, g, *op),
-        Op::Select => elementwise::select(step, &g),
-        Op::MatMul => product::matmul(step, g),
+        Op::Select => elementwise::select(step, &tensor(g)),
+        Op::MatMul if step.sizes(0).len() == 2 && step.sizes(1).len() == 2 => {
+            product::of_matrices(step, g.with(sizes).strided())
+        }
+        Op::MatMul => product::matmul(step, tensor(g)),
         Op::Reduce { op, axes, .. } => reduce::reduction(step, g, *op, axes),
         Op::Cumsum { axis, exclusive, reverse } => step.give_with(0, &|out| {
-            cumsum(Isa::best(), out, g.strided(), *axis, *exclusive, !reverse)
+            cumsum(Isa::best(), out, g.with(sizes).strided(), *axis, *exclusive, !reverse)
         }),
-        Op::Softmax { axis, log } => reduce::softmax(step, g, *axis, *log),
-        Op::CrossEntropy => reduce::cross_entropy(step, g),
+        Op::Softmax { axis, log } => reduce::softmax(step, tensor(g), *axis, *log),
+        Op::CrossEntropy => reduce::cross_entropy(step, g.with(sizes).strided()),
         Op::Reshape { .. } | Op::ExpandDims { .. } | Op::Squeeze { .. } | Op::Flatten { .. } => {
-            step.give(0, g.with_sizes(step.sizes(0))?)
+            step.give_contents(0, g.into_row_major(sizes), step.sizes(0))
         }
-        Op::BroadcastTo | Op::BroadcastLike => step.give(0, g),
-        Op::Slice { items } => layout::part(step, &g, Region::sliced(step.sizes(0), items)?),
+        Op::BroadcastTo | Op::BroadcastLike => step.give_contents(0, g, sizes),
+        Op::Slice { items } => {
+            layout::part(step, &tensor(g), Region::sliced(step.sizes(0), items)?)
+        }
         Op::AssignSlice { items } => {
-            layout::overwrite(step, g, &Region::sliced(step.sizes(0), items)?)
+            layout::overwrite(step, tensor(g), &Region::sliced(step.sizes(0), items)?)
         }
         Op::Split { axis, start, .. } => {
-            let region = Region::whole(step.sizes(0)).narrowed(*axis, *start, g.sizes()[*axis]);
-            layout::part(step, &g, region)
+            let region = Region::whole(step.sizes(0)).narrowed(*axis, *start, sizes[*axis]);
+            layout::part(step, &tensor(g), region)
         }
         Op::Unstack { axis, index } => {
-            layout::part(step, &g, Region::whole(step.sizes(0)).entry(*axis, *index))
+            layout::part(step, &tensor(g), Region::whole(step.sizes(0)).entry(*axis, *index))
         }
-        Op::Stack { axis } | Op::Concat { axis } => layout::join(step, &g, *axis),
-        Op::Reverse { axes } => layout::reverse(step, &g, axes),
-        Op::Tile { multiples } => layout::tile(step, &g, multiples),
-        Op::Pad { before, after, border } => layout::pad(step, g, [before, after], *border),
-        Op::Conv2d { window, depthwise, .. } => image::convolution(step, &g, window, *depthwise),
-        Op::Pool2d { window, max, .. } => image::pooling(step, &g, window, *max),
-        Op::Resize { .. } => image::resizing(step, &g),
-        Op::Permute { order } => step.give(0, permuted(&g, &inverse(order))?),
-        Op::Gather { axis, batch_dims } => scattered::gather(step, g, *axis, *batch_dims),
-        Op::BooleanMask { axis } => scattered::mask(step, g, *axis),
-        Op::Segments { op, links, .. } => scattered::segments(step, g, *op, links),
-        Op::SparseMatMul { indices, sizes } => scattered::sparse_matmul(step, g, indices, *sizes),
+        Op::Stack { axis } | Op::Concat { axis } => layout::join(step, &tensor(g), *axis),
+        Op::Reverse { axes } => layout::reverse(step, &tensor(g), axes),
+        Op::Tile { multiples } => layout::tile(step, &tensor(g), multiples),
+        Op::Pad { before, after, border } => layout::pad(step, tensor(g), [before, after], *border),
+        Op::Conv2d { window, depthwise, .. } => {
+            image::convolution(step, &tensor(g), window, *depthwise)
+        }
+        Op::Pool2d { window, max, .. } => image::pooling(step, &tensor(g), window, *max),
+        Op::Resize { .. } => image::resizing(step, &tensor(g)),
+        Op::Permute { order } => step.give(0, permuted(&tensor(g), &inverse(order))?),
+        Op::Gather { axis, batch_dims } => scattered::gather(step, tensor(g), *axis, *batch_dims),
+        Op::BooleanMask { axis } => scattered::mask(step, tensor(g), *axis),
+        Op::Segments { op, links, .. } => scattered::segments(step, tensor(g), *op, links),
+        Op::SparseMatMul { indices, sizes } => {
+            scattered::sparse_matmul(step, tensor(g), indices, *sizes)
+        }
         // Only a trace records it.
         Op::Shaped { .. } => Err(step.no_gradient()),
         Op::Opaque(_) | Op::ArgExtreme { .. } | Op::ArgWhere | Op::TopK { .. } => {
@@ -90,12 +101,12 @@ pub(super) fn name(node: &Node) -> String {
     }
 }
 
-fn pull_back<W: Wide>(step: &mut Step<'_, W>, g: &Array<W>, pullback: &Pullback) -> Result<()> {
-    let gradients = pullback.0(&g.parts().value())?;
+fn pull_back<W: Wide>(step: &mut Step<'_, W>, g: &Value, pullback: &Pullback) -> Result<()> {
+    let gradients = pullback.0(g)?;
     custom::check(step.node.inputs.iter().map(Input::value), &gradients)?;
     for (operand, gradient) in gradients.iter().enumerate() {
         if step.wants(operand) {
-            step.give(operand, floats(gradient).into_owned())?;
+            step.give(operand, array(floats(gradient)))?;
         } else if gradient.dtype.is_complex() && step.is_tracked(operand) {
             return Err(step.no_gradient());
         }

@@ -1,23 +1,38 @@
 //! The gradient of a matrix product.
 
 use super::super::backward::Step;
-use super::super::values::{Array, Wide};
+use super::super::values::{Array, Wide, array};
 use crate::axis_vec::AxisVec;
 use crate::error::Result;
-use crate::kernels::Strided;
+use crate::kernels::{Isa, Strided, matmul};
 use crate::ops::matmul::product;
 use crate::shape::AnyShape;
 use crate::storage::Shared;
 
+pub(super) fn of_matrices<W: Wide>(step: &mut Step<'_, W>, g: Strided<'_, W>) -> Result<()> {
+    for operand in 0..2 {
+        if step.wants(operand) {
+            let other = step.operand(1 - operand);
+            let x = other.strided();
+            let (sizes, strides) = (&[x.sizes[1], x.sizes[0]], &[x.strides[1], x.strides[0]]);
+            let transposed = Strided { sizes, strides, ..x };
+            let (a, b) = if operand == 0 { (g, transposed) } else { (transposed, g) };
+            step.give_with(operand, &|out| matmul::matmul(Isa::best(), out, a, b, None))?;
+        }
+    }
+    Ok(())
+}
+
+/// For a product with a vector or with batch axes.
 pub(super) fn matmul<W: Wide>(step: &mut Step<'_, W>, mut g: Array<W>) -> Result<()> {
-    let (mut a, mut b) = (step.operand(0), step.operand(1));
+    let (mut a, mut b) = (array(step.operand(0)), array(step.operand(1)));
     let ranks = [a.rank(), b.rank()];
     if ranks[1] == 1 {
-        *b.to_mut() = with_unit_axis(&b, 1)?;
+        b = with_unit_axis(&b, 1)?;
         g = with_unit_axis(&g, g.rank())?;
     }
     if ranks[0] == 1 {
-        *a.to_mut() = with_unit_axis(&a, 0)?;
+        a = with_unit_axis(&a, 0)?;
         g = with_unit_axis(&g, g.rank() - 1)?;
     }
     if step.wants(0) {
@@ -26,7 +41,7 @@ pub(super) fn matmul<W: Wide>(step: &mut Step<'_, W>, mut g: Array<W>) -> Result
     if step.wants(1) {
         if b.rank() == 2 && a.rank() > 2 {
             // One long product, in place of one for each matrix of the batch and then their sum.
-            (*a.to_mut(), g) = (stacked(&a)?, stacked(&g)?);
+            (a, g) = (stacked(&a)?, stacked(&g)?);
         }
         let mut share = multiply(transposed(&a)?.strided(), g.strided())?;
         if ranks[1] == 1 {

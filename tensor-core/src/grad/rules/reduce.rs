@@ -3,30 +3,39 @@
 use alloc::vec::Vec;
 
 use super::super::backward::Step;
-use super::super::values::{Array, Wide, exactly, moved_last, permuted, stretched};
+use super::super::values::{Array, Wide, array, moved_last, permuted};
 use crate::axis_vec::AxisVec;
 use crate::error::Result;
-use crate::kernels::Isa;
+use crate::kernels::cross_entropy::{self, FEW_CLASSES};
 use crate::kernels::reduce::{self, ReduceOp, Sum};
+use crate::kernels::{Isa, Strided, row_major};
+use crate::tensor::contents::{Contents, Laid};
 
 pub(super) fn reduction<W: Wide>(
     step: &mut Step<'_, W>,
-    g: Array<W>,
+    mut g: Contents<W>,
     op: ReduceOp,
     axes: &[bool],
 ) -> Result<()> {
     let sizes = step.sizes(0);
     let count: usize = sizes.iter().zip(axes).filter(|axis| *axis.1).map(|axis| axis.0).product();
-    let mut g = if op == ReduceOp::Mean { g / W::of(count as f64) } else { g };
+    if op == ReduceOp::Mean {
+        let count = W::of(count as f64);
+        g.make_mut(step.result_sizes()).iter_mut().for_each(|g| *g = *g / count);
+    }
     if matches!(op, ReduceOp::Sum | ReduceOp::Mean) {
-        return step.give(0, stretched(&g.with_sizes(&kept(sizes, axes))?, sizes)?);
+        let mut strides = AxisVec::filled(0, sizes.len());
+        row_major(&kept(sizes, axes), &mut strides);
+        strides.iter_mut().zip(axes).filter(|axis| *axis.1).for_each(|axis| *axis.0 = 0);
+        let spread = g.into_row_major(step.result_sizes()).restrided(0, &strides);
+        return step.give_contents(0, spread, sizes);
     }
 
-    let (mut rows, back) = moved_last(&step.operand(0), axes)?;
-    let mut results = step.result().into_owned();
+    let (mut rows, back) = moved_last(&array(step.operand(0)), axes)?;
+    let (g, mut results) = (&*g.make_mut(step.result_sizes()), array(step.result()));
     let each = rows.make_mut().chunks_exact_mut(count.max(1));
     let mut scratch = Vec::new();
-    for ((row, &g), &result) in each.zip(&*g.make_mut()).zip(&*results.make_mut()) {
+    for ((row, &g), &result) in each.zip(g).zip(&*results.make_mut()) {
         row_gradient(op, row, [g, result], &mut scratch);
     }
     step.give(0, permuted(&rows, &back)?)
@@ -78,25 +87,28 @@ pub(super) fn softmax<W: Wide>(
     axis: usize,
     log: bool,
 ) -> Result<()> {
-    let y = step.result();
+    let y = array(step.result());
     let axes: AxisVec<bool> = (0..y.rank()).map(|other| other == axis).collect();
     let total = |x: &Array<W>| {
         Array::<W>::build("gradient", &kept(x.sizes(), &axes), |out| {
             reduce::reduce::<W, Sum>(Isa::best(), out, x.strided(), &axes)
         })
     };
-    let (g, probabilities) = if log { (g, y.exp()) } else { (g * &*y, y.into_owned()) };
+    let (g, probabilities) = if log { (g, y.exp()) } else { (g * &y, y) };
     let spread = probabilities * total(&g)?;
     step.give(0, g - spread)
 }
 
-pub(super) fn cross_entropy<W: Wide>(step: &mut Step<'_, W>, mut g: Array<W>) -> Result<()> {
-    let (logits, mut labels) = (step.operand(0), exactly::<i64>(step.value(1)).clone());
-    let (g, labels, last) = (&*g.make_mut(), &*labels.make_mut(), logits.rank() - 1);
+pub(super) fn cross_entropy<W: Wide>(step: &mut Step<'_, W>, g: Strided<'_, W>) -> Result<()> {
+    let (logits, labels) = (step.operand(0), Laid::<i64>::of(step.value(1)));
+    let (logits, labels, last) = (logits.strided(), labels.strided(), g.sizes.len());
     step.give_with(0, &|out| {
-        reduce::softmax(Isa::best(), out, logits.strided(), last, false);
-        let rows = out.written().chunks_exact_mut(logits.sizes()[last].max(1));
-        for ((row, &g), &label) in rows.zip(g).zip(labels) {
+        if logits.sizes[last] <= FEW_CLASSES {
+            return cross_entropy::gradient(Isa::best(), out, logits, labels, g);
+        }
+        reduce::softmax(Isa::best(), out, logits, last, false);
+        let rows = out.written().chunks_exact_mut(logits.sizes[last]);
+        for ((row, &g), &label) in rows.zip(g.elements()).zip(labels.elements()) {
             row[label as usize] = row[label as usize] - W::of(1.0);
             row.iter_mut().for_each(|x| *x = *x * g);
         }

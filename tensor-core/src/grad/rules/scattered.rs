@@ -3,12 +3,13 @@
 use alloc::vec::Vec;
 
 use super::super::backward::Step;
-use super::super::values::{Array, Wide, exactly};
+use super::super::values::{Array, Wide, array};
 use super::reduce::row_gradient;
 use crate::element::{DType, Integer, cast};
 use crate::error::Result;
 use crate::kernels::reduce::ReduceOp;
 use crate::record::Value;
+use crate::tensor::contents::Laid;
 
 pub(super) fn gather<W: Wide>(
     step: &mut Step<'_, W>,
@@ -17,7 +18,7 @@ pub(super) fn gather<W: Wide>(
     batch_dims: usize,
 ) -> Result<()> {
     fn read<I: Integer>(indices: &Value) -> Vec<usize> {
-        exactly::<I>(indices).strided().elements().map(|&at| cast::<I, u64>(at) as usize).collect()
+        Laid::<I>::of(indices).strided().elements().map(|&at| cast::<I, u64>(at) as usize).collect()
     }
     let read = match step.value(1).dtype {
         DType::I8 => read::<i8>,
@@ -33,7 +34,8 @@ pub(super) fn gather<W: Wide>(
 }
 
 pub(super) fn mask<W: Wide>(step: &mut Step<'_, W>, g: Array<W>, axis: usize) -> Result<()> {
-    let mask = exactly::<bool>(step.value(1)).strided();
+    let mask = Laid::<bool>::of(step.value(1));
+    let mask = mask.strided();
     let picks: Vec<usize> =
         mask.elements().enumerate().filter_map(|(at, &flag)| flag.then_some(at)).collect();
     scatter(step, g, &picks, [0, axis, axis + mask.sizes.len()])
@@ -69,7 +71,7 @@ pub(super) fn segments<W: Wide>(
     op: ReduceOp,
     links: &[(usize, usize)],
 ) -> Result<()> {
-    let (mut x, mut y) = (step.operand(0).into_owned(), step.result().into_owned());
+    let (mut x, mut y) = (array(step.operand(0)), array(step.result()));
     let (g, x, y) = (&*g.make_mut(), &*x.make_mut(), &*y.make_mut());
     let Some(sums) = step.sums(0)? else { return Ok(()) };
     let (mut links, mut row, mut scratch) = (links.to_vec(), Vec::new(), Vec::new());
@@ -91,7 +93,7 @@ pub(super) fn sparse_matmul<W: Wide>(
     indices: &[[i64; 2]],
     [rows, inner, columns]: [usize; 3],
 ) -> Result<()> {
-    let (mut values, mut dense) = (step.operand(0).into_owned(), step.operand(1).into_owned());
+    let (mut values, mut dense) = (array(step.operand(0)), array(step.operand(1)));
     let (g, values, dense) = (&*g.make_mut(), &*values.make_mut(), &*dense.make_mut());
     // For each entry in each matrix of the batch, the rows of `g` and of `dense` that it joins.
     let matrices = 0..g.len().checked_div(rows * columns).unwrap_or(0);

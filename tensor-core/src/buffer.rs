@@ -2,6 +2,7 @@
 //!
 //! An `Arc<[T]>` would do, except that it cannot take over a `Vec` uncopied, align its elements to a
 //! cache line, or report a failed allocation.
+#![allow(unsafe_code)]
 
 use alloc::alloc::{Layout, alloc, dealloc};
 use alloc::boxed::Box;
@@ -25,6 +26,7 @@ struct Header {
 }
 
 /// `len` initialised elements, shared by the header's `owners`.
+#[repr(C)]
 pub struct Buffer<T> {
     header: NonNull<Header>,
     data: NonNull<T>,
@@ -162,6 +164,43 @@ impl<T> Drop for Buffer<T> {
     }
 }
 
+/// A [`Buffer`] of any element type. Unlike a `Box<dyn Any>`, it needs no allocation of its own.
+pub(crate) struct AnyBuffer {
+    buffer: ManuallyDrop<Buffer<u8>>,
+    /// The real element type, and the `release` for it.
+    element: &'static (TypeId, fn(NonNull<Header>, NonNull<u8>, usize)),
+}
+
+impl AnyBuffer {
+    #[inline]
+    pub(crate) fn new<T: Send + Sync + 'static>(buffer: Buffer<T>) -> Self {
+        let Buffer { header, data, len, .. } = *ManuallyDrop::new(buffer);
+        Self {
+            buffer: ManuallyDrop::new(Buffer { header, data: data.cast(), len, owns: PhantomData }),
+            element: const {
+                &(TypeId::of::<T>(), |header, data, len| {
+                    Buffer::<T>::release(header, data.cast(), len)
+                })
+            },
+        }
+    }
+
+    /// Panics if the elements are not `T`s.
+    #[inline]
+    pub(crate) fn typed<T: 'static>(&self) -> &Buffer<T> {
+        assert!(self.element.0 == TypeId::of::<T>());
+        // SAFETY: the fields came from a `Buffer<T>`, and every `Buffer` lays them out alike.
+        unsafe { &*ptr::from_ref(&self.buffer).cast() }
+    }
+}
+
+impl Drop for AnyBuffer {
+    #[inline]
+    fn drop(&mut self) {
+        (self.element.1)(self.buffer.header, self.buffer.data, self.buffer.len);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -180,6 +219,23 @@ mod tests {
             drop(buffer);
             assert_eq!(Arc::strong_count(&token), before - 3);
         }
+    }
+
+    #[test]
+    fn an_untyped_buffer_gives_its_elements_back_and_drops_them() {
+        let token = Arc::new(7);
+        let untyped = AnyBuffer::new(Buffer::from(alloc::vec![token.clone(); 3]));
+        let typed = untyped.typed::<Arc<i32>>().clone();
+        drop(untyped);
+        assert_eq!((*typed.as_slice()[2], Arc::strong_count(&token)), (7, 4));
+        drop(AnyBuffer::new(typed));
+        assert_eq!(Arc::strong_count(&token), 1);
+    }
+
+    #[test]
+    #[should_panic = "TypeId"]
+    fn an_untyped_buffer_refuses_another_type() {
+        AnyBuffer::new(Buffer::from(alloc::vec![1u32])).typed::<f32>();
     }
 
     #[test]
