@@ -1,5 +1,5 @@
 use tensor_core::prelude::*;
-use tensor_core::{map_fn, par_map_fn, try_map_fn};
+use tensor_core::{ErrorKind, map_fn, par_map_fn, try_map_fn, try_par_map_fn};
 
 #[test]
 fn elements_and_axes_go_in_row_major_order() {
@@ -40,4 +40,12 @@ fn map_fn_checks_run_time_sizes() {
     );
     assert!(try_map_fn(&two, |n| Tensor::range(0..n.item())).is_err());
     assert_eq!(map_fn(&none, |n| n + [1, 2]).shape(), [0, 2]);
+}
+
+#[test]
+fn map_fn_refuses_more_empty_rows_than_memory_can_list() {
+    let rows = 1 << (usize::BITS - 5);
+    let x = Tensor::<f32, _>::zeros_of(dims![rows, 0]);
+    assert_eq!(try_map_fn(&x, |row| row).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(try_par_map_fn(&x, |row| row).unwrap_err().kind(), ErrorKind::Limit);
 }

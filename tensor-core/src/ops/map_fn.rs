@@ -1,5 +1,7 @@
 //! A function of each entry of axis 0.
 
+#[cfg(feature = "alloc")]
+use super::split::try_vec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::{At, Dim, DimRepr, Position, SameSize, Shape, ShapeRepr, resolve_axis};
@@ -109,7 +111,7 @@ type Mapped<U, X, V> =
 /// # Panics
 ///
 /// If run-time sizes of the first axes differ, or those of the results, or if there are no rows and
-/// the results' type leaves a size open.
+/// the results' type leaves a size open, or more rows than memory can list.
 #[doc(alias = "vectorized_map", alias = "apply_along_axis")]
 #[track_caller]
 pub fn map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
@@ -124,7 +126,7 @@ pub fn try_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
     rows: X,
     mut f: impl FnMut(X::Row) -> V,
 ) -> Result<Mapped<U, X, V>> {
-    stack_all((0..rows.count(Private)?).map(|index| f(rows.row(index, Private)).into_tensor()))
+    stack_all(rows.count(Private)?, |index| f(rows.row(index, Private)).into_tensor())
 }
 
 /// [`map_fn`] on several threads, if the `parallel` feature is on. The results keep their order.
@@ -153,30 +155,32 @@ pub fn try_par_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
     rows: X,
     f: impl Fn(X::Row) -> V + Sync,
 ) -> Result<Mapped<U, X, V>> {
-    let mut results = alloc::vec![None; rows.count(Private)?];
+    let mut results = try_vec("map_fn", rows.count(Private)?, |_| Ok(None))?;
     crate::kernels::parallel::for_each_chunk(&mut results, 1, &|index, place| {
         place[0] = Some(f(rows.row(index, Private)).into_tensor());
     });
-    stack_all(results.into_iter().flatten())
+    stack_all(results.len(), |index| results[index].take().expect("every row was mapped"))
 }
 
 #[cfg(feature = "alloc")]
 fn stack_all<U: Element, S: Shape, K: Storage, R: Shape>(
-    results: impl Iterator<Item = TensorBase<U, S, K>>,
+    count: usize,
+    mut result: impl FnMut(usize) -> TensorBase<U, S, K>,
 ) -> Result<Tensor<U, R>> {
-    let results: alloc::vec::Vec<_> = results.collect();
-    let parts: alloc::vec::Vec<_> = results.iter().map(TensorBase::parts).collect();
+    let results = try_vec("map_fn", count, |index| Ok(result(index)))?;
+    let parts = try_vec("map_fn", count, |index| Ok(results[index].parts()))?;
     super::join::stacked(&parts, S::DIMS, 0)
 }
 
 /// With no list to keep the results in, each is copied as it comes. `R` can only be static here.
 #[cfg(not(feature = "alloc"))]
 fn stack_all<U: Element, S: Shape, K: Storage, R: Shape>(
-    results: impl Iterator<Item = TensorBase<U, S, K>>,
+    count: usize,
+    mut result: impl FnMut(usize) -> TensorBase<U, S, K>,
 ) -> Result<Tensor<U, R>> {
     use crate::kernels::{Isa, copy};
 
     Tensor::build("map_fn", R::SIZES, |out| {
-        results.for_each(|result| copy::copy(Isa::best(), out, result.strided()));
+        (0..count).for_each(|index| copy::copy(Isa::best(), out, result(index).strided()));
     })
 }
