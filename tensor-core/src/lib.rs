@@ -184,6 +184,9 @@ pub use variable::Variable;
 /// re-export.
 pub use tensor_core_macros::function;
 
+#[doc(hidden)]
+pub use element::op;
+
 // rustc prints a type without its path only if its name is unique, and `core` has a `Const` and a
 // `Named` of its own. With these aliases an error shows `Size<3>` for `tensor_core::Const<3>`.
 #[doc(hidden)]

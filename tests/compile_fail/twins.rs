@@ -57,6 +57,8 @@ twins! {
     broadcast_two_axes
     broadcast_without_keep
     cast_of_strings
+    clip_by_a_maximum_of_another_shape
+    clip_floats_by_integers
     concat_as_another_size
     concat_axis_out_of_range
     concat_of_two_dtypes
@@ -85,10 +87,14 @@ twins! {
     gradient_of_a_loss_that_is_not_a_scalar
     inline_from_a_none_axis
     inline_of_run_time_sizes
+    inline_reshaped_to_a_none_axis
     inline_with_a_none_axis
     into_shape_that_can_fail
+    item_in_generic_code
     item_of_several_elements
     labels_that_do_not_match_the_logits
+    last_axis_of_a_scalar
+    layer_norm_of_another_width
     literal_above_rank_six
     logic_on_numbers
     malformed_assert_close
@@ -113,11 +119,16 @@ twins! {
     matmul_in_a_function
     matmul_inner_sizes
     matmul_inner_sizes_of_batches
+    matmul_of_bools
     matmul_of_two_dtypes
     matmul_whose_result_is_used_again
     matmul_with_a_vector
     named_dims_mixed_up
     named_square_matrix_transposed
+    narrow_axis_out_of_range
+    narrow_in_generic_code
+    narrow_to_more_than_there_is
+    one_hot_labels_as_class_numbers
     one_hot_of_a_negative_depth
     operands_of_two_dtypes
     order_of_complex_numbers
@@ -131,6 +142,7 @@ twins! {
     pool_as_another_shape
     pool_larger_than_the_image
     pool_of_a_matrix
+    pow_of_bools
     ragged_literal
     ragged_literal_of_uneven_depth
     readme
@@ -146,6 +158,7 @@ twins! {
     reshape_to_a_negative_size
     reshape_two_inferred_sizes
     resize_to_no_pixels
+    reverse_axis_out_of_range
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
     shape_above_rank_six
@@ -160,28 +173,38 @@ twins! {
     slice_step_zero
     slice_with_too_many_indices
     slice_with_two_ellipses
+    softmax_of_a_scalar
     softmax_of_integers
     split_as_another_shape
+    split_axis_out_of_range
     split_sizes_as_other_shapes
+    split_sizes_axis_out_of_range
     split_sizes_do_not_add_up
     split_sizes_given_a_count
     split_sizes_leave_less_than_nothing
     split_unevenly
+    sqrt_of_a_generic_number
     sqrt_of_integers
     squeeze_an_axis_that_is_not_one
     stack_axis_out_of_range
     stack_of_two_shapes
     stretch_bound_missing
     stretch_off_the_table
+    sum_of_bools
     targets_that_do_not_match_the_predictions
     tile_a_negative_multiple
     tile_as_another_shape
     tile_off_the_table
     tile_with_too_few_multiples
+    top_k_in_generic_code
+    top_k_of_a_generic_count
+    top_k_of_too_many
     try_into_shape_that_always_fails
     unbatch_of_scalars
+    unstack_axis_as_a_bare_number
     unstack_into_too_few
     variable_assigned_another_shape
+    variance_of_integers
     wrong_argument_shape
     wrong_return_shape
     wrong_return_shape_in_a_function

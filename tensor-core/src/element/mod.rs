@@ -4,6 +4,8 @@ mod cast;
 mod dtype;
 mod impls;
 pub(crate) mod math;
+pub(crate) mod needs;
+pub mod op;
 #[cfg(feature = "alloc")]
 mod string;
 

@@ -1,8 +1,8 @@
 //! Losses and metrics. Each gives the mean over its batch.
 
-use crate::element::{Float, Integer, Real};
+use crate::element::{Real, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::ops::cross_entropy::{LabelsFor, check_labels};
+use crate::ops::cross_entropy::{Label, LabelsFor, check_labels};
 use crate::shape::{AnyShape, Axes, Last, SameShape, Shape};
 use crate::storage::Storage;
 use crate::tensor::{Tensor, TensorBase};
@@ -41,7 +41,7 @@ macro_rules! losses {
         ///
         /// If run-time sizes differ.
         #[track_caller]
-        pub fn $name<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
+        pub fn $name<T: needs::Float<op::$name>, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Tensor<T, ()> {
@@ -49,7 +49,7 @@ macro_rules! losses {
         }
 
         #[doc = concat!("[`", stringify!($name), "`] with its error returned.")]
-        pub fn $try_name<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
+        pub fn $try_name<T: needs::Float<op::$name>, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Result<Tensor<T, ()>> {
@@ -115,23 +115,25 @@ losses! {
 /// If there is not one label for each row, or a label is not one of the classes.
 #[doc(alias = "sparse_categorical_crossentropy")]
 #[track_caller]
-pub fn sparse_cross_entropy<T: Float, S: Shape, K: Storage, I: Integer, R, L: Storage>(
+pub fn sparse_cross_entropy<T, S: Shape, K: Storage, I, R: Shape, L: Storage>(
     logits: &TensorBase<T, S, K>,
     labels: &TensorBase<I, R, L>,
 ) -> Tensor<T, ()>
 where
-    R: Shape + LabelsFor<S>,
+    T: needs::Float<op::sparse_cross_entropy>,
+    I: Label<R, Output: LabelsFor<S>>,
 {
     or_panic(try_sparse_cross_entropy(logits, labels))
 }
 
 /// [`sparse_cross_entropy`] with its error returned.
-pub fn try_sparse_cross_entropy<T: Float, S: Shape, K: Storage, I: Integer, R, L: Storage>(
+pub fn try_sparse_cross_entropy<T, S: Shape, K: Storage, I, R: Shape, L: Storage>(
     logits: &TensorBase<T, S, K>,
     labels: &TensorBase<I, R, L>,
 ) -> Result<Tensor<T, ()>>
 where
-    R: Shape + LabelsFor<S>,
+    T: needs::Float<op::sparse_cross_entropy>,
+    I: Label<R, Output: LabelsFor<S>>,
 {
     Ok(logits.to_tensor().try_sparse_softmax_cross_entropy(labels)?.mean(..))
 }
@@ -148,20 +150,23 @@ where
 ///
 /// If there is not one label for each row, or a label is not one of the classes.
 #[track_caller]
-pub fn accuracy<T: Real, S: Shape, K: Storage, I: Integer, R: Shape + LabelsFor<S>, L: Storage>(
+pub fn accuracy<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
     scores: &TensorBase<T, S, K>,
     labels: &TensorBase<I, R, L>,
-) -> Tensor<f32, ()> {
+) -> Tensor<f32, ()>
+where
+    I: Label<R, Output: LabelsFor<S>>,
+{
     or_panic(try_accuracy(scores, labels))
 }
 
 /// [`accuracy`] with its error returned.
-pub fn try_accuracy<T: Real, S: Shape, K: Storage, I: Integer, R, L: Storage>(
+pub fn try_accuracy<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
     scores: &TensorBase<T, S, K>,
     labels: &TensorBase<I, R, L>,
 ) -> Result<Tensor<f32, ()>>
 where
-    R: Shape + LabelsFor<S>,
+    I: Label<R, Output: LabelsFor<S>>,
 {
     check_labels("accuracy", scores.sizes(), labels.strided())?;
     let guesses = open(scores).arg_extreme::<AnyShape>(LAST, true)?;

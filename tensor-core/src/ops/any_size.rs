@@ -1,19 +1,23 @@
 //! The operations that `cargo check` can see through only on the size table.
 
 use super::extreme::assert_not_empty;
-use crate::element::{Element, Real};
+use super::narrow::assert_narrows;
+use super::top_k::{Top, assert_enough};
+use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
+use crate::shape::axis::NarrowAxis;
 use crate::shape::reshape::assert_count;
 use crate::shape::slice::assert_slices;
-use crate::shape::{AxisOf, BroadcastsInto, No, ReshapeAnySize, Sealed, Shape, SliceOf};
+use crate::shape::{AxisOf, BroadcastsInto, IntoDim, No, ReshapeAnySize, Sealed, Shape, SliceOf};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase};
+use crate::tensor::{IntoTensor, TensorBase, assert_single};
 
-/// `reshape`, `slice`, `argmax` and `argmin` for every shape that is not
+/// `reshape`, `slice`, `narrow`, `argmax`, `argmin`, `top_k` and `item` for every shape that is not
 /// [`Concrete`](crate::shape::Concrete): one with a generic dim, or a size off the size table.
 ///
 /// A call falls through to this trait by itself when the prelude is imported. It does the same, and
-/// checks static sizes when the program is built.
+/// checks static sizes when the program is built. To give a concrete shape a generic length or count,
+/// name the trait, as in `AnySize::top_k(&x, Const::<K>)`.
 ///
 /// Such a shape must be known where the call stands. In `let f = |w| x.matmul(w).reshape(..)` it is
 /// not, so give the closure's parameter a type. A closure passed straight to `value_and_grad` or `map`
@@ -28,12 +32,12 @@ pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
     /// See [`TensorBase::try_argmax`].
     fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
     where
-        T: Real;
+        T: needs::Real<op::argmax>;
 
     /// See [`TensorBase::try_argmin`].
     fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
     where
-        T: Real;
+        T: needs::Real<op::argmin>;
 
     /// See [`TensorBase::try_slice`].
     fn try_slice<I: SliceOf<S, No>>(
@@ -70,13 +74,49 @@ pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
     #[track_caller]
     fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
-        T: Real;
+        T: needs::Real<op::argmax>;
 
     /// See [`TensorBase::argmin`].
     #[track_caller]
     fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
-        T: Real;
+        T: needs::Real<op::argmin>;
+
+    /// See [`TensorBase::try_item`].
+    fn try_item(&self) -> Result<T>;
+
+    /// See [`TensorBase::item`].
+    #[must_use]
+    #[track_caller]
+    fn item(&self) -> T;
+
+    /// See [`TensorBase::try_narrow`].
+    fn try_narrow<L: IntoDim, A: NarrowAxis<S>>(
+        &self,
+        start: usize,
+        len: L,
+        axis: A,
+    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>>;
+
+    /// See [`TensorBase::narrow`].
+    #[track_caller]
+    fn narrow<L: IntoDim, A: NarrowAxis<S>>(
+        &self,
+        start: usize,
+        len: L,
+        axis: A,
+    ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>;
+
+    /// See [`TensorBase::try_top_k`].
+    fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
+    where
+        T: needs::Real<op::top_k>;
+
+    /// See [`TensorBase::top_k`].
+    #[track_caller]
+    fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
+    where
+        T: needs::Real<op::top_k>;
 }
 
 impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
@@ -139,7 +179,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     #[inline]
     fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
     where
-        T: Real,
+        T: needs::Real<op::argmax>,
     {
         const { assert_not_empty::<S, A>() };
         self.arg_extreme(axis, true)
@@ -148,7 +188,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     #[inline]
     fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
-        T: Real,
+        T: needs::Real<op::argmax>,
     {
         const { assert_not_empty::<S, A>() };
         or_panic(self.arg_extreme(axis, true))
@@ -157,7 +197,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     #[inline]
     fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
     where
-        T: Real,
+        T: needs::Real<op::argmin>,
     {
         const { assert_not_empty::<S, A>() };
         self.arg_extreme(axis, false)
@@ -166,9 +206,61 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     #[inline]
     fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
-        T: Real,
+        T: needs::Real<op::argmin>,
     {
         const { assert_not_empty::<S, A>() };
         or_panic(self.arg_extreme(axis, false))
+    }
+
+    #[inline]
+    fn try_item(&self) -> Result<T> {
+        const { assert_single::<S>() };
+        self.only_element()
+    }
+
+    #[inline]
+    fn item(&self) -> T {
+        const { assert_single::<S>() };
+        or_panic(self.only_element())
+    }
+
+    #[inline]
+    fn try_narrow<L: IntoDim, A: NarrowAxis<S>>(
+        &self,
+        start: usize,
+        len: L,
+        axis: A,
+    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>> {
+        const { assert_narrows::<S, A, L>() };
+        self.narrowed(start, len, axis)
+    }
+
+    #[inline]
+    fn narrow<L: IntoDim, A: NarrowAxis<S>>(
+        &self,
+        start: usize,
+        len: L,
+        axis: A,
+    ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>> {
+        const { assert_narrows::<S, A, L>() };
+        or_panic(self.narrowed(start, len, axis))
+    }
+
+    #[inline]
+    fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
+    where
+        T: needs::Real<op::top_k>,
+    {
+        const { assert_enough::<S, D>() };
+        self.largest(k)
+    }
+
+    #[inline]
+    fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
+    where
+        T: needs::Real<op::top_k>,
+    {
+        const { assert_enough::<S, D>() };
+        or_panic(self.largest(k))
     }
 }

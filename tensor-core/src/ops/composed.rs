@@ -3,9 +3,10 @@
 use num_complex::Complex;
 
 use super::elementwise::{Combined, Operand, binary, check_target};
-use crate::element::{Element, Float, Fractional, Number, Real};
+use crate::element::{Element, Float, Fractional, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul};
+use crate::shape::compute::Later;
 use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Dim, Dyn, Kept, Sealed, Shape};
 use crate::storage::{Storage, StorageRules};
 use crate::tensor::{IntoTensor, TensorBase, lend};
@@ -45,6 +46,11 @@ quotients! {
     f64: i32, i64, u32, u64;
 }
 
+/// An operand whose shape broadcasts into `S`. As two bounds, it could not be stated on a [`Later`].
+pub trait IntoTensorWithin<T: Element, S>: IntoTensor<T> {}
+
+impl<T: Element, S, X: IntoTensor<T, Shape: BroadcastsInto<S>>> IntoTensorWithin<T, S> for X {}
+
 /// A shape that may have rank 1.
 #[diagnostic::on_unimplemented(
     message = "cannot take an outer product with shape `{Self}`, which is not a vector",
@@ -67,7 +73,7 @@ impl Vector for AnyShape {
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// Each element brought into `min..=max`, which are broadcast. NaN stays NaN, and where `min`
-    /// exceeds `max` it wins.
+    /// exceeds `max` it wins. Each bound is a scalar, a tensor or any other [`IntoTensor`].
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -81,34 +87,34 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "clip_by_value", alias = "clamp")]
     #[inline]
     #[track_caller]
-    pub fn clip<A: IntoTensor<T>, B: IntoTensor<T>>(
+    pub fn clip<A: IntoTensor<T>, B>(
         &self,
         min: A,
         max: B,
-    ) -> TensorBase<T, S, WithBoth<T, K, A, B>>
+    ) -> TensorBase<T, S, WithBoth<T, K, A, Later<A::Shape, B>>>
     where
-        T: Real,
+        T: needs::Real<op::clip>,
         A::Shape: BroadcastsInto<S>,
-        B::Shape: BroadcastsInto<S>,
+        Later<A::Shape, B>: IntoTensorWithin<T, S>,
     {
         or_panic(self.try_clip(min, max))
     }
 
     /// [`clip`](Self::clip) with its error returned.
     #[inline]
-    pub fn try_clip<A: IntoTensor<T>, B: IntoTensor<T>>(
+    pub fn try_clip<A: IntoTensor<T>, B>(
         &self,
         min: A,
         max: B,
-    ) -> Result<TensorBase<T, S, WithBoth<T, K, A, B>>>
+    ) -> Result<TensorBase<T, S, WithBoth<T, K, A, Later<A::Shape, B>>>>
     where
-        T: Real,
+        T: needs::Real<op::clip>,
         A::Shape: BroadcastsInto<S>,
-        B::Shape: BroadcastsInto<S>,
+        Later<A::Shape, B>: IntoTensorWithin<T, S>,
     {
         lend!(min, max);
         check_target::<S, A::Shape>("clip", self.sizes(), min.sizes())?;
-        check_target::<S, B::Shape>("clip", self.sizes(), max.sizes())?;
+        check_target::<S, <B as IntoTensor<T>>::Shape>("clip", self.sizes(), max.sizes())?;
         let mut capped: TensorBase<T, S, WithBoth<T, K, A, B>> =
             binary::<Minimum, T, _, _, _, _, _, _>(
                 Operand::Borrowed(self),
@@ -173,7 +179,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         other: R,
     ) -> TensorBase<T, (D, <R::Shape as Vector>::Dim), K::With<R::Storage>>
     where
-        T: Number,
+        T: needs::Number<op::outer>,
         S: Vector<Dim = D>,
     {
         or_panic(self.try_outer(other))
@@ -186,7 +192,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         other: R,
     ) -> Result<TensorBase<T, (D, <R::Shape as Vector>::Dim), K::With<R::Storage>>>
     where
-        T: Number,
+        T: needs::Number<op::outer>,
         S: Vector<Dim = D>,
     {
         lend!(other);

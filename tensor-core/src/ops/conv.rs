@@ -1,6 +1,6 @@
 //! Convolution of images.
 
-use crate::element::{Element, Float};
+use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::matmul::Epilogue;
 use crate::kernels::window::Window;
@@ -33,7 +33,7 @@ macro_rules! convolutions {
                 window: W,
             ) -> TensorBase<T, W::Output, K::With<F::Storage>>
             where
-                T: Float,
+                T: needs::Float<op::$method>,
             {
                 or_panic(self.convolved::<_, F, _, $depthwise>(filter, window, $check))
             }
@@ -46,7 +46,7 @@ macro_rules! convolutions {
                 window: W,
             ) -> Result<TensorBase<T, W::Output, K::With<F::Storage>>>
             where
-                T: Float,
+                T: needs::Float<op::$method>,
             {
                 self.convolved::<_, F, _, $depthwise>(filter, window, $check)
             }
@@ -67,7 +67,7 @@ macro_rules! convolutions {
                 window: impl Sliding,
             ) -> TensorBase<T, R, K::With<F::Storage>>
             where
-                T: Float,
+                T: needs::Float<op::$method>,
             {
                 or_panic(self.convolved::<_, F, _, $depthwise>(filter, window, $check))
             }
@@ -80,7 +80,7 @@ macro_rules! convolutions {
                 window: impl Sliding,
             ) -> Result<TensorBase<T, R, K::With<F::Storage>>>
             where
-                T: Float,
+                T: needs::Float<op::$method>,
             {
                 self.convolved::<_, F, _, $depthwise>(filter, window, $check)
             }

@@ -1,12 +1,23 @@
 //! The cross-entropy of logits and class labels.
 
-use crate::element::{Element, Float, Integer};
+use crate::element::{Element, Float, Integer, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::cross_entropy::{self, FEW_CLASSES};
 use crate::kernels::{Isa, Output, Strided, reduce};
+use crate::shape::compute::rule;
 use crate::shape::{SameShape, Sealed, Shape};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
+
+rule! {
+    /// The element of class labels. It gives their shape `L`, so that wrong elements are the only error.
+    #[diagnostic::on_unimplemented(
+        message = "a sparse cross-entropy or an accuracy needs integer class labels, not `{Self}`",
+        label = "not class numbers",
+        note = "for one-hot or soft labels, use `nn::cross_entropy`, or take their `argmax(axis![-1])`"
+    )]
+    Label<L>: [Integer] for I -> Shape = L where I: Integer, L: Shape
+}
 
 /// The shape of the class labels for logits of shape `Logits`.
 #[diagnostic::on_unimplemented(
@@ -37,25 +48,29 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If there is not one label for each row, or a label is not one of the classes.
     #[doc(alias = "sparse_softmax_cross_entropy_with_logits")]
     #[track_caller]
-    pub fn sparse_softmax_cross_entropy<I: Integer, R: IntoTensor<I>>(
+    pub fn sparse_softmax_cross_entropy<
+        I: Label<R::Shape, Output: LabelsFor<S>>,
+        R: IntoTensor<I>,
+    >(
         &self,
         labels: R,
     ) -> TensorBase<T, S::WithoutLast, K::With<R::Storage>>
     where
-        T: Float,
-        R::Shape: LabelsFor<S>,
+        T: needs::Float<op::sparse_softmax_cross_entropy>,
     {
         or_panic(self.try_sparse_softmax_cross_entropy(labels))
     }
 
     /// [`sparse_softmax_cross_entropy`](Self::sparse_softmax_cross_entropy) with its error returned.
-    pub fn try_sparse_softmax_cross_entropy<I: Integer, R: IntoTensor<I>>(
+    pub fn try_sparse_softmax_cross_entropy<
+        I: Label<R::Shape, Output: LabelsFor<S>>,
+        R: IntoTensor<I>,
+    >(
         &self,
         labels: R,
     ) -> Result<TensorBase<T, S::WithoutLast, K::With<R::Storage>>>
     where
-        T: Float,
-        R::Shape: LabelsFor<S>,
+        T: needs::Float<op::sparse_softmax_cross_entropy>,
     {
         lend!(labels);
         check_labels("cross_entropy", self.sizes(), labels.strided())?;

@@ -1,9 +1,9 @@
 //! Running sums.
 
-use crate::element::{Element, Number};
+use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
 use crate::kernels::{Isa, reduce};
-use crate::shape::axis::CumsumAxis;
+use crate::shape::axis::{CumsumAxis, Exists};
 use crate::shape::{Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
@@ -31,17 +31,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn cumsum(&self, axis: impl CumsumAxis<S>) -> TensorBase<T, S, K::Owned>
+    pub fn cumsum<A: CumsumAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
     where
-        T: Number,
+        T: needs::Number<op::cumsum>,
     {
+        let () = Exists::<S, A::Dim>::CHECKED;
         or_panic(self.try_cumsum(axis))
     }
 
     /// [`cumsum`](Self::cumsum) with its error returned.
     pub fn try_cumsum(&self, axis: impl CumsumAxis<S>) -> Result<TensorBase<T, S, K::Owned>>
     where
-        T: Number,
+        T: needs::Number<op::cumsum>,
     {
         self.try_cumsum_with(Scan::default(), axis)
     }
@@ -62,7 +63,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn cumsum_with(&self, scan: Scan, axis: impl CumsumAxis<S>) -> TensorBase<T, S, K::Owned>
     where
-        T: Number,
+        T: needs::Number<op::cumsum>,
     {
         or_panic(self.try_cumsum_with(scan, axis))
     }
@@ -74,7 +75,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axis: impl CumsumAxis<S>,
     ) -> Result<TensorBase<T, S, K::Owned>>
     where
-        T: Number,
+        T: needs::Number<op::cumsum>,
     {
         let (x, Scan { exclusive, reverse }) = (self.strided(), scan);
         let axis = resolve_axis("cumsum", axis.position(), x.sizes)?;

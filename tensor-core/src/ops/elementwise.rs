@@ -1,7 +1,7 @@
 //! The eager form of each row of the operation table.
 
 use crate::apart::apart;
-use crate::element::{Divisible, Element, Float, Fractional, Logical, Number, Primitive, Real};
+use crate::element::{Element, Primitive, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn, Cast, UnaryFn};
 use crate::kernels::isa::NATIVE_FMA;
@@ -412,7 +412,7 @@ macro_rules! unary_methods {
             #[inline(always)]
             pub fn cast<U: Primitive>(&self) -> TensorBase<U, S, K::Owned>
             where
-                T: Primitive,
+                T: needs::Primitive<op::cast>,
             {
                 unary::<Cast<U>, T, S, K>(self)
             }
@@ -422,7 +422,7 @@ macro_rules! unary_methods {
                 #[inline(always)]
                 pub fn $method(&self) -> TensorBase<$out, S, K::Owned>
                 where
-                    T: $bound,
+                    T: needs::$bound<op::$method>,
                 {
                     unary::<functions::$op, T, S, K>(self)
                 }
@@ -444,7 +444,7 @@ macro_rules! binary_method {
         #[inline]
         pub fn $try_method<R: IntoTensor<T>>(&self, other: R) -> Result<Combined<$out, T, S, K, R>>
         where
-            T: $bound,
+            T: needs::$bound<op::$try_method>,
             S: Broadcast<R::Shape>,
         {
             operands!(other);
@@ -461,7 +461,7 @@ macro_rules! binary_method {
         #[track_caller]
         pub fn $method<R: IntoTensor<T>>(&self, other: R) -> Combined<$out, T, S, K, R>
         where
-            T: $bound,
+            T: needs::$bound<op::$method>,
             S: Broadcast<R::Shape>,
         {
             operands!(other);

@@ -1,6 +1,6 @@
 //! Where the largest and smallest elements are.
 
-use crate::element::{Element, Real};
+use crate::element::{Element, Real, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{Isa, reduce};
 use crate::shape::axis::{ArgmaxAxis, NonEmpty};
@@ -56,7 +56,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn argmax<A: ArgmaxAxis<S>>(&self, axis: A) -> TensorBase<i64, A::Output, K::Owned>
     where
-        T: Real,
+        T: needs::Real<op::argmax>,
         A::Output: NonEmpty<A, S>,
     {
         or_panic(self.arg_extreme(axis, true))
@@ -69,7 +69,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         axis: A,
     ) -> Result<TensorBase<i64, A::Output, K::Owned>>
     where
-        T: Real,
+        T: needs::Real<op::argmax>,
         A::Output: NonEmpty<A, S>,
     {
         self.arg_extreme(axis, true)
@@ -90,7 +90,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn argmin<A: ArgmaxAxis<S>>(&self, axis: A) -> TensorBase<i64, A::Output, K::Owned>
     where
-        T: Real,
+        T: needs::Real<op::argmin>,
         A::Output: NonEmpty<A, S>,
     {
         or_panic(self.arg_extreme(axis, false))
@@ -103,7 +103,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         axis: A,
     ) -> Result<TensorBase<i64, A::Output, K::Owned>>
     where
-        T: Real,
+        T: needs::Real<op::argmin>,
         A::Output: NonEmpty<A, S>,
     {
         self.arg_extreme(axis, false)

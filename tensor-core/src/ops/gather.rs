@@ -1,6 +1,6 @@
 //! Picking entries by a tensor of indices.
 
-use crate::element::{Element, Integer};
+use crate::element::{Element, Integer, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::gather::gather;
 use crate::kernels::positions::{Axis, Positions};
@@ -26,7 +26,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "take", alias = "index_select", alias = "embedding_lookup")]
     #[inline]
     #[track_caller]
-    pub fn gather<U: Integer, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
+    pub fn gather<U: needs::Index<op::gather>, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
         &self,
         indices: I,
         axis: A,
@@ -36,7 +36,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// [`gather`](Self::gather) with its error returned.
     #[inline]
-    pub fn try_gather<U: Integer, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
+    pub fn try_gather<U: needs::Index<op::gather>, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
         &self,
         indices: I,
         axis: A,
@@ -61,7 +61,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn gather_batched<
-        U: Integer,
+        U: needs::Index<op::gather>,
         I: IntoTensor<U>,
         B: IntoDim,
         A: Gather<S, I::Shape, B::Dim>,
@@ -77,7 +77,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// [`gather_batched`](Self::gather_batched) with its error returned.
     #[inline]
     pub fn try_gather_batched<
-        U: Integer,
+        U: needs::Index<op::gather>,
         I: IntoTensor<U>,
         B: IntoDim,
         A: Gather<S, I::Shape, B::Dim>,
@@ -108,7 +108,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// As `gather` does, or if the result does not have shape `R`.
     #[inline]
     #[track_caller]
-    pub fn gather_as<R: Shape, U: Integer, I: IntoTensor<U>>(
+    pub fn gather_as<R: Shape, U: needs::Index<op::gather>, I: IntoTensor<U>>(
         &self,
         indices: I,
         axis: impl AxisOf<AnyShape>,
@@ -120,7 +120,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// [`gather_as`](Self::gather_as) with its error returned.
     #[inline]
-    pub fn try_gather_as<R: Shape, U: Integer, I: IntoTensor<U>>(
+    pub fn try_gather_as<R: Shape, U: needs::Index<op::gather>, I: IntoTensor<U>>(
         &self,
         indices: I,
         axis: impl AxisOf<AnyShape>,

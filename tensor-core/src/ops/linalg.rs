@@ -1,6 +1,6 @@
 //! Determinants, inverses, linear systems and Cholesky factors of small matrices.
 
-use crate::element::{Element, Float};
+use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::linalg;
 use crate::kernels::small::Flat;
@@ -29,7 +29,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn determinant<R: Shape>(&self) -> TensorBase<T, R, K::Owned>
     where
-        T: Float,
+        T: needs::Float<op::determinant>,
         S: Square<Batch = R>,
     {
         or_panic(self.try_determinant())
@@ -39,7 +39,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn try_determinant<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>>
     where
-        T: Float,
+        T: needs::Float<op::determinant>,
         S: Square<Batch = R>,
     {
         let (batch, n) = square("determinant", self.sizes())?;
@@ -71,7 +71,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         b: B,
     ) -> TensorBase<T, B::Shape, K::With<B::Storage>>
     where
-        T: Float,
+        T: needs::Float<op::solve>,
         S: Square,
     {
         or_panic(self.try_solve(b))
@@ -84,7 +84,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         b: B,
     ) -> Result<TensorBase<T, B::Shape, K::With<B::Storage>>>
     where
-        T: Float,
+        T: needs::Float<op::solve>,
         S: Square,
     {
         lend!(b);
@@ -121,7 +121,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn inverse(&self) -> TensorBase<T, S, K::Owned>
     where
-        T: Float,
+        T: needs::Float<op::inverse>,
         S: Square,
     {
         or_panic(self.try_inverse())
@@ -131,7 +131,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn try_inverse(&self) -> Result<TensorBase<T, S, K::Owned>>
     where
-        T: Float,
+        T: needs::Float<op::inverse>,
         S: Square,
     {
         let mut result = 'found: {
@@ -180,7 +180,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn cholesky(&self) -> TensorBase<T, S, K::Owned>
     where
-        T: Float,
+        T: needs::Float<op::cholesky>,
         S: Square,
     {
         or_panic(self.try_cholesky())
@@ -190,7 +190,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn try_cholesky(&self) -> Result<TensorBase<T, S, K::Owned>>
     where
-        T: Float,
+        T: needs::Float<op::cholesky>,
         S: Square,
     {
         let (_, n) = square("cholesky", self.sizes())?;

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::apart::apart;
 use crate::axis_vec::AxisVec;
-use crate::element::{Element, Number};
+use crate::element::{Element, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::matmul::{self, Epilogue, fixed};
 use crate::kernels::{Isa, Output, Strided};
@@ -37,7 +37,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         other: R,
     ) -> TensorBase<T, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>
     where
-        T: Number,
+        T: needs::Number<op::matmul>,
         S: MatMul<R::Shape>,
     {
         lend!(other);
@@ -51,7 +51,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         other: R,
     ) -> Result<TensorBase<T, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>>
     where
-        T: Number,
+        T: needs::Number<op::matmul>,
         S: MatMul<R::Shape>,
     {
         lend!(other);

@@ -2,12 +2,13 @@
 
 use super::composed::WithBoth;
 use super::elementwise::{Operand, binary};
-use crate::element::{Element, Float, Fractional, Number};
+use crate::element::{Element, Float, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::Sub;
 #[cfg(feature = "alloc")]
 use crate::kernels::functions::{Add, Mul};
 use crate::kernels::{Isa, reduce};
+use crate::shape::axis::Exists;
 use crate::shape::{Axes, AxesOf, AxisOf, Last, SameShape, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, TensorBase, lend};
@@ -26,6 +27,16 @@ pub trait RowOf<S> {}
 #[diagnostic::do_not_recommend]
 impl<R: SameShape<S::Row>, S: Shape> RowOf<S> for R {}
 
+/// The shape of a bias that, like the shape `Gain`, is that of one row of `S`.
+#[diagnostic::on_unimplemented(
+    message = "cannot layer_norm shape `{S}` with a gain of shape `{Gain}` and a bias of shape `{Self}`",
+    note = "the gain and the bias are vectors with the size of the last axis"
+)]
+pub trait RowWith<Gain, S> {}
+
+#[diagnostic::do_not_recommend]
+impl<Bias: RowOf<S>, Gain: RowOf<S>, S> RowWith<Gain, S> for Bias {}
+
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The Euclidean norm over `axes`: the square root of the sum of squared magnitudes.
     ///
@@ -43,8 +54,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn norm<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T::Magnitude, A::Reduced, K::Owned>
     where
-        T: Fractional<Magnitude: Float>,
+        T: needs::Fractional<op::norm, Magnitude: needs::Float<op::norm>>,
     {
+        let () = Exists::<S, A::Only>::CHECKED;
         or_panic(self.try_norm(axes))
     }
 
@@ -55,7 +67,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> Result<TensorBase<T::Magnitude, A::Reduced, K::Owned>>
     where
-        T: Fractional<Magnitude: Float>,
+        T: needs::Fractional<op::norm, Magnitude: needs::Float<op::norm>>,
     {
         Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
             (true, _) => self.cast::<f32>().square().try_sum(axes)?.sqrt().cast(),
@@ -80,8 +92,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn variance<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T::Magnitude, A::Reduced, K::Owned>
     where
-        T: Fractional<Magnitude: Float>,
+        T: needs::Fractional<op::variance, Magnitude: needs::Float<op::variance>>,
     {
+        let () = Exists::<S, A::Only>::CHECKED;
         or_panic(self.try_variance(axes))
     }
 
@@ -92,7 +105,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> Result<TensorBase<T::Magnitude, A::Reduced, K::Owned>>
     where
-        T: Fractional<Magnitude: Float>,
+        T: needs::Fractional<op::variance, Magnitude: needs::Float<op::variance>>,
     {
         Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
             (true, _) => self.cast::<f32>().centered(axes)?.square().try_mean(axes)?.cast(),
@@ -146,9 +159,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         epsilon: f64,
     ) -> TensorBase<T, S, WithBoth<T, K, G, B>>
     where
-        T: Float,
-        G::Shape: RowOf<S>,
-        B::Shape: RowOf<S>,
+        T: needs::Float<op::layer_norm>,
+        B::Shape: RowWith<G::Shape, S>,
     {
         or_panic(self.try_layer_norm(gain, bias, epsilon))
     }
@@ -161,9 +173,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         epsilon: f64,
     ) -> Result<TensorBase<T, S, WithBoth<T, K, G, B>>>
     where
-        T: Float,
-        G::Shape: RowOf<S>,
-        B::Shape: RowOf<S>,
+        T: needs::Float<op::layer_norm>,
+        B::Shape: RowWith<G::Shape, S>,
     {
         const OPERATION: &str = "layer_norm";
         lend!(gain, bias);

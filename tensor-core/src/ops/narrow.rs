@@ -2,14 +2,18 @@
 
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::axis::NarrowAxis;
+use crate::shape::enough::NarrowLength;
 use crate::shape::message::Message;
 #[cfg(feature = "alloc")]
 use crate::shape::slice::SliceItem;
-use crate::shape::{AxisOf, DimRepr, IntoDim, Origins, Shape, Shaping, resolve_axis};
+use crate::shape::{AxisOf, Concrete, DimRepr, IntoDim, Origins, Shape, Shaping, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
-impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+/// These are for sizes on the size table and `None`. Other shapes get them from
+/// [`AnySize`](crate::AnySize).
+impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// `len` positions along `axis`, from `start`. The axis takes the type of `len`, so a static
     /// length stays static at a run-time start. Nothing is copied.
     ///
@@ -26,35 +30,41 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If the positions go past the end, or an axis that is checked at run time is out of range.
     #[inline]
     #[track_caller]
-    pub fn narrow<L: IntoDim, A: AxisOf<S>>(
+    pub fn narrow<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
         len: L,
         axis: A,
-    ) -> TensorBase<T, A::With<L::Dim>, K::Viewed<'_>> {
-        const { assert_narrows::<S, A, L>() };
+    ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>
+    where
+        L::Dim: NarrowLength<A::Size, S>,
+    {
         or_panic(self.narrowed(start, len, axis))
     }
 
     /// [`narrow`](Self::narrow) with its error returned.
     #[inline]
-    pub fn try_narrow<L: IntoDim, A: AxisOf<S>>(
+    pub fn try_narrow<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
         len: L,
         axis: A,
-    ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
-        const { assert_narrows::<S, A, L>() };
+    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>>
+    where
+        L::Dim: NarrowLength<A::Size, S>,
+    {
         self.narrowed(start, len, axis)
     }
+}
 
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
-    fn narrowed<L: IntoDim, A: AxisOf<S>>(
+    pub(super) fn narrowed<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
         len: L,
         axis: A,
-    ) -> Result<TensorBase<T, A::With<L::Dim>, K::Viewed<'_>>> {
+    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>> {
         let (x, len, mut origins) = (self.strided(), len.into_dim(), Origins::default());
         let axis = resolve_axis("narrow", axis.position(), x.sizes)?;
         let len = if start == 0 { origins.take_dim(axis, len) } else { len.raw() };
@@ -94,7 +104,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 #[track_caller]
-const fn assert_narrows<S: Shape, A: AxisOf<S>, L: IntoDim>() {
+pub(super) const fn assert_narrows<S: Shape, A: AxisOf<S>, L: IntoDim>() {
     if let (Some(len), Some(size)) = (L::Dim::INFO.size, A::Dim::INFO.size)
         && len > size
     {

@@ -1,11 +1,11 @@
 //! Class numbers as rows of flags.
 
-use crate::element::{Element, Integer};
+use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
 use crate::shape::new_axis::resolve_new_axis;
 use crate::shape::sizes::sizes_for;
 use crate::shape::{Axes, DimRepr, IntoDim, Last, NewAxis, Shape};
-use crate::storage::Storage;
+use crate::storage::{Room, RoomFor, Storage};
 use crate::tensor::TensorBase;
 #[cfg(feature = "alloc")]
 use crate::tensor::{create::scalar, record};
@@ -30,9 +30,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         depth: D,
     ) -> TensorBase<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K::Owned>
     where
-        T: Integer,
+        T: needs::Integer<op::one_hot>,
         Axes<(Last,)>: NewAxis<S>,
     {
+        let _ = <RoomFor<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K>>::LEN;
         or_panic(self.try_one_hot(depth))
     }
 
@@ -42,7 +43,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         depth: D,
     ) -> Result<TensorBase<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K::Owned>>
     where
-        T: Integer,
+        T: needs::Integer<op::one_hot>,
         Axes<(Last,)>: NewAxis<S>,
     {
         self.try_one_hot_with(depth, 1.0, 0.0, Axes((Last,)))
@@ -70,7 +71,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axis: A,
     ) -> TensorBase<U, A::With<D::Dim>, K::Owned>
     where
-        T: Integer,
+        T: needs::Integer<op::one_hot>,
     {
         or_panic(self.try_one_hot_with(depth, on, off, axis))
     }
@@ -84,7 +85,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axis: A,
     ) -> Result<TensorBase<U, A::With<D::Dim>, K::Owned>>
     where
-        T: Integer,
+        T: needs::Integer<op::one_hot>,
     {
         let (x, depth) = (self.strided(), depth.into_dim().raw());
         let axis = resolve_new_axis("one_hot", axis.position(), x.sizes)?;

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::pad::{self, Border};
 use crate::shape::extend::{assert_pads, assert_tiles};
 use crate::shape::{IntoShape, Multiples, Shape, Widths};
-use crate::storage::Storage;
+use crate::storage::{Room, RoomFor, Storage};
 use crate::tensor::{TensorBase, View, record};
 
 /// What [`pad`](TensorBase::pad) puts around a tensor. The examples add two at each end of `1 2 3`.
@@ -43,6 +43,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         after: A,
         mode: PadMode<T>,
     ) -> TensorBase<T, A::Output, K::Owned> {
+        let _ = <RoomFor<T, A::Output, K>>::LEN;
         or_panic(self.try_pad(before, after, mode))
     }
 
@@ -110,6 +111,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn tile<M: Multiples<S>>(&self, multiples: M) -> TensorBase<T, M::Output, K::Owned> {
+        let _ = <RoomFor<T, M::Output, K>>::LEN;
         or_panic(self.try_tile(multiples))
     }
 

@@ -1,7 +1,7 @@
 //! Pooling of images.
 
 use super::conv::Plan;
-use crate::element::{Element, Float, Real};
+use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
 use crate::kernels::window::Window;
 use crate::kernels::{Isa, Output, Strided, pool};
@@ -37,7 +37,7 @@ macro_rules! pools {
                 window: W,
             ) -> TensorBase<T, W::Output, K::Owned>
             where
-                T: $bound,
+                T: needs::$bound<op::$method>,
             {
                 or_panic(self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel))
             }
@@ -50,7 +50,7 @@ macro_rules! pools {
                 window: W,
             ) -> Result<TensorBase<T, W::Output, K::Owned>>
             where
-                T: $bound,
+                T: needs::$bound<op::$method>,
             {
                 self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel)
             }
@@ -71,7 +71,7 @@ macro_rules! pools {
                 window: impl Sliding<Dilations = Unset>,
             ) -> TensorBase<T, R, K::Owned>
             where
-                T: $bound,
+                T: needs::$bound<op::$method>,
             {
                 or_panic(self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel))
             }
@@ -84,7 +84,7 @@ macro_rules! pools {
                 window: impl Sliding<Dilations = Unset>,
             ) -> Result<TensorBase<T, R, K::Owned>>
             where
-                T: $bound,
+                T: needs::$bound<op::$method>,
             {
                 self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel)
             }

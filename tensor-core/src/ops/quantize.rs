@@ -2,7 +2,7 @@
 
 use super::matmul::{Plan, Static};
 use crate::element::math::Ordered;
-use crate::element::{Element, Float, Integer, cast};
+use crate::element::{Element, cast, needs, op};
 use crate::error::{Result, or_panic};
 use crate::kernels::Isa;
 use crate::kernels::matmul::{self, fixed};
@@ -35,7 +35,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn quantize(&self, scale: T, zero_point: i8) -> TensorBase<i8, S, K::Owned>
     where
-        T: Float,
+        T: needs::Float<op::quantize>,
     {
         let (scale, zero_point) = (scale.widen(), cast::<_, T::Wide>(zero_point));
         self.mapped("quantize", |x: T| cast((x.widen() / scale).round_even() + zero_point))
@@ -51,7 +51,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn dequantize(&self, scale: f32, zero_point: T) -> TensorBase<f32, S, K::Owned>
     where
-        T: Integer,
+        T: needs::Integer<op::dequantize>,
     {
         let zero_point: f32 = cast(zero_point);
         self.mapped("dequantize", |q: T| (cast::<T, f32>(q) - zero_point) * scale)

@@ -1,13 +1,14 @@
 //! Reductions over any set of axes.
 
 use crate::apart::apart;
-use crate::element::{Element, Logical, Number, Real};
+use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
 use crate::kernels::Isa;
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::reduce::{self, Reducer};
+use crate::shape::axis::Exists;
 use crate::shape::{AxesOf, Shape, ShapeRepr};
-use crate::storage::{Storage, is_inlined};
+use crate::storage::{Room, RoomFor, Storage, is_inlined};
 use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -99,8 +100,9 @@ macro_rules! docs {
     };
 }
 
+// The const assertion is an argument, because its error would quote the macro too.
 macro_rules! reduction {
-    ($reducer:ident $method:ident $try_method:ident [$bound:ident] $alias:literal) => {
+    ($reducer:ident $method:ident $try_method:ident [$bound:ident] $alias:literal, $check:expr) => {
         #[doc = docs!($method)]
         #[doc(alias = $alias)]
         ///
@@ -111,17 +113,21 @@ macro_rules! reduction {
         #[track_caller]
         pub fn $method<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
         where
-            T: $bound,
+            T: needs::$bound<op::$method>,
         {
-            or_panic(self.$try_method(axes))
+let _ = <RoomFor<T, A::Reduced, K>>::LEN;
+            let () = $check;
+            or_panic(self.reduce::<reduce::$reducer, A>(axes))
         }
 
         #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
         #[inline]
         pub fn $try_method<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>>
         where
-            T: $bound,
+            T: needs::$bound<op::$method>,
         {
+let _ = <RoomFor<T, A::Reduced, K>>::LEN;
+            let () = $check;
             self.reduce::<reduce::$reducer, A>(axes)
         }
     };
@@ -139,11 +145,11 @@ macro_rules! reduction {
 /// assert_eq!(&x - x.min(axis![-1].keep()), tensor![[0, 1, 2], [0, 1, 2]]);
 /// ```
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    reduction!(Sum sum try_sum [Number] "reduce_sum");
-    reduction!(Mean mean try_mean [Number] "reduce_mean");
-    reduction!(Prod prod try_prod [Number] "reduce_prod");
-    reduction!(Max max try_max [Real] "reduce_max");
-    reduction!(Min min try_min [Real] "reduce_min");
-    reduction!(Any any try_any [Logical] "reduce_any");
-    reduction!(All all try_all [Logical] "reduce_all");
+    reduction!(Sum sum try_sum [Number] "reduce_sum", Exists::<S, A::Only>::CHECKED);
+    reduction!(Mean mean try_mean [Number] "reduce_mean", Exists::<S, A::Only>::CHECKED);
+    reduction!(Prod prod try_prod [Number] "reduce_prod", Exists::<S, A::Only>::CHECKED);
+    reduction!(Max max try_max [Real] "reduce_max", Exists::<S, A::Only>::CHECKED);
+    reduction!(Min min try_min [Real] "reduce_min", Exists::<S, A::Only>::CHECKED);
+    reduction!(Any any try_any [Logical] "reduce_any", Exists::<S, A::Only>::CHECKED);
+    reduction!(All all try_all [Logical] "reduce_all", Exists::<S, A::Only>::CHECKED);
 }

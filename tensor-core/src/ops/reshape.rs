@@ -6,7 +6,7 @@ use crate::kernels::small;
 use crate::kernels::{Isa, Strided, copy, row_major};
 use crate::shape::reshape::{Request, assert_count, resolve, sources_of};
 use crate::shape::{Concrete, Origins, Reshape, Shape, Shaping};
-use crate::storage::{Storage, is_inlined};
+use crate::storage::{Room, RoomFor, Storage, is_inlined};
 use crate::tensor::{Extent, TensorBase, record};
 
 /// These are for sizes on the size table and `None`. Other shapes get them from
@@ -29,6 +29,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[track_caller]
     pub fn reshape<D: Reshape<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
+        let _ = <RoomFor<T, D::Output, K>>::LEN;
         const { assert_count::<S, D::Output>() };
         or_panic(self.reshape_by(dims))
     }
@@ -39,6 +40,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         &self,
         dims: D,
     ) -> Result<TensorBase<T, D::Output, K::Owned>> {
+        let _ = <RoomFor<T, D::Output, K>>::LEN;
         const { assert_count::<S, D::Output>() };
         self.reshape_by(dims)
     }

@@ -1,14 +1,14 @@
 //! Resizing images.
 
 use super::image::height_axis;
-use crate::element::{Element, Real};
+use crate::element::{Element, Real, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{Strided, resize};
 #[cfg(feature = "alloc")]
 use crate::shape::Dyn;
 use crate::shape::message::Message;
 use crate::shape::{Dim, DimRepr, Images, IntoDim, Shape};
-use crate::storage::Storage;
+use crate::storage::{Room, RoomFor, Storage};
 use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -32,9 +32,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         size: (H, W),
     ) -> TensorBase<f32, R, K::Owned>
     where
-        T: Real,
+        T: needs::Real<op::resize>,
         S: Images<Resized<H::Dim, W::Dim> = R>,
     {
+        let _ = <RoomFor<f32, R, K>>::LEN;
         const { assert_has_pixels::<H::Dim, W::Dim>() };
         or_panic(self.resize_to([size.0.into_dim().raw(), size.1.into_dim().raw()]))
     }
@@ -46,9 +47,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         size: (H, W),
     ) -> Result<TensorBase<f32, R, K::Owned>>
     where
-        T: Real,
+        T: needs::Real<op::resize>,
         S: Images<Resized<H::Dim, W::Dim> = R>,
     {
+        let _ = <RoomFor<f32, R, K>>::LEN;
         const { assert_has_pixels::<H::Dim, W::Dim>() };
         self.resize_to([size.0.into_dim().raw(), size.1.into_dim().raw()])
     }

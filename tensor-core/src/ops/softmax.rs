@@ -1,9 +1,9 @@
 //! Softmax along an axis.
 
-use crate::element::{Element, Float};
+use crate::element::{Element, Float, needs, op};
 use crate::error::{Result, or_panic};
 use crate::kernels::{Isa, reduce};
-use crate::shape::axis::SoftmaxAxis;
+use crate::shape::axis::{Exists, SoftmaxAxis};
 use crate::shape::{Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
@@ -21,18 +21,20 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range.
     #[track_caller]
-    pub fn softmax(&self, axis: impl SoftmaxAxis<S>) -> TensorBase<T, S, K::Owned>
+    pub fn softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
     where
-        T: Float,
+        T: needs::Float<op::softmax>,
     {
-        or_panic(self.try_softmax(axis))
+        let () = Exists::<S, A::Dim>::CHECKED;
+        or_panic(self.softmax_along("softmax", axis.position(), false))
     }
 
     /// [`softmax`](Self::softmax) with its error returned.
-    pub fn try_softmax(&self, axis: impl SoftmaxAxis<S>) -> Result<TensorBase<T, S, K::Owned>>
+    pub fn try_softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> Result<TensorBase<T, S, K::Owned>>
     where
-        T: Float,
+        T: needs::Float<op::softmax>,
     {
+        let () = Exists::<S, A::Dim>::CHECKED;
         self.softmax_along("softmax", axis.position(), false)
     }
 
@@ -48,18 +50,20 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range.
     #[track_caller]
-    pub fn log_softmax(&self, axis: impl SoftmaxAxis<S>) -> TensorBase<T, S, K::Owned>
+    pub fn log_softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
     where
-        T: Float,
+        T: needs::Float<op::log_softmax>,
     {
-        or_panic(self.try_log_softmax(axis))
+        let () = Exists::<S, A::Dim>::CHECKED;
+        or_panic(self.softmax_along("log_softmax", axis.position(), true))
     }
 
     /// [`log_softmax`](Self::log_softmax) with its error returned.
-    pub fn try_log_softmax(&self, axis: impl SoftmaxAxis<S>) -> Result<TensorBase<T, S, K::Owned>>
+    pub fn try_log_softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> Result<TensorBase<T, S, K::Owned>>
     where
-        T: Float,
+        T: needs::Float<op::log_softmax>,
     {
+        let () = Exists::<S, A::Dim>::CHECKED;
         self.softmax_along("log_softmax", axis.position(), true)
     }
 

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::record::Extent;
 #[cfg(feature = "alloc")]
 use crate::shape::Dyn;
+use crate::shape::axis::SplitAxis;
 use crate::shape::join::{Repeated, assert_joins};
 use crate::shape::message::Asserted;
 use crate::shape::{AxisOf, Const, EqualParts, Shape, resolve_axis};
@@ -17,7 +18,7 @@ use crate::tensor::{TensorBase, record};
 
 /// The shape of each part when `S` is split along `A` into `N`.
 type Share<S, A, const N: usize> =
-    <A as AxisOf<S>>::With<<<A as AxisOf<S>>::Dim as EqualParts<Const<N>, S>>::Part>;
+    <A as SplitAxis<S>>::Part<<<A as SplitAxis<S>>::Size as EqualParts<Const<N>, S>>::Part>;
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// `N` equal parts along `axis`. A pattern gives `N`. Nothing is copied.
@@ -35,7 +36,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "chunk")]
     #[inline]
     #[track_caller]
-    pub fn split<const N: usize, A: AxisOf<S, Dim: EqualParts<Const<N>, S>>>(
+    pub fn split<const N: usize, A: SplitAxis<S, Size: EqualParts<Const<N>, S>>>(
         &self,
         axis: A,
     ) -> [TensorBase<T, Share<S, A, N>, K::Viewed<'_>>; N] {
@@ -45,7 +46,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// [`split`](Self::split) with its error returned.
     #[inline]
-    pub fn try_split<const N: usize, A: AxisOf<S, Dim: EqualParts<Const<N>, S>>>(
+    pub fn try_split<const N: usize, A: SplitAxis<S, Size: EqualParts<Const<N>, S>>>(
         &self,
         axis: A,
     ) -> Result<[TensorBase<T, Share<S, A, N>, K::Viewed<'_>>; N]> {
@@ -70,7 +71,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[track_caller]
     pub fn split_as<R: Shape, const N: usize>(
         &self,
-        axis: impl AxisOf<S>,
+        axis: impl SplitAxis<S>,
     ) -> [TensorBase<T, R, K::Viewed<'_>>; N] {
         const { assert_splits::<S, _, R, N>() }.about(&axis);
         or_panic(self.equal_parts(axis.position()))
@@ -80,7 +81,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn try_split_as<R: Shape, const N: usize>(
         &self,
-        axis: impl AxisOf<S>,
+        axis: impl SplitAxis<S>,
     ) -> Result<[TensorBase<T, R, K::Viewed<'_>>; N]> {
         const { assert_splits::<S, _, R, N>() }.about(&axis);
         self.equal_parts(axis.position())
@@ -100,21 +101,21 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[cfg(feature = "alloc")]
     #[must_use]
     #[track_caller]
-    pub fn split_vec<A: AxisOf<S>>(
+    pub fn split_vec<A: SplitAxis<S>>(
         &self,
         count: usize,
         axis: A,
-    ) -> Vec<TensorBase<T, A::With<Dyn>, K::Viewed<'_>>> {
+    ) -> Vec<TensorBase<T, A::Part<Dyn>, K::Viewed<'_>>> {
         or_panic(self.try_split_vec(count, axis))
     }
 
     /// [`split_vec`](Self::split_vec) with its error returned.
     #[cfg(feature = "alloc")]
-    pub fn try_split_vec<A: AxisOf<S>>(
+    pub fn try_split_vec<A: SplitAxis<S>>(
         &self,
         count: usize,
         axis: A,
-    ) -> Result<Vec<TensorBase<T, A::With<Dyn>, K::Viewed<'_>>>> {
+    ) -> Result<Vec<TensorBase<T, A::Part<Dyn>, K::Viewed<'_>>>> {
         let axis = resolve_axis("split", axis.position(), self.sizes())?;
         check_divides(self.sizes(), axis, count)?;
         try_vec("split", count, |index| self.equal_part(axis, index, count))

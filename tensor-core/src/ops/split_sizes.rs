@@ -10,17 +10,19 @@ use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 #[cfg(feature = "alloc")]
 use crate::record::Extent;
+use crate::shape::axis::SplitAxis;
 use crate::shape::join::{ShapeList, assert_joins};
 use crate::shape::reshape::Request;
 use crate::shape::split::SizeList;
-use crate::shape::{AxisOf, Origins, PartSizes, Shape, resolve_axis};
 #[cfg(feature = "alloc")]
 use crate::shape::{Dyn, join::Repeated};
+use crate::shape::{Origins, PartSizes, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
 /// The shapes of the parts when `S` is split along `A` into the sizes `D`.
-type Shapes<S, A, D> = <<D as PartSizes<<A as AxisOf<S>>::Dim, S>>::Dims as SizeList>::Shapes<S, A>;
+type Shapes<S, A, D> =
+    <<D as PartSizes<<A as SplitAxis<S>>::Size, S>>::Dims as SizeList>::Shapes<S, A>;
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// Parts of the listed `sizes` along `axis`. One size may be `-1`, for what is left. Nothing is
@@ -42,7 +44,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[must_use]
     #[inline]
     #[track_caller]
-    pub fn split_sizes<A: AxisOf<S>, D: PartSizes<A::Dim, S>>(
+    pub fn split_sizes<A: SplitAxis<S>, D: PartSizes<A::Size, S>>(
         &self,
         sizes: D,
         axis: A,
@@ -55,7 +57,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// [`split_sizes`](Self::split_sizes) with its error returned.
     #[inline]
-    pub fn try_split_sizes<A: AxisOf<S>, D: PartSizes<A::Dim, S>>(
+    pub fn try_split_sizes<A: SplitAxis<S>, D: PartSizes<A::Size, S>>(
         &self,
         sizes: D,
         axis: A,
@@ -85,7 +87,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn split_sizes_as<R: PartShapes>(
         &self,
         sizes: impl Request,
-        axis: impl AxisOf<S>,
+        axis: impl SplitAxis<S>,
     ) -> R::Tensors<T, K::Viewed<'_>> {
         const { assert_joins::<R, S, _>("split") }.about(&axis);
         or_panic(self.listed_parts::<R>(sizes, axis.position()))
@@ -96,7 +98,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn try_split_sizes_as<R: PartShapes>(
         &self,
         sizes: impl Request,
-        axis: impl AxisOf<S>,
+        axis: impl SplitAxis<S>,
     ) -> Result<R::Tensors<T, K::Viewed<'_>>> {
         const { assert_joins::<R, S, _>("split") }.about(&axis);
         self.listed_parts::<R>(sizes, axis.position())

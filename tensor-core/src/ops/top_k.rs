@@ -1,19 +1,22 @@
 //! The largest elements of each row.
 
-use crate::element::{Element, Real};
+use crate::element::{Element, Real, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::gather::top_k;
 use crate::kernels::positions::{Axis, Positions};
+use crate::shape::enough::TopCount;
 use crate::shape::message::Message;
 use crate::shape::sizes::sizes_for;
-use crate::shape::{Axes, AxisOf, DimRepr, IntoDim, Last, Shape, resolve_axis};
-use crate::storage::Storage;
+use crate::shape::{Axes, AxisOf, Concrete, DimRepr, IntoDim, Last, Shape, resolve_axis};
+use crate::storage::{Room, RoomFor, Storage};
 use crate::tensor::{TensorBase, record};
 
 /// The values and the indices.
-type Top<T, S, K> = (TensorBase<T, S, K>, TensorBase<i32, S, K>);
+pub(super) type Top<T, S, K> = (TensorBase<T, S, K>, TensorBase<i32, S, K>);
 
-impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+/// These are for sizes on the size table and `None`. Other shapes get them from
+/// [`AnySize`](crate::AnySize).
+impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// The `k` largest elements along the last axis, the largest first, and their indices. NaN is the
     /// largest, and the earlier of equals comes first.
     ///
@@ -26,29 +29,33 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// # Panics
     ///
-    /// If the axis has fewer than `k` elements. Where both are static, that stops the build.
+    /// If the axis turns out to have fewer than `k` elements at run time.
     #[doc(alias = "topk", alias = "argsort")]
     #[inline]
     #[track_caller]
     pub fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
     where
-        T: Real,
+        T: needs::Real<op::top_k>,
+        D::Dim: TopCount<S::Last, S>,
     {
-        const { assert_enough::<S, D>() };
+        let _ = <RoomFor<T, S::WithLast<D::Dim>, K>>::LEN;
         or_panic(self.largest(k))
     }
 
     /// [`top_k`](Self::top_k) with its error returned.
     pub fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
     where
-        T: Real,
+        T: needs::Real<op::top_k>,
+        D::Dim: TopCount<S::Last, S>,
     {
-        const { assert_enough::<S, D>() };
+        let _ = <RoomFor<T, S::WithLast<D::Dim>, K>>::LEN;
         self.largest(k)
     }
+}
 
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
-    fn largest<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
+    pub(super) fn largest<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
     where
         T: Real,
     {
@@ -77,7 +84,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 #[track_caller]
-const fn assert_enough<S: Shape, D: IntoDim>() {
+pub(super) const fn assert_enough<S: Shape, D: IntoDim>() {
     if let (Some(k), Some(size)) = (D::Dim::INFO.size, S::Last::INFO.size)
         && k > size
     {

@@ -2,6 +2,7 @@
 
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::shape::axes::ReverseAxes;
 use crate::shape::order::Positions;
 use crate::shape::{Axes, AxesOf, Matrices, Permutation, Shape, resolve_axis};
 use crate::storage::Storage;
@@ -103,13 +104,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "flip")]
     #[inline]
     #[track_caller]
-    pub fn reverse(&self, axes: impl AxesOf<S>) -> TensorBase<T, S, K::Viewed<'_>> {
+    pub fn reverse(&self, axes: impl ReverseAxes<S>) -> TensorBase<T, S, K::Viewed<'_>> {
         or_panic(self.try_reverse(axes))
     }
 
     /// [`reverse`](Self::reverse) with its error returned.
     #[inline]
-    pub fn try_reverse(&self, axes: impl AxesOf<S>) -> Result<TensorBase<T, S, K::Viewed<'_>>> {
+    pub fn try_reverse(
+        &self,
+        axes: impl ReverseAxes<S>,
+    ) -> Result<TensorBase<T, S, K::Viewed<'_>>> {
         let mut listed = S::per_axis(self.rank());
         axes.mark("reverse", self.sizes(), &mut listed)?;
         self.reversed("reverse", |axis| listed[axis])

@@ -8,7 +8,8 @@ use super::split::try_array;
 use super::split::try_vec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::shape::{AxisOf, Entries, Shape, resolve_axis};
+use crate::shape::axis::UnstackAxis;
+use crate::shape::{Entries, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::TensorBase;
 
@@ -28,19 +29,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "unbind", alias = "unpack")]
     #[inline]
     #[track_caller]
-    pub fn unstack<const N: usize, A: AxisOf<S, Dim: Entries<N, S>>>(
+    pub fn unstack<const N: usize, A: UnstackAxis<S, Size: Entries<N, S>>>(
         &self,
         axis: A,
-    ) -> [TensorBase<T, A::Without, K::Viewed<'_>>; N] {
+    ) -> [TensorBase<T, A::Entry, K::Viewed<'_>>; N] {
         or_panic(self.try_unstack(axis))
     }
 
     /// [`unstack`](Self::unstack) with its error returned.
     #[inline]
-    pub fn try_unstack<const N: usize, A: AxisOf<S, Dim: Entries<N, S>>>(
+    pub fn try_unstack<const N: usize, A: UnstackAxis<S, Size: Entries<N, S>>>(
         &self,
         axis: A,
-    ) -> Result<[TensorBase<T, A::Without, K::Viewed<'_>>; N]> {
+    ) -> Result<[TensorBase<T, A::Entry, K::Viewed<'_>>; N]> {
         let axis = resolve_axis("unstack", axis.position(), self.sizes())?;
         if self.sizes()[axis] != N {
             let template = "axis {} of shape [] does not have {} entries";
@@ -64,19 +65,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[cfg(feature = "alloc")]
     #[must_use]
     #[track_caller]
-    pub fn unstack_vec<A: AxisOf<S>>(
+    pub fn unstack_vec<A: UnstackAxis<S>>(
         &self,
         axis: A,
-    ) -> Vec<TensorBase<T, A::Without, K::Viewed<'_>>> {
+    ) -> Vec<TensorBase<T, A::Entry, K::Viewed<'_>>> {
         or_panic(self.try_unstack_vec(axis))
     }
 
     /// [`unstack_vec`](Self::unstack_vec) with its error returned.
     #[cfg(feature = "alloc")]
-    pub fn try_unstack_vec<A: AxisOf<S>>(
+    pub fn try_unstack_vec<A: UnstackAxis<S>>(
         &self,
         axis: A,
-    ) -> Result<Vec<TensorBase<T, A::Without, K::Viewed<'_>>>> {
+    ) -> Result<Vec<TensorBase<T, A::Entry, K::Viewed<'_>>>> {
         let axis = resolve_axis("unstack", axis.position(), self.sizes())?;
         if const { <A::Dim as crate::shape::Dim>::SIZE.is_none() } {
             crate::tensor::escape!(self, Size);

@@ -2,6 +2,7 @@
 
 use core::ops::RangeFull;
 
+use super::compute::rule;
 use super::tuple::kept;
 use super::{AnyShape, Dim, Dyn, Kept, Position, Sealed, Shape, ShapeRepr, resolve_axis};
 use crate::error::{Error, ErrorKind, Result};
@@ -34,12 +35,17 @@ impl<L> Axes<L> {
 
 /// Distinct axes of the shape `S`: `..` for all of them, `axis![0, -1]`, or `axis![-1].keep()`.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` does not name distinct axes of shape `{S}`",
+    message = "cannot reduce shape `{S}` over `{Self}`, which is not a list of axes",
+    label = "not a list of axes",
     note = "write `..` for all axes, or list them as in `axis![0]` or `axis![0, -1].keep()`"
 )]
 pub trait AxesOf<S>: Sealed + Copy {
     /// The shape of a reduction over these axes.
     type Reduced: Shape;
+
+    /// The dim of the axis if just one is listed, and otherwise `Dyn`.
+    #[doc(hidden)]
+    type Only: Dim;
 
     /// Whether the axes stay, with size 1.
     #[doc(hidden)]
@@ -63,6 +69,7 @@ macro_rules! axes_of {
         #[diagnostic::do_not_recommend]
         impl<S: Shape, $($generics)*> AxesOf<S> for $axes {
             type Reduced = <$list as AxisList<S>>::$reduced;
+            type Only = <$list as AxisList<S>>::Only;
             const KEEP: bool = $keep;
 
             #[inline(always)]
@@ -84,6 +91,15 @@ axes_of! {
     [] RangeFull, RangeFull, Without, false, |self| self;
 }
 
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot reverse shape `{S}` along `{Self}`",
+        label = "not distinct axes of this shape",
+        note = "write `..` for all axes, or list them as in `axis![0, -1]`; a shape of rank n has 0 to n - 1, also written -n to -1"
+    )]
+    ReverseAxes<S>: [AxesOf<S>] for A -> Shape = S where A: AxesOf<S>, S: Shape
+}
+
 /// What stands inside `axis![]`.
 #[diagnostic::on_unimplemented(
     message = "cannot reduce shape `{S}` over the axes `{Self}`: an axis is out of range",
@@ -93,6 +109,7 @@ axes_of! {
 pub trait AxisList<S>: Copy {
     type Without: Shape;
     type Kept: Shape;
+    type Only: Dim;
 
     fn mark(self, operation: &'static str, sizes: &[usize], flags: &mut [bool]) -> Result<()>;
 }
@@ -121,11 +138,12 @@ fn repeated(operation: &'static str, axis: usize, sizes: &[usize]) -> Error {
 }
 
 macro_rules! lists {
-    ($([$($generics:tt)*] $list:ty => $without:ty, $kept:ty, |$this:ident| $positions:expr $(, where [$($bounds:tt)*])?;)*) => {$(
+    ($([$($generics:tt)*] $list:ty => $without:ty, $kept:ty, $only:ty, |$this:ident| $positions:expr $(, where [$($bounds:tt)*])?;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<S: Shape, $($generics)*> AxisList<S> for $list $(where $($bounds)*)? {
             type Without = $without;
             type Kept = $kept;
+            type Only = $only;
 
             #[inline(always)]
             fn mark($this, operation: &'static str, sizes: &[usize], flags: &mut [bool]) -> Result<()> {
@@ -136,16 +154,17 @@ macro_rules! lists {
 }
 
 lists! {
-    [] () => S, S, |self| &[];
-    [P: Position<S>] (P,) => P::Without, P::Kept, |self| &[self.0.get()];
-    [] &[isize] => AnyShape, AnyShape, |self| self;
-    [const N: usize] [isize; N] => AnyShape, AnyShape, |self| &self;
+    [] () => S, S, Dyn, |self| &[];
+    [P: Position<S>] (P,) => P::Without, P::Kept, P::Dim, |self| &[self.0.get()];
+    [] &[isize] => AnyShape, AnyShape, Dyn, |self| self;
+    [const N: usize] [isize; N] => AnyShape, AnyShape, Dyn, |self| &self;
 }
 
 #[diagnostic::do_not_recommend]
 impl<S: Shape> AxisList<S> for RangeFull {
     type Without = ();
     type Kept = S::AllKept;
+    type Only = Dyn;
 
     #[inline(always)]
     fn mark(self, _: &'static str, _: &[usize], flags: &mut [bool]) -> Result<()> {
@@ -250,7 +269,7 @@ macro_rules! several {
     ($([$($p:ident $at:tt)*])*) => {$(
         lists! {
             [$($p: Position<AnyShape>),*] ($($p,)*)
-                => <Self as DistinctAxes<S>>::Without, <Self as DistinctAxes<S>>::Kept,
+                => <Self as DistinctAxes<S>>::Without, <Self as DistinctAxes<S>>::Kept, Dyn,
                 |self| &[$(self.$at.get()),*], where [Self: DistinctAxes<S>];
         }
     )*};

@@ -1,6 +1,7 @@
 //! One axis of a shape, chosen by position.
 
-use super::compute::rule;
+use super::compute::{Decoy, Never, rule};
+use super::message::Message;
 use super::table::{Count, MayBePositive};
 use super::{AnyShape, Axes, Dim, Dyn, Kept, Sealed, Shape};
 use crate::error::{Error, ErrorKind, Result};
@@ -67,6 +68,22 @@ pub trait Position<S>: Copy {
     fn get(self) -> isize;
 }
 
+/// The axis of shape `S` whose dim is `D`. Generic code may name the last axis of any shape, so only a
+/// build can refuse that of a scalar.
+pub struct Exists<S, D>(S, D);
+
+impl<S: Shape, D: Dim> Exists<S, D> {
+    /// The error names the caller of the first function to use this, so an operation starts with it.
+    pub const CHECKED: () = assert_exists::<S, D>();
+}
+
+#[track_caller]
+const fn assert_exists<S: Shape, D: Dim>() {
+    if matches!((S::RANK, D::SIZE), (Some(0), Some(_))) {
+        Message::new("axis -1 is out of range for shape []: a scalar has no axes").fail();
+    }
+}
+
 #[diagnostic::do_not_recommend]
 impl<S: Shape> Position<S> for Last {
     type Dim = S::Last;
@@ -77,7 +94,7 @@ impl<S: Shape> Position<S> for Last {
 
     #[inline(always)]
     fn get(self) -> isize {
-        const { assert!(!matches!(S::RANK, Some(0)), "axis -1 is out of range for a scalar") };
+        let () = Exists::<S, S::Last>::CHECKED;
         -1
     }
 }
@@ -160,6 +177,46 @@ axis_rules! {
     ArgmaxAxis "cannot take an argmax or argmin of shape `{S}` along `{Self}`" -> <A as AxisOf<S>>::Without;
     CumsumAxis "cannot take a cumsum of shape `{S}` along `{Self}`" -> S;
     SoftmaxAxis "cannot take a softmax of shape `{S}` along `{Self}`" -> S;
+}
+
+/// The same for operations whose signatures need the axis's types. These are repeated under other
+/// names, since each use of `AxisOf`'s own would add its error. [`rule!`] explains the second impl.
+macro_rules! cutting_rules {
+    ($($name:ident $message:tt;)*) => {$(
+        #[diagnostic::on_unimplemented(
+            message = $message,
+            label = "not one axis of this shape",
+            note = "write one axis, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1"
+        )]
+        pub trait $name<S>: AxisOf<S> {
+            type Size: Dim;
+            type Entry: Shape;
+            type Part<D: Dim>: Shape;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<A: AxisOf<S>, S: Shape> $name<S> for A {
+            type Size = A::Dim;
+            type Entry = A::Without;
+            type Part<D: Dim> = A::With<D>;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<A: AxisOf<S>, S> $name<S> for A
+        where
+            Decoy<A>: Never,
+        {
+            type Size = Dyn;
+            type Entry = ();
+            type Part<D: Dim> = ();
+        }
+    )*};
+}
+
+cutting_rules! {
+    NarrowAxis "cannot narrow shape `{S}` along `{Self}`";
+    SplitAxis "cannot split shape `{S}` along `{Self}`";
+    UnstackAxis "cannot unstack shape `{S}` along `{Self}`";
 }
 
 /// What is left of shape `S` without the axis `A`, which is not a static 0.

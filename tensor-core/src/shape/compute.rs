@@ -49,7 +49,7 @@ macro_rules! rule {
         }
     };
 }
-pub(super) use rule;
+pub(crate) use rule;
 
 /// Declares a trait that only passes on what some rules give. An error lists the impls of the trait
 /// that asked for the failing rule, unless that trait has just a blanket impl, as this one does.
@@ -65,6 +65,27 @@ macro_rules! step {
     };
 }
 pub(super) use step;
+
+/// `X`, once the type `First` is known. If a mistake leaves `First` unknown, a bound on this type is
+/// never tried, and so adds no second error.
+pub type Later<First, X> = <X as Follows<First>>::Same;
+
+/// An error underlines the argument whose type comes first in the bound, which this makes `X`.
+pub trait Follows<First> {
+    type Same;
+}
+
+impl<X, First> Follows<First> for X {
+    type Same = <First as Precedes<X>>::Next;
+}
+
+pub trait Precedes<X> {
+    type Next;
+}
+
+impl<First, X> Precedes<X> for First {
+    type Next = X;
+}
 
 pub struct Decoy<X>(X);
 

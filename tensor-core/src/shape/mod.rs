@@ -5,11 +5,12 @@
 //! operations state, and so the names in compile errors. All are sealed.
 
 mod any;
-mod axes;
+pub(crate) mod axes;
 pub(crate) mod axis;
 mod broadcast;
-mod compute;
+pub(crate) mod compute;
 mod dim;
+pub(crate) mod enough;
 pub(crate) mod extend;
 pub(crate) mod flatten;
 pub(crate) mod gather;

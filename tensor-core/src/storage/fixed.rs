@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 use core::slice;
 
 use super::layout::static_row_major;
-use super::{Fixed, Kind, Owner, Parts};
+use super::{Fixed, Kind, Owner, Parts, Room};
 use crate::element::{Element, Repr};
 use crate::error::Result;
 use crate::kernels::Output;
@@ -15,6 +15,7 @@ type Array<T, S> = <S as ShapeRepr>::Array<<T as Repr>::Plain>;
 
 /// The number of `T`s in an `Array<T, S>`. It stops the build unless the array is exactly those,
 /// which every `unsafe` block here relies on.
+#[track_caller]
 const fn len<T: Element, S: Shape>() -> usize {
     let Some(len) = S::LEN else {
         let advice = match cfg!(feature = "alloc") {
@@ -31,10 +32,16 @@ const fn len<T: Element, S: Shape>() -> usize {
 }
 
 /// One constant for all uses, so that a wrong shape is reported once.
-struct Len<T, S>(T, S);
+pub struct Len<T, S>(T, S);
 
-impl<T: Element, S: Shape> Len<T, S> {
-    const VALUE: usize = len::<T, S>();
+impl<T: Element, S: Shape> Room for Len<T, S> {
+    const LEN: usize = len::<T, S>();
+}
+
+/// The compiler adds a note for each use of a constant that failed, so this is the only one here.
+#[inline(always)]
+const fn count<T: Element, S: Shape>() -> usize {
+    Len::<T, S>::LEN
 }
 
 macro_rules! held_as_array {
@@ -45,10 +52,9 @@ macro_rules! held_as_array {
 
             #[inline(always)]
             fn parts<T: Element, S: Shape>(array: &Array<T, S>) -> Parts<'_, T> {
+                let len = count::<T, S>();
                 // SAFETY: the array is `len` initialised `T`s, since `Plain` is `T` when their sizes agree.
-                let data = unsafe {
-                    slice::from_raw_parts((&raw const *array).cast(), Len::<T, S>::VALUE)
-                };
+                let data = unsafe { slice::from_raw_parts((&raw const *array).cast(), len) };
                 static_row_major::<T, S>(data).into()
             }
 
@@ -62,6 +68,8 @@ macro_rules! held_as_array {
         }
 
         impl Owner for $kind {
+            type Room<T: Element, S: Shape> = Len<T, S>;
+
             #[inline(always)]
             fn build<T: Element, S: Shape>(
                 _: &'static str,
@@ -78,7 +86,7 @@ macro_rules! held_as_array {
                 let mut array = MaybeUninit::<Array<T, S>>::uninit();
                 // SAFETY: the array has room for `len` `T`s, and the slots may be uninitialised.
                 let slots = unsafe {
-                    slice::from_raw_parts_mut(array.as_mut_ptr().cast(), Len::<T, S>::VALUE)
+                    slice::from_raw_parts_mut(array.as_mut_ptr().cast(), count::<T, S>())
                 };
                 let mut output = Output::new(slots);
                 fill(&mut output);
@@ -90,7 +98,7 @@ macro_rules! held_as_array {
             #[inline(always)]
             fn make_mut<T: Element, S: Shape>(array: &mut Array<T, S>) -> &mut [T] {
                 // SAFETY: as in `parts`, and the borrow is exclusive.
-                unsafe { slice::from_raw_parts_mut((&raw mut *array).cast(), Len::<T, S>::VALUE) }
+                unsafe { slice::from_raw_parts_mut((&raw mut *array).cast(), count::<T, S>()) }
             }
         }
     };

@@ -84,6 +84,8 @@ pub trait Kind: Sized + 'static {
 
 /// How a storage that owns its elements makes and changes them. `sizes` must fit `S`.
 pub trait Owner: Kind {
+    type Room<T: Element, S: Shape>: Room;
+
     /// The most bytes of a static shape that are held without an allocation.
     const IN_PLACE_BYTES: usize = usize::MAX;
 
@@ -156,3 +158,16 @@ pub(super) fn copied<K: Owner, T: Element, S: Shape>(
         },
     )
 }
+
+/// The elements that a storage holds as an array. The build stops where there can be no such array.
+pub trait Room {
+    const LEN: usize;
+}
+
+impl Room for () {
+    const LEN: usize = 0;
+}
+
+/// The [`Room`] for a result of an operation on storage `K`. An error names the caller of the first
+/// function to use its `LEN`, so an operation whose arguments can leave a size open starts with that.
+pub(crate) type RoomFor<T, S, K> = <<K as super::StorageRules>::Owned as Owner>::Room<T, S>;

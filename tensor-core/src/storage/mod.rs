@@ -19,7 +19,9 @@ use core::marker::PhantomData;
 pub(crate) use crate::buffer::Buffer;
 #[cfg(feature = "alloc")]
 pub(crate) use in_place::InPlace;
-pub(crate) use kind::{Kind, Owner, Parts, Pointer, is_in_place, is_inlined, is_small_tensor};
+pub(crate) use kind::{
+    Kind, Owner, Parts, Pointer, Room, RoomFor, is_in_place, is_inlined, is_small_tensor,
+};
 
 /// The storage of a [`Tensor`](crate::Tensor).
 #[derive(Clone, Copy, Debug)]

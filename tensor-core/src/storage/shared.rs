@@ -107,6 +107,8 @@ fn is_spare<T>(parts: &Parts<'_, T>) -> bool {
 }
 
 impl Owner for Shared {
+    type Room<T: Element, S: Shape> = ();
+
     const IN_PLACE_BYTES: usize = super::in_place::BYTES;
 
     #[inline(always)]

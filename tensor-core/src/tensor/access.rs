@@ -8,8 +8,9 @@ use super::{TensorBase, escape};
 use crate::element::{DType, Element, Primitive};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{Isa, Output, copy};
+use crate::shape::enough::Single;
 use crate::shape::message::Message;
-use crate::shape::{AxisOf, DimRepr, Shape, resolve_axis};
+use crate::shape::{AxisOf, Concrete, DimRepr, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
 
 /// # Asking
@@ -96,33 +97,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         Ok(A::Dim::INFO.size.unwrap_or_else(|| self.shape()[axis]))
     }
 
-    /// The only element.
-    ///
-    /// ```
-    /// # use tensor_core::prelude::*;
-    /// assert_eq!(tensor![1, 2].sum(..).item(), 3);
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If there is not exactly one. Where the shape is static, that stops the build.
-    #[must_use]
     #[inline]
-    #[track_caller]
-    pub fn item(&self) -> T {
-        const { assert_single::<S>() };
-        or_panic(self.only_element())
-    }
-
-    /// [`item`](Self::item) with its error returned.
-    #[inline]
-    pub fn try_item(&self) -> Result<T> {
-        const { assert_single::<S>() };
-        self.only_element()
-    }
-
-    #[inline]
-    fn only_element(&self) -> Result<T> {
+    pub(crate) fn only_element(&self) -> Result<T> {
         match self.as_slice() {
             Some([item]) => Ok(item.clone()),
             _ => Err(Error::new(
@@ -220,8 +196,41 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     }
 }
 
+/// These are for sizes on the size table and `None`. Other shapes get them from
+/// [`AnySize`](crate::AnySize).
+impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
+    /// The only element.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![1, 2].sum(..).item(), 3);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not give exactly one.
+    #[must_use]
+    #[inline]
+    #[track_caller]
+    pub fn item(&self) -> T
+    where
+        S: Single,
+    {
+        or_panic(self.only_element())
+    }
+
+    /// [`item`](Self::item) with its error returned.
+    #[inline]
+    pub fn try_item(&self) -> Result<T>
+    where
+        S: Single,
+    {
+        self.only_element()
+    }
+}
+
 #[track_caller]
-const fn assert_single<S: Shape>() {
+pub(crate) const fn assert_single<S: Shape>() {
     if matches!(S::LEN, Some(0 | 2..)) {
         Message::new("item: shape ")
             .shape(S::DIMS)

@@ -24,6 +24,7 @@ mod witness;
 
 use core::marker::PhantomData;
 
+pub(crate) use access::assert_single;
 pub(crate) use erased::{Erased, erases};
 pub use index::ElementIndex;
 pub use iter::Elements;

@@ -1,5 +1,6 @@
 use tensor_core::prelude::*;
 
 fn main() {
-    let _ = tensor![true, false].sum(..);
+    let x = tensor![[true, false], [false, true]];
+    let _ = &x + &x;
 }

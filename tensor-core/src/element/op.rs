@@ -1,0 +1,26 @@
+//! The names of operations, as types for an error to print.
+//!
+//! rustc leaves out a type's path only if the type is public, so this module is.
+#![allow(non_camel_case_types, missing_docs)]
+
+macro_rules! names {
+    ($($name:ident)*) => {
+        $(pub enum $name {})*
+    };
+}
+
+macro_rules! rows {
+    ($($(#[$doc:meta])* $op:ident $($method:ident)+ [$bound:ident] -> $out:ty { $($columns:tt)* })*) => {
+        names!($($($method)+)*);
+    };
+}
+
+tensor_core_shared::unary_table!(rows);
+tensor_core_shared::binary_table!(rows);
+
+names! {
+    all any argmax argmin avg_pool2d binary_cross_entropy cast cholesky clip conv2d cross_entropy
+    cumsum depthwise_conv2d dequantize determinant gather inverse layer_norm log_softmax matmul max
+    max_pool2d mean mean_squared_error min norm one_hot outer prod quantize resize softmax solve
+    sparse_cross_entropy sparse_softmax_cross_entropy sum top_k variance
+}

@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let (x, rows) = (inline![1, 2, 3, 4], 2);
+    let _ = x.view().reshape(dims![rows, 2]);
+}

@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = Tensor::<i32, shape![2, 2]>::zeros();
+    let _ = x.cast::<f32>().variance(..);
+}
