@@ -39,11 +39,16 @@ class Crate:
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
-    def check_after_edit(self, source: str) -> float:
-        """The least of three checks, each after a change inside the model. The release profile shares its macros."""
-        command = ("check", "--release", "--config", "profile.release.package." + self.folder.name + ".incremental=true")
-        self.seconds(source, *command)
-        return min(self.seconds(source.replace("0.5", f"0.{edit}"), *command) for edit in (6, 7, 8))
+    def check(self, source: str) -> float:
+        """An incremental check. The release profile shares its macros."""
+        incremental = f"profile.release.package.{self.folder.name}.incremental=true"
+        return self.seconds(source, "check", "--release", "--config", incremental)
+
+
+def checks_after_edits(programs: list[tuple[Crate, str]]) -> list[float]:
+    """Each program's shortest check after a change inside the model. They take turns."""
+    rounds = [[crate.check(source.replace("0.5", f"0.{edit}")) for crate, source in programs] for edit in range(50, 66)]
+    return [min(times) for times in zip(*rounds[1:])]
 
 
 def widths(depth: int) -> list[tuple[int, int]]:
@@ -98,7 +103,7 @@ def literal(opening: str) -> str:
 
 
 def report(work: str, ours: float, peer: float, name: str = "dfdx") -> None:
-    print(f"| {work} | {ours:.2f} | {name} {peer:.2f} | {peer / ours:.2f} |", flush=True)
+    print(f"| {work} | {ours:.3g} | {name} {peer:.3g} | {peer / ours:.2f} |", flush=True)
 
 
 def measure(root: Path) -> None:
@@ -114,8 +119,8 @@ def measure(root: Path) -> None:
         sources = our_network(depth), dfdx_network(depth)
         report(f"release build, {depth} layers", ours.seconds(sources[0], *release), dfdx.seconds(sources[1], *release))
     for depth in DEPTHS:
-        sources = our_network(depth), dfdx_network(depth)
-        report(f"check after an edit, {depth} layers", ours.check_after_edit(sources[0]), dfdx.check_after_edit(sources[1]))
+        programs = [(ours, our_network(depth)), (dfdx, dfdx_network(depth))]
+        report(f"check after an edit, {depth} layers", *checks_after_edits(programs))
     tensor, array = (ours.seconds(literal(opening), *release) for opening in ("tensor_core::tensor!", ""))
     report("release build, a literal of 10,000 elements", tensor, array, "plain array")
     print(f"| release build, a function of 200 statements | {ours.seconds(long_function(200), *release):.2f} | | |")

@@ -132,6 +132,7 @@ macro_rules! strings {
             type Slice = Tensor<ByteString, ()>;
             type Lengths = Length<$len>;
 
+            #[inline]
             fn slicer(self, path: &Path<'_>, lengths: &mut Lengths) -> Result<Slicer<Self::Slice>> {
                 listed(self.into_iter().map(ByteString::from), path, lengths)
             }

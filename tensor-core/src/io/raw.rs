@@ -58,6 +58,7 @@ struct Rows {
 
 impl<'a> RawBytes<'a> {
     /// Elements that follow each other with no gap.
+    #[inline]
     pub fn new(bytes: &'a [u8], order: ByteOrder) -> Self {
         Self { bytes, order, row_stride: None }
     }
@@ -65,6 +66,7 @@ impl<'a> RawBytes<'a> {
     /// Sets the number of bytes from the start of one step of the first axis to that of the next.
     /// The last row may come with or without its padding.
     #[doc(alias = "pitch")]
+    #[inline]
     pub fn row_stride(self, bytes: usize) -> Self {
         Self { row_stride: Some(bytes), ..self }
     }
@@ -136,6 +138,7 @@ impl<'a> RawBytes<'a> {
     }
 
     /// Checks the number of bytes against `sizes`.
+    #[inline]
     fn rows(&self, sizes: &[usize], element: usize) -> Result<Rows> {
         checked_len(OPERATION, sizes)?;
         let (&count, row) = sizes.split_first().unwrap_or((&1, &[]));

@@ -1,6 +1,7 @@
 //! The choice of instruction set.
 #![allow(unsafe_code)]
 
+use crate::apart::apart;
 use core::fmt;
 
 /// A family of vector instructions.
@@ -120,15 +121,20 @@ impl Isa {
     /// Runs `kernel` as compiled for this set.
     #[inline]
     pub(crate) fn vectorize<V: Vectorize>(self, kernel: V) -> V::Output {
-        match self.0 {
-            // SAFETY: an `Isa` names only a set that was detected.
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx2 => unsafe { avx2(kernel) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            InstructionSet::Avx512 => unsafe { avx512(kernel) },
-            _ => kernel.run::<NATIVE_FMA>(),
-        }
+        apart(
+            #[inline(always)]
+            move || {
+                match self.0 {
+                    // SAFETY: an `Isa` names only a set that was detected.
+                    #[cfg(target_arch = "x86_64")]
+                    InstructionSet::Avx2 => unsafe { avx2(kernel) },
+                    // SAFETY: as above.
+                    #[cfg(target_arch = "x86_64")]
+                    InstructionSet::Avx512 => unsafe { avx512(kernel) },
+                    _ => kernel.run::<NATIVE_FMA>(),
+                }
+            },
+        )
     }
 }
 

@@ -16,6 +16,13 @@ impl<'a, T> Flat<'a, T> {
         Self { strided, contiguous: strided.as_slice() }
     }
 
+    /// The same for an operand whose data are exactly its elements, in order. That spares the compiler
+    /// a loop which it would have to unroll before any loop around [`get`](Self::get).
+    #[inline(always)]
+    pub(crate) fn whole(strided: Strided<'a, T>) -> Self {
+        Self { strided, contiguous: Some(strided.data) }
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, mut index: usize) -> &'a T {
         if let Some(values) = self.contiguous {
@@ -55,4 +62,24 @@ pub(crate) fn zip<T, U>(
         #[inline(always)]
         |i| f(left.get(i), right.get(i)),
     );
+}
+
+/// The most elements that [`sources`] maps.
+pub(crate) const MAPPED: usize = 64;
+
+/// For each element of a result with sizes `to` and this `len`, its row-major index in an
+/// operand with sizes `from` that is broadcast to those.
+pub(crate) const fn sources(from: &[usize], to: &[usize], len: Option<usize>) -> [u8; MAPPED] {
+    let (mut table, mut index) = ([0; MAPPED], 0);
+    let Some(len @ ..=MAPPED) = len else { return table };
+    while index < len {
+        let (mut rest, mut source, mut stride, mut back) = (index, 0, 1, 1);
+        while back <= from.len() && back <= to.len() {
+            let (own, size) = (from[from.len() - back], to[to.len() - back]);
+            source += if own > 1 { rest % size * stride } else { 0 };
+            (rest, stride, back) = (rest / size, stride * own, back + 1);
+        }
+        (table[index], index) = (source as u8, index + 1);
+    }
+    table
 }

@@ -127,6 +127,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
 /// Stops the build if no tensor of the dims `from` broadcasts to the dims `to`.
 #[track_caller]
+#[inline]
 const fn assert_stretches(from: Option<&[DimInfo]>, to: Option<&[DimInfo]>) {
     let (Some(mut own), Some(mut target)) = (from, to) else { return };
     while let ([own_rest @ .., a], [target_rest @ .., b]) = (own, target) {

@@ -110,11 +110,11 @@ fn unary_as<F: UnaryFn<T>, T: Element, S: Shape, K: Storage, R: Shape>(
         #[inline(always)]
         |out| {
             if const { is_inlined::<S>() } {
-                small::map(
-                    out,
-                    elements,
+                let flat = x.flat();
+                out.extend_with(
+                    out.remaining(),
                     #[inline(always)]
-                    |x| F::apply::<NATIVE_FMA>(x.clone()),
+                    |i| F::apply::<NATIVE_FMA>(flat.get(i).clone()),
                 );
             } else {
                 map::unary::<T, F>(Isa::best(), out, elements);
@@ -171,7 +171,7 @@ pub(crate) fn result_sizes<A: Shape, B: Shape, R: Shape>(
     if const { all_static::<A, B, R>() } {
         sizes.copy_from_slice(R::SIZES);
     } else {
-        apart(|| broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes))?;
+        broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes)?;
     }
     Ok(sizes)
 }
@@ -220,28 +220,44 @@ pub(crate) fn binary<
     a: Operand<'_, TensorBase<T, A, KA>>,
     b: Operand<'_, TensorBase<T, B, KB>>,
 ) -> Result<TensorBase<F::Out, R, K>> {
-    if const { all_static::<A, B, R>() && is_inlined::<R>() && is_in_place::<F::Out, R, K>() } {
-        if const { F::REFUSAL.is_some() } {
-            check_operand::<F, T>(b.strided())?;
-        }
-        let mut result = TensorBase::build_in_place(
-            #[inline(always)]
-            |out| {
-                let (left, right) = (
-                    Broadcasted::<R>::new(a.strided(), R::SIZES.len()),
-                    Broadcasted::<R>::new(b.strided(), R::SIZES.len()),
+    apart(
+        #[inline(always)]
+        move || {
+            if const {
+                all_static::<A, B, R>()
+                    && is_inlined::<R>()
+                    && is_mapped::<A, R>()
+                    && is_mapped::<B, R>()
+                    && is_in_place::<F::Out, R, K>()
+            } {
+                if const { F::REFUSAL.is_some() } {
+                    check_operand::<F, T>(b.strided())?;
+                }
+                let mut result = TensorBase::build_in_place(
+                    #[inline(always)]
+                    |out| {
+                        let (left, right) = (a.flat(), b.flat());
+                        out.extend_with(
+                            out.remaining(),
+                            #[inline(always)]
+                            |i| {
+                                let (a, b) =
+                                    (left.get(source::<A, R>(i)), right.get(source::<B, R>(i)));
+                                F::apply::<NATIVE_FMA>(a.clone(), b.clone())
+                            },
+                        );
+                    },
                 );
-                pairs::<F, T>(out, left.of(a.strided(), R::SIZES), right.of(b.strided(), R::SIZES));
-            },
-        );
-        record!(result = Op::Binary(F::OP), a, b);
-        return Ok(result);
-    }
-    if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
-        return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
-            .map(TensorBase::restored);
-    }
-    binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
+                record!(result = Op::Binary(F::OP), a, b);
+                return Ok(result);
+            }
+            if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
+                return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
+                    .map(TensorBase::restored);
+            }
+            binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
+        },
+    )
 }
 
 /// [`binary`] with its error as a panic.
@@ -351,7 +367,13 @@ fn binary_as<
         #[inline(always)]
         |out| {
             if const { is_inlined::<R>() } {
-                pairs::<F, T>(out, left, right);
+                small::zip(
+                    out,
+                    left,
+                    right,
+                    #[inline(always)]
+                    |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
+                );
             } else {
                 map::binary::<T, F>(Isa::best(), out, left, right);
             }
@@ -361,19 +383,21 @@ fn binary_as<
     Ok(result)
 }
 
+/// Whether [`source`] serves for these static shapes.
+const fn is_mapped<A: Shape, R: Shape>() -> bool {
+    matches!((A::LEN, R::LEN), (Some(own), Some(len)) if own == len || own == 1 || len <= small::MAPPED)
+}
+
+/// The row-major index in shape `A` of element `index` of the shape `R` that it is broadcast to.
 #[inline(always)]
-fn pairs<F: BinaryFn<T>, T: Element>(
-    out: &mut Output<'_, F::Out>,
-    a: Strided<'_, T>,
-    b: Strided<'_, T>,
-) {
-    small::zip(
-        out,
-        a,
-        b,
-        #[inline(always)]
-        |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
-    );
+fn source<A: Shape, R: Shape>(index: usize) -> usize {
+    if const { matches!((A::LEN, R::LEN), (Some(own), Some(len)) if own == len) } {
+        index
+    } else if const { matches!(A::LEN, Some(1)) } {
+        0
+    } else {
+        usize::from(const { &small::sources(A::SIZES, R::SIZES, R::LEN) }[index])
+    }
 }
 
 #[cfg(feature = "alloc")]

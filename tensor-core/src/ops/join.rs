@@ -201,6 +201,7 @@ fn concatenated<T: Element, R: Shape, K: OwnedStorage>(
 
 /// The sizes that an empty list takes from its type, with 0 at `position`.
 #[cold]
+#[inline]
 fn sizes_of_type(
     operation: &'static str,
     dims: Option<&[DimInfo]>,

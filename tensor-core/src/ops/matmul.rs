@@ -2,7 +2,6 @@
 
 use core::marker::PhantomData;
 
-use crate::apart::apart;
 use crate::axis_vec::AxisVec;
 use crate::element::{Element, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
@@ -210,9 +209,7 @@ pub(crate) fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
             (plan.operands(a, b), &plan.result)
         }
     };
-    TensorBase::build("matmul", sizes, |out| {
-        apart(|| matmul::matmul(Isa::best(), out, a, b, epilogue))
-    })
+    TensorBase::build("matmul", sizes, |out| matmul::matmul(Isa::best(), out, a, b, epilogue))
 }
 
 /// The result's sizes if the operands are two matrices that fit, which need no [`Plan`].

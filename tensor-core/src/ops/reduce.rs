@@ -1,6 +1,5 @@
 //! Reductions over any set of axes.
 
-use crate::apart::apart;
 use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
 use crate::kernels::Isa;
@@ -42,7 +41,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                             reduce::reduce_slice::<T, R, NATIVE_FMA>(&values[i * row..][..row])
                         });
                     }
-                    _ => apart(|| reduce::reduce::<T, R>(Isa::best(), out, x, &reduced)),
+                    _ => reduce::reduce::<T, R>(Isa::best(), out, x, &reduced),
                 }
             },
         )?;

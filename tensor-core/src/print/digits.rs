@@ -14,6 +14,7 @@ pub(super) struct Text {
 
 impl Text {
     /// `text` must be short, as 20 digits with a point and an exponent are.
+    #[inline]
     pub(super) fn of(text: fmt::Arguments<'_>) -> Self {
         let mut this = Self { bytes: [0; 40], len: 0 };
         let fits = this.write_fmt(text).is_ok();
@@ -21,12 +22,14 @@ impl Text {
         this
     }
 
+    #[inline]
     pub(super) fn as_str(&self) -> &str {
         core::str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
     }
 }
 
 impl Write for Text {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let place = self.bytes.get_mut(self.len..self.len + text.len()).ok_or(fmt::Error)?;
         place.copy_from_slice(text.as_bytes());
@@ -39,6 +42,7 @@ impl Write for Text {
 pub(super) fn measure(write: impl FnOnce(&mut dyn Write) -> fmt::Result) -> usize {
     struct Counter(usize);
     impl Write for Counter {
+        #[inline]
         fn write_str(&mut self, text: &str) -> fmt::Result {
             self.0 += text.len();
             Ok(())
@@ -50,11 +54,13 @@ pub(super) fn measure(write: impl FnOnce(&mut dyn Write) -> fmt::Result) -> usiz
     counter.0
 }
 
+#[inline]
 pub(super) fn repeat(out: &mut dyn Write, c: char, count: usize) -> fmt::Result {
     (0..count).try_for_each(|_| out.write_char(c))
 }
 
 /// The nearest value to `x` that the float type `dtype` has.
+#[inline]
 pub(super) fn rounded_to(dtype: DType, x: f64) -> f64 {
     match dtype {
         DType::F16 => f16::from_f64(x).to_f64(),
@@ -72,6 +78,7 @@ pub(super) struct Decimal {
 
 impl Decimal {
     /// Reads what `{}` or `{:e}` writes.
+    #[inline]
     fn read(text: fmt::Arguments<'_>) -> Self {
         let text = Text::of(text);
         let (mantissa, exponent) = text.as_str().split_once('e').unwrap_or((text.as_str(), "0"));
@@ -84,11 +91,13 @@ impl Decimal {
     }
 
     /// `x` rounded to `count` digits, at most 17.
+    #[inline]
     pub(super) fn significant(x: f64, count: usize) -> Self {
         Self::read(format_args!("{x:.0$e}", count - 1)).trimmed()
     }
 
     /// `x` rounded to `count` places after the point. It must then have at most 17 digits.
+    #[inline]
     pub(super) fn places(x: f64, count: usize) -> Self {
         Self::read(format_args!("{x:.count$}")).trimmed()
     }
@@ -97,6 +106,7 @@ impl Decimal {
     ///
     /// Rust's own shortest form breaks ties upward where NumPy takes the even digit, and does not
     /// know f16, so it only says where to start.
+    #[inline]
     pub(super) fn shortest(x: f64, dtype: DType) -> Self {
         let fewest = match dtype {
             DType::F16 => 1,
@@ -118,6 +128,7 @@ impl Decimal {
         candidates.find(reads_back).map_or_else(|| Self::significant(x, 17), Self::trimmed)
     }
 
+    #[inline]
     fn trimmed(self) -> Self {
         match self.digits {
             0 => Self { digits: 0, scale: 0 },
@@ -129,31 +140,37 @@ impl Decimal {
     }
 
     /// The number of significant digits.
+    #[inline]
     pub(super) fn count(self) -> usize {
         self.digits.checked_ilog10().unwrap_or(0) as usize + 1
     }
 
     /// The power of ten of the first digit.
+    #[inline]
     pub(super) fn exponent(self) -> i32 {
         self.scale + self.count() as i32 - 1
     }
 
     /// The number of digits after the point.
+    #[inline]
     pub(super) fn decimals(self) -> usize {
         self.scale.min(0).unsigned_abs() as usize
     }
 
     /// The number of digits before the point.
+    #[inline]
     pub(super) fn whole_digits(self) -> usize {
         self.exponent().max(0) as usize + 1
     }
 
     /// This number divided by its power of ten.
+    #[inline]
     pub(super) fn mantissa(self) -> Self {
         Self { scale: self.scale - self.exponent(), ..self }
     }
 
     /// Writes the digits with `decimals` after the point, and `bare` for the point if there are none.
+    #[inline]
     pub(super) fn write(self, out: &mut dyn Write, decimals: usize, bare: &str) -> fmt::Result {
         for power in (-(decimals as i32)..self.whole_digits() as i32).rev() {
             let unit = u32::try_from(power - self.scale).ok().and_then(|at| 10u64.checked_pow(at));

@@ -19,6 +19,7 @@ pub(super) enum Precision {
     Fixed(usize),
 }
 
+#[inline]
 fn sign(x: f64, plus: bool) -> &'static str {
     match (x.is_sign_negative() && !x.is_nan(), plus) {
         (true, _) => "-",
@@ -27,11 +28,13 @@ fn sign(x: f64, plus: bool) -> &'static str {
     }
 }
 
+#[inline]
 fn name(x: f64) -> &'static str {
     if x.is_nan() { "nan" } else { "inf" }
 }
 
 /// The magnitude from which `dtype` is written with an exponent, if that is below `limit`.
+#[inline]
 fn exponent_from(dtype: DType, limit: f64) -> f64 {
     match dtype {
         DType::F16 => 1e3,
@@ -40,6 +43,7 @@ fn exponent_from(dtype: DType, limit: f64) -> f64 {
     }
 }
 
+#[inline]
 fn write_exponent(out: &mut dyn Write, exponent: i32, digits: usize) -> fmt::Result {
     write!(out, "e{exponent:+00$}", digits + 1)
 }
@@ -55,6 +59,7 @@ pub(super) struct Style {
 
 impl Style {
     /// Writes `x` as a scalar. `whole` follows a whole number.
+    #[inline]
     pub(super) fn write_alone(self, out: &mut dyn Write, x: f64, whole: &str) -> fmt::Result {
         out.write_str(sign(x, self.plus))?;
         let x = x.abs();
@@ -85,6 +90,7 @@ pub(super) struct Column {
 
 impl Column {
     /// The column for the values that `values` shows to its argument.
+    #[inline]
     pub(super) fn fit(style: Style, values: &dyn Fn(&mut dyn FnMut(f64))) -> Self {
         let (mut smallest, mut largest) = (f64::INFINITY, 0.0_f64);
         values(&mut |x| {
@@ -111,6 +117,7 @@ impl Column {
         column
     }
 
+    #[inline]
     fn widen(&mut self, x: f64) {
         self.left = self.left.max(self.width_before_point(x));
         if let Precision::Fixed(_) = self.style.precision {
@@ -124,6 +131,7 @@ impl Column {
         self.decimals = self.decimals.max(decimal.decimals());
     }
 
+    #[inline]
     fn width_before_point(&self, x: f64) -> usize {
         let digits = match (self.style.precision, self.exponent) {
             (Precision::Fixed(decimals), _) => {
@@ -136,11 +144,13 @@ impl Column {
     }
 
     /// The width from the point on.
+    #[inline]
     fn right(&self) -> usize {
         let point = usize::from(self.style.precision != Precision::Fixed(0));
         point + self.decimals + self.exponent.map_or(0, |digits| digits + 2)
     }
 
+    #[inline]
     fn digits(&self, x: f64) -> Decimal {
         let shortest = Decimal::shortest(x, self.style.dtype);
         match (self.style.precision, self.exponent) {
@@ -155,6 +165,7 @@ impl Column {
     }
 
     /// Writes `x` and then `suffix`, padded to the column's width.
+    #[inline]
     pub(super) fn write(&self, out: &mut dyn Write, x: f64, suffix: &str) -> fmt::Result {
         let sign = sign(x, self.style.plus);
         if !x.is_finite() {

@@ -27,6 +27,7 @@ pub(super) struct Grid<'a> {
 }
 
 impl Grid<'_> {
+    #[inline]
     pub(super) fn write(&self, out: &mut dyn Write) -> fmt::Result {
         if self.sizes.contains(&0) {
             return out.write_str("[]");
@@ -38,6 +39,7 @@ impl Grid<'_> {
     }
 
     /// Where each entry shown along `axis` starts, with `None` for the gap in a summary.
+    #[inline]
     fn shown(&self, axis: usize, at: usize) -> impl Iterator<Item = Option<usize>> {
         let (size, stride) = (self.sizes[axis], self.strides[axis]);
         let large = self.sizes.iter().product::<usize>() > MOST_IN_FULL;
@@ -47,6 +49,7 @@ impl Grid<'_> {
         head.map(start).chain(gap.then_some(None)).chain(tail.map(start))
     }
 
+    #[inline]
     fn for_each_shown(&self, axis: usize, at: usize, visit: &mut dyn FnMut(Cell<'_>)) {
         if axis == self.sizes.len() {
             return visit((self.cell)(at));
@@ -54,6 +57,7 @@ impl Grid<'_> {
         self.shown(axis, at).flatten().for_each(|at| self.for_each_shown(axis + 1, at, visit));
     }
 
+    #[inline]
     fn write_from(
         &self,
         out: &mut dyn Write,
@@ -98,6 +102,7 @@ struct Lines<'a> {
 }
 
 impl Write for Lines<'_> {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let body = text.trim_end_matches(' ');
         if !body.is_empty() {

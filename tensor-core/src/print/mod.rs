@@ -64,10 +64,12 @@ pub(crate) fn debug<T: Element>(
     with_grid(x, ",", Precision::Full, f, |grid, f| labelled(name, grid, f))
 }
 
+#[inline]
 fn labelled(name: &str, grid: &Grid<'_>, f: &mut Formatter<'_>) -> fmt::Result {
     /// Fails at the first line break.
     struct OneLine;
     impl Write for OneLine {
+        #[inline]
         fn write_str(&mut self, text: &str) -> fmt::Result {
             if text.contains('\n') { Err(fmt::Error) } else { Ok(()) }
         }

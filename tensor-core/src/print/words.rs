@@ -56,6 +56,7 @@ pub(super) enum Words {
 
 impl Words {
     /// The form for the elements that `cells` shows to its argument.
+    #[inline]
     pub(super) fn fit(
         dtype: DType,
         precision: Precision,
@@ -94,6 +95,7 @@ impl Words {
         }
     }
 
+    #[inline]
     pub(super) fn write(&self, out: &mut dyn Write, cell: Cell<'_>) -> fmt::Result {
         let width = if let Self::Padded(width) = self { *width } else { 0 };
         match (cell, self) {
@@ -124,12 +126,14 @@ impl Words {
 /// Prints as Python's `bytes` do: `b'caf\xc3\xa9'`.
 #[cfg(feature = "alloc")]
 impl fmt::Display for crate::element::ByteString {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_bytes(f, self)
     }
 }
 
 /// Writes a Python bytes literal.
+#[inline]
 fn write_bytes(out: &mut dyn Write, bytes: &[u8]) -> fmt::Result {
     let quote = if bytes.contains(&b'\'') && !bytes.contains(&b'"') { '"' } else { '\'' };
     write!(out, "b{quote}")?;

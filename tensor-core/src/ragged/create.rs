@@ -32,6 +32,7 @@ macro_rules! sources {
         impl<$($generics)*> IntoRagged<$element> for $source {
             type Shape = $shape;
 
+            #[inline]
             fn into_nested($this) -> Nested<$element> {
                 $nested
             }

@@ -25,10 +25,12 @@ pub(crate) struct Message {
 }
 
 impl Message {
+    #[inline]
     pub(crate) const fn new(text: &str) -> Self {
         Self { bytes: [0; 320], len: 0 }.text(text)
     }
 
+    #[inline]
     pub(crate) const fn text(mut self, text: &str) -> Self {
         let mut rest = text.as_bytes();
         while let [byte, tail @ ..] = rest {
@@ -38,6 +40,7 @@ impl Message {
         self
     }
 
+    #[inline]
     pub(crate) const fn number(self, number: i128) -> Self {
         match number {
             ..0 => self.byte(b'-').number(-number),
@@ -47,6 +50,7 @@ impl Message {
     }
 
     /// Appends a shape as `shape![]` writes it.
+    #[inline]
     pub(crate) const fn shape(mut self, dims: Option<&[DimInfo]>) -> Self {
         let Some(mut dims) = dims else { return self.text("AnyShape") };
         self = self.byte(b'[');
@@ -64,6 +68,7 @@ impl Message {
 
     /// Stops the build with this message.
     #[track_caller]
+    #[inline]
     pub(crate) const fn fail(self) -> ! {
         match core::str::from_utf8(self.bytes.split_at(self.len).0) {
             Ok(text) => panic!("{}", text),
@@ -71,6 +76,7 @@ impl Message {
         }
     }
 
+    #[inline]
     const fn byte(mut self, byte: u8) -> Self {
         if self.len < self.bytes.len() {
             self.bytes[self.len] = byte;

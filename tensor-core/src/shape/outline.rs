@@ -21,6 +21,7 @@ impl Outline {
         Self::new(S::DIMS)
     }
 
+    #[inline]
     pub(crate) const fn new(dims: Option<&[DimInfo]>) -> Self {
         let mut outline = Self { rank: None, dims: [OPEN; 6] };
         if let Some(dims) = dims {
@@ -31,6 +32,7 @@ impl Outline {
     }
 
     /// The index of the axis at `position`, if both are known.
+    #[inline]
     pub(crate) const fn axis(self, position: Option<isize>) -> Option<usize> {
         let (Some(rank), Some(position)) = (self.rank, position) else { return None };
         let axis = if position < 0 { rank as isize + position } else { position } as usize;
@@ -39,6 +41,7 @@ impl Outline {
 
     /// Stops the build if `position` is known to name no axis.
     #[track_caller]
+    #[inline]
     pub(crate) const fn assert_has(self, position: Option<isize>, operation: &str) {
         if let (Some(_), Some(at), None) = (self.rank, position, self.axis(position)) {
             let message = Message::new(operation).text(": axis ").number(at as i128);
@@ -46,6 +49,7 @@ impl Outline {
         }
     }
 
+    #[inline]
     pub(crate) const fn size(self, position: Option<isize>) -> Option<usize> {
         match self.axis(position) {
             Some(axis) => self.dims[axis].size,
@@ -54,6 +58,7 @@ impl Outline {
     }
 
     /// This outline with `size` at `position`. If the position is open, every size is.
+    #[inline]
     pub(crate) const fn with(mut self, position: Option<isize>, size: Option<usize>) -> Self {
         match self.axis(position) {
             Some(axis) => self.dims[axis] = DimInfo { size, name: None },
@@ -63,6 +68,7 @@ impl Outline {
     }
 
     /// This outline with the axes from `position` on as one.
+    #[inline]
     pub(crate) const fn flattened(mut self, position: Option<isize>) -> Self {
         let (Some(first), Some(dims)) = (self.axis(position), self.dims()) else {
             return Self::new(None);
@@ -81,6 +87,7 @@ impl Outline {
         }
     }
 
+    #[inline]
     pub(crate) const fn dims(&self) -> Option<&[DimInfo]> {
         match self.rank {
             Some(rank) => Some(self.dims.split_at(rank).0),
@@ -89,11 +96,13 @@ impl Outline {
     }
 }
 
+#[inline]
 pub(crate) const fn sum(a: Option<usize>, b: Option<usize>) -> Option<usize> {
     let (Some(a), Some(b)) = (a, b) else { return None };
     Some(a.saturating_add(b))
 }
 
+#[inline]
 pub(crate) const fn product(a: Option<usize>, b: Option<usize>) -> Option<usize> {
     let (Some(a), Some(b)) = (a, b) else { return None };
     Some(a.saturating_mul(b))

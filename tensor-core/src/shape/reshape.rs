@@ -226,6 +226,7 @@ const fn static_factor(dims: Option<&[DimInfo]>) -> usize {
 }
 
 /// The sizes that `request` means for a tensor of shape `from`.
+#[inline]
 pub(crate) fn resolve(from: &[usize], request: &[i128]) -> Result<AxisVec<usize>> {
     let refuse = |template| {
         Err(Error::new(ErrorKind::Shape, "reshape", template).shape(from).shape(request))
@@ -260,6 +261,7 @@ pub(crate) fn resolve(from: &[usize], request: &[i128]) -> Result<AxisVec<usize>
 ///
 /// An open dim takes the size of the source's dim of the same name. The last of the others is
 /// inferred, and any before it take the sizes of the source's unnamed open axes, in order.
+#[inline]
 pub(crate) fn sources_of(
     from: &[usize],
     from_dims: Option<&[DimInfo]>,

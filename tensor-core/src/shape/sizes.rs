@@ -48,6 +48,7 @@ pub(crate) const fn may_match(a: Option<&[DimInfo]>, b: Option<&[DimInfo]>) -> b
 
 /// Stops the build of a `try_into_shape` that could never succeed.
 #[track_caller]
+#[inline]
 pub(crate) const fn assert_may_become(from: Option<&[DimInfo]>, to: Option<&[DimInfo]>) {
     if !may_match(from, to) {
         Message::new("try_into_shape: shape ").shape(from).text(" is never ").shape(to).fail();

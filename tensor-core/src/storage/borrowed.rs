@@ -27,6 +27,8 @@ impl Kind for Pointer {
     type Repr<T: Element, S: Shape> = ViewRepr<T, S>;
     type Erased<S: Shape> = S::AllOpen;
 
+    const IN_PLACE_BYTES: usize = 0;
+
     #[inline(always)]
     fn parts<T: Element, S: Shape>(repr: &ViewRepr<T, S>) -> Parts<'_, T> {
         // SAFETY: the caller of `refer` keeps the data alive and unchanged while `repr` is in use.

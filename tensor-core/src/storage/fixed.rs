@@ -50,6 +50,8 @@ macro_rules! held_as_array {
             type Repr<T: Element, S: Shape> = Array<T, S>;
             type Erased<S: Shape> = S;
 
+            const IN_PLACE_BYTES: usize = usize::MAX;
+
             #[inline(always)]
             fn parts<T: Element, S: Shape>(array: &Array<T, S>) -> Parts<'_, T> {
                 let len = count::<T, S>();

@@ -3,7 +3,6 @@
 #[cfg(feature = "alloc")]
 use super::Buffer;
 use super::layout;
-use crate::apart::apart;
 use crate::element::Element;
 use crate::error::Result;
 use crate::kernels::{Isa, Output, Strided, copy, small};
@@ -52,6 +51,9 @@ pub trait Kind: Sized + 'static {
     /// `S` with every axis open, or `S` itself. Its `Repr` must have the same layout as that of `S`.
     type Erased<S: Shape>: Shape;
 
+    /// The most bytes of a static shape that are held in place, in row-major order.
+    const IN_PLACE_BYTES: usize;
+
     fn parts<T: Element, S: Shape>(repr: &Self::Repr<T, S>) -> Parts<'_, T>;
 
     /// Holds the same elements, uncopied if it can, and untracked. Their sizes must fit `S`.
@@ -85,9 +87,6 @@ pub trait Kind: Sized + 'static {
 /// How a storage that owns its elements makes and changes them. `sizes` must fit `S`.
 pub trait Owner: Kind {
     type Room<T: Element, S: Shape>: Room;
-
-    /// The most bytes of a static shape that are held without an allocation.
-    const IN_PLACE_BYTES: usize = usize::MAX;
 
     /// New elements, which `fill` writes in row-major order.
     fn build<T: Element, S: Shape>(
@@ -129,7 +128,7 @@ pub(crate) const fn is_inlined<S: Shape>() -> bool {
 }
 
 /// Whether storage `K` holds elements `T` of shape `S` with no allocation.
-pub(crate) const fn is_in_place<T, S: Shape, K: Owner>() -> bool {
+pub(crate) const fn is_in_place<T, S: Shape, K: Kind>() -> bool {
     !core::mem::needs_drop::<T>()
         && matches!(S::LEN, Some(len) if len.saturating_mul(size_of::<T>()) <= K::IN_PLACE_BYTES)
 }
@@ -153,7 +152,7 @@ pub(super) fn copied<K: Owner, T: Element, S: Shape>(
             if const { is_inlined::<S>() } {
                 small::map(out, layout::with_static_sizes::<T, S>(x), T::clone);
             } else {
-                apart(|| copy::copy(Isa::best(), out, x));
+                copy::copy(Isa::best(), out, x);
             }
         },
     )

@@ -6,7 +6,6 @@ use super::in_place::InPlace;
 use super::kind::copied;
 use super::layout::{Layout, static_row_major};
 use super::{Buffer, Kind, Owner, Parts, Shared};
-use crate::apart::apart;
 use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::Output;
@@ -60,6 +59,8 @@ impl Kind for Shared {
     type Repr<T: Element, S: Shape> = SharedRepr<T, S>;
     type Erased<S: Shape> = S::AllOpen;
 
+    const IN_PLACE_BYTES: usize = super::in_place::BYTES;
+
     #[inline(always)]
     fn parts<T: Element, S: Shape>(repr: &SharedRepr<T, S>) -> Parts<'_, T> {
         let trail = repr.trail.as_ref();
@@ -109,8 +110,6 @@ fn is_spare<T>(parts: &Parts<'_, T>) -> bool {
 impl Owner for Shared {
     type Room<T: Element, S: Shape> = ();
 
-    const IN_PLACE_BYTES: usize = super::in_place::BYTES;
-
     #[inline(always)]
     fn build<T: Element, S: Shape>(
         operation: &'static str,
@@ -121,12 +120,10 @@ impl Owner for Shared {
             return Ok(Self::build_in_place(fill));
         }
         let mut fill = Some(fill);
-        let buffer = apart(|| {
-            allocate(operation, sizes, &mut |out| {
-                if let Some(fill) = fill.take() {
-                    fill(out);
-                }
-            })
+        let buffer = allocate(operation, sizes, &mut |out| {
+            if let Some(fill) = fill.take() {
+                fill(out);
+            }
         })?;
         Ok(SharedRepr::on_heap(Layout::row_major(sizes), buffer))
     }

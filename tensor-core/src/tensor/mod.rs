@@ -83,6 +83,7 @@ macro_rules! record {
         if $($operand.is_tracked())||+ {
             #[allow(unused_imports)]
             use $crate::record::Op;
+            core::hint::cold_path();
             $result.attach($op, &[$(&$operand.witness()),+]);
         }
     };

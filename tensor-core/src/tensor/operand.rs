@@ -182,6 +182,7 @@ mod allocated {
                 type Shape = ();
                 type Storage = Shared;
 
+                #[inline]
                 fn into_tensor(self) -> Tensor<ByteString, ()> {
                     scalar(ByteString::from(self))
                 }

@@ -5,17 +5,19 @@
 //! anything; that is the operation's job.
 #![allow(unsafe_code)]
 
+use crate::apart::apart;
 use core::marker::PhantomData;
 
 use super::{Inline, TensorBase, View};
 use crate::element::{Element, Primitive};
 use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::small::Flat;
 use crate::kernels::{Output, Strided, row_major};
 use crate::shape::sizes::{check_fit, checked_len};
 use crate::shape::{Shape, StaticShape};
 #[cfg(feature = "alloc")]
 use crate::storage::Buffer;
-use crate::storage::{Kind, OwnedStorage, Parts, Storage};
+use crate::storage::{Kind, OwnedStorage, Parts, Storage, is_in_place};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
@@ -26,6 +28,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn strided(&self) -> Strided<'_, T> {
         self.parts().elements
+    }
+
+    #[inline(always)]
+    pub(crate) fn flat(&self) -> Flat<'_, T> {
+        if const { is_in_place::<T, S, K::Kind>() } {
+            Flat::whole(self.strided())
+        } else {
+            Flat::new(self.strided())
+        }
     }
 
     /// Like `shape`, but a trace does not count it as a size read into plain Rust.
@@ -39,10 +50,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If `K` is `Borrowed<'a>`, `parts.elements.data` must stay alive and unchanged for `'a`.
     #[inline(always)]
     unsafe fn refer(operation: &'static str, parts: Parts<'_, T>) -> Result<Self> {
-        check_fit(operation, S::DIMS, parts.elements.sizes)?;
-        // SAFETY: the result holds the pointer only for `'a`, which the caller answers for.
-        let repr = unsafe { <K::Kind as Kind>::refer::<T, S>(operation, parts) }?;
-        Ok(Self { repr, storage: PhantomData })
+        apart(
+            #[inline(always)]
+            move || {
+                check_fit(operation, S::DIMS, parts.elements.sizes)?;
+                // SAFETY: the result holds the pointer only for `'a`, which the caller answers for.
+                let repr = unsafe { <K::Kind as Kind>::refer::<T, S>(operation, parts) }?;
+                Ok(Self { repr, storage: PhantomData })
+            },
+        )
     }
 
     /// The same buffer under another layout, which must lie inside it: a slice, transpose or broadcast.
@@ -107,22 +123,35 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         sizes: &[usize],
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> Result<Self> {
-        check_fit(operation, S::DIMS, sizes)?;
-        Ok(Self { repr: K::build::<T, S>(operation, sizes, fill)?, storage: PhantomData })
+        apart(
+            #[inline(always)]
+            move || {
+                check_fit(operation, S::DIMS, sizes)?;
+                Ok(Self { repr: K::build::<T, S>(operation, sizes, fill)?, storage: PhantomData })
+            },
+        )
     }
 
     /// [`build`](Self::build) for a static shape that is held in place, which cannot fail. With no
     /// `Error` to share its bytes, the result stays in whole vectors and is not copied.
     #[inline(always)]
     pub(crate) fn build_in_place(fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
-        Self { repr: K::build_in_place::<T, S>(fill), storage: PhantomData }
+        apart(
+            #[inline(always)]
+            move || Self { repr: K::build_in_place::<T, S>(fill), storage: PhantomData },
+        )
     }
 
     /// A tensor of these elements, which shares their buffer if it can and copies them otherwise.
     #[inline(always)]
     pub(crate) fn share(operation: &'static str, parts: Parts<'_, T>) -> Result<Self> {
-        check_fit(operation, S::DIMS, parts.elements.sizes)?;
-        Ok(Self { repr: K::share::<T, S>(operation, parts)?, storage: PhantomData })
+        apart(
+            #[inline(always)]
+            move || {
+                check_fit(operation, S::DIMS, parts.elements.sizes)?;
+                Ok(Self { repr: K::share::<T, S>(operation, parts)?, storage: PhantomData })
+            },
+        )
     }
 
     /// A tensor of `buffer`'s elements in row-major order.
@@ -133,15 +162,23 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         sizes: &[usize],
         buffer: Buffer<T>,
     ) -> Result<Self> {
-        check_fit(operation, S::DIMS, sizes)?;
-        check_count(operation, sizes, buffer.as_slice().len())?;
-        Ok(Self { repr: K::adopt::<T, S>(sizes, buffer), storage: PhantomData })
+        apart(
+            #[inline(always)]
+            move || {
+                check_fit(operation, S::DIMS, sizes)?;
+                check_count(operation, sizes, buffer.as_slice().len())?;
+                Ok(Self { repr: K::adopt::<T, S>(sizes, buffer), storage: PhantomData })
+            },
+        )
     }
 
     /// The elements in row-major order, copied first if they are shared. The trail is left as it is.
     #[inline(always)]
     pub(crate) fn make_mut(&mut self) -> &mut [T] {
-        K::make_mut::<T, S>(&mut self.repr)
+        apart(
+            #[inline(always)]
+            move || K::make_mut::<T, S>(&mut self.repr),
+        )
     }
 }
 

@@ -74,7 +74,8 @@ fn single(isa: Isa, out: &mut Output<f32>, conv: &Convolution<f32>, then: Epilog
     if const { HAS_VECTORS } { in_tiles(isa, out, conv, then) } else { false }
 }
 
-#[inline(never)]
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline)]
 fn double(isa: Isa, out: &mut Output<f64>, conv: &Convolution<f64>, then: Epilogue<f64>) -> bool {
     if const { HAS_VECTORS } { in_tiles(isa, out, conv, then) } else { false }
 }

@@ -1,5 +1,6 @@
 //! The choice of kernel for f32 and f64. These entry points are not generic, so the kernels are
-//! compiled once, at this crate's level of optimisation.
+//! compiled once, at this crate's level of optimisation. In a release build, those for f64 are left
+//! to the programs that use them.
 
 use core::mem::MaybeUninit;
 
@@ -27,7 +28,8 @@ pub(super) fn single(
     choose(isa, out, batch, epilogue);
 }
 
-#[inline(never)]
+#[cfg_attr(debug_assertions, inline(never))]
+#[cfg_attr(not(debug_assertions), inline)]
 pub(super) fn double(
     isa: Isa,
     out: &mut Output<'_, f64>,

@@ -18,6 +18,7 @@ pub(crate) const fn assert_slices<S: Shape, I: SliceItems, R: Shape>() -> Assert
 }
 
 #[track_caller]
+#[inline]
 const fn assert_links(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
     let (Some(mut left), mut wanted) = (from, to) else { return };
     let message = Message::new("cannot slice shape ").shape(from);
@@ -57,6 +58,7 @@ const fn assert_links(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
     }
 }
 
+#[inline]
 const fn take(dims: &mut &[DimInfo], last: bool) -> Option<DimInfo> {
     let Some((dim, rest)) = (if last { dims.split_last() } else { dims.split_first() }) else {
         return None;
@@ -66,6 +68,7 @@ const fn take(dims: &mut &[DimInfo], last: bool) -> Option<DimInfo> {
 }
 
 #[track_caller]
+#[inline]
 const fn refuse(message: Message, item: SliceItem, size: usize) -> ! {
     let message = match item {
         SliceItem::Index(index) => message.text(": index ").number(index as i128),
