@@ -83,3 +83,16 @@ pub(crate) const fn sources(from: &[usize], to: &[usize], len: Option<usize>) ->
     }
     table
 }
+
+#[cfg(test)]
+mod tests {
+    use super::sources;
+
+    #[test]
+    fn a_stretched_or_missing_axis_repeats_its_elements() {
+        let of = |from| sources(from, &[2, 2, 3], Some(12));
+        assert_eq!(of(&[3])[..12], [0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2]);
+        assert_eq!(of(&[2, 1])[..12], [0, 0, 0, 1, 1, 1, 0, 0, 0, 1, 1, 1]);
+        assert_eq!(of(&[2, 1, 3])[..12], [0, 1, 2, 0, 1, 2, 3, 4, 5, 3, 4, 5]);
+    }
+}
