@@ -44,3 +44,20 @@ fn a_label_that_is_no_class_is_named() {
         assert_eq!(error.unwrap_err().to_string(), expected);
     }
 }
+
+/// Few classes have a kernel of their own, and so has the sum over few rows.
+#[test]
+fn equal_logits_have_the_same_loss_and_gradient_at_any_size() {
+    for (rows, classes) in [(3, 32), (3, 33), (128, 128), (129, 5), (5, 129)] {
+        let logits = Tensor::<f64, AnyShape>::zeros_of([rows, classes]);
+        let labels = Tensor::<u8, AnyShape>::zeros_of([rows]);
+        let (loss, gradient) =
+            value_and_grad(&Tensor::<f64, AnyShape>::zeros_of([classes]), |bias| {
+                nn::sparse_cross_entropy(&(&logits + bias), &labels)
+            });
+        let mut expected = vec![1.0 / classes as f64; classes];
+        expected[0] -= 1.0;
+        assert_close(&loss, &[(classes as f64).ln()], 1e-12);
+        assert_close(&gradient, &expected, 1e-12);
+    }
+}
