@@ -10,10 +10,6 @@ use super::ReduceOp;
 use super::slice::FAN_IN;
 use crate::element::{DType, Element};
 use crate::kernels::matmul::same;
-use crate::kernels::simd::prefetch;
-
-/// How many bytes ahead a long row is fetched.
-const AHEAD: usize = 1024;
 
 pub(super) const fn takes(dtype: DType, op: ReduceOp) -> bool {
     matches!(dtype, DType::F32 | DType::F64)
@@ -82,10 +78,6 @@ macro_rules! row_reduction {
                     // Four vectors, to hide the latency of an addition.
                     let mut parts: [$vector; 4] = [identity; 4];
                     for quad in block {
-                        // The processor's own prefetcher starts afresh on each page.
-                        for line in [0, 64] {
- prefetch(quad.as_ptr().wrapping_byte_add(AHEAD + line));
- }
                         for i in [0, 2] {
                             let (x, y) = ($load(quad[i].as_ptr()), $load(quad[i + 1].as_ptr()));
                             nans = $or(nans, $compare::<_CMP_UNORD_Q>(x, y));
