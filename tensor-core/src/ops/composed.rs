@@ -2,7 +2,9 @@
 
 use num_complex::Complex;
 
-use super::elementwise::{Combined, Operand, binary, check_target};
+use super::binary::{binary, check_target};
+use super::elementwise::Combined;
+use super::operand::Operand;
 use crate::element::{Element, Float, Fractional, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul};

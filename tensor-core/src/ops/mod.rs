@@ -5,6 +5,7 @@
 //! the last argument.
 
 mod any_size;
+pub(crate) mod binary;
 mod broadcast;
 mod composed;
 pub(crate) mod conv;
@@ -23,6 +24,7 @@ pub(crate) mod matmul;
 pub(crate) mod moments;
 mod narrow;
 mod one_hot;
+pub(crate) mod operand;
 mod operators;
 pub(crate) mod pad;
 mod pool;
@@ -39,6 +41,7 @@ mod split_sizes;
 mod stop_gradient;
 mod top_k;
 mod transpose;
+pub(crate) mod unary;
 mod unstack;
 
 pub use any_size::AnySize;

@@ -1,7 +1,8 @@
 //! Norms, variances and layer normalisation. Half precision is computed in f32.
 
+use super::binary::binary;
 use super::composed::WithBoth;
-use super::elementwise::{Operand, binary};
+use super::operand::Operand;
 use crate::element::{Element, Float, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::Sub;

@@ -5,9 +5,10 @@ use core::ops;
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use super::elementwise::{
-    Combined, Operand, binary, binary_or_panic, check_target, operands, unary, unary_owned,
-};
+use super::binary::{binary, binary_or_panic, check_target};
+use super::elementwise::Combined;
+use super::operand::{Operand, operands};
+use super::unary::{unary, unary_owned};
 use crate::element::{Divisible, Element, Logical, Number};
 use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};

@@ -1,6 +1,6 @@
 //! Choosing between two tensors, element by element.
 
-use super::elementwise::result_sizes;
+use super::binary::result_sizes;
 use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::small::Flat;

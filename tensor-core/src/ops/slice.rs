@@ -1,6 +1,6 @@
 //! Python's indexing, to read and to write.
 
-use super::elementwise::check_target;
+use super::binary::check_target;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{copy, row_major};
