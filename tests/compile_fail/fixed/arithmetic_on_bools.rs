@@ -2,5 +2,5 @@ use tensor_core::prelude::*;
 
 fn main() {
     let x = tensor![[true, false], [false, true]];
-    let _ = &x | &x;
+    let _ = &x | true;
 }
