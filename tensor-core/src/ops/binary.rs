@@ -86,13 +86,12 @@ pub(crate) fn binary<
                     && is_inlined::<R>()
                     && is_in_place::<F::Out, R, K>()
             } {
-                return mapped::<F, T, A, KA, B, KB, R, K>(&a, &b);
+                return Pair(a, b).mapped::<F, R, K>();
             }
             if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
-                return shared_binary::<F, T, _, KA, _, KB, _, K>(a.erased(), b.erased())
-                    .map(TensorBase::restored);
+                return Pair(a.erased(), b.erased()).shared::<F, _, K>().map(TensorBase::restored);
             }
-            binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
+            Pair(a, b).general::<F, R, K>()
         },
     )
 }
@@ -116,144 +115,108 @@ pub(crate) fn binary_or_panic<
     if const { is_small_tensor::<F::Out, R, K>() } {
         return or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b));
     }
-    any_binary::<F, T, A, KA, B, KB, R, K>(a, b)
+    Pair(a, b).unless_small::<F, R, K>()
 }
 
-#[inline]
-#[track_caller]
-fn any_binary<
-    F: BinaryFn<T>,
-    T: Element,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: Operand<'_, TensorBase<T, A, KA>>,
-    b: Operand<'_, TensorBase<T, B, KB>>,
-) -> TensorBase<F::Out, R, K> {
-    or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b))
-}
+struct Pair<'a, 'b, T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage>(
+    Operand<'a, TensorBase<T, A, KA>>,
+    Operand<'b, TensorBase<T, B, KB>>,
+);
 
-#[inline(never)]
-fn shared_binary<
-    F: BinaryFn<T>,
-    T: Element,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: Operand<'_, TensorBase<T, A, KA>>,
-    b: Operand<'_, TensorBase<T, B, KB>>,
-) -> Result<TensorBase<F::Out, R, K>> {
-    binary_as::<F, T, A, KA, B, KB, R, K>(a, b)
-}
-
-#[inline(always)]
-#[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
-fn binary_as<
-    F: BinaryFn<T>,
-    T: Element,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    mut a: Operand<'_, TensorBase<T, A, KA>>,
-    mut b: Operand<'_, TensorBase<T, B, KB>>,
-) -> Result<TensorBase<F::Out, R, K>> {
-    let operation = F::OP.name();
-    let found = result_sizes::<A, B, R>(operation, a.sizes(), b.sizes())?;
-    // The optimiser loses track of a copy of static sizes, and a small loop then does not unroll.
-    let sizes: &[usize] = if const { all_static::<A, B, R>() } { R::SIZES } else { &found };
-    check_operand::<F, T>(b.strided())?;
-    let (left, right) = (
-        Broadcasted::<R>::new(a.strided(), sizes.len()),
-        Broadcasted::<R>::new(b.strided(), sizes.len()),
-    );
-
-    #[cfg(feature = "alloc")]
-    if const { !is_inlined::<R>() } && !a.is_tracked() && !b.is_tracked() {
-        if let Some(buffer) = a.donate::<F::Out>(sizes) {
-            return TensorBase::adopt(
-                operation,
-                sizes,
-                reuse::<F, T>(buffer, right.of(b.strided(), sizes), true),
-            );
-        }
-        if let Some(buffer) = b.donate::<F::Out>(sizes) {
-            return TensorBase::adopt(
-                operation,
-                sizes,
-                reuse::<F, T>(buffer, left.of(a.strided(), sizes), false),
-            );
-        }
+impl<T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage> Pair<'_, '_, T, A, KA, B, KB> {
+    #[inline]
+    #[track_caller]
+    fn unless_small<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> TensorBase<F::Out, R, K> {
+        let Self(a, b) = self;
+        or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b))
     }
 
-    let (left, right) = (left.of(a.strided(), sizes), right.of(b.strided(), sizes));
-    let mut result = TensorBase::build(
-        operation,
-        sizes,
-        #[inline(always)]
-        |out| {
-            if const { is_inlined::<R>() } {
-                small::zip(
-                    out,
-                    left,
-                    right,
-                    #[inline(always)]
-                    |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
-                );
-            } else {
-                map::binary::<T, F>(Isa::best(), out, left, right);
-            }
-        },
-    )?;
-    record!(result = Op::Binary(F::OP), a, b);
-    Ok(result)
-}
+    #[inline(never)]
+    fn shared<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<F::Out, R, K>> {
+        self.general::<F, R, K>()
+    }
 
-/// [`binary`] for a result in place, with the broadcast worked out at compile time.
-#[inline(always)]
-fn mapped<
-    F: BinaryFn<T>,
-    T: Element,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> Result<TensorBase<F::Out, R, K>> {
-    if const { F::REFUSAL.is_some() } {
+    #[inline(always)]
+    #[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
+    fn general<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(
+        self,
+    ) -> Result<TensorBase<F::Out, R, K>> {
+        let Self(mut a, mut b) = self;
+        let operation = F::OP.name();
+        let found = result_sizes::<A, B, R>(operation, a.sizes(), b.sizes())?;
+        // The optimiser loses track of a copy of static sizes, and a small loop then does not unroll.
+        let sizes: &[usize] = if const { all_static::<A, B, R>() } { R::SIZES } else { &found };
         check_operand::<F, T>(b.strided())?;
+        let (left, right) = (
+            Broadcasted::<R>::new(a.strided(), sizes.len()),
+            Broadcasted::<R>::new(b.strided(), sizes.len()),
+        );
+
+        #[cfg(feature = "alloc")]
+        if const { !is_inlined::<R>() } && !a.is_tracked() && !b.is_tracked() {
+            if let Some(buffer) = a.donate::<F::Out>(sizes) {
+                return TensorBase::adopt(
+                    operation,
+                    sizes,
+                    reuse::<F, T>(buffer, right.of(b.strided(), sizes), true),
+                );
+            }
+            if let Some(buffer) = b.donate::<F::Out>(sizes) {
+                return TensorBase::adopt(
+                    operation,
+                    sizes,
+                    reuse::<F, T>(buffer, left.of(a.strided(), sizes), false),
+                );
+            }
+        }
+
+        let (left, right) = (left.of(a.strided(), sizes), right.of(b.strided(), sizes));
+        let mut result = TensorBase::build(
+            operation,
+            sizes,
+            #[inline(always)]
+            |out| {
+                if const { is_inlined::<R>() } {
+                    small::zip(
+                        out,
+                        left,
+                        right,
+                        #[inline(always)]
+                        |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
+                    );
+                } else {
+                    map::binary::<T, F>(Isa::best(), out, left, right);
+                }
+            },
+        )?;
+        record!(result = Op::Binary(F::OP), a, b);
+        Ok(result)
     }
-    let mut result = TensorBase::build_in_place(
-        #[inline(always)]
-        |out| {
-            let (left, right) = (a.flat(), b.flat());
-            out.extend_with(
-                out.remaining(),
-                #[inline(always)]
-                |i| {
-                    let (a, b) = (left.get(source::<A, R>(i)), right.get(source::<B, R>(i)));
-                    F::apply::<NATIVE_FMA>(a.clone(), b.clone())
-                },
-            );
-        },
-    );
-    record!(result = Op::Binary(F::OP), a, b);
-    Ok(result)
+
+    /// [`binary`] for a result in place, with the broadcast worked out at compile time.
+    #[inline(always)]
+    fn mapped<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<F::Out, R, K>> {
+        let Self(a, b) = self;
+        if const { F::REFUSAL.is_some() } {
+            check_operand::<F, T>(b.strided())?;
+        }
+        let mut result = TensorBase::build_in_place(
+            #[inline(always)]
+            |out| {
+                let (left, right) = (a.flat(), b.flat());
+                out.extend_with(
+                    out.remaining(),
+                    #[inline(always)]
+                    |i| {
+                        let (a, b) = (left.get(source::<A, R>(i)), right.get(source::<B, R>(i)));
+                        F::apply::<NATIVE_FMA>(a.clone(), b.clone())
+                    },
+                );
+            },
+        );
+        record!(result = Op::Binary(F::OP), a, b);
+        Ok(result)
+    }
 }
 
 /// Whether [`source`] serves for these static shapes.

@@ -40,7 +40,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         lend!(other);
-        product_or_panic(self, other)
+        Factors(self, other).multiply_or_panic()
     }
 
     /// [`matmul`](Self::matmul) with its error returned.
@@ -54,7 +54,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: MatMul<R::Shape>,
     {
         lend!(other);
-        multiplied(self, other)
+        Factors(self, other).multiply()
     }
 }
 
@@ -63,126 +63,68 @@ const fn is_direct<T, A: Shape, B: Shape, R: Shape, K: OwnedStorage>() -> bool {
     Static::<A, B>::APPLIES && is_in_place::<T, R, K>()
 }
 
-#[inline(always)]
-#[track_caller]
-fn product_or_panic<
-    T: Number,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> TensorBase<T, R, K> {
-    if const { Static::<A, B>::APPLIES && is_small_tensor::<T, R, K>() } {
-        return direct_product(a, b);
+/// Two operands. Their product is inlined for small static shapes, and shared between large ones.
+struct Factors<'a, T: Number, A: Shape, KA: Storage, B: Shape, KB: Storage>(
+    &'a TensorBase<T, A, KA>,
+    &'a TensorBase<T, B, KB>,
+);
+
+impl<T: Number, A: Shape, KA: Storage, B: Shape, KB: Storage> Factors<'_, T, A, KA, B, KB> {
+    #[inline(always)]
+    #[track_caller]
+    fn multiply_or_panic<R: Shape, K: OwnedStorage>(self) -> TensorBase<T, R, K> {
+        if const { Static::<A, B>::APPLIES && is_small_tensor::<T, R, K>() } {
+            return self.direct();
+        }
+        self.unless_small()
     }
-    any_product(a, b)
-}
 
-#[inline]
-#[track_caller]
-fn any_product<
-    T: Number,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> TensorBase<T, R, K> {
-    if const { is_direct::<T, A, B, R, K>() } {
-        return direct_product(a, b);
+    #[inline]
+    #[track_caller]
+    fn unless_small<R: Shape, K: OwnedStorage>(self) -> TensorBase<T, R, K> {
+        if const { is_direct::<T, A, B, R, K>() } {
+            return self.direct();
+        }
+        or_panic(self.multiply())
     }
-    or_panic(multiplied(a, b))
-}
 
-#[inline(always)]
-fn direct_product<
-    T: Number,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> TensorBase<T, R, K> {
-    let mut result = TensorBase::build_in_place(
-        #[inline(always)]
-        |out| Static::<A, B>::multiply(out, a.strided(), b.strided()),
-    );
-    record!(result = Op::MatMul, a, b);
-    result
-}
-
-#[inline(always)]
-fn multiplied<
-    T: Number,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> Result<TensorBase<T, R, K>> {
-    if const { is_direct::<T, A, B, R, K>() } {
-        return Ok(direct_product(a, b));
+    #[inline(always)]
+    fn direct<R: Shape, K: OwnedStorage>(self) -> TensorBase<T, R, K> {
+        let mut result = TensorBase::build_in_place(
+            #[inline(always)]
+            |out| Static::<A, B>::multiply(out, self.0.strided(), self.1.strided()),
+        );
+        record!(result = Op::MatMul, self.0, self.1);
+        result
     }
-    if const {
-        erases::<R, K>()
-            && A::LEN.is_some()
-            && B::LEN.is_some()
-            && !(Static::<A, B>::APPLIES && Static::<A, B>::IS_SMALL)
-    } {
-        return shared_product(a.erased(), b.erased()).map(TensorBase::restored);
+
+    #[inline(always)]
+    fn multiply<R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<T, R, K>> {
+        if const { is_direct::<T, A, B, R, K>() } {
+            return Ok(self.direct());
+        }
+        if const {
+            erases::<R, K>()
+                && A::LEN.is_some()
+                && B::LEN.is_some()
+                && !(Static::<A, B>::APPLIES && Static::<A, B>::IS_SMALL)
+        } {
+            return Factors(self.0.erased(), self.1.erased()).shared().map(TensorBase::restored);
+        }
+        self.recorded()
     }
-    recorded_product(a, b)
-}
 
-#[inline(never)]
-fn shared_product<
-    T: Number,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> Result<TensorBase<T, R, K>> {
-    recorded_product(a, b)
-}
+    #[inline(never)]
+    fn shared<R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<T, R, K>> {
+        self.recorded()
+    }
 
-#[inline(always)]
-fn recorded_product<
-    T: Number,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: &TensorBase<T, A, KA>,
-    b: &TensorBase<T, B, KB>,
-) -> Result<TensorBase<T, R, K>> {
-    let mut result = product::<T, A, B, R, K>(a.strided(), b.strided(), None)?;
-    record!(result = Op::MatMul, a, b);
-    Ok(result)
+    #[inline(always)]
+    fn recorded<R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<T, R, K>> {
+        let mut result = product::<T, A, B, R, K>(self.0.strided(), self.1.strided(), None)?;
+        record!(result = Op::MatMul, self.0, self.1);
+        Ok(result)
+    }
 }
 
 /// The product of operands of shapes `A` and `B`, with `epilogue` run on each finished part.
