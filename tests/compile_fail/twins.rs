@@ -75,6 +75,7 @@ twins! {
     dataset_of_unequal_lengths
     depthwise_conv_channels
     division_of_integers
+    division_of_integers_by_a_number
     dtypes_in_a_function
     element_with_too_few_indices
     equality_of_two_shapes

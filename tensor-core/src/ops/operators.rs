@@ -51,8 +51,9 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     Ok(())
 }
 
-/// A right operand, where `F` takes elements `T` to `U`. A bound on `T` alone would rule the operator
-/// out before the operand is known, and rustc would then give its own error in place of the bound's.
+/// The shape of a right operand, where `F` takes elements `T` to `U`. A bound on `T` alone would rule the
+/// operator out before the operand is known, and rustc would then give its own error in place of the
+/// bound's. So it would with a bound on the operand itself, where that is a `T`.
 pub trait Takes<F, T: Element, U> {
     type Function: BinaryFn<T, Out = U>;
 }
@@ -60,6 +61,8 @@ pub trait Takes<F, T: Element, U> {
 impl<R, F: BinaryFn<T, Out = U>, T: Element, U> Takes<F, T, U> for R {
     type Function = F;
 }
+
+type Taken<R, F, T, U> = <<R as IntoTensor<T>>::Shape as Takes<F, T, U>>::Function;
 
 macro_rules! operator {
     ($op:ident $bound:ident, $operator:ident $method:ident, $assigning:ident $assign:ident $try_assign:ident $symbol:literal, $out:ty) => {
@@ -81,21 +84,21 @@ macro_rules! operator {
 
         impl<T: Element, S: Shape, K: OwnedStorage, R: IntoTensor<T>> ops::$assigning<R> for TensorBase<T, S, K>
         where
-            R: Takes<functions::$op, T, T>,
+            R::Shape: Takes<functions::$op, T, T>,
             R::Shape: BroadcastsInto<S>,
         {
             #[inline]
             #[track_caller]
             fn $assign(&mut self, other: R) {
                 lend!(other);
-                or_panic(assign::<R::Function, T, S, K, _, _>(stringify!($assign), self, other));
+                or_panic(assign::<Taken<R, functions::$op, T, T>, T, S, K, _, _>(stringify!($assign), self, other));
             }
         }
     };
     (@binary $op:ident $operator:ident $method:ident $out:ty, $this:ty) => {
         impl<T: Element, S: Shape, K: Storage, R: IntoTensor<T>> ops::$operator<R> for $this
         where
-            R: Takes<functions::$op, T, $out>,
+            R::Shape: Takes<functions::$op, T, $out>,
             S: Broadcast<R::Shape>,
         {
             type Output = Combined<$out, T, S, K, R>;
@@ -105,7 +108,7 @@ macro_rules! operator {
             fn $method(self, other: R) -> Self::Output {
                 let this = self;
                 operands!(this, other);
-                binary_or_panic::<R::Function, T, S, K, _, _, _, _>(this, other)
+                binary_or_panic::<Taken<R, functions::$op, T, $out>, T, S, K, _, _, _, _>(this, other)
             }
         }
     };

@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = tensor![7, 8];
+    let _ = x / 2;
+}
