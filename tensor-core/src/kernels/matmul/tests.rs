@@ -128,6 +128,26 @@ fn every_edge_of_a_tile_is_right() {
     }
 }
 
+/// Small enough for Miri, which can run AVX-512 on any processor: see CONTRIBUTING.md.
+#[test]
+fn the_widest_vectors_are_right_at_each_kind_of_tile() {
+    fn check_widest<T: Number>(sizes @ [m, k, n]: [usize; 3]) {
+        let rng = &mut Rng::new(8);
+        for transposed in [false, true] {
+            let [a, b] = [[m, k], [k, n]].map(|sizes| dense::<T>(rng, sizes, transposed, small));
+            let found =
+                collect(m * n, |out| matmul(Isa::best(), out, a.strided(), b.strided(), None));
+            assert!(found == reference::<T, T>(&a, &b), "{sizes:?}");
+        }
+    }
+    for sizes in [[7, 5, 5], [4, 6, 23], [7, 5, 113], [1, 5, 247], [5, 37, 1], [1, 37, 5]] {
+        check_widest::<f32>(sizes);
+    }
+    for sizes in [[7, 5, 5], [4, 6, 13], [7, 5, 59], [1, 5, 123], [5, 21, 1]] {
+        check_widest::<f64>(sizes);
+    }
+}
+
 #[test]
 fn products_larger_than_a_block_are_right() {
     let rng = &mut Rng::new(2);
