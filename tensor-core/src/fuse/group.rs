@@ -208,12 +208,6 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
     fn eager(&self) -> Eager<true> {
         #[cfg(feature = "alloc")]
         {
-            let mut tracked = self.1.trails().iter().any(Option::is_some);
-            self.0.trails(&mut |trail| tracked |= trail.is_some());
-            if !tracked {
-                return Eager::UNTRACED;
-            }
-            core::hint::cold_path();
             let mut traced = None;
             let mut note = |trail: Option<&crate::record::Trail>| {
                 if let Some(trail) = trail {

@@ -1,7 +1,7 @@
 //! Applying a function to each pair of elements, inlined for a small static shape and shared for a
 //! large one.
 
-use super::operand::Operand;
+use super::operand::{Operand, operands};
 use crate::apart::apart;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
@@ -11,7 +11,7 @@ use crate::kernels::positions::Positions;
 use crate::kernels::{Isa, Strided, map, small};
 use crate::shape::{AnyShape, Shape, broadcast_sizes};
 use crate::storage::{OwnedStorage, Storage, is_in_place, is_inlined, is_small_tensor};
-use crate::tensor::{Broadcasted, TensorBase, erases, record};
+use crate::tensor::{Broadcasted, IntoTensor, TensorBase, erases, record};
 
 const fn all_static<A: Shape, B: Shape, R: Shape>() -> bool {
     A::LEN.is_some() && B::LEN.is_some() && R::LEN.is_some()
@@ -99,23 +99,26 @@ pub(crate) fn binary<
 /// [`binary`] with its error as a panic.
 #[inline(always)]
 #[track_caller]
-pub(crate) fn binary_or_panic<
-    F: BinaryFn<T>,
-    T: Element,
-    A: Shape,
-    KA: Storage,
-    B: Shape,
-    KB: Storage,
-    R: Shape,
-    K: OwnedStorage,
->(
-    a: Operand<'_, TensorBase<T, A, KA>>,
-    b: Operand<'_, TensorBase<T, B, KB>>,
+pub(crate) fn binary_or_panic<F: BinaryFn<T>, T: Element, R: Shape, K: OwnedStorage>(
+    a: impl IntoTensor<T>,
+    b: impl IntoTensor<T>,
 ) -> TensorBase<F::Out, R, K> {
     if const { is_small_tensor::<F::Out, R, K>() } {
-        return or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b));
+        operands!(a, b);
+        return or_panic(binary::<F, T, _, _, _, _, R, K>(a, b));
     }
-    Pair(a, b).unless_small::<F, R, K>()
+    unless_small::<F, T, R, K>(a, b)
+}
+
+/// It takes the operands as they came, so that a long function does not fill with their drops.
+#[inline]
+#[track_caller]
+fn unless_small<F: BinaryFn<T>, T: Element, R: Shape, K: OwnedStorage>(
+    a: impl IntoTensor<T>,
+    b: impl IntoTensor<T>,
+) -> TensorBase<F::Out, R, K> {
+    operands!(a, b);
+    or_panic(binary::<F, T, _, _, _, _, R, K>(a, b))
 }
 
 struct Pair<'a, 'b, T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage>(
@@ -124,13 +127,6 @@ struct Pair<'a, 'b, T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage>(
 );
 
 impl<T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage> Pair<'_, '_, T, A, KA, B, KB> {
-    #[inline]
-    #[track_caller]
-    fn unless_small<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> TensorBase<F::Out, R, K> {
-        let Self(a, b) = self;
-        or_panic(binary::<F, T, A, KA, B, KB, R, K>(a, b))
-    }
-
     #[inline(never)]
     fn shared<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<F::Out, R, K>> {
         self.general::<F, R, K>()

@@ -87,8 +87,7 @@ macro_rules! binary_method {
             T: needs::$bound<op::$method>,
             S: Broadcast<R::Shape>,
         {
-            operands!(other);
-            binary_or_panic::<functions::$op, T, S, K, _, _, _, _>(Operand::Borrowed(self), other)
+            binary_or_panic::<functions::$op, T, _, _>(self, other)
         }
 
         binary_method! {

@@ -7,7 +7,7 @@ use num_complex::Complex;
 
 use super::binary::{binary, binary_or_panic, check_target};
 use super::elementwise::Combined;
-use super::operand::{Operand, operands};
+use super::operand::Operand;
 use super::unary::{unary, unary_owned};
 use crate::element::{Divisible, Element, Logical, Number};
 use crate::error::{Result, or_panic};
@@ -106,9 +106,7 @@ macro_rules! operator {
             #[inline(always)]
             #[track_caller]
             fn $method(self, other: R) -> Self::Output {
-                let this = self;
-                operands!(this, other);
-                binary_or_panic::<Taken<R, functions::$op, T, $out>, T, S, K, _, _, _, _>(this, other)
+                binary_or_panic::<Taken<R, functions::$op, T, $out>, T, _, _>(self, other)
             }
         }
     };
@@ -164,8 +162,7 @@ fn scalar_first<F: BinaryFn<T>, T: Number, R: IntoTensor<T>>(
     scalar: T,
     tensor: R,
 ) -> TensorBase<F::Out, R::Shape, <R::Storage as crate::storage::StorageRules>::Owned> {
-    operands!(scalar, tensor);
-    binary_or_panic::<F, T, _, _, _, _, _, _>(scalar, tensor)
+    binary_or_panic::<F, T, _, _>(scalar, tensor)
 }
 
 // The orphan rule allows a scalar on the left only type by type. Each impl takes every element type
