@@ -25,7 +25,8 @@ pub fn measure() -> f64 {
         let start = Instant::now();
         widest() as f64 / start.elapsed().as_secs_f64()
     };
-    (0..300).map(rate).fold(0.0, f64::max)
+    // Some seconds, so that a busy host leaves at least one try alone.
+    (0..15_000).map(rate).fold(0.0, f64::max)
 }
 
 /// Runs multiply-adds on the widest vectors, and counts the operations.
