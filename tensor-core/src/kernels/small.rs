@@ -39,12 +39,11 @@ impl<'a, T> Flat<'a, T> {
 
 /// Appends `f` of each element of `x`.
 #[inline(always)]
-pub(crate) fn map<T, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: impl FnMut(&T) -> U) {
-    let flat = Flat::new(x);
+pub(crate) fn map<T, U>(out: &mut Output<'_, U>, x: Flat<'_, T>, mut f: impl FnMut(&T) -> U) {
     out.extend_with(
-        x.len(),
+        x.contiguous.map_or_else(|| x.strided.len(), <[T]>::len),
         #[inline(always)]
-        |i| f(flat.get(i)),
+        |i| f(x.get(i)),
     );
 }
 

@@ -138,7 +138,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let x = parts.elements;
         if x.as_slice().is_none() {
             return TensorBase::build("reshape", sizes, |out| match const { is_inlined::<S>() } {
-                true => small::map(out, x, T::clone),
+                true => small::map(out, small::Flat::new(x), T::clone),
                 false => copy::copy(Isa::best(), out, x),
             });
         }

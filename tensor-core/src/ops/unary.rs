@@ -5,7 +5,7 @@ use crate::element::Element;
 use crate::error::or_panic;
 use crate::kernels::functions::UnaryFn;
 use crate::kernels::isa::NATIVE_FMA;
-use crate::kernels::{Isa, Output, map};
+use crate::kernels::{Isa, Output, map, small};
 use crate::shape::Shape;
 use crate::storage::{Storage, is_in_place, is_inlined, is_small_tensor};
 use crate::tensor::{TensorBase, erases, record};
@@ -46,11 +46,11 @@ fn unary_as<F: UnaryFn<T>, T: Element, S: Shape, K: Storage, R: Shape>(
         #[inline(always)]
         |out| {
             if const { is_inlined::<S>() } {
-                let flat = x.flat();
-                out.extend_with(
-                    out.remaining(),
+                small::map(
+                    out,
+                    x.flat(),
                     #[inline(always)]
-                    |i| F::apply::<NATIVE_FMA>(flat.get(i).clone()),
+                    |x| F::apply::<NATIVE_FMA>(x.clone()),
                 );
             } else {
                 map::unary::<T, F>(Isa::best(), out, elements);

@@ -150,7 +150,7 @@ pub(super) fn copied<K: Owner, T: Element, S: Shape>(
         #[inline(always)]
         |out| {
             if const { is_inlined::<S>() } {
-                small::map(out, layout::with_static_sizes::<T, S>(x), T::clone);
+                small::map(out, small::Flat::new(layout::with_static_sizes::<T, S>(x)), T::clone);
             } else {
                 copy::copy(Isa::best(), out, x);
             }

@@ -6,7 +6,7 @@ use core::mem::ManuallyDrop;
 use super::TensorBase;
 use super::tracking::Recordable;
 use crate::element::Element;
-use crate::kernels::Strided;
+use crate::kernels::{Strided, small};
 use crate::record::{Trail, Value};
 use crate::shape::Shape;
 use crate::storage::{InPlace, Parts, Storage};
@@ -31,17 +31,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         if const { !matches!(S::LEN, Some(len) if InPlace::<T>::holds(len)) } {
             return Witness::Lent(parts);
         }
-        let (flat, len) = (self.flat(), const { if let Some(len) = S::LEN { len } else { 0 } });
+        let len = const { if let Some(len) = S::LEN { len } else { 0 } };
         let values = InPlace::build(
             len,
             #[inline(always)]
-            |out| {
-                out.extend_with(
-                    len,
-                    #[inline(always)]
-                    |i| flat.get(i).clone(),
-                )
-            },
+            |out| small::map(out, self.flat(), T::clone),
         );
         // SAFETY: the copy is only borrowed from, never dropped, and does not outlive `self`.
         let trail = parts.trail.map(|trail| ManuallyDrop::new(unsafe { core::ptr::read(trail) }));
