@@ -8,8 +8,9 @@
 //! - `value` computes in the element's wide type (f32 for the half types, otherwise the element
 //!   itself), with the scalar functions of `element::math`. `FMA` says whether the instruction set
 //!   has a fused multiply-add.
-//! - `grad` takes the result's gradient `g`, the operands and the result `y`, all of a real float
-//!   type `W`, and gives each operand's gradient. A row without it has no gradient.
+//! - `slope` takes the operands and the result `y`, all of a type `W: Formula`, and gives the
+//!   derivative by each operand. A row without it has no gradient. An operand's gradient is the
+//!   result's times the slope, by `mul_no_nan`.
 //! - `refuse` names the right operands that are an error for integers.
 //! - `onnx` is one ONNX operator, or a formula of them over `x` (or `a` and `b`) and numbers.
 
@@ -27,7 +28,7 @@ macro_rules! unary_table {
             #[doc(alias = "negative")]
             Neg negate [Number] -> T {
                 value: |x| x.negate(),
-                grad: |g, _x, _y| -g,
+                slope: |_x, _y| W::of(-1.0),
                 onnx: "Neg",
             }
             /// The absolute value of each element; the modulus of a complex one.
@@ -38,7 +39,7 @@ macro_rules! unary_table {
             /// ```
             Abs abs [Number] -> T::Magnitude {
                 value: |x| x.magnitude(),
-                grad: |g, x, _y| g * x.sign(),
+                slope: |x, _y| x.sign(),
                 onnx: "Abs",
             }
             /// -1, 0 or 1 by each element's sign; `x / |x|` for a complex one. NaN stays NaN.
@@ -49,7 +50,7 @@ macro_rules! unary_table {
             /// ```
             Sign sign [Number] -> T {
                 value: |x| x.sign(),
-                grad: |_g, _x, _y| W::of(0.0),
+                slope: |_x, _y| W::of(0.0),
                 onnx: "Sign",
             }
             /// Each element times itself.
@@ -60,7 +61,7 @@ macro_rules! unary_table {
             /// ```
             Square square [Number] -> T {
                 value: |x| x.times(x),
-                grad: |g, x, _y| g * (x + x),
+                slope: |x, _y| x + x,
                 onnx: "Mul(x, x)",
             }
             /// The square root of each element.
@@ -71,7 +72,7 @@ macro_rules! unary_table {
             /// ```
             Sqrt sqrt [Fractional] -> T {
                 value: |x| x.sqrt(),
-                grad: |g, _x, y| g * W::of(0.5) / y,
+                slope: |_x, y| W::of(0.5) / y,
                 onnx: "Sqrt",
             }
             /// One over the square root of each element.
@@ -82,7 +83,7 @@ macro_rules! unary_table {
             /// ```
             Rsqrt rsqrt [Fractional] -> T {
                 value: |x| T::Wide::of(1.0).over(x.sqrt()),
-                grad: |g, _x, y| g * W::of(-0.5) * y * y * y,
+                slope: |x, y| W::of(-0.5) * y / x,
                 onnx: "Reciprocal(Sqrt(x))",
             }
             /// One over each element.
@@ -94,7 +95,7 @@ macro_rules! unary_table {
             #[doc(alias = "reciprocal")]
             Recip recip [Fractional] -> T {
                 value: |x| T::Wide::of(1.0).over(x),
-                grad: |g, _x, y| -g * y * y,
+                slope: |x, y| -y / x,
                 onnx: "Reciprocal",
             }
             /// `e` to the power of each element.
@@ -105,7 +106,7 @@ macro_rules! unary_table {
             /// ```
             Exp exp [Fractional] -> T {
                 value: |x| x.exp::<FMA>(),
-                grad: |g, _x, y| g * y,
+                slope: |_x, y| y,
                 onnx: "Exp",
             }
             /// The natural logarithm of each element.
@@ -117,7 +118,7 @@ macro_rules! unary_table {
             #[doc(alias = "log")]
             Ln ln [Fractional] -> T {
                 value: |x| x.ln::<FMA>(),
-                grad: |g, x, _y| g / x,
+                slope: |x, _y| W::of(1.0) / x,
                 onnx: "Log",
             }
             /// `ln(1 + x)` of each element, accurate near zero.
@@ -129,7 +130,7 @@ macro_rules! unary_table {
             #[doc(alias = "log1p")]
             Ln1p ln_1p [Fractional] -> T {
                 value: |x| x.ln_1p::<FMA>(),
-                grad: |g, x, _y| g / (x + W::of(1.0)),
+                slope: |x, _y| W::of(1.0) / (x + W::of(1.0)),
                 onnx: "Log(Add(x, 1))",
             }
             /// The sine of each element, in radians.
@@ -140,7 +141,7 @@ macro_rules! unary_table {
             /// ```
             Sin sin [Fractional] -> T {
                 value: |x| x.sin(),
-                grad: |g, x, _y| g * x.cos(),
+                slope: |x, _y| x.cos(),
                 onnx: "Sin",
             }
             /// The cosine of each element, in radians.
@@ -151,7 +152,7 @@ macro_rules! unary_table {
             /// ```
             Cos cos [Fractional] -> T {
                 value: |x| x.cos(),
-                grad: |g, x, _y| -g * x.sin(),
+                slope: |x, _y| -x.sin(),
                 onnx: "Cos",
             }
             /// The hyperbolic tangent of each element.
@@ -162,7 +163,7 @@ macro_rules! unary_table {
             /// ```
             Tanh tanh [Fractional] -> T {
                 value: |x| x.tanh::<FMA>(),
-                grad: |g, _x, y| g * (W::of(1.0) - y * y),
+                slope: |x, _y| W::of(4.0) * formula::logistic(x + x).1,
                 onnx: "Tanh",
             }
             /// `1 / (1 + exp(-x))` of each element.
@@ -174,7 +175,7 @@ macro_rules! unary_table {
             #[doc(alias = "logistic")]
             Sigmoid sigmoid [Fractional] -> T {
                 value: |x| x.sigmoid::<FMA>(),
-                grad: |g, _x, y| g * y * (W::of(1.0) - y),
+                slope: |x, _y| formula::logistic(x).1,
                 onnx: "Sigmoid",
             }
             /// The Gauss error function of each element.
@@ -185,7 +186,7 @@ macro_rules! unary_table {
             /// ```
             Erf erf [Float] -> T {
                 value: |x| x.erf::<FMA>(),
-                grad: |g, x, _y| g * W::of(core::f64::consts::FRAC_2_SQRT_PI) * (-x * x).exp::<FMA>(),
+                slope: |x, _y| W::of(core::f64::consts::FRAC_2_SQRT_PI) * (-x * x).exp(),
                 onnx: "Erf",
             }
             /// Each element times the standard normal distribution function at it.
@@ -195,8 +196,8 @@ macro_rules! unary_table {
             /// assert_close!(tensor![-1.0, 1.0].gelu(), [-0.1587, 0.8413], atol = 1e-4);
             /// ```
             Gelu gelu [Float] -> T {
-                value: |x| x * math::normal_cdf::<_, FMA>(x),
-                grad: |g, x, _y| g * (math::normal_cdf::<W, FMA>(x) + x * math::normal_pdf::<W, FMA>(x)),
+                value: |x| math::mul_no_nan(x, math::normal_cdf::<_, FMA>(x)),
+                slope: |x, _y| x.normal_cdf() + x.mul_no_nan(formula::normal_pdf(x)),
                 onnx: "Mul(Mul(x, 0.5), Add(Erf(Mul(x, 0.7071067811865476)), 1))",
             }
             /// The tanh approximation of [`gelu`](Self::gelu): TensorFlow's `approximate=True`.
@@ -206,11 +207,8 @@ macro_rules! unary_table {
             /// assert_close!(tensor![-1.0, 1.0].gelu_tanh(), [-0.1588, 0.8412], atol = 1e-4);
             /// ```
             GeluTanh gelu_tanh [Float] -> T {
-                value: |x| x * math::gelu_gate::<_, FMA>(x),
-                grad: |g, x, _y| {
-                    let gate = math::gelu_gate::<W, FMA>(x);
-                    g * (gate + x * gate * (W::of(1.0) - gate) * math::gelu_gate_slope(x))
-                },
+                value: |x| math::mul_no_nan(x, math::gelu_gate::<_, FMA>(x)),
+                slope: |x, _y| formula::gelu_tanh_slope(x),
                 onnx: "Mul(x, Sigmoid(Mul(Add(x, Mul(Mul(x, x), Mul(x, 0.044715))), 1.5957691216057308)))",
             }
             /// Each element times its sigmoid.
@@ -221,8 +219,8 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "swish")]
             Silu silu [Float] -> T {
-                value: |x| x * x.sigmoid::<FMA>(),
-                grad: |g, x, y| g * (y + x.sigmoid::<FMA>() * (W::of(1.0) - y)),
+                value: |x| math::mul_no_nan(x, x.sigmoid::<FMA>()),
+                slope: |x, _y| formula::gated_slope(x, x, W::of(1.0)),
                 onnx: "Mul(x, Sigmoid(x))",
             }
             /// `ln(1 + exp(x))` of each element, without overflow.
@@ -233,7 +231,7 @@ macro_rules! unary_table {
             /// ```
             Softplus softplus [Float] -> T {
                 value: |x| x.larger(T::Wide::ZERO) + (-x.magnitude()).exp::<FMA>().ln_1p::<FMA>(),
-                grad: |g, x, _y| g * x.sigmoid::<FMA>(),
+                slope: |x, _y| x.sigmoid(),
                 onnx: "Softplus",
             }
             /// Each element, or zero where it is negative. NaN stays NaN.
@@ -244,7 +242,7 @@ macro_rules! unary_table {
             /// ```
             Relu relu [Real] -> T {
                 value: |x| if x < T::Wide::ZERO { T::Wide::ZERO } else { x },
-                grad: |g, x, _y| if x > W::ZERO { g } else { W::ZERO },
+                slope: |x, _y| W::pick(W::of(0.0).less(x), W::of(1.0), W::of(0.0)),
                 onnx: "Relu",
             }
             /// Each element rounded down.
@@ -308,7 +306,7 @@ macro_rules! unary_table {
             /// ```
             Conj conj [Number] -> T {
                 value: |x| x.conj(),
-                grad: |g, _x, _y| g,
+                slope: |_x, _y| W::of(1.0),
                 onnx: "Identity",
             }
             /// The opposite of each element; also written `!x`.
@@ -334,28 +332,42 @@ macro_rules! binary_table {
             #[doc(alias = "add")]
             Add try_add [Number] -> T {
                 value: |a, b| a.plus(b),
-                grad: |g, _a, _b, _y| (g, g),
+                slope: |_a, _b, _y| (W::of(1.0), W::of(1.0)),
                 onnx: "Add",
             }
             /// The difference of each pair; `a - b` with its error returned. Integers wrap.
             #[doc(alias = "subtract")]
             Sub try_sub [Number] -> T {
                 value: |a, b| a.minus(b),
-                grad: |g, _a, _b, _y| (g, -g),
+                slope: |_a, _b, _y| (W::of(1.0), W::of(-1.0)),
                 onnx: "Sub",
             }
             /// The product of each pair; `a * b` with its error returned. Integers wrap.
             #[doc(alias = "multiply")]
             Mul try_mul [Number] -> T {
                 value: |a, b| a.times(b),
-                grad: |g, a, b, _y| (g * b, g * a),
+                slope: |a, b, _y| (b, a),
                 onnx: "Mul",
+            }
+            /// The product of each pair, or zero where either is zero, even if the other is infinite
+            /// or NaN.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// let p = tensor![0.0, 1.0];
+            /// assert_eq!(p.mul_no_nan(p.ln()), tensor![0.0, 0.0]);
+            /// ```
+            #[doc(alias = "multiply_no_nan")]
+            MulNoNan try_mul_no_nan mul_no_nan [Float] -> T {
+                value: |a, b| math::mul_no_nan(a, b),
+                slope: |a, b, _y| (b, a),
+                onnx: "Where(Or(Equal(a, 0), Equal(b, 0)), 0, Mul(a, b))",
             }
             /// The quotient of each pair; `a / b` with its error returned.
             #[doc(alias = "divide")]
             Div try_div [Divisible] -> T {
                 value: |a, b| a.over(b),
-                grad: |g, _a, b, y| (g / b, -g * y / b),
+                slope: |_a, b, y| (W::of(1.0) / b, -y / b),
                 onnx: "Div",
             }
             /// The quotient of each pair, rounded down. An integer divisor of zero is an error.
@@ -380,7 +392,7 @@ macro_rules! binary_table {
             #[doc(alias = "floormod", alias = "remainder")]
             FloorMod try_floor_mod floor_mod [Real] -> T {
                 value: |a, b| a.floor_mod(b),
-                grad: |g, a, b, _y| (g, -g * a.floor_div(b)),
+                slope: |a, b, _y| (W::of(1.0), -a.floor_div(b)),
                 refuse: |b| b == T::Wide::ZERO => "an integer divisor is zero",
                 onnx: "Where(Less(Mul(Mod(a, b), Sign(b)), 0), Add(Mod(a, b), b), Mod(a, b))",
             }
@@ -393,9 +405,9 @@ macro_rules! binary_table {
             #[doc(alias = "power")]
             Pow try_pow pow [Number] -> T {
                 value: |a, b| a.power(b),
-                grad: |g, a, b, y| (
-                    g * b * a.power(b - W::of(1.0)),
-                    if a > W::ZERO { g * y * a.ln::<FMA>() } else { W::ZERO },
+                slope: |a, b, y| (
+                    b.mul_no_nan(a.pow(b - W::of(1.0))),
+                    y.mul_no_nan(W::pick(a.less_equal(W::of(0.0)), W::of(1.0), a).ln()),
                 ),
                 refuse: |b| b.is_negative() => "an integer exponent is negative",
                 onnx: "Pow",
@@ -408,7 +420,7 @@ macro_rules! binary_table {
             /// ```
             Maximum try_maximum maximum [Real] -> T {
                 value: |a, b| a.larger(b),
-                grad: |g, a, b, _y| if a >= b { (g, W::ZERO) } else { (W::ZERO, g) },
+                slope: |a, b, _y| formula::either::<W>(b.less_equal(a)),
                 onnx: "Max",
             }
             /// The smaller of each pair, or NaN if either is.
@@ -419,7 +431,7 @@ macro_rules! binary_table {
             /// ```
             Minimum try_minimum minimum [Real] -> T {
                 value: |a, b| a.smaller(b),
-                grad: |g, a, b, _y| if a <= b { (g, W::ZERO) } else { (W::ZERO, g) },
+                slope: |a, b, _y| formula::either::<W>(a.less_equal(b)),
                 onnx: "Min",
             }
             /// Whether each pair is equal. `==` compares whole tensors instead.

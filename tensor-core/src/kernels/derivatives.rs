@@ -1,4 +1,4 @@
-//! The `grad` column of the operation table, as vector loops.
+//! The `slope` column of the operation table, as vector loops.
 //!
 //! Each loop turns the gradient of a result into that of an operand, in place.
 
@@ -8,15 +8,16 @@ use super::functions::{self, BinaryOp, UnaryOp};
 use super::isa::Vectorize;
 use super::reader::{CHUNK, Reader};
 use super::{Isa, Strided, parallel};
-use crate::element::math::{self, FloatMath};
+use crate::element::math::FloatMath;
+use crate::element::math::formula::{self, Formula, Lane};
 
 /// A loop over the gradient and `[a, b, y]`: the operands and the result. With one operand, `b` is
 /// not read.
 pub(crate) type Chain<W> = fn(Isa, &mut [W], [&[W]; 3]);
 
-/// The gradient of operand `SIDE` of a row of the table.
+/// The derivative of a row of the table by its operand `SIDE`.
 trait Derivative<const SIDE: usize> {
-    fn apply<W: FloatMath, const FMA: bool>(g: W, a: W, b: W, y: W) -> W;
+    fn slope<W: Formula>(a: W, b: W, y: W) -> W;
 }
 
 /// Runs `chain` over `gradient`. The operands have as many elements as it has.
@@ -57,7 +58,8 @@ fn chain<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
             // relu's is, compiles to a masked store, which is several times slower on AMD.
             let nothing = core::hint::black_box(W::of(-0.0));
             for i in 0..g.len() {
-                g[i] = F::apply::<W, FMA>(g[i], a[i], b[i], y[i]) + nothing;
+                let slope = F::slope(Lane::<W, FMA>::new(a[i]), Lane::new(b[i]), Lane::new(y[i]));
+                g[i] = slope.chain(g[i]) + nothing;
             }
         }
     }
@@ -69,26 +71,26 @@ macro_rules! unary_derivatives {
     ($(
         $(#[$doc:meta])* $op:ident $method:ident [$bound:ident] -> $out:ty {
             value: $value:expr,
-            $(grad: |$g:ident, $x:ident, $y:ident| $grad:expr,)?
+            $(slope: |$x:ident, $y:ident| $slope:expr,)?
             onnx: $onnx:literal,
         }
     )*) => {
-        $(unary_derivatives!(@row $op $($g $x $y $grad)?);)*
+        $(unary_derivatives!(@row $op $($x $y $slope)?);)*
 
         /// The loop for `op`, if it has a gradient.
         pub(crate) fn unary<W: FloatMath>(op: UnaryOp) -> Option<Chain<W>> {
             match op {
                 UnaryOp::Cast => None,
-                $(UnaryOp::$op => chain_of!($op 0 $($g)?),)*
+                $(UnaryOp::$op => chain_of!($op 0 $($y)?),)*
             }
         }
     };
     (@row $op:ident) => {};
-    (@row $op:ident $g:ident $x:ident $y:ident $grad:expr) => {
+    (@row $op:ident $x:ident $y:ident $slope:expr) => {
         impl Derivative<0> for functions::$op {
             #[inline(always)]
-            fn apply<W: FloatMath, const FMA: bool>($g: W, $x: W, _: W, $y: W) -> W {
-                $grad
+            fn slope<W: Formula>($x: W, _: W, $y: W) -> W {
+                $slope
             }
         }
     };
@@ -98,27 +100,27 @@ macro_rules! binary_derivatives {
     ($(
         $(#[$doc:meta])* $op:ident $($method:ident)+ [$bound:ident] -> $out:ty {
             value: $value:expr,
-            $(grad: |$g:ident, $a:ident, $b:ident, $y:ident| $grad:expr,)?
+            $(slope: |$a:ident, $b:ident, $y:ident| $slope:expr,)?
             $(refuse: $refuses:expr => $why:literal,)?
             onnx: $onnx:literal,
         }
     )*) => {
-        $(binary_derivatives!(@row $op $($g $a $b $y $grad)?);)*
+        $(binary_derivatives!(@row $op $($a $b $y $slope)?);)*
 
         /// The loop for the left or the right operand of `op`, if it has a gradient.
         pub(crate) fn binary<W: FloatMath>(op: BinaryOp, left: bool) -> Option<Chain<W>> {
             match (op, left) {$(
-                (BinaryOp::$op, true) => chain_of!($op 0 $($g)?),
-                (BinaryOp::$op, false) => chain_of!($op 1 $($g)?),
+                (BinaryOp::$op, true) => chain_of!($op 0 $($y)?),
+                (BinaryOp::$op, false) => chain_of!($op 1 $($y)?),
             )*}
         }
     };
     (@row $op:ident) => {};
-    (@row $op:ident $g:ident $a:ident $b:ident $y:ident $grad:expr) => {
+    (@row $op:ident $a:ident $b:ident $y:ident $slope:expr) => {
         impl<const SIDE: usize> Derivative<SIDE> for functions::$op {
             #[inline(always)]
-            fn apply<W: FloatMath, const FMA: bool>($g: W, $a: W, $b: W, $y: W) -> W {
-                let (left, right) = $grad;
+            fn slope<W: Formula>($a: W, $b: W, $y: W) -> W {
+                let (left, right) = $slope;
                 if SIDE == 0 { left } else { right }
             }
         }

@@ -46,7 +46,7 @@ impl<T: Primitive, U: Primitive> UnaryFn<T> for Cast<U> {
 macro_rules! unary_functions {
     ($(
         $(#[$doc:meta])* $op:ident $method:ident [$bound:ident] -> $out:ty {
-            value: |$x:ident| $value:expr, $(grad: $grad:expr,)? onnx: $onnx:literal,
+            value: |$x:ident| $value:expr, $(slope: $slope:expr,)? onnx: $onnx:literal,
         }
     )*) => {
         /// A function of one element, as a value.
@@ -82,7 +82,7 @@ macro_rules! binary_functions {
     ($(
         $(#[$doc:meta])* $op:ident $try_method:ident $($method:ident)? [$bound:ident] -> $out:ty {
             value: |$a:ident, $b:ident| $value:expr,
-            $(grad: $grad:expr,)?
+            $(slope: $slope:expr,)?
             $(refuse: |$refused:ident| $refuses:expr => $why:literal,)?
             onnx: $onnx:literal,
         }

@@ -8,6 +8,8 @@ mod complex;
 mod elementary;
 mod float;
 mod float16;
+#[cfg(feature = "alloc")]
+pub(crate) mod formula;
 mod ieee;
 mod integer;
 #[cfg(test)]
@@ -118,10 +120,10 @@ pub(crate) fn normal_cdf<W: FloatMath, const FMA: bool>(x: W) -> W {
     (x * W::of(core::f64::consts::FRAC_1_SQRT_2)).erf::<FMA>().times_plus::<FMA>(half, half)
 }
 
-/// The standard normal density.
+/// The product, or zero if either factor is.
 #[inline(always)]
-pub(crate) fn normal_pdf<W: FloatMath, const FMA: bool>(x: W) -> W {
-    (x * x * W::of(-0.5)).exp::<FMA>() * W::of(GATE_SCALE / 4.0)
+pub(crate) fn mul_no_nan<W: FloatMath>(a: W, b: W) -> W {
+    if (a == W::ZERO) | (b == W::ZERO) { W::ZERO } else { a * b }
 }
 
 /// `2 * sqrt(2 / pi)`
@@ -133,10 +135,4 @@ const GATE_CUBIC: f64 = 0.044715;
 #[inline(always)]
 pub(crate) fn gelu_gate<W: FloatMath, const FMA: bool>(x: W) -> W {
     (x * (W::of(GATE_SCALE) + W::of(GATE_SCALE * GATE_CUBIC) * x * x)).sigmoid::<FMA>()
-}
-
-/// The derivative of the sigmoid's argument in [`gelu_gate`].
-#[inline(always)]
-pub(crate) fn gelu_gate_slope<W: FloatMath>(x: W) -> W {
-    W::of(GATE_SCALE) + W::of(3.0 * GATE_SCALE * GATE_CUBIC) * x * x
 }

@@ -7,7 +7,7 @@ use crate::kernels::functions::{BinaryOp, UnaryOp};
 macro_rules! unary_formulas {
     ($(
         $(#[$doc:meta])* $op:ident $method:ident [$bound:ident] -> $out:ty {
-            value: $value:expr, $(grad: $grad:expr,)? onnx: $onnx:literal,
+            value: $value:expr, $(slope: $slope:expr,)? onnx: $onnx:literal,
         }
     )*) => {
         /// `None` for a cast, which is not a row.
@@ -21,7 +21,7 @@ macro_rules! binary_formulas {
     ($(
         $(#[$doc:meta])* $op:ident $($method:ident)+ [$bound:ident] -> $out:ty {
             value: $value:expr,
-            $(grad: $grad:expr,)?
+            $(slope: $slope:expr,)?
             $(refuse: $refuses:expr => $why:literal,)?
             onnx: $onnx:literal,
         }
