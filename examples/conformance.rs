@@ -2,7 +2,7 @@
 //!
 //! `cargo run --release --example conformance -- DIR [FAMILY...]`
 
-#[path = "../src/conformance/mod.rs"]
+#[path = "../tests/support/conformance/mod.rs"]
 mod conformance;
 
 use std::path::Path;

@@ -1,6 +1,6 @@
 //! The corpus recorded from TensorFlow, and checks that its runner can fail.
 
-#[path = "../src/conformance/mod.rs"]
+#[path = "support/conformance/mod.rs"]
 mod conformance;
 mod static_shapes;
 

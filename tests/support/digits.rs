@@ -2,7 +2,7 @@
 
 use tensor_core::prelude::*;
 
-const CSV: &str = include_str!("../tests/data/digits/digits.csv");
+const CSV: &str = include_str!("../data/digits/digits.csv");
 
 /// Images and the digits that they show.
 #[derive(Clone)]
