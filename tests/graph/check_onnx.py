@@ -1,50 +1,68 @@
-"""Checks exported models, and compares onnxruntime's results with the ones saved beside them."""
+"""Checks exported models, and compares onnxruntime's results with the ones saved beside them.
+
+onnxruntime runs with its default options, and so with its whole optimiser.
+"""
 
 import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
+import onnx.utils
 import onnxruntime
 
-MODELS = ["dense", "convolutional", "attention", "operations"]
+NETWORKS = ["dense", "convolutional", "attention", "operations"]
 TOLERANCE = 1e-5
 
+Arrays = dict[str, np.ndarray]
 
-def difference(theirs: np.ndarray, ours: np.ndarray) -> float:
-    """The largest absolute difference of floats, and infinity for any other kind of mismatch."""
+
+def agree(theirs: np.ndarray, ours: np.ndarray, relative: bool) -> bool:
     if (theirs.dtype, theirs.shape) != (ours.dtype, ours.shape):
-        return np.inf
+        return False
     if ours.dtype.kind != "f":
-        return 0.0 if np.array_equal(theirs, ours) else np.inf
-    return float(np.nan_to_num(np.abs(theirs - ours), nan=np.inf).max(initial=0.0))
+        return np.array_equal(theirs, ours)
+    rtol, atol = (TOLERANCE, 0.0) if relative else (0.0, TOLERANCE)
+    return np.allclose(theirs, ours, rtol=rtol, atol=atol, equal_nan=True)
 
 
-def check(folder: Path) -> list[str]:
+def load(case: Path, stem: str, ports: list[onnx.ValueInfoProto]) -> Arrays:
+    assert len(list(case.glob(f"{stem}_*.npy"))) == len(ports), f"{case} has other {stem}s"
+    return {port.name: np.load(case / f"{stem}_{i}.npy") for i, port in enumerate(ports)}
+
+
+def compare(model: onnx.ModelProto, cases: list[tuple[Arrays, Arrays]], relative: bool) -> list[str]:
     """A description of each output that differs."""
-    model = folder / "model.onnx"
-    onnx.checker.check_model(model, full_check=True)
-    session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
-    inputs, outputs = session.get_inputs(), session.get_outputs()
-    cases = sorted((case for case in folder.iterdir() if case.is_dir()), key=lambda c: int(c.name))
-    assert len(cases) == 3, f"{folder} needs three batch sizes"
-    assert inputs[0].shape[0] == "Batch", f"{model} has no symbolic batch axis"
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    failures = []
+    for feed, expected in cases:
+        sizes = [x.shape for x in feed.values()]
+        for port, theirs in zip(model.graph.output, session.run(None, feed), strict=True):
+            if not agree(theirs, expected[port.name], relative):
+                failures.append(f"{port.name} of {sizes}:\n{theirs!r}\n{expected[port.name]!r}")
+    return failures
 
-    failures, largest = [], 0.0
-    for case in cases:
-        assert len(list(case.glob("output_*.npy"))) == len(outputs), f"{model} lacks outputs"
-        feed = {port.name: np.load(case / f"input_{i}.npy") for i, port in enumerate(inputs)}
-        for i, (port, theirs) in enumerate(zip(outputs, session.run(None, feed))):
-            ours = np.load(case / f"output_{i}.npy")
-            error = difference(theirs, ours)
-            largest = max(largest, error)
-            if error > TOLERANCE:
-                failures.append(f"{folder.name}, batch {case.name}, {port.name}:\n{theirs}\n{ours}")
-    batches = ", ".join(case.name for case in cases)
-    print(f"{folder.name}: {len(outputs)} outputs at batches {batches} differ by {largest:.1e}")
+
+def check(folder: Path, at_edges: bool) -> list[str]:
+    model = onnx.load(folder / "model.onnx")
+    onnx.checker.check_model(model, full_check=True)
+    inputs, outputs = list(model.graph.input), list(model.graph.output)
+    cases = [(load(c, "input", inputs), load(c, "output", outputs)) for c in sorted(folder.glob("[0-9]*"))]
+    assert len(cases) > 1, f"{folder} needs several cases"
+    models = [model]
+    if at_edges:
+        # The optimiser leaves alone a node that several others read, so each output also runs alone.
+        extractor = onnx.utils.Extractor(model)
+        models += [extractor.extract_model([x.name for x in inputs], [y.name]) for y in outputs]
+    else:
+        assert inputs[0].type.tensor_type.shape.dim[0].dim_param == "Batch", f"{folder} has a fixed batch"
+    failures = [f"{folder.name}, {failure}" for part in models for failure in compare(part, cases, at_edges)]
+    print(f"{folder.name}: {len(outputs)} outputs in {len(cases)} cases, {len(failures)} wrong")
     return failures
 
 
 if __name__ == "__main__":
-    found = [failure for name in MODELS for failure in check(Path(sys.argv[1]) / name)]
+    root = Path(sys.argv[1])
+    found = [failure for name in NETWORKS for failure in check(root / name, at_edges=False)]
+    found += [failure for folder in sorted((root / "edges").iterdir()) for failure in check(folder, at_edges=True)]
     sys.exit("\n".join(found) or None)

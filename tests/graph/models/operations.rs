@@ -1,24 +1,13 @@
 //! One model with every operation that can be exported.
 
-use std::collections::BTreeMap;
-
 use tensor_core::nn::cross_entropy;
 use tensor_core::prelude::*;
 use tensor_core::{Integer, PadMode, Primitive, SAME, Scan, VALID, custom_gradient};
 
-use super::export;
+use super::{Named, add, export};
 use crate::{Batch, random, rows};
 
 type Rows<T> = Tensor<T, shape![Batch, 4]>;
-type Named<T> = BTreeMap<String, Tensor<T, AnyShape>>;
-
-/// Adds each expression to `$results`, under its own text.
-macro_rules! add {
-    ($results:ident: $($result:expr),+ $(,)?) => {$(
-        let name = format!("#{} {}", $results.len(), stringify!($result));
-        $results.insert(name, $result.into_shape::<AnyShape>());
-    )+};
-}
 
 fn floats(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     let (mut all, p) = (Named::new(), x.abs() + 0.5);

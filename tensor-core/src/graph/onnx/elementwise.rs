@@ -1,6 +1,6 @@
 //! Elementwise operations: the table's formulas, and where integers differ from them.
 
-use super::writer::{Wire, Writer};
+use super::writer::{Wire, Writer, range_of};
 use crate::element::DType;
 use crate::kernels::functions::{BinaryOp, UnaryOp};
 
@@ -64,11 +64,40 @@ impl Writer {
             _ => [a, b].map(|x| self.widened(x)),
         };
         let formula = match op {
-            BinaryOp::FloorDiv if a.dtype.is_integer() => INTEGER_FLOOR_DIV,
-            BinaryOp::FloorMod if a.dtype.is_integer() => "Mod",
+            _ if !a.dtype.is_integer() => binary_formula(op),
+            BinaryOp::FloorDiv if a.dtype == DType::U64 => "Div",
+            BinaryOp::FloorMod if a.dtype == DType::U64 => "Mod",
+            BinaryOp::FloorDiv | BinaryOp::FloorMod => return self.integer_division(op, operands),
+            BinaryOp::Pow => return self.integer_power(operands, range_of(a.dtype).1.count_ones()),
             _ => binary_formula(op),
         };
         self.formula(formula, &operands)
+    }
+
+    /// Dividing the lowest integer by -1 would stop the runtime's process, so -1 is dealt with apart.
+    fn integer_division(&mut self, op: BinaryOp, [a, b]: [Wire; 2]) -> Wire {
+        let negates = self.formula("Equal(x, -1)", &[b]);
+        let divisor = self.formula("Where(b, 1, a)", &[b, negates]);
+        if op == BinaryOp::FloorMod {
+            return self.op("Mod", &[a, divisor]);
+        }
+        let (negated, quotient) =
+            (self.op("Neg", &[a]), self.formula(INTEGER_FLOOR_DIV, &[a, divisor]));
+        self.select(negates, negated, quotient)
+    }
+
+    /// Squares and multiplies for each of an exponent's `bits`. onnxruntime's `Pow` goes through f64,
+    /// which rounds and does not wrap.
+    fn integer_power(&mut self, [base, exponent]: [Wire; 2], bits: u32) -> Wire {
+        let mut power = self.number(1.0, base.dtype);
+        for bit in (0..bits).rev() {
+            let mask = self.integer(1 << bit);
+            let mask = self.cast(mask, exponent.dtype);
+            let is_clear = self.formula("Equal(BitwiseAnd(a, b), 0)", &[exponent, mask]);
+            let factor = self.formula("Where(b, 1, a)", &[base, is_clear]);
+            power = self.formula("Mul(Mul(a, a), b)", &[power, factor]);
+        }
+        power
     }
 
     pub(super) fn select(&mut self, condition: Wire, if_true: Wire, if_false: Wire) -> Wire {
@@ -79,16 +108,7 @@ impl Writer {
 
     /// A float as an integer: NaN gives 0, and one out of range gives the nearest end.
     fn saturate(&mut self, x: Wire, to: DType) -> Wire {
-        let (low, high): (i128, i128) = match to {
-            DType::I8 => (i8::MIN.into(), i8::MAX.into()),
-            DType::I16 => (i16::MIN.into(), i16::MAX.into()),
-            DType::I32 => (i32::MIN.into(), i32::MAX.into()),
-            DType::I64 => (i64::MIN.into(), i64::MAX.into()),
-            DType::U8 => (0, u8::MAX.into()),
-            DType::U16 => (0, u16::MAX.into()),
-            DType::U32 => (0, u32::MAX.into()),
-            _ => (0, u64::MAX.into()),
-        };
+        let (low, high) = range_of(to);
         let x = self.widened(x);
         // Both bounds are powers of two or zero, and so exact; `high` itself may not be.
         let (low, limit) =

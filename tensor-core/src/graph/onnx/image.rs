@@ -86,7 +86,15 @@ impl Writer {
             _ => self.cast(x, DType::F32),
         };
         let operator = if max { "MaxPool" } else { "AveragePool" };
-        Ok(self.channels_first(operator, &[images], &sliding(ty, window, same)?))
+        let attributes = sliding(ty, window, same)?;
+        let pooled = self.channels_first(operator, &[images], &attributes);
+        if !(max && x.dtype.is_float()) {
+            return Ok(pooled);
+        }
+        // onnxruntime may skip a NaN, and starts from the lowest finite number. So the kinds are pooled too.
+        let kinds = self.formula("Where(IsNaN(x), 2, Where(Equal(x, -inf), 0, 1))", &[images]);
+        let kind = self.channels_first(operator, &[kinds], &attributes);
+        Ok(self.formula("Where(Equal(b, 2), NaN, Where(Equal(b, 0), -inf, a))", &[pooled, kind]))
     }
 
     pub(super) fn resize(&mut self, x: Wire, size: [usize; 2]) -> Wire {

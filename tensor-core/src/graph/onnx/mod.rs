@@ -4,6 +4,7 @@
 //! its result in a wider type, which is then cast to the node's own.
 
 mod elementwise;
+mod extreme;
 mod formula;
 mod image;
 mod index;
@@ -117,18 +118,15 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Unary(op) => w.unary(op, x[0], result.dtype),
         Op::Binary(op) => w.binary(op, x[0], x[1]),
         Op::Select => w.select(x[0], x[1], x[2]),
-        Op::MatMul => {
-            let operands = [w.carried(x[0]), w.carried(x[1])];
-            w.op("MatMul", &operands)
-        }
-        Op::Reduce { op, ref axes, keep } => w.reduce(op, x[0], &flagged(axes), keep),
+        Op::MatMul => w.matmul(x, types),
+        Op::Reduce { op, ref axes, keep } => w.reduce(op, x[0], types[0], &flagged(axes), keep),
         Op::ArgExtreme { axis, largest } => w.arg_extreme(x[0], axis, largest),
         Op::Softmax { axis, log } => w.softmax(x[0], axis as i64, log),
-        Op::TopK { k } => {
-            let inputs = [w.widened(x[0]), w.counts(&[k])];
-            w.second_output("TopK", &inputs, DType::I64)
+        Op::TopK { k } => w.top_k(x[0], result.sizes.len() - 1, k),
+        Op::Cumsum { axis, exclusive, reverse } => {
+            let wide = w.for_summing(x[0], types[0], &[axis]);
+            w.cumsum(wide, axis, exclusive, reverse)
         }
-        Op::Cumsum { axis, exclusive, reverse } => w.cumsum(x[0], axis, exclusive, reverse),
         Op::CrossEntropy => w.cross_entropy(x[0], x[1]),
 
         Op::Reshape { ref request } => {

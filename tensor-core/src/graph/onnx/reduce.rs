@@ -1,50 +1,134 @@
-//! Reductions, and what is built on them.
+//! Sums and products, and what is built on them.
+
+use alloc::vec;
+use alloc::vec::Vec;
 
 use super::proto::Attribute::Integer;
 use super::writer::{Wire, Writer};
 use crate::element::DType;
+use crate::graph::Type;
 use crate::kernels::reduce::ReduceOp;
 
+/// The most f32s that a runtime may add one after another, with an error of about 1e-5.
+const SHORT_SUM: usize = 1024;
+
+/// No axis in memory is longer than two to this power.
+const MOST_HALVINGS: u32 = 40;
+
+/// The number of elements along `axes`, if it is the same on every call.
+fn fixed_count(ty: &Type, axes: &[usize]) -> Option<usize> {
+    axes.iter().map(|&axis| ty.dims[axis].size).product()
+}
+
 impl Writer {
-    pub(super) fn reduce(&mut self, op: ReduceOp, x: Wire, axes: &[usize], keep: bool) -> Wire {
-        // ONNX takes an empty list to mean every axis.
-        if axes.is_empty() {
-            return x;
+    pub(super) fn reduce(
+        &mut self,
+        op: ReduceOp,
+        x: Wire,
+        ty: &Type,
+        axes: &[usize],
+        keep: bool,
+    ) -> Wire {
+        match op {
+            // ONNX takes an empty list to mean every axis.
+            _ if axes.is_empty() => x,
+            ReduceOp::Sum => self.sum(x, ty, axes, keep),
+            ReduceOp::Mean => self.mean(x, ty, axes, keep),
+            ReduceOp::Prod => self.product(x, ty, axes, keep),
+            ReduceOp::Max | ReduceOp::Any => self.extreme(x, axes, keep, true),
+            ReduceOp::Min | ReduceOp::All => self.extreme(x, axes, keep, false),
         }
-        let axes = self.counts(axes);
-        let (operator, wide) = match op {
-            ReduceOp::Mean if x.dtype.is_integer() => return self.integer_mean(x, axes, keep),
-            ReduceOp::Mean => ("ReduceMean", self.widened(x)),
-            ReduceOp::Sum => ("ReduceSum", self.carried(x)),
-            ReduceOp::Prod => ("ReduceProd", self.carried(x)),
-            ReduceOp::Max | ReduceOp::Any => ("ReduceMax", self.widened(x)),
-            ReduceOp::Min | ReduceOp::All => ("ReduceMin", self.widened(x)),
-        };
-        let reduced = self.op_with(operator, &[wide, axes], &[("keepdims", Integer(keep.into()))]);
-        // A cast would make `any` of nothing, which is the lowest integer, true.
-        if x.dtype == DType::Bool { self.formula("Greater(x, 0)", &[reduced]) } else { reduced }
     }
 
-    /// Summed in 64 bits and rounded toward zero, and 0 for no elements.
-    fn integer_mean(&mut self, x: Wire, axes: Wire, keep: bool) -> Wire {
-        let (wide, shape) = (self.cast(x, DType::I64), self.op("Shape", &[x]));
-        let sum = self.op_with("ReduceSum", &[wide, axes], &[("keepdims", Integer(keep.into()))]);
-        let sizes = self.op("Gather", &[shape, axes]);
-        let count = self.op_with("ReduceProd", &[sizes], &[("keepdims", Integer(0))]);
-        let count = self.formula("Max(x, 1)", &[count]);
-        let total = if x.dtype == DType::U64 { DType::U64 } else { DType::I64 };
+    /// One of the `Reduce` operators.
+    pub(super) fn over(&mut self, operator: &str, x: Wire, axes: &[usize], keep: bool) -> Wire {
+        let axes = self.counts(axes);
+        self.op_with(operator, &[x, axes], &[("keepdims", Integer(keep.into()))])
+    }
+
+    /// `x` in a type in which a running total along `axes` does not drift.
+    pub(super) fn for_summing(&mut self, x: Wire, ty: &Type, axes: &[usize]) -> Wire {
+        let is_short = fixed_count(ty, axes).is_some_and(|count| count <= SHORT_SUM);
+        if x.dtype.is_float() && !is_short { self.cast(x, DType::F64) } else { self.carried(x) }
+    }
+
+    fn sum(&mut self, x: Wire, ty: &Type, axes: &[usize], keep: bool) -> Wire {
+        let wide = self.for_summing(x, ty, axes);
+        if x.dtype.is_float() {
+            return self.over("ReduceSum", wide, axes, keep);
+        }
+        // onnxruntime reduces integers as floats, which round and do not wrap. Its `CumSum` is exact.
+        let total = axes.iter().fold(wide, |x, &axis| {
+            let padded = self.append_entry(x, ty, axis, 0.0);
+            let totals = self.cumsum(padded, axis, false, false);
+            self.cut(totals, axis, [-1, i64::MAX, 1])
+        });
+        self.on_axes("Squeeze", total, if keep { &[] } else { axes })
+    }
+
+    fn product(&mut self, x: Wire, ty: &Type, axes: &[usize], keep: bool) -> Wire {
+        let mut x = self.carried(x);
+        if x.dtype.is_float() {
+            return self.over("ReduceProd", x, axes, keep);
+        }
+        // As for a sum, but there is no running product: multiply neighbours until one is left.
+        for &axis in axes {
+            x = self.append_entry(x, ty, axis, 1.0);
+            let bits = |size: usize| usize::BITS - size.leading_zeros();
+            for _ in 0..ty.dims[axis].size.map_or(MOST_HALVINGS, bits) {
+                let padded = self.append_entry(x, ty, axis, 1.0);
+                let pairs = [[0, -1, 2], [1, i64::MAX, 2]].map(|half| self.cut(padded, axis, half));
+                x = self.op("Mul", &pairs);
+            }
+        }
+        self.on_axes("Squeeze", x, if keep { &[] } else { axes })
+    }
+
+    /// `x`, which has the rank of `ty`, with one more entry of `value` at the end of `axis`.
+    fn append_entry(&mut self, x: Wire, ty: &Type, axis: usize, value: f64) -> Wire {
+        let mut pads = vec![0; 2 * ty.dims.len()];
+        pads[ty.dims.len() + axis] = 1;
+        let inputs = [x, self.counts(&pads), self.number(value, x.dtype)];
+        self.op("Pad", &inputs)
+    }
+
+    /// Of no floats it is NaN, which `ReduceMean` leaves open. Integers are summed in 64 bits and
+    /// rounded toward zero, and give 0 for no elements.
+    fn mean(&mut self, x: Wire, ty: &Type, axes: &[usize], keep: bool) -> Wire {
+        if x.dtype.is_float() && fixed_count(ty, axes).is_some_and(|count| count > 0) {
+            let wide = self.for_summing(x, ty, axes);
+            return self.over("ReduceMean", wide, axes, keep);
+        }
+        let inputs = [self.op("Shape", &[x]), self.counts(axes)];
+        let sizes = self.op("Gather", &inputs);
+        let mut count = self.over("ReduceProd", sizes, &[0], false);
+        let mut wide = x;
+        if x.dtype.is_integer() {
+            (wide, count) = (self.cast(x, DType::I64), self.formula("Max(x, 1)", &[count]));
+        }
+        let sum = self.sum(wide, ty, axes, keep);
+        let total = if x.dtype == DType::U64 { DType::U64 } else { sum.dtype };
         let operands = [sum, count].map(|x| self.cast(x, total));
         self.op("Div", &operands)
     }
 
-    pub(super) fn arg_extreme(&mut self, x: Wire, axis: usize, largest: bool) -> Wire {
-        let attributes = [("axis", Integer(axis as i64)), ("keepdims", Integer(0))];
-        let x = self.widened(x);
-        self.op_with(if largest { "ArgMax" } else { "ArgMin" }, &[x], &attributes)
+    /// A vector is written as a row or a column. onnxruntime's optimiser would otherwise lose a
+    /// transposition of the other operand.
+    pub(super) fn matmul(&mut self, x: &[Wire], types: &[&Type]) -> Wire {
+        let ranks = [0, 1].map(|side| types[side].dims.len());
+        let operands = [0, 1].map(|side| {
+            let wide = self.carried(x[side]);
+            if ranks[side] == 1 { self.on_axes("Unsqueeze", wide, &[side]) } else { wide }
+        });
+        let rows = ranks[0].max(ranks[1]).max(2) - 2;
+        let added: Vec<_> =
+            (0..2).filter(|&side| ranks[side] == 1).map(|side| rows + side).collect();
+        let product = self.op("MatMul", &operands);
+        self.on_axes("Squeeze", product, &added)
     }
 
     pub(super) fn cumsum(&mut self, x: Wire, axis: usize, exclusive: bool, reverse: bool) -> Wire {
-        let inputs = [self.carried(x), self.integer(axis as i64)];
+        let inputs = [x, self.integer(axis as i64)];
         let scan = [("exclusive", Integer(exclusive.into())), ("reverse", Integer(reverse.into()))];
         self.op_with("CumSum", &inputs, &scan)
     }

@@ -22,6 +22,20 @@ impl Wire {
     pub(super) const ABSENT: Self = Self { id: 0, dtype: DType::Bool };
 }
 
+/// The lowest and the highest value of an integer type.
+pub(super) fn range_of(dtype: DType) -> (i128, i128) {
+    match dtype {
+        DType::I8 => (i8::MIN.into(), i8::MAX.into()),
+        DType::I16 => (i16::MIN.into(), i16::MAX.into()),
+        DType::I32 => (i32::MIN.into(), i32::MAX.into()),
+        DType::I64 => (i64::MIN.into(), i64::MAX.into()),
+        DType::U8 => (0, u8::MAX.into()),
+        DType::U16 => (0, u16::MAX.into()),
+        DType::U32 => (0, u32::MAX.into()),
+        _ => (0, u64::MAX.into()),
+    }
+}
+
 pub(super) struct Writer {
     graph: Message,
     /// The name of each wire.
