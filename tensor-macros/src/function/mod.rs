@@ -123,6 +123,19 @@ use skip_nested_bodies;
 mod tests {
     use super::*;
 
+    /// Outside the compiler, no span tells which expansion it comes from.
+    #[test]
+    fn locals_of_one_name_run_unfused_if_their_spans_cannot_be_read() {
+        let is_fused = |local: TokenStream| {
+            let function = quote!(fn f(x: &T) -> T { let #local = x.exp(); #local.sin() + 1.0 });
+            let [fused, eager] = [quote!(crate = t), quote!(crate = t, eager)]
+                .map(|options| expand(options, function.clone()).to_string());
+            fused != eager
+        };
+        assert!(is_fused(quote!(y)));
+        assert!(!is_fused(quote!(x)));
+    }
+
     #[test]
     fn a_mistake_gives_one_error_and_keeps_the_item() {
         for (arguments, item) in [

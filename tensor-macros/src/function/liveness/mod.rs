@@ -70,7 +70,8 @@ pub struct Locals {
     /// Whether a name may not be what it seems: `cfg` can remove a `let`, and `unsafe` code can change
     /// what is immutable or named like a constant.
     pub is_opaque: bool,
-    /// Whether two locals of one name come from different macros, so that neither need shadow the other.
+    /// Whether two locals of one name may come from different macros, so that neither need shadow
+    /// the other.
     pub is_ambiguous: bool,
     bindings: Vec<Binding>,
     uses: Vec<Use>,

@@ -63,8 +63,13 @@ pub fn analyse(function: &mut ItemFn) -> Locals {
 }
 
 /// The expansion that `name` comes from. Only a span's `Debug` form tells, as `#7 bytes(..)`.
-fn hygiene(name: &Ident) -> Option<String> {
-    format!("{:?}", name.span()).strip_prefix('#')?.split(' ').next().map(String::from)
+fn hygiene(name: &Ident) -> Option<u32> {
+    format!("{:?}", name.span()).strip_prefix('#')?.split_once(" bytes(")?.0.parse().ok()
+}
+
+/// Whether two names surely come from one expansion.
+fn are_of_one_expansion(a: &Ident, b: &Ident) -> bool {
+    hygiene(a).is_some_and(|known| Some(known) == hygiene(b))
 }
 
 fn is_cfg(attribute: &syn::Attribute) -> bool {
@@ -78,7 +83,7 @@ fn is_shared(written: Option<&syn::Type>) -> bool {
 impl Analysis {
     fn bind(&mut self, name: Ident, binding: Binding) -> usize {
         let clashes =
-            |(other, _): &(Ident, usize)| *other == name && hygiene(other) != hygiene(&name);
+            |(other, _): &(Ident, usize)| *other == name && !are_of_one_expansion(other, &name);
         self.locals.is_ambiguous |= self.scope.iter().any(clashes);
         let number = self.locals.bindings.len();
         self.locals.bindings.push(Binding { loops: self.loops, ..binding });
