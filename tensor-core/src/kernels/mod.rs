@@ -27,6 +27,7 @@ pub(crate) mod positions;
 pub(crate) mod reader;
 pub(crate) mod reduce;
 pub(crate) mod resize;
+mod same;
 pub(crate) mod scratch;
 mod simd;
 pub(crate) mod small;

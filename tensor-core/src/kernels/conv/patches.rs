@@ -10,10 +10,13 @@ use super::{Convolution, groups};
 use crate::element::{DType, Float, cast};
 use crate::kernels::isa::InstructionSet;
 use crate::kernels::matmul::blocked::{self, Gather, Left, Target};
-use crate::kernels::matmul::{Epilogue, Matrix, Routines, same};
+use crate::kernels::matmul::{Epilogue, Matrix, Routines};
+use crate::kernels::same::{alike, same};
 use crate::kernels::simd::{HAS_VECTORS, Lane};
 use crate::kernels::window::{Images, Window, pixels};
 use crate::kernels::{Isa, Output, row_major};
+
+alike! { <'a, 'b> &'a Convolution<'b, T> => &'a Convolution<'b, U>; }
 
 /// Fills `out` and returns true, if the type and the instruction set have a vector kernel.
 pub(super) fn convolve<T: Float>(
@@ -22,15 +25,12 @@ pub(super) fn convolve<T: Float>(
     conv: &Convolution<'_, T>,
     epilogue: Epilogue<'_, T>,
 ) -> bool {
-    // SAFETY: `Float` is sealed, so the dtype names `T`, and each type is turned into itself.
-    unsafe {
-        if const { matches!(T::DTYPE, DType::F32) } {
-            single(isa, same(out), same(conv), same(epilogue))
-        } else if const { matches!(T::DTYPE, DType::F64) } {
-            double(isa, same(out), same(conv), same(epilogue))
-        } else {
-            through_single(isa, out, conv, epilogue)
-        }
+    if const { matches!(T::DTYPE, DType::F32) } {
+        single(isa, same(out), same(conv), same(epilogue))
+    } else if const { matches!(T::DTYPE, DType::F64) } {
+        double(isa, same(out), same(conv), same(epilogue))
+    } else {
+        through_single(isa, out, conv, epilogue)
     }
 }
 

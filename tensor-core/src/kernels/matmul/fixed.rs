@@ -2,11 +2,12 @@
 
 use core::mem::MaybeUninit;
 
+use super::Matrix;
 use super::plain::{self, SCALAR_TARGET};
 use super::tile::{self, HEIGHT, Tile};
-use super::{Matrix, same};
 use crate::element::{DType, Number};
 use crate::kernels::isa::{InstructionSet, Vectorize};
+use crate::kernels::same::same;
 use crate::kernels::simd::{HAS_VECTORS, Lane, Vector};
 use crate::kernels::{Isa, Output, Strided};
 
@@ -30,11 +31,9 @@ pub(crate) fn product<T: Number, Z: Sizes>(
     if const { SCALAR_TARGET || is_tiny::<Z>() } {
         in_blocks::<T, T, Z>(out, a, b);
     } else if const { is_small::<Z>() && matches!(T::DTYPE, DType::F32) } {
-        // SAFETY: `Number` is sealed, so the dtype names `T`.
-        unsafe { small::<f32, Z>(same(out), same(a), same(b)) }
+        small::<f32, Z>(same(out), same(a), same(b));
     } else if const { is_small::<Z>() && matches!(T::DTYPE, DType::F64) } {
-        // SAFETY: as above.
-        unsafe { small::<f64, Z>(same(out), same(a), same(b)) }
+        small::<f64, Z>(same(out), same(a), same(b));
     } else {
         super::matmul(Isa::best(), out, a, b, None);
     }

@@ -26,6 +26,7 @@ pub(super) use matrix::Matrix;
 pub(super) use routines::Routines;
 
 use super::isa::Vectorize;
+use super::same::{alike, same};
 use super::{Isa, Output, Strided, parallel};
 use crate::element::{DType, Number};
 
@@ -38,6 +39,8 @@ pub(super) const TASK_WORK: usize = 1 << 22;
 /// Work on finished runs of a result while they are in cache. It gets each run's flat start, and
 /// sees every element exactly once.
 pub(crate) type Epilogue<'a, T> = Option<&'a (dyn Fn(usize, &mut [T]) + Sync)>;
+
+alike! { <'a, 'b> &'a Batch<'b, T> => &'a Batch<'b, U>; }
 
 /// Fills `out` with the products of `a`, `[batch.., m, k]`, and `b`, `[batch.., k, n]`.
 pub(crate) fn matmul<T: Number>(
@@ -52,15 +55,12 @@ pub(crate) fn matmul<T: Number>(
     if const { matches!(T::DTYPE, DType::F16 | DType::BF16) } && halves::pay(batch) {
         return halves::multiply(isa, out, batch, epilogue);
     }
-    // SAFETY: `Number` is sealed, so the dtype names `T`, and each type is turned into itself.
-    unsafe {
-        if const { matches!(T::DTYPE, DType::F32) } {
-            float::single(isa, same(out), same(batch), same(epilogue));
-        } else if const { matches!(T::DTYPE, DType::F64) } {
-            float::double(isa, same(out), same(batch), same(epilogue));
-        } else {
-            any_type::<T, T, true>(isa, out, batch, epilogue);
-        }
+    if const { matches!(T::DTYPE, DType::F32) } {
+        float::single(isa, same(out), same(batch), same(epilogue));
+    } else if const { matches!(T::DTYPE, DType::F64) } {
+        float::double(isa, same(out), same(batch), same(epilogue));
+    } else {
+        any_type::<T, T, true>(isa, out, batch, epilogue);
     }
 }
 
@@ -73,17 +73,6 @@ pub(crate) fn widening(
     b: Strided<'_, i8>,
 ) {
     any_type::<i8, i32, true>(isa, out, &Batch::new(a, b), None);
-}
-
-/// Renames a type in generic code.
-///
-/// # Safety
-///
-/// `A` and `B` must be the same type, lifetimes included.
-#[inline(always)]
-pub(super) unsafe fn same<A, B>(value: A) -> B {
-    // SAFETY: the types are the same, and the original is not dropped.
-    unsafe { core::mem::transmute_copy(&core::mem::ManuallyDrop::new(value)) }
 }
 
 /// Multiplies in scalar loops, which are compiled for each instruction set if `VECTORIZE`.

@@ -11,6 +11,7 @@ pub(super) const ON_STACK: usize = if cfg!(feature = "alloc") { 16 << 10 } else 
 
 /// Lends `len` uninitialised values to `work`.
 pub(super) fn with<T>(len: usize, work: &mut dyn FnMut(*mut T)) {
+    const { assert!(align_of::<T>() <= align_of::<Line>()) };
     let bytes = len * size_of::<T>();
     #[cfg(feature = "alloc")]
     if bytes > ON_STACK {

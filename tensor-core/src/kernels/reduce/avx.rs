@@ -9,7 +9,7 @@ use core::arch::x86_64::*;
 use super::ReduceOp;
 use super::slice::FAN_IN;
 use crate::element::{DType, Element};
-use crate::kernels::matmul::same;
+use crate::kernels::same::same;
 
 pub(super) const fn takes(dtype: DType, op: ReduceOp) -> bool {
     matches!(dtype, DType::F32 | DType::F64)
@@ -24,12 +24,11 @@ pub(super) const fn takes(dtype: DType, op: ReduceOp) -> bool {
 /// The processor must have AVX.
 #[inline(always)]
 pub(super) unsafe fn reduce<T: Element>(op: ReduceOp, row: &[T]) -> T {
-    // SAFETY: `Element` is sealed, so the dtype names `T`, and the caller vouches for AVX.
+    // SAFETY: the caller vouches for AVX.
     unsafe {
         if const { matches!(T::DTYPE, DType::F32) } {
             same(single(op, same(row)))
         } else {
-            assert!(T::DTYPE == DType::F64);
             same(double(op, same(row)))
         }
     }
