@@ -1,8 +1,10 @@
 //! Datasets.
 
 mod batches;
+mod chains;
 mod elements;
 mod files;
+mod splits;
 mod steps;
 mod threads;
 mod typed;

@@ -8,8 +8,8 @@ use crate::sync::{Arc, Lock};
 
 /// # Caching
 impl<E: Clone + Send + Sync + 'static> Dataset<E> {
-    /// Keeps the elements of the first epoch that runs to its end with no error, and gives those from
-    /// then on without running the steps before it. Shuffle after this step, not before.
+    /// Gives the elements of epoch 0 in every epoch. Once a pass has reached their end with no error
+    /// they are kept, and the steps before this one do not run again.
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -20,10 +20,10 @@ impl<E: Clone + Send + Sync + 'static> Dataset<E> {
     /// ```
     pub fn cache(&self) -> Self {
         let (input, cache) = (self.clone(), Arc::new(Lock::new(None::<Self>)));
-        Self::new(self.len(), move |pass| {
+        Self::new(self.depth(), self.len(), move |pass| {
             let (mut items, mut seen) = match cache.with(|cached| cached.clone()) {
                 Some(cached) => (cached.open(pass), None),
-                None => (input.open(pass), Some(Vec::new())),
+                None => (input.open(&pass.frozen()), Some(Vec::new())),
             };
             let (cache, pass) = (cache.clone(), pass.clone());
             iter::from_fn(move || {
@@ -32,9 +32,7 @@ impl<E: Clone + Send + Sync + 'static> Dataset<E> {
                     (Some(Ok(element)), Some(seen)) => seen.push(element.clone()),
                     (None, Some(seen)) if !pass.is_stopped() => {
                         let complete = Self::from_iter(core::mem::take(seen));
-                        cache.with(|cached| {
-                            cached.get_or_insert(complete);
-                        });
+                        cache.with(|cached| cached.replace(complete));
                     }
                     _ => seen = None,
                 }

@@ -1,12 +1,14 @@
 //! The dataset type, and iterating it.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
 use core::iter::{self, FusedIterator};
 
 use super::pass::Pass;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sync::Arc;
 use crate::sync::atomic::{AtomicUsize, Ordering};
+use crate::sync::{Arc, Lock};
 
 /// A lazy recipe for a stream of elements `E`, which can be iterated any number of times.
 ///
@@ -31,9 +33,29 @@ use crate::sync::atomic::{AtomicUsize, Ordering};
 pub struct Dataset<E>(Arc<Recipe<E>>);
 
 struct Recipe<E> {
-    open: Box<dyn Fn(&Pass) -> Iter<E> + Send + Sync>,
+    open: Box<dyn Fn(&Dataset<E>, &Pass) -> Iter<E> + Send + Sync>,
+    /// The two sides of a concatenation. They are here and not in `open`, so that a loop can run and
+    /// drop any number of them.
+    sides: Vec<Dataset<E>>,
     len: Len,
+    /// The most steps between a source and this.
+    depth: usize,
     next_epoch: AtomicUsize,
+    /// For each model that `fit` has trained on this, by a hash of its weights, its next epoch.
+    bookmarks: Lock<BTreeMap<u64, usize>>,
+}
+
+/// Each step calls the one before it, so a longer chain could overflow a thread's stack.
+const MAX_DEPTH: usize = 1000;
+
+impl<E> Drop for Recipe<E> {
+    fn drop(&mut self) {
+        while let Some(mut side) = self.sides.pop() {
+            if let Some(recipe) = Arc::get_mut(&mut side.0) {
+                self.sides.append(&mut recipe.sides);
+            }
+        }
+    }
 }
 
 /// What is known of a dataset's length without running it.
@@ -135,17 +157,77 @@ impl<E> Dataset<E> {
     }
 
     pub(super) fn open(&self, pass: &Pass) -> Iter<E> {
-        (self.0.open)(pass)
+        (self.0.open)(self, pass)
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        self.0.depth
+    }
+
+    /// The epoch that comes next for the model with these weights.
+    pub(crate) fn bookmark(&self, weights: impl FnOnce() -> u64) -> usize {
+        let bookmarks = &self.0.bookmarks;
+        if bookmarks.with(|all| all.is_empty()) {
+            return 0;
+        }
+        let weights = weights();
+        bookmarks.with(|all| all.get(&weights).copied().unwrap_or(0))
+    }
+
+    pub(crate) fn set_bookmark(&self, weights: u64, epoch: usize) {
+        self.0.bookmarks.with(|all| all.insert(weights, epoch));
     }
 }
 
 impl<E: Send + 'static> Dataset<E> {
-    pub(super) fn new<I>(len: Len, open: impl Fn(&Pass) -> I + Send + Sync + 'static) -> Self
+    /// A dataset that is one step deeper than `below`, the depth of what it reads.
+    pub(super) fn new<I>(
+        below: usize,
+        len: Len,
+        open: impl Fn(&Pass) -> I + Send + Sync + 'static,
+    ) -> Self
     where
         I: Iterator<Item = Result<E>> + Send + 'static,
     {
-        let open = Box::new(move |pass: &Pass| Iter(Box::new(open(pass).fuse())));
-        Self(Arc::new(Recipe { open, len, next_epoch: AtomicUsize::new(0) }))
+        let open = move |_: &Self, pass: &Pass| Iter(Box::new(open(pass).fuse()));
+        Self::assemble(below + 1, len, Vec::new(), Box::new(open))
+    }
+
+    fn assemble(
+        depth: usize,
+        len: Len,
+        sides: Vec<Self>,
+        open: Box<dyn Fn(&Self, &Pass) -> Iter<E> + Send + Sync>,
+    ) -> Self {
+        if depth > MAX_DEPTH {
+            let template = "more than {} steps follow one another, which could overflow the stack; \
+                do the work of many in one `map`";
+            return Self::failed(
+                Error::new(ErrorKind::Limit, "Dataset", template).number(MAX_DEPTH),
+            );
+        }
+        let (next_epoch, bookmarks) = (AtomicUsize::new(0), Lock::new(BTreeMap::new()));
+        Self(Arc::new(Recipe { open, sides, len, depth, next_epoch, bookmarks }))
+    }
+
+    /// One dataset after another. A chain of these counts as one step.
+    pub(super) fn chain(len: Len, sides: [Self; 2]) -> Self {
+        let open = |whole: &Self, pass: &Pass| {
+            let (mut pending, pass) = (alloc::vec![whole.clone()], pass.clone());
+            let parts = iter::from_fn(move || {
+                loop {
+                    let next = pending.pop().filter(|_| !pass.is_stopped())?;
+                    if next.0.sides.is_empty() {
+                        return Some(next.open(&pass));
+                    }
+                    pending.extend(next.0.sides.iter().rev().cloned());
+                }
+            });
+            Iter(Box::new(parts.flatten()))
+        };
+        let [a, b] =
+            sides.each_ref().map(|side| side.depth() + usize::from(side.0.sides.is_empty()));
+        Self::assemble(a.max(b), len, sides.into(), Box::new(open))
     }
 
     /// A dataset with no input, which ends early if its pass is stopped.
@@ -153,7 +235,7 @@ impl<E: Send + 'static> Dataset<E> {
     where
         I: Iterator<Item = Result<E>> + Send + 'static,
     {
-        Self::new(len, move |pass| {
+        Self::new(0, len, move |pass| {
             let (mut items, pass) = (open(), pass.clone());
             iter::from_fn(move || if pass.is_stopped() { None } else { items.next() })
         })
@@ -169,7 +251,7 @@ impl<E: Send + 'static> Dataset<E> {
         I: Iterator<Item = Result<U>> + Send + 'static,
     {
         let input = self.clone();
-        Dataset::new(len, move |pass| step(input.open(pass), pass))
+        Dataset::new(self.depth(), len, move |pass| step(input.open(pass), pass))
     }
 
     /// A dataset whose only item is `error`.

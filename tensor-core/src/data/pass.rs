@@ -8,6 +8,8 @@ use crate::sync::atomic::{AtomicBool, Ordering};
 pub(super) struct Pass {
     /// With a step's seed, this decides every random choice.
     epoch: u64,
+    /// A later step that divides the elements by position, and so needs one order in every epoch.
+    pub(super) divided_by: Option<&'static str>,
     stop: Option<Arc<Stop>>,
 }
 
@@ -21,13 +23,24 @@ pub(super) struct Stop {
 impl Pass {
     #[inline]
     pub(super) fn new(epoch: u64) -> Self {
-        Self { epoch, stop: None }
+        Self { epoch, divided_by: None, stop: None }
     }
 
     /// The pass over the `index`th of the datasets that a step goes through in this one.
     #[inline]
     pub(super) fn inner(&self, index: u64) -> Self {
-        Self { epoch: self.rng(index).bits(), stop: self.stop.clone() }
+        Self { epoch: self.rng(index).bits(), ..self.clone() }
+    }
+
+    /// The pass for a step that gives the same in every epoch.
+    #[inline]
+    pub(super) fn frozen(&self) -> Self {
+        Self { epoch: 0, divided_by: None, ..self.clone() }
+    }
+
+    #[inline]
+    pub(super) fn divided_by(&self, step: Option<&'static str>) -> Self {
+        Self { divided_by: self.divided_by.or(step), ..self.clone() }
     }
 
     #[inline]
@@ -50,7 +63,7 @@ impl Pass {
     #[inline]
     pub(super) fn stoppable(&self) -> Self {
         let stop = Stop { raised: AtomicBool::new(false), outer: self.clone() };
-        Self { epoch: self.epoch, stop: Some(Arc::new(stop)) }
+        Self { stop: Some(Arc::new(stop)), ..*self }
     }
 
     #[inline]

@@ -107,7 +107,7 @@ impl<E: Send + 'static> Dataset<E> {
 
     fn rounds(&self, count: u64, len: Len) -> Self {
         let input = self.clone();
-        Self::new(if count == 0 { Len::Known(0) } else { len }, move |pass| {
+        Self::new(self.depth(), if count == 0 { Len::Known(0) } else { len }, move |pass| {
             let (input, pass) = (input.clone(), pass.clone());
             let mut rounds = (0..count).map(move |round| input.open(&pass.inner(round)));
             let (mut round, mut fruitful) = (rounds.next(), false);
@@ -132,20 +132,51 @@ impl<E: Send + 'static> Dataset<E> {
     }
 
     /// All but the first `count` items. An error among those is still passed on.
+    ///
+    /// A [`shuffle`](Self::shuffle) before this gives an `Err` item, since other elements would be
+    /// left out in each epoch. See [`split`](Self::split).
     pub fn skip(&self, count: usize) -> Self {
+        self.dividing((count > 0).then_some("skip")).rest(count)
+    }
+
+    /// The first `count` items and the rest, such as the data for training and for validation. No
+    /// element is ever in both: a [`shuffle`](Self::shuffle) before this gives an `Err` item.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (training, held_out) = Dataset::range(0..100).shuffle_once(100, 7).split(80);
+    /// let batches = training.shuffle(80, 1).batch(16);
+    /// assert_eq!((batches.known_len(), held_out.known_len()), (Some(5), Some(20)));
+    /// assert!(held_out.epoch(0).flatten().eq(held_out.epoch(3).flatten()));
+    /// ```
+    #[doc(alias = "train_test_split", alias = "split_dataset")]
+    pub fn split(&self, count: usize) -> (Self, Self) {
+        let whole = self.dividing(Some("split"));
+        (whole.take(count), whole.rest(count))
+    }
+
+    fn rest(&self, count: usize) -> Self {
         let len = self.len().map(|len| Some(len.saturating_sub(count)));
         self.positions(len, move |position| position >= count as u64)
     }
 
+    /// This dataset, whose shuffles are told of a `step` that divides it.
+    fn dividing(&self, step: Option<&'static str>) -> Self {
+        let input = self.clone();
+        Self::new(self.depth(), self.len(), move |pass| input.open(&pass.divided_by(step)))
+    }
+
     /// Every `count`th item, starting at `index`, and every error. An index that is not below the
-    /// count gives an `Err` item.
+    /// count gives an `Err` item, and so does a [`shuffle`](Self::shuffle) before this.
     pub fn shard(&self, count: usize, index: usize) -> Self {
         if index >= count {
             let error = Error::new(ErrorKind::Value, "shard", "there is no shard {} among {}");
             return Self::failed(error.number(index).number(count));
         }
         let len = self.len().map(|len| Some(len.saturating_sub(index).div_ceil(count)));
-        self.positions(len, move |position| position % count as u64 == index as u64)
+        self.dividing((count > 1).then_some("shard"))
+            .positions(len, move |position| position % count as u64 == index as u64)
     }
 
     /// Errors are never left out, or a file that cannot be opened would pass for a skipped header.
@@ -161,10 +192,10 @@ impl<E: Send + 'static> Dataset<E> {
 
     /// Pairs of this dataset's elements and `other`'s, until either ends.
     pub fn zip<U: Send + 'static>(&self, other: &Dataset<U>) -> Dataset<(E, U)> {
-        let other = other.clone();
-        self.step(self.len().min(other.len()), move |mut left, pass| {
+        let (input, other) = (self.clone(), other.clone());
+        Dataset::new(self.depth().max(other.depth()), self.len().min(other.len()), move |pass| {
             // Both sides get the same epoch, so equal seeds keep two shuffles in step.
-            let mut right = other.open(pass);
+            let (mut left, mut right) = (input.open(pass), other.open(pass));
             iter::from_fn(move || match (left.next()?, right.next()) {
                 (Err(error), _) | (_, Some(Err(error))) => Some(Err(error)),
                 (Ok(left), right) => Some(right?.map(|right| (left, right))),
@@ -183,10 +214,7 @@ impl<E: Send + 'static> Dataset<E> {
             Len::Known(more) => self.len().map(|len| len.checked_add(more)),
             unbounded => unbounded,
         };
-        self.step(len, move |input, pass| {
-            let (other, pass) = (other.clone(), pass.clone());
-            input.chain(iter::once_with(move || other.open(&pass)).flatten())
-        })
+        Self::chain(len, [self.clone(), other])
     }
 
     /// Each element after its position.
