@@ -75,6 +75,7 @@ mod axis_vec;
 mod buffer;
 #[cfg(feature = "alloc")]
 pub mod data;
+mod effects;
 mod element;
 mod error;
 mod fuse;

@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use crate::effects::note_draw;
 use crate::element::{Float, Real, cast};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::{IntoShape, Shape};
@@ -59,6 +60,7 @@ impl Rng {
     /// [`uniform`](Self::uniform) with its error returned.
     pub fn try_uniform<T: Real>(&mut self, range: Range<T>) -> Result<T> {
         check_range("uniform", &range)?;
+        note_draw("uniform");
         Ok(self.within(&range))
     }
 
@@ -72,6 +74,7 @@ impl Rng {
     /// assert!(!order.is_sorted());
     /// ```
     pub fn shuffle<X>(&mut self, items: &mut [X]) {
+        note_draw("shuffle");
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last as u64 + 1) as usize);
         }
@@ -167,6 +170,7 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         dims: impl IntoShape<Shape = S>,
     ) -> Result<Self> {
         check_range("random_uniform", &range)?;
+        note_draw("random_uniform");
         let sizes = dims.into_shape().to_sizes();
         Self::build("random_uniform", &sizes, |out| {
             out.extend_with(out.remaining(), |_| rng.within(&range))
@@ -198,6 +202,7 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     where
         T: Float,
     {
+        note_draw("random_normal");
         Self::build("random_normal", &dims.into_shape().to_sizes(), |out| {
             let values = core::iter::repeat_with(|| rng.normal_pair()).flatten();
             values.take(out.remaining()).for_each(|value| out.push(T::from_f64(value)));

@@ -26,42 +26,23 @@ mod lock {
 }
 
 #[cfg(not(feature = "std"))]
-#[allow(unsafe_code)]
 mod lock {
-    use core::cell::UnsafeCell;
+    use core::cell::RefCell;
 
-    use super::atomic::{AtomicBool, Ordering};
+    /// The same lock with no operating system. A critical section keeps interrupts out, where a spin
+    /// lock would leave one waiting for the code that it interrupted.
+    pub(crate) struct Lock<X>(critical_section::Mutex<RefCell<X>>);
 
-    /// The same lock where there is no operating system to wait in, so it spins.
-    pub(crate) struct Lock<X> {
-        held: AtomicBool,
-        value: UnsafeCell<X>,
-    }
-
-    // SAFETY: `with` lends the value to one thread at a time.
-    unsafe impl<X: Send> Sync for Lock<X> {}
     impl<X> core::panic::RefUnwindSafe for Lock<X> {}
     impl<X> core::panic::UnwindSafe for Lock<X> {}
 
     impl<X> Lock<X> {
         pub(crate) fn new(value: X) -> Self {
-            Self { held: AtomicBool::new(false), value: UnsafeCell::new(value) }
+            Self(critical_section::Mutex::new(RefCell::new(value)))
         }
 
         pub(crate) fn with<R>(&self, work: impl FnOnce(&mut X) -> R) -> R {
-            struct Release<'a>(&'a AtomicBool);
-            impl Drop for Release<'_> {
-                fn drop(&mut self) {
-                    self.0.store(false, Ordering::Release);
-                }
-            }
-
-            while self.held.swap(true, Ordering::Acquire) {
-                core::hint::spin_loop();
-            }
-            let _release = Release(&self.held);
-            // SAFETY: this call set `held`, so no other reaches the value until `_release` drops.
-            work(unsafe { &mut *self.value.get() })
+            critical_section::with(|section| work(&mut self.0.borrow_ref_mut(section)))
         }
     }
 }

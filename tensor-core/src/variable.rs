@@ -5,6 +5,7 @@ use core::{fmt, mem, ops};
 use half::{bf16, f16};
 use num_complex::Complex;
 
+use crate::effects::{Effect, Watch};
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions;
@@ -30,9 +31,18 @@ use crate::tensor::{IntoTensor, Tensor, TensorBase, escape};
 /// assert_eq!(&total - before, tensor![10.0, 20.0]);
 /// ```
 ///
-/// Without `std` its lock spins, so do not share one with an interrupt handler.
+/// Without `std` it is locked by a critical section, so an interrupt handler can share it. The
+/// program must link an implementation of the `critical-section` crate.
 #[derive(Clone)]
-pub struct Variable<T: Element, S: Shape>(Arc<Lock<State<T, S>>>);
+pub struct Variable<T: Element, S: Shape>(Arc<Cell<T, S>>);
+
+struct Cell<T: Element, S: Shape> {
+    state: Lock<State<T, S>>,
+    /// The variable that this one stands for inside a gradient, and which gets its writes too.
+    original: Option<Variable<T, S>>,
+    /// That of the trace which made it. Any other trace refuses a write.
+    home: Watch,
+}
 
 #[derive(Clone)]
 struct State<T: Element, S: Shape> {
@@ -55,14 +65,23 @@ impl<T: Element, S: Shape> Variable<T, S> {
     /// A variable that starts with `value`.
     #[must_use]
     pub fn new(value: impl IntoTensor<T, Shape = S>) -> Self {
-        let value = value.into_tensor().to_tensor();
-        Self(Arc::new(Lock::new(State { value, assignments: 0 })))
+        Self::standing_for(None, value.into_tensor().to_tensor())
+    }
+
+    pub(crate) fn standing_for(original: Option<Self>, value: Tensor<T, S>) -> Self {
+        let state = Lock::new(State { value, assignments: 0 });
+        Self(Arc::new(Cell { state, original, home: Watch::current() }))
+    }
+
+    /// The same for its clones, and for no other variable that is alive.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     /// The current value, which later assignments do not change. Nothing is copied.
     #[doc(alias = "read_value", alias = "value")]
     pub fn read(&self) -> Tensor<T, S> {
-        self.0.with(|state| state.value.clone())
+        self.0.state.with(|state| state.value.clone())
     }
 
     /// Replaces the value.
@@ -91,16 +110,38 @@ impl<T: Element, S: Shape> Variable<T, S> {
     where
         V::Shape: Assignable<S>,
     {
-        let value = value.into_tensor();
-        self.update(|current| {
+        self.write("assign", value.into_tensor().to_tensor(), |current, value| {
             if value.sizes() != current.sizes() {
                 let template = "cannot assign shape [] to a variable of shape []";
                 let error = Error::new(ErrorKind::Shape, "assign", template);
                 return Err(error.shape(value.sizes()).shape(current.sizes()));
             }
-            *current = Tensor::share("assign", value.parts())?.tracked_as(&value);
+            *current = Tensor::share("assign", value.parts())?.tracked_as(value);
             Ok(())
         })
+    }
+
+    /// Changes this variable by `operand`, and each that it stands for by the same as a constant.
+    fn write<R: Shape>(
+        &self,
+        operation: &'static str,
+        mut operand: Tensor<T, R>,
+        change: impl Fn(&mut Tensor<T, S>, &Tensor<T, R>) -> Result<()>,
+    ) -> Result<()> {
+        let (mut variable, watch, tracked) = (self, Watch::current(), operand.is_tracked());
+        loop {
+            variable.update(|current| change(current, &operand))?;
+            if variable.0.home != watch {
+                watch.note(Effect::Write(operation));
+            }
+            let Some(original) = &variable.0.original else { return Ok(()) };
+            if tracked {
+                // An outer gradient that tracks the original cannot follow the constant.
+                escape!(original.read(), Untracked);
+                operand.set_trail(None);
+            }
+            variable = original;
+        }
     }
 
     /// Changes a snapshot, and stores it unless another assignment came first, in which case it
@@ -110,15 +151,15 @@ impl<T: Element, S: Shape> Variable<T, S> {
     /// takes other jobs from the pool, and one of those may want this variable.
     fn update(&self, change: impl Fn(&mut Tensor<T, S>) -> Result<()>) -> Result<()> {
         loop {
-            let mut next = self.0.with(|state| state.clone());
-            let tracked = next.value.is_tracked();
+            let mut next = self.0.state.with(|state| state.clone());
+            let tracked = next.value.is_tracked() || self.0.original.is_some();
             change(&mut next.value)?;
             // A variable from outside a recording outlives it, and must not keep its history alive.
             if !tracked {
                 escape!(next.value, Untracked);
                 next.value.set_trail(None);
             }
-            let stored = self.0.with(|state| {
+            let stored = self.0.state.with(|state| {
                 let unchanged = state.assignments == next.assignments;
                 if unchanged {
                     mem::swap(&mut state.value, &mut next.value);
@@ -165,12 +206,11 @@ macro_rules! updates {
                 T: Number,
                 V::Shape: BroadcastsInto<S>,
             {
-                let delta = delta.into_tensor();
-                self.update(|current| {
+                self.write(stringify!($method), delta.into_tensor().to_tensor(), |current, delta| {
                     check_target::<S, V::Shape>(stringify!($method), current.sizes(), delta.sizes())?;
-                    *current = binary::<functions::$apply, T, S, Shared, V::Shape, V::Storage, S, Shared>(
+                    *current = binary::<functions::$apply, T, S, Shared, V::Shape, Shared, S, Shared>(
                         Operand::Borrowed(current),
-                        Operand::Borrowed(&delta),
+                        Operand::Borrowed(delta),
                     )?;
                     Ok(())
                 })

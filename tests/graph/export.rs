@@ -50,8 +50,10 @@ fn an_element_type_that_onnx_lacks_is_named() {
 fn an_operation_that_onnx_lacks_is_named() {
     let refusal =
         |graph: tensor_core::Result<Graph>| graph.unwrap().encode_onnx().unwrap_err().to_string();
-    let dropped =
-        trace(&tensor![1.0, 2.0], |x| Dropout::new(0.5).forward(x, &mut Mode::training(1)));
+    let dropped = trace(&tensor![1.0, 2.0], |x| {
+        let dropout = || Dropout::new(0.5).forward(x, &mut Mode::training(1));
+        std::thread::scope(|scope| scope.spawn(dropout).join().unwrap())
+    });
     assert!(refusal(dropped).contains("cannot export `dropout in training mode`"));
     let pooled = trace(&tensor![i64: [[[1]]]], |x| x.max_pool2d(dims![1, 1], VALID));
     assert!(

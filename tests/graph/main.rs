@@ -1,5 +1,6 @@
 //! Tracing a function to a graph, and exporting that.
 
+mod effects;
 mod escapes;
 #[cfg(feature = "onnx")]
 mod export;
@@ -7,14 +8,20 @@ mod export;
 mod models;
 mod text;
 
+use std::hash::{DefaultHasher, Hasher};
+
 use tensor_core::prelude::*;
 
 dim!(Batch);
 dim!(Seq);
 
-/// Seeded values between -1 and 1.
+/// Seeded values between -1 and 1. They are hashed and not drawn, so a trace takes them as constants.
 fn random<S: Shape>(seed: u64, dims: S) -> Tensor<f32, S> {
-    Tensor::random_uniform(&mut Rng::new(seed), -1.0..1.0, dims)
+    let mut hasher = DefaultHasher::new();
+    Tensor::from_fn_of(dims, |_| {
+        hasher.write_u64(seed);
+        (hasher.finish() >> 40) as f32 / (1 << 23) as f32 - 1.0
+    })
 }
 
 fn rows(count: usize) -> Tensor<f32, shape![Batch, 4]> {

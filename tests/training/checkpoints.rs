@@ -6,12 +6,13 @@ use std::{env, fs};
 use tensor_core::io::{Archive, Bundle};
 use tensor_core::nn::{
     AdamW, Callback, Checkpoint, Dense, Dropout, History, Mode, Monitor, Run, Schedule, Sgd,
-    accuracy, fit, sparse_cross_entropy,
+    accuracy, fit, mean_squared_error, sparse_cross_entropy,
 };
 use tensor_core::prelude::*;
 use tensor_workspace::digits;
 
-use crate::fit::{Weight, constant, scratch};
+use crate::fit::{Batch, Weight, batches, changing, constant, scratch};
+use crate::variables::Tied;
 
 const FIXTURE: &str = "tests/data/checkpoints/version-1.safetensors";
 
@@ -111,6 +112,7 @@ fn a_file_that_does_not_fit_is_refused_and_changes_nothing() {
         (good().metadata("tensor-core.checkpoint", 2), "version 2 of the format"),
         (good().metadata("optimizer", "adam"), "the state of adam, not of sgd"),
         (good().metadata("steps", -1), "number of steps"),
+        (good().metadata("next_epoch", -1), "next_epoch is not a count"),
         (with("optimizer", Tensor::zeros()), "has shape [2], not [1]"),
         (with("model", Tensor::zeros()), "model"),
     ] {
@@ -131,4 +133,86 @@ fn a_checkpoint_of_the_best_epoch_is_not_overwritten_by_worse_ones() {
     let run = constant(w, sgd, &[0.0]).metric("distance", |y, _| (y[0] - 0.5).abs()).epochs(5);
     run.callback(best).run().unwrap();
     assert_eq!(Archive::open(path).unwrap().read_module::<Weight>("model").unwrap().item(), 0.25);
+}
+
+#[test]
+fn a_gradient_that_is_not_finite_leaves_the_model_and_the_file_as_they_were() {
+    let (path, mut w, mut saved) =
+        (scratch("infinite").join("run"), (scalar(1.0_f32),), Vec::new());
+    // The first step lands on 0, where the root is finite and its slope is not.
+    let root = |y: &Batch, _: &Batch| y.sum(..).sqrt();
+    let error = fit(&mut w, &mut Sgd::new(2.0), &batches(&[0.0]), |w, x, _| x * &w.0, root)
+        .epochs(3)
+        .callback(Checkpoint::new(&path))
+        .after_epoch(|_| saved.push(fs::read(&path).unwrap()))
+        .run()
+        .unwrap_err();
+    let expected = "fit: step 2, in epoch 2: step: cannot update `0`: its gradient holds inf";
+    assert_eq!((error.to_string().as_str(), w.0.item()), (expected, 0.0));
+    assert!(saved == [fs::read(&path).unwrap()]);
+}
+
+type Mixed = (Tied, Tensor<bf16, shape![]>);
+
+/// One epoch with no checkpoint, and then `epochs` with a new optimiser that resumes from `path`.
+fn second_call(path: &Path, epochs: usize) -> Mixed {
+    let (mut model, data) = ((Tied::new(1.0), scalar(bf16::ONE)), changing());
+    let forward = |(tied, half): &Mixed, x: &Batch, mode: &mut Mode| {
+        Dropout::new(0.5).forward(x, mode) * &tied.a + &tied.b + half.cast::<f32>()
+    };
+    if !path.exists() {
+        fit(&mut model, &mut Sgd::new(1e-3), &data, forward, mean_squared_error).run().unwrap();
+    }
+    fit(&mut model, &mut AdamW::new(1e-3), &data, forward, mean_squared_error)
+        .epochs(epochs)
+        .callback(Checkpoint::new(path).resume())
+        .run()
+        .unwrap();
+    model
+}
+
+#[test]
+fn a_later_call_with_shared_and_half_precision_weights_resumes_to_the_same_bits() {
+    let directory = scratch("later");
+    let (whole, broken) = (directory.join("whole"), directory.join("broken"));
+    _ = second_call(&whole, 4);
+    _ = second_call(&broken, 1);
+    let (tied, _) = second_call(&broken, 4);
+    assert!(fs::read(&whole).unwrap() == fs::read(broken).unwrap());
+    let keys = [
+        "history.loss",
+        "master.1",
+        "model.0.a",
+        "model.0.b",
+        "model.1",
+        "optimizer.0.a",
+        "optimizer.1",
+    ];
+    assert_eq!(Archive::open(whole).unwrap().keys(), keys);
+    tied.a.assign(5.0);
+    assert_eq!(tied.b.read().item(), 5.0);
+}
+
+#[test]
+fn a_checkpoint_with_no_master_copy_and_a_state_for_each_field_resumes() {
+    let (path, velocity) = (scratch("plain").join("run"), || tensor![0.0_f32]);
+    (Bundle::new().module("model", &(Tied::new(8.0), scalar(bf16::from_f32(2.0)))))
+        .module(
+            "optimizer",
+            &(std::collections::BTreeMap::from([("a", velocity()), ("b", velocity())]), velocity()),
+        )
+        .tensor("history.loss", tensor![f64: 1.0])
+        .metadata("tensor-core.checkpoint", 1)
+        .metadata("optimizer", "sgd")
+        .metadata("steps", 1)
+        .write_safetensors(&path)
+        .unwrap();
+    let mut model = (Tied::new(0.0), scalar(bf16::ZERO));
+    let forward = |(tied, half): &Mixed, _: &Batch, _: &mut Mode| tied.loss() + half.cast::<f32>();
+    fit(&mut model, &mut Sgd::new(0.5), &batches(&[0.0]), forward, |loss, _| loss.clone())
+        .epochs(2)
+        .callback(Checkpoint::new(path).resume())
+        .run()
+        .unwrap();
+    assert_eq!((model.0.b.read().item(), model.1.item().to_f32()), (18.0, 1.5));
 }

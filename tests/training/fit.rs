@@ -7,10 +7,10 @@ use tensor_core::prelude::*;
 use tensor_core::{ErrorKind, Result};
 
 pub type Weight = Tensor<f32, shape![]>;
-type Batch = Tensor<f32, shape![None]>;
+pub type Batch = Tensor<f32, shape![None]>;
 
 /// Inputs of 1, whose targets are `targets`, in batches of 2.
-fn batches(targets: &[f32]) -> Dataset<(Batch, Batch)> {
+pub fn batches(targets: &[f32]) -> Dataset<(Batch, Batch)> {
     let (ones, targets) = (vec![1.0; targets.len()].into_tensor(), targets.to_vec().into_tensor());
     Dataset::from_tensor_slices((ones, targets)).batch(2)
 }
@@ -156,4 +156,44 @@ fn the_tensorboard_log_has_a_record_for_its_version_and_each_epoch() {
 
     let error = constant(w, sgd, &[0.0]).callback(TensorBoard::new(file)).run().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Io);
+}
+
+/// Trains for `epochs` more, and gives each step's input and a number from its generator.
+fn seen(
+    w: &mut Weight,
+    sgd: &mut Sgd,
+    data: &Dataset<(Batch, Batch)>,
+    epochs: usize,
+) -> Vec<(f32, u64)> {
+    let seen = std::cell::RefCell::new(Vec::new());
+    let forward = |w: &Weight, x: &Batch, mode: &mut tensor_core::nn::Mode| {
+        seen.borrow_mut().push((x[0], mode.rng().unwrap().uniform(0..u64::MAX)));
+        x * w
+    };
+    fit(w, sgd, data, forward, mean_squared_error).epochs(epochs).run().unwrap();
+    seen.into_inner()
+}
+
+/// Inputs that are shuffled and jittered anew in each epoch.
+pub fn changing() -> Dataset<(Batch, Batch)> {
+    let inputs = Dataset::range(0..6).shuffle(6, 1).with_rng(2);
+    inputs.map(|(n, mut rng)| (n as f32 + rng.uniform(0.0..1.0_f32), 1.0_f32)).batch(1)
+}
+
+#[test]
+fn calls_of_fit_with_one_optimiser_add_up_to_one_long_call() {
+    let (data, w, sgd) = (changing(), &mut scalar(1.0), &mut Sgd::new(0.01));
+    let calls = [seen(w, sgd, &data, 1), seen(w, sgd, &data, 2), seen(w, sgd, &changing(), 1)];
+    let whole = seen(&mut scalar(1.0), &mut Sgd::new(0.01), &data, 4);
+    assert_eq!(calls.concat(), whole);
+    let inputs = (0..4).flat_map(|epoch| data.epoch(epoch)).map(|batch| batch.unwrap().0[0]);
+    assert!(inputs.eq(whole.iter().map(|step| step.0)));
+}
+
+#[test]
+fn a_new_optimiser_goes_on_to_the_next_epoch_and_new_random_numbers() {
+    let (data, w) = (changing(), &mut scalar(1.0));
+    let [first, second] = [0.01, 0.001].map(|rate| seen(w, &mut Sgd::new(rate), &data, 1));
+    assert!(data.epoch(1).map(|batch| batch.unwrap().0[0]).eq(second.iter().map(|step| step.0)));
+    assert!(first.iter().all(|old| second.iter().all(|new| old.1 != new.1)));
 }

@@ -146,11 +146,11 @@ fn a_fused_function_has_the_gradient_of_its_body() {
 }
 
 #[test]
-fn a_variable_is_differentiated_through_its_assignments_and_left_as_it_was() {
+fn a_variable_is_differentiated_through_its_assignments_which_reach_the_original() {
     let v = Variable::new(3.0f32);
     let (y, dv) = value_and_grad(&v, |v| {
         v.assign_add(v * v);
         v * 2.0
     });
-    assert_eq!((y.item(), dv.read().item(), v.read().item()), (24.0, 14.0, 3.0));
+    assert_eq!((y.item(), dv.read().item(), v.read().item()), (24.0, 14.0, 12.0));
 }

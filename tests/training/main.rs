@@ -11,6 +11,7 @@ mod memory;
 mod optimizers;
 mod refusals;
 mod threads;
+mod variables;
 
 use tensor_core::prelude::*;
 

@@ -94,3 +94,107 @@ fn settings_out_of_range_are_refused() {
         assert_eq!(error.kind(), ErrorKind::Value);
     }
 }
+
+#[test]
+fn a_gradient_that_is_not_finite_is_refused_by_name() {
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
+        for mut adam in
+            [Adam::new(0.1), Adam::new(0.1).clip_norm(1.0), Adam::new(0.1).clip_value(1.0)]
+        {
+            let mut model = (tensor![1.0], Tensor::<f32, shape![100]>::ones());
+            let (before, mut gradient) = (model.clone(), model.clone());
+            gradient.1[77] = bad;
+            let error = adam.try_step(&mut model, &gradient).unwrap_err().to_string();
+            assert_eq!(error, format!("step: cannot update `1`: its gradient holds {bad}"));
+            assert_eq!((model, adam.steps()), (before, 0));
+        }
+    }
+}
+
+#[test]
+fn a_step_that_would_overflow_is_refused_and_a_large_one_is_not() {
+    fn stepped<T: Float, R: UpdateRule>(
+        mut optimizer: Optimizer<R>,
+        x: f64,
+        g: f64,
+    ) -> (bool, f64) {
+        let mut x = scalar(T::from_f64(x));
+        let outcome = optimizer.try_step(&mut x, &scalar(T::from_f64(g)));
+        (outcome.is_err_and(|error| error.to_string().contains("overflows")), x.item().to_f64())
+    }
+
+    assert_eq!(stepped::<f32, _>(Sgd::new(1e10), 1.0, 1e30), (true, 1.0));
+    assert_eq!(stepped::<f32, _>(Adam::new(0.1), 1.0, 1e25), (true, 1.0));
+    assert_eq!(stepped::<f16, _>(Sgd::new(1.0), 64000.0, -4096.0), (true, 64000.0));
+    assert_eq!(stepped::<f16, _>(Sgd::new(1.0), 64000.0, 4096.0), (false, 59904.0));
+    assert_eq!(stepped::<f64, _>(Sgd::new(1.0).clip_norm(2.0), 0.0, 2f64.powi(900)), (false, -2.0));
+    let infinite = f64::NEG_INFINITY;
+    assert_eq!(stepped::<f32, _>(AdamW::new(0.1), infinite, 0.0), (false, infinite));
+}
+
+#[test]
+fn only_a_parameter_that_the_loss_reaches_decays_or_keeps_its_momentum() {
+    let ones = Tensor::<f32, shape![50]>::ones;
+    let (mut model, mut adam) = ([ones(), ones(), ones()], AdamW::new(0.5).weight_decay(1.0));
+    for _ in 0..3 {
+        let (_, gradient) = value_and_grad(&model, |[flat, frozen, _unused]| {
+            (flat * 0.0 + frozen.stop_gradient()).sum(..)
+        });
+        assert_eq!(gradient[1], ones() * 0.0);
+        adam.step(&mut model, &gradient);
+    }
+    assert_eq!(model, [ones() * 0.125, ones(), ones()]);
+
+    // Each is reached on every other step, and its velocity waits in between: -1, then -1.5.
+    let (mut model, mut sgd) = ([scalar(0.0_f32), scalar(0.0)], Sgd::new(1.0).momentum(0.5));
+    for step in 0..4 {
+        let (_, gradient) = value_and_grad(&model, |model| model[step % 2].clone());
+        sgd.step(&mut model, &gradient);
+    }
+    assert_eq!(model, [scalar(-2.5), scalar(-2.5)]);
+}
+
+#[test]
+fn what_is_added_to_the_gradient_of_an_unreached_parameter_is_applied() {
+    type Wide = Tensor<f32, shape![50]>;
+    let changes: [fn(&mut Wide); 5] = [
+        |g| *g += 1.0,
+        |g| *g = g.clone() + 1.0,
+        |g| g[0] = 1.0,
+        |g| g.as_mut_slice().fill(1.0),
+        |g| g.assign_slice(s![:1], 1.0),
+    ];
+    for change in changes {
+        let mut model = (scalar(0.0_f32), Wide::zeros());
+        let (_, mut gradient) = value_and_grad(&model, |model| model.0.clone());
+        change(&mut gradient.1);
+        Sgd::new(1.0).step(&mut model, &gradient);
+        assert_eq!(model.1[0], -1.0);
+    }
+}
+
+#[test]
+fn half_precision_weights_keep_small_steps() {
+    fn minimised<T: Float, R: UpdateRule>(mut optimizer: Optimizer<R>) -> f64 {
+        let mut x = scalar(T::from_f64(1.0));
+        for _ in 0..1000 {
+            let (_, gradient) = value_and_grad(&x, |x| x.square());
+            optimizer.step(&mut x, &gradient);
+        }
+        x.item().to_f64()
+    }
+
+    let wide = minimised::<f64, _>(Adam::new(0.001));
+    assert!(wide < 0.3 && (minimised::<bf16, _>(Adam::new(0.001)) - wide).abs() < 2e-3);
+    assert!((minimised::<f16, _>(Sgd::new(1e-4)) - 0.9998_f64.powi(1000)).abs() < 5e-4);
+}
+
+#[test]
+fn a_half_precision_weight_that_is_set_between_steps_goes_on_from_there() {
+    let mut x = Tensor::<bf16, shape![300_000]>::ones();
+    let (gradient, mut sgd) = (x.clone(), Sgd::new(1.0 / 1024.0));
+    (0..2).for_each(|_| sgd.step(&mut x, &gradient));
+    x[0] = bf16::from_f32(0.5);
+    (0..2).for_each(|_| sgd.step(&mut x, &gradient));
+    assert_eq!([x[0], x[299_999]].map(bf16::to_f32), [0.5 - 1.0 / 512.0, 1.0 - 1.0 / 256.0]);
+}

@@ -76,6 +76,8 @@ where
 struct Detach(Vec<Box<dyn Recordable>>);
 
 impl Mapper for Detach {
+    const STANDS_IN: bool = true;
+
     fn tensor<T: Element, S: Shape>(&mut self, _: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
         self.0.push(Box::new(x.clone()));
         x.stop_gradient()

@@ -7,6 +7,7 @@ mod backward;
 mod custom;
 mod region;
 mod rules;
+pub(crate) mod unreached;
 pub(crate) mod values;
 
 use alloc::vec::Vec;
@@ -17,7 +18,7 @@ use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::record::{Escape, Node, Purpose, Recording, Session, Value};
 use crate::shape::Shape;
-use crate::structure::{Mapper, Module, Path};
+use crate::structure::{Mapper, Module, Path, mapped};
 use crate::tensor::Tensor;
 
 /// The value of `function` at `parameters`, and its gradient, which has the parameters' type.
@@ -26,7 +27,9 @@ use crate::tensor::Tensor;
 /// them. It may use any control flow and any threads. It returns a scalar loss, or a loss paired
 /// with anything else that the caller wants back. Tensors that it captures are constants.
 ///
-/// A parameter that the loss does not depend on, or that holds integers, gets zeros.
+/// A parameter that the loss does not depend on, or that holds integers, gets zeros. A `Variable`
+/// that is in several fields has one gradient, which those fields share. A write to a `Variable` of
+/// the copy is differentiated, and is made to the original too.
 ///
 /// ```
 /// use tensor_core::prelude::*;
@@ -60,14 +63,14 @@ pub fn try_value_and_grad<P: Module, O: Objective>(
 ) -> Result<(O::Value, P)> {
     let session = Session::new(Purpose::Gradient);
     let mut tracker = Tracker { session, sources: 0, in_double: None };
-    let mut value = function(&parameters.map_tensors(&Path::ROOT, &mut tracker)).into_value()?;
+    let mut value = function(&mapped(parameters, &mut tracker)).into_value()?;
     let loss = O::loss(&mut value);
 
     let backward = tracker.in_double.unwrap_or(backward_for::<O::Element>());
     let root = loss.parts().trail.map(|trail| &**trail);
     let gradients = differentiate(&tracker.session.0, root, tracker.sources, backward)?;
     loss.set_trail(None);
-    Ok((value, parameters.map_tensors(&Path::ROOT, &mut Gradients(gradients.into_iter()))))
+    Ok((value, mapped(parameters, &mut Gradients(gradients.into_iter()))))
 }
 
 /// What [`value_and_grad`] differentiates: a scalar float `Tensor`, a pair of one and anything else,
@@ -145,9 +148,11 @@ struct Tracker {
 }
 
 impl Mapper for Tracker {
-    fn tensor<T: Element, S: Shape>(&mut self, _: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+    const STANDS_IN: bool = true;
+
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
         let mut copy = x.clone();
-        if const { is_source::<T>() } {
+        if const { is_source::<T>() } && !path.is_repeat() {
             copy.track(&self.session);
             self.sources += 1;
         }
@@ -162,11 +167,14 @@ impl Mapper for Tracker {
 struct Gradients(alloc::vec::IntoIter<Option<Value>>);
 
 impl Mapper for Gradients {
-    fn tensor<T: Element, S: Shape>(&mut self, _: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+        if path.is_repeat() {
+            return x.clone();
+        }
         let found = if const { is_source::<T>() } { self.0.next().flatten() } else { None };
         or_panic(match found {
             Some(gradient) if const { T::DTYPE.is_float() } => values::typed(&gradient),
-            _ => Tensor::filled("gradient", x.sizes(), T::default()),
+            _ => unreached::zeros(x.sizes()),
         })
     }
 }

@@ -7,12 +7,13 @@ use alloc::vec::Vec;
 use super::build::{Port, build};
 use super::label::Label;
 use super::{Graph, Type};
+use crate::effects::{Effect, Watch};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::record::{Escape, Input, Op, Purpose, Session, Trail};
 use crate::shape::{Shape, Symbol};
 use crate::storage::Storage;
-use crate::structure::{Mapper, Module, Path, Structure, Visitor};
+use crate::structure::{Mapper, Module, Path, Structure, Visitor, mapped};
 use crate::tensor::tracking::Recordable;
 use crate::tensor::{Tensor, TensorBase};
 
@@ -41,10 +42,13 @@ use crate::tensor::{Tensor, TensorBase};
 ///
 /// If the function reads the elements or an open size of a tensor that depends on the inputs into
 /// plain Rust, turns such a tensor into a `View` or an `Inline`, or takes a gradient of it. Also if
-/// it returns no tensor.
+/// it draws random numbers, as dropout does in training, writes to a `Variable` that it did not
+/// make, or returns no tensor.
 pub fn trace<I: Module, O: Structure>(inputs: &I, function: impl FnOnce(&I) -> O) -> Result<Graph> {
-    let mut tracer = Tracer { session: Session::new(Purpose::Trace), inputs: Vec::new() };
-    let result = function(&inputs.map_tensors(&Path::ROOT, &mut tracer));
+    let mut tracer =
+        Tracer { session: Session::new(Purpose::Trace), inputs: Vec::new(), watch: Watch::new() };
+    let inputs = mapped(inputs, &mut tracer);
+    let result = tracer.watch.over(|| function(&inputs));
     let mut outputs = Outputs { serial: tracer.session.0.serial, ports: Vec::new() };
     result.walk(&Path::ROOT, &mut outputs);
     tracer.finish(&outputs.ports)
@@ -63,11 +67,15 @@ fn port_name(role: &str, path: &Path<'_>) -> String {
 struct Tracer {
     session: Session,
     inputs: Vec<(String, Trail)>,
+    watch: Watch,
 }
 
 impl Mapper for Tracer {
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
         let mut copy = x.clone();
+        if path.is_repeat() {
+            return copy;
+        }
         copy.track(&self.session);
         self.inputs.extend(copy.traced().map(|trail| (port_name("input", path), trail.clone())));
         copy
@@ -85,7 +93,7 @@ impl Drop for Tracer {
 impl Tracer {
     #[inline]
     fn finish(self, outputs: &[Port]) -> Result<Graph> {
-        match self.escape() {
+        match self.escape().or_else(|| self.watch.first().map(explain_effect)) {
             Some(why) => Err(Error::message(ErrorKind::Record, format_args!("trace: {why}"))),
             None if outputs.is_empty() => {
                 Err(Error::new(ErrorKind::Record, "trace", "the function returns no tensor"))
@@ -144,6 +152,20 @@ fn explain(escape: Escape, tensor: &str) -> String {
         Escape::Nested => {
             format!("{tensor} was used in a gradient or a second trace, which a graph cannot hold")
         }
+    }
+}
+
+#[inline]
+fn explain_effect(effect: Effect) -> String {
+    match effect {
+        Effect::Draw(operation) => format!(
+            "`{operation}` drew random numbers, and a graph would freeze them; draw them outside \
+             and pass them as an input, or give dropout `Mode::inference()`"
+        ),
+        Effect::Write(operation) => format!(
+            "`{operation}` wrote to an outside `Variable`, which a graph would not do again; pass \
+             its value as an input, and return the new one"
+        ),
     }
 }
 

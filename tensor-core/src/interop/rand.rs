@@ -6,6 +6,7 @@ use rand::distr::Distribution;
 use rand::rand_core::utils::fill_bytes_via_next_word;
 use rand::{SeedableRng, TryRng};
 
+use crate::effects::note_draw;
 use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::random::Rng;
@@ -17,10 +18,11 @@ impl TryRng for Rng {
     type Error = Infallible;
 
     fn try_next_u32(&mut self) -> Result<u32, Infallible> {
-        Ok((self.bits() >> 32) as u32)
+        Ok((self.try_next_u64()? >> 32) as u32)
     }
 
     fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        note_draw("Rng");
         Ok(self.bits())
     }
 
@@ -77,6 +79,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         distribution: impl Distribution<T>,
         dims: impl IntoShape<Shape = S>,
     ) -> Result<Self> {
+        note_draw("random_from");
         Self::build("random_from", &dims.into_shape().to_sizes(), |out| {
             out.extend_with(out.remaining(), |_| distribution.sample(rng));
         })

@@ -82,11 +82,12 @@ pub(crate) struct Common {
 }
 
 /// One step. `moments` holds each of `D`'s running values for all the elements, one after the other.
+/// `master` holds half-precision parameters in full precision, and is empty for others.
 pub(crate) fn update<T: Float, D: Descent>(
     isa: Isa,
     parameters: &mut [T],
     gradient: &[T],
-    moments: &mut [T::Wide],
+    [moments, master]: [&mut [T::Wide]; 2],
     (descent, common): (D, Common),
 ) {
     let len = parameters.len();
@@ -94,19 +95,16 @@ pub(crate) fn update<T: Float, D: Descent>(
     let (first, second) = moments.split_at_mut(len);
     let piece = parallel::piece_len(len, 2);
     if piece >= len {
-        return isa.vectorize(Update { parameters, gradient, first, second, descent, common });
+        let kept = [first, second, master];
+        return isa.vectorize(Update { parameters, gradient, kept, descent, common });
     }
-    let mut second = second.chunks_mut(piece);
-    let pieces = parameters.chunks_mut(piece).zip(gradient.chunks(piece));
-    let mut pieces: alloc::vec::Vec<_> = (pieces.zip(first.chunks_mut(piece)))
-        .map(|((parameters, gradient), first)| {
-            let second = second.next().unwrap_or_default();
-            Some((parameters, gradient, first, second))
-        })
+    let mut kept = [first, second, master].map(|values| values.chunks_mut(piece));
+    let mut pieces: alloc::vec::Vec<_> = (parameters.chunks_mut(piece).zip(gradient.chunks(piece)))
+        .map(|own| Some((own, kept.each_mut().map(|pieces| pieces.next().unwrap_or_default()))))
         .collect();
     parallel::for_each_chunk(&mut pieces, 1, &|_, piece| {
-        if let Some((parameters, gradient, first, second)) = piece[0].take() {
-            isa.vectorize(Update { parameters, gradient, first, second, descent, common });
+        if let Some(((parameters, gradient), kept)) = piece[0].take() {
+            isa.vectorize(Update { parameters, gradient, kept, descent, common });
         }
     });
 }
@@ -114,10 +112,14 @@ pub(crate) fn update<T: Float, D: Descent>(
 struct Update<'a, T: Float, D> {
     parameters: &'a mut [T],
     gradient: &'a [T],
-    first: &'a mut [T::Wide],
-    second: &'a mut [T::Wide],
+    /// The first and second running values, and the master copy.
+    kept: [&'a mut [T::Wide]; 3],
     descent: D,
     common: Common,
+}
+
+const fn is_half<T: Float>() -> bool {
+    size_of::<T>() < size_of::<T::Wide>()
 }
 
 impl<T: Float, D: Descent> Vectorize for Update<'_, T, D> {
@@ -125,15 +127,16 @@ impl<T: Float, D: Descent> Vectorize for Update<'_, T, D> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        let Self { parameters, gradient, first, second, descent, common } = self;
+        let Self { parameters, gradient, kept: [first, second, master], descent, common } = self;
         let len = parameters.len();
         let (gradient, first) = (&gradient[..len], &mut first[..len]);
         let second = &mut second[..if D::MOMENTS > 1 { len } else { 0 }];
+        let master = &mut master[..if is_half::<T>() { len } else { 0 }];
         let [scale, limit, decay] = [common.scale, common.limit, common.decay].map(T::Wide::of);
         if let Some(rate) = descent.plain_rate().map(T::Wide::of) {
             for i in 0..len {
                 let change = -rate * clipped(gradient[i].widen() * scale, limit);
-                parameters[i] = moved::<T, FMA>(parameters[i], decay, change);
+                parameters[i] = moved::<T, FMA>(parameters[i], (master, i), decay, change);
             }
             return;
         }
@@ -142,7 +145,7 @@ impl<T: Float, D: Descent> Vectorize for Update<'_, T, D> {
             let mut unused = g;
             let second = if D::MOMENTS > 1 { &mut second[i] } else { &mut unused };
             let change = descent.change::<_, FMA>(g, &mut first[i], second);
-            parameters[i] = moved::<T, FMA>(parameters[i], decay, change);
+            parameters[i] = moved::<T, FMA>(parameters[i], (master, i), decay, change);
         }
     }
 }
@@ -155,23 +158,41 @@ fn clipped<W: FloatMath>(g: W, limit: W) -> W {
 }
 
 #[inline(always)]
-fn moved<T: Float, const FMA: bool>(parameter: T, decay: T::Wide, change: T::Wide) -> T {
-    let x = parameter.widen();
-    T::narrow(x.times_plus::<FMA>(-decay, x) + change)
+fn moved<T: Float, const FMA: bool>(
+    parameter: T,
+    (master, i): (&mut [T::Wide], usize),
+    decay: T::Wide,
+    change: T::Wide,
+) -> T {
+    let mut x = parameter.widen();
+    // A master that does not round to its parameter is new, or the parameter was set from outside.
+    if is_half::<T>() && T::narrow(master[i]).widen() == x {
+        x = master[i];
+    }
+    // An infinity, as in a mask, must not become a NaN.
+    let decaying = if x.magnitude() < T::Wide::of(f64::INFINITY) { x } else { T::Wide::ZERO };
+    let x = decaying.times_plus::<FMA>(-decay, x) + change;
+    if is_half::<T>() {
+        master[i] = x;
+    }
+    T::narrow(x)
 }
 
-/// The sum of the squares, in f64 so that a gradient which needs clipping does not overflow it.
-pub(crate) fn sum_of_squares<T: Float>(isa: Isa, values: &[T]) -> f64 {
+/// The Euclidean norm, which is not finite if an element is not.
+pub(crate) fn norm<T: Float<Wide: Float>>(isa: Isa, values: &[T]) -> f64 {
     struct Squares<'a, T>(&'a [T]);
 
     impl<T: Float> Vectorize for Squares<'_, T> {
-        type Output = f64;
+        type Output = T::Wide;
 
         #[inline(always)]
-        fn run<const FMA: bool>(self) -> f64 {
-            fold(self.0, 0.0, |x| x.to_f64() * x.to_f64(), |a, b| a + b)
+        fn run<const FMA: bool>(self) -> T::Wide {
+            fold(self.0, T::Wide::ZERO, |x| x.widen() * x.widen(), |a, b| a + b)
         }
     }
 
-    isa.vectorize(Squares(values))
+    match isa.vectorize(Squares(values)).to_f64() {
+        f64::INFINITY => values.iter().fold(0.0, |norm, x| libm::hypot(norm, x.to_f64())),
+        squares => libm::sqrt(squares),
+    }
 }

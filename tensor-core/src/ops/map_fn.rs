@@ -156,8 +156,9 @@ pub fn try_par_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
     f: impl Fn(X::Row) -> V + Sync,
 ) -> Result<Mapped<U, X, V>> {
     let mut results = try_vec("map_fn", rows.count(Private)?, |_| Ok(None))?;
+    let watch = crate::effects::Watch::current();
     crate::kernels::parallel::for_each_chunk(&mut results, 1, &|index, place| {
-        place[0] = Some(f(rows.row(index, Private)).into_tensor());
+        place[0] = Some(watch.over(|| f(rows.row(index, Private)).into_tensor()));
     });
     stack_all(results.len(), |index| results[index].take().expect("every row was mapped"))
 }

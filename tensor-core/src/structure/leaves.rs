@@ -5,6 +5,7 @@ use alloc::string::String;
 use half::{bf16, f16};
 use num_complex::Complex;
 
+use super::module::unlike;
 use super::{Construct, Mapper, Module, PairVisitor, Path, Source, Structure, Visitor, VisitorMut};
 use crate::element::{ByteString, Element, Primitive};
 use crate::error::Result;
@@ -91,7 +92,7 @@ impl<T: Primitive, S: StaticShape> Construct for Inline<T, S> {
 #[diagnostic::do_not_recommend]
 impl<T: Element, S: Shape> Structure for Variable<T, S> {
     fn walk<V: Visitor>(&self, path: &Path<'_>, visitor: &mut V) {
-        visitor.tensor(path, &self.read());
+        visitor.variable(path, self);
     }
 }
 
@@ -99,6 +100,10 @@ impl<T: Element, S: Shape> Structure for Variable<T, S> {
 impl<T: Element, S: Shape> Module for Variable<T, S> {
     fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
         let mut tensor = self.read();
+        if path.twin(self).is_some() {
+            return visitor.tensor(&path.repeated(), &mut tensor);
+        }
+        path.meet(self, self);
         visitor.tensor(path, &mut tensor);
         self.assign(tensor);
     }
@@ -110,12 +115,29 @@ impl<T: Element, S: Shape> Module for Variable<T, S> {
         visitor: &mut V,
     ) -> Result<()> {
         let mut tensor = self.read();
+        if let Some(twin) = path.twin(self) {
+            if twin.address() != other.address() {
+                let difference =
+                    "one shares this `Variable` with an earlier field and another does not";
+                return Err(unlike(path, difference));
+            }
+            visitor.pair(&path.repeated(), &mut tensor, &other.read());
+            return Ok(());
+        }
+        path.meet(self, other);
         visitor.pair(path, &mut tensor, &other.read());
         self.try_assign(tensor)
     }
 
     fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
-        Self::new(mapper.tensor(path, &self.read()))
+        if let Some(copy) = path.twin(self) {
+            drop(mapper.tensor(&path.repeated(), &self.read()));
+            return copy;
+        }
+        let value = mapper.tensor(path, &self.read());
+        let copy = Self::standing_for(M::STANDS_IN.then(|| self.clone()), value);
+        path.meet(self, &copy);
+        copy
     }
 }
 

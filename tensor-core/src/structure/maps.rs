@@ -59,9 +59,11 @@ macro_rules! map {
             for $map<K, X, $($hasher)?>
         {
             fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
-                for (key, value) in by_key(self) {
-                    value.walk_mut(&path.key(key), visitor);
-                }
+                path.walking(|path| {
+                    for (key, value) in by_key(self) {
+                        value.walk_mut(&path.key(key), visitor);
+                    }
+                });
             }
 
             fn walk_with<V: PairVisitor>(
@@ -71,17 +73,21 @@ macro_rules! map {
                 visitor: &mut V,
             ) -> Result<()> {
                 same_len(path, self.len(), other.len())?;
-                by_key(self).into_iter().try_for_each(|(key, value)| {
-                    let other = other.get(key).ok_or_else(|| lone_key(path, key))?;
-                    value.walk_with(other, &path.key(key), visitor)
+                path.walking(|path| {
+                    by_key(self).into_iter().try_for_each(|(key, value)| {
+                        let other = other.get(key).ok_or_else(|| lone_key(path, key))?;
+                        value.walk_with(other, &path.key(key), visitor)
+                    })
                 })
             }
 
             fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
-                by_key(self)
-                    .into_iter()
-                    .map(|(key, value)| (key.clone(), value.map_tensors(&path.key(key), mapper)))
-                    .collect()
+                path.walking(|path| {
+                    by_key(self)
+                        .into_iter()
+                        .map(|(key, value)| (key.clone(), value.map_tensors(&path.key(key), mapper)))
+                        .collect()
+                })
             }
         }
 

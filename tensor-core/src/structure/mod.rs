@@ -52,6 +52,7 @@ mod shapes;
 
 pub(crate) use leaves::plain_values;
 pub(crate) use maps::{by_key, lone_key, map_types};
+pub(crate) use module::mapped;
 pub use module::{Construct, Mapper, Module, PairVisitor, Source, VisitorMut};
 pub use nest::Nest;
 pub use path::Path;
@@ -98,6 +99,7 @@ use crate::element::Element;
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::tensor::TensorBase;
+use crate::variable::Variable;
 
 /// A tensor or a plain value, or any nesting of them in tuples, arrays, `Vec`s, `Option`s, maps,
 /// sets and derived structs.
@@ -118,6 +120,11 @@ pub trait Visitor {
         path: &Path<'_>,
         tensor: &TensorBase<T, S, K>,
     );
+
+    #[doc(hidden)]
+    fn variable<T: Element, S: Shape>(&mut self, path: &Path<'_>, variable: &Variable<T, S>) {
+        self.tensor(path, &variable.read());
+    }
 
     /// An array that is not a dense tensor: a ragged or sparse tensor, or another crate's array.
     /// No [`Module`](trait@Module) holds one.

@@ -12,7 +12,9 @@ use crate::tensor::Tensor;
 /// A [`Structure`] of parameters: a `Tensor`, an `Inline` or a `Variable`, or a tuple, array, `Vec`,
 /// `Option`, `Box`, map or derived struct of modules. It can be saved, loaded and trained.
 ///
-/// Every method meets the tensors in the order of [`Structure::walk`].
+/// Every method meets the tensors in the order of [`Structure::walk`]. A `Variable` that is in
+/// several fields is one parameter: it is met at each path, and only what is made of it at the
+/// first is kept.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a tensor or a module",
     note = "a struct needs `#[derive(Module)]`, and a field that holds no parameters needs `#[module(skip)]`"
@@ -29,8 +31,9 @@ pub trait Module: Structure + Sized {
     ///
     /// # Errors
     ///
-    /// If a `Vec`, `Option` or map does not have the same entries in both. The tensors before it
-    /// have been visited by then. The sizes of `None` axes are not compared.
+    /// If a `Vec`, `Option` or map does not have the same entries in both, or fields that share a
+    /// `Variable` here do not in `other`. The tensors before that have been visited by then. The
+    /// sizes of `None` axes are not compared.
     fn walk_with<V: PairVisitor>(
         &mut self,
         other: &Self,
@@ -38,7 +41,8 @@ pub trait Module: Structure + Sized {
         visitor: &mut V,
     ) -> Result<()>;
 
-    /// A copy with each tensor replaced by `mapper`'s. It shares no `Variable` with this module.
+    /// A copy with each tensor replaced by `mapper`'s. It shares no `Variable` with this module,
+    /// and fields that share one here share one there.
     #[must_use]
     fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self;
 }
@@ -62,12 +66,22 @@ pub trait PairVisitor {
 
 /// What [`Module::map_tensors`] calls.
 pub trait Mapper {
+    /// Whether the copy stands in for the module, so that a write to one of its `Variable`s is made
+    /// to the original too.
+    #[doc(hidden)]
+    const STANDS_IN: bool = false;
+
     /// The tensor that takes the place of the one at `path`.
     fn tensor<T: Element, S: Shape>(
         &mut self,
         path: &Path<'_>,
         tensor: &Tensor<T, S>,
     ) -> Tensor<T, S>;
+}
+
+/// [`Module::map_tensors`] from the root, as one walk even if the module's impl is written by hand.
+pub(crate) fn mapped<M: Module>(module: &M, mapper: &mut impl Mapper) -> M {
+    Path::ROOT.walking(|path| module.map_tensors(path, mapper))
 }
 
 /// A [`Module`] that can be made from named tensors alone. A derived one is, if each skipped field

@@ -1,6 +1,14 @@
 //! Where a tensor lies in a structure.
 
+use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
+use core::any::Any;
+use core::cell::RefCell;
 use core::fmt::{self, Display};
+
+use crate::element::Element;
+use crate::shape::Shape;
+use crate::variable::Variable;
 
 /// The fields, positions and keys that lead to a part of a structure. It prints with dots between
 /// them, as in `layers.0.weight`, and costs nothing unless it is printed.
@@ -8,7 +16,12 @@ use core::fmt::{self, Display};
 pub struct Path<'a> {
     parent: Option<&'a Path<'a>>,
     step: Step<'a>,
+    met: Option<&'a Met>,
+    is_repeat: bool,
 }
+
+/// Each `Variable` that a walk has met, by its address, paired with its twin in another module.
+type Met = RefCell<BTreeMap<usize, Box<dyn Any>>>;
 
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -19,27 +32,70 @@ enum Step<'a> {
 
 impl Path<'_> {
     /// The path of the whole structure, which prints as nothing.
-    pub const ROOT: Path<'static> = Path { parent: None, step: Step::Field("") };
+    pub const ROOT: Path<'static> =
+        Path { parent: None, step: Step::Field(""), met: None, is_repeat: false };
 
     /// The path of a field of this part. An empty name adds nothing to the printed path.
     #[must_use]
     #[inline]
     pub fn field<'b>(&'b self, name: &'b str) -> Path<'b> {
-        Path { parent: Some(self), step: Step::Field(name) }
+        Path { parent: Some(self), step: Step::Field(name), ..*self }
     }
 
     /// The path of an item of this tuple or list.
     #[must_use]
     #[inline]
     pub fn index(&self, index: usize) -> Path<'_> {
-        Path { parent: Some(self), step: Step::Index(index) }
+        Path { parent: Some(self), step: Step::Index(index), ..*self }
     }
 
     /// The path of an entry of this map.
     #[must_use]
     #[inline]
     pub fn key<'b>(&'b self, key: &'b dyn Display) -> Path<'b> {
-        Path { parent: Some(self), step: Step::Key(key) }
+        Path { parent: Some(self), step: Step::Key(key), ..*self }
+    }
+
+    /// Calls `walk` with this path, under which a `Variable` is known when it is met again. Every
+    /// container walks its parts inside this, since any of them may be the outermost.
+    #[doc(hidden)]
+    #[inline]
+    pub fn walking<R>(&self, walk: impl FnOnce(&Path<'_>) -> R) -> R {
+        let met = Met::default();
+        walk(&Path { met: self.met.or(Some(&met)), ..*self })
+    }
+
+    /// Notes that the walk has met `variable`, along with `twin`.
+    pub(super) fn meet<T: Element, S: Shape>(
+        &self,
+        variable: &Variable<T, S>,
+        twin: &Variable<T, S>,
+    ) {
+        if let Some(met) = self.met {
+            met.borrow_mut().insert(variable.address(), Box::new([variable.clone(), twin.clone()]));
+        }
+    }
+
+    /// The twin of `variable`, if the walk has met it before.
+    pub(super) fn twin<T: Element, S: Shape>(
+        &self,
+        variable: &Variable<T, S>,
+    ) -> Option<Variable<T, S>> {
+        let met = self.met?.borrow();
+        let [_, twin]: &[Variable<T, S>; 2] = met.get(&variable.address())?.downcast_ref()?;
+        Some(twin.clone())
+    }
+
+    #[inline]
+    pub(super) fn repeated(&self) -> Self {
+        Self { is_repeat: true, ..*self }
+    }
+
+    /// Whether this leads to a `Variable` that came at an earlier path too, so that what a visitor
+    /// makes of it here is dropped.
+    #[inline]
+    pub(crate) fn is_repeat(&self) -> bool {
+        self.is_repeat
     }
 
     /// The last field, position or key.

@@ -54,9 +54,11 @@ macro_rules! list {
         #[diagnostic::do_not_recommend]
         impl<X: Module, $($generics)*> Module for $list {
             fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
-                for (index, item) in self.iter_mut().enumerate() {
-                    item.walk_mut(&path.index(index), visitor);
-                }
+                path.walking(|path| {
+                    for (index, item) in self.iter_mut().enumerate() {
+                        item.walk_mut(&path.index(index), visitor);
+                    }
+                });
             }
 
             fn walk_with<V: PairVisitor>(
@@ -66,13 +68,17 @@ macro_rules! list {
                 visitor: &mut V,
             ) -> Result<()> {
                 same_len(path, self.len(), other.len())?;
-                self.iter_mut().zip(other).enumerate().try_for_each(|(index, (item, other))| {
-                    item.walk_with(other, &path.index(index), visitor)
+                path.walking(|path| {
+                    self.iter_mut().zip(other).enumerate().try_for_each(|(index, (item, other))| {
+                        item.walk_with(other, &path.index(index), visitor)
+                    })
                 })
             }
 
             fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
-                $from_fn(self.len(), |at: usize| self[at].map_tensors(&path.index(at), mapper))
+                path.walking(|path| {
+                    $from_fn(self.len(), |at: usize| self[at].map_tensors(&path.index(at), mapper))
+                })
             }
         }
     };
@@ -231,7 +237,9 @@ macro_rules! tuple {
         #[diagnostic::do_not_recommend]
         impl<$($item: Module),*> Module for ($($item,)*) {
             fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {
-                $(self.$at.walk_mut(&path.index($at), visitor);)*
+                path.walking(|path| {
+                    $(self.$at.walk_mut(&path.index($at), visitor);)*
+                });
             }
 
             fn walk_with<V: PairVisitor>(
@@ -240,12 +248,14 @@ macro_rules! tuple {
                 path: &Path<'_>,
                 visitor: &mut V,
             ) -> Result<()> {
-                $(self.$at.walk_with(&other.$at, &path.index($at), visitor)?;)*
-                Ok(())
+                path.walking(|path| {
+                    $(self.$at.walk_with(&other.$at, &path.index($at), visitor)?;)*
+                    Ok(())
+                })
             }
 
             fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self {
-                ($(self.$at.map_tensors(&path.index($at), mapper),)*)
+                path.walking(|path| ($(self.$at.map_tensors(&path.index($at), mapper),)*))
             }
         }
 

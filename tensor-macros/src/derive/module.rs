@@ -57,7 +57,9 @@ fn module(model: &Model) -> TokenStream {
     quote! {
         #header {
             fn walk_mut<__V: #root::structure::VisitorMut>(&mut self, __path: &#path, __visitor: &mut __V) {
-                #(#module::walk_mut(&mut self.#members, &__path.field(#keys), __visitor);)*
+                __path.walking(|__path| {
+                    #(#module::walk_mut(&mut self.#members, &__path.field(#keys), __visitor);)*
+                });
             }
 
             fn walk_with<__V: #root::structure::PairVisitor>(
@@ -66,15 +68,17 @@ fn module(model: &Model) -> TokenStream {
                 __path: &#path,
                 __visitor: &mut __V,
             ) -> #root::Result<()> {
-                #(#module::walk_with(&mut self.#members, &__other.#members, &__path.field(#keys), __visitor)?;)*
-                ::core::result::Result::Ok(())
+                __path.walking(|__path| {
+                    #(#module::walk_with(&mut self.#members, &__other.#members, &__path.field(#keys), __visitor)?;)*
+                    ::core::result::Result::Ok(())
+                })
             }
 
             fn map_tensors<__M: #root::structure::Mapper>(&self, __path: &#path, __mapper: &mut __M) -> Self {
-                Self {
+                __path.walking(|__path| Self {
                     #(#members: #module::map_tensors(&self.#members, &__path.field(#keys), __mapper),)*
                     #(#skipped: ::core::clone::Clone::clone(&self.#skipped),)*
-                }
+                })
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Dropout, and the switch between training and inference that it needs.
 
 use super::Setting;
+use crate::effects::note_draw;
 use crate::element::Float;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::random::Rng;
@@ -84,12 +85,13 @@ impl Dropout {
     ) -> Tensor<T, S> {
         let Setting(rate) = self.rate;
         let Some(rng) = mode.rng().filter(|_| rate > 0.0) else { return x.to_tensor() };
+        note_draw("Dropout");
         let scale = T::from_f64(1.0 / (1.0 - rate));
         let mask = Tensor::<T, S>::build("dropout", x.sizes(), |out| {
             out.extend_with(out.remaining(), |_| if rng.unit() < rate { T::ZERO } else { scale })
         });
         let mut result = or_panic(mask) * x;
-        // The mask is that of this one call, which a graph must not take for a constant.
+        // A trace does not watch the threads that its function starts, but it sees this.
         if x.is_traced() {
             crate::tensor::record!(result = Op::Opaque("dropout in training mode"), x);
         }

@@ -6,7 +6,8 @@ mod state;
 
 use alloc::vec::Vec;
 
-use passes::{Apply, Survey};
+use passes::{Apply, Survey, Trial};
+pub(super) use passes::{if_float, with_elements};
 pub use rules::{Adam, AdamW, Sgd, UpdateRule};
 pub(super) use state::Learnt;
 #[cfg(feature = "safetensors")]
@@ -15,12 +16,13 @@ pub(super) use state::Moments;
 use super::Schedule;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::update::{Common, Descent};
-use crate::structure::{Module, Path};
+use crate::structure::{Module, PairVisitor, Path};
 
 /// An [`Sgd`], an [`Adam`] or an [`AdamW`], with what it has learnt about one model.
 ///
-/// The updates are Keras's. They are made in place, and the running values of half-precision
-/// parameters are kept in f32. Tensors of integers are left alone.
+/// The updates are Keras's. They are made in place. A half-precision parameter is stepped in an f32
+/// copy, so that small steps add up. Tensors of integers are left alone, and so is a parameter for
+/// which [`value_and_grad`](crate::value_and_grad) found no path to the loss.
 ///
 /// ```
 /// use tensor_core::nn::Adam;
@@ -49,12 +51,12 @@ impl<R: UpdateRule> Optimizer<R> {
     fn with_rule(rule: R, schedule: Schedule) -> Self {
         let (clip_norm, clip_value) = (f64::INFINITY, f64::INFINITY);
         let moments = R::Descent::MOMENTS;
-        let learnt = Learnt { rule: R::NAME, moments, steps: 0, states: Vec::new() };
+        let learnt = Learnt { rule: R::NAME, moments, steps: 0, epochs: 0..0, states: Vec::new() };
         Self { rule, schedule, weight_decay: 0.0, clip_norm, clip_value, learnt }
     }
 
-    /// Takes `decay` times the learning rate of every parameter away at each step, apart from its
-    /// gradient.
+    /// Takes `decay` times the learning rate away from each parameter that a step's loss reaches,
+    /// apart from its gradient.
     pub fn weight_decay(self, decay: f64) -> Self {
         Self { weight_decay: decay, ..self }
     }
@@ -86,15 +88,16 @@ impl<R: UpdateRule> Optimizer<R> {
     ///
     /// # Panics
     ///
-    /// If a setting is out of its range, or if the gradient or the model of earlier steps has other
-    /// tensors or sizes than `model`.
+    /// If the gradient holds a NaN or an infinity, the step would overflow, a setting is out of its
+    /// range, or the gradient or the model of earlier steps has other tensors or sizes than `model`.
     #[doc(alias = "apply_gradients")]
     #[track_caller]
     pub fn step<M: Module>(&mut self, model: &mut M, gradient: &M) {
         or_panic(self.try_step(model, gradient));
     }
 
-    /// [`step`](Self::step) with its error returned, which leaves the model as it was.
+    /// [`step`](Self::step) with its error returned, which leaves the model and the optimiser as
+    /// they were.
     pub fn try_step<M: Module>(&mut self, model: &mut M, gradient: &M) -> Result<()> {
         let rate = self.learning_rate();
         let descent =
@@ -103,15 +106,17 @@ impl<R: UpdateRule> Optimizer<R> {
         if self.steps() == 0 {
             self.learnt = self.learnt.blank(model)?;
         }
-        let mut survey = Survey::new(&self.learnt.states, self.clip_norm.is_finite());
-        model.walk_with(gradient, &Path::ROOT, &mut survey)?;
-        let norm = survey.finish()?;
+        let states = &mut self.learnt.states;
+        let measures = walk(model, gradient, Survey::new(states, rate))?.finish()?;
 
-        let scale = if norm > self.clip_norm { self.clip_norm / norm } else { 1.0 };
+        let scale = (self.clip_norm / measures.norm).min(1.0);
         let common = Common { scale, limit: self.clip_value, decay: self.weight_decay * rate };
-        let mut apply =
-            Apply { states: self.learnt.states.iter_mut(), settings: (descent, common) };
-        model.walk_with(gradient, &Path::ROOT, &mut apply)?;
+        let settings = (descent, common);
+        if measures.may_overflow || common.decay > 1.0 {
+            let trial = Trial { states: states.iter(), settings, outcome: Ok(()) };
+            walk(model, gradient, trial)?.outcome?;
+        }
+        walk(model, gradient, Apply { states: states.iter_mut(), settings })?;
         self.learnt.steps += 1;
         Ok(())
     }
@@ -128,4 +133,9 @@ impl<R: UpdateRule> Optimizer<R> {
         }
         self.rule.at(self.steps(), rate)
     }
+}
+
+fn walk<M: Module, V: PairVisitor>(model: &mut M, gradient: &M, mut visitor: V) -> Result<V> {
+    Path::ROOT.walking(|path| model.walk_with(gradient, path, &mut visitor))?;
+    Ok(visitor)
 }

@@ -1,14 +1,15 @@
-//! The two walks of a step: one that checks and measures, and one that changes the parameters.
+//! The walks of a step: one that checks and measures, one that tries out a step that might overflow,
+//! and one that changes the parameters.
 
 use core::any::Any;
 use core::slice;
 
 use half::{bf16, f16};
 
-use super::state::{Moments, State};
+use super::state::State;
 use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result};
-use crate::grad::values::Array;
+use crate::grad::unreached;
 use crate::kernels::Isa;
 use crate::kernels::update::{self, Common, Descent};
 use crate::shape::Shape;
@@ -28,11 +29,15 @@ macro_rules! if_float {
         }
     )*}};
 }
+pub(in crate::nn) use if_float;
 
 const SAME_TYPE: &str = "the dtype names the element type";
 
 /// Calls `read` with the elements of `x`, which are `F`s, in row-major order.
-fn with_elements<F: Float, S: Shape, X>(x: &dyn Any, read: impl FnOnce(&[F]) -> X) -> X {
+pub(in crate::nn) fn with_elements<F: Float, S: Shape, X>(
+    x: &dyn Any,
+    read: impl FnOnce(&[F]) -> X,
+) -> X {
     let x: &Tensor<F, S> = x.downcast_ref().expect(SAME_TYPE);
     match x.strided().as_slice() {
         Some(values) => read(values),
@@ -40,27 +45,58 @@ fn with_elements<F: Float, S: Shape, X>(x: &dyn Any, read: impl FnOnce(&[F]) -> 
     }
 }
 
-/// Checks a model against its gradient and the optimiser's states, and takes the gradient's norm.
+/// Checks a model against its gradient and the optimiser's states, and measures the gradient.
 pub(super) struct Survey<'a> {
     states: slice::Iter<'a, State>,
-    squares: Option<f64>,
+    /// The learning rate.
+    rate: f64,
+    measures: Measures,
     outcome: Result<()>,
+}
+
+pub(super) struct Measures {
+    /// Of the whole gradient.
+    pub(super) norm: f64,
+    /// Whether the step is large enough to need a [`Trial`].
+    pub(super) may_overflow: bool,
 }
 
 impl<'a> Survey<'a> {
     #[inline]
-    pub(super) fn new(states: &'a [State], measures: bool) -> Self {
-        Self { states: states.iter(), squares: measures.then_some(0.0), outcome: Ok(()) }
+    pub(super) fn new(states: &'a [State], rate: f64) -> Self {
+        let measures = Measures { norm: 0.0, may_overflow: false };
+        Self { states: states.iter(), rate, measures, outcome: Ok(()) }
     }
 
-    /// The norm, or 0 if it was not asked for.
     #[inline]
-    pub(super) fn finish(mut self) -> Result<f64> {
+    pub(super) fn finish(mut self) -> Result<Measures> {
         self.outcome?;
         match self.states.next() {
             Some(state) => Err(another_model(&state.path)),
-            None => Ok(libm::sqrt(self.squares.unwrap_or(0.0))),
+            None => Ok(self.measures),
         }
+    }
+
+    fn measure<F: Float<Wide: Float>>(
+        &mut self,
+        path: &Path<'_>,
+        gradient: &[F],
+        room: f64,
+    ) -> Result<()> {
+        /// How many times the rate and the gradient a change may be, given momentum.
+        const GAIN: f64 = 1e3;
+        /// Adam squares the gradient.
+        const MAX_NORM: f64 = 1e18;
+
+        let norm = update::norm(Isa::best(), gradient);
+        if !norm.is_finite()
+            && let Some(bad) = gradient.iter().map(|g| g.to_f64()).find(|g| !g.is_finite())
+        {
+            return Err(refusal(path, format_args!("its gradient holds {bad}")));
+        }
+        self.measures.norm = libm::hypot(self.measures.norm, norm).min(f64::MAX);
+        self.measures.may_overflow |= norm > MAX_NORM || GAIN * self.rate * norm.max(1.0) > room;
+        Ok(())
     }
 
     #[inline]
@@ -93,6 +129,13 @@ fn another_model(path: &dyn core::fmt::Display) -> Error {
     Error::message(ErrorKind::Shape, message)
 }
 
+#[cold]
+#[inline]
+fn refusal(path: &Path<'_>, why: core::fmt::Arguments<'_>) -> Error {
+    let name = if path.is_root() { "the parameter".into() } else { alloc::format!("`{path}`") };
+    Error::message(ErrorKind::Value, format_args!("step: cannot update {name}: {why}"))
+}
+
 impl PairVisitor for Survey<'_> {
     fn pair<T: Element, S: Shape>(
         &mut self,
@@ -100,37 +143,95 @@ impl PairVisitor for Survey<'_> {
         x: &mut Tensor<T, S>,
         g: &Tensor<T, S>,
     ) {
+        if self.outcome.is_err() || path.is_repeat() {
+            return;
+        }
         if_float!(T as F => {
-            if self.outcome.is_ok() {
-                self.outcome = self.check(path, T::DTYPE, x.sizes(), g.sizes());
-            }
-            if let Some(squares) = &mut self.squares {
-                *squares += with_elements::<F, S, _>(g, |g| update::sum_of_squares(Isa::best(), g));
+            // No change below this can overflow. For wider types it is lost in the largest number.
+            let room = match T::DTYPE {
+                DType::F16 => f16::MAX.to_f64() - with_elements::<F, S, _>(x, |x| update::norm(Isa::best(), x)),
+                _ => 1e30,
+            };
+            self.outcome = (self.check(path, T::DTYPE, x.sizes(), g.sizes()))
+                .and_then(|()| with_elements::<F, S, _>(g, |g| self.measure(path, g, room)));
+        });
+    }
+}
+
+/// Steps a copy of each parameter, and refuses if a finite number does not stay so.
+pub(super) struct Trial<'a, D> {
+    pub(super) states: slice::Iter<'a, State>,
+    pub(super) settings: (D, Common),
+    pub(super) outcome: Result<()>,
+}
+
+impl<D: Descent> PairVisitor for Trial<'_, D> {
+    fn pair<T: Element, S: Shape>(
+        &mut self,
+        path: &Path<'_>,
+        x: &mut Tensor<T, S>,
+        g: &Tensor<T, S>,
+    ) {
+        fn not_finite<F: Float>(values: &[F]) -> usize {
+            values.iter().filter(|x| !x.to_f64().is_finite()).count()
+        }
+
+        if self.outcome.is_err() || path.is_repeat() {
+            return;
+        }
+        if_float!(T as F => {
+            let (Some(mut state), mut x) = (self.states.next().cloned(), x.clone()) else { return };
+            let count = |x: &Tensor<T, S>, state: &mut State| {
+                with_elements::<F, S, _>(x, not_finite) + not_finite(values::<F>(state)[0])
+            };
+            let before = count(&x, &mut state);
+            descend::<F, S, D>(&mut x, g, &mut state, self.settings);
+            if count(&x, &mut state) > before {
+                let why = format_args!("the step overflows; clip the gradient or lower the learning rate");
+                self.outcome = Err(refusal(path, why));
             }
         });
     }
 }
 
-/// Updates each parameter, once a [`Survey`] has passed them.
+/// Updates each parameter, once the other walks have passed them.
 pub(super) struct Apply<'a, D> {
     pub(super) states: slice::IterMut<'a, State>,
     pub(super) settings: (D, Common),
 }
 
 impl<D: Descent> PairVisitor for Apply<'_, D> {
-    fn pair<T: Element, S: Shape>(&mut self, _: &Path<'_>, x: &mut Tensor<T, S>, g: &Tensor<T, S>) {
+    fn pair<T: Element, S: Shape>(
+        &mut self,
+        path: &Path<'_>,
+        x: &mut Tensor<T, S>,
+        g: &Tensor<T, S>,
+    ) {
         if_float!(T as F => {
-            let moments: &mut dyn Any = match self.states.next().map(|state| &mut state.moments) {
-                Some(Moments::Single(moments)) => moments,
-                Some(Moments::Double(moments)) => moments,
-                None => return,
-            };
-            let moments: &mut Array<_> = moments.downcast_mut().expect(SAME_TYPE);
-            let x: &mut Tensor<F, S> = (x as &mut dyn Any).downcast_mut().expect(SAME_TYPE);
-            x.set_trail(None);
-            with_elements::<F, S, _>(g, |g| {
-                update::update(Isa::best(), x.make_mut(), g, moments.make_mut(), self.settings)
-            });
+            if !path.is_repeat() && let Some(state) = self.states.next() {
+                descend::<F, S, D>(x, g, state, self.settings);
+            }
         });
     }
+}
+
+fn values<F: Float<Wide: Float>>(state: &mut State) -> [&mut [F::Wide]; 2] {
+    state.values()
+}
+
+/// Moves `x` against `g`, both tensors of `F`s, unless the loss did not reach it.
+fn descend<F: Float<Wide: Float>, S: Shape, D: Descent>(
+    x: &mut dyn Any,
+    g: &dyn Any,
+    state: &mut State,
+    settings: (D, Common),
+) {
+    if unreached::is_marked::<F, S>(g.downcast_ref().expect(SAME_TYPE)) {
+        return;
+    }
+    let x: &mut Tensor<F, S> = x.downcast_mut().expect(SAME_TYPE);
+    x.set_trail(None);
+    with_elements::<F, S, _>(g, |g| {
+        update::update(Isa::best(), x.make_mut(), g, state.values(), settings)
+    });
 }

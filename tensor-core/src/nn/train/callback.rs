@@ -89,8 +89,7 @@ pub(super) trait Steps<M> {
     fn step(&mut self, model: &mut M, gradient: &M) -> Result<()>;
     fn learning_rate(&self) -> f64;
     fn learnt(&self) -> &Learnt;
-    #[cfg(feature = "safetensors")]
-    fn restore(&mut self, learnt: Learnt);
+    fn learnt_mut(&mut self) -> &mut Learnt;
 }
 
 impl<M: Module, R: UpdateRule> Steps<M> for Optimizer<R> {
@@ -106,9 +105,8 @@ impl<M: Module, R: UpdateRule> Steps<M> for Optimizer<R> {
         &self.learnt
     }
 
-    #[cfg(feature = "safetensors")]
-    fn restore(&mut self, learnt: Learnt) {
-        self.learnt = learnt;
+    fn learnt_mut(&mut self) -> &mut Learnt {
+        &mut self.learnt
     }
 }
 

@@ -61,11 +61,17 @@ impl Checkpoint {
         let mut bundle = (Bundle::new().module("model", run.model()))
             .metadata(MARK, VERSION)
             .metadata("optimizer", learnt.rule)
-            .metadata("steps", learnt.steps);
+            .metadata("steps", learnt.steps)
+            .metadata("first_epoch", learnt.epochs.start)
+            .metadata("next_epoch", learnt.epochs.end);
         for state in &learnt.states {
+            if let Some(master) = &state.master {
+                bundle = bundle.tensor(key_of("master", &state.path), master);
+            }
+            let key = key_of("optimizer", &state.path);
             bundle = match &state.moments {
-                Moments::Single(moments) => bundle.tensor(key_of(&state.path), moments),
-                Moments::Double(moments) => bundle.tensor(key_of(&state.path), moments),
+                Moments::Single(moments) => bundle.tensor(key, moments),
+                Moments::Double(moments) => bundle.tensor(key, moments),
             };
         }
         for (name, values) in run.history.iter() {
@@ -80,9 +86,17 @@ impl Checkpoint {
         let mut learnt = run.optimizer.learnt().blank(run.model())?;
         learnt.steps = self.steps(archive, &learnt)?;
         for state in &mut learnt.states {
+            let key = key_of("master", &state.path);
+            // Without one, the next step makes it from the model's weights.
+            if let Some(master) = &mut state.master
+                && archive.keys().binary_search(&key).is_ok()
+            {
+                self.refill(archive, &key, master)?;
+            }
+            let key = key_of("optimizer", &state.path);
             match &mut state.moments {
-                Moments::Single(moments) => self.refill(archive, &state.path, moments)?,
-                Moments::Double(moments) => self.refill(archive, &state.path, moments)?,
+                Moments::Single(moments) => self.refill(archive, &key, moments)?,
+                Moments::Double(moments) => self.refill(archive, &key, moments)?,
             }
         }
         let mut history = run.history.clone();
@@ -92,8 +106,10 @@ impl Checkpoint {
         if history.iter().any(|(_, values)| values.len() != history.epochs()) {
             return Err(self.refusal("the entries of its history differ in length"));
         }
+        let first = self.epoch(archive, "first_epoch", 0)?;
+        learnt.epochs = first..self.epoch(archive, "next_epoch", history.epochs())?;
         archive.load_module("model", run.model)?;
-        run.optimizer.restore(learnt);
+        *run.optimizer.learnt_mut() = learnt;
         run.history = history;
         Ok(())
     }
@@ -116,14 +132,16 @@ impl Checkpoint {
         }
     }
 
-    fn refill<T: Element>(
-        &self,
-        archive: &mut Archive,
-        path: &str,
-        x: &mut Array<T>,
-    ) -> Result<()> {
-        let key = key_of(path);
-        let read: Array<T> = archive.read(&key)?;
+    /// The number of an epoch in the metadata, which may leave it out.
+    #[inline]
+    fn epoch(&self, archive: &Archive, key: &str, otherwise: usize) -> Result<usize> {
+        let Some(entry) = archive.metadata().get(key) else { return Ok(otherwise) };
+        (entry.parse::<isize>().ok().and_then(|epoch| epoch.try_into().ok()))
+            .ok_or_else(|| self.refusal(&format!("its {key} is not a count")))
+    }
+
+    fn refill<T: Element>(&self, archive: &mut Archive, key: &str, x: &mut Array<T>) -> Result<()> {
+        let read: Array<T> = archive.read(key)?;
         let (found, needed) = (read.sizes(), x.sizes());
         if found != needed {
             return Err(self.refusal(&format!("{key:?} has shape {found:?}, not {needed:?}")));
@@ -139,8 +157,8 @@ impl Checkpoint {
 }
 
 #[inline]
-fn key_of(path: &str) -> String {
-    if path.is_empty() { "optimizer".into() } else { format!("optimizer.{path}") }
+fn key_of(prefix: &str, path: &str) -> String {
+    if path.is_empty() { prefix.into() } else { format!("{prefix}.{path}") }
 }
 
 impl<M: Module> Callback<M> for Checkpoint {

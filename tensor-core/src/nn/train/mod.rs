@@ -8,6 +8,7 @@ mod history;
 mod progress;
 #[cfg(feature = "std")]
 mod tensorboard;
+mod weights;
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -19,6 +20,7 @@ pub use callback::{Callback, EarlyStopping, Run};
 #[cfg(feature = "safetensors")]
 pub use checkpoint::Checkpoint;
 pub use history::{History, Monitor};
+use weights::{Undo, fingerprint};
 #[cfg(feature = "std")]
 pub use {progress::Progress, tensorboard::TensorBoard};
 
@@ -37,6 +39,9 @@ use crate::tensor::{IntoTensor, Tensor, TensorBase};
 ///
 /// `forward` gives the predictions for a batch of inputs, and `loss` compares them with its labels.
 /// Nothing happens until [`Fit::run`].
+///
+/// A later call goes on to the data's next [`epoch`](Dataset::epoch), with new shuffles and random
+/// numbers, if it has the same optimiser, or the same dataset and the weights that a call left.
 ///
 /// ```
 /// use tensor_core::nn::{Dense, Sgd, fit, mean_squared_error};
@@ -133,7 +138,7 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
         self.callback(AfterEpoch(callback))
     }
 
-    /// Seeds the generators of the [`Mode`]s, which depend on this and the step's number alone.
+    /// Seeds the generators of the [`Mode`]s, which depend on this and on how far training has come.
     pub fn seed(mut self, seed: u64) -> Self {
         self.seed = seed;
         self
@@ -143,18 +148,31 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
     ///
     /// # Errors
     ///
-    /// If a loss is NaN or infinite, with the step's number; that step is not applied. Also if a
-    /// dataset is empty, two values have one name, or a dataset, gradient, step or callback fails.
+    /// If a loss is NaN or infinite, or the optimiser refuses a step, with the step's number; the
+    /// model is then as it was before that step. Also if a dataset is empty, two values have one
+    /// name, or a dataset, gradient or callback fails.
     pub fn run(mut self) -> Result<History> {
         self.run.history = History::of(self.names())?;
         self.notify(|callback, run| callback.before_run(run))?;
+        if self.run.optimizer.learnt().epochs.is_empty() {
+            let first = self.data.bookmark(|| fingerprint(self.run.model()));
+            self.run.optimizer.learnt_mut().epochs = first..first;
+        }
         while self.run.history.epochs() < self.run.epochs && !self.run.stopped {
             self.notify(|callback, run| callback.before_epoch(run))?;
-            let Some(mut values) = self.train()? else { break };
-            values.extend(self.validate()?);
+            if self.run.stopped {
+                break;
+            }
+            let epoch = self.run.optimizer.learnt().epochs.end;
+            let values = self.train(epoch)?;
+            self.run.optimizer.learnt_mut().epochs.end += 1;
+            let Some(mut values) = values else { break };
+            values.extend(self.validate(epoch)?);
             self.run.history.push(values);
             self.notify(|callback, run| callback.after_epoch(run))?;
         }
+        let next = self.run.optimizer.learnt().epochs.end;
+        self.data.set_bookmark(fingerprint(self.run.model()), next);
         Ok(self.run.history)
     }
 
@@ -171,17 +189,18 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
         self.callbacks.iter_mut().try_for_each(|callback| call(&mut **callback, &mut self.run))
     }
 
-    /// The means over the next epoch, or `None` if it was stopped.
-    fn train(&mut self) -> Result<Option<Vec<f64>>> {
-        let (epoch, mut means) = (self.run.history.epochs(), Means::new(self.metrics.len()));
+    /// The means over an epoch of the data, or `None` if it was stopped.
+    fn train(&mut self, epoch: usize) -> Result<Option<Vec<f64>>> {
+        let (number, mut means) = (self.run.history.epochs() + 1, Means::new(self.metrics.len()));
         self.run.batches = (0, self.data.known_len());
         for batch in self.data.epoch(epoch) {
             if self.run.stopped {
                 return Ok(None);
             }
-            let step = self.run.steps() + 1;
+            let (step, undo) = (self.run.steps() + 1, Undo::of(self.run.model()));
             batch.and_then(|(x, y)| self.step(&x, &y, &mut means)).map_err(|error| {
-                error.context(format_args!("fit: step {step}, in epoch {}", epoch + 1))
+                undo.restore();
+                error.context(format_args!("fit: step {step}, in epoch {number}"))
             })?;
             self.run.batches.0 += 1;
             self.notify(|callback, run| callback.after_step(run))?;
@@ -190,7 +209,9 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
     }
 
     fn step(&mut self, x: &X, y: &Y, means: &mut Means) -> Result<()> {
-        let mut mode = Mode::training(Rng::new(self.seed).bits() ^ self.run.steps());
+        // An optimiser that takes over from another counts its steps from 0 again.
+        let first_epoch = (self.run.optimizer.learnt().epochs.start as u64).reverse_bits();
+        let mut mode = Mode::training(Rng::new(self.seed).bits() ^ first_epoch ^ self.run.steps());
         let ((loss, predictions), gradient) = try_value_and_grad(self.run.model(), |model| {
             let predictions = (self.forward)(model, x, &mut mode);
             ((self.loss)(&predictions, y), predictions)
@@ -207,10 +228,10 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
         self.run.optimizer.step(self.run.model, &gradient)
     }
 
-    fn validate(&self) -> Result<Vec<f64>> {
+    fn validate(&self, epoch: usize) -> Result<Vec<f64>> {
         let Some(data) = &self.validation else { return Ok(Vec::new()) };
         let mut means = Means::new(self.metrics.len());
-        for batch in data.epoch(self.run.history.epochs()) {
+        for batch in data.epoch(epoch) {
             let (x, y) = batch.map_err(|error| error.context("fit: validation"))?;
             let predictions = (self.forward)(self.run.model(), &x, &mut Mode::inference());
             self.measure(
