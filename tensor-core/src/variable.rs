@@ -73,6 +73,11 @@ impl<T: Element, S: Shape> Variable<T, S> {
         Self(Arc::new(Cell { state, original, home: Watch::current() }))
     }
 
+    /// The number of times that it has been written to.
+    pub(crate) fn writes(&self) -> u64 {
+        self.0.state.with(|state| state.assignments)
+    }
+
     /// The same for its clones, and for no other variable that is alive.
     pub(crate) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()

@@ -152,3 +152,41 @@ fn a_refused_step_takes_back_its_writes() {
     fit(&mut model, &mut sgd, &data, tracking, mean_squared_error).run().unwrap_err();
     assert_eq!((model.0.item(), model.1.read().item()), (4.0, 4.0));
 }
+
+#[test]
+fn a_nan_written_under_a_finite_loss_is_refused() {
+    let mut model = (scalar(8.0), Variable::new(1.0));
+    let forward = |(w, spread): &Tracking, x: &Batch, _: &mut Mode| {
+        spread.assign((spread - 2.0).sqrt());
+        x * w
+    };
+    let run =
+        fit(&mut model, &mut Sgd::new(0.25), &batches(&[0.0]), forward, mean_squared_error).run();
+    assert!(run.unwrap_err().to_string().ends_with("wrote NaN to the variable `1`"));
+    assert_eq!((model.0.item(), model.1.read().item()), (8.0, 1.0));
+}
+
+#[test]
+fn a_custom_gradient_gives_a_shared_variable_its_whole_gradient_or_a_share_for_each_field() {
+    let whole: fn(Weight) -> Tied = |g| Tied::new(g.item() * 6.0);
+    let shares: fn(Weight) -> Tied = |g| Tied { a: (&g * 3.0).into(), b: (g * 3.0).into() };
+    for pullback in [whole, shares] {
+        let product =
+            |model: &Tied| custom_gradient(model, |model| (&model.a * &model.b, pullback));
+        assert_eq!(value_and_grad(&Tied::new(3.0), product).1.a.read().item(), 6.0);
+    }
+}
+
+#[test]
+#[cfg(feature = "safetensors")]
+fn a_file_with_two_values_for_a_shared_variable_is_refused() {
+    use tensor_core::io::{Archive, Bundle};
+
+    let load = |a: f32, b: f32| {
+        let bytes =
+            Bundle::new().tensor("a", scalar(a)).tensor("b", scalar(b)).encode_safetensors()?;
+        Archive::from_bytes(bytes)?.load_module("", &mut Tied::new(0.0))
+    };
+    assert!(load(f32::NAN, f32::NAN).is_ok());
+    assert!(load(1.0, 2.0).unwrap_err().to_string().contains(r#"key "b" differs"#));
+}

@@ -8,11 +8,10 @@ use crate::element::{Element, Float};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::record::{Op, Pullback, Purpose, Value};
 use crate::shape::Shape;
-use crate::storage::Storage;
-use crate::structure::{Mapper, Module, Path, Visitor};
+use crate::structure::{Mapper, Module, Path, mapped};
 use crate::sync::Arc;
 use crate::tensor::tracking::Recordable;
-use crate::tensor::{Tensor, TensorBase, record};
+use crate::tensor::{Tensor, record};
 
 /// `function` of `inputs`, with a gradient of your own.
 ///
@@ -49,8 +48,8 @@ pub fn try_custom_gradient<P: Module, T: Float, S: Shape, G>(
 where
     G: Fn(Tensor<T, S>) -> P + Send + Sync + 'static,
 {
-    let mut detach = Detach(Vec::new());
-    let (mut result, gradient) = function(&inputs.map_tensors(&Path::ROOT, &mut detach))?;
+    let mut detach = Detach(Vec::new(), Vec::new());
+    let (mut result, gradient) = function(&mapped(inputs, &mut detach))?;
     let recording = result.parts().trail.map(|trail| &trail.recording).filter(|own| own.is_open());
     match recording.map(|recording| recording.purpose) {
         // A trace has followed the function itself.
@@ -60,9 +59,10 @@ where
             record!(result = Op::Opaque(why), captured);
         }
         None => {
+            let repeats = detach.1;
             let pullback = move |g: &Value| {
-                let mut values = Values(Vec::new());
-                gradient(typed(g)?).walk(&Path::ROOT, &mut values);
+                let mut values = Values(Vec::new(), &repeats);
+                drop(mapped(&gradient(typed(g)?), &mut values));
                 Ok(values.0)
             };
             let operands: Vec<&dyn Recordable> = detach.0.iter().map(|input| &**input).collect();
@@ -72,23 +72,27 @@ where
     Ok(result)
 }
 
-/// Keeps each tensor, and gives a constant in its place.
-struct Detach(Vec<Box<dyn Recordable>>);
+/// Keeps each tensor and whether it is a `Variable` met before, and gives a constant in its place.
+struct Detach(Vec<Box<dyn Recordable>>, Vec<bool>);
 
 impl Mapper for Detach {
     const STANDS_IN: bool = true;
 
-    fn tensor<T: Element, S: Shape>(&mut self, _: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+        self.1.push(path.is_repeat());
         self.0.push(Box::new(x.clone()));
         x.stop_gradient()
     }
 }
 
-struct Values(Vec<Value>);
+/// The gradients of the inputs. Fields that share a `Variable` and its gradient count that once.
+struct Values<'a>(Vec<Value>, &'a [bool]);
 
-impl Visitor for Values {
-    fn tensor<T: Element, S: Shape, K: Storage>(&mut self, _: &Path<'_>, x: &TensorBase<T, S, K>) {
-        self.0.push(x.parts().value());
+impl Mapper for Values<'_> {
+    fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
+        let is_counted = path.is_repeat() && self.1.get(self.0.len()) == Some(&true);
+        self.0.push(if is_counted { x.zeros_like().value() } else { x.value() });
+        x.clone()
     }
 }
 

@@ -230,6 +230,18 @@ impl VisitorMut for Loader<'_> {
         if !self.problems.is_empty() {
             return;
         }
+        if path.is_repeat() {
+            let Some(again) = self.read::<Tensor<T, S>>(path) else { return };
+            let is_nan = |x: &T| T::ne(x, x);
+            let same = |(a, b): (&T, &T)| a == b || is_nan(a) && is_nan(b);
+            if again.sizes() != x.sizes() || !again.iter().zip(x.iter()).all(same) {
+                let message = format!(
+                    "key \"{path}\" differs from an earlier key, though their fields share a `Variable`"
+                );
+                self.problems.push(Error::message(ErrorKind::Value, message));
+            }
+            return;
+        }
         // Zeros that take no memory stand in while the new tensor is read.
         let strides = S::per_axis(x.sizes().len());
         if let Ok(zeros) = crate::scalar(T::default()).restrided("load", 0, x.sizes(), &strides) {

@@ -2,7 +2,10 @@
 
 use alloc::string::ToString;
 use alloc::vec;
+use core::cell::RefCell;
 
+use cortex_m::interrupt::{self, Mutex};
+use cortex_m::peripheral::syst::SystClkSource;
 use embedded_alloc::LlffHeap;
 use tensor_core::prelude::*;
 
@@ -26,6 +29,21 @@ fn dense(
     w: &Tensor<f32, shape![2, 1]>,
 ) -> Tensor<f32, shape![None, 1]> {
     (x.matmul(w) - 6.0).relu()
+}
+
+/// What the timer's interrupt adds to, and how many more times.
+static TICKING: Mutex<RefCell<Option<(Variable<u32, shape![]>, u32)>>> =
+    Mutex::new(RefCell::new(None));
+
+#[cortex_m_rt::exception]
+fn SysTick() {
+    interrupt::free(|section| {
+        let mut ticking = TICKING.borrow(section).borrow_mut();
+        *ticking = ticking.take().filter(|(_, left)| *left > 0).map(|(total, left)| {
+            total.assign_add(1);
+            (total, left - 1)
+        });
+    });
 }
 
 tests! {
@@ -56,6 +74,23 @@ tests! {
         let (loss, grad) = value_and_grad(&weights.read(), |w| (w * w).sum(..));
         weights.assign_sub(grad * 0.25);
         assert_eq!((loss.item(), weights.read()), (5.0, tensor![0.5, 1.0]));
+    }
+
+    fn an_interrupt_shares_a_variable() {
+        const TICKS: u32 = 500;
+        let (total, mut own) = (Variable::new(0_u32), 0);
+        interrupt::free(|section| TICKING.borrow(section).replace(Some((total.clone(), TICKS))));
+        let mut timer = cortex_m::Peripherals::take().unwrap().SYST;
+        timer.set_clock_source(SystClkSource::Core);
+        timer.set_reload(32_000);
+        timer.enable_interrupt();
+        timer.enable_counter();
+        while interrupt::free(|section| TICKING.borrow(section).borrow().is_some()) {
+            total.assign_add(1);
+            own += 1;
+        }
+        timer.disable_counter();
+        assert_eq!(total.read().item(), own + TICKS);
     }
 
     fn datasets_batch() {

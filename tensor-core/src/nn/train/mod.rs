@@ -148,9 +148,9 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
     ///
     /// # Errors
     ///
-    /// If a loss is NaN or infinite, or the optimiser refuses a step, with the step's number; the
-    /// model is then as it was before that step. Also if a dataset is empty, two values have one
-    /// name, or a dataset, gradient or callback fails.
+    /// If a loss is NaN or infinite, a NaN is written to a `Variable` of the model, or the optimiser
+    /// refuses a step, with the step's number; the model is then as it was before that step. Also if
+    /// a dataset is empty, two values have one name, or a dataset, gradient or callback fails.
     pub fn run(mut self) -> Result<History> {
         self.run.history = History::of(self.names())?;
         self.notify(|callback, run| callback.before_run(run))?;
@@ -198,7 +198,7 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
                 return Ok(None);
             }
             let (step, undo) = (self.run.steps() + 1, Undo::of(self.run.model()));
-            batch.and_then(|(x, y)| self.step(&x, &y, &mut means)).map_err(|error| {
+            batch.and_then(|(x, y)| self.step(&x, &y, &undo, &mut means)).map_err(|error| {
                 undo.restore();
                 error.context(format_args!("fit: step {step}, in epoch {number}"))
             })?;
@@ -208,7 +208,7 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
         means.finish("training").map(Some)
     }
 
-    fn step(&mut self, x: &X, y: &Y, means: &mut Means) -> Result<()> {
+    fn step(&mut self, x: &X, y: &Y, undo: &Undo, means: &mut Means) -> Result<()> {
         // An optimiser that takes over from another counts its steps from 0 again.
         let first_epoch = (self.run.optimizer.learnt().epochs.start as u64).reverse_bits();
         let mut mode = Mode::training(Rng::new(self.seed).bits() ^ first_epoch ^ self.run.steps());
@@ -222,6 +222,7 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
                 format_args!("the loss is {}; is the learning rate too high?", self.run.loss);
             return Err(Error::message(ErrorKind::Value, message));
         }
+        undo.check()?;
         self.measure(self.run.loss, &predictions, y, means);
         // Their trail shares the parameters, which the step would then have to copy.
         drop(predictions);

@@ -1,20 +1,22 @@
 //! What `fit` notes of a model's weights.
 
 use alloc::boxed::Box;
+use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use half::{bf16, f16};
 
 use crate::element::{DType, Element};
+use crate::error::{Error, ErrorKind, Result};
 use crate::nn::optimizer::{if_float, with_elements};
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::{Path, Structure, Visitor};
-use crate::tensor::TensorBase;
+use crate::tensor::{Tensor, TensorBase};
 use crate::variable::Variable;
 
 /// The values of a model's `Variable`s, which a forward pass may write to before its step is refused.
-pub(super) struct Undo(Vec<Box<dyn FnOnce()>>);
+pub(super) struct Undo(Vec<(String, Box<dyn Saved>)>);
 
 impl Undo {
     pub(super) fn of(model: &impl Structure) -> Self {
@@ -23,18 +25,54 @@ impl Undo {
         undo
     }
 
+    /// Refuses a NaN that has been written since, which no loss or gradient need show.
+    #[inline]
+    pub(super) fn check(&self) -> Result<()> {
+        let Some((path, _)) = self.0.iter().find(|(_, saved)| saved.gained_nan()) else {
+            return Ok(());
+        };
+        let message = format_args!("the forward pass wrote NaN to the variable `{path}`");
+        Err(Error::message(ErrorKind::Value, message))
+    }
+
     #[inline]
     pub(super) fn restore(self) {
-        self.0.into_iter().for_each(|restore| restore());
+        self.0.iter().for_each(|(_, saved)| saved.restore());
     }
 }
 
 impl Visitor for Undo {
     fn tensor<T: Element, S: Shape, K: Storage>(&mut self, _: &Path<'_>, _: &TensorBase<T, S, K>) {}
 
-    fn variable<T: Element, S: Shape>(&mut self, _: &Path<'_>, variable: &Variable<T, S>) {
-        let (variable, value) = (variable.clone(), variable.read());
-        self.0.push(Box::new(move || variable.assign(value)));
+    fn variable<T: Element, S: Shape>(&mut self, path: &Path<'_>, variable: &Variable<T, S>) {
+        let (writes, value) = (variable.writes(), variable.read());
+        self.0.push((
+            path.to_string(),
+            Box::new(Before { variable: variable.clone(), writes, value }),
+        ));
+    }
+}
+
+/// A [`Before`] of any type.
+trait Saved {
+    fn gained_nan(&self) -> bool;
+    fn restore(&self);
+}
+
+struct Before<T: Element, S: Shape> {
+    variable: Variable<T, S>,
+    writes: u64,
+    value: Tensor<T, S>,
+}
+
+impl<T: Element, S: Shape> Saved for Before<T, S> {
+    fn gained_nan(&self) -> bool {
+        let nans = |x: &Tensor<T, S>| x.iter().filter(|x| T::ne(x, x)).count();
+        self.variable.writes() != self.writes && nans(&self.variable.read()) > nans(&self.value)
+    }
+
+    fn restore(&self) {
+        self.variable.assign(&self.value);
     }
 }
 
