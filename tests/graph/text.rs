@@ -141,6 +141,18 @@ fn the_nodes_of_a_fused_kernel_are_marked() {
     assert_eq!((frame.matches(" = ").count(), frame.contains("t4 = matmul")), (3, true), "{dot}");
 }
 
+/// It would not be if this compiler's spans hid their hygiene.
+#[test]
+fn a_function_that_shadows_a_local_is_fused() {
+    #[function]
+    fn shadows(x: &Tensor<f32, shape![Batch, 4]>) -> Tensor<f32, shape![Batch, 4]> {
+        let x = x.exp();
+        x.sin() + 1.0
+    }
+    let text = trace(&rows(2), shadows).unwrap().to_string();
+    assert_eq!(text.matches("[fused 0]").count(), 3, "{text}");
+}
+
 #[test]
 fn a_trace_follows_other_threads_and_a_long_loop() {
     let graph = trace(&rows(1), |x| {

@@ -286,8 +286,13 @@ mod tests {
 
     /// The number of values that are kept, and of their repeats.
     fn count(body: proc_macro2::TokenStream) -> (usize, usize) {
-        let function = quote!(fn f(&self, x: &T, w: T, mut m: T, own: Model) { #body });
-        let text = crate::function::expand(quote!(crate = t), function).to_string();
+        let mut function: syn::ItemFn =
+            syn::parse_quote!(fn f(&self, x: &T, w: T, mut m: T, own: Model) { #body });
+        // Not through `expand`, which outside the compiler leaves a function with shadowing as it is.
+        let known = crate::function::operation::Known::new(&function.sig.generics);
+        let locals = crate::function::liveness::analyse(&mut function);
+        super::Repeats { known: &known, locals: &locals, fuse: &quote!(t) }.share(&mut function);
+        let text = quote!(#function).to_string();
         let calls = |name: &str| text.matches(&format!(". {name} (")).count();
         (calls("keep"), calls("again") + calls("last"))
     }
