@@ -101,7 +101,7 @@ tests! {
     fn axes_reduce() {
         assert_eq!(A.sum(axis![0]), inline![5, 7, 9]);
         assert_eq!(A.argmax(axis![1]), inline![i64: 2, 2]);
-        assert_eq!(&A - A.max(axis![-1].keep()), inline![[-2, -1, 0], [-2, -1, 0]]);
+        assert_eq!(A - A.max(axis![-1].keep()), inline![[-2, -1, 0], [-2, -1, 0]]);
     }
 
     fn images_convolve() {
