@@ -52,15 +52,20 @@ impl Arguments {
         Ok(parsed)
     }
 
-    fn file(&self, name: &str) -> Result<PathBuf> {
-        self.model.as_ref().map_or_else(|| hub::fetch(name), |folder| Ok(folder.join(name)))
+    fn load<X>(&self, name: &str, load: impl Fn(&Path) -> Result<X>) -> Result<X> {
+        match &self.model {
+            Some(folder) => load(&folder.join(name)),
+            None => hub::fetch(name, load),
+        }
     }
 }
 
+fn read_tokenizer(path: &Path) -> Result<Tokenizer> {
+    Ok(Tokenizer::from_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?)
+}
+
 /// The token ids of each sentence, padded to the longest, and which of them are not padding.
-fn tokenize(path: &Path, sentences: &[String]) -> Result<(Tokens<u32>, Tokens<bool>)> {
-    let mut tokenizer =
-        Tokenizer::from_file(path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+fn tokenize(mut tokenizer: Tokenizer, sentences: &[String]) -> Result<(Tokens<u32>, Tokens<bool>)> {
     // The published file pads and cuts every text to 128 tokens.
     let truncation = TruncationParams { max_length: MAX_TOKENS, ..Default::default() };
     tokenizer.with_truncation(Some(truncation))?.with_padding(Some(PaddingParams::default()));
@@ -104,8 +109,10 @@ fn run() -> Result<()> {
         return Err(format!("no sentence to embed\n{USAGE}").into());
     }
     // The tokenizer is gone before the weights are read, which lowers the peak of memory.
-    let (ids, mask) = tokenize(&arguments.file("tokenizer.json")?, &arguments.sentences)?;
-    let embeddings = MiniLm::load(arguments.file("model.safetensors")?)?.embed(&ids, &mask);
+    let tokenizer = arguments.load("tokenizer.json", read_tokenizer)?;
+    let (ids, mask) = tokenize(tokenizer, &arguments.sentences)?;
+    let model = arguments.load("model.safetensors", |path| Ok(MiniLm::load(path)?))?;
+    let embeddings = model.embed(&ids, &mask);
     match arguments.json {
         true => Ok(print_json(out, &embeddings)?),
         false => Ok(print_similarities(out, &embeddings, &arguments.sentences)?),
