@@ -127,3 +127,56 @@ fn saving_through_a_link_replaces_its_target_and_keeps_the_permissions() {
     assert_eq!(io::read_npy(&target).ok(), Some(scalar(5)));
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+#[cfg(unix)]
+fn saving_through_links_makes_a_target_that_does_not_exist_yet() {
+    use std::os::unix::fs::symlink;
+    let [first, second, target, circle] = ["first", "second", "new.npy", "circle"].map(scratch);
+    symlink("second", &first).unwrap();
+    symlink("../files/new.npy", &second).unwrap();
+    io::write_npy(&first, scalar(5)).unwrap();
+    assert!(first.is_symlink() && second.is_symlink());
+    assert_eq!(io::read_npy(&target).ok(), Some(scalar(5)));
+
+    symlink("circle", &circle).unwrap();
+    assert_refused(io::write_npy(&circle, scalar(5)), &["symbolic links"]);
+    assert!(circle.is_symlink());
+}
+
+#[test]
+#[cfg(unix)]
+fn saving_keeps_the_owner_and_the_group() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let path = scratch("owned.npy");
+    fs::write(&path, "old").unwrap();
+    // Only root can give the file to someone else.
+    _ = chown(&path, Some(1234), Some(5678));
+    let owners = || path.metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owners();
+    io::write_npy(&path, scalar(5)).unwrap();
+    assert_eq!(owners(), before);
+}
+
+#[test]
+fn saving_removes_the_drafts_of_killed_runs_and_no_others() {
+    let folder = scratch("drafts");
+    fs::create_dir_all(&folder).unwrap();
+    let paths =
+        [".tensor-1-0.tmp", ".tensor-2-0.tmp", ".tensor-notes.tmp"].map(|name| folder.join(name));
+    let [_, live, _] = paths.each_ref().map(|path| fs::File::create(path).unwrap());
+    live.lock().unwrap();
+    io::write_npy(folder.join("x.npy"), scalar(5)).unwrap();
+    assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
+}
+
+#[test]
+fn threads_that_save_into_one_folder_leave_each_others_drafts_alone() {
+    let path = &scratch("contended.npy");
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| (0..20).for_each(|_| io::write_npy(path, scalar(5)).unwrap()));
+        }
+    });
+    assert_eq!(io::read_npy(path).ok(), Some(scalar(5)));
+}
