@@ -100,7 +100,8 @@ fn read(path: &Path, key: Option<&str>) -> std::result::Result<(Array, Vec<u8>),
     let len = path.metadata().map_err(unreadable)?.len();
     let mut file = Opened(File::open(path).map_err(unreadable)?, len);
     let array = if key.is_some() || path.extension().is_some_and(|end| end == "safetensors") {
-        let mut tensors = safetensors::parse(&mut file, MAX_HEADER_BYTES)?.tensors;
+        let mut tensors =
+            safetensors::parse(&mut file, MAX_HEADER_BYTES, "a safetensors file")?.tensors;
         key.and_then(|key| tensors.remove(key)).ok_or_else(|| {
             let problem =
                 key.map_or("a key must follow the path".into(), |key| format!("no key {key:?}"));
@@ -113,8 +114,10 @@ fn read(path: &Path, key: Option<&str>) -> std::result::Result<(Array, Vec<u8>),
     };
     file.0.seek(SeekFrom::Start(array.offset)).map_err(unreadable)?;
     let mut bytes = file.next(array.byte_count())?;
-    // The `unsafe` block in the expansion relies on this.
-    array.scalar.check(&bytes, 0)?;
+    if array.scalar == Scalar::Bool {
+        // Any byte but 0 is true, and the `unsafe` block in the expansion relies on it being 1.
+        bytes.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
+    }
     if array.big_endian {
         array.scalar.swap(&mut bytes);
     }

@@ -21,6 +21,14 @@ fn lines_lose_their_endings_and_the_byte_order_mark() {
 }
 
 #[test]
+fn a_carriage_return_alone_ends_a_line() {
+    let long = "x".repeat(40);
+    let lines =
+        Dataset::text_lines(file("returns.txt", format!("a\r\r{long}\r\nb\n\rc\r").as_bytes()));
+    assert_eq!(all(&lines), ["a", "", &long, "b", "", "c"]);
+}
+
+#[test]
 fn a_bad_line_is_an_error_with_its_file_and_number() {
     let path = file("numbers.txt", b"1\nx\n\xff\n4\n");
     let read = items(&Dataset::parse_lines(&path, |line| line.parse::<i32>()));

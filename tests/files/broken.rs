@@ -31,7 +31,6 @@ fn a_bad_npy_names_its_cause() {
         (npy("<f4", "(99999999999999999999,)", &[]), "overflows"),
         (npy("<f4", "(-1,)", &[]), "not negative"),
         (npy("|u1", &many_axes, &[0]), "over 64 axes"),
-        (npy("|b1", "(3,)", &[1, 0, 2]), "bool element 2 is the byte 2"),
         (npy("|S0", "(1000000000,)", &[]), "width 0"),
         (npy("<U1", "(1,)", &[0, 0xd8, 0, 0]), "not valid Unicode"),
         (npy("<U9223372036854775807", "(1,)", &[]), "unsupported dtype"),
@@ -66,7 +65,6 @@ fn a_bad_safetensors_file_names_its_cause() {
         (file(&[entry("a", "U8", "4", 4, 0)]), "not a start and an end"),
         (file(&[entry("a", "F32", "1000000000000", 0, 4)]), "needs 4000000000000 bytes"),
         (file(&[entry("a", "F32", "4611686018427387905", 0, 4)]), "overflows"),
-        (file(&[entry("a", "BOOL", "4", 0, 4)]), "key \"a\": bool element 0 is the byte 2"),
         (safetensors(r#"{"__metadata__":{"step":1}}"#, &[]), "expected a string"),
         (safetensors(r#"{"\ud800":{}}"#, &[]), "surrogate"),
         (safetensors(&nested, &[]), "nesting"),
@@ -90,6 +88,29 @@ fn a_bad_npz_names_its_cause() {
     assert_refused(Archive::from_bytes(&bytes[..500]), &["truncated"]);
     bytes[200] ^= 1;
     assert_refused(Archive::from_bytes(bytes).unwrap().read_all(), &["key \"x\"", "checksum"]);
+}
+
+#[test]
+fn every_reader_says_that_a_file_of_another_format_is_not_its_own() {
+    for (bytes, what) in [
+        (&b"{\n  \"metadata\": {\n    \"total_size\": 1\n  }\n}"[..], "it is JSON"),
+        (b"{\"meta\":{}}", "it is JSON"),
+        (b"GGUF\x03\0\0\0{\0\0\0\0\0\0\0", "it is a GGUF model"),
+        (b"\x89HDF\r\n\x1a\n\0\0\0\0\0\x08\x08\0", "it is an HDF5 file"),
+        (b"\x1c\0\0\0TFL3\x14\0\x20\0", "it is a TFLite model"),
+        (b"<!DOCTYPE html>\n<p>1,2</p>\n1,2\n", "it is a web page"),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", "it is a Git LFS pointer"),
+        (b"\x08\x07\x12\x07pytorch\0", r#"it starts with "\x08\x07\x12\x07pytorch"#),
+        (&[0; 64], r#"it starts with "\x00\x00"#),
+    ] {
+        assert_refused(io::decode_npy::<AnyTensor>(bytes), &["not an .npy file: ", what]);
+        assert_refused(Archive::from_bytes(bytes), &["not a safetensors file or an .npz: ", what]);
+        assert_refused(io::decode_image::<AnyTensor>(bytes), &["not a PNG or JPEG image: ", what]);
+        assert_refused(io::Csv::new().decode::<AnyTensor>(bytes), &["not a CSV file: ", what]);
+    }
+    assert_refused(Archive::open(data("broken/model.keras")), &["not an .npz file", "config.json"]);
+    let cut = &safetensors(r#"{"__metadata__":{}}"#, &[])[..12];
+    assert_refused(Archive::from_bytes(cut), &["truncated: the header claims 19 bytes"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tables as people save them.
 
+use serde_json::{Value, from_value, json};
 use tensor_core::io::{self, Csv};
 use tensor_core::prelude::*;
 use tensor_core::{AnyTensor, ErrorKind, Result};
@@ -24,12 +25,19 @@ fn every_way_of_saving_gives_the_clean_files_result() {
         "length, m\tb\tc\n1,5\t-2\t1\u{a0}200,25\n4\t0,125\t6\n",
         "\"a,\nb\",\"b\",\"c\"\n\"1.5\",\"-2\",\"1,200.25\"\n\"4\",\"0.125\",\"6\"\n",
         "a,b,c\n\"1,5\",-2,\"1200,25\"\n4,\"0,125\",6\n",
-        "\n\na, b, c\n\n1.5, \"-2\", 1200.25\n   \n,,\n4, 0.125, 6\n\n",
+        "\n\na, b, c\n\n1.5, \"-2\", 1200.25\n   \n4, 0.125, 6\n\n,,\n,,\n",
         "Results of run 7\n\na,b,c\n1.5,-2,1200.25\n4,0.125,6\n",
         "Results, March,,\nExported,2024\na,b,c\n1.5,-2,1200.25\n4,0.125,6\n",
         "Results\n1.5,-2,1200.25\n4,0.125,6\n",
         "sep=;\na;b;c;\n1,5;\u{2212}2;1200,25;\n4;0,125;6;\n",
         "# RI,Na,2theta\n15e-1,-2.0,+1.20025E3\n4.,.125,6\n",
+        "# a b c\n  1.5\t -2  1200.25 \n# said \"again\n#done\n4 0.125 6\n",
+        "#run 3, seed 7\n1.5,-2,1200.25\n#recalibrated\n4,0.125,6\n#\n",
+        "My results\n1.5, -2, 1200.25\n4, 0.125, 6\n",
+        "Results,,\n,,\n1.5,-2,1200.25\n4,0.125,6\n",
+        "Results, March\n\nlength, m;b;c\n1,5;-2;1200,25\n4;0,125;6\n",
+        "\"body mass\" \"b\" \"c\"\n1,5 -2 1200,25\n4 0,125 6\n",
+        "true|b|c\n1.5|-2|1200.25\n4|0.125|6\n",
     ] {
         assert_eq!(table(text).unwrap(), expected, "{text:?}");
     }
@@ -51,7 +59,7 @@ fn what_is_doubtful_is_an_error_with_its_line_and_column() {
         ("a,b\n#DIV/0!,#DIV/0!\n1,2\n", "line 2, column 1", "not a number"),
         ("a,b\nkg,m\n1,2\n", "line 2, column 1", "already looks like the header"),
         ("a\noops\n2\n", "line 2, column 1", "already looks like the header"),
-        ("a,b,c\nx,1,\ny,,\nz,1,2\nw,3,4\n", "line 3, column 1", "line 1 already looks like"),
+        ("a,b,c\nx,1,\ny,,\nz,1,2\nw,3,4\n", "line 2, column 1", "\"x\" is not a number"),
         ("a,note\n1,checked\n", "line 2, column 2", "Csv::columns"),
         ("a\n1\n\"\"\n2\n", "line 3, column 1", "missing"),
         ("a,b\n1,2\nTotal,2\n", "line 3, column 1", "\"Total\""),
@@ -64,7 +72,15 @@ fn what_is_doubtful_is_an_error_with_its_line_and_column() {
         ("a;b\n1,5;2.250\n", "line 2, column 2", "ambiguous"),
         ("a;b\n1,5;2.5\n", "line 2, column 2", "decimal mark"),
         ("0,1\n0.5,0.25\n", "line 1, column 1", "number the columns"),
-        ("1 2\n3 4\n", "line 1, column 1", "Csv::delimiter"),
+        ("0\n5\n7\n", "line 1, column 1", "number the columns"),
+        ("2019,2020\n1,2\n", "line 1, column 1", "Csv::header"),
+        ("mass\n1 234\n5 678\n", "line 2, column 2", "Csv::delimiter"),
+        ("user,items\n5,1;2;3\n7,4;5;6\n", "line 2, column 2", "\"1;2;3\" is not a number"),
+        ("user,2019\n5,1;2;3\n", "line 1, column 1", "Csv::header"),
+        ("user,items\n5,1 2 3\n7,4 5 6\n", "line 2, column 2", "\"1 2 3\" is not a number"),
+        ("a,b\n1,2\n,\n3,4\n", "line 3, column 1", "missing"),
+        ("a,b\n1,2\n#N/A,4\n", "line 3, column 1", "missing"),
+        ("a,b\n1,2,3\n2,5,6\n", "line 2, column 3", "3 cells"),
         ("a,b\n1,\"2\n3,4\n", "line 2, column 2", "quote"),
         ("a,b\n1,1e999\n", "line 2, column 2", "cannot hold"),
         ("a,b\n1,(2)\n", "line 2, column 2", "not a number"),
@@ -74,7 +90,7 @@ fn what_is_doubtful_is_an_error_with_its_line_and_column() {
         assert!(message.starts_with(place) && message.contains(cause), "{text:?}: {message}");
     }
     assert_refused(table(""), &["no rows"]);
-    assert_refused(table("\0\0\0"), &["not text"]);
+    assert_refused(table("\0\0\0"), &["not a CSV file"]);
 }
 
 #[test]
@@ -99,6 +115,65 @@ fn columns_are_picked_by_name_or_position_and_the_rest_may_be_text() {
     assert_eq!(read(Csv::new().columns_at([1])).unwrap(), tensor![1.5, 2.5]);
     assert_refused(read(Csv::new().columns(["size"])), &["no column \"size\"", "\"Mass\""]);
     assert_refused(read(Csv::new().columns_at([3])), &["position 3"]);
+}
+
+/// The rows as JSON, in which NaN is null.
+fn rows(csv: Csv, text: &str) -> Result<Value> {
+    let table: Tensor<f64, shape![None, None]> = csv.decode(text)?;
+    Ok(json!(Vec::from_iter(table.to_vec().chunks(table.shape()[1]))))
+}
+
+#[test]
+fn ordinary_files_are_read_or_refused_with_the_setting_that_reads_them() {
+    for line in std::fs::read_to_string(data("faults/csv.jsonl")).unwrap().lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let (options, text, mut csv) =
+            (&case["options"], case["text"].as_str().unwrap(), Csv::new());
+        if let Ok([start, end]) = from_value::<[usize; 2]>(options["columns_at"].clone()) {
+            csv = csv.columns_at(start..end);
+        }
+        if let Ok(names) = from_value::<Vec<String>>(options["columns"].clone()) {
+            csv = csv.columns(names);
+        }
+        if options["missing"] == true {
+            csv = csv.missing(f64::NAN);
+        }
+        let read = rows(csv.clone(), text).or_else(|error| {
+            assert!(case["may_refuse"] == true, "{text:?}: {error}");
+            assert!(error.to_string().contains("`Csv::header`"), "{text:?}: {error}");
+            let title = text.find("\n\n").map_or(0, |_| 1);
+            rows(csv.header(true).skip_lines(title), text)
+        });
+        let want: Vec<Vec<Option<f64>>> = from_value(case["want"].clone()).unwrap();
+        assert_eq!(read.unwrap(), json!(want), "{text:?}");
+    }
+}
+
+#[test]
+fn no_row_is_lost_or_gained_when_columns_are_left_out() {
+    let second = || Csv::new().columns_at([1]).missing(-1.0);
+    for text in [
+        "#ff0000,0\n#00ff00,-1\n#0000ff,2\n",
+        "a.png,0\n,\nb.png,2\n,\n",
+        ",0\n0,0\n1,\n2,2\n",
+        "2019,0\n2020,NA\n2021,2\n",
+        "\"x\"\n\"one\" 0\n\"t w o\" NA\n\"three\" 2\n",
+        "note,x\n\"two\n\n# lines\",0\n5\" nail,\n\"a\" b,2\n",
+    ] {
+        assert_eq!(rows(second(), text).unwrap(), json!([[0.0], [-1.0], [2.0]]), "{text:?}");
+    }
+    for (text, cause) in [
+        ("id,400,450\n1,5,6\n", "`Csv::header`"),
+        ("name,400,450\nbolt,0.5,0.25\n", "`Csv::header`"),
+        ("name,0\nbolt,0.5\n", "`Csv::header`"),
+        ("GDP, growth, percent\n\nland,2020,2010\nPeru,5,6\n", "`Csv::header`"),
+        ("Results,,\nbolt,1,2\n", "`Csv::skip_lines`"),
+        ("n,x,note\n1,2,\"open\n3,4,b\n", "line 2, column 3: a quote is not closed"),
+        ("n,x,note\n1,2,\"open\n3,4,\"b\n", "line 2, column 3: a quote is not closed"),
+    ] {
+        assert_refused(rows(second(), text), &[cause]);
+    }
+    assert_refused(rows(Csv::new().columns_at([0]), "5,1;2;3\n7,4;5;6\n"), &["`Csv::delimiter`"]);
 }
 
 #[test]

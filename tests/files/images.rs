@@ -79,3 +79,45 @@ fn what_is_not_an_image_is_not_written() {
     assert_refused(io::encode_jpeg(tensor![u8: [1]], 0), &["quality"]);
     assert_refused(io::write_image(scratch("x.bmp"), tensor![u8: [1]]), &["extension"]);
 }
+
+#[test]
+fn colour_becomes_the_grey_that_pillow_gives() {
+    let grey: Tensor<u8, shape![None, None, 1]> = io::read_image(data("faults/rgb.png")).unwrap();
+    assert_eq!(grey.to_vec(), [76, 150, 29]);
+    let png = io::encode_png(tensor![u8: [[255, 0, 0, 9], [7, 7, 7, 255]]]).unwrap();
+    assert_eq!(io::decode_image(&png).ok(), Some(tensor![u8: [[76, 9], [7, 255]]]));
+    // 0.299 of 65,535 is 19,594.97.
+    let png = io::encode_png(tensor![u16: [[65535, 0, 0], [65535, 65535, 65535]]]).unwrap();
+    assert_eq!(io::decode_image(&png).ok(), Some(tensor![u16: [[19595], [65535]]]));
+    assert_eq!(io::decode_image(&png).ok(), Some(tensor![u8: [[76], [255]]]));
+}
+
+#[test]
+fn a_jpeg_is_turned_as_its_tag_says_unless_the_stored_pixels_are_asked_for() {
+    let mut bytes = std::fs::read(data("faults/exif6.jpg")).unwrap();
+    let stored: Rgb = ReadOptions::new().apply_orientation(false).decode_image(&bytes).unwrap();
+    let (height, width) = (stored.shape()[0], stored.shape()[1]);
+    assert_ne!(height, width);
+    let entry = b"\x01\x12\0\x03\0\0\0\x01\0\x06";
+    let tag_at = bytes.windows(10).position(|run| run == entry).unwrap() + 9;
+    for tag in 1..=8 {
+        bytes[tag_at] = tag;
+        let upright: Rgb = io::decode_image(&bytes).unwrap();
+        assert_eq!(upright.shape(), if tag < 5 { [height, width, 3] } else { [width, height, 3] });
+        for (row, column) in (0..height * width).map(|at| (at / width, at % width)) {
+            // Exif names the sides on which the first stored row and column are seen.
+            let (up, back) = (height - 1 - row, width - 1 - column);
+            let (y, x) = [
+                (row, column),
+                (row, back),
+                (up, back),
+                (up, column),
+                (column, row),
+                (column, up),
+                (back, up),
+                (back, row),
+            ][usize::from(tag) - 1];
+            assert!((0..3).all(|at| upright[[y, x, at]] == stored[[row, column, at]]), "tag {tag}");
+        }
+    }
+}

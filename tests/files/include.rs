@@ -2,7 +2,10 @@
 #![forbid(unsafe_code)]
 
 use tensor_core::Complex;
+use tensor_core::io::{self, Archive, ByteOrder, ReadOptions};
 use tensor_core::prelude::*;
+
+use crate::support::data;
 
 const SQUARE: Inline<f32, shape![2, 2]> = include_tensor!("../data/npy/version_3.npy");
 static WEIGHT: Inline<bf16, shape![3, 4]> =
@@ -31,4 +34,22 @@ fn a_path_may_start_at_the_packages_root_or_be_built_from_a_variable() {
     let from_root = include_tensor!("tests/data/npy/int8.npy");
     let built = include_tensor!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/npy/int8.npy"));
     assert_eq!([from_root, built], [inline![i8: 115, 127, -27, -128, 60]; 2]);
+}
+
+#[test]
+fn a_bool_stored_as_255_is_true_at_compile_time_and_at_run_time() {
+    let (npy, named) = (data("faults/pil_mask.npy"), data("faults/pil_mask.safetensors"));
+    for mask in [
+        include_tensor!("../data/faults/pil_mask.npy").to_bytes(ByteOrder::Little),
+        include_tensor!("../data/faults/pil_mask.safetensors", "mask").to_bytes(ByteOrder::Little),
+        io::read_npy::<Tensor<bool, AnyShape>>(&npy).unwrap().to_bytes(ByteOrder::Little),
+        Archive::open(named)
+            .unwrap()
+            .read::<Tensor<bool, AnyShape>>("mask")
+            .unwrap()
+            .to_bytes(ByteOrder::Little),
+        ReadOptions::new().convert(true).read_npy::<Tensor<u8, AnyShape>>(&npy).unwrap().to_vec(),
+    ] {
+        assert_eq!(mask, [1, 1]);
+    }
 }

@@ -149,3 +149,38 @@ fn a_grid_with_only_its_diagonal_loads() {
     assert!(grid.iter().map(first).eq((0..100).map(Some)));
     assert!(grid.iter().map(Vec::len).eq(1..=100));
 }
+
+#[test]
+fn items_beyond_the_end_of_a_list_are_refused_unless_they_are_to_be_ignored() {
+    type Layer = Tensor<i32, shape![]>;
+    let bytes = Bundle::new().module("net", &[1, 2, 3, 4, 5, 6].map(scalar)).tensor("7", scalar(0));
+    let bytes = bytes.tensor("net.note", scalar(0)).encode_safetensors().unwrap();
+    let report = ["4 keys", r#"key "net.2": it lies beyond the end"#, "ignore_extra_items"];
+    let (mut file, mut two) = (Archive::from_bytes(&*bytes).unwrap(), vec![scalar(0), scalar(0)]);
+    assert_refused(file.read_module::<[Layer; 2]>("net"), &report);
+    assert_refused(file.read_module::<(Layer, Layer)>("net"), &report);
+    assert_refused(file.load_module("net", &mut two), &report);
+    assert_refused(file.load_module("net", &mut Vec::<Layer>::new()), &["6 keys"]);
+    assert_eq!(two, [scalar(0), scalar(0)]);
+    assert_eq!(file.read_module::<[Layer; 6]>("net").unwrap()[5], scalar(6));
+
+    let mut file = ReadOptions::new().ignore_extra_items(true).archive_from_bytes(bytes).unwrap();
+    file.load_module("net", &mut two).unwrap();
+    assert_eq!(two, [scalar(1), scalar(2)]);
+    assert_eq!(two, file.read_module::<[Layer; 2]>("net").unwrap());
+}
+
+#[test]
+fn a_none_or_a_map_with_no_place_for_a_key_is_refused_but_a_struct_is_not() {
+    let bundle = Bundle::new().module("", &model(7.0)).tensor("layers.0.other", scalar(0));
+    let mut file = Archive::from_bytes(bundle.encode_safetensors().unwrap()).unwrap();
+    let mut target = model(1.0);
+    file.load_module("", &mut target).unwrap();
+    target.layers[0].bias = None;
+    assert_refused(
+        file.load_module("", &mut target),
+        &[r#""layers.0.bias": the module has `None`"#],
+    );
+    let mut gates = std::collections::BTreeMap::from([(0, scalar(0))]);
+    assert_refused(file.load_module("gates", &mut gates), &[r#""gates.1": the module's map"#]);
+}

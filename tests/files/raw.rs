@@ -54,10 +54,17 @@ fn a_row_stride_skips_padding_which_the_last_row_may_lack() {
 }
 
 #[test]
-fn a_wrong_length_or_a_bool_of_2_is_refused() {
+fn a_wrong_length_is_refused() {
     let bytes = RawBytes::new(&COUNTING.0[..3], ByteOrder::Little);
     assert_refused(bytes.to_tensor::<u16, _>(dims![1]), &["needs 2 bytes, but got 3"]);
     assert_refused(bytes.to_tensor::<u8, _>([1usize << 40]), &["but got 3"]);
-    assert_refused(bytes.view::<bool, _>(dims![3]), &["0 or 1, but found 2"]);
-    assert_refused(bytes.to_tensor::<bool, _>(dims![3]), &["0 or 1, but found 2"]);
+}
+
+#[test]
+fn any_byte_but_0_is_true() {
+    let (bytes, expected) =
+        (RawBytes::new(&[0, 2, 255], ByteOrder::Big), tensor![false, true, true]);
+    assert_eq!(bytes.to_tensor(dims![3]).unwrap(), expected);
+    assert_eq!(bytes.view_or_copy(dims![3], &mut Vec::new()).unwrap(), expected);
+    assert_refused(bytes.view::<bool, _>(dims![3]), &["0 or 1", "`to_tensor`"]);
 }

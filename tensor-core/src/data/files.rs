@@ -2,7 +2,7 @@
 
 use std::borrow::ToOwned;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::iter;
 use std::path::{Path, PathBuf};
 use std::string::String;
@@ -12,6 +12,7 @@ use std::vec::Vec;
 use super::dataset::{Dataset, Len};
 use super::steps::{AnyError, adopt_error, or_error};
 use crate::error::{Error, ErrorKind, Result};
+use crate::io::lines::Lines;
 use crate::shape::{Dim, IntoDim};
 use crate::tensor::Tensor;
 
@@ -52,7 +53,7 @@ fn until_failure<E>(
 ///
 /// A file is opened anew in each epoch. If it cannot be read, that is an `Err` item and the last.
 impl<E: Send + 'static> Dataset<E> {
-    /// `parse` of each line of a UTF-8 file, without its `\n` or `\r\n` or a byte order mark.
+    /// `parse` of each line of a UTF-8 file, without its `\n`, `\r\n` or `\r` or a byte order mark.
     ///
     /// A line that is not UTF-8, is longer than 256 MiB or is refused by `parse` gives an `Err` item
     /// with the file and the line's number.
@@ -70,11 +71,13 @@ impl<E: Send + 'static> Dataset<E> {
         Self::source(Len::Unknown, move || {
             let parse = parse.clone();
             or_error(open(&path).map_err(|error| io_error(&path, error)).map(|reader| {
-                let mut lines = Lines { reader, bytes: Vec::new(), number: 0 };
+                let (mut lines, mut line) = (Lines::new(reader, MAX_LINE_BYTES), Vec::new());
                 until_failure(path.clone(), move |path| {
                     let parse =
                         |line| parse(line).map_err(|it| adopt_error(ErrorKind::Parse, it.into()));
-                    let item = lines.read(MAX_LINE_BYTES)?.map(|line| line.and_then(parse));
+                    line.clear();
+                    let fits = lines.append(&mut line)?;
+                    let item = fits.map(|fits| parse(text(&line, fits, lines.number == 1)?));
                     let place = format_args!("{}: line {}", path.display(), lines.number);
                     Ok(item.map(|item| item.map_err(|error| error.context(place))))
                 })
@@ -83,32 +86,14 @@ impl<E: Send + 'static> Dataset<E> {
     }
 }
 
-struct Lines<R> {
-    reader: R,
-    bytes: Vec<u8>,
-    number: u64,
-}
-
-impl<R: BufRead> Lines<R> {
-    fn read(&mut self, limit: u64) -> io::Result<Option<Result<&str>>> {
-        self.bytes.clear();
-        self.number += 1;
-        let len = self.reader.by_ref().take(limit + 1).read_until(b'\n', &mut self.bytes)?;
-        let mut line = match self.bytes.strip_suffix(b"\n") {
-            Some(line) => line.strip_suffix(b"\r").unwrap_or(line),
-            None if len == 0 => return Ok(None),
-            None if len as u64 <= limit => &self.bytes,
-            None => {
-                self.reader.skip_until(b'\n')?;
-                let message = format_args!("longer than {limit} bytes");
-                return Ok(Some(Err(Error::message(ErrorKind::Limit, message))));
-            }
-        };
-        if self.number == 1 {
-            line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
-        }
-        Ok(Some(str::from_utf8(line).map_err(|error| Error::message(ErrorKind::Parse, error))))
+#[inline]
+fn text(line: &[u8], fits: bool, is_first: bool) -> Result<&str> {
+    if !fits {
+        let message = format_args!("longer than {MAX_LINE_BYTES} bytes");
+        return Err(Error::message(ErrorKind::Limit, message));
     }
+    let text = str::from_utf8(line).map_err(|error| Error::message(ErrorKind::Parse, error))?;
+    Ok(text.strip_prefix('\u{feff}').filter(|_| is_first).unwrap_or(text))
 }
 
 impl Dataset<String> {
@@ -244,18 +229,4 @@ fn entries(folder: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
     }
     entries.sort_unstable();
     Ok(entries)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_line_over_the_limit_is_refused_and_the_next_is_read() {
-        let mut lines = Lines { reader: &b"1234\n123456789\nok"[..], bytes: Vec::new(), number: 0 };
-        assert_eq!(lines.read(4).unwrap().unwrap().unwrap(), "1234");
-        assert_eq!(lines.read(4).unwrap().unwrap().unwrap_err().kind(), ErrorKind::Limit);
-        assert_eq!(lines.read(4).unwrap().unwrap().unwrap(), "ok");
-        assert!(lines.read(4).unwrap().is_none());
-    }
 }

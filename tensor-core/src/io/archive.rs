@@ -46,7 +46,7 @@ pub struct Archive {
     contents: Box<dyn Contents>,
     keys: Vec<String>,
     metadata: BTreeMap<String, String>,
-    options: ReadOptions,
+    pub(super) options: ReadOptions,
     path: Option<PathBuf>,
 }
 

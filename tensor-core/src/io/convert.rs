@@ -21,10 +21,11 @@ pub(super) fn convert<T: Primitive>(
     first: usize,
 ) -> Result<()> {
     if dtype == T::DTYPE {
-        return plain::copy_from_bytes(values, bytes);
+        plain::copy_from_bytes(values, bytes);
+        return Ok(());
     }
     // Going through `Exact` compiles one loop for each type and not one for each pair.
-    let exact = with_dtype!(dtype, Found => to_exact::<Found>(bytes)?, Vec::new());
+    let exact = with_dtype!(dtype, Found => to_exact::<Found>(bytes), Vec::new());
     for (at, (value, exact)) in values.iter_mut().zip(exact).enumerate() {
         *value = checked(exact).ok_or_else(|| {
             let (index, text) = (first + at, spelled(exact));
@@ -35,10 +36,10 @@ pub(super) fn convert<T: Primitive>(
     Ok(())
 }
 
-fn to_exact<T: Primitive>(bytes: &[u8]) -> Result<Vec<Exact>> {
+fn to_exact<T: Primitive>(bytes: &[u8]) -> Vec<Exact> {
     let mut values = std::vec![T::ZERO; bytes.len() / size_of::<T>()];
-    plain::copy_from_bytes(&mut values, bytes)?;
-    Ok(values.into_iter().map(T::to_exact).collect())
+    plain::copy_from_bytes(&mut values, bytes);
+    values.into_iter().map(T::to_exact).collect()
 }
 
 /// `value` as a `T`, if no more than a float's rounding is lost.

@@ -58,7 +58,7 @@ impl Elements<'_> {
     fn numbers<T: Primitive>(&mut self) -> Result<AnyTensor> {
         let (found, mut bytes) = (dtype_of(self.array.scalar), Vec::new());
         self.collect::<T>(&mut |this, values, first| {
-            this.next_chunk(values.len(), first, &mut bytes)?;
+            this.next_chunk(values.len(), &mut bytes)?;
             convert(found, &bytes, values, first)
         })
     }
@@ -67,7 +67,7 @@ impl Elements<'_> {
         let (scalar, mut bytes) = (self.array.scalar, Vec::new());
         self.collect::<ByteString>(&mut |this, values, first| {
             for (value, index) in values.iter_mut().zip(first..) {
-                this.next_chunk(1, index, &mut bytes)?;
+                this.next_chunk(1, &mut bytes)?;
                 *value = unpadded(scalar, &bytes).ok_or_else(|| {
                     Error::message(ErrorKind::Parse, format!("string {index} is not valid Unicode"))
                 })?;
@@ -77,13 +77,13 @@ impl Elements<'_> {
     }
 
     /// Reads `count` elements into `bytes`, in this machine's byte order.
-    fn next_chunk(&mut self, count: usize, first: usize, bytes: &mut Vec<u8>) -> Result<()> {
+    fn next_chunk(&mut self, count: usize, bytes: &mut Vec<u8>) -> Result<()> {
         let scalar = self.array.scalar;
         read_exactly(self.reader, count * scalar.width(), bytes).map_err(refused)?;
         if self.array.big_endian != cfg!(target_endian = "big") {
             scalar.swap(bytes);
         }
-        scalar.check(bytes, first).map_err(refused)
+        Ok(())
     }
 
     /// A tensor of what `fill` writes into each chunk, given the index of its first element.

@@ -8,10 +8,15 @@ use std::vec::Vec;
 
 use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
 use image::codecs::png::{PngDecoder, PngEncoder};
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, Limits};
+use image::metadata::Orientation;
+use image::{
+    DynamicImage, ExtendedColorType, ImageBuffer, ImageDecoder, ImageEncoder, ImageError, Limits,
+    LumaA, Pixel,
+};
+use tensor_core_shared::files::not_a;
 
 use super::convert::{CHUNK, convert};
-use super::input::{Input, in_file, io_error};
+use super::input::{Input, in_file, io_error, refused};
 use super::{ByteOrder, ReadOptions, Readable, atomic};
 use crate::any_tensor::{AnyTensor, Expected, with_dtype};
 use crate::element::{DType, Primitive};
@@ -28,8 +33,11 @@ const JPEG_QUALITY: u8 = 95;
 /// Reads a PNG or JPEG as [height, width, channels].
 ///
 /// A static number of channels converts the image to grey (1), grey and alpha (2), RGB (3) or RGBA
-/// (4), and `u8` or `u16` scales it to that depth. An `AnyTensor` gets the file's own. As in
-/// TensorFlow, a JPEG's orientation tag is not applied.
+/// (4), and `u8` or `u16` scales it to that depth. An `AnyTensor` gets the file's own. Grey is
+/// 0.299 red + 0.587 green + 0.114 blue.
+///
+/// The image is turned upright as its orientation tag says. [`ReadOptions::apply_orientation`] gives
+/// the stored pixels instead.
 ///
 /// ```
 /// use tensor_core::{io, prelude::*};
@@ -128,7 +136,7 @@ impl ReadOptions {
 
     fn image(&self, bytes: &[u8], expected: Expected) -> Result<AnyTensor> {
         let file_bytes = bytes.len() as u64;
-        let decoder = decoder(bytes, self.expansion_limit(file_bytes))?;
+        let mut decoder = decoder(bytes, self.expansion_limit(file_bytes))?;
         let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
         let pixels = u64::from(width) * u64::from(height);
         if pixels > file_bytes.saturating_mul(PIXELS_PER_BYTE) {
@@ -145,14 +153,29 @@ impl ReadOptions {
             _ if color.bytes_per_pixel() > color.channel_count() => DType::U16,
             _ => DType::U8,
         };
-        let sizes = [height as usize, width as usize, channels];
+        let orientation = match self.apply_orientation {
+            true => decoder.orientation().map_err(image_error)?,
+            false => Orientation::NoTransforms,
+        };
+        // The tag's values from 5 up exchange rows and columns.
+        let sizes = match orientation.to_exif() {
+            5.. => [width as usize, height as usize, channels],
+            _ => [height as usize, width as usize, channels],
+        };
         let dtype = self.accept(expected, depth, &sizes)?;
         let per_pixel = channels * with_dtype!(dtype, T => size_of::<T>(), 0);
         let result_bytes = pixels.saturating_mul(per_pixel as u64);
         self.check_expansion(file_bytes, result_bytes.max(decoder.total_bytes()))?;
 
         let image = DynamicImage::from_decoder(decoder).map_err(image_error)?;
-        let image: DynamicImage = match (depth, channels) {
+        let image = match image {
+            DynamicImage::ImageRgb8(image) if channels < 3 => grey(&image).into(),
+            DynamicImage::ImageRgba8(image) if channels < 3 => grey(&image).into(),
+            DynamicImage::ImageRgb16(image) if channels < 3 => grey(&image).into(),
+            DynamicImage::ImageRgba16(image) if channels < 3 => grey(&image).into(),
+            image => image,
+        };
+        let mut image: DynamicImage = match (depth, channels) {
             (DType::U8, 1) => image.into_luma8().into(),
             (DType::U8, 2) => image.into_luma_alpha8().into(),
             (DType::U8, 3) => image.into_rgb8().into(),
@@ -162,12 +185,27 @@ impl ReadOptions {
             (_, 3) => image.into_rgb16().into(),
             (_, _) => image.into_rgba16().into(),
         };
+        image.apply_orientation(orientation);
         with_dtype!(
             dtype,
             T => tensor_of::<T>(image.as_bytes(), depth, &sizes),
             Err(expected.mismatch(depth, &sizes))
         )
     }
+}
+
+/// Weighs the colours by ITU-R BT.601, as TensorFlow and Pillow do. The image crate uses BT.709.
+fn grey<P, S>(image: &ImageBuffer<P, Vec<S>>) -> ImageBuffer<LumaA<S>, Vec<S>>
+where
+    P: Pixel<Subpixel = S>,
+    S: image::Primitive + Into<u32> + TryFrom<u32>,
+{
+    ImageBuffer::from_fn(image.width(), image.height(), |x, y| {
+        let [red, green, blue, alpha] = image[(x, y)].to_rgba().0;
+        // The weights are in 65,536ths, and add up to one.
+        let sum = 19_595 * red.into() + 38_470 * green.into() + 7_471 * blue.into();
+        LumaA([S::try_from((sum + (1 << 15)) >> 16).unwrap_or(S::DEFAULT_MAX_VALUE), alpha])
+    })
 }
 
 fn tensor_of<T: Primitive>(bytes: &[u8], depth: DType, sizes: &[usize]) -> Result<AnyTensor> {
@@ -196,7 +234,7 @@ fn decoder(bytes: &[u8], max_bytes: u64) -> Result<Box<dyn ImageDecoder + '_>> {
         }
         [0xff, 0xd8, ..] => return refuse("truncated: the JPEG has no end marker"),
         [] => return refuse("truncated: the file is empty"),
-        _ => return refuse("not a PNG or JPEG image"),
+        _ => return Err(refused(not_a("a PNG or JPEG image", bytes))),
     })
 }
 

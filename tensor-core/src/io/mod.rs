@@ -36,6 +36,8 @@ mod elements;
 mod image;
 #[cfg(feature = "__files")]
 mod input;
+#[cfg(feature = "std")]
+pub(crate) mod lines;
 #[cfg(any(feature = "npz", feature = "safetensors"))]
 mod module;
 #[cfg(feature = "npy")]

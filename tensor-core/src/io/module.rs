@@ -1,6 +1,7 @@
 //! Saving and loading modules by field path.
 
 use core::fmt::Write;
+use std::collections::BTreeMap;
 use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
@@ -12,13 +13,15 @@ use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::Shape;
 use crate::storage::Storage;
-use crate::structure::{Construct, Module, Path, Source, Structure, Visitor, VisitorMut};
+use crate::structure::{
+    Construct, Container, Module, Path, Source, Structure, Visitor, VisitorMut,
+};
 use crate::tensor::{Tensor, TensorBase};
 
 /// Makes a module from a safetensors or .npz file, whose keys are its field paths.
 ///
-/// The file gives the length of each `Vec` and says which `Option`s are `Some`. Other keys are
-/// ignored. For conversion, a prefix or the metadata, use [`Archive::read_module`].
+/// The file gives the length of each `Vec` and says which `Option`s are `Some`. Items beyond the
+/// end of an array or a tuple are an error, and other keys are ignored. For conversion, a prefix or the metadata, use [`Archive::read_module`].
 ///
 /// ```
 /// # #[cfg(feature = "safetensors")] {
@@ -88,6 +91,7 @@ impl Archive {
     pub fn read_module<M: Construct>(&mut self, prefix: &str) -> Result<M> {
         let mut loader = Loader::new(self);
         let module = M::construct(&Path::ROOT.field(prefix), &mut loader);
+        module.iter().for_each(|module| loader.check_extra_items(prefix, module));
         loader.finish()?;
         let message = "its keys do not make up a module of this type, or nest too deeply";
         module.ok_or_else(|| self.named(Error::message(ErrorKind::Value, message)))
@@ -95,6 +99,10 @@ impl Archive {
 
     /// Replaces each tensor of an existing module, and assigns each `Variable`, from the keys under
     /// `prefix`. Skipped fields, the lengths of `Vec`s and `Option`s stay as they are.
+    ///
+    /// An item that the module has no place for is an error: one beyond the end of a list, an entry
+    /// that a map lacks, or a value for a `None`.
+    /// [`ReadOptions::ignore_extra_items`](super::ReadOptions::ignore_extra_items) allows them.
     ///
     /// ```
     /// use tensor_core::{io, prelude::*};
@@ -117,6 +125,7 @@ impl Archive {
         let path = Path::ROOT.field(prefix);
         let mut loader = Loader::new(self);
         module.walk(&path, &mut loader);
+        loader.check_extra_items(prefix, module);
         if loader.problems.is_empty() {
             module.walk_mut(&path, &mut loader);
         }
@@ -155,6 +164,21 @@ impl<'a> Loader<'a> {
         }
     }
 
+    fn check_extra_items(&mut self, prefix: &str, module: &impl Structure) {
+        if self.archive.options.ignore_extra_items {
+            return;
+        }
+        let mut parts = Parts::default();
+        module.walk(&Path::ROOT.field(prefix), &mut parts);
+        let extra = self.archive.keys().iter().filter_map(|key| {
+            let cause = parts.lacks_item(key)?;
+            let message =
+                format!("key {key:?}: {cause}; `ReadOptions::ignore_extra_items` leaves it out");
+            Some(Error::message(ErrorKind::Shape, message))
+        });
+        self.problems.extend(extra.take(MAX_PROBLEMS.saturating_sub(self.problems.len())));
+    }
+
     fn has_given_up(&self) -> bool {
         self.problems.len() >= MAX_PROBLEMS
     }
@@ -181,6 +205,46 @@ impl<'a> Loader<'a> {
             self.problems = std::vec![Error::message(first.kind(), message)];
         }
         self.problems.pop().map_or(Ok(()), |problem| Err(self.archive.named(problem)))
+    }
+}
+
+/// The path of each part of a module, with the kind of container that it is unless it is a tensor.
+#[derive(Default)]
+struct Parts(BTreeMap<String, Option<Container>>);
+
+impl Parts {
+    /// Why `key` has no place, if the innermost part on its path could have held it.
+    fn lacks_item(&self, key: &str) -> Option<&'static str> {
+        let mut ends =
+            [key.len()].into_iter().chain(key.rmatch_indices('.').map(|(at, _)| at)).chain([0]);
+        let (path, part) = ends.find_map(|end| self.0.get_key_value(&key[..end]))?;
+        let step = key[path.len()..].trim_start_matches('.').split('.').next()?;
+        match (*part)? {
+            Container::List | Container::Tuple if step.parse::<usize>().is_ok() => {
+                Some("it lies beyond the end of the module's list")
+            }
+            Container::Map => Some("the module's map has no such entry"),
+            Container::Absent => Some("the module has `None` there"),
+            _ => None,
+        }
+    }
+}
+
+impl Visitor for Parts {
+    fn tensor<T: Element, S: Shape, K: Storage>(
+        &mut self,
+        path: &Path<'_>,
+        _: &TensorBase<T, S, K>,
+    ) {
+        self.0.insert(path.to_string(), None);
+    }
+
+    fn enter(&mut self, path: &Path<'_>, container: Container) {
+        // A field renamed to "" has its struct's path, where only a list's keys can be told apart.
+        let part = self.0.entry(path.to_string()).or_insert(Some(container));
+        if matches!(container, Container::List | Container::Tuple) {
+            *part = Some(container);
+        }
     }
 }
 

@@ -31,7 +31,7 @@ impl Npz {
         if zip.has_duplicate_names() {
             return Err(invalid("two members of the archive have the same name"));
         }
-        let (mut members, mut expanded) = (BTreeMap::new(), 0u64);
+        let (mut members, mut expanded, mut has_npy) = (BTreeMap::new(), 0u64, false);
         for index in 0..zip.len() {
             let member = zip.by_index_raw(index).map_err(zip_error)?;
             let name = member.name().map_err(zip_error)?;
@@ -45,13 +45,22 @@ impl Npz {
                 continue;
             }
             expanded = expanded.saturating_add(member.size());
+            has_npy |= name.ends_with(".npy");
             let key = name.strip_suffix(".npy").unwrap_or(&name);
             if members.insert(key.into(), index).is_some() {
                 return Err(invalid(format!("two members of the archive have the key {key:?}")));
             }
         }
         options.check_expansion(input.len, expanded)?;
-        Ok(Self { zip, members, options })
+        let first = members.keys().next().filter(|_| !has_npy).cloned();
+        let mut npz = Self { zip, members, options };
+        // NumPy also reads members that lack the extension.
+        match first.filter(|key| npz.describe(key).is_err()) {
+            Some(key) => Err(invalid(format!(
+                "not an .npz file: it is a zip archive of other files, such as {key:?}"
+            ))),
+            None => Ok(npz),
+        }
     }
 
     /// Parses a member's header, and gives `then` the reader that is left at its elements.

@@ -68,6 +68,8 @@ impl Target for AnyTensor {
 #[must_use]
 pub struct ReadOptions {
     convert: bool,
+    pub(super) apply_orientation: bool,
+    pub(super) ignore_extra_items: bool,
     pub(super) max_header_bytes: u64,
     max_expanded_bytes: Option<u64>,
 }
@@ -81,7 +83,13 @@ impl Default for ReadOptions {
 impl ReadOptions {
     /// No conversion, and the default limits.
     pub const fn new() -> Self {
-        Self { convert: false, max_header_bytes: MAX_HEADER_BYTES, max_expanded_bytes: None }
+        Self {
+            convert: false,
+            apply_orientation: true,
+            ignore_extra_items: false,
+            max_header_bytes: MAX_HEADER_BYTES,
+            max_expanded_bytes: None,
+        }
     }
 
     /// Whether to convert elements to the type asked for, such as bf16 to f32.
@@ -90,6 +98,18 @@ impl ReadOptions {
     /// `u8`, is an error.
     pub const fn convert(self, convert: bool) -> Self {
         Self { convert, ..self }
+    }
+
+    /// Whether to turn an image upright as its orientation tag says, which is the default. `false`
+    /// gives the pixels as they are stored, as TensorFlow does.
+    pub const fn apply_orientation(self, apply: bool) -> Self {
+        Self { apply_orientation: apply, ..self }
+    }
+
+    /// Whether a module may take only part of a file's items: the first two of six layers, some
+    /// entries of a map, or nothing for an `Option` that is `None`. By default that is an error.
+    pub const fn ignore_extra_items(self, ignore: bool) -> Self {
+        Self { ignore_extra_items: ignore, ..self }
     }
 
     /// Sets the longest .npy or safetensors header. The default is 100 MB.

@@ -7,7 +7,6 @@
 use core::slice;
 
 use crate::element::{DType, Primitive};
-use crate::error::{Error, ErrorKind, Result};
 use crate::shape::StaticShape;
 use crate::tensor::Inline;
 
@@ -16,24 +15,30 @@ pub(crate) fn bytes_of<T: Primitive>(values: &[T]) -> &[u8] {
     unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) }
 }
 
-/// The whole elements in `bytes`, uncopied, or `None` if they are not aligned.
-pub(crate) fn elements_of<T: Primitive>(bytes: &[u8]) -> Result<Option<&[T]>> {
-    check::<T>(bytes)?;
+/// The whole elements in `bytes`, uncopied, or `None` if they are not aligned or are bools other
+/// than 0 and 1.
+pub(crate) fn elements_of<T: Primitive>(bytes: &[u8]) -> Option<&[T]> {
+    if T::DTYPE == DType::Bool && bytes.iter().any(|&byte| byte > 1) {
+        return None;
+    }
     let start = bytes.as_ptr().cast::<T>();
-    Ok(match bytes.len() / size_of::<T>() {
+    match bytes.len() / size_of::<T>() {
         0 => Some(&[]),
-        // SAFETY: the pointer is aligned, the elements lie inside `bytes`, and `check` passed.
+        // SAFETY: the pointer is aligned, the elements lie inside `bytes`, and any bool is 0 or 1.
         len => start.is_aligned().then(|| unsafe { slice::from_raw_parts(start, len) }),
-    })
+    }
 }
 
-/// Overwrites `values` with `bytes`, which are as long and may lie at any address.
-pub(crate) fn copy_from_bytes<T: Primitive>(values: &mut [T], bytes: &[u8]) -> Result<()> {
-    check::<T>(bytes)?;
-    // SAFETY: the slice covers exactly `values`, and gets only bytes that `check` passed.
-    unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast::<u8>(), size_of_val(values)) }
-        .copy_from_slice(bytes);
-    Ok(())
+/// Overwrites `values` with `bytes`, which are as long and may lie at any address. As in NumPy, a
+/// bool is true for any byte but 0.
+pub(crate) fn copy_from_bytes<T: Primitive>(values: &mut [T], bytes: &[u8]) {
+    // SAFETY: the slice covers exactly `values`, and a bool gets only 0 or 1.
+    let target =
+        unsafe { slice::from_raw_parts_mut(values.as_mut_ptr().cast::<u8>(), size_of_val(values)) };
+    match T::DTYPE {
+        DType::Bool => target.iter_mut().zip(bytes).for_each(|(to, &byte)| *to = byte.min(1)),
+        _ => target.copy_from_slice(bytes),
+    }
 }
 
 /// Turns each of `values` from one byte order to the other.
@@ -52,21 +57,11 @@ const fn swap_bytes<T: Primitive>(mut bytes: &mut [u8]) {
     }
 }
 
-fn check<T: Primitive>(bytes: &[u8]) -> Result<()> {
-    if T::DTYPE == DType::Bool
-        && let Some(&byte) = bytes.iter().find(|&&byte| byte > 1)
-    {
-        let template = "a bool must be the byte 0 or 1, but found {}";
-        return Err(Error::new(ErrorKind::Parse, "RawBytes", template).number(byte));
-    }
-    Ok(())
-}
-
 /// What `include_tensor!` calls: an `Inline` of little-endian elements in row-major order.
 ///
 /// # Safety
 ///
-/// If `T` is `bool`, each byte must be 0 or 1. The macro checks that, since a loop over a megabyte
+/// If `T` is `bool`, each byte must be 0 or 1. The macro sees to that, since a loop over a megabyte
 /// would take the compiler's interpreter many seconds.
 pub const unsafe fn inline_from_le_bytes<T: Primitive, S: StaticShape, const N: usize>(
     mut bytes: [u8; N],

@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::plain;
-use crate::element::Primitive;
+use crate::element::{DType, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::row_major;
 use crate::shape::sizes::{checked_len, too_large};
@@ -76,13 +76,16 @@ impl<'a> RawBytes<'a> {
     /// # Errors
     ///
     /// As for [`to_tensor`](Self::to_tensor), and if the elements are not aligned or not in this
-    /// machine's byte order. Neither can happen to elements of one byte.
+    /// machine's byte order, or a `bool` is a byte above 1. None of these can happen to `u8`.
     pub fn view<T: Primitive, S: Shape>(
         self,
         dims: impl IntoShape<Shape = S>,
     ) -> Result<View<'a, T, S>> {
         self.in_place(&dims.into_shape().to_sizes())?.ok_or_else(|| {
             let template = match self.order == ByteOrder::NATIVE {
+                _ if T::DTYPE == DType::Bool => {
+                    "a bool is viewed only as the byte 0 or 1; `to_tensor` takes any other as true"
+                }
                 true => "the elements are not aligned to {} bytes; `to_tensor` copies them",
                 false => "the byte order is not this machine's; `to_tensor` converts it",
             };
@@ -90,7 +93,7 @@ impl<'a> RawBytes<'a> {
         })
     }
 
-    /// The elements, uncopied where alignment and byte order allow, and otherwise copied into
+    /// The elements, uncopied where [`view`](Self::view) allows, and otherwise copied into
     /// `scratch`, which can be reused for the next frame.
     ///
     /// ```
@@ -116,16 +119,16 @@ impl<'a> RawBytes<'a> {
             return Ok(view);
         }
         scratch.resize(sizes.iter().product(), T::ZERO);
-        self.copy_to(&self.rows(&sizes, size_of::<T>())?, scratch)?;
+        self.copy_to(&self.rows(&sizes, size_of::<T>())?, scratch);
         View::over_row_major(OPERATION, scratch, &sizes)
     }
 
-    /// A copy of the elements, from any address and in either byte order.
+    /// A copy of the elements, from any address and in either byte order. A `bool` is true for any
+    /// byte but 0.
     ///
     /// # Errors
     ///
-    /// If there are too few or too many bytes, the row stride is shorter than a row, or a `bool` is
-    /// neither 0 nor 1.
+    /// If there are too few or too many bytes, or the row stride is shorter than a row.
     pub fn to_tensor<T: Primitive, S: Shape>(
         self,
         dims: impl IntoShape<Shape = S>,
@@ -133,7 +136,7 @@ impl<'a> RawBytes<'a> {
         let sizes = dims.into_shape().to_sizes();
         let rows = self.rows(&sizes, size_of::<T>())?;
         let mut tensor = Tensor::filled(OPERATION, &sizes, T::ZERO)?;
-        self.copy_to(&rows, tensor.make_mut())?;
+        self.copy_to(&rows, tensor.make_mut());
         Ok(tensor)
     }
 
@@ -165,7 +168,7 @@ impl<'a> RawBytes<'a> {
         if !native || rows.stride % size_of::<T>() != 0 {
             return Ok(None);
         }
-        let Some(data) = plain::elements_of::<T>(self.bytes)? else { return Ok(None) };
+        let Some(data) = plain::elements_of::<T>(self.bytes) else { return Ok(None) };
         let mut strides = S::per_axis(sizes.len());
         row_major(sizes, &mut strides);
         // With two rows or more the stride lies inside the bytes, and so fits an `isize`.
@@ -175,19 +178,18 @@ impl<'a> RawBytes<'a> {
         View::over(OPERATION, data, 0, sizes, &strides).map(Some)
     }
 
-    fn copy_to<T: Primitive>(&self, rows: &Rows, values: &mut [T]) -> Result<()> {
+    fn copy_to<T: Primitive>(&self, rows: &Rows, values: &mut [T]) {
         if rows.stride == rows.width {
-            plain::copy_from_bytes(values, self.bytes)?;
+            plain::copy_from_bytes(values, self.bytes);
         } else if rows.width > 0 {
             let targets = values.chunks_exact_mut(rows.width / size_of::<T>());
             for (target, row) in targets.zip(self.bytes.chunks(rows.stride)) {
-                plain::copy_from_bytes(target, &row[..rows.width])?;
+                plain::copy_from_bytes(target, &row[..rows.width]);
             }
         }
         if self.order != ByteOrder::NATIVE {
             plain::swap(values);
         }
-        Ok(())
     }
 }
 

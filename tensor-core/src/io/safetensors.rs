@@ -29,7 +29,9 @@ impl Safetensors {
         options: ReadOptions,
     ) -> Result<(Self, BTreeMap<String, String>)> {
         let source = &mut Measured { reader: &mut stream, len };
-        let header = safetensors::parse(source, options.max_header_bytes).map_err(refused)?;
+        let expected = "a safetensors file or an .npz";
+        let header =
+            safetensors::parse(source, options.max_header_bytes, expected).map_err(refused)?;
         Ok((Self { stream, tensors: header.tensors }, header.metadata))
     }
 }

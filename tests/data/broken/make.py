@@ -35,6 +35,7 @@ write_zip("claims_a_gigabyte.npz", "x.npy", npy_header(10**9) + bytes(1000), 128
 write_zip("expands_past_its_array.npz", "x.npy", npy_header(4) + bytes(2**21))
 write_zip("expands_past_its_size.npz", "x.npy", npy_header(4) + bytes(2**21), 128 + 4)
 write_zip("torch.pt", "archive/data.pkl", b"\x80\x02}q\x00.")
+write_zip("model.keras", "config.json", b"{}")
 (HERE / "claims_30000_square.png").write_bytes(
     b"\x89PNG\r\n\x1a\n"
     + png_chunk(b"IHDR", struct.pack(">IIBBBBB", 30000, 30000, 8, 0, 0, 0, 0))

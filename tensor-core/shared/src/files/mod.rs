@@ -117,18 +117,6 @@ impl Scalar {
         };
         bytes.chunks_exact_mut(unit).for_each(<[u8]>::reverse);
     }
-
-    /// Checks that each element is a value of the type. `first` is the index of the first.
-    pub fn check(self, bytes: &[u8], first: usize) -> Result<(), Refusal> {
-        match (self == Self::Bool).then(|| bytes.iter().position(|&byte| byte > 1)).flatten() {
-            Some(at) => Err(invalid!(
-                "bool element {} is the byte {}, but must be 0 or 1",
-                first + at,
-                bytes[at]
-            )),
-            None => Ok(()),
-        }
-    }
 }
 
 /// One tensor in a file.
@@ -188,34 +176,55 @@ impl Array {
     }
 }
 
-/// Reads a header of `len` bytes that starts at `start`.
-fn read_header(
-    source: &mut dyn Source,
-    start: u64,
-    len: u64,
-    limit: u64,
-) -> Result<Vec<u8>, Refusal> {
+/// The length of a header that claims `len` bytes and starts at `start`, if it may be read.
+fn header_len(source: &dyn Source, start: u64, len: u64, limit: u64) -> Result<usize, Refusal> {
     let left = source.total() - start;
     if len > left {
         return Err(invalid!("truncated: the header claims {len} bytes, but only {left} follow"));
     }
-    match usize::try_from(len) {
-        Ok(count) if len <= limit => source.next(count),
-        _ => Err(Refusal::Limit(format!(
+    usize::try_from(len).ok().filter(|_| len <= limit).ok_or_else(|| {
+        Refusal::Limit(format!(
             "the header has {len} bytes, over the limit of {limit}; `ReadOptions::max_header_bytes` raises it"
-        ))),
+        ))
+    })
+}
+
+/// The bytes at a file's start that tell its format.
+const SIGNATURE_BYTES: u64 = 16;
+
+/// [`not_a`] for a source that has been read as far as `start`.
+fn other_format(expected: &str, start: &[u8], source: &mut dyn Source) -> Refusal {
+    let more = source.next(source.total().min(SIGNATURE_BYTES) as usize - start.len());
+    not_a(expected, &[start, &more.unwrap_or_default()].concat())
+}
+
+/// The refusal of a file that begins with `start` and is not `expected`, such as "an .npy file".
+#[must_use]
+pub fn not_a(expected: &str, start: &[u8]) -> Refusal {
+    let shown = start[..start.len().min(SIGNATURE_BYTES as usize)].escape_ascii();
+    match look_alike(start) {
+        Some(what) => invalid!("not {expected}: it is {what}"),
+        None => invalid!("not {expected}: it starts with \"{shown}\""),
     }
 }
 
-/// What a file that is often mistaken for a tensor file really is, judged by its first bytes.
+/// What a file that is often mistaken for another really is, judged by its first bytes.
 #[must_use]
 pub fn look_alike(start: &[u8]) -> Option<&'static str> {
     Some(match start {
+        [b'G', b'G', b'U', b'F', 0..=9, ..] => "a GGUF model",
+        [_, _, _, 0, b'T', b'F', b'L', b'3', ..] => "a TFLite model",
+        [_, _, _, _, 0, 0, 0, 0, b'{', ..] => "a safetensors file",
         [0x80, 2..=5, ..] => "a Python pickle, which is never read because it can run code",
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => "a zip archive, such as an .npz",
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+            "a zip archive, such as an .npz or .xlsx"
+        }
         [0x1f, 0x8b, 8, ..] => "compressed with gzip",
+        [0x89, b'H', b'D', b'F', ..] => "an HDF5 file",
+        [0x89, b'P', b'N', b'G', ..] | [0xff, 0xd8, 0xff, ..] => "an image",
+        [b'{' | b'[', b'"' | b'{' | b'[' | b'\n' | b'\r', ..] => "JSON",
         _ if start.starts_with(npy::MAGIC) => "an .npy file",
-        _ if start.starts_with(b"version ") => "a Git LFS pointer to the real file",
+        _ if start.starts_with(b"version https:") => "a Git LFS pointer to the real file",
         _ if start.starts_with(b"<!") || start.starts_with(b"<html") => "a web page",
         _ => return None,
     })

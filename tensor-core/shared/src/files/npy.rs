@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::cursor::{Cursor, required, set_once};
-use super::{Array, NAMES, Refusal, Scalar, Source, invalid, look_alike, read_header};
+use super::{Array, NAMES, Refusal, Scalar, Source, header_len, invalid, other_format};
 
 /// The first bytes of every file.
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -16,10 +16,7 @@ pub fn parse(source: &mut dyn Source, max_header_bytes: u64) -> Result<Array, Re
     let cut_short = || invalid!("truncated: the file ends inside its header, after {total} bytes");
     let start = source.next(total.min(8) as usize)?;
     if !MAGIC.starts_with(&start[..start.len().min(MAGIC.len())]) {
-        return Err(match look_alike(&start) {
-            Some(what) => invalid!("not an .npy file: it is {what}"),
-            None => invalid!("not an .npy file: it does not start with the magic \\x93NUMPY"),
-        });
+        return Err(other_format("an .npy file", &start, source));
     }
     let length_bytes = match start.get(6..8).ok_or_else(cut_short)? {
         [1, 0] => 2,
@@ -31,7 +28,7 @@ pub fn parse(source: &mut dyn Source, max_header_bytes: u64) -> Result<Array, Re
         return Err(cut_short());
     }
     let len = source.next(length_bytes)?.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
-    let text = read_header(source, text_start, len, max_header_bytes)?;
+    let text = source.next(header_len(source, text_start, len, max_header_bytes)?)?;
     // Only the field names of a structured array, which is refused anyway, can be other than ASCII.
     let array = parse_dict(&String::from_utf8_lossy(&text), text_start + len)?;
 

@@ -6,7 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::cursor::{Cursor, repeated, required, set_once};
-use super::{Array, NAMES, Refusal, Scalar, Source, invalid, look_alike, read_header};
+use super::{Array, NAMES, Refusal, Scalar, Source, header_len, invalid, other_format};
 
 /// The key of the metadata, which no tensor can have.
 pub const METADATA_KEY: &str = "__metadata__";
@@ -21,18 +21,25 @@ pub struct Header {
 }
 
 /// Parses the header, and checks that the tensors cover the rest of the file exactly.
-pub fn parse(source: &mut dyn Source, max_header_bytes: u64) -> Result<Header, Refusal> {
+/// `expected` is what a file of another format is said not to be.
+pub fn parse(
+    source: &mut dyn Source,
+    max_header_bytes: u64,
+    expected: &str,
+) -> Result<Header, Refusal> {
     let total = source.total();
     if total < 8 {
-        return Err(invalid!("truncated: the file ends inside its header, after {total} bytes"));
+        return Err(invalid!("truncated, or not {expected}: it has only {total} bytes"));
     }
-    let start = source.next(8)?;
-    let len = start.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
-    // A real length can start with any bytes, so only one that is far too large is looked at.
-    if let Some(what) = look_alike(&start).filter(|_| len > total && len > max_header_bytes) {
-        return Err(invalid!("not a safetensors file: it is {what}"));
+    let start = source.next(total.min(9) as usize)?;
+    let len = start[..8].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
+    // The format has no signature but a length, far below 2^48, and then a JSON object.
+    let opens = start.get(8).is_none_or(|byte| b"{ \t\r\n".contains(byte));
+    if !(1..1 << 48).contains(&len) || !opens || start.starts_with(b"GGUF") {
+        return Err(other_format(expected, &start, source));
     }
-    let text = read_header(source, 8, len, max_header_bytes)?;
+    let mut text = source.next(header_len(source, 8, len, max_header_bytes)? - 1)?;
+    text.insert(0, start[8]);
     let text = str::from_utf8(&text).map_err(|cause| invalid!("malformed header: {cause}"))?;
 
     let (mut tensors, mut metadata, mut spans) = (BTreeMap::new(), None, Vec::new());

@@ -1,9 +1,10 @@
 //! Tables of numbers in CSV files, as people save them.
 
+mod delimiter;
 mod layout;
 mod number;
+mod records;
 mod rows;
-mod text;
 
 use std::boxed::Box;
 use std::format;
@@ -13,10 +14,8 @@ use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
 
-use layout::Layout;
 pub use rows::CsvRows;
 use rows::Table;
-use text::Limits;
 
 use super::Readable;
 use super::input::{in_file, io_error};
@@ -69,7 +68,8 @@ pub struct Csv {
     skip_lines: u64,
     columns: Columns,
     missing: Option<f64>,
-    limits: Limits,
+    max_line_bytes: u64,
+    max_columns: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -95,11 +95,13 @@ impl Csv {
             skip_lines: 0,
             columns: Columns::All,
             missing: None,
-            limits: Limits { line_bytes: 1 << 26, columns: 1 << 20 },
+            max_line_bytes: 1 << 26,
+            max_columns: 1 << 20,
         }
     }
 
-    /// Sets the byte between cells. Otherwise it is a comma, a semicolon, a tab or `|`.
+    /// Sets the byte between cells. Otherwise it is a comma, a semicolon, a tab, `|` or a space.
+    /// A space stands for any run of spaces and tabs.
     pub fn delimiter(self, delimiter: u8) -> Self {
         Self { delimiter: Some(delimiter), ..self }
     }
@@ -138,12 +140,12 @@ impl Csv {
 
     /// Sets the longest line. The default is 64 MiB.
     pub fn max_line_bytes(self, bytes: u64) -> Self {
-        Self { limits: Limits { line_bytes: bytes, ..self.limits }, ..self }
+        Self { max_line_bytes: bytes, ..self }
     }
 
     /// Sets the most cells in a row. The default is 1,048,576.
     pub fn max_columns(self, columns: usize) -> Self {
-        Self { limits: Limits { columns, ..self.limits }, ..self }
+        Self { max_columns: columns, ..self }
     }
 
     /// [`read_csv`] with these options.
@@ -190,6 +192,11 @@ fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     Ok(Box::new(File::open(path).map_err(io_error)?))
 }
 
+/// An error about a cell, whose column is counted from 0.
+fn refusal(line: u64, column: usize, cause: impl core::fmt::Display) -> Error {
+    Error::message(ErrorKind::Parse, format_args!("line {line}, column {}: {cause}", column + 1))
+}
+
 fn collect<T: Primitive>(mut table: Table, expected: Expected) -> Result<AnyTensor> {
     let (mut values, mut rows) = (Vec::<T>::new(), 0);
     while table.advance()? {
@@ -208,10 +215,9 @@ fn collect<T: Primitive>(mut table: Table, expected: Expected) -> Result<AnyTens
 
 impl Columns {
     /// The position of each column to read.
-    fn resolve(&self, layout: &Layout) -> Result<Vec<usize>> {
+    fn resolve(&self, header: Option<&[String]>, width: usize) -> Result<Vec<usize>> {
         let refuse = |message: String| Error::message(ErrorKind::Index, message);
         let position = |name: &String| {
-            let header = layout.header.as_ref();
             let header =
                 header.ok_or_else(|| refuse(format!("no column {name:?}: there is no header")))?;
             let exact = header.contains(name);
@@ -226,10 +232,10 @@ impl Columns {
             }
         };
         match self {
-            Self::All => Ok((0..layout.width).collect()),
+            Self::All => Ok((0..width).collect()),
             Self::Named(names) => names.iter().map(position).collect(),
-            Self::At(positions) => match positions.iter().find(|&&at| at >= layout.width) {
-                Some(at) => Err(refuse(format!("no column at position {at} of {}", layout.width))),
+            Self::At(positions) => match positions.iter().find(|&&at| at >= width) {
+                Some(at) => Err(refuse(format!("no column at position {at} of {width}"))),
                 None => Ok(positions.clone()),
             },
         }

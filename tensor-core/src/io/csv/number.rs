@@ -20,36 +20,40 @@ pub(super) fn is_missing(cell: &str) -> bool {
 
 /// Whether `cell` is digits in some country's notation.
 pub(super) fn is_numeral(cell: &str) -> bool {
-    cell.contains(|c: char| c.is_ascii_digit())
-        && ['.', ','].into_iter().any(|mark| {
-            plain_spelling(cell, mark).is_some_and(|plain| plain.parse::<f64>().is_ok())
-        })
+    cell.contains(|c: char| c.is_ascii_digit()) && (reads(cell, '.') || reads(cell, ','))
 }
 
-/// Whether `cell` stands for a value, which no column's name does.
+/// Whether `cell` is a numeral, `nan`, `inf` or a truth value.
+pub(super) fn is_number(cell: &str) -> bool {
+    cell.parse::<f64>().is_ok() || is_numeral(cell) || truth(cell).is_some()
+}
+
 pub(super) fn is_value(cell: &str) -> bool {
-    is_numeral(cell) || cell.parse::<f64>().is_ok() || truth(cell).is_some() || is_missing(cell)
+    is_number(cell) || is_missing(cell)
+}
+
+/// Whether `cell` could be a name. `1.5x` and a spreadsheet's `#DIV/0!` are faulty values instead.
+pub(super) fn is_word(cell: &str) -> bool {
+    let first = cell.chars().find(|c| c.is_alphanumeric());
+    let failed = cell.starts_with('#') && cell.ends_with(['!', '?']);
+    first.is_some_and(char::is_alphabetic) && !is_value(cell) && !failed
 }
 
 fn truth(cell: &str) -> Option<bool> {
-    [false, true]
-        .into_iter()
-        .find(|&truth| cell.eq_ignore_ascii_case(if truth { "true" } else { "false" }))
+    ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word)).map(|at| at == 1)
 }
 
-/// The decimal mark that `cell` must have, if it is a number with one mark and not the other.
-pub(super) fn evident_mark(cell: &str) -> Option<char> {
-    let reads = |mark| plain_spelling(cell, mark).is_some_and(|plain| plain.parse::<f64>().is_ok());
-    match (reads('.'), reads(',')) {
-        (true, false) => Some('.'),
-        (false, true) => Some(','),
-        _ => None,
-    }
+fn reads(cell: &str, decimal: char) -> bool {
+    plain_spelling(cell, decimal).is_some_and(|plain| plain.parse::<f64>().is_ok())
+}
+
+fn other_mark(mark: char) -> char {
+    if mark == '.' { ',' } else { '.' }
 }
 
 /// `cell` as Rust writes it, given its decimal mark, or `None` if its marks are out of place.
 fn plain_spelling(cell: &str, decimal: char) -> Option<Cow<'_, str>> {
-    let other = if decimal == '.' { ',' } else { '.' };
+    let other = other_mark(decimal);
     let groups = |c: char| c == other || GROUPING.contains(&c);
     if cell.is_ascii() && !cell.contains([',', '\'', other]) {
         return Some(cell.into());
@@ -72,54 +76,49 @@ fn plain_spelling(cell: &str, decimal: char) -> Option<Cow<'_, str>> {
 }
 
 /// What is known of a file's decimal mark.
-#[derive(Clone, Copy, Debug)]
 pub(super) struct Notation {
-    pub(super) mark: Option<char>,
-    /// Whether the caller gave the mark, so that the other one surely groups thousands.
-    pub(super) stated: bool,
-    pub(super) delimiter: u8,
+    mark: char,
+    /// Whether that is more than the custom for the delimiter.
+    settled: bool,
+    /// Whether the other mark is known to stand between thousands.
+    grouped: bool,
 }
 
 impl Notation {
-    /// The value of `cell`, or what is wrong with it.
-    pub(super) fn parse<T: Primitive>(&mut self, cell: &str) -> Result<T, String> {
-        let plain = self.plain(cell)?;
-        let value = exact(&plain, T::DTYPE).ok_or_else(|| not_a_number(cell))?;
-        let overflowed = matches!(value, Exact::Double(x) if x.is_infinite())
-            && plain.contains(|c: char| c.is_ascii_digit());
-        let value = checked(value).filter(|_| !overflowed);
-        value.ok_or_else(|| format!("{} cannot hold {}", T::DTYPE, shown(cell)))
+    pub(super) fn new(decimal_comma: Option<bool>, delimiter: u8) -> Self {
+        let mark = if decimal_comma.unwrap_or(delimiter == b';') { ',' } else { '.' };
+        Self { mark, settled: decimal_comma.is_some(), grouped: decimal_comma.is_some() }
     }
 
-    fn plain<'c>(&mut self, cell: &'c str) -> Result<Cow<'c, str>, String> {
-        let (has_point, has_comma) = (cell.contains('.'), cell.contains(','));
-        let foreign = if self.mark == Some(',') { has_point } else { has_comma };
-        let settled = self.stated || (self.mark.is_some() && !foreign) || !(has_point || has_comma);
-        if !settled && is_numeral(cell) {
-            // With no evidence, a mark is taken as decimal only where that is the format's custom.
-            let customary = match self.delimiter {
-                b';' => has_comma.then_some(','),
-                _ => has_point.then_some('.'),
-            };
-            match (self.mark, evident_mark(cell)) {
-                (None, Some(mark)) => self.mark = Some(mark),
-                (None, None) if customary.is_some() => self.mark = customary,
-                (Some(mark), Some(evident)) if mark == evident => {}
-                (Some(mark), Some(_)) => {
-                    return Err(format!(
-                        "{} does not have the decimal mark {mark:?} that other cells have",
-                        shown(cell)
-                    ));
-                }
-                _ => {
-                    return Err(format!(
-                        "{} is ambiguous, since its mark may be decimal or stand between thousands; `Csv::decimal_comma` says which",
-                        shown(cell)
-                    ));
-                }
+    /// Takes note of a cell that is a number with one decimal mark and not with the other.
+    pub(super) fn learn(&mut self, cell: &str) {
+        let mark = if reads(cell, '.') { '.' } else { ',' };
+        if reads(cell, '.') != reads(cell, ',') && (!self.settled || mark == self.mark) {
+            (self.mark, self.settled) = (mark, true);
+            self.grouped |= cell.contains(other_mark(mark));
+        }
+    }
+
+    /// The value of `cell`, or what is wrong with it.
+    pub(super) fn parse<T: Primitive>(&mut self, cell: &str) -> Result<T, String> {
+        if cell.contains(other_mark(self.mark)) {
+            self.learn(cell);
+            if cell.contains(other_mark(self.mark)) && !self.grouped && is_numeral(cell) {
+                let (cell, mark) = (shown(cell), self.mark);
+                return Err(format!(
+                    "{cell} is ambiguous, since the decimal mark seems to be {mark:?}; `Csv::decimal_comma` says which it is"
+                ));
             }
         }
-        plain_spelling(cell, self.mark.unwrap_or('.')).ok_or_else(|| not_a_number(cell))
+        self.settled = self.settled || cell.contains(self.mark);
+        let plain = plain_spelling(cell, self.mark);
+        let Some(value) = plain.and_then(|plain| exact(&plain, T::DTYPE)) else {
+            let advice = if is_word(cell) { "; `Csv::columns` leaves out text" } else { "" };
+            return Err(format!("{} is not a number{advice}", shown(cell)));
+        };
+        let overflowed = matches!(value, Exact::Double(x) if x.is_infinite()) && is_numeral(cell);
+        let value = checked(value).filter(|_| !overflowed);
+        value.ok_or_else(|| format!("{} cannot hold {}", T::DTYPE, shown(cell)))
     }
 }
 
@@ -151,17 +150,6 @@ fn exact(plain: &str, dtype: DType) -> Option<Exact> {
         Ok(value) => Some(Exact::Double(value)),
         Err(_) => truth(plain).map(|truth| Exact::Unsigned(truth.into())),
     }
-}
-
-fn not_a_number(cell: &str) -> String {
-    let spaced = cell.contains(' ') && cell.split_whitespace().all(is_numeral);
-    let advice = match () {
-        () if spaced => "; if spaces separate the columns, say so with `Csv::delimiter`",
-        () if cell.contains('\n') => "; a quote may be left open",
-        () if !cell.contains(char::is_numeric) => "; `Csv::columns` leaves out columns of text",
-        () => "",
-    };
-    format!("{} is not a number{advice}", shown(cell))
 }
 
 /// A cell in quotes, cut to a length that fits in a message.

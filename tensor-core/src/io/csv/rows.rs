@@ -4,125 +4,134 @@ use core::fmt::{self, Display};
 use core::marker::PhantomData;
 use std::boxed::Box;
 use std::format;
-use std::io::{BufRead, BufReader, Chain, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use tensor_core_shared::files::{look_alike, not_a};
+
 use super::Csv;
+use super::delimiter::delimiter_of;
 use super::layout::Layout;
 use super::number::{is_missing, shown};
-use super::text::{Records, Text};
+use super::records::Records;
 use crate::element::{Exact, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::convert::checked;
-use crate::io::input::io_error;
+use crate::io::input::{io_error, refused};
+use crate::io::lines::Lines;
 
 /// The layout is worked out from this many lines, if they come within the number of bytes below.
-const SAMPLE_LINES: u64 = 400;
+const SAMPLE_LINES: usize = 200;
 const SAMPLE_BYTES: usize = 1 << 18;
 /// However long they are, this many lines are looked at: a title, a header and some data.
-const FEWEST_LINES: u64 = 4;
+const FEWEST_LINES: usize = 4;
 
 pub(super) struct Table {
-    records: Records<Chain<Cursor<Vec<u8>>, BufReader<Text>>>,
+    records: Records<Box<dyn BufRead + Send>>,
     layout: Layout,
-    columns: Vec<usize>,
-    missing: Option<f64>,
-    /// Whether the current row is the first, and might be a header that was not recognised.
-    may_be_header: bool,
-    started: bool,
+    /// The rows of bare delimiters still to be given before the row that `records` is at.
+    empty_rows: u64,
+    /// The line on which the current row starts.
+    line: u64,
 }
 
 impl Table {
     pub(super) fn new(source: Box<dyn Read + Send>, options: &Csv) -> Result<Self> {
-        let mut text = BufReader::new(Text::new(source)?);
-        let (mut sample, mut lines) = (Vec::new(), 0u64);
-        while {
-            let counted = lines.saturating_sub(options.skip_lines);
-            counted < FEWEST_LINES || (counted < SAMPLE_LINES && sample.len() < SAMPLE_BYTES)
-        } {
-            let mut line = (&mut text).take(options.limits.line_bytes.saturating_add(1));
-            let len = line.read_until(b'\n', &mut sample).map_err(io_error)?;
-            lines += 1;
-            if len == 0 || sample.last() != Some(&b'\n') {
-                break;
-            }
+        let (mut source, mut options) = (BufReader::new(source), options.clone());
+        let start = source.fill_buf().map_err(io_error)?;
+        let foreign = refused(not_a("a CSV file", start));
+        if look_alike(start).is_some() {
+            return Err(foreign);
         }
-        let layout = Layout::of(&sample, options)?;
-        let text = Cursor::new(sample).chain(text);
-        Ok(Self {
-            records: Records::new(text, layout.notation.delimiter, options.limits),
-            columns: options.columns.resolve(&layout)?,
-            missing: options.missing,
-            may_be_header: layout.header.is_none() && options.header.is_none(),
-            started: false,
-            layout,
-        })
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(source);
+        let mut lines = Lines::new(BufReader::new(text), options.max_line_bytes);
+        let (mut sample, mut count) = (Vec::new(), 0);
+        while (count < FEWEST_LINES || (count < SAMPLE_LINES && sample.len() < SAMPLE_BYTES))
+            && let (start, Some(_)) = (sample.len(), lines.append(&mut sample).map_err(io_error)?)
+        {
+            let is_row = !matches!(sample[start..], [] | [b'#', b' ', ..]);
+            count += usize::from(is_row && lines.number > options.skip_lines);
+            sample.push(b'\n');
+        }
+        if sample.contains(&0) {
+            return Err(foreign);
+        }
+        // Excel's way to state the delimiter.
+        if let [b's', b'e', b'p', b'=', delimiter, b'\n', ..] = sample[..] {
+            options.delimiter.get_or_insert(delimiter);
+            options.skip_lines = options.skip_lines.max(1);
+        }
+        let delimiter = options.delimiter.map_or_else(|| delimiter_of(&sample, &options), Ok)?;
+        let layout = Layout::of(&sample, delimiter, &options)?;
+        let text: Box<dyn BufRead + Send> = Box::new(Cursor::new(sample).chain(lines.reader));
+        let records = Records::new(text, delimiter, &options);
+        Ok(Self { records, layout, empty_rows: 0, line: 0 })
     }
 
     /// The number of columns that are read.
     pub(super) fn width(&self) -> usize {
-        self.columns.len()
+        self.layout.columns.len()
     }
 
-    /// Moves to the next row of data, if there is one.
+    /// Moves to the next row of data, if there is one. Bare delimiters after the last are none.
     pub(super) fn advance(&mut self) -> Result<bool> {
-        self.may_be_header &= !core::mem::replace(&mut self.started, true);
+        if self.empty_rows > 0 {
+            self.empty_rows -= 1;
+            self.line = if self.empty_rows > 0 { self.line + 1 } else { self.records.row.line };
+            return Ok(true);
+        }
         while self.records.advance()? {
-            if self.records.line > self.layout.last_skipped {
-                return Ok(true);
+            let row = &self.records.row;
+            if row.line > self.layout.last_skipped && !row.is_comment(self.layout.width) {
+                self.line = if self.empty_rows == 0 { row.line } else { self.line };
+                // A lone `""` is how a missing value is written in a table of one column.
+                if row.filled > 0 || row.len() == 1 {
+                    return Ok(true);
+                }
+                self.empty_rows += 1;
             }
         }
+        self.empty_rows = 0;
         Ok(false)
     }
 
     /// Adds the numbers of the current row to `values`.
     pub(super) fn push_row<T: Primitive>(&mut self, values: &mut Vec<T>) -> Result<()> {
-        self.check_width()?;
-        for &column in &self.columns {
-            let cell = self.records.cell(column);
-            let value = self.layout.notation.parse(&cell).or_else(|cause| match self.missing {
-                _ if !is_missing(&cell) => Err(cause),
+        let (row, width) = (&self.records.row, self.layout.width);
+        if self.empty_rows == 0 && !row.fits(width) {
+            let cells = if row.len() < width { row.len() } else { row.filled };
+            let cause = format!(
+                "the row that starts with {} has {cells} cells, but the table has {width} columns; if the layout is ambiguous, `Csv::delimiter` or `Csv::skip_lines` settles it",
+                shown(row.cell(0))
+            );
+            return Err(self.error(cells.min(width), cause));
+        }
+        let missing = self.records.options.missing;
+        for &column in &self.layout.columns {
+            let cell = if self.empty_rows > 0 { "" } else { row.cell(column) };
+            let value = self.layout.notation.parse(cell).or_else(|cause| match missing {
+                _ if !is_missing(cell) => Err(cause),
                 Some(value) => checked(Exact::Double(value))
                     .ok_or_else(|| format!("{} cannot hold {value}, the missing value", T::DTYPE)),
-                None => {
-                    Err(format!("the value is missing ({}); `Csv::missing` fills it", shown(&cell)))
-                }
+                None => Err(format!("{} is a missing value; `Csv::missing` fills it", shown(cell))),
             });
             values.push(value.map_err(|cause| self.error(column, cause))?);
         }
         Ok(())
     }
 
-    fn check_width(&self) -> Result<()> {
-        let (width, len, filled) = (self.layout.width, self.records.len(), self.records.filled());
-        if len >= width && filled <= width {
-            return Ok(());
-        }
-        let cells = if len < width { len } else { filled };
-        let first = shown(&self.records.cell(0));
-        let cause = format!(
-            "the row that starts with {first} has {cells} cells, but the table has {width} columns"
-        );
-        Err(self.error(cells.min(width), cause))
-    }
-
     #[cold]
     fn error(&self, column: usize, cause: impl Display) -> Error {
         let name = self.layout.header.as_ref().and_then(|names| names.get(column));
         let name = name.map(|name| format!(" ({})", shown(name))).unwrap_or_default();
-        let advice = match self.may_be_header {
-            true => {
-                "; if this line is a header or a title, say so with `Csv::header` or `Csv::skip_lines`"
-            }
-            false => "",
-        };
-        let (line, column) = (self.records.line, column + 1);
-        Error::message(
-            ErrorKind::Parse,
-            format!("line {line}, column {column}{name}: {cause}{advice}"),
-        )
+        let (line, column) = (self.line, column + 1);
+        Error::message(ErrorKind::Parse, format!("line {line}, column {column}{name}: {cause}"))
     }
 }
 
@@ -146,7 +155,7 @@ impl<T> CsvRows<T> {
     #[must_use]
     pub fn header(&self) -> Option<Vec<String>> {
         let names = self.table.layout.header.as_ref()?;
-        Some(self.table.columns.iter().map(|&column| names[column].clone()).collect())
+        Some(self.table.layout.columns.iter().map(|&column| names[column].clone()).collect())
     }
 
     /// The number of values in each row.
@@ -158,7 +167,7 @@ impl<T> CsvRows<T> {
     /// The line, counted from 1, on which the last row given starts.
     #[must_use]
     pub fn line(&self) -> u64 {
-        self.table.records.line
+        self.table.line
     }
 }
 

@@ -1,0 +1,46 @@
+//! Which byte stands between cells, by the rules in docs/files.md.
+
+use std::format;
+use std::vec::Vec;
+
+use super::layout::most_common;
+use super::number::{is_number, is_value};
+use super::records::{Row, sample_rows};
+use super::{Columns, Csv};
+use crate::error::{Error, ErrorKind, Result};
+
+pub(super) fn delimiter_of(sample: &[u8], options: &Csv) -> Result<u8> {
+    let mut ranked = Vec::new();
+    // The first wins a tie, so that in a single column a comma further down is no decimal mark.
+    for delimiter in *b",;\t| " {
+        let is_mark = delimiter != b' ';
+        let rows = match sample_rows(sample, delimiter, options) {
+            Err(error) if is_mark && error.kind() == ErrorKind::Limit => return Err(error),
+            rows => rows.unwrap_or_default(),
+        };
+        let width = most_common(&rows, Row::len);
+        let last = rows.iter().rfind(|row| !row.is_remark && row.cells().any(is_number));
+        let is_unlike_last = |row: &Row| {
+            !row.cells().any(is_number) || (row.has_word() && !last.is_some_and(Row::has_word))
+        };
+        let is_header = |row: &Row| row.len() == width && is_unlike_last(row);
+        let splits_data = width > 1;
+        let splits_header = splits_data && is_mark && rows.iter().any(is_header);
+        let leaves_numbers = splits_data && last.is_some_and(|row| row.cells().all(is_value));
+        // Where no delimiter splits the data, this picks the one whose error is given.
+        let splits_any = rows.first().is_some_and(|row| !splits_data && row.len() > 1);
+        ranked.push(((splits_data, splits_header, leaves_numbers, is_mark, splits_any), delimiter));
+    }
+    ranked.sort_by_key(|&(rank, _)| core::cmp::Reverse(rank));
+    let ((best, one), (next, other)) = (ranked[0], ranked[1]);
+    let ((_, has_header, ..), (other_splits_data, ..)) = (best, next);
+    // A column that is not read need not hold numbers.
+    let is_unproven = !has_header && matches!(options.columns, Columns::At(_));
+    if other_splits_data && other != b' ' && (best == next || is_unproven) {
+        let (one, other) = (char::from(one), char::from(other));
+        let message =
+            format!("{one:?} and {other:?} both split the rows; `Csv::delimiter` says which");
+        return Err(Error::message(ErrorKind::Parse, message));
+    }
+    Ok(one)
+}
