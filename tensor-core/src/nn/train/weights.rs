@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use half::{bf16, f16};
 
-use crate::element::{DType, Element};
+use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result};
 use crate::nn::optimizer::{if_float, with_elements};
 use crate::shape::Shape;
@@ -91,7 +91,7 @@ impl Visitor for Hash {
         const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
         if_float!(T as F => {
             self.0 = with_elements::<F, S, _>(&x.to_tensor(), |values| {
-                let bits = values.iter().map(|&x| f64::from(x).to_bits());
+                let bits = values.iter().map(|&x| Float::to_f64(x).to_bits());
                 bits.fold(self.0, |hash, bits| (hash ^ bits).wrapping_mul(MIXER).rotate_left(29))
             });
         });
