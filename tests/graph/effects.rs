@@ -50,12 +50,17 @@ fn dropout_in_training_is_refused_on_an_input_or_a_weight() {
 #[test]
 fn a_write_to_an_outside_variable_is_refused() {
     let count = Variable::new(0.0_f32);
-    let then_use = |x: &Four, ()| x * &count;
-    assert_refused("`assign_add` wrote to an outside", |x| then_use(x, count.assign_add(1.0)));
-    assert_refused("`assign` wrote to an outside", |x| then_use(x, count.assign(1.0)));
-    assert_refused("wrote to an outside", |x| {
-        then_use(x, Sgd::new(0.1).step(&mut count.clone(), &Variable::new(1.0)))
-    });
+    let writes: [(_, &dyn Fn()); 3] = [
+        ("`assign_add` wrote to an outside", &|| count.assign_add(1.0)),
+        ("`assign` wrote to an outside", &|| count.assign(1.0)),
+        ("wrote to an outside", &|| Sgd::new(0.1).step(&mut count.clone(), &Variable::new(1.0))),
+    ];
+    for (expected, write) in writes {
+        assert_refused(expected, |x| {
+            write();
+            x * &count
+        });
+    }
     let error = trace(&count, |input| {
         input.assign_add(1.0);
         input.read()
