@@ -12,7 +12,8 @@
 //!   derivative by each operand. A row without it has no gradient. An operand's gradient is the
 //!   result's times the slope, by `mul_no_nan`.
 //! - `refuse` names the right operands that are an error for integers.
-//! - `onnx` is one ONNX operator, or a formula of them over `x` (or `a` and `b`) and numbers.
+//! - `onnx` is one ONNX operator, or a formula of them over `x` (or `a` and `b`) and numbers. A
+//!   repeated term is computed once. Runtimes' `Sigmoid` and `Softplus` lose the tails, so none is used.
 
 /// Calls `$reader!` with the rows of the operations on one operand.
 #[macro_export]
@@ -131,7 +132,8 @@ macro_rules! unary_table {
             Ln1p ln_1p [Fractional] -> T {
                 value: |x| x.ln_1p::<FMA>(),
                 slope: |x, _y| W::of(1.0) / (x + W::of(1.0)),
-                onnx: "Log(Add(x, 1))",
+                onnx: "Where(Equal(Add(x, 1), 1), x, Where(Equal(Add(x, 1), x), Log(x), \
+                       Mul(Log(Add(x, 1)), Div(x, Sub(Add(x, 1), 1)))))",
             }
             /// The sine of each element, in radians.
             ///
@@ -176,7 +178,7 @@ macro_rules! unary_table {
             Sigmoid sigmoid [Fractional] -> T {
                 value: |x| x.sigmoid::<FMA>(),
                 slope: |x, _y| formula::logistic(x).1,
-                onnx: "Sigmoid",
+                onnx: "Reciprocal(Add(Exp(Neg(x)), 1))",
             }
             /// The Gauss error function of each element.
             ///
@@ -196,7 +198,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![-1.0, 1.0].gelu(), [-0.1587, 0.8413], atol = 1e-4);
             /// ```
             Gelu gelu [Float] -> T {
-                value: |x| math::mul_no_nan(x, math::normal_cdf::<_, FMA>(x)),
+                value: |x| x * x.normal_cdf::<FMA>(),
                 slope: |x, _y| x.normal_cdf() + x.mul_no_nan(formula::normal_pdf(x)),
                 onnx: "Mul(Mul(x, 0.5), Add(Erf(Mul(x, 0.7071067811865476)), 1))",
             }
@@ -209,7 +211,8 @@ macro_rules! unary_table {
             GeluTanh gelu_tanh [Float] -> T {
                 value: |x| math::mul_no_nan(x, math::gelu_gate::<_, FMA>(x)),
                 slope: |x, _y| formula::gelu_tanh_slope(x),
-                onnx: "Mul(x, Sigmoid(Mul(Add(x, Mul(Mul(x, x), Mul(x, 0.044715))), 1.5957691216057308)))",
+                onnx: "Div(Max(x, -1000), \
+                       Add(Exp(Mul(Add(x, Mul(Mul(x, x), Mul(x, 0.044715))), -1.5957691216057308)), 1))",
             }
             /// Each element times its sigmoid.
             ///
@@ -221,7 +224,7 @@ macro_rules! unary_table {
             Silu silu [Float] -> T {
                 value: |x| math::mul_no_nan(x, x.sigmoid::<FMA>()),
                 slope: |x, _y| formula::gated_slope(x, x, W::of(1.0)),
-                onnx: "Mul(x, Sigmoid(x))",
+                onnx: "Div(Max(x, -1000), Add(Exp(Neg(x)), 1))",
             }
             /// `ln(1 + exp(x))` of each element, without overflow.
             ///
@@ -232,7 +235,9 @@ macro_rules! unary_table {
             Softplus softplus [Float] -> T {
                 value: |x| x.larger(T::Wide::ZERO) + (-x.magnitude()).exp::<FMA>().ln_1p::<FMA>(),
                 slope: |x, _y| x.sigmoid(),
-                onnx: "Softplus",
+                onnx: "Add(Relu(x), Where(Equal(Add(Exp(Neg(Abs(x))), 1), 1), Exp(Neg(Abs(x))), \
+                       Mul(Log(Add(Exp(Neg(Abs(x))), 1)), \
+                       Div(Exp(Neg(Abs(x))), Sub(Add(Exp(Neg(Abs(x))), 1), 1)))))",
             }
             /// Each element, or zero where it is negative. NaN stays NaN.
             ///
@@ -367,10 +372,11 @@ macro_rules! binary_table {
             #[doc(alias = "divide")]
             Div try_div [Divisible] -> T {
                 value: |a, b| a.over(b),
-                slope: |_a, b, y| (W::of(1.0) / b, -y / b),
+                slope: |a, b, _y| (W::of(1.0) / b, -(a / b) / b),
                 onnx: "Div",
             }
-            /// The quotient of each pair, rounded down. An integer divisor of zero is an error.
+            /// The quotient of each pair, rounded down: for floats, the floor of `a / b`. An integer
+            /// divisor of zero is an error.
             ///
             /// ```
             /// # use tensor_core::prelude::*;
@@ -382,7 +388,7 @@ macro_rules! binary_table {
                 refuse: |b| b == T::Wide::ZERO => "an integer divisor is zero",
                 onnx: "Floor(Div(a, b))",
             }
-            /// What [`floor_div`](Self::floor_div) leaves over, with the divisor's sign. An integer
+            /// The exact remainder of a division that rounds down, with the divisor's sign. An integer
             /// divisor of zero is an error.
             ///
             /// ```
@@ -405,10 +411,7 @@ macro_rules! binary_table {
             #[doc(alias = "power")]
             Pow try_pow pow [Number] -> T {
                 value: |a, b| a.power(b),
-                slope: |a, b, y| (
-                    b.mul_no_nan(a.pow(b - W::of(1.0))),
-                    y.mul_no_nan(W::pick(a.less_equal(W::of(0.0)), W::of(1.0), a).ln()),
-                ),
+                slope: |a, b, _y| formula::power_slopes(a, b),
                 refuse: |b| b.is_negative() => "an integer exponent is negative",
                 onnx: "Pow",
             }

@@ -5,10 +5,11 @@
 
 use super::isa::Vectorize;
 use super::reader::{CHUNK, Reader};
+use super::reduce::{below, whole_and_rest};
 use super::scratch::Scratch;
 use super::{Isa, Output, Strided};
 use crate::element::Float;
-use crate::element::math::{Analytic, FloatMath};
+use crate::element::math::{Analytic, Arithmetic, FloatMath};
 
 /// The rows that are worked on side by side.
 const ROWS: usize = if cfg!(target_os = "none") { 1 } else { 8 };
@@ -89,28 +90,30 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
             for x in columns.as_flattened_mut() {
                 *x = x.decay::<FMA>();
             }
-            let mut totals = [T::Wide::of(0.0); ROWS];
+            let (mut ones, mut rests) = ([T::Wide::ZERO; ROWS], [T::Wide::ZERO; ROWS]);
             for column in &*columns {
                 for row in 0..ROWS {
-                    totals[row] = totals[row] + column[row];
+                    let (whole, rest) = whole_and_rest(column[row]);
+                    (ones[row], rests[row]) = (ones[row] + whole, rests[row] + rest);
                 }
             }
             if gradient.is_some() {
                 for (row, weight) in weights.read(first, rows).iter().enumerate() {
                     let (line, label) = (&mut out[row * classes..], labels[row] as usize);
-                    let scale = weight.widen() / totals[row];
+                    let scale = weight.widen() / (ones[row] + rests[row]);
                     for (x, column) in line.iter_mut().zip(&*columns) {
                         *x = T::narrow(column[row] * scale);
                     }
-                    line[label] = T::narrow((columns[label][row] - totals[row]) * scale);
+                    line[label] = T::narrow((columns[label][row] - ones[row] - rests[row]) * scale);
                 }
             } else {
-                for total in &mut totals {
-                    *total = total.ln::<FMA>();
+                let mut logs = rests;
+                for row in 0..ROWS {
+                    logs[row] = (ones[row] - T::Wide::ONE + rests[row]).ln_1p::<FMA>();
                 }
                 for (row, (loss, &label)) in out.iter_mut().zip(labels).enumerate() {
-                    let chosen = values[row * classes + label as usize].widen() - maxima[row];
-                    *loss = T::narrow(totals[row] - chosen);
+                    let chosen = below(values[row * classes + label as usize].widen(), maxima[row]);
+                    *loss = T::narrow(logs[row] - chosen);
                 }
             }
             first += rows;
@@ -129,7 +132,7 @@ fn less_their_maxima<W: FloatMath>(columns: &mut [[W; ROWS]]) -> [W; ROWS] {
     }
     for column in columns {
         for row in 0..ROWS {
-            column[row] = column[row] - maxima[row];
+            column[row] = below(column[row], maxima[row]);
         }
     }
     maxima

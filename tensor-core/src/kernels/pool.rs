@@ -1,11 +1,12 @@
 //! Pooling over NHWC images. Padding takes no part in a maximum or a mean.
 
 use super::isa::Vectorize;
+use super::reduce::FAN_IN;
 use super::window::{CHANNELS, Images, Window, for_each_piece, pixels};
 #[cfg(feature = "alloc")]
 use super::window::{accumulate, flat};
 use super::{Isa, Output, Strided};
-use crate::element::math::{Arithmetic, Ordered};
+use crate::element::math::{Arithmetic, Ordered, RunningSum};
 use crate::element::{Float, Real};
 
 /// Fills `out` with the maximum of each window, NaN if it holds one.
@@ -15,7 +16,7 @@ pub(crate) fn max_pool<T: Real>(
     input: Strided<'_, T>,
     window: &Window,
 ) {
-    isa.vectorize(Pool::<T, true> { out, input: Images::new(input), window });
+    isa.vectorize(Pool::<T, true, false> { out, input: Images::new(input), window });
 }
 
 /// Fills `out` with the mean of each window.
@@ -25,16 +26,21 @@ pub(crate) fn avg_pool<T: Float>(
     input: Strided<'_, T>,
     window: &Window,
 ) {
-    isa.vectorize(Pool::<T, false> { out, input: Images::new(input), window });
+    let input = Images::new(input);
+    match window.kernel[0].saturating_mul(window.kernel[1]) {
+        ..=FAN_IN => isa.vectorize(Pool::<T, false, false> { out, input, window }),
+        _ => isa.vectorize(Pool::<T, false, true> { out, input, window }),
+    }
 }
 
-struct Pool<'a, 'o, T, const MAX: bool> {
+/// A `LONG` sum is moved to a running sum after every few taps, so that it does not drift.
+struct Pool<'a, 'o, T, const MAX: bool, const LONG: bool> {
     out: &'a mut Output<'o, T>,
     input: Images<'a, T>,
     window: &'a Window,
 }
 
-impl<T: Real, const MAX: bool> Vectorize for Pool<'_, '_, T, MAX> {
+impl<T: Real, const MAX: bool, const LONG: bool> Vectorize for Pool<'_, '_, T, MAX, LONG> {
     type Output = ();
 
     #[inline(always)]
@@ -48,6 +54,8 @@ impl<T: Real, const MAX: bool> Vectorize for Pool<'_, '_, T, MAX> {
                 #[inline(always)]
                 |first, len| {
                     let mut values = [if MAX { T::Wide::LOWEST } else { T::Wide::ZERO }; CHANNELS];
+                    let mut totals = [<T::Wide as Arithmetic>::Running::EMPTY; CHANNELS];
+                    let mut taps = 0;
                     window.for_each_tap(
                         pixel,
                         input.sizes,
@@ -59,10 +67,18 @@ impl<T: Real, const MAX: bool> Vectorize for Pool<'_, '_, T, MAX> {
                                 values[i] =
                                     if MAX { values[i].larger(x) } else { values[i].plus(x) };
                             }
+                            taps += 1;
+                            if LONG && (taps % FAN_IN == 0 || taps == count) {
+                                for i in 0..len {
+                                    totals[i]
+                                        .include(core::mem::replace(&mut values[i], T::Wide::ZERO));
+                                }
+                            }
                         },
                     );
                     out.extend_with(len, |i| {
-                        T::narrow(if MAX { values[i] } else { values[i].per(count) })
+                        let value = if LONG { totals[i].total() } else { values[i] };
+                        T::narrow(if MAX { value } else { value.per(count) })
                     });
                 },
             );

@@ -1,8 +1,9 @@
-//! Losses and metrics. Each gives the mean over its batch.
+//! Losses and metrics. Each gives the mean over its batch. Half precision is computed in f32.
 
-use crate::element::{Real, needs, op};
+use crate::element::{Float, Real, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::ops::cross_entropy::{Label, LabelsFor, check_labels};
+use crate::ops::moments::is_half;
 use crate::shape::{AnyShape, Axes, Last, SameShape, Shape};
 use crate::storage::Storage;
 use crate::tensor::{Tensor, TensorBase};
@@ -34,7 +35,7 @@ fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize])
 }
 
 macro_rules! losses {
-    ($($(#[$doc:meta])* $name:ident $try_name:ident |$x:ident, $targets:ident| $terms:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $try_name:ident |$x:ident, $targets:ident| $loss:expr;)*) => {$(
         $(#[$doc])*
         ///
         /// # Panics
@@ -53,9 +54,14 @@ macro_rules! losses {
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Result<Tensor<T, ()>> {
+            fn loss<T: Float>($x: Tensor<T, AnyShape>, $targets: Tensor<T, AnyShape>) -> Result<Tensor<T, ()>> {
+                $loss
+            }
             same_sizes(stringify!($name), $x.sizes(), $targets.sizes())?;
-            let ($x, $targets) = (open($x), open($targets));
-            Ok($terms.mean(..))
+            match const { is_half::<T>() } {
+                true => Ok(loss(open($x).cast::<f32>(), open($targets).cast())?.cast()),
+                false => loss(open($x), open($targets)),
+            }
         }
     )*};
 }
@@ -70,7 +76,7 @@ losses! {
     /// ```
     #[doc(alias = "mse")]
     mean_squared_error try_mean_squared_error |predictions, targets| {
-        (predictions - targets).square()
+        (predictions - targets).mean_square(..)
     };
 
     /// The mean cross-entropy of rows of logits and of probabilities, with the classes last.
@@ -85,7 +91,7 @@ losses! {
         let logs = logits.try_log_softmax(LAST)?;
         // A class that is masked by a logit of minus infinity adds nothing, and not a NaN.
         let masked = logs.equal(T::from_f64(f64::NEG_INFINITY)) & targets.equal(T::ZERO);
-        -(masked.select(T::ZERO, logs) * targets).sum(LAST)
+        (-(masked.select(T::ZERO, logs) * targets).sum(LAST)).try_mean(..)
     };
 
     /// The mean cross-entropy of logits and the probabilities of a yes, element by element.
@@ -97,7 +103,9 @@ losses! {
     /// assert_eq!(loss.item(), 50.0);
     /// ```
     binary_cross_entropy try_binary_cross_entropy |logits, targets| {
-        logits.softplus() - logits * targets
+        // Both terms are positive, so nothing cancels, and one that has no weight may be infinite.
+        let (if_no, if_yes) = (logits.softplus(), (-logits).softplus());
+        (if_yes.mul_no_nan(&targets) + if_no.mul_no_nan(-targets + T::ONE)).try_mean(..)
     };
 }
 
@@ -135,7 +143,11 @@ where
     T: needs::Float<op::sparse_cross_entropy>,
     I: Label<R, Output: LabelsFor<S>>,
 {
-    Ok(logits.to_tensor().try_sparse_softmax_cross_entropy(labels)?.mean(..))
+    let logits = logits.to_tensor();
+    Ok(match const { is_half::<T>() } {
+        true => logits.cast::<f32>().try_sparse_softmax_cross_entropy(labels)?.mean(..).cast(),
+        false => logits.try_sparse_softmax_cross_entropy(labels)?.mean(..),
+    })
 }
 
 /// The share of rows whose largest score is at their label. The classes are the last axis.

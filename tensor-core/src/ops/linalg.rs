@@ -1,5 +1,6 @@
 //! Determinants, inverses, linear systems and Cholesky factors of small matrices.
 
+use super::moments::is_half;
 use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::linalg;
@@ -10,8 +11,8 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 /// # Linear algebra
 ///
-/// Each takes a square matrix, or a batch of them on the last two axes, and works in the elements'
-/// own precision. Static shapes need no allocator. They are meant for small matrices, and have no
+/// Each takes a square matrix, or a batch of them on the last two axes, and computes half
+/// precision in f32. Static shapes need no allocator. They are meant for small matrices, and have no
 /// gradient.
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The determinant of each matrix.
@@ -44,10 +45,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     {
         let (batch, n) = square("determinant", self.sizes())?;
         let mut work = self.scratch::<K::Owned>("determinant")?;
-        let work = work.make_mut();
-        let mut result = TensorBase::build("determinant", batch, |out| {
-            out.extend_with(out.remaining(), |i| linalg::determinant(nth(work, i, n * n), n))
-        })?;
+        let mut result = if const { is_half::<T>() } {
+            work.cast::<f32>().determinants::<R>(batch, n)?.cast()
+        } else {
+            work.determinants(batch, n)?
+        };
         record!(result = Op::Opaque("determinant"), self);
         Ok(result)
     }
@@ -63,7 +65,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If run-time sizes do not fit, or a matrix is singular: a pivot is 0, or no more than the
-    /// rounding of the terms that were taken from it.
+    /// rounding that has reached it.
     #[inline]
     #[track_caller]
     pub fn solve<B: IntoTensor<T, Shape: RightSide<S>>>(
@@ -100,7 +102,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             }
         };
         let mut result = b.scratch("solve")?;
-        self.solve_in_place("solve", n, result.make_mut(), columns)?;
+        self.solve_in_place("solve", n, &mut result, columns)?;
         record!(result = Op::Opaque("solve"), self, b);
         Ok(result)
     }
@@ -135,7 +137,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: Square,
     {
         let mut result = 'found: {
-            if const { matches!((S::LEN, S::SIZES), (Some(4), [2, 2])) } {
+            if const { matches!((S::LEN, S::SIZES), (Some(4), [2, 2])) && !is_half::<T>() } {
                 let x = Flat::new(self.strided());
                 let matrix = [*x.get(0), *x.get(1), *x.get(2), *x.get(3)];
                 if let Some(inverse) = linalg::inverse_of_two(matrix) {
@@ -161,7 +163,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             let matrices = out.fill(T::ZERO).chunks_exact_mut((n * n).max(1));
             matrices.for_each(|matrix| (0..n).for_each(|k| matrix[k * n + k] = T::ONE));
         })?;
-        self.solve_in_place("inverse", n, result.make_mut(), n)?;
+        self.solve_in_place("inverse", n, &mut result, n)?;
         Ok(result)
     }
 
@@ -175,7 +177,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// # Panics
     ///
-    /// If run-time sizes are not square, or a matrix is not positive definite.
+    /// If run-time sizes are not square, or a matrix is not positive definite by more than rounding.
     #[inline]
     #[track_caller]
     pub fn cholesky(&self) -> TensorBase<T, S, K::Owned>
@@ -194,14 +196,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: Square,
     {
         let (_, n) = square("cholesky", self.sizes())?;
-        let mut result = self.scratch("cholesky")?;
-        if !result.make_mut().chunks_exact_mut((n * n).max(1)).all(|a| linalg::cholesky(a, n)) {
-            return Err(Error::new(
-                ErrorKind::Value,
-                "cholesky",
-                "the matrix is not positive definite",
-            ));
-        }
+        let work = self.scratch::<K::Owned>("cholesky")?;
+        let mut result = match const { is_half::<T>() } {
+            true => work.cast::<f32>().factored(n)?.cast(),
+            false => work.factored(n)?,
+        };
         record!(result = Op::Opaque("cholesky"), self);
         Ok(result)
     }
@@ -213,19 +212,57 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     #[inline(always)]
-    fn solve_in_place(
+    fn solve_in_place<R: Shape, L: OwnedStorage>(
         &self,
         operation: &'static str,
         n: usize,
-        b: &mut [T],
+        b: &mut TensorBase<T, R, L>,
         columns: usize,
     ) -> Result<()>
     where
         T: Float,
     {
-        let mut work = self.scratch::<K::Owned>(operation)?;
-        for (i, a) in work.make_mut().chunks_exact_mut((n * n).max(1)).enumerate() {
-            if !linalg::solve(a, n, nth(b, i, n * columns), columns) {
+        let work = self.scratch::<K::Owned>(operation)?;
+        if const { !is_half::<T>() } {
+            return work.solve_each(operation, n, b.make_mut(), columns);
+        }
+        let mut wide = b.cast::<f32>();
+        work.cast::<f32>().solve_each(operation, n, wide.make_mut(), columns)?;
+        *b = wide.cast();
+        Ok(())
+    }
+}
+
+/// The kernels on each matrix of an untracked tensor of f32 or f64, which they overwrite.
+impl<T: Float, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    #[inline(always)]
+    fn determinants<R: Shape>(&mut self, batch: &[usize], n: usize) -> Result<TensorBase<T, R, K>> {
+        let work = self.make_mut();
+        TensorBase::build("determinant", batch, |out| {
+            out.extend_with(out.remaining(), |i| linalg::determinant(nth(work, i, n * n), n))
+        })
+    }
+
+    #[inline(always)]
+    fn factored(mut self, n: usize) -> Result<Self> {
+        if self.make_mut().chunks_exact_mut((n * n).max(1)).all(|a| linalg::cholesky(a, n)) {
+            return Ok(self);
+        }
+        Err(Error::new(ErrorKind::Value, "cholesky", "the matrix is not positive definite"))
+    }
+
+    #[inline(always)]
+    fn solve_each(
+        mut self,
+        operation: &'static str,
+        n: usize,
+        b: &mut [T],
+        columns: usize,
+    ) -> Result<()> {
+        let mut spare = self.clone();
+        let spare = spare.make_mut();
+        for (i, a) in self.make_mut().chunks_exact_mut((n * n).max(1)).enumerate() {
+            if !linalg::solve(a, n, nth(b, i, n * columns), columns, spare) {
                 return Err(Error::new(ErrorKind::Value, operation, "the matrix is singular"));
             }
         }

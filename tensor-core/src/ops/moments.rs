@@ -5,17 +5,22 @@ use super::composed::WithBoth;
 use super::operand::Operand;
 use crate::element::{Element, Float, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::functions::Sub;
 #[cfg(feature = "alloc")]
-use crate::kernels::functions::{Add, Mul};
+use crate::kernels::functions::Add;
+use crate::kernels::functions::{BinaryFn, Div, Maximum, Minimum, Mul, Sub};
 use crate::kernels::{Isa, reduce};
 use crate::shape::axis::Exists;
 use crate::shape::{Axes, AxesOf, AxisOf, Last, SameShape, Shape, resolve_axis};
-use crate::storage::Storage;
+use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend};
 
-const fn is_half<T: Element>() -> bool {
+pub(crate) const fn is_half<T: Element>() -> bool {
     size_of::<T>() < size_of::<T::Wide>()
+}
+
+/// Up to this magnitude, and down to one over it, elements are squared as they are.
+const fn moderate<T>() -> f64 {
+    if size_of::<T>() == 8 { 1e75 } else { 1e9 }
 }
 
 /// The shape of a gain or a bias for a tensor of shape `S`.
@@ -70,11 +75,24 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: needs::Fractional<op::norm, Magnitude: needs::Float<op::norm>>,
     {
-        Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
-            (true, _) => self.cast::<f32>().square().try_sum(axes)?.sqrt().cast(),
-            (_, true) => self.abs().square().try_sum(axes)?.sqrt(),
-            _ => self.square().try_sum(axes)?.sqrt().cast(),
-        })
+        // A trace may be run on other elements than these.
+        if !self.is_traced() {
+            let norm: TensorBase<T::Magnitude, _, _> =
+                match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
+                    (true, _) => self.cast::<f32>().square().try_sum(axes)?.sqrt().cast(),
+                    (_, true) => self.abs().square().try_sum(axes)?.sqrt(),
+                    _ => self.square().try_sum(axes)?.sqrt().cast(),
+                };
+            let bound = moderate::<T::Magnitude>();
+            if norm.lies_within(1.0 / bound, bound) {
+                return Ok(norm);
+            }
+        }
+        match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
+            (true, _) => Ok(self.cast::<f32>().scaled_norm(axes)?.cast()),
+            (_, true) => self.abs().scaled_norm(axes),
+            _ => self.cast::<T::Magnitude>().scaled_norm(axes),
+        }
     }
 
     /// The mean squared distance from the mean, over `axes`. It divides by n, not n - 1.
@@ -109,33 +127,36 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Fractional<op::variance, Magnitude: needs::Float<op::variance>>,
     {
         Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
-            (true, _) => self.cast::<f32>().centered(axes)?.square().try_mean(axes)?.cast(),
-            (_, true) => self.centered(axes)?.abs().square().try_mean(axes)?,
-            _ => self.centered(axes)?.square().try_mean(axes)?.cast(),
+            (true, _) => self.cast::<f32>().deviations(axes)?.mean_square(axes)?.cast(),
+            (_, true) => self.deviations(axes)?.abs().mean_square(axes)?,
+            _ => self.deviations(axes)?.cast::<T::Magnitude>().mean_square(axes)?,
         })
     }
 
-    fn centered<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, S, K::Owned>>
+    /// The distances from the mean. Where they are small, the mean's own rounding is much of them,
+    /// and a second step takes that out.
+    fn deviations<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: Number,
     {
-        let mean = self.try_mean(axes.keeping())?;
-        binary::<Sub, T, _, _, _, _, _, _>(Operand::Borrowed(self), Operand::Borrowed(&mean))
+        let rough: TensorBase<T, S, K::Owned> = self.centered(axes)?;
+        rough.centered(axes)
     }
 
-    /// The steps of a layer norm before its gain, one by one, for a recording to follow.
-    #[cfg(feature = "alloc")]
-    fn normalized(&self, epsilon: f64) -> TensorBase<T, S, K::Owned>
+    fn centered<A: AxesOf<S>, L: OwnedStorage>(&self, axes: A) -> Result<TensorBase<T, S, L>>
     where
-        T: Float,
+        T: Number,
     {
-        let rows = Axes((Last,)).keep();
-        let centered = or_panic(self.centered(rows));
-        let scale = (centered.square().mean(rows) + T::from_f64(epsilon)).rsqrt();
-        or_panic(binary::<Mul, T, _, _, _, _, _, _>(
-            Operand::Borrowed(&centered),
-            Operand::Borrowed(&scale),
-        ))
+        self.with::<Sub, _>(&self.try_mean(axes.keeping())?)
+    }
+
+    /// `F` of this tensor and one that is known to broadcast into it.
+    #[inline(always)]
+    fn with<F: BinaryFn<T>, L: OwnedStorage>(
+        &self,
+        other: &TensorBase<T, impl Shape, impl Storage>,
+    ) -> Result<TensorBase<F::Out, S, L>> {
+        binary::<F, T, _, _, _, _, _, _>(Operand::Borrowed(self), Operand::Borrowed(other))
     }
 
     /// `(x - mean) / sqrt(variance + epsilon) * gain + bias` along the last axis, in one pass.
@@ -189,18 +210,76 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         #[cfg(feature = "alloc")]
         if self.is_tracked() || gain.is_tracked() || bias.is_tracked() {
             let y = match const { is_half::<T>() } {
-                true => self.cast::<f32>().normalized(epsilon).cast(),
-                false => self.normalized(epsilon),
+                true => self.cast::<f32>().normalized(epsilon)?.cast(),
+                false => self.normalized(epsilon)?,
             };
-            let y: TensorBase<T, S, K::With<G::Storage>> =
-                binary::<Mul, T, _, _, _, _, _, _>(Operand::Borrowed(&y), Operand::Borrowed(gain))?;
-            return binary::<Add, T, _, _, _, _, _, _>(
-                Operand::Borrowed(&y),
-                Operand::Borrowed(bias),
-            );
+            return y.with::<Mul, K::With<G::Storage>>(gain)?.with::<Add, _>(bias);
         }
         TensorBase::build(OPERATION, x.sizes, |out| {
             reduce::normalize(Isa::best(), out, x, epsilon, [gain.strided(), bias.strided()]);
         })
+    }
+}
+
+/// Sums of squares of f32 or f64. The squares leave the range long before the results do.
+impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
+    #[inline(always)]
+    fn lies_within(&self, low: f64, high: f64) -> bool {
+        let range = T::from_f64(low)..T::from_f64(high);
+        self.strided().elements().all(|x| range.contains(x))
+    }
+
+    /// A constant for each result over `axes`, that divides its elements into moderate ones. It is 1
+    /// if they are already, and never so far from 1 that a gradient would leave the range by it.
+    fn unit<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        let within = |bound: f64| [1.0 / bound, bound].map(T::from_f64);
+        let [low, high] = within(moderate::<T>());
+        let [lowest, highest] = within(libm::pow(moderate::<T>(), 4.0));
+        let largest = self.stop_gradient().abs().try_max(axes)?;
+        let largest = largest.clamped::<K::Owned>(lowest, highest)?;
+        largest.with::<Div, _>(&largest.clamped::<K::Owned>(low, high)?)
+    }
+
+    fn clamped<L: OwnedStorage>(&self, low: T, high: T) -> Result<TensorBase<T, S, L>> {
+        self.with::<Minimum, L>(&high.into_tensor())?.with::<Maximum, L>(&low.into_tensor())
+    }
+
+    /// The elements in their [`unit`](Self::unit)s.
+    fn moderated<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, S, K::Owned>> {
+        self.with::<Div, _>(&self.unit(axes.keeping())?)
+    }
+
+    #[inline(never)]
+    fn scaled_norm<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        self.moderated(axes)?.square().try_sum(axes)?.sqrt().with::<Mul, _>(&self.unit(axes)?)
+    }
+
+    /// The mean of the squares.
+    #[inline]
+    pub(crate) fn mean_square<A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        let mean = self.square().try_mean(axes)?;
+        if mean.lies_within(0.0, f64::INFINITY) {
+            return Ok(mean);
+        }
+        let (mean, unit) = (self.moderated(axes)?.square().try_mean(axes)?, self.unit(axes)?);
+        mean.with::<Mul, K::Owned>(&unit)?.with::<Mul, _>(&unit)
+    }
+
+    /// The steps of a layer norm before its gain, one by one, for a recording to follow.
+    #[cfg(feature = "alloc")]
+    fn normalized(&self, epsilon: f64) -> Result<TensorBase<T, S, K::Owned>> {
+        let rows = Axes((Last,)).keep();
+        let mut centered = self.centered::<_, K::Owned>(rows)?;
+        let mut variance = centered.square().mean(rows);
+        if !variance.lies_within(0.0, f64::INFINITY) {
+            // Beside the variance of a row that this shrinks, `epsilon` is still nothing.
+            let unit = self.unit(rows)?.clamped::<K::Owned>(T::ONE, T::from_f64(f64::INFINITY))?;
+            centered = self.with::<Div, K::Owned>(&unit)?.centered(rows)?;
+            variance = centered.square().mean(rows);
+        }
+        centered.with::<Mul, _>(&(variance + T::from_f64(epsilon)).rsqrt())
     }
 }

@@ -6,6 +6,7 @@ use crate::element::math::Arithmetic;
 use crate::element::{Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::Output;
+use crate::kernels::reduce::scatter_add;
 use crate::shape::{Dyn, MatMul, SameShape, Shape};
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 
@@ -110,19 +111,17 @@ impl<T: Number> Product<'_, T> {
         let [rows, inner, columns] = self.sizes;
         for (sums, dense) in sums.chunks_mut(rows * columns).zip(dense.chunks(inner * columns)) {
             let entries = self.indices.iter().zip(self.values);
-            if columns == 1 {
-                // No branch depends on the lengths of rows, so many reads of `dense` overlap.
-                for (&[row, column], value) in entries {
-                    let sum = &mut sums[row as usize];
-                    *sum = sum.plus(value.widen().times(dense[column as usize].widen()));
-                }
-                continue;
-            }
-            for (&[row, column], value) in entries {
-                let sums = &mut sums[row as usize * columns..][..columns];
-                for (sum, x) in sums.iter_mut().zip(&dense[column as usize * columns..]) {
+            let terms = entries.map(|(&[row, column], &value)| (row as usize, (column, value)));
+            let add = |sums: &mut [T::Wide], (column, value): (i64, T)| {
+                let row = &dense[column as usize * sums.len()..][..sums.len()];
+                for (sum, x) in sums.iter_mut().zip(row) {
                     *sum = sum.plus(value.widen().times(x.widen()));
                 }
+            };
+            match columns {
+                // With a constant width there is no inner loop, so many reads of `dense` overlap.
+                1 => scatter_add(sums, 1, terms, add),
+                _ => scatter_add(sums, columns, terms, add),
             }
         }
     }

@@ -24,6 +24,12 @@ fn stepped<T: Number>(start: T, step: T, index: usize) -> T {
     T::narrow(start.widen().plus(index.times(step.widen())))
 }
 
+/// What to divide `start` and `stop` by, so that the distance between them does not overflow.
+#[inline]
+fn span_unit<W: Arithmetic>(start: W, stop: W) -> W {
+    if cast::<W, f64>(stop.minus(start)).is_infinite() { cast(2u8) } else { W::ONE }
+}
+
 impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// A tensor of `f` of each element's coordinates, called in row-major order.
     ///
@@ -194,12 +200,14 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
         T: Float,
     {
         let count = count.into_dim().raw();
-        let step = (stop.to_f64() - start.to_f64()) / (count as f64 - 1.0);
+        let unit = span_unit(start.to_f64(), stop.to_f64());
+        let first = start.to_f64() / unit;
+        let step = (stop.to_f64() / unit - first) / (count as f64 - 1.0);
         Self::build("linspace", &[count], |out| {
             out.extend_with(count, |index| match index {
                 0 => start,
                 _ if index == count - 1 => stop,
-                _ => T::from_f64(stepped(start.to_f64(), step, index)),
+                _ => T::from_f64(stepped(first, step, index) * unit),
             });
         })
     }
@@ -209,8 +217,7 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
 mod range {
     use core::ops::Range;
 
-    use super::{Error, ErrorKind, Result, cast, or_panic, stepped};
-    use crate::element::math::Arithmetic;
+    use super::{Error, ErrorKind, Result, cast, or_panic, span_unit, stepped};
     use crate::element::{DType, Real};
     use crate::shape::Dyn;
     use crate::tensor::Tensor;
@@ -262,23 +269,40 @@ mod range {
                     format_args!("range: a step of {step} does not lead from {start} to {stop}");
                 return Err(Error::message(ErrorKind::Value, message));
             }
-            let count = if T::DTYPE.is_integer() {
-                let exact = |x: T| match T::DTYPE {
-                    DType::U64 => i128::from(cast::<T, u64>(x)),
-                    _ => i128::from(cast::<T, i64>(x)),
-                };
-                let count = exact(stop).abs_diff(exact(start)).div_ceil(exact(step).unsigned_abs());
-                usize::try_from(count).unwrap_or(usize::MAX)
-            } else {
-                // TensorFlow rounds the span and the quotient to the element type, which decides
-                // whether a last value that all but reaches `stop` is in.
-                let span: f64 = cast(stop.widen().minus(start.widen()));
-                let steps: T::Wide = cast(span / cast::<T, f64>(step));
-                libm::ceil(cast(steps)) as usize
+            if !T::DTYPE.is_integer() {
+                return Self::float_range(start, stop, step);
+            }
+            let exact = |x: T| match T::DTYPE {
+                DType::U64 => i128::from(cast::<T, u64>(x)),
+                _ => i128::from(cast::<T, i64>(x)),
             };
+            let count = exact(stop).abs_diff(exact(start)).div_ceil(exact(step).unsigned_abs());
+            let count = usize::try_from(count).unwrap_or(usize::MAX);
             Self::build("range", &[count], |out| {
                 out.extend_with(count, |index| stepped(start, step, index))
             })
+        }
+
+        fn float_range(start: T, stop: T, step: T) -> Result<Self> {
+            let unit: f64 = cast(span_unit(start.widen(), stop.widen()));
+            let [first, last, stride] = [start, stop, step].map(|x| cast::<T, f64>(x) / unit);
+            let rounded = |x: f64| cast::<T::Wide, f64>(cast(x));
+            let value = |index: usize| match index {
+                0 => start,
+                _ => T::narrow(cast(rounded(first + rounded(index as f64 * stride)) * unit)),
+            };
+            // TensorFlow rounds the span and the quotient to the element type, which decides
+            // whether a last value that all but reaches `stop` is in.
+            let steps = libm::ceil(rounded(rounded(last - first) / stride)) as usize;
+            let mut count = steps.max(usize::from(start != stop));
+            // Values that round to `stop` or beyond are out. A count too large to build is left as it is.
+            let is_out = |x: T| if step > T::ZERO { x >= stop } else { x <= stop };
+            let mut inside = if count == usize::MAX { count } else { 0 };
+            while inside < count {
+                let middle = inside.midpoint(count);
+                if is_out(value(middle)) { count = middle } else { inside = middle + 1 }
+            }
+            Self::build("range", &[count], |out| out.extend_with(count, value))
         }
     }
 }

@@ -121,6 +121,18 @@ fn floats_export_with_empty_axes_nan_and_infinities() {
 }
 
 #[test]
+fn functions_export_with_their_tails() {
+    let sizes = [0.0, 1e-24, 1e-10, 1e-4, 0.5, 3.0, 17.0, 60.0, 3e19, INF, f32::NAN];
+    edges("tails", &[[20, 20], [200, 2]], sizes.map(|x| [x, -x]).as_flattened(), |x| {
+        let mut all = Named::new();
+        add!(all: x.ln_1p(), x.sigmoid(), x.silu(), x.gelu_tanh(), x.softplus(), x.tanh(), x.erf());
+        add!(all: x.mul_no_nan(x.reverse(..)), x.log_softmax(axis![1]), x.norm(axis![1]));
+        add!(all: x.cast::<f64>().softplus().cast::<f32>());
+        all
+    });
+}
+
+#[test]
 fn integers_export_exactly_up_to_their_ends() {
     let unsigned = [u64::MAX, 1 << 63, (1 << 53) + 1, 39, 3, 3, 1];
     edges("i8", ANY_SIZES, &[i8::MIN, i8::MAX, -1, -1, 3, 5, 7], arithmetic);

@@ -1,15 +1,28 @@
-//! Complex numbers, through num-complex.
+//! Complex numbers. The functions are written once, in f64, which also gives f32 all its digits.
+//!
+//! The textbook forms, which num-complex has, cancel or overflow long before their results do.
 
-use libm::Libm;
-use num_complex::Complex;
+use num_complex::{Complex, Complex64};
 
 use super::{Analytic, Arithmetic};
+use crate::element::cast;
+
+/// Methods that call the functions of the same names below.
+macro_rules! in_f64 {
+    ($($name:ident $(<$fma:ident>)? ($($other:ident)?);)*) => {$(
+        #[inline]
+        fn $name $(<const $fma: bool>)? (self $(, $other: Self)?) -> Self {
+            cast($name(cast(self) $(, cast($other))?))
+        }
+    )*};
+}
 
 macro_rules! complexes {
     ($($part:ty),*) => {$(
         impl Arithmetic for Complex<$part> {
             type Magnitude = $part;
             type Total = Self;
+            type Running = Complex<<$part as Arithmetic>::Running>;
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
 
@@ -43,14 +56,9 @@ macro_rules! complexes {
                 self.norm()
             }
 
-            #[inline(always)]
-            fn sign(self) -> Self {
-                if self == Self::ZERO { self } else { self / self.norm() }
-            }
-
-            #[inline(always)]
-            fn power(self, exponent: Self) -> Self {
-                self.powc(exponent)
+            in_f64! {
+                sign();
+                power(exponent);
             }
 
             #[inline(always)]
@@ -62,81 +70,185 @@ macro_rules! complexes {
             fn conj(self) -> Self {
                 Complex::conj(&self)
             }
+
+            #[inline(always)]
+            fn is_in_range(self) -> bool {
+                (self.re.abs() + self.im.abs()).is_normal()
+            }
+
+            #[inline]
+            fn exponent(self) -> i32 {
+                self.re.abs().max(self.im.abs()).exponent()
+            }
+
+            #[inline]
+            fn shifted(self, exponent: i32) -> Self {
+                Self::new(self.re.shifted(exponent), self.im.shifted(exponent))
+            }
         }
 
         impl Analytic for Complex<$part> {
-            // Smith's method: squaring the divisor's parts would overflow or underflow far too soon.
-            #[inline]
-            fn over(self, divisor: Self) -> Self {
-                let (Self { re: a, im: b }, Self { re: c, im: d }) = (self, divisor);
-                if d == 0.0 {
-                    Self::new(a / c, b / c)
-                } else if c.abs() >= d.abs() {
-                    let ratio = d / c;
-                    Self::new(a + b * ratio, b - a * ratio) / (c + d * ratio)
-                } else {
-                    let ratio = c / d;
-                    Self::new(a * ratio + b, b * ratio - a) / (c * ratio + d)
-                }
-            }
-
-            #[inline(always)]
-            fn sqrt(self) -> Self {
-                Complex::sqrt(self)
-            }
-
-            #[inline(always)]
-            fn sin(self) -> Self {
-                Complex::sin(self)
-            }
-
-            #[inline(always)]
-            fn cos(self) -> Self {
-                Complex::cos(self)
-            }
-
-            #[inline(always)]
-            fn exp<const FMA: bool>(self) -> Self {
-                Complex::exp(self)
-            }
-
-            #[inline(always)]
-            fn ln<const FMA: bool>(self) -> Self {
-                Complex::ln(self)
-            }
-
-            // Kahan's form, which cancels nowhere, and its limit where `sinh` would overflow.
-            #[inline]
-            fn tanh<const FMA: bool>(self) -> Self {
-                let Self { re: x, im: y } = self;
-                let tan = Libm::<$part>::tan(y);
-                let secant_squared = 1.0 + tan * tan;
-                if x.abs() > 20.0 {
-                    let decay = Libm::<$part>::exp(-2.0 * x.abs());
-                    return Self::new(x.signum(), 4.0 * tan / secant_squared * decay);
-                }
-                let (sinh, cosh) = (Libm::<$part>::sinh(x), Libm::<$part>::cosh(x));
-                Self::new(secant_squared * sinh * cosh, tan) / (1.0 + secant_squared * sinh * sinh)
-            }
-
-            #[inline]
-            fn ln_1p<const FMA: bool>(self) -> Self {
-                let Self { re: x, im: y } = self;
-                let mut ln = Complex::ln(self + 1.0);
-                if x.abs() < 0.5 && y.abs() < 0.5 {
-                    // `|1 + z|² - 1`, without forming the sum that would round `x` away.
-                    ln.re = 0.5 * Libm::<$part>::log1p(x * (2.0 + x) + y * y);
-                }
-                ln
-            }
-
-            #[inline]
-            fn sigmoid<const FMA: bool>(self) -> Self {
-                let small = Complex::exp(if self.re < 0.0 { self } else { -self });
-                (if self.re < 0.0 { small } else { Self::ONE }).over(small + 1.0)
+            in_f64! {
+                over(divisor);
+                sqrt();
+                sin();
+                cos();
+                exp<FMA>();
+                ln<FMA>();
+                ln_1p<FMA>();
+                tanh<FMA>();
+                sigmoid<FMA>();
             }
         }
     )*};
 }
 
 complexes!(f32, f64);
+
+/// `z` times a power of four, and that factor: far enough from both ends of the range that sums of
+/// its parts do not overflow, and their products keep their digits.
+#[inline]
+fn moderated(z: Complex64) -> (Complex64, f64) {
+    let factor = match z.re.abs().max(z.im.abs()) {
+        1e300.. => 0.25,
+        ..1e-290 => (1u128 << 108) as f64,
+        _ => 1.0,
+    };
+    (z * factor, factor)
+}
+
+#[inline]
+fn sign(z: Complex64) -> Complex64 {
+    let toward = |part: f64| if part.is_infinite() { part.signum() } else { part * 0.0 };
+    let z = if z.is_infinite() { Complex::new(toward(z.re), toward(z.im)) } else { moderated(z).0 };
+    if z == Complex64::ZERO { z } else { z / z.norm() }
+}
+
+/// Smith's method, which never squares the divisor's parts.
+#[inline]
+fn over(z: Complex64, divisor: Complex64) -> Complex64 {
+    if divisor.im == 0.0 {
+        return z / divisor.re;
+    }
+    if divisor.is_infinite() && z.is_finite() {
+        return Complex64::ZERO;
+    }
+    let ((Complex { re: a, im: b }, above), (Complex { re: c, im: d }, below)) =
+        (moderated(z), moderated(divisor));
+    let quotient = if c.abs() >= d.abs() {
+        let ratio = d / c;
+        Complex::new(a + b * ratio, b - a * ratio) / (c + d * ratio)
+    } else {
+        let ratio = c / d;
+        Complex::new(a * ratio + b, b * ratio - a) / (c * ratio + d)
+    };
+    quotient * (below / above)
+}
+
+/// The larger part of the root comes from a sum of positive terms, and the other from their product.
+#[inline]
+fn sqrt(z: Complex64) -> Complex64 {
+    if z == Complex64::ZERO || z.im.is_infinite() {
+        return Complex::new(z.im.abs(), z.im);
+    }
+    let (scaled, factor) = moderated(z);
+    let larger = libm::sqrt((scaled.re.abs() + scaled.norm()) / 2.0) / libm::sqrt(factor);
+    let smaller = z.im.abs() / (2.0 * larger);
+    let (re, im) = if z.re < 0.0 { (smaller, larger) } else { (larger, smaller) };
+    Complex::new(re, im.copysign(z.im))
+}
+
+/// Up to here `exp`, `sinh` and `cosh` are finite.
+const EXP_LIMIT: f64 = 709.0;
+
+/// `factor * exp(x)` for an `x` whose `exp` alone may overflow.
+#[inline]
+fn times_exp(factor: f64, x: f64) -> f64 {
+    let root = libm::exp(x / 4.0);
+    if factor == 0.0 { factor } else { factor * root * root * root * root }
+}
+
+#[inline]
+fn exp(z: Complex64) -> Complex64 {
+    match z.re {
+        EXP_LIMIT.. => {
+            Complex::new(times_exp(libm::cos(z.im), z.re), times_exp(libm::sin(z.im), z.re))
+        }
+        _ => z.exp(),
+    }
+}
+
+/// `a cosh(y) + i b sinh(y)`
+#[inline]
+fn hyperbolic(a: f64, b: f64, y: f64) -> Complex64 {
+    if y.abs() > EXP_LIMIT {
+        return Complex::new(times_exp(a / 2.0, y.abs()), times_exp(b * y.signum() / 2.0, y.abs()));
+    }
+    Complex::new(a * libm::cosh(y), b * libm::sinh(y))
+}
+
+#[inline]
+fn sin(z: Complex64) -> Complex64 {
+    hyperbolic(libm::sin(z.re), libm::cos(z.re), z.im)
+}
+
+#[inline]
+fn cos(z: Complex64) -> Complex64 {
+    hyperbolic(libm::cos(z.re), -libm::sin(z.re), z.im)
+}
+
+#[inline]
+fn ln(z: Complex64) -> Complex64 {
+    let (scaled, factor) = moderated(z);
+    let (x, y) = (z.re.abs(), z.im.abs());
+    let (larger, smaller) = if x < y { (y, x) } else { (x, y) };
+    let re = match scaled.norm() {
+        // `|z|² - 1`, without rounding the modulus to 1.
+        0.75..1.5 => 0.5 * libm::log1p((larger - 1.0) * (larger + 1.0) + smaller * smaller),
+        modulus => libm::log(modulus) - libm::log(factor),
+    };
+    Complex::new(re, z.arg())
+}
+
+#[inline]
+fn ln_1p(z: Complex64) -> Complex64 {
+    let Complex { re: x, im: y } = z;
+    let mut ln = ln(z + 1.0);
+    if x.abs() < 0.5 && y.abs() < 0.5 {
+        // `|1 + z|² - 1`, without forming the sum that would round `x` away.
+        ln.re = 0.5 * libm::log1p(x * (2.0 + x) + y * y);
+    }
+    ln
+}
+
+#[inline]
+fn power(z: Complex64, exponent: Complex64) -> Complex64 {
+    match exponent {
+        Complex64::ZERO => Complex64::ONE,
+        // The whole product would multiply an infinite logarithm by zero.
+        Complex { re, im: 0.0 } => exp(ln(z) * re),
+        _ => exp(ln(z) * exponent),
+    }
+}
+
+/// Kahan's form, which cancels nowhere, and its limit where `sinh` would overflow.
+#[inline]
+fn tanh(Complex { re: x, im: y }: Complex64) -> Complex64 {
+    let tan = libm::tan(y);
+    let secant_squared = 1.0 + tan * tan;
+    if x.abs() > 20.0 {
+        return Complex::new(x.signum(), 4.0 * tan / secant_squared * libm::exp(-2.0 * x.abs()));
+    }
+    let (sinh, cosh) = (libm::sinh(x), libm::cosh(x));
+    Complex::new(secant_squared * sinh * cosh, tan) / (1.0 + secant_squared * sinh * sinh)
+}
+
+#[inline]
+fn sigmoid(z: Complex64) -> Complex64 {
+    if z.re.abs() < 1.0 {
+        // The poles lie here, where `1 + exp(-z)` cancels.
+        return (tanh(z / 2.0) + 1.0) / 2.0;
+    }
+    let small = exp(if z.re < 0.0 { z } else { -z });
+    over(if z.re < 0.0 { small } else { Complex64::ONE }, small + 1.0)
+}

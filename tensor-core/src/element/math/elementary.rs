@@ -174,3 +174,15 @@ pub(super) fn erf<W: Ieee, const FMA: bool>(x: W) -> W {
     let far = W::ONE - exp_of_rounded::<W, FMA>(polynomial::<W, FMA>(a - W::ONE, W::ERF_FAR));
     signed_like(if a < W::ONE { near } else { far }, x)
 }
+
+/// `(1 + erf(x / sqrt(2))) / 2` would cancel for a negative `x`, so this computes the tail beyond `|x|`.
+/// Its error grows as if `x` had first been rounded once more.
+#[inline(always)]
+pub(super) fn normal_cdf<W: Ieee, const FMA: bool>(x: W) -> W {
+    // Long before the limit, the density is zero.
+    let a = at_most(x.magnitude(), W::of(64.0));
+    let t = W::ONE / (a + W::of(4.0));
+    let ratio = polynomial::<W, FMA>(a * t, W::NORMAL_TAIL) * t;
+    let tail = exp::<W, FMA>(x * x * W::of(-0.5)) * ratio;
+    if x < W::ZERO { tail } else { W::ONE - tail }
+}

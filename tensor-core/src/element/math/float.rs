@@ -2,6 +2,7 @@
 
 use libm::Libm;
 
+use super::running::Compensated;
 use super::{Analytic, Arithmetic, FloatMath, Ordered, elementary};
 
 /// std's method, which becomes one instruction, or libm's function where there is no std.
@@ -15,10 +16,11 @@ macro_rules! intrinsic {
 }
 
 macro_rules! floats {
-    ($($t:ty),*) => {$(
+    ($($t:ty: $running:ty),*) => {$(
         impl Arithmetic for $t {
             type Magnitude = Self;
             type Total = Self;
+            type Running = $running;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
 
@@ -65,6 +67,21 @@ macro_rules! floats {
             #[inline(always)]
             fn per(self, count: usize) -> Self {
                 self / count as Self
+            }
+
+            #[inline(always)]
+            fn is_in_range(self) -> bool {
+                self.is_normal()
+            }
+
+            #[inline]
+            fn exponent(self) -> i32 {
+                Libm::<$t>::frexp(self).1
+            }
+
+            #[inline]
+            fn shifted(self, exponent: i32) -> Self {
+                Libm::<$t>::scalbn(self, exponent)
             }
 
             // Only std has `mul_add`. Without it the default rounds twice, and is never slow.
@@ -176,6 +193,11 @@ macro_rules! floats {
             }
 
             #[inline(always)]
+            fn normal_cdf<const FMA: bool>(self) -> Self {
+                elementary::normal_cdf::<_, FMA>(self)
+            }
+
+            #[inline(always)]
             fn decay<const FMA: bool>(self) -> Self {
                 elementary::decay::<_, FMA>(self)
             }
@@ -183,4 +205,4 @@ macro_rules! floats {
     )*};
 }
 
-floats!(f32, f64);
+floats!(f32: f64, f64: Compensated);

@@ -82,6 +82,19 @@ pub(crate) fn gelu_tanh_slope<W: Formula>(x: W) -> W {
     gated_slope(x, x * (scale + cubic), scale + W::of(3.0) * cubic)
 }
 
+/// The slopes of `a` to the power of `b`. As in TensorFlow, that by `b` is 0 unless `a` is positive.
+#[inline(always)]
+pub(crate) fn power_slopes<W: Formula>(a: W, b: W) -> (W, W) {
+    let (zero, one) = (W::of(0.0), W::of(1.0));
+    let positive = W::pick(a.less_equal(zero), one, a);
+    // Below a half, `b - 1` is rounded, and its power may overflow before the slope does.
+    let inside = W::pick(a.less(W::of(f64::INFINITY)), b, one);
+    let divided = W::pick(a.less_equal(zero), one, inside).less(W::of(0.5));
+    // The sum turns minus zero into zero, whose slope is the one from the right.
+    let power = (a + zero).pow(W::pick(divided, b, b - one));
+    (b.mul_no_nan(power) / W::pick(divided, a, one), a.pow(b).mul_no_nan(positive.ln()))
+}
+
 /// One element of a vector loop.
 ///
 /// A division waits for the next step, so that a gradient can be multiplied in before it: the
@@ -183,7 +196,7 @@ impl<W: FloatMath, const FMA: bool> Formula for Lane<W, FMA> {
         ln(x) = x.ln::<FMA>();
         sigmoid(x) = x.sigmoid::<FMA>();
         erf(x) = x.erf::<FMA>();
-        normal_cdf(x) = super::normal_cdf::<W, FMA>(x);
+        normal_cdf(x) = x.normal_cdf::<FMA>();
         pow(a, b) = a.power(b);
         mul_no_nan(a, b) = super::mul_no_nan(a, b);
         floor_div(a, b) = a.floor_div(b);

@@ -1,12 +1,13 @@
 //! Integer arithmetic, which wraps.
 
-use super::{Arithmetic, Ordered};
+use super::{Arithmetic, Ordered, RunningSum};
 
 macro_rules! integers {
     ($total:ty: $($t:ty),*) => {$(
         impl Arithmetic for $t {
             type Magnitude = Self;
             type Total = $total;
+            type Running = Self;
             const ZERO: Self = 0;
             const ONE: Self = 1;
 
@@ -66,6 +67,20 @@ macro_rules! integers {
             #[inline(always)]
             fn is_negative(self) -> bool {
                 self < Self::ZERO
+            }
+        }
+
+        impl RunningSum<$t> for $t {
+            const EMPTY: Self = 0;
+
+            #[inline(always)]
+            fn include(&mut self, term: Self) {
+                *self = self.wrapping_add(term);
+            }
+
+            #[inline(always)]
+            fn total(self) -> Self {
+                self
             }
         }
 

@@ -12,12 +12,14 @@ mod float16;
 pub(crate) mod formula;
 mod ieee;
 mod integer;
+mod running;
 #[cfg(test)]
 mod tests;
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
 pub(super) use float16::{f16_from_f32, f16_to_f32};
+pub(crate) use running::{RunningSum, Scaled};
 
 use super::Castable;
 
@@ -26,6 +28,8 @@ pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     type Magnitude;
     /// What the terms of a mean are summed in: 64 bits for an integer, otherwise `Self`.
     type Total: Arithmetic;
+    /// What terms that come one at a time are summed in.
+    type Running: RunningSum<Self>;
     const ZERO: Self;
     const ONE: Self;
 
@@ -49,6 +53,24 @@ pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     #[inline(always)]
     fn is_negative(self) -> bool {
         false
+    }
+
+    /// Whether a product that came to this kept all its digits. That of integers counts as exact.
+    #[inline(always)]
+    fn is_in_range(self) -> bool {
+        true
+    }
+
+    /// The power of two just above a finite float's magnitude, and otherwise 0.
+    #[inline(always)]
+    fn exponent(self) -> i32 {
+        0
+    }
+
+    /// A float times 2 to the power of `exponent`.
+    #[inline(always)]
+    fn shifted(self, _exponent: i32) -> Self {
+        self
     }
 
     /// `self * factor + term`, rounded once if `FMA`.
@@ -108,16 +130,11 @@ pub trait FloatMath:
     + Neg<Output = Self>
 {
     fn erf<const FMA: bool>(self) -> Self;
+    /// The standard normal distribution function.
+    fn normal_cdf<const FMA: bool>(self) -> Self;
     /// A cheaper `exp` for a difference that is not positive, as in softmax. It may add as much
     /// error as rounding that difference did, and give zero for a subnormal result.
     fn decay<const FMA: bool>(self) -> Self;
-}
-
-/// The standard normal distribution function.
-#[inline(always)]
-pub(crate) fn normal_cdf<W: FloatMath, const FMA: bool>(x: W) -> W {
-    let half = W::of(0.5);
-    (x * W::of(core::f64::consts::FRAC_1_SQRT_2)).erf::<FMA>().times_plus::<FMA>(half, half)
 }
 
 /// The product, or zero if either factor is.

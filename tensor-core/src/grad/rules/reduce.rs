@@ -95,8 +95,13 @@ pub(super) fn softmax<W: Wide>(
         })
     };
     let (g, probabilities) = if log { (g, y.exp()) } else { (g * &y, y) };
+    let likely = log.then(|| probabilities.greater(W::of(0.75)));
     let spread = probabilities * total(&g)?;
-    step.give(0, g - spread)
+    let shares = g - spread;
+    // The shares add up to zero, which gives that of a likely class where its own formula cancels.
+    let Some(likely) = likely else { return step.give(0, shares) };
+    let others = total(&likely.select(W::of(0.0), &shares))?;
+    step.give(0, likely.select(-others, shares))
 }
 
 pub(super) fn cross_entropy<W: Wide>(step: &mut Step<'_, W>, g: Strided<'_, W>) -> Result<()> {
@@ -109,7 +114,9 @@ pub(super) fn cross_entropy<W: Wide>(step: &mut Step<'_, W>, g: Strided<'_, W>) 
         reduce::softmax(Isa::best(), out, logits, last, false);
         let rows = out.written().chunks_exact_mut(logits.sizes[last]);
         for ((row, &g), &label) in rows.zip(g.elements()).zip(labels.elements()) {
-            row[label as usize] = row[label as usize] - W::of(1.0);
+            // The label's probability less 1 would cancel where the row is confident.
+            row[label as usize] = W::of(0.0);
+            row[label as usize] = -reduce::reduce_slice::<W, Sum, false>(row);
             row.iter_mut().for_each(|x| *x = *x * g);
         }
     })

@@ -7,7 +7,7 @@ use super::super::values::{Array, Wide, array};
 use super::reduce::row_gradient;
 use crate::element::{DType, Integer, cast};
 use crate::error::Result;
-use crate::kernels::reduce::ReduceOp;
+use crate::kernels::reduce::{FAN_IN, ReduceOp, scatter_add};
 use crate::record::Value;
 use crate::tensor::contents::Laid;
 
@@ -58,9 +58,10 @@ fn scatter<W: Wide>(
     let count = picks.len() / batches;
     let blocks = sums.chunks_exact_mut(entries * run).zip(g.chunks_exact(count * run));
     for (block, (sums, g)) in blocks.enumerate() {
-        for (&pick, g) in picks[block / rows * count..].iter().zip(g.chunks_exact(run)) {
-            sums[pick * run..].iter_mut().zip(g).for_each(|(sum, &g)| *sum = *sum + g);
-        }
+        let terms = picks[block / rows * count..].iter().copied().zip(g.chunks_exact(run));
+        scatter_add(sums, run, terms, |sums, g| {
+            sums.iter_mut().zip(g).for_each(|(sum, &g)| *sum = *sum + g);
+        });
     }
     Ok(())
 }
@@ -76,14 +77,15 @@ pub(super) fn segments<W: Wide>(
     let Some(sums) = step.sums(0)? else { return Ok(()) };
     let (mut links, mut row, mut scratch) = (links.to_vec(), Vec::new(), Vec::new());
     links.sort_by_key(|&(_, to)| to);
+    let mut shares = Vec::with_capacity(links.len());
     for segment in links.chunk_by(|a, b| a.1 == b.1) {
         let to = segment[0].1;
         row.extend(segment.iter().map(|&(from, _)| x[from]));
         row_gradient(op, &mut row, [g[to], y[to]], &mut scratch);
-        for (&(from, _), share) in segment.iter().zip(row.drain(..)) {
-            sums[from] = sums[from] + share;
-        }
+        shares.append(&mut row);
     }
+    let terms = links.iter().map(|&(from, _)| from).zip(shares);
+    scatter_add(sums, 1, terms, |sum, share| sum[0] = sum[0] + share);
     Ok(())
 }
 
@@ -104,14 +106,18 @@ pub(super) fn sparse_matmul<W: Wide>(
         })
     });
     if let Some(sums) = step.sums(0)? {
-        for (entry, g, at) in joins.clone() {
-            sums[entry] = g.iter().zip(&dense[at..]).fold(sums[entry], |sum, (&g, &x)| sum + g * x);
-        }
+        let terms = joins.clone().flat_map(|(entry, g, at)| {
+            g.chunks(FAN_IN).zip(dense[at..].chunks(FAN_IN)).map(move |pieces| (entry, pieces))
+        });
+        scatter_add(sums, 1, terms, |sum, (g, x)| {
+            sum[0] = sum[0] + g.iter().zip(x).fold(W::of(0.0), |sum, (&g, &x)| sum + g * x);
+        });
     }
     if let Some(sums) = step.sums(1)? {
-        for (entry, g, at) in joins {
-            sums[at..].iter_mut().zip(g).for_each(|(sum, &g)| *sum = *sum + g * values[entry]);
-        }
+        let terms = joins.map(|(entry, g, at)| (at / columns, (g, values[entry])));
+        scatter_add(sums, columns, terms, |sums, (g, value)| {
+            sums.iter_mut().zip(g).for_each(|(sum, &g)| *sum = *sum + g * value);
+        });
     }
     Ok(())
 }

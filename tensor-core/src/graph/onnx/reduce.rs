@@ -7,6 +7,7 @@ use super::proto::Attribute::Integer;
 use super::writer::{Wire, Writer};
 use crate::element::DType;
 use crate::graph::Type;
+use crate::kernels::functions::UnaryOp;
 use crate::kernels::reduce::ReduceOp;
 
 /// The most f32s that a runtime may add one after another, with an error of about 1e-5.
@@ -135,7 +136,21 @@ impl Writer {
 
     pub(super) fn softmax(&mut self, x: Wire, axis: i64, log: bool) -> Wire {
         let x = self.widened(x);
-        self.op_with(if log { "LogSoftmax" } else { "Softmax" }, &[x], &[("axis", Integer(axis))])
+        if !log {
+            // The operator gives NaN for an infinite logit.
+            let largest = if x.dtype == DType::F64 { f64::MAX } else { f32::MAX.into() };
+            let largest = self.number(largest, x.dtype);
+            let finite = self.op("Min", &[x, largest]);
+            return self.op_with("Softmax", &[finite], &[("axis", Integer(axis))]);
+        }
+        // So does `LogSoftmax`, and it rounds away the small terms beside the maximum's 1.
+        let axes = self.integers([axis]);
+        let below = self.formula("Where(Equal(a, inf), 0, Sub(a, ReduceMax(a, b)))", &[x, axes]);
+        let others =
+            "Add(ReduceSum(Sub(Exp(a), Floor(Exp(a))), b), Sub(ReduceSum(Floor(Exp(a)), b), 1))";
+        let others = self.formula(others, &[below, axes]);
+        let shift = self.unary(UnaryOp::Ln1p, others, x.dtype);
+        self.op("Sub", &[below, shift])
     }
 
     pub(super) fn cross_entropy(&mut self, logits: Wire, labels: Wire) -> Wire {

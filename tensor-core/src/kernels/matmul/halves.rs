@@ -3,15 +3,15 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
-use super::{Batch, Epilogue, Matrix, in_pieces, matmul, plain};
+use super::{Batch, Epilogue, Matrix, in_pieces, long, matmul, plain};
 use crate::element::{Number, cast};
 use crate::kernels::isa::Vectorize;
 use crate::kernels::{Isa, Output, Strided};
 
-/// Whether each value is used often enough to repay copying the operands.
+/// Whether each value is used often enough to repay copying the operands, or the sums are long.
 pub(super) fn pay<T: Number>(batch: &Batch<'_, T>) -> bool {
     let [m, k, n] = batch.sizes();
-    m > 1 && n > 1 && m.saturating_mul(k).saturating_mul(n) > 1 << 12
+    m > 1 && n > 1 && m.saturating_mul(k).saturating_mul(n) > 1 << 12 || long::is_long(k)
 }
 
 pub(super) fn multiply<T: Number>(

@@ -7,6 +7,8 @@ pub(crate) mod fixed;
 mod float;
 #[cfg(feature = "alloc")]
 mod halves;
+#[cfg(feature = "alloc")]
+mod long;
 mod matrix;
 mod pack;
 mod plain;
@@ -54,6 +56,10 @@ pub(crate) fn matmul<T: Number>(
     #[cfg(feature = "alloc")]
     if const { matches!(T::DTYPE, DType::F16 | DType::BF16) } && halves::pay(batch) {
         return halves::multiply(isa, out, batch, epilogue);
+    }
+    #[cfg(feature = "alloc")]
+    if const { !T::DTYPE.is_integer() } && long::is_long(batch.sizes()[1]) {
+        return long::multiply(isa, out, a, b, epilogue);
     }
     if const { matches!(T::DTYPE, DType::F32) } {
         float::single(isa, same(out), same(batch), same(epilogue));

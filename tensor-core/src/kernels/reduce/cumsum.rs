@@ -3,7 +3,7 @@
 use super::WIDTH;
 use super::lanes::{Slab, rewrite_lanes};
 use crate::element::Number;
-use crate::element::math::Arithmetic;
+use crate::element::math::{Arithmetic, RunningSum};
 use crate::kernels::scratch::Scratch;
 use crate::kernels::{Isa, Output, Strided};
 
@@ -16,10 +16,11 @@ pub(crate) fn cumsum<T: Number>(
     exclusive: bool,
     reverse: bool,
 ) {
-    let zero = <T::Wide as Arithmetic>::ZERO;
-    let advance = move |sum: &mut T::Wide, x: &mut T| {
-        let before = core::mem::replace(sum, sum.plus(x.widen()));
-        *x = T::narrow(if exclusive { before } else { *sum });
+    let zero = <T::Wide as Arithmetic>::Running::EMPTY;
+    let advance = move |sum: &mut <T::Wide as Arithmetic>::Running, x: &mut T| {
+        let before = *sum;
+        sum.include(x.widen());
+        *x = T::narrow(if exclusive { before } else { *sum }.total());
     };
     rewrite_lanes(isa, out, x, axis, 4, &|values, slab| {
         let Slab { len, width } = slab;
@@ -31,7 +32,7 @@ pub(crate) fn cumsum<T: Number>(
             }
             return;
         }
-        let mut sums = Scratch::<T::Wide, WIDTH>::new();
+        let mut sums = Scratch::<_, WIDTH>::new();
         slab.for_each_strip(values, WIDTH, |strip, lanes| {
             let sums = sums.filled(lanes, zero);
             for i in steps.clone() {

@@ -8,6 +8,8 @@ mod cumsum;
 mod lanes;
 mod reducers;
 #[cfg(feature = "alloc")]
+mod scatter;
+#[cfg(feature = "alloc")]
 mod segments;
 mod slice;
 mod softmax;
@@ -19,10 +21,13 @@ pub(crate) use axes::reduce;
 pub(crate) use cumsum::cumsum;
 pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
 #[cfg(feature = "alloc")]
+pub(crate) use scatter::scatter_add;
+#[cfg(feature = "alloc")]
 pub(crate) use segments::reduce_segments;
 #[cfg(feature = "alloc")]
 pub(super) use slice::fold;
-pub(crate) use slice::reduce_slice;
+pub(crate) use slice::{FAN_IN, reduce_slice};
+pub(super) use softmax::{below, whole_and_rest};
 pub(crate) use softmax::{normalize, softmax};
 
 /// The most neighbouring lanes that a kernel accumulates side by side, on the stack.

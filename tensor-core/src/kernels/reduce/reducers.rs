@@ -1,6 +1,6 @@
 //! The reductions as types, for kernels to be generic over.
 
-use crate::element::math::{Arithmetic, Ordered};
+use crate::element::math::{Arithmetic, Ordered, Scaled};
 use crate::element::{Logical, Number, Real, cast};
 
 /// A reduction, as a value.
@@ -75,7 +75,6 @@ macro_rules! reducers {
 
 reducers! {
     Sum [Number] from <T::Wide as Arithmetic>::ZERO, by Arithmetic::plus;
-    Prod [Number] from <T::Wide as Arithmetic>::ONE, by Arithmetic::times;
     Max [Real] from T::Wide::LOWEST, by Ordered::larger;
     Min [Real] from T::Wide::HIGHEST, by Ordered::smaller;
     Any [Logical] from false, by core::ops::BitOr::bitor;
@@ -103,5 +102,29 @@ impl<T: Number> Reducer<T> for Mean {
     #[inline(always)]
     fn finish(total: Self::Acc, count: usize) -> T {
         cast(total.per(count))
+    }
+}
+
+/// The reduction `ReduceOp::Prod`.
+pub struct Prod;
+
+impl<T: Number> Reducer<T> for Prod {
+    type Acc = Scaled<T::Wide>;
+    const OP: ReduceOp = ReduceOp::Prod;
+    const IDENTITY: Self::Acc = Scaled::new(Arithmetic::ONE, 0);
+
+    #[inline(always)]
+    fn lift(x: &T) -> Self::Acc {
+        Scaled::new(x.widen(), 0)
+    }
+
+    #[inline(always)]
+    fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc {
+        a.times(b)
+    }
+
+    #[inline(always)]
+    fn finish(total: Self::Acc, _: usize) -> T {
+        T::narrow(total.get())
     }
 }

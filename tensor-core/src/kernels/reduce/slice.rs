@@ -9,7 +9,7 @@ const VECTOR: usize = if cfg!(target_os = "none") { 1 } else { 8 };
 const LANES: usize = 4 * VECTOR;
 /// The most partial results that are combined one after another. Rounding error grows with this,
 /// and not with the length of the row.
-pub(super) const FAN_IN: usize = 64;
+pub(crate) const FAN_IN: usize = 64;
 
 /// `R` of the elements of `row`.
 #[inline(always)]

@@ -3,8 +3,8 @@
 use super::lanes::{Slab, rewrite_lanes};
 use super::slice::{fold, partial};
 use super::{Max, Sum, WIDTH};
-use crate::element::Float;
 use crate::element::math::{Analytic, Arithmetic, FloatMath, Ordered};
+use crate::element::{Float, cast};
 use crate::kernels::isa::Vectorize;
 use crate::kernels::scratch::Scratch;
 use crate::kernels::{Isa, Output, Strided};
@@ -42,13 +42,16 @@ pub(crate) fn normalize<T: Float>(
             let Self(values, len, epsilon, [gain, bias]) = self;
             let contiguous = gain.as_slice().zip(bias.as_slice());
             for row in values.chunks_exact_mut(len) {
-                let mean = partial::<T, Sum, FMA>(row).per(len);
-                let variance = sum(
-                    row,
-                    #[inline(always)]
-                    |x| (x - mean) * (x - mean),
-                )
-                .per(len);
+                let ([mut mean, mut variance], mut epsilon) = (moments::<T, FMA>(row), epsilon);
+                if variance == T::Wide::HIGHEST || variance.is_nan() {
+                    core::hint::cold_path();
+                    // The result does not depend on the row's scale, except through `epsilon`.
+                    let (shift, least) =
+                        if size_of::<T>() == 8 { (-600, 1e-300) } else { (-80, 1e-37) };
+                    update(row, |x| x.shifted(shift));
+                    [mean, variance] = moments::<T, false>(row);
+                    epsilon = T::Wide::of(least);
+                }
                 let scale = T::Wide::of(1.0) / (variance + epsilon).sqrt();
                 let new = |x: T, gain: T, bias: T| {
                     T::narrow((x.widen() - mean) * scale * gain.widen() + bias.widen())
@@ -72,6 +75,18 @@ pub(crate) fn normalize<T: Float>(
     rewrite_lanes(isa, out, x, last, 2, &|values, slab| {
         isa.vectorize(Normalize(values, slab.len, T::Wide::of(epsilon), affine));
     });
+}
+
+/// The mean and the variance.
+#[inline(always)]
+fn moments<T: Float, const FMA: bool>(row: &[T]) -> [T::Wide; 2] {
+    let mean = partial::<T, Sum, FMA>(row).per(row.len());
+    let squares = sum(
+        row,
+        #[inline(always)]
+        |x| (x - mean) * (x - mean),
+    );
+    [mean, squares.per(row.len())]
 }
 
 #[inline(always)]
@@ -98,6 +113,19 @@ fn higher<W: FloatMath>(a: W, b: W) -> W {
     if a > b { a } else { b }
 }
 
+/// `x - max`, or its limit 0 where both are plus infinity.
+#[inline(always)]
+pub(in crate::kernels) fn below<W: FloatMath>(x: W, max: W) -> W {
+    if x == W::HIGHEST { W::ZERO } else { x - max }
+}
+
+/// A term `exp(x - max)` as a whole part, which is 1 for a maximum, and the rest. Summed apart from the
+/// ones, the small terms keep their digits, which are all that a confident row's loss consists of.
+#[inline(always)]
+pub(in crate::kernels) fn whole_and_rest<W: FloatMath>(term: W) -> (W, W) {
+    if term == W::ONE { (term, W::ZERO) } else { (W::ZERO, term) }
+}
+
 /// Rows shorter than this share one pass of `exp`, so that they still fill its vectors.
 const LONG_ROW: usize = 256;
 
@@ -113,7 +141,12 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
             // A half type cannot hold the steps in between, and the logarithm needs `x` again.
             let in_steps = size_of::<T>() == size_of::<T::Wide>() && !log;
             for row in values.chunks_exact_mut(len) {
-                let max = partial::<T, Max, FMA>(row);
+                let mut max = partial::<T, Max, FMA>(row);
+                if max == T::Wide::HIGHEST {
+                    core::hint::cold_path();
+                    update(row, |x| below(x, max));
+                    max = T::Wide::ZERO;
+                }
                 if in_steps {
                     if len < LONG_ROW {
                         update(
@@ -130,9 +163,9 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
                     }
                     continue;
                 }
-                let total = sum_of_exp::<T, FMA>(row, max);
+                let others = sum_of_exp::<T, FMA>(row, max);
                 if log || size_of::<T>() == size_of::<T::Wide>() {
-                    let shift = total.ln::<FMA>();
+                    let shift = others.ln_1p::<FMA>();
                     update(
                         row,
                         #[inline(always)]
@@ -142,7 +175,7 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
                     update(
                         row,
                         #[inline(always)]
-                        |x| (x - max).decay::<FMA>() / total,
+                        |x| (x - max).decay::<FMA>() / (T::Wide::ONE + others),
                     );
                 }
             }
@@ -165,10 +198,11 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
     isa.vectorize(Rows(values, len, log));
 }
 
+/// The sum of `exp(x - max)`, less the 1 of the maximum itself.
 #[inline(always)]
 fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
     let mut terms = Scratch::<T::Wide, WIDTH>::new();
-    let mut total = Compensated::ZERO;
+    let (mut total, mut ones) = (Compensated::ZERO, 0);
     for part in row.chunks(WIDTH) {
         let terms = terms.refill(
             part.len(),
@@ -181,15 +215,16 @@ fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
                 );
             },
         );
+        ones += terms.iter().map(|&x| u32::from(x == T::Wide::ONE)).sum::<u32>() as usize;
         total.add(fold(
             terms,
             T::Wide::of(0.0),
             #[inline(always)]
-            |&x| x,
+            |&x| whole_and_rest(x).1,
             Arithmetic::plus,
         ));
     }
-    total.sum
+    total.sum + T::Wide::of(ones.saturating_sub(1) as f64)
 }
 
 /// Kahan's sum, whose error does not grow with the number of terms.
@@ -223,6 +258,8 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
             let Self(strip, Slab { len, width }, lanes, log) = self;
             let mut maxima = Scratch::<T::Wide, STRIP>::new();
             let mut totals = Scratch::<Compensated<T::Wide>, STRIP>::new();
+            let mut ones = Scratch::<u32, STRIP>::new();
+            let ones = &mut ones.filled(lanes, 0)[..lanes];
             let maxima = &mut maxima.filled(lanes, T::Wide::LOWEST)[..lanes];
             let totals = &mut totals.filled(lanes, Compensated::ZERO)[..lanes];
             for row in 0..len {
@@ -233,18 +270,19 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
             for row in 0..len {
                 let row = &strip[row * width..][..lanes];
                 for i in 0..lanes {
-                    totals[i].add((row[i].widen() - maxima[i]).decay::<FMA>());
+                    let term = below(row[i].widen(), maxima[i]).decay::<FMA>();
+                    ones[i] = ones[i].saturating_add(u32::from(term == T::Wide::ONE));
+                    totals[i].add(whole_and_rest(term).1);
                 }
             }
-            if log {
-                for total in &mut *totals {
-                    total.sum = total.sum.ln::<FMA>();
-                }
+            for (total, ones) in totals.iter_mut().zip(ones) {
+                let others = total.sum + cast(ones.saturating_sub(1));
+                total.sum = if log { others.ln_1p::<FMA>() } else { T::Wide::ONE + others };
             }
             for row in 0..len {
                 let row = &mut strip[row * width..][..lanes];
                 for i in 0..lanes {
-                    let (x, total) = (row[i].widen() - maxima[i], totals[i].sum);
+                    let (x, total) = (below(row[i].widen(), maxima[i]), totals[i].sum);
                     row[i] = T::narrow(if log { x - total } else { x.decay::<FMA>() / total });
                 }
             }
