@@ -63,6 +63,18 @@ fn the_gradient_of_a_row_gathered_many_times_does_not_drift() {
 }
 
 #[test]
+fn the_gradients_of_operations_on_images_do_not_drift() {
+    let image = Tensor::<f32, shape![1, 250, 400, 1]>::full(0.1);
+    let one = Tensor::<f32, shape![1, 1, 1, 1]>::ones();
+    let (_, gradient) = value_and_grad(&one, |w| image.depthwise_conv2d(w, VALID).sum(..));
+    assert_relative(&gradient, &[TOTAL], 1e-6);
+    let (_, gradient) = value_and_grad(&one, |w| image.conv2d(w, VALID).sum(..));
+    assert_relative(&gradient, &[TOTAL], 1e-5);
+    let (_, gradient) = value_and_grad(&one, |x| (x.resize(dims![250, 400]) * &image).sum(..));
+    assert_relative(&gradient, &[TOTAL], 1e-6);
+}
+
+#[test]
 fn a_dense_product_does_not_drift() {
     let count = 1_000_003;
     let ones = Tensor::<f32, _>::ones_of(dims![count]);

@@ -125,12 +125,13 @@ pub(crate) fn avg_pool_grad<T: Float>(
     input_sizes: [usize; 4],
     window: &Window,
 ) {
-    let grad = Images::new(grad);
+    let (grad, [images, height, width, channels]) = (Images::new(grad), input_sizes);
     accumulate(out, |sums| {
+        let mut sums = super::reduce::RowSums::new(sums, channels);
         for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
             let count = window.taps_inside(pixel, input_sizes);
             window.for_each_tap(pixel, input_sizes, |_, under| {
-                let sums = &mut sums[flat(under, input_sizes)..][..input_sizes[3]];
+                let sums = sums.row(flat(under, [images, height, width, 1]));
                 grad.update(pixel, sums, |sum, g| *sum = *sum + g.widen().per(count));
             });
         }

@@ -53,19 +53,21 @@ pub(crate) fn bilinear_grad<T: Float>(
     grad: Strided<'_, T>,
     input_sizes: [usize; 4],
 ) {
-    use super::window::{accumulate, flat};
+    use super::reduce::RowSums;
+    use super::window::accumulate;
 
     let grad = Images::new(grad);
     let [images, height, width, channels] = input_sizes;
     let shares = |at: [usize; 2], weight| [(at[0], T::ONE.widen() - weight), (at[1], weight)];
     accumulate(out, |sums| {
+        let mut sums = RowSums::new(sums, channels);
         for image in 0..images {
             for (y, (rows, down)) in samples(height, grad.sizes[1]).enumerate() {
                 for (x, (columns, across)) in samples(width, grad.sizes[2]).enumerate() {
                     for (row, down) in shares(rows, down) {
                         for (column, across) in shares(columns, across) {
-                            let at = flat([image, row, column], input_sizes);
-                            grad.update([image, y, x], &mut sums[at..][..channels], |sum, g| {
+                            let sums = sums.row((image * height + row) * width + column);
+                            grad.update([image, y, x], sums, |sum, g| {
                                 *sum = *sum + g.widen() * down * across;
                             });
                         }

@@ -9,6 +9,7 @@ use super::groups;
 use super::patches::{Patches, rows};
 use crate::element::{DType, Float, cast};
 use crate::kernels::matmul::matmul;
+use crate::kernels::reduce::RowSums;
 use crate::kernels::simd::Lane;
 use crate::kernels::window::{Images, Window, accumulate, flat, pixels};
 use crate::kernels::{Isa, Output, Strided};
@@ -137,8 +138,9 @@ fn filter_grad<T: Float, W: Lane>(
     let (count, depth) = (grad.sizes[..3].iter().product::<usize>(), height * width * inputs);
     let mut patches = vec![W::ZERO; band_len(depth).min(count) * depth];
     let mut terms = vec![W::ZERO; depth * outputs];
+    let mut sums = RowSums::new(sums, depth * channels);
     for band in bands(count, depth) {
-        let grad = rows::<T, W>(&grad, band.clone());
+        let (sums, grad) = (sums.row(0), rows::<T, W>(&grad, band.clone()));
         let patches = &mut patches[..band.len() * depth];
         for group in 0..groups {
             let source = Patches::new(input, window, group, inputs);
@@ -189,9 +191,10 @@ pub(crate) fn depthwise_filter_grad<T: Float>(
     let (grad, input) = (Images::new(grad), Images::new(input));
     let [_, _, inputs, multiplier] = filter_sizes;
     accumulate(out, |sums| {
+        let mut sums = RowSums::new(sums, inputs * multiplier);
         for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
             window.for_each_tap(pixel, input.sizes, |[i, j], under| {
-                let sums = &mut sums[flat([i, j, 0], filter_sizes)..][..inputs * multiplier];
+                let sums = sums.row(i * filter_sizes[1] + j);
                 for copy in 0..multiplier {
                     for c in 0..inputs {
                         let at = c * multiplier + copy;

@@ -21,6 +21,8 @@ pub(crate) use axes::reduce;
 pub(crate) use cumsum::cumsum;
 pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
 #[cfg(feature = "alloc")]
+pub(super) use scatter::RowSums;
+#[cfg(feature = "alloc")]
 pub(crate) use scatter::scatter_add;
 #[cfg(feature = "alloc")]
 pub(crate) use segments::reduce_segments;

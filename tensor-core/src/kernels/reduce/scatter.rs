@@ -2,14 +2,59 @@
 
 use alloc::collections::BTreeMap;
 use alloc::vec;
+use alloc::vec::Vec;
 
 use super::FAN_IN;
 use crate::element::math::{Arithmetic, RunningSum};
 
-/// For each `(row, term)`, has `add` add the term to that row of `sums`, whose rows have this `width`.
+/// Rows of sums that are as accurate as a dense sum. They are complete when this is dropped.
 ///
-/// A row that has taken many terms is moved to a running sum and starts again from zero, so the
-/// result is as accurate as a dense sum, and rows with few terms cost only their count.
+/// A row that has taken many terms is moved to a running sum and starts again from zero, so rows with
+/// few terms cost only their count.
+pub(crate) struct RowSums<'a, W: Arithmetic> {
+    sums: &'a mut [W],
+    width: usize,
+    counts: Vec<u8>,
+    long: BTreeMap<usize, Vec<W::Running>>,
+}
+
+impl<'a, W: Arithmetic> RowSums<'a, W> {
+    #[inline(always)]
+    pub(crate) fn new(sums: &'a mut [W], width: usize) -> Self {
+        Self { counts: vec![0; sums.len() / width], sums, width, long: BTreeMap::new() }
+    }
+
+    /// The row to add one term to.
+    #[inline(always)]
+    pub(crate) fn row(&mut self, row: usize) -> &mut [W] {
+        let sums = &mut self.sums[row * self.width..][..self.width];
+        if usize::from(self.counts[row]) == FAN_IN {
+            core::hint::cold_path();
+            self.counts[row] = 0;
+            let totals =
+                self.long.entry(row).or_insert_with(|| vec![W::Running::EMPTY; sums.len()]);
+            for (total, sum) in totals.iter_mut().zip(&mut *sums) {
+                total.include(core::mem::replace(sum, W::ZERO));
+            }
+        }
+        self.counts[row] += 1;
+        sums
+    }
+}
+
+impl<W: Arithmetic> Drop for RowSums<'_, W> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        for (row, totals) in &mut self.long {
+            for (total, sum) in totals.iter_mut().zip(&mut self.sums[row * self.width..]) {
+                total.include(*sum);
+                *sum = total.total();
+            }
+        }
+    }
+}
+
+/// For each `(row, term)`, has `add` add the term to that row of `sums`, whose rows have this `width`.
 #[inline(always)]
 pub(crate) fn scatter_add<W: Arithmetic, X>(
     sums: &mut [W],
@@ -20,24 +65,8 @@ pub(crate) fn scatter_add<W: Arithmetic, X>(
     if width == 0 || terms.size_hint().1.is_some_and(|most| most <= FAN_IN) {
         return terms.for_each(|(row, term)| add(&mut sums[row * width..][..width], term));
     }
-    let (mut counts, mut long) = (vec![0u8; sums.len() / width], BTreeMap::new());
+    let mut sums = RowSums::new(sums, width);
     for (row, term) in terms {
-        let sums = &mut sums[row * width..][..width];
-        add(sums, term);
-        counts[row] += 1;
-        if usize::from(counts[row]) == FAN_IN {
-            core::hint::cold_path();
-            counts[row] = 0;
-            let totals = long.entry(row).or_insert_with(|| vec![W::Running::EMPTY; width]);
-            for (total, sum) in totals.iter_mut().zip(sums) {
-                total.include(core::mem::replace(sum, W::ZERO));
-            }
-        }
-    }
-    for (row, totals) in long {
-        for (mut total, sum) in totals.into_iter().zip(&mut sums[row * width..]) {
-            total.include(*sum);
-            *sum = total.total();
-        }
+        add(&mut sums.row(row)[..width], term);
     }
 }
