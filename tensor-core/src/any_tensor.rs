@@ -8,7 +8,7 @@ use num_complex::Complex;
 
 use crate::element::{ByteString, DType, Element};
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::shape::sizes::fits;
+use crate::primitives::sizes::fits;
 use crate::shape::{AnyShape, DimInfo, Shape};
 use crate::storage::Storage;
 use crate::tensor::{Tensor, TensorBase, escape};
@@ -48,7 +48,7 @@ macro_rules! with_dtype {
                 type $T = $t;
                 $body
             })*
-            $crate::DType::String => $text,
+            _ => $text,
         }
     };
     ($dtype:expr, $T:ident => $body:expr, $text:expr) => {
@@ -123,6 +123,27 @@ impl AnyTensor {
         }
     }
 
+    /// The elements as a primitive takes them. A buffer that nothing else holds stays so.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn untyped(self) -> crate::primitives::Value {
+        crate::primitives::Value::of(&with_tensor!(&self, x => x.operand()))
+    }
+
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn typed(value: &crate::primitives::Value) -> Result<Self> {
+        macro_rules! arms {
+            ($($variant:ident $t:ty),*) => {
+                match value.dtype() {
+                    $(DType::$variant => Tensor::typed("run", value).map(Self::$variant),)*
+                    _ => Tensor::typed("run", value).map(Self::String),
+                }
+            };
+        }
+        primitives!(arms!())
+    }
+
     /// Wraps a tensor as it is.
     pub(crate) fn new<T: Element>(x: Tensor<T, AnyShape>) -> Self {
         Self::take(T::DTYPE, &mut Some(x))
@@ -135,7 +156,7 @@ impl AnyTensor {
             ($($variant:ident $t:ty),*) => {
                 match dtype {
                     $(DType::$variant => slot.downcast_mut().and_then(Option::take).map(Self::$variant),)*
-                    DType::String => slot.downcast_mut().and_then(Option::take).map(Self::String),
+                    _ => slot.downcast_mut().and_then(Option::take).map(Self::String),
                 }
             };
         }

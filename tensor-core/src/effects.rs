@@ -2,6 +2,7 @@
 //! a `Variable` from outside. A graph can repeat neither, so a trace watches its thread for them.
 
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "only a trace reads one"))]
 pub(crate) enum Effect {
     /// The named operation drew random numbers.
     Draw(&'static str),
@@ -88,6 +89,7 @@ mod watch {
             Self
         }
 
+        #[cfg(feature = "alloc")]
         pub(crate) fn over<R>(&self, work: impl FnOnce() -> R) -> R {
             work()
         }

@@ -52,8 +52,6 @@
 //! | `ndarray`, `nalgebra`, `bytemuck` | conversions to and from that crate's types |
 //! | `serde`, `approx`, `rand` | that crate's traits |
 #![no_std]
-// Lower layers hold what only some features use. The build with all of them finds what nothing does.
-#![cfg_attr(not(all(feature = "ndarray", feature = "onnx")), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
@@ -68,16 +66,11 @@ extern crate std;
 pub mod __private;
 #[cfg(feature = "alloc")]
 mod any_tensor;
-mod apart;
 mod assert_shape;
-mod axis_vec;
-#[cfg(feature = "alloc")]
-mod buffer;
 #[cfg(feature = "alloc")]
 pub mod data;
 mod effects;
 mod element;
-mod error;
 mod fuse;
 #[cfg(feature = "alloc")]
 mod grad;
@@ -85,20 +78,17 @@ mod grad;
 mod graph;
 mod interop;
 pub mod io;
-mod kernels;
 mod macros;
 #[cfg(feature = "alloc")]
 pub mod nn;
 mod ops;
 pub mod prelude;
 mod print;
-#[cfg(feature = "alloc")]
+#[cfg(feature = "std")]
 mod protobuf;
 #[cfg(feature = "alloc")]
 mod ragged;
 mod random;
-#[cfg(feature = "alloc")]
-mod record;
 pub mod shape;
 #[cfg(feature = "alloc")]
 mod sparse;
@@ -113,13 +103,16 @@ pub mod text;
 #[cfg(feature = "alloc")]
 mod variable;
 
+use primitives::error;
+use {tensor_core_kernels as kernels, tensor_core_primitives as primitives};
+
 #[cfg(feature = "alloc")]
 pub use any_tensor::AnyTensor;
 #[cfg(feature = "alloc")]
 pub use data::Dataset;
 #[cfg(feature = "alloc")]
 pub use element::ByteString;
-pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real};
+pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real, TrueDiv};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "alloc")]
 pub use grad::{
@@ -138,7 +131,7 @@ pub use ops::map_fn::{Rows, map_fn, try_map_fn};
 #[cfg(feature = "alloc")]
 pub use ops::map_fn::{par_map_fn, try_par_map_fn};
 pub use ops::pad::PadMode;
-pub use ops::{Scan, TrueDiv};
+pub use ops::{Direction, Scan};
 #[cfg(feature = "alloc")]
 pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;

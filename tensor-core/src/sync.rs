@@ -1,11 +1,8 @@
-//! Shared ownership, also on targets with no atomic read-modify-write.
-
-#[cfg(target_has_atomic = "ptr")]
-pub(crate) use {alloc::sync::Arc, core::sync::atomic};
-#[cfg(not(target_has_atomic = "ptr"))]
-pub(crate) use {portable_atomic as atomic, portable_atomic_util::Arc};
+//! Shared ownership and a lock, with or without an operating system.
 
 pub(crate) use lock::Lock;
+
+pub(crate) use crate::kernels::sync::{Arc, atomic};
 
 #[cfg(feature = "std")]
 mod lock {

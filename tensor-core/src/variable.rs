@@ -9,9 +9,9 @@ use crate::effects::{Effect, Watch};
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions;
+use crate::ops::argument::Argument;
 use crate::ops::binary::{binary, check_target};
 use crate::ops::elementwise::Combined;
-use crate::ops::operand::Operand;
 use crate::print;
 use crate::shape::{Broadcast, BroadcastsInto, SameShape, Shape};
 use crate::storage::{Shared, Storage};
@@ -214,8 +214,8 @@ macro_rules! updates {
                 self.write(stringify!($method), delta.into_tensor().to_tensor(), |current, delta| {
                     check_target::<S, V::Shape>(stringify!($method), current.sizes(), delta.sizes())?;
                     *current = binary::<functions::$apply, T, S, Shared, V::Shape, Shared, S, Shared>(
-                        Operand::Borrowed(current),
-                        Operand::Borrowed(delta),
+                        Argument::Borrowed(current),
+                        Argument::Borrowed(delta),
                     )?;
                     Ok(())
                 })

@@ -10,9 +10,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprLit, Lit, Result, Token};
-use tensor_core_shared::files::{
-    Array, MAX_HEADER_BYTES, Refusal, Scalar, Source, npy, safetensors,
-};
+use tensor_core_formats::{Array, MAX_HEADER_BYTES, Refusal, Scalar, Source, npy, safetensors};
 
 const USAGE: &str =
     r#"expected `include_tensor!("file.npy")` or `include_tensor!("file.safetensors", "key")`"#;

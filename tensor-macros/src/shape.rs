@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::{Error, Result};
-use tensor_core_shared::sizes;
+use tensor_core_tables::sizes;
 
 use crate::input::{self, Naming};
 

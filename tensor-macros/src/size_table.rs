@@ -14,7 +14,7 @@ pub fn source() -> String {
         )
     });
     let sizes =
-        tensor_core_shared::sizes::all().collect::<BTreeSet<u64>>().into_iter().map(|size| {
+        tensor_core_tables::sizes::all().collect::<BTreeSet<u64>>().into_iter().map(|size| {
             let (unsigned, shelf) = (unsigned(size), size % SHELVES);
             format!(
                 "#[doc(hidden)] impl OnTable for Const<{size}> {{ type Unsigned = {unsigned}; }}

@@ -76,10 +76,8 @@ fn a_tensor_that_loses_its_trail_is_refused() {
 }
 
 #[test]
-fn a_gradient_or_a_trace_inside_a_trace_is_refused() {
-    let expected = "was used in a gradient or a second trace";
-    assert_refused(expected, |x| try_value_and_grad(x, |x| x.sum(..)).unwrap().1);
-    assert_refused(expected, |x| {
+fn a_traced_tensor_cannot_be_a_constant_of_another_graph() {
+    assert_refused("became a constant of a second trace", |x| {
         trace(&scalar(1.0), |y| x + y).unwrap();
         x.clone()
     });

@@ -38,13 +38,31 @@ fn a_modules_gradient_is_a_module_with_zeros_where_the_loss_does_not_reach() {
 fn the_gradient_follows_the_branches_and_loops_that_ran() {
     let power = |x: &Tensor<f32, shape![]>| {
         let mut y = x.clone();
-        while y.item() < 20.0 {
+        while y.less(20.0).item() {
             y *= x;
         }
-        if x.item() > 2.5 { y } else { -y }
+        if x.stop_gradient().item() > 2.5 { y } else { -y }
     };
     assert_eq!(value_and_grad(&scalar(3.0), power), (scalar(27.0), scalar(27.0)));
     assert_eq!(value_and_grad(&scalar(2.0), power), (scalar(-32.0), scalar(-80.0)));
+}
+
+#[test]
+fn a_zero_wins_over_an_infinite_slope_in_products_and_reductions() {
+    let zeros = tensor![0.0f32, 0.0];
+    assert_eq!(value_and_grad(&zeros, |x| x.matmul(x).sqrt()).1, zeros);
+    assert_eq!(value_and_grad(&zeros, |x| x.square().max(..).sqrt()).1, zeros);
+    // A row that is masked out gives its weights nothing, whatever it holds.
+    let rows = tensor![[1.0, 2.0], [f32::NAN, f32::INFINITY]];
+    let masked =
+        |w: &Tensor<f32, shape![2]>| tensor![true, false].select(rows.matmul(w), 0.0).sum(..);
+    assert_eq!(value_and_grad(&tensor![3.0, 4.0], masked).1, tensor![1.0, 2.0]);
+}
+
+#[test]
+fn the_gradient_of_a_nearly_certain_probability_keeps_its_digits() {
+    let (_, dx) = value_and_grad(&tensor![20.0f32, 0.0], |x| x.softmax(axis![0]).slice(s![0]));
+    assert_close!(dx * 20f32.exp(), [1.0, -1.0], atol = 1e-4);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod gradients;
 mod layers;
 mod losses;
 mod memory;
+mod nested;
 mod optimizers;
 mod refusals;
 mod threads;

@@ -27,7 +27,7 @@ fn an_operation_with_no_gradient_is_named_even_beside_a_path_that_has_one() {
         y[0] = 0.0;
         y.sum(..)
     };
-    assert_refused(overwritten, "a write to an element has no gradient");
+    assert_refused(overwritten, "another write to an element");
 }
 
 #[test]
@@ -56,11 +56,36 @@ fn a_storage_that_carries_no_trail_is_refused() {
 }
 
 #[test]
-fn a_gradient_of_a_gradient_is_refused() {
-    let inner = |x: &Pair| value_and_grad(x, |x| x.square().sum(..)).1;
-    assert_refused(|x| (inner(x) + x).sum(..), "a gradient of a gradient");
-    let captures = |x: &Pair| value_and_grad(&scalar(1.0), |k| (x * k).sum(..)).1;
-    assert_refused(|x| captures(x) + x.sum(..), "a gradient of a gradient");
+fn a_read_into_plain_rust_is_named_even_beside_a_path_that_has_a_gradient() {
+    let reads: [(&str, fn(&Pair) -> f32); 8] = [
+        ("indexing", |x| x[0]),
+        ("`get`", |x| *x.get(0).unwrap()),
+        ("`item`", |x| x.max(..).item()),
+        ("`iter`", |x| x.iter().sum()),
+        ("`iter`", |x| (&(x * 2.0)).into_iter().sum()),
+        ("`to_vec`", |x| x.to_vec()[1]),
+        ("`as_slice`", |x| x.as_slice().unwrap()[1]),
+        ("`write_to`", |x| {
+            let mut buffer = [0.0; 2];
+            x.write_to(&mut buffer).map(|()| buffer[0]).unwrap()
+        }),
+    ];
+    for (name, read) in reads {
+        assert_refused(|x| x.sum(..) + read(x), &format!("read into plain Rust by {name}"));
+        assert_refused(|x| x.sum(..) + read(x), "`stop_gradient()`");
+        let (_, dx) = value_and_grad(&tensor![1.5, 2.5], |x| x.sum(..) + read(&x.stop_gradient()));
+        assert_eq!(dx, tensor![1.0, 1.0]);
+    }
+}
+
+#[test]
+fn printing_comparing_and_reading_an_index_are_free() {
+    let (_, dx) = value_and_grad(&tensor![1.5, 2.5], |x| {
+        assert!(format!("{x} {x:?}").contains("2.5") && *x == tensor![1.5, 2.5]);
+        assert!(x.greater(2.0).any(..).item() && x.len() == 2);
+        x.gather(x.argmax(axis![0]).item(), axis![0]).square()
+    });
+    assert_eq!(dx, tensor![0.0, 5.0]);
 }
 
 #[test]

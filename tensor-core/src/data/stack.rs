@@ -8,9 +8,9 @@ use num_complex::Complex;
 
 use super::combine::{Combine, at};
 use super::pad::Pads;
-use crate::axis_vec::AxisVec;
 use crate::element::{ByteString, Element, Primitive};
 use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::AxisVec;
 use crate::kernels::{Isa, Output, Strided, copy, row_major};
 use crate::shape::{Const, Dim, Dyn, Shape, ShapeRepr};
 use crate::storage::Storage;

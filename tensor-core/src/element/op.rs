@@ -15,12 +15,12 @@ macro_rules! rows {
     };
 }
 
-tensor_core_shared::unary_table!(rows);
-tensor_core_shared::binary_table!(rows);
+tensor_core_tables::unary_table!(rows);
+tensor_core_tables::binary_table!(rows);
 
 names! {
-    all any argmax argmin avg_pool2d binary_cross_entropy cast cholesky clip conv2d cross_entropy
-    cumsum depthwise_conv2d dequantize determinant gather inverse layer_norm log_softmax matmul max
-    max_pool2d mean mean_squared_error min norm one_hot outer prod quantize resize softmax solve
+    all any argmax argmin argsort avg_pool2d binary_cross_entropy cast cholesky clip conv2d cross_entropy
+    cumsum depthwise_conv2d dequantize determinant gather inverse layer_norm log_softmax logsumexp matmul max
+    max_pool2d mean mean_squared_error min norm one_hot outer prod quantize resize softmax solve sort
     sparse_cross_entropy sparse_softmax_cross_entropy sum top_k variance
 }

@@ -3,18 +3,19 @@
 use super::input::{Anchored, Plain};
 use super::operand::{Held, Holder};
 use crate::element::{Float, Number, Primitive};
-use crate::error::Result;
+use crate::error::or_panic;
 use crate::kernels::matmul::Epilogue;
-use crate::ops::conv;
-use crate::ops::matmul::{Plan, Static, plain_sizes, product};
-use crate::shape::{Convolves, MatMul, Shape, ShapeRepr, Sliding};
-use crate::storage::OwnedStorage;
-use crate::tensor::TensorBase;
+use crate::kernels::{Isa, Output, conv};
+use crate::ops::matmul::Static;
+use crate::primitives::Operand;
+use crate::primitives::primitive::convolve::Side;
+use crate::primitives::primitive::{self, Convolve};
+use crate::shape::{Convolves, MatMul, ShapeRepr, Sliding};
 
 /// Something that can be looked at without being computed.
 pub trait Operands {
     #[cfg(feature = "alloc")]
-    fn trails(&self) -> [Option<&crate::record::Trail>; 2];
+    fn trails(&self) -> [Option<&crate::primitives::Value>; 2];
 }
 
 /// What computes the first value of a group with elements `O`.
@@ -23,14 +24,13 @@ pub trait Anchor<O: Primitive>: Operands {
     /// alone has a kernel for its static sizes.
     const SEPARATE_UP_TO: usize = 0;
 
-    /// The same with its operands' static sizes forgotten.
-    fn erased(&self) -> impl Anchor<O>;
+    const EXISTS: bool = true;
 
-    /// The product, or `None` if there is no anchor.
-    fn compute<R: Shape, K: OwnedStorage>(
-        &self,
-        epilogue: Epilogue<'_, O>,
-    ) -> Option<Result<TensorBase<O, R, K>>>;
+    /// The same with no shape in its type.
+    fn shapeless(&self) -> impl Anchor<O>;
+
+    /// Writes the product, which has these `sizes`.
+    fn fill(&self, out: &mut Output<'_, O>, sizes: &[usize], epilogue: Epilogue<'_, O>);
 }
 
 /// The anchor of a group that has none.
@@ -39,23 +39,56 @@ pub struct NoAnchor;
 impl Operands for NoAnchor {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::record::Trail>; 2] {
+    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
         [None, None]
     }
 }
 
 impl<O: Primitive> Anchor<O> for NoAnchor {
+    const EXISTS: bool = false;
+
     #[inline(always)]
-    fn erased(&self) -> impl Anchor<O> {
+    fn shapeless(&self) -> impl Anchor<O> {
         Self
     }
 
     #[inline(always)]
-    fn compute<R: Shape, K: OwnedStorage>(
-        &self,
-        _: Epilogue<'_, O>,
-    ) -> Option<Result<TensorBase<O, R, K>>> {
-        None
+    fn fill(&self, _: &mut Output<'_, O>, _: &[usize], _: Epilogue<'_, O>) {}
+}
+
+/// A primitive and its two operands.
+#[derive(Clone)]
+struct Shapeless<'a, P>(P, [Operand<'a>; 2]);
+
+impl<P> Operands for Shapeless<'_, P> {
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
+        [self.1[0].trail, self.1[1].trail]
+    }
+}
+
+impl<T: Number> Anchor<T> for Shapeless<'_, primitive::MatMul> {
+    fn shapeless(&self) -> impl Anchor<T> {
+        self.clone()
+    }
+
+    #[inline(always)]
+    fn fill(&self, out: &mut Output<'_, T>, sizes: &[usize], epilogue: Epilogue<'_, T>) {
+        primitive::MatMul::fill_with(out, &self.1, sizes, epilogue);
+    }
+}
+
+impl<T: Float> Anchor<T> for Shapeless<'_, Convolve> {
+    fn shapeless(&self) -> impl Anchor<T> {
+        self.clone()
+    }
+
+    #[inline(always)]
+    fn fill(&self, out: &mut Output<'_, T>, _: &[usize], epilogue: Epilogue<'_, T>) {
+        let Self(convolve, [images, filter]) = self;
+        let (window, _) = or_panic(convolve.window(images.sizes, filter.sizes));
+        conv::conv2d(Isa::best(), out, images.strided(), filter.strided(), &window, epilogue);
     }
 }
 
@@ -67,24 +100,22 @@ impl<T: Number, A: Holder<Element = T, Shape: MatMul<B::Shape>>, B: Holder<Eleme
 {
     #[inline(always)]
     pub fn node(&self) -> Anchored<T> {
-        let (a, b) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
         let dims = <A::Shape as MatMul<B::Shape>>::Output::DIMS;
         if const { Static::<A::Shape, B::Shape>::APPLIES } {
             return Anchored::new(Some(<A::Shape as MatMul<B::Shape>>::Output::SIZES), dims);
         }
-        if let Some(sizes) = plain_sizes(a.sizes, b.sizes) {
-            return Anchored::new(Some(&sizes), dims);
-        }
-        let plan =
-            Plan::new((a.sizes, a.strides, A::Shape::DIMS), (b.sizes, b.strides, B::Shape::DIMS));
-        Anchored::new(plan.as_ref().ok().map(|plan| &*plan.result), dims)
+        let sizes = primitive::MatMul::product_sizes(&[
+            self.0.0.tensor().operand(),
+            self.1.0.tensor().operand(),
+        ]);
+        Anchored::new(sizes.as_deref().ok(), dims)
     }
 }
 
 impl<A: Holder, B: Holder> Operands for MatMulOf<Held<A>, Held<B>> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::record::Trail>; 2] {
+    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
         [self.0.0.tensor().parts().trail, self.1.0.tensor().parts().trail]
     }
 }
@@ -93,25 +124,25 @@ impl<T: Number, A: Holder<Element = T>, B: Holder<Element = T>> Anchor<T>
     for MatMulOf<Held<A>, Held<B>>
 {
     const SEPARATE_UP_TO: usize =
-        match (Static::<A::Shape, B::Shape>::APPLIES, cfg!(target_os = "none")) {
+        match (Static::<A::Shape, B::Shape>::IS_INLINED, cfg!(target_os = "none")) {
             (false, _) => 0,
-            (true, false) if Static::<A::Shape, B::Shape>::IS_SMALL => 1024,
-            (true, false) => 0,
+            (true, false) => 1024,
             (true, true) => usize::MAX,
         };
 
     #[inline(always)]
-    fn erased(&self) -> impl Anchor<T> {
-        MatMulOf(Held(self.0.0.tensor().erased()), Held(self.1.0.tensor().erased()))
+    fn shapeless(&self) -> impl Anchor<T> {
+        Shapeless(primitive::MatMul, [self.0.0.tensor().operand(), self.1.0.tensor().operand()])
     }
 
     #[inline(always)]
-    fn compute<R: Shape, K: OwnedStorage>(
-        &self,
-        epilogue: Epilogue<'_, T>,
-    ) -> Option<Result<TensorBase<T, R, K>>> {
-        let (a, b) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
-        Some(product::<T, A::Shape, B::Shape, R, K>(a, b, epilogue))
+    fn fill(&self, out: &mut Output<'_, T>, sizes: &[usize], epilogue: Epilogue<'_, T>) {
+        if const { Static::<A::Shape, B::Shape>::IS_INLINED } {
+            let (a, b) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
+            debug_assert!(epilogue.is_none());
+            return Static::<A::Shape, B::Shape>::multiply(out, a, b);
+        }
+        self.shapeless().fill(out, sizes, epilogue);
     }
 }
 
@@ -133,26 +164,22 @@ impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Convolves<A::S
 {
     #[inline(always)]
     pub fn node(&self) -> Anchored<T> {
-        Anchored::new(self.plan().as_ref().ok().map(|plan| &plan.result[..]), W::Output::DIMS)
+        let found = self.primitive().window(self.0.0.tensor().sizes(), self.1.0.tensor().sizes());
+        Anchored::new(found.as_ref().ok().map(|(_, sizes)| &sizes[..]), W::Output::DIMS)
     }
 }
 
 impl<A: Holder, B: Holder, W: Sliding> Conv2dOf<'_, Held<A>, Held<B>, W> {
     #[inline(always)]
-    fn plan(&self) -> Result<conv::Plan> {
-        conv::Plan::convolution(
-            self.0.0.tensor().sizes(),
-            self.1.0.tensor().sizes(),
-            self.2.options(),
-            false,
-        )
+    fn primitive(&self) -> Convolve {
+        Convolve { options: self.2.options(), depthwise: false, finds: Side::Result }
     }
 }
 
 impl<A: Holder, B: Holder, W> Operands for Conv2dOf<'_, Held<A>, Held<B>, W> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::record::Trail>; 2] {
+    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
         [self.0.0.tensor().parts().trail, self.1.0.tensor().parts().trail]
     }
 }
@@ -161,17 +188,13 @@ impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Sliding> Ancho
     for Conv2dOf<'_, Held<A>, Held<B>, W>
 {
     #[inline(always)]
-    fn erased(&self) -> impl Anchor<T> {
-        Conv2dOf(Held(self.0.0.tensor().erased()), Held(self.1.0.tensor().erased()), self.2)
+    fn shapeless(&self) -> impl Anchor<T> {
+        Shapeless(self.primitive(), [self.0.0.tensor().operand(), self.1.0.tensor().operand()])
     }
 
     #[inline(always)]
-    fn compute<R: Shape, K: OwnedStorage>(
-        &self,
-        epilogue: Epilogue<'_, T>,
-    ) -> Option<Result<TensorBase<T, R, K>>> {
-        let (images, filter) = (self.0.0.tensor().strided(), self.1.0.tensor().strided());
-        Some(self.plan().and_then(|plan| conv::convolution(&plan, images, filter, epilogue)))
+    fn fill(&self, out: &mut Output<'_, T>, sizes: &[usize], epilogue: Epilogue<'_, T>) {
+        self.shapeless().fill(out, sizes, epilogue);
     }
 }
 

@@ -8,10 +8,13 @@ use super::program::{Binding, Ends, Program};
 use super::sweep::Sweep;
 use crate::element::Primitive;
 use crate::error::or_panic;
+use crate::kernels::Output;
 use crate::kernels::parallel::piece_len;
 use crate::shape::Shape;
-use crate::storage::{OwnedStorage, is_in_place};
-use crate::tensor::{Erased, TensorBase, erases};
+use crate::storage::{OwnedStorage, is_in_place, is_small};
+use crate::tensor::TensorBase;
+#[cfg(feature = "alloc")]
+use crate::{kernels::Buffer, primitives::Computed};
 
 /// A program, and the product that it follows.
 pub struct Group<'a, P, A>(pub P, pub &'a A);
@@ -19,7 +22,7 @@ pub struct Group<'a, P, A>(pub P, pub &'a A);
 /// The word that the user's code must run, and where its result joins a trace.
 pub struct Eager<const TENSOR: bool> {
     #[cfg(feature = "alloc")]
-    traced: Option<crate::record::GroupInputs>,
+    traced: Option<crate::primitives::record::GroupInputs>,
 }
 
 impl<const TENSOR: bool> Eager<TENSOR> {
@@ -49,7 +52,7 @@ impl Eager<true> {
 /// The result of a group of tensors.
 pub trait Traced {
     #[cfg(feature = "alloc")]
-    fn trail(&self) -> Option<&crate::record::Trail>;
+    fn trail(&self) -> Option<&crate::primitives::Value>;
 }
 
 /// The same, with elements `O`.
@@ -59,93 +62,112 @@ pub trait Target<O: Primitive>: Sized {
     /// Whether the result needs no allocation.
     const IN_PLACE: bool;
 
-    /// Whether the result is computed under the type `Erased`, in code that many shapes share.
-    const ERASES: bool;
     /// Whether the result is static and has at most a few thousand elements.
     const SHORT: bool;
-    type Erased: Target<O>;
 
-    fn restored(erased: Self::Erased) -> Self;
-
-    fn compute<P, A>(program: &mut P, anchor: &A, plan: &Plan, len: usize) -> Self
-    where
-        P: Program<Values: Ends<Element = O>>,
-        A: Anchor<O>;
+    fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self;
+    #[cfg(feature = "alloc")]
+    fn adopt(sizes: &[usize], buffer: Buffer<O>) -> Self;
 }
 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trail(&self) -> Option<&crate::record::Trail> {
+    fn trail(&self) -> Option<&crate::primitives::Value> {
         self.parts().trail
     }
 }
 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, K> {
-    const TINY: bool = matches!(S::LEN, Some(..=64)) && is_in_place::<O, S, K>();
+    const TINY: bool = matches!(S::LEN, Some(..=64)) && is_small::<O, S, K>();
     const IN_PLACE: bool = is_in_place::<O, S, K>();
-    const ERASES: bool = erases::<S, K>();
     const SHORT: bool = matches!(S::LEN, Some(..=2048));
-    type Erased = TensorBase<O, Erased<S, K>, K>;
 
     #[inline(always)]
-    fn restored(erased: Self::Erased) -> Self {
-        Self::restored(erased)
+    fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self {
+        match const { S::LEN.is_some() } {
+            true => Self::build_static(fill),
+            false => or_panic(Self::build("function", sizes, fill)),
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn adopt(sizes: &[usize], buffer: Buffer<O>) -> Self {
+        or_panic(Self::adopt("function", sizes, buffer))
+    }
+}
+
+/// The result of code that all shapes share.
+#[cfg(feature = "alloc")]
+impl<O: Primitive> Target<O> for Computed<O> {
+    const TINY: bool = false;
+    const IN_PLACE: bool = false;
+    const SHORT: bool = false;
+
+    #[inline(always)]
+    fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self {
+        let mut fill = Some(fill);
+        let buffer = crate::primitives::allocate("function", sizes, &mut |out| {
+            fill.take().into_iter().for_each(|fill| fill(out));
+            Ok(())
+        });
+        Self::adopt(sizes, or_panic(buffer))
     }
 
     #[inline(always)]
-    fn compute<P, A>(program: &mut P, anchor: &A, plan: &Plan, len: usize) -> Self
-    where
-        P: Program<Values: Ends<Element = O>>,
-        A: Anchor<O>,
-    {
-        let (sizes, per_row) = (plan.sizes(), plan.is_per_row());
-        let mut binding = Binding {
-            sizes,
-            contiguous: true,
-            wants_buffer: !per_row && plan.anchor.is_none(),
-            #[cfg(feature = "alloc")]
-            buffer: None,
-            result: PhantomData::<O>,
-        };
-        program.bind(&mut binding);
-        let piece = piece_len(len, plan.cost()).next_multiple_of(if P::ROWWISE {
-            plan.row_len()
-        } else {
-            1
-        });
-        let sweep =
-            Sweep { program: &*program, sizes, contiguous: binding.contiguous, per_row, piece };
+    fn adopt(sizes: &[usize], buffer: Buffer<O>) -> Self {
+        Self { sizes: sizes.into(), buffer, trail: None }
+    }
+}
 
+#[inline(always)]
+fn compute<O: Primitive, R: Target<O>, P, A>(
+    program: &mut P,
+    anchor: &A,
+    plan: &Plan,
+    len: usize,
+) -> R
+where
+    P: Program<Values: Ends<Element = O>>,
+    A: Anchor<O>,
+{
+    let (sizes, per_row) = (plan.sizes(), plan.is_per_row());
+    let mut binding = Binding {
+        sizes,
+        contiguous: true,
+        #[cfg(feature = "alloc")]
+        wants_buffer: !per_row && plan.anchor.is_none(),
+        #[cfg(feature = "alloc")]
+        buffer: None,
+        result: PhantomData::<O>,
+    };
+    program.bind(&mut binding);
+    let piece =
+        piece_len(len, plan.cost()).next_multiple_of(if P::ROWWISE { plan.row_len() } else { 1 });
+    let sweep = Sweep { program: &*program, sizes, contiguous: binding.contiguous, per_row, piece };
+
+    if const { A::EXISTS } {
         let finish = |start: usize, values: &mut [O]| sweep.update_part(start, values);
         let afterwards = P::ROWWISE || len <= A::SEPARATE_UP_TO;
-        if let Some(product) = anchor.compute::<S, K>(if afterwards { None } else { Some(&finish) })
-        {
-            let mut result = or_panic(product);
+        return R::build(sizes, |out| {
+            anchor.fill(out, sizes, if afterwards { None } else { Some(&finish) });
             if afterwards {
-                sweep.update(result.make_mut());
+                sweep.update(out.written());
             }
-            return result;
-        }
-
-        #[cfg(feature = "alloc")]
-        if let Some(mut buffer) = binding.buffer {
-            sweep.update(buffer.get_mut().expect("a spare buffer is unique"));
-            return or_panic(Self::adopt("function", sizes, buffer));
-        }
-
-        if const { is_in_place::<O, S, K>() } {
-            return Self::build_in_place(|out| sweep.fill(out));
-        }
-        let mut result = [1; MAX_RANK];
-        let kept = sizes.len() - usize::from(per_row);
-        result[..kept].copy_from_slice(&sizes[..kept]);
-        or_panic(Self::build(
-            "function",
-            &result[..sizes.len() - usize::from(P::DROPS_AXIS)],
-            |out| sweep.fill(out),
-        ))
+        });
     }
+
+    #[cfg(feature = "alloc")]
+    if let Some(mut buffer) = binding.buffer {
+        sweep.update(buffer.get_mut().expect("a spare buffer is unique"));
+        return R::adopt(sizes, buffer);
+    }
+
+    let mut result = [1; MAX_RANK];
+    let kept = sizes.len() - usize::from(per_row);
+    result[..kept].copy_from_slice(&sizes[..kept]);
+    R::build(&result[..sizes.len() - usize::from(P::DROPS_AXIS)], |out| sweep.fill(out))
 }
 
 impl<P: Program<Values: Ends>, A: Operands> Group<'_, P, A> {
@@ -169,14 +191,17 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
     pub fn run<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
         // A small product has a kernel for its sizes. A short pass with no product is over so soon
         // that planning it at compile time shows.
-        if const { R::ERASES && A::SEPARATE_UP_TO == 0 && !(size_of::<A>() == 0 && R::SHORT) } {
-            return Group(self.0, &self.1.erased()).run_shared(dead_work_skips).map(R::restored);
+        #[cfg(feature = "alloc")]
+        if const { !R::IN_PLACE && A::SEPARATE_UP_TO == 0 && (A::EXISTS || !R::SHORT) } {
+            let found = Group(self.0, &self.1.shapeless()).run_shared(dead_work_skips);
+            return found.map(|found| R::adopt(&found.sizes, found.buffer));
         }
         self.run_as(dead_work_skips)
     }
 
+    #[cfg(feature = "alloc")]
     #[inline(never)]
-    fn run_shared<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+    fn run_shared(self, dead_work_skips: bool) -> Result<Computed<O>, Eager<true>> {
         self.run_as(dead_work_skips)
     }
 
@@ -199,7 +224,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
             return Err(self.eager());
         }
         match plan.len_if_worthwhile() {
-            Some(len) if dead_work_skips => Ok(R::compute(&mut self.0, self.1, &plan, len)),
+            Some(len) if dead_work_skips => Ok(compute(&mut self.0, self.1, &plan, len)),
             _ => Err(Eager::UNTRACED),
         }
     }
@@ -209,9 +234,10 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         #[cfg(feature = "alloc")]
         {
             let mut traced = None;
-            let mut note = |trail: Option<&crate::record::Trail>| {
+            let mut note = |trail: Option<&crate::primitives::Value>| {
                 if let Some(trail) = trail {
-                    traced = crate::record::GroupInputs::with(traced.take(), trail.clone());
+                    traced =
+                        crate::primitives::record::GroupInputs::with(traced.take(), trail.clone());
                 }
             };
             self.0.trails(&mut note);

@@ -122,7 +122,7 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trail(&self) -> Option<&crate::record::Trail> {
+    fn trail(&self) -> Option<&crate::primitives::Value> {
         self.parts.trail
     }
 }

@@ -39,6 +39,6 @@ pub mod functions {
     pub use crate::kernels::functions::Cast;
     pub use crate::kernels::reduce::{All, Any, Max, Mean, Min, Prod, Sum};
 
-    tensor_core_shared::unary_table!(export);
-    tensor_core_shared::binary_table!(export);
+    tensor_core_tables::unary_table!(export);
+    tensor_core_tables::binary_table!(export);
 }

@@ -6,7 +6,7 @@ use crate::shape::DimInfo;
 pub(super) const MAX_RANK: usize = 6;
 
 /// The macro's limit on the slots of one program.
-const MAX_SLOTS: usize = tensor_core_shared::MAX_SLOTS;
+const MAX_SLOTS: usize = tensor_core_tables::MAX_SLOTS;
 
 /// Along a shorter last axis, the work per row outweighs the passes saved.
 const SHORTEST_ROW: usize = 32;

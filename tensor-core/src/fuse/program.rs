@@ -8,7 +8,7 @@
 use super::plan::Plan;
 use crate::element::Primitive;
 #[cfg(feature = "alloc")]
-use crate::record::Trail;
+use crate::primitives::Value;
 #[cfg(feature = "alloc")]
 use crate::storage::Buffer;
 
@@ -31,6 +31,7 @@ pub struct Binding<'a, O> {
     /// Whether every operand can be read in one slice.
     pub(super) contiguous: bool,
     /// Whether the result may still take over an operand's buffer.
+    #[cfg(feature = "alloc")]
     pub(super) wants_buffer: bool,
     #[cfg(feature = "alloc")]
     pub(super) buffer: Option<Buffer<O>>,
@@ -60,7 +61,7 @@ pub trait Node<Env>: Sync {
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trail(&self) -> Option<&Trail> {
+    fn trail(&self) -> Option<&Value> {
         None
     }
 }
@@ -105,7 +106,7 @@ pub unsafe trait Program: Sync {
     fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize) -> Self::Values;
 
     #[cfg(feature = "alloc")]
-    fn trails(&self, trails: &mut impl FnMut(Option<&Trail>));
+    fn trails(&self, trails: &mut impl FnMut(Option<&Value>));
 }
 
 // SAFETY: the state is empty.
@@ -135,7 +136,7 @@ unsafe impl Program for () {
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self, _: &mut impl FnMut(Option<&Trail>)) {}
+    fn trails(&self, _: &mut impl FnMut(Option<&Value>)) {}
 }
 
 // SAFETY: `init` writes both fields.
@@ -195,7 +196,7 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self, trails: &mut impl FnMut(Option<&Trail>)) {
+    fn trails(&self, trails: &mut impl FnMut(Option<&Value>)) {
         self.0.trails(trails);
         trails(self.1.trail());
     }

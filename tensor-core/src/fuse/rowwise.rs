@@ -199,7 +199,7 @@ where
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self, trails: &mut impl FnMut(Option<&crate::record::Trail>)) {
+    fn trails(&self, trails: &mut impl FnMut(Option<&crate::primitives::Value>)) {
         self.0.trails(trails);
     }
 }

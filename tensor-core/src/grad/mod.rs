@@ -1,22 +1,15 @@
-//! Gradients, by a backward pass over what the recorder kept.
-//!
-//! All of it is generic, so only a program that asks for a gradient compiles it, and for f64 only
-//! if its loss or a parameter is.
+//! Gradients of typed functions. The walk back, and each derivative, are the primitives'.
 
-mod backward;
 mod custom;
-mod region;
-mod rules;
 pub(crate) mod unreached;
-pub(crate) mod values;
-
-use alloc::vec::Vec;
 
 pub use custom::{custom_gradient, try_custom_gradient};
 
 use crate::element::{DType, Element, Float};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::record::{Escape, Node, Purpose, Recording, Session, Value};
+use crate::error::{Result, or_panic};
+use crate::primitives::Value;
+use crate::primitives::backward::{Kernels, gradients};
+use crate::primitives::record::{Purpose, Session};
 use crate::shape::Shape;
 use crate::structure::{Mapper, Module, Path, mapped};
 use crate::tensor::Tensor;
@@ -40,12 +33,23 @@ use crate::tensor::Tensor;
 /// assert_eq!((y.item(), dw, db.item()), (11.25, x, 1.0));
 /// ```
 ///
+/// Gradients nest, to any order, and can be traced.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let slope = |x: &Tensor<f32, ()>| value_and_grad(x, |x| x.pow(3.0)).1;
+/// assert_eq!(value_and_grad(&scalar(2.0), slope), (scalar(12.0), scalar(12.0)));
+/// ```
+///
 /// # Panics
 ///
 /// - If the loss depends on no parameter.
 /// - If it depends on one through an operation with no gradient, such as `floor` or a cast to an
 ///   integer. Masks and indices count as constants.
-/// - If a tracked tensor became a `View` or an `Inline`, or met those of a second gradient.
+/// - If the floats of a tracked tensor were read into plain Rust, as by `item`, `to_vec`, `iter` or
+///   indexing, or it became a `View` or an `Inline`. Call `stop_gradient()` first to read it as a
+///   constant. Printing it, and reading a comparison's result or an index, are free.
 #[doc(alias = "grad", alias = "gradient", alias = "GradientTape", alias = "backward")]
 #[must_use]
 #[track_caller]
@@ -66,10 +70,11 @@ pub fn try_value_and_grad<P: Module, O: Objective>(
     let mut value = function(&mapped(parameters, &mut tracker)).into_value()?;
     let loss = O::loss(&mut value);
 
-    let backward = tracker.in_double.unwrap_or(backward_for::<O::Element>());
-    let root = loss.parts().trail.map(|trail| &**trail);
-    let gradients = differentiate(&tracker.session.0, root, tracker.sources, backward)?;
-    loss.set_trail(None);
+    let kernels = tracker.in_double.unwrap_or(kernels_for::<O::Element>());
+    let gradients = gradients(&tracker.session, loss.trail(), tracker.sources, kernels)?;
+    if !loss.trail().is_some_and(Value::is_tracked) {
+        loss.set_trail(None);
+    }
     Ok((value, mapped(parameters, &mut Gradients(gradients.into_iter()))))
 }
 
@@ -125,13 +130,11 @@ objectives! {
     [O: Objective] Result<O> => O::Element, O::Value, |self| self?.into_value(), |value| O::loss(value);
 }
 
-type Backward = fn(&Node, usize) -> Result<Vec<Option<Value>>>;
-
-fn backward_for<T: Element>() -> Backward {
+fn kernels_for<T: Element>() -> Kernels {
     if const { matches!(T::DTYPE, DType::F64) } {
-        backward::backward::<f64>
+        Kernels::of::<f64>()
     } else {
-        backward::backward::<f32>
+        Kernels::of::<f32>()
     }
 }
 
@@ -143,8 +146,8 @@ const fn is_source<T: Element>() -> bool {
 struct Tracker {
     session: Session,
     sources: usize,
-    /// The backward pass in f64, once a parameter has needed it.
-    in_double: Option<Backward>,
+    /// The kernels in f64, once a parameter has needed them.
+    in_double: Option<Kernels>,
 }
 
 impl Mapper for Tracker {
@@ -157,7 +160,7 @@ impl Mapper for Tracker {
             self.sources += 1;
         }
         if const { matches!(T::DTYPE, DType::F64) } {
-            self.in_double = Some(backward_for::<T>());
+            self.in_double = Some(kernels_for::<T>());
         }
         copy
     }
@@ -172,46 +175,11 @@ impl Mapper for Gradients {
             return x.clone();
         }
         let found = if const { is_source::<T>() } { self.0.next().flatten() } else { None };
-        or_panic(match found {
-            Some(gradient) if const { T::DTYPE.is_float() } => values::typed(&gradient),
-            _ => unreached::zeros(x.sizes()),
-        })
-    }
-}
-
-#[inline]
-fn differentiate(
-    recording: &Recording,
-    loss: Option<&Node>,
-    sources: usize,
-    backward: Backward,
-) -> Result<Vec<Option<Value>>> {
-    let refuse = |why| Err(Error::new(ErrorKind::Record, "value_and_grad", why));
-    if recording.has(Escape::Untracked) {
-        return refuse(
-            "a parameter, or a tensor computed from one, became a `View` or an `Inline`, which no \
-             gradient passes through; keep it a `Tensor`, or call `stop_gradient` on it first",
-        );
-    }
-    if recording.has(Escape::Nested) {
-        return refuse(
-            "a tracked tensor was used in a second gradient or trace, and a gradient of a gradient \
-             is not supported; call `stop_gradient` on it to make it a constant there",
-        );
-    }
-    let gradients = match loss.filter(|loss| loss.recording.serial == recording.serial) {
-        Some(loss) => backward(loss, sources)?,
-        None => Vec::new(),
-    };
-    match gradients.iter().any(Option::is_some) {
-        true => Ok(gradients),
-        false if recording.has(Escape::Value) => refuse(
-            "the loss reaches no parameter; values that were read into plain Rust, as by `item` or \
-             `to_vec`, carry no gradient",
-        ),
-        false => refuse(
-            "the loss reaches no parameter; compute it from the function's argument, not from the \
-             parameters that it captures",
-        ),
+        match found {
+            Some(gradient) if const { T::DTYPE.is_float() } => {
+                or_panic(Tensor::typed("gradient", &gradient))
+            }
+            _ => unreached::zeros_like(x),
+        }
     }
 }

@@ -4,28 +4,31 @@
 //! momentum and weight decay go on. So it carries a mark: a trail from a recording that is already
 //! closed, which every operation takes for a constant and none passes on.
 
-use alloc::vec::Vec;
-
 use crate::element::Element;
-use crate::error::Result;
-use crate::record::{Op, Purpose, Session, Trail};
+use crate::primitives::primitive::{Op, Opaque};
+use crate::primitives::record::{Purpose, Session};
+use crate::primitives::{Operand, Value};
 use crate::shape::Shape;
 use crate::tensor::Tensor;
-use crate::tensor::tracking::Recordable;
 
 const MARK: &str = "the gradient of a parameter that the loss does not reach";
 
-pub(super) fn zeros<T: Element, S: Shape>(sizes: &[usize]) -> Result<Tensor<T, S>> {
-    let mut zeros = Tensor::<T, S>::filled("gradient", sizes, T::default())?;
-    if const { T::DTYPE.is_float() } {
-        let closed = Session::new(Purpose::Gradient).0.clone();
-        let mark = Trail::new(closed, Op::Opaque(MARK), Vec::new(), zeros.value(), S::DIMS);
-        zeros.set_trail(Some(mark));
+pub(super) fn zeros_like<T: Element, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+    let mut zeros = x.zeros_like();
+    if const { T::DTYPE.is_float() } && !zeros.is_tracked() {
+        zeros.set_trail(mark(&zeros.operand()));
     }
-    Ok(zeros)
+    zeros
 }
 
-/// Whether `gradient` came from [`zeros`].
+#[cold]
+fn mark(zeros: &Operand<'_>) -> Option<Value> {
+    let session = Session::new(Purpose::Gradient);
+    Opaque(MARK).call().record(&[session.source(zeros).operand()], zeros)
+}
+
+/// Whether `gradient` came from [`zeros_like`].
 pub(crate) fn is_marked<T: Element, S: Shape>(gradient: &Tensor<T, S>) -> bool {
-    gradient.parts().trail.is_some_and(|trail| matches!(trail.op, Op::Opaque(MARK)))
+    let origin = gradient.trail().and_then(Value::origin);
+    origin.is_some_and(|origin| matches!(origin.call.op, Op::Opaque(Opaque(MARK))))
 }

@@ -1,85 +1,58 @@
-//! Graphs: what a function computes, as data to print, draw or export.
+//! Graphs: what a function computes, as data to run, print, draw or export.
 //!
 //! [`trace`] runs a function once on example inputs and keeps the operations that lead to its
 //! results. Whatever a graph cannot follow is an error, and never a frozen constant.
 
-mod build;
-mod constant;
-mod label;
 #[cfg(feature = "onnx")]
 mod onnx;
-mod print;
+mod run;
 mod trace;
 
 use alloc::string::String;
-use alloc::vec::Vec;
+use core::fmt;
 
-use constant::Constant;
 pub use trace::trace;
 
-use crate::element::DType;
-use crate::record::Op;
-use crate::shape::DimInfo;
-
-/// The operations of a traced function, with a copy of the tensors that it captured.
+/// The operations of a traced function, with the tensors that it captured.
 ///
-/// [`trace`] makes one. It prints as text, one node a line, and [`to_dot`](Self::to_dot) draws it.
-/// With the `onnx` feature, `encode_onnx` and `write_onnx` export it.
+/// [`trace`] makes one, and [`run`](Self::run) runs it on new inputs. It prints as text, one node a
+/// line, and [`to_dot`](Self::to_dot) draws it. With the `onnx` feature, `encode_onnx` and
+/// `write_onnx` export it.
 #[derive(Clone)]
-pub struct Graph {
-    /// Each comes after its operands, and the inputs come first.
-    nodes: Vec<Node>,
-    outputs: Vec<Output>,
-}
+pub struct Graph(crate::primitives::graph::Graph);
 
-#[derive(Clone)]
-struct Node {
-    /// Unlike that of any other node or output.
-    name: String,
-    kind: Kind,
-    /// Positions in the graph's nodes.
-    operands: Vec<usize>,
-    ty: Type,
-    /// The fused kernel that it is part of, counted from 0.
-    group: Option<usize>,
-}
+// A graph is never changed, whatever the closures of its operations hold.
+impl core::panic::UnwindSafe for Graph {}
+impl core::panic::RefUnwindSafe for Graph {}
 
-#[derive(Clone)]
-enum Kind {
-    Input,
-    Constant(Constant),
-    Op(Op),
-}
-
-#[derive(Clone)]
-struct Output {
-    name: String,
-    node: usize,
-    ty: Type,
-}
-
-/// An element type and a shape.
-#[derive(Clone)]
-struct Type {
-    dtype: DType,
-    /// What holds on every call.
-    dims: Vec<DimInfo>,
-    /// The sizes on the traced call.
-    #[cfg_attr(not(feature = "onnx"), allow(dead_code))]
-    sizes: Vec<usize>,
-}
-
-impl Type {
-    /// An `AnyShape` keeps the rank that it was traced with, and leaves every size open.
+impl Graph {
+    /// The graph in Graphviz's DOT language, with a frame around each fused group.
+    ///
+    /// ```
+    /// use tensor_core::{prelude::*, trace};
+    ///
+    /// let dot = trace(&tensor![1.0, 2.0], |x| x.exp())?.to_dot();
+    /// assert!(dot.starts_with("digraph {") && dot.contains("exp(input)"));
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    #[must_use]
     #[inline]
-    fn new(dtype: DType, dims: Option<&[DimInfo]>, sizes: &[usize]) -> Self {
-        let open = || alloc::vec![DimInfo { size: None, name: None }; sizes.len()];
-        Self { dtype, dims: dims.map_or_else(open, <[_]>::to_vec), sizes: sizes.to_vec() }
+    pub fn to_dot(&self) -> String {
+        self.0.to_dot()
     }
+}
 
+/// One line for each node, and then one for each output.
+impl fmt::Display for Graph {
     #[inline]
-    fn fixed(dtype: DType, sizes: &[usize]) -> Self {
-        let dims = sizes.iter().map(|&size| DimInfo { size: Some(size), name: None }).collect();
-        Self { dtype, dims, sizes: sizes.to_vec() }
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Graph {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }

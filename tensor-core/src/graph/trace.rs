@@ -4,17 +4,16 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::build::{Port, build};
-use super::label::Label;
-use super::{Graph, Type};
+use super::Graph;
 use crate::effects::{Effect, Watch};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
-use crate::record::{Escape, Input, Op, Purpose, Session, Trail};
-use crate::shape::{Shape, Symbol};
+use crate::primitives::Value;
+use crate::primitives::graph::{self, Port, Type};
+use crate::primitives::record::{Escape, Purpose, Session};
+use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::{Mapper, Module, Path, Structure, Visitor, mapped};
-use crate::tensor::tracking::Recordable;
 use crate::tensor::{Tensor, TensorBase};
 
 /// The graph of what `function` computes from tensors of the types of `inputs`.
@@ -41,7 +40,7 @@ use crate::tensor::{Tensor, TensorBase};
 /// # Errors
 ///
 /// If the function reads the elements or an open size of a tensor that depends on the inputs into
-/// plain Rust, turns such a tensor into a `View` or an `Inline`, or takes a gradient of it. Also if
+/// plain Rust, turns such a tensor into a `View` or an `Inline`, or makes it a constant of another graph. Also if
 /// it draws random numbers, as dropout does in training, writes to a `Variable` that it did not
 /// make, or returns no tensor.
 pub fn trace<I: Module, O: Structure>(inputs: &I, function: impl FnOnce(&I) -> O) -> Result<Graph> {
@@ -49,9 +48,9 @@ pub fn trace<I: Module, O: Structure>(inputs: &I, function: impl FnOnce(&I) -> O
         Tracer { session: Session::new(Purpose::Trace), inputs: Vec::new(), watch: Watch::new() };
     let inputs = mapped(inputs, &mut tracer);
     let result = tracer.watch.over(|| function(&inputs));
-    let mut outputs = Outputs { serial: tracer.session.0.serial, ports: Vec::new() };
+    let mut outputs = Outputs(Vec::new());
     result.walk(&Path::ROOT, &mut outputs);
-    tracer.finish(&outputs.ports)
+    tracer.finish(&outputs.0)
 }
 
 /// `input` for a lone tensor, `input_1` for a part of a tuple, and a field by its own name.
@@ -66,7 +65,7 @@ fn port_name(role: &str, path: &Path<'_>) -> String {
 
 struct Tracer {
     session: Session,
-    inputs: Vec<(String, Trail)>,
+    inputs: Vec<(String, Value)>,
     watch: Watch,
 }
 
@@ -82,14 +81,6 @@ impl Mapper for Tracer {
     }
 }
 
-/// The symbols hold trails, which would otherwise outlive a function that panics.
-impl Drop for Tracer {
-    #[inline]
-    fn drop(&mut self) {
-        Symbol::release::<()>(self.session.0.serial);
-    }
-}
-
 impl Tracer {
     #[inline]
     fn finish(self, outputs: &[Port]) -> Result<Graph> {
@@ -98,35 +89,30 @@ impl Tracer {
             None if outputs.is_empty() => {
                 Err(Error::new(ErrorKind::Record, "trace", "the function returns no tensor"))
             }
-            None => Ok(build(&self.inputs, outputs)),
+            None => graph::Graph::new(&self.session, &self.inputs, outputs).map(Graph),
         }
     }
 
     /// What left the trace, if anything did.
     #[inline]
     fn escape(&self) -> Option<String> {
-        let recording = &self.session.0;
-        if let Some(culprit) = recording.culprit.get() {
-            let ty = Type::new(culprit.dtype, culprit.dims, &alloc::vec![0; culprit.rank]);
-            return Some(explain(culprit.escape, &self.describe(&culprit.op, culprit.order, &ty)));
+        if let Some((escape, culprit)) = self.session.escape().zip(self.session.culprit()) {
+            return Some(explain(escape, &self.describe(&culprit)));
         }
-        if let Some((node, axis)) = Symbol::release::<(Trail, usize)>(recording.serial) {
-            let ty = Type::new(node.value.dtype, node.dims, &node.value.sizes);
-            return Some(format!(
-                "the run-time size of axis {axis} of {} was used as a plain number; {KEEP_OPEN}",
-                self.describe(&node.op, node.order, &ty),
-            ));
-        }
-        let escapes = [Escape::Nested, Escape::Value, Escape::Size, Escape::Untracked];
-        let escape = escapes.into_iter().find(|&escape| recording.has(escape))?;
-        Some(explain(escape, "a traced tensor"))
+        let (value, axis) = self.session.size_read()?;
+        let tensor = self.describe(&value);
+        Some(format!(
+            "the run-time size of axis {axis} of {tensor} was used as a plain number; {KEEP_OPEN}"
+        ))
     }
 
     #[inline]
-    fn describe(&self, op: &Op, order: usize, ty: &Type) -> String {
-        match self.inputs.iter().find(|(_, trail)| trail.order == order) {
+    fn describe(&self, value: &Value) -> String {
+        let (ty, operation) =
+            (Type::of(value), value.origin().map_or("", |origin| origin.call.op.name()));
+        match self.inputs.iter().find(|(_, input)| input.is(value)) {
             Some((name, _)) => format!("`{name}` ({ty})"),
-            None => format!("the result of `{}` ({ty})", Label::of(op).name),
+            None => format!("the result of `{operation}` ({ty})"),
         }
     }
 }
@@ -137,10 +123,6 @@ const KEEP_OPEN: &str = "a graph keeps a size open only as a dim from `dims()` g
 #[inline]
 fn explain(escape: Escape, tensor: &str) -> String {
     match escape {
-        Escape::Value => format!(
-            "the values of {tensor} were read into plain Rust, as by `item`, `to_vec`, indexing or \
-             `==`, and a graph would freeze them; compute with tensors, and choose with `select`"
-        ),
         Escape::Size => format!(
             "a run-time size of {tensor} was read into plain Rust, as by `shape`, `len` or a loop \
              over an axis; {KEEP_OPEN}"
@@ -149,9 +131,12 @@ fn explain(escape: Escape, tensor: &str) -> String {
             "{tensor} became a `View`, an `Inline` or another value that a trace cannot follow; \
              keep it a `Tensor`"
         ),
-        Escape::Nested => {
-            format!("{tensor} was used in a gradient or a second trace, which a graph cannot hold")
-        }
+        Escape::Captured => format!("{tensor} became a constant of a second trace's graph"),
+        read => format!(
+            "the values of {tensor} were read into plain Rust by {}, and a graph would freeze them; \
+             compute with tensors, and choose with `select`",
+            read.read().unwrap_or_default(),
+        ),
     }
 }
 
@@ -169,10 +154,7 @@ fn explain_effect(effect: Effect) -> String {
     }
 }
 
-struct Outputs {
-    serial: usize,
-    ports: Vec<Port>,
-}
+struct Outputs(Vec<Port>);
 
 impl Visitor for Outputs {
     fn tensor<T: Element, S: Shape, K: Storage>(
@@ -180,14 +162,7 @@ impl Visitor for Outputs {
         path: &Path<'_>,
         x: &TensorBase<T, S, K>,
     ) {
-        let source = match x.parts().trail {
-            Some(trail) if trail.recording.serial == self.serial => Input::Tracked(trail.clone()),
-            other => {
-                other.inspect(|trail| trail.escape(Escape::Nested));
-                Input::Constant(x.parts().value())
-            }
-        };
         let ty = Type::new(T::DTYPE, S::DIMS, x.sizes());
-        self.ports.push(Port { name: port_name("output", path), source, ty });
+        self.0.push(Port { name: port_name("output", path), value: x.untyped(), ty });
     }
 }

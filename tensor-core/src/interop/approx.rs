@@ -10,8 +10,8 @@ fn all_pairs<T: Float, S: Shape, K: Storage, R: Shape, L: Storage>(
     b: &TensorBase<T, R, L>,
     close: impl Fn(&T, &T) -> bool,
 ) -> bool {
-    escape!(a, Value);
-    escape!(b, Value);
+    escape!(a, Comparison);
+    escape!(b, Comparison);
     a.sizes() == b.sizes()
         && a.strided().elements().zip(b.strided().elements()).all(|(a, b)| close(a, b))
 }

@@ -98,7 +98,7 @@ impl<T: Primitive, R: ToNalgebra, C: ToNalgebra, K: Storage> TensorBase<T, (R, C
     where
         DefaultAllocator: Allocator<R::Nalgebra, C::Nalgebra>,
     {
-        escape!(self, Value);
+        escape!(self, Conversion);
         let x = self.strided();
         OMatrix::from_fn_generic(dim(x.sizes[0]), dim(x.sizes[1]), |row, column| {
             x.data[x.position(&[row, column])]
@@ -113,7 +113,7 @@ impl<T: Primitive, R: ToNalgebra, K: Storage> TensorBase<T, (R,), K> {
     where
         DefaultAllocator: Allocator<R::Nalgebra>,
     {
-        escape!(self, Value);
+        escape!(self, Conversion);
         let x = self.strided();
         OMatrix::from_fn_generic(dim(x.sizes[0]), U1, |row, _| x.data[x.position(&[row])])
     }

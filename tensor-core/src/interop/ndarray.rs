@@ -65,7 +65,7 @@ impl<T: Element, S: ToNdarray, K: Storage> TensorBase<T, S, K> {
     /// The elements as an ndarray view of the same rank, uncopied whatever the strides.
     #[must_use]
     pub fn as_ndarray(&self) -> ArrayView<'_, T, S::Ix> {
-        escape!(self, Value);
+        escape!(self, Conversion);
         view_of(self.strided())
     }
 

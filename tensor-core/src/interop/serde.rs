@@ -11,13 +11,13 @@ use num_complex::Complex;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::ser::{self, SerializeSeq, SerializeStruct};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tensor_core_shared::MAX_RANK;
+use tensor_core_tables::MAX_RANK;
 
 use crate::any_tensor::Expected;
 use crate::element::{ByteString, DType, Element};
 use crate::kernels::Strided;
+use crate::primitives::sizes::fits;
 use crate::shape::Shape;
-use crate::shape::sizes::fits;
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{TensorBase, escape};
 
@@ -41,6 +41,7 @@ macro_rules! forms {
                 match T::DTYPE {
                     $(DType::$plain => same::<T, $p>(value).serialize(serializer),)*
                     $(DType::$dtype => ($to as fn($t) -> $form)(same(value)).serialize(serializer),)*
+                    _ => unreachable!("every element type is listed"),
                 }
             }
         }
@@ -50,6 +51,7 @@ macro_rules! forms {
                 Ok(Self(match T::DTYPE {
                     $(DType::$plain => same(<$p>::deserialize(deserializer)?),)*
                     $(DType::$dtype => same(($from as fn($form) -> $t)(<$form>::deserialize(deserializer)?)),)*
+                    _ => unreachable!("every element type is listed"),
                 }))
             }
         }
@@ -120,7 +122,7 @@ impl<T: Element> Serialize for Items<'_, T> {
 
 impl<T: Element, S: Shape, K: Storage> Serialize for TensorBase<T, S, K> {
     fn serialize<Z: Serializer>(&self, serializer: Z) -> Result<Z::Ok, Z::Error> {
-        escape!(self, Value);
+        escape!(self, Conversion);
         check_rank(self.sizes()).map_err(ser::Error::custom)?;
         let mut fields = serializer.serialize_struct("Tensor", FIELDS.len())?;
         fields.serialize_field("dtype", T::DTYPE.name())?;

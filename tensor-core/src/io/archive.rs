@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::string::String;
 use std::vec::Vec;
 
-use tensor_core_shared::files::Array;
+use tensor_core_formats::Array;
 
 use super::elements::dtype_of;
 use super::input::{Input, in_file, io_error};

@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::string::String;
 use std::vec::Vec;
 
-use tensor_core_shared::files::{Array, MAX_RANK, Scalar};
+use tensor_core_formats::{Array, MAX_RANK, Scalar};
 
 use super::convert::{CHUNK, convert};
 use super::input::{read_exactly, refused};

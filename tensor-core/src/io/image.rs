@@ -13,7 +13,7 @@ use image::{
     DynamicImage, ExtendedColorType, ImageBuffer, ImageDecoder, ImageEncoder, ImageError, Limits,
     LumaA, Pixel,
 };
-use tensor_core_shared::files::not_a;
+use tensor_core_formats::not_a;
 
 use super::convert::{CHUNK, convert};
 use super::input::{Input, in_file, io_error, refused};

@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 use std::vec::Vec;
 
-use tensor_core_shared::files::{Refusal, Source};
+use tensor_core_formats::{Refusal, Source};
 
 use super::ReadOptions;
 use crate::error::{Error, ErrorKind, Result};

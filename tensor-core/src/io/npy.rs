@@ -5,7 +5,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 use std::vec::Vec;
 
-use tensor_core_shared::files::{Array, npy};
+use tensor_core_formats::{Array, npy};
 
 use super::elements::{self, Elements, dtype_of};
 use super::input::{Input, Measured, in_file, io_error, refused};

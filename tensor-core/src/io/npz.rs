@@ -6,7 +6,7 @@ use std::format;
 use std::io::{BufReader, Read, Seek, Write};
 use std::string::String;
 
-use tensor_core_shared::files::Array;
+use tensor_core_formats::Array;
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};

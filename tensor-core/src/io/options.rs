@@ -2,12 +2,12 @@
 
 use std::format;
 
-use tensor_core_shared::files::MAX_HEADER_BYTES;
+use tensor_core_formats::MAX_HEADER_BYTES;
 
 use crate::any_tensor::{AnyTensor, Expected};
 use crate::element::{DType, Element};
 use crate::error::{Error, ErrorKind, Result};
-use crate::shape::sizes::fits;
+use crate::primitives::sizes::fits;
 use crate::shape::{AnyShape, Shape};
 use crate::storage::OwnedStorage;
 use crate::tensor::TensorBase;

@@ -7,7 +7,7 @@ use std::io::{SeekFrom, Write};
 use std::string::String;
 use std::vec::Vec;
 
-use tensor_core_shared::files::{Array, Refusal, safetensors};
+use tensor_core_formats::{Array, Refusal, safetensors};
 
 use super::ReadOptions;
 use super::archive::{Contents, in_key};

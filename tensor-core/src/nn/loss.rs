@@ -2,8 +2,9 @@
 
 use crate::element::{Float, Real, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::ops::cross_entropy::{Label, LabelsFor, check_labels};
+use crate::ops::cross_entropy::{Label, LabelsFor};
 use crate::ops::moments::is_half;
+use crate::primitives::primitive::cross_entropy::check_labels;
 use crate::shape::{AnyShape, Axes, Last, SameShape, Shape};
 use crate::storage::Storage;
 use crate::tensor::{Tensor, TensorBase};

@@ -1,37 +1,17 @@
-//! Applying a function to each pair of elements, inlined for a small static shape and shared for a
-//! large one.
+//! Applying a function to each pair of elements.
 
-use super::operand::{Operand, operands};
-use crate::apart::apart;
+use super::argument::{Argument, arguments};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::BinaryFn;
 use crate::kernels::isa::NATIVE_FMA;
-use crate::kernels::positions::Positions;
-use crate::kernels::{Isa, Strided, map, small};
-use crate::shape::{AnyShape, Shape, broadcast_sizes};
-use crate::storage::{OwnedStorage, Storage, is_in_place, is_inlined, is_small_tensor};
-use crate::tensor::{Broadcasted, IntoTensor, TensorBase, erases, record};
-
-const fn all_static<A: Shape, B: Shape, R: Shape>() -> bool {
-    A::LEN.is_some() && B::LEN.is_some() && R::LEN.is_some()
-}
-
-/// The sizes of shape `R` that `a` and `b` broadcast to.
-#[inline(always)]
-pub(crate) fn result_sizes<A: Shape, B: Shape, R: Shape>(
-    operation: &'static str,
-    a: &[usize],
-    b: &[usize],
-) -> Result<R::PerAxis<usize>> {
-    let mut sizes = R::per_axis(a.len().max(b.len()));
-    if const { all_static::<A, B, R>() } {
-        sizes.copy_from_slice(R::SIZES);
-    } else {
-        broadcast_sizes(operation, (a, A::DIMS), (b, B::DIMS), &mut sizes)?;
-    }
-    Ok(sizes)
-}
+use crate::kernels::small;
+use crate::primitives::primitive::Binary;
+use crate::primitives::primitive::binary::check_operand;
+use crate::primitives::sizes::broadcast_sizes;
+use crate::shape::{AnyShape, Shape, ShapeRepr};
+use crate::storage::{OwnedStorage, Storage, is_small};
+use crate::tensor::{IntoTensor, TensorBase, record};
 
 /// Checks that `other`, of shape `R`, broadcasts into `target`, of shape `S`, without growing it.
 #[inline(always)]
@@ -40,30 +20,20 @@ pub(crate) fn check_target<S: Shape, R: Shape>(
     target: &[usize],
     other: &[usize],
 ) -> Result<()> {
-    if const { S::LEN.is_none() || R::LEN.is_none() }
-        && *result_sizes::<S, R, AnyShape>(operation, target, other)? != *target
-    {
+    if const { S::LEN.is_some() && R::LEN.is_some() } {
+        return Ok(());
+    }
+    let mut sizes = AnyShape::per_axis(target.len().max(other.len()));
+    broadcast_sizes(operation, (target, S::DIMS), (other, R::DIMS), &mut sizes)?;
+    if *sizes != *target {
         let template = "cannot broadcast shape [] into a target of shape []";
         return Err(Error::new(ErrorKind::Shape, operation, template).shape(other).shape(target));
     }
     Ok(())
 }
 
-/// Checks the right operand of a function that refuses some, such as a zero divisor.
 #[inline(always)]
-pub(crate) fn check_operand<F: BinaryFn<T>, T: Element>(b: Strided<'_, T>) -> Result<()> {
-    match F::REFUSAL {
-        Some(why)
-            if Positions::new(b.offset, b.sizes, b.strides)
-                .any(|at| F::refuses(b.data[at].clone())) =>
-        {
-            Err(Error::new(ErrorKind::Value, F::OP.name(), why))
-        }
-        _ => Ok(()),
-    }
-}
-
-#[inline(always)]
+#[cfg_attr(not(feature = "alloc"), expect(unused_mut))]
 pub(crate) fn binary<
     F: BinaryFn<T>,
     T: Element,
@@ -74,127 +44,12 @@ pub(crate) fn binary<
     R: Shape,
     K: OwnedStorage,
 >(
-    a: Operand<'_, TensorBase<T, A, KA>>,
-    b: Operand<'_, TensorBase<T, B, KB>>,
+    mut a: Argument<'_, TensorBase<T, A, KA>>,
+    mut b: Argument<'_, TensorBase<T, B, KB>>,
 ) -> Result<TensorBase<F::Out, R, K>> {
-    apart(
-        #[inline(always)]
-        move || {
-            if const {
-                is_mapped::<A, R>()
-                    && is_mapped::<B, R>()
-                    && is_inlined::<R>()
-                    && is_in_place::<F::Out, R, K>()
-            } {
-                return Pair(a, b).mapped::<F, R, K>();
-            }
-            if const { erases::<R, K>() && A::LEN.is_some() && B::LEN.is_some() } {
-                return Pair(a.erased(), b.erased()).shared::<F, _, K>().map(TensorBase::restored);
-            }
-            Pair(a, b).general::<F, R, K>()
-        },
-    )
-}
-
-/// [`binary`] with its error as a panic.
-#[inline(always)]
-#[track_caller]
-pub(crate) fn binary_or_panic<F: BinaryFn<T>, T: Element, R: Shape, K: OwnedStorage>(
-    a: impl IntoTensor<T>,
-    b: impl IntoTensor<T>,
-) -> TensorBase<F::Out, R, K> {
-    if const { is_small_tensor::<F::Out, R, K>() } {
-        operands!(a, b);
-        return or_panic(binary::<F, T, _, _, _, _, R, K>(a, b));
-    }
-    unless_small::<F, T, R, K>(a, b)
-}
-
-/// It takes the operands as they came, so that a long function does not fill with their drops.
-#[inline]
-#[track_caller]
-fn unless_small<F: BinaryFn<T>, T: Element, R: Shape, K: OwnedStorage>(
-    a: impl IntoTensor<T>,
-    b: impl IntoTensor<T>,
-) -> TensorBase<F::Out, R, K> {
-    operands!(a, b);
-    or_panic(binary::<F, T, _, _, _, _, R, K>(a, b))
-}
-
-struct Pair<'a, 'b, T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage>(
-    Operand<'a, TensorBase<T, A, KA>>,
-    Operand<'b, TensorBase<T, B, KB>>,
-);
-
-impl<T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage> Pair<'_, '_, T, A, KA, B, KB> {
-    #[inline(never)]
-    fn shared<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<F::Out, R, K>> {
-        self.general::<F, R, K>()
-    }
-
-    #[inline(always)]
-    #[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
-    fn general<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(
-        self,
-    ) -> Result<TensorBase<F::Out, R, K>> {
-        let Self(mut a, mut b) = self;
-        let operation = F::OP.name();
-        let found = result_sizes::<A, B, R>(operation, a.sizes(), b.sizes())?;
-        // The optimiser loses track of a copy of static sizes, and a small loop then does not unroll.
-        let sizes: &[usize] = if const { all_static::<A, B, R>() } { R::SIZES } else { &found };
-        check_operand::<F, T>(b.strided())?;
-        let (left, right) = (
-            Broadcasted::<R>::new(a.strided(), sizes.len()),
-            Broadcasted::<R>::new(b.strided(), sizes.len()),
-        );
-
-        #[cfg(feature = "alloc")]
-        if const { !is_inlined::<R>() } && !a.is_tracked() && !b.is_tracked() {
-            if let Some(buffer) = a.donate::<F::Out>(sizes) {
-                return TensorBase::adopt(
-                    operation,
-                    sizes,
-                    reuse::<F, T>(buffer, right.of(b.strided(), sizes), true),
-                );
-            }
-            if let Some(buffer) = b.donate::<F::Out>(sizes) {
-                return TensorBase::adopt(
-                    operation,
-                    sizes,
-                    reuse::<F, T>(buffer, left.of(a.strided(), sizes), false),
-                );
-            }
-        }
-
-        let (left, right) = (left.of(a.strided(), sizes), right.of(b.strided(), sizes));
-        let mut result = TensorBase::build(
-            operation,
-            sizes,
-            #[inline(always)]
-            |out| {
-                if const { is_inlined::<R>() } {
-                    small::zip(
-                        out,
-                        left,
-                        right,
-                        #[inline(always)]
-                        |a, b| F::apply::<NATIVE_FMA>(a.clone(), b.clone()),
-                    );
-                } else {
-                    map::binary::<T, F>(Isa::best(), out, left, right);
-                }
-            },
-        )?;
-        record!(result = Op::Binary(F::OP), a, b);
-        Ok(result)
-    }
-
-    /// [`binary`] for a result in place, with the broadcast worked out at compile time.
-    #[inline(always)]
-    fn mapped<F: BinaryFn<T>, R: Shape, K: OwnedStorage>(self) -> Result<TensorBase<F::Out, R, K>> {
-        let Self(a, b) = self;
+    if const { A::LEN.is_some() && B::LEN.is_some() && is_small::<F::Out, R, K>() } {
         if const { F::REFUSAL.is_some() } {
-            check_operand::<F, T>(b.strided())?;
+            check_operand::<T, F>(b.strided())?;
         }
         let mut result = TensorBase::build_in_place(
             #[inline(always)]
@@ -210,35 +65,113 @@ impl<T: Element, A: Shape, KA: Storage, B: Shape, KB: Storage> Pair<'_, '_, T, A
                 );
             },
         );
-        record!(result = Op::Binary(F::OP), a, b);
-        Ok(result)
+        record!(result = Binary::scalar_call::<T, F>(), a, b);
+        return Ok(result);
+    }
+    #[cfg(feature = "alloc")]
+    if const { !crate::storage::is_in_place::<F::Out, R, K>() } {
+        return reusing::binary::<F, T>([a.lend(), b.lend()], R::DIMS)
+            .map(TensorBase::from_computed);
+    }
+    TensorBase::evaluate::<(T, F), _>(Binary(F::OP), &[a.operand(), b.operand()])
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// `F` of this tensor and one that is known to broadcast into it.
+    #[inline(always)]
+    pub(super) fn with<F: BinaryFn<T>, L: OwnedStorage>(
+        &self,
+        other: &TensorBase<T, impl Shape, impl Storage>,
+    ) -> Result<TensorBase<F::Out, S, L>> {
+        binary::<F, T, _, _, _, _, _, _>(Argument::Borrowed(self), Argument::Borrowed(other))
     }
 }
 
-/// Whether [`source`] serves for these static shapes.
-const fn is_mapped<A: Shape, R: Shape>() -> bool {
-    matches!((A::LEN, R::LEN), (Some(own), Some(len)) if own == len || own == 1 || len <= small::MAPPED)
+/// [`binary`] with its error as a panic.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn binary_or_panic<F: BinaryFn<T>, T: Element, R: Shape, K: OwnedStorage>(
+    a: impl IntoTensor<T>,
+    b: impl IntoTensor<T>,
+) -> TensorBase<F::Out, R, K> {
+    if const { is_small::<F::Out, R, K>() && !cfg!(debug_assertions) } {
+        arguments!(a, b);
+        return or_panic(binary::<F, T, _, _, _, _, R, K>(a, b));
+    }
+    called::<F, T, R, K>(a, b)
 }
 
-/// The row-major index in shape `A` of element `index` of the shape `R` that it is broadcast to.
+/// It takes the operands as they came, so that a long function does not fill with their drops.
+#[inline]
+#[track_caller]
+fn called<F: BinaryFn<T>, T: Element, R: Shape, K: OwnedStorage>(
+    a: impl IntoTensor<T>,
+    b: impl IntoTensor<T>,
+) -> TensorBase<F::Out, R, K> {
+    arguments!(a, b);
+    or_panic(binary::<F, T, _, _, _, _, R, K>(a, b))
+}
+
+/// The row-major index in the static shape `A` of element `index` of the shape `R` that it is
+/// broadcast to.
 #[inline(always)]
-fn source<A: Shape, R: Shape>(index: usize) -> usize {
+pub(super) fn source<A: Shape, R: Shape>(index: usize) -> usize {
     if const { matches!((A::LEN, R::LEN), (Some(own), Some(len)) if own == len) } {
         index
     } else if const { matches!(A::LEN, Some(1)) } {
         0
-    } else {
+    } else if const { matches!(R::LEN, Some(..=small::MAPPED)) } {
         usize::from(const { &small::sources(A::SIZES, R::SIZES, R::LEN) }[index])
+    } else {
+        small::source(A::SIZES, R::SIZES, index)
     }
 }
 
 #[cfg(feature = "alloc")]
-fn reuse<F: BinaryFn<T>, T: Element>(
-    mut buffer: crate::storage::Buffer<T>,
-    other: Strided<'_, T>,
-    buffer_is_left: bool,
-) -> crate::storage::Buffer<F::Out> {
-    let target = buffer.get_mut().expect("a donated buffer is unique");
-    map::binary_in_place::<T, F>(Isa::best(), target, other, buffer_is_left);
-    buffer.retyped()
+mod reusing {
+    use super::super::argument::Lent;
+    use super::{Binary, BinaryFn, Element, Result};
+    use crate::kernels::AnySlice;
+    use crate::primitives::primitive::binary::overwrite;
+    use crate::primitives::primitive::unary::keeps_type;
+    use crate::primitives::sizes::{Dims, check_fit};
+    use crate::primitives::{Compute, Computed, Operand, compute};
+
+    /// The result on the heap, in the buffer of an operand if one is spare and fits.
+    #[inline(never)]
+    pub(super) fn binary<F: BinaryFn<T>, T: Element>(
+        [a, b]: [Lent<'_, T>; 2],
+        dims: Dims,
+    ) -> Result<Computed<F::Out>> {
+        let (primitive, mut buffers) = (Binary(F::OP), [a.spare, b.spare]);
+        let whole = |own, buffer| match buffer {
+            Some(buffer) => Operand { elements: AnySlice::of_buffer(buffer), ..own },
+            None => own,
+        };
+        let x = [whole(a.operand, buffers[0].as_ref()), whole(b.operand, buffers[1].as_ref())];
+        if const { keeps_type::<T, F::Out>() }
+            && buffers.iter().any(Option::is_some)
+            && x.iter().all(|operand| operand.trail.is_none())
+        {
+            let sizes = Compute::<(T, F)>::sizes(&primitive, &x)?;
+            check_fit(F::OP.name(), dims, &sizes)?;
+            if let Some(side) =
+                (0..2).find(|&side| buffers[side].is_some() && x[side].sizes.iter().eq(&*sizes))
+            {
+                let mut buffer = buffers[side].take().expect("it was just found");
+                let own = if side == 0 { b.operand } else { a.operand };
+                let other = buffers[1 - side]
+                    .as_ref()
+                    .map_or(own, |buffer| Operand { elements: AnySlice::of_buffer(buffer), ..own });
+                overwrite::<T, F>(
+                    buffer.get_mut().expect("a spare buffer is unique"),
+                    &other,
+                    &sizes,
+                    side == 0,
+                );
+                return Ok(Computed { sizes, buffer: buffer.retyped(), trail: None });
+            }
+        }
+        compute::<(T, F), _>(primitive, &x, dims)
+    }
 }

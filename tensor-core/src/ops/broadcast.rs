@@ -1,7 +1,8 @@
 //! Stretching a tensor to a larger shape.
 
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Result, or_panic};
+use crate::primitives::sizes::check_stretches;
 use crate::shape::message::Message;
 use crate::shape::{DimInfo, IntoShape, Origins, Shape, ShapeRepr, Shaping};
 use crate::storage::Storage;
@@ -46,8 +47,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         dims: D,
     ) -> Result<TensorBase<T, D::Shape, K::Viewed<'_>>> {
         let mut origins = Origins::default();
-        let mut result = self.stretched("broadcast_to", &origins.take(dims.into_shape()))?;
-        record!(result = Op::BroadcastTo, self);
+        let sizes = origins.take(dims.into_shape());
+        let mut result = self.stretched("broadcast_to", &sizes)?;
+        record!(result = Broadcast::to(&sizes), self);
         result.sized_by(Shaping::Broadcast, self, origins);
         Ok(result)
     }
@@ -93,11 +95,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         other: &TensorBase<U, R, L>,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let mut result = self.stretched("broadcast_like", other.sizes())?;
-        if const { R::LEN.is_some() } {
-            record!(result = Op::BroadcastTo, self);
+        if const { R::LEN.is_some() } || !other.is_traced() {
+            record!(result = Broadcast::to(other.sizes()), self);
             return Ok(result);
         }
-        record!(result = Op::BroadcastLike, self, other);
+        record!(result = Broadcast::Like.call(), self, other);
         // A `View` has no trail on which to say where its sizes came from.
         #[cfg(feature = "alloc")]
         if !result.is_tracked() {
@@ -113,13 +115,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         sizes: &[usize],
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let x = self.strided();
-        let mut pairs = x.sizes.iter().rev().zip(sizes.iter().rev());
-        if x.sizes.len() > sizes.len() || pairs.any(|(&own, &size)| own != 1 && own != size) {
-            let template = "cannot broadcast shape [] to []";
-            return Err(Error::new(ErrorKind::Shape, operation, template)
-                .shape(x.sizes)
-                .shape(sizes));
-        }
+        check_stretches(operation, x.sizes, sizes)?;
         let strides = Broadcasted::<R>::new(x, sizes.len());
         self.restrided(operation, x.offset, sizes, strides.of(x, sizes).strides)
     }

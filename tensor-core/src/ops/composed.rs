@@ -2,10 +2,10 @@
 
 use num_complex::Complex;
 
+use super::argument::Argument;
 use super::binary::{binary, check_target};
 use super::elementwise::Combined;
-use super::operand::Operand;
-use crate::element::{Element, Float, Fractional, Number, needs, op};
+use crate::element::{Element, Float, Number, TrueDiv, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul};
 use crate::shape::compute::Later;
@@ -24,29 +24,6 @@ pub(super) type WithBoth<T, K, A, B> =
     message = "arithmetic needs number elements, not `{Self}`",
     note = "convert first, as in `x.cast::<f32>()`"
 )]
-pub trait TrueDiv: Number {
-    /// `f32` for integers of 8 and 16 bits, `f64` for wider ones, and otherwise the type itself.
-    type Quotient: Fractional;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Fractional> TrueDiv for T {
-    type Quotient = T;
-}
-
-macro_rules! quotients {
-    ($($quotient:ty: $($t:ty),*;)*) => {$($(
-        #[diagnostic::do_not_recommend]
-        impl TrueDiv for $t {
-            type Quotient = $quotient;
-        }
-    )*)*};
-}
-
-quotients! {
-    f32: i8, i16, u8, u16;
-    f64: i32, i64, u32, u64;
-}
 
 /// An operand whose shape broadcasts into `S`. As two bounds, it could not be stated on a [`Later`].
 pub trait IntoTensorWithin<T: Element, S>: IntoTensor<T> {}
@@ -119,10 +96,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         check_target::<S, <B as IntoTensor<T>>::Shape>("clip", self.sizes(), max.sizes())?;
         let mut capped: TensorBase<T, S, WithBoth<T, K, A, B>> =
             binary::<Minimum, T, _, _, _, _, _, _>(
-                Operand::Borrowed(self),
-                Operand::Borrowed(max),
+                Argument::Borrowed(self),
+                Argument::Borrowed(max),
             )?;
-        binary::<Maximum, T, _, _, _, _, _, _>(Operand::Owned(&mut capped), Operand::Borrowed(min))
+        binary::<Maximum, T, _, _, _, _, _, _>(
+            Argument::Owned(&mut capped),
+            Argument::Borrowed(min),
+        )
     }
 
     /// Python's `/`: integers are converted to floats first, as [`TrueDiv`] says.
@@ -159,7 +139,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     {
         lend!(other);
         let (mut a, mut b) = (self.cast::<T::Quotient>(), other.cast::<T::Quotient>());
-        binary::<Div, T::Quotient, _, _, _, _, _, _>(Operand::Owned(&mut a), Operand::Owned(&mut b))
+        binary::<Div, T::Quotient, _, _, _, _, _, _>(
+            Argument::Owned(&mut a),
+            Argument::Owned(&mut b),
+        )
     }
 
     /// The matrix of each element of this vector times each of `other`.
@@ -204,7 +187,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
         let column = self.expanded::<(D, Kept)>(1)?;
         let row = other.expanded::<(Kept, <R::Shape as Vector>::Dim)>(0)?;
-        binary::<Mul, T, _, _, _, _, _, _>(Operand::Borrowed(&column), Operand::Borrowed(&row))
+        binary::<Mul, T, _, _, _, _, _, _>(Argument::Borrowed(&column), Argument::Borrowed(&row))
     }
 }
 

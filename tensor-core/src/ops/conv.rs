@@ -1,16 +1,13 @@
 //! Convolution of images.
 
 use crate::element::{Element, Float, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::matmul::Epilogue;
-use crate::kernels::window::Window;
-use crate::kernels::{Isa, Strided, conv};
-use crate::shape::image_sizes::{assert_convolves, feeds, slide};
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::convolve::{Convolve, Forward, Side};
+use crate::shape::image_sizes::assert_convolves;
 use crate::shape::message::Asserted;
-use crate::shape::window::Options;
 use crate::shape::{Convolves, ConvolvesDepthwise, Shape, Sliding};
-use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase, lend, record};
+use crate::storage::Storage;
+use crate::tensor::{IntoTensor, TensorBase, lend};
 
 // The const assertion is an argument, because an error from inside a macro quotes its whole call.
 macro_rules! convolutions {
@@ -145,101 +142,11 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         _: Asserted<(W, R)>,
     ) -> Result<TensorBase<T, R, K::With<F::Storage>>> {
         lend!(filter);
-        let (images, weights) = (self.strided(), filter.strided());
-        let plan = Plan::convolution(images.sizes, weights.sizes, window.options(), DEPTHWISE)?;
-        let mut result = if DEPTHWISE {
-            TensorBase::build("depthwise_conv2d", &plan.result, |out| {
-                conv::depthwise(Isa::best(), out, images, weights, &plan.window)
-            })
-        } else {
-            convolution(&plan, images, weights, None)
-        }?;
-        record!(
-            result = Op::Conv2d {
-                window: plan.window,
-                same: window.options().same,
-                depthwise: DEPTHWISE
-            },
-            self,
-            filter
-        );
-        Ok(result)
-    }
-}
-
-/// The convolution that `plan` was made for, with `epilogue` run on each finished part.
-#[inline(always)]
-pub(crate) fn convolution<T: Float, R: Shape, K: OwnedStorage>(
-    plan: &Plan,
-    images: Strided<'_, T>,
-    filter: Strided<'_, T>,
-    epilogue: Epilogue<'_, T>,
-) -> Result<TensorBase<T, R, K>> {
-    TensorBase::build("conv2d", &plan.result, |out| {
-        conv::conv2d(Isa::best(), out, images, filter, &plan.window, epilogue)
-    })
-}
-
-/// A window that was checked against its images, and the sizes of the result.
-pub(crate) struct Plan {
-    pub(crate) window: Window,
-    pub(crate) result: [usize; 4],
-}
-
-impl Plan {
-    pub(crate) fn convolution(
-        images: &[usize],
-        filter: &[usize],
-        options: Options,
-        depthwise: bool,
-    ) -> Result<Self> {
-        let operation = if depthwise { "depthwise_conv2d" } else { "conv2d" };
-        let refuse = |template| {
-            Error::new(ErrorKind::Shape, operation, template).shape(images).shape(filter)
-        };
-        let (&[_, _, _, channels], &[height, width, inputs, outputs]) = (images, filter) else {
-            return Err(refuse(
-                "cannot convolve images [] with the filter []: both need four axes",
-            ));
-        };
-        if channels != inputs && (depthwise || !feeds(channels, inputs, outputs)) {
-            return Err(refuse(
-                "cannot convolve images [] with the filter []: the channels differ",
-            ));
-        }
-        let mut plan = Self::new(operation, images, [height, width], [1, 1], options)?;
-        plan.result[3] = if depthwise { inputs * outputs } else { outputs };
-        Ok(plan)
-    }
-
-    /// A plan whose result has the images' channels. `strides` serve if `options` have none.
-    pub(super) fn new(
-        operation: &'static str,
-        images: &[usize],
-        kernel: [usize; 2],
-        strides: [usize; 2],
-        options: Options,
-    ) -> Result<Self> {
-        let &[batch, height, width, channels] = images else {
-            let template = "shape [] is not a batch of images, which has four axes";
-            return Err(Error::new(ErrorKind::Shape, operation, template).shape(images));
-        };
-        let (strides, dilations) = (options.strides.unwrap_or(strides), options.dilations);
-        if [kernel, strides, dilations].as_flattened().contains(&0) {
-            let template = "the window's size [], strides [] and dilations [] must be positive";
-            let error = Error::new(ErrorKind::Value, operation, template);
-            return Err(error.shape(&kernel).shape(&strides).shape(&dilations));
-        }
-        let along = |axis: usize, size| {
-            slide(size, [kernel[axis], strides[axis], dilations[axis]], options.same)
-        };
-        let (Some([rows, top]), Some([columns, left])) = (along(0, height), along(1, width)) else {
-            let template = "a window of size [] with dilations [] is too large for images []";
-            let error = Error::new(ErrorKind::Shape, operation, template);
-            return Err(error.shape(&kernel).shape(&dilations).shape(images));
-        };
-        let window =
-            Window { kernel, strides, dilations, pad_before: [top, left], output: [rows, columns] };
-        Ok(Self { window, result: [batch, rows, columns, channels] })
+        let primitive =
+            Convolve { options: window.options(), depthwise: DEPTHWISE, finds: Side::Result };
+        TensorBase::evaluate::<Forward<T, DEPTHWISE>, _>(
+            primitive,
+            &[self.operand(), filter.operand()],
+        )
     }
 }

@@ -1,13 +1,13 @@
 //! The cross-entropy of logits and class labels.
 
-use crate::element::{Element, Float, Integer, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::cross_entropy::{self, FEW_CLASSES};
-use crate::kernels::{Isa, Output, Strided, reduce};
+use crate::element::{DType, Element, Integer, needs, op};
+use crate::error::{Result, or_panic};
+use crate::kernels::cross_entropy::FEW_CLASSES;
+use crate::primitives::primitive::cross_entropy::{CrossEntropy, check_labels};
 use crate::shape::compute::rule;
-use crate::shape::{SameShape, Sealed, Shape};
-use crate::storage::Storage;
-use crate::tensor::{IntoTensor, TensorBase, lend, record};
+use crate::shape::{Axes, Last, SameShape, Sealed, Shape};
+use crate::storage::{Storage, is_in_place};
+use crate::tensor::{IntoTensor, TensorBase, lend};
 
 rule! {
     /// The element of class labels. It gives their shape `L`, so that wrong elements are the only error.
@@ -73,50 +73,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Float<op::sparse_softmax_cross_entropy>,
     {
         lend!(labels);
-        check_labels("cross_entropy", self.sizes(), labels.strided())?;
-        let labels = labels.cast::<i64>();
-        let mut result = if self.sizes()[labels.rank()] <= FEW_CLASSES {
-            TensorBase::build("cross_entropy", labels.sizes(), |out| {
-                cross_entropy::losses(Isa::best(), out, self.strided(), labels.strided())
-            })?
-        } else {
-            let logs = TensorBase::<T, S, K::Owned>::build("cross_entropy", self.sizes(), |out| {
-                reduce::softmax(Isa::best(), out, self.strided(), labels.rank(), true)
-            })?;
-            TensorBase::build("cross_entropy", labels.sizes(), |out| {
-                losses(out, logs.strided(), labels.strided())
-            })?
-        };
-        record!(result = Op::CrossEntropy, self, labels);
-        Ok(result)
-    }
-}
-
-/// Checks that each row of logits with these sizes has one label, which names one of its classes.
-pub(crate) fn check_labels<I: Integer>(
-    operation: &'static str,
-    logits: &[usize],
-    labels: Strided<'_, I>,
-) -> Result<()> {
-    let Some((&classes, _)) = logits.split_last().filter(|(_, rows)| *rows == labels.sizes) else {
-        let template = "labels of shape [] do not fit logits of shape []: each row needs one";
-        return Err(Error::new(ErrorKind::Shape, operation, template)
-            .shape(labels.sizes)
-            .shape(logits));
-    };
-    match labels.elements().copied().find(|&label| !(0..classes as i128).contains(&label.into())) {
-        None => Ok(()),
-        Some(label) => {
-            let template = "the label {} is not one of the {} classes";
-            Err(Error::new(ErrorKind::Index, operation, template).number(label).number(classes))
+        // A label that an `i64` cannot hold is named as it was given.
+        if const { matches!(I::DTYPE, DType::U64) } {
+            check_labels("cross_entropy", self.sizes(), labels.strided())?;
         }
-    }
-}
-
-/// `logs` is the log-softmax, in row-major order.
-fn losses<T: Float>(out: &mut Output<'_, T>, logs: Strided<'_, T>, labels: Strided<'_, i64>) {
-    let classes = logs.sizes[labels.sizes.len()];
-    for (row, label) in labels.elements().copied().enumerate() {
-        out.push(T::ZERO - logs.data[logs.offset + row * classes + label as usize]);
+        let labels = labels.cast::<i64>();
+        if const { is_in_place::<T, S, K::Owned>() && !matches!(S::SIZES, [.., ..=FEW_CLASSES]) } {
+            // The primitive would allocate for rows this long.
+            check_labels("cross_entropy", self.sizes(), labels.strided())?;
+            let logs = self.try_log_softmax(Axes((Last,)))?;
+            let picked: TensorBase<T, S::WithoutLast, K::With<R::Storage>> =
+                logs.gathered(&labels, -1, labels.rank())?;
+            return Ok(-picked);
+        }
+        TensorBase::evaluate::<T, _>(CrossEntropy::Losses, &[self.operand(), labels.operand()])
     }
 }

@@ -2,11 +2,11 @@
 
 use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
-use crate::kernels::{Isa, reduce};
+use crate::primitives::primitive::Cumsum;
 use crate::shape::axis::{CumsumAxis, Exists};
 use crate::shape::{Shape, resolve_axis};
 use crate::storage::Storage;
-use crate::tensor::{TensorBase, record};
+use crate::tensor::TensorBase;
 
 /// Which elements each sum of [`cumsum_with`](TensorBase::cumsum_with) takes in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,12 +77,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: needs::Number<op::cumsum>,
     {
-        let (x, Scan { exclusive, reverse }) = (self.strided(), scan);
-        let axis = resolve_axis("cumsum", axis.position(), x.sizes)?;
-        let mut result = TensorBase::build("cumsum", x.sizes, |out| {
-            reduce::cumsum(Isa::best(), out, x, axis, exclusive, reverse);
-        })?;
-        record!(result = Op::Cumsum { axis, exclusive, reverse }, self);
-        Ok(result)
+        let Scan { exclusive, reverse } = scan;
+        let axis = resolve_axis("cumsum", axis.position(), self.sizes())?;
+        TensorBase::evaluate::<T, _>(Cumsum { axis, exclusive, reverse }, &[self.operand()])
     }
 }

@@ -1,7 +1,7 @@
 //! The method for each row of the operation table.
 
+use super::argument::{Argument, arguments};
 use super::binary::{binary, binary_or_panic};
-use super::operand::{Operand, operands};
 use super::unary::unary;
 use crate::element::{Element, Primitive, needs, op};
 use crate::error::Result;
@@ -70,8 +70,8 @@ macro_rules! binary_method {
             T: needs::$bound<op::$try_method>,
             S: Broadcast<R::Shape>,
         {
-            operands!(other);
-            binary::<functions::$op, T, S, K, _, _, _, _>(Operand::Borrowed(self), other)
+            arguments!(other);
+            binary::<functions::$op, T, S, K, _, _, _, _>(Argument::Borrowed(self), other)
         }
     };
     ($(#[$doc:meta])* $op:ident $try_method:ident $method:ident [$bound:ident] -> $out:ty) => {
@@ -117,5 +117,5 @@ macro_rules! binary_methods {
     };
 }
 
-tensor_core_shared::unary_table!(unary_methods);
-tensor_core_shared::binary_table!(binary_methods);
+tensor_core_tables::unary_table!(unary_methods);
+tensor_core_tables::binary_table!(binary_methods);

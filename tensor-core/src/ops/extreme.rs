@@ -1,13 +1,13 @@
 //! Where the largest and smallest elements are.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::{Isa, reduce};
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::ArgExtreme;
 use crate::shape::axis::{ArgmaxAxis, NonEmpty};
 use crate::shape::message::Message;
 use crate::shape::{AxisOf, Concrete, DimRepr, Shape, resolve_axis};
 use crate::storage::Storage;
-use crate::tensor::{TensorBase, record};
+use crate::tensor::TensorBase;
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
@@ -19,22 +19,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Real,
     {
-        let (operation, x) = (if largest { "argmax" } else { "argmin" }, self.strided());
-        let axis = resolve_axis(operation, axis.position(), x.sizes)?;
-        if x.sizes[axis] == 0 {
-            return Err(Error::new(ErrorKind::Shape, operation, "axis {} of shape [] is empty")
-                .number(axis)
-                .shape(x.sizes));
-        }
-        let mut sizes = R::per_axis(x.sizes.len() - 1);
-        for (i, size) in sizes.iter_mut().enumerate() {
-            *size = x.sizes[i + usize::from(i >= axis)];
-        }
-        let mut result = TensorBase::build(operation, &sizes, |out| {
-            reduce::arg_extreme(Isa::best(), out, x, axis, largest)
-        })?;
-        record!(result = Op::ArgExtreme { axis, largest }, self);
-        Ok(result)
+        let axis =
+            resolve_axis(if largest { "argmax" } else { "argmin" }, axis.position(), self.sizes())?;
+        TensorBase::evaluate::<T, _>(ArgExtreme { axis, largest }, &[self.operand()])
     }
 }
 

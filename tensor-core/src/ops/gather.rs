@@ -1,14 +1,12 @@
 //! Picking entries by a tensor of indices.
 
 use crate::element::{Element, Integer, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::gather::gather;
-use crate::kernels::positions::{Axis, Positions};
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive;
 use crate::shape::gather::assert_gathers;
-use crate::shape::sizes::sizes_for;
 use crate::shape::{AnyShape, AxisOf, Const, DimRepr, Gather, IntoDim, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, lend};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The entries of `axis` at `indices`, whose axes take its place.
@@ -136,44 +134,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         position: isize,
         batch_dims: usize,
     ) -> Result<TensorBase<T, R, O>> {
-        let (x, at) = (self.strided(), indices.strided());
-        let axis = resolve_axis("gather", position, x.sizes)?;
-        check_batch(x.sizes, at.sizes, axis, batch_dims)?;
-        let along = Axis { size: x.sizes[axis], stride: x.strides[axis] };
-        let outside = |index: &i128| !(0..along.size as i128).contains(index);
-        if let Some(index) = at.elements().map(|&index| index.into()).find(outside) {
-            let template = "index {} is out of range for axis {} of shape []";
-            let error = Error::new(ErrorKind::Index, "gather", template);
-            return Err(error.number(index).number(axis).shape(x.sizes));
-        }
-
-        let own = &at.sizes[batch_dims..];
-        let sizes = sizes_for::<R>("gather", &[&x.sizes[..axis], own, &x.sizes[axis + 1..]])?;
-        let mut result = TensorBase::build("gather", &sizes, |out| {
-            let count: usize = own.iter().product();
-            let per_batch: usize = x.sizes[batch_dims..axis].iter().product();
-            let all = Positions::new(at.offset, at.sizes, at.strides);
-            gather(out, x, axis..axis + 1, |outer| {
-                let picks = all.clone().after(outer / per_batch * count).take(count);
-                picks.map(|i| along.step(0, Into::<i128>::into(at.data[i]) as usize))
-            });
-        })?;
-        record!(result = Op::Gather { axis, batch_dims }, self, indices);
-        Ok(result)
+        let axis = resolve_axis("gather", position, self.sizes())?;
+        TensorBase::evaluate::<(T, U), _>(
+            primitive::Gather { axis, batch_dims },
+            &[self.operand(), indices.operand()],
+        )
     }
-}
-
-fn check_batch(sizes: &[usize], indices: &[usize], axis: usize, batch_dims: usize) -> Result<()> {
-    if batch_dims > axis {
-        let template = "the {} batch axes must come before axis {}";
-        return Err(Error::new(ErrorKind::Axis, "gather", template)
-            .number(batch_dims)
-            .number(axis));
-    }
-    if !indices.starts_with(&sizes[..batch_dims]) {
-        let template = "shape [] and indices of shape [] do not share their first {} axes";
-        let error = Error::new(ErrorKind::Shape, "gather", template);
-        return Err(error.shape(sizes).shape(indices).number(batch_dims));
-    }
-    Ok(())
 }

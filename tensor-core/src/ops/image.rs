@@ -1,7 +1,8 @@
 //! Flipping and turning images.
 
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::resize::height_axis;
 use crate::shape::{Dyn, Images, Shape};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
@@ -142,19 +143,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let x = view.strided();
         let mut result = self.restrided("rot90", x.offset, x.sizes, x.strides)?;
         let flipped = self.reversed("rot90", flips)?;
-        record!(result = Op::Permute { order: (0..self.rank()).map(source).collect() }, flipped);
+        record!(result = Permute((0..self.rank()).map(source).collect()).call(), flipped);
         Ok(result)
-    }
-}
-
-/// The axis that runs down each image.
-#[inline]
-pub(super) fn height_axis(operation: &'static str, sizes: &[usize]) -> Result<usize> {
-    match sizes.len() {
-        rank @ (3 | 4) => Ok(rank - 3),
-        _ => {
-            let template = "shape [] is not an image or a batch of images, which have 3 and 4 axes";
-            Err(Error::new(ErrorKind::Shape, operation, template).shape(sizes))
-        }
     }
 }

@@ -3,10 +3,11 @@
 //! The result's shape is a parameter that a bound fixes. Spelt out in the return type of a free
 //! function, it would report each mistake a second time.
 
-use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::AxisVec;
 use crate::kernels::join::join;
+use crate::primitives::primitive::{Join, Primitive};
 use crate::shape::join::{ShapeList, assert_joins};
 use crate::shape::new_axis::resolve_new_axis;
 use crate::shape::sizes::printable;
@@ -160,19 +161,11 @@ pub(super) fn stacked<T: Element, R: Shape, K: OwnedStorage>(
     dims: Option<&[DimInfo]>,
     position: isize,
 ) -> Result<TensorBase<T, R, K>> {
-    let mut sizes = match parts.first() {
+    let sizes: AxisVec<usize> = match parts.first() {
         Some(first) => first.elements.sizes.into(),
         None => sizes_of_type("stack", dims, None)?,
     };
-    let axis = resolve_new_axis("stack", position, &sizes)?;
-    if let Some(other) = parts.iter().find(|part| *part.elements.sizes != *sizes) {
-        let template = "cannot stack shapes [] and []: they must be the same";
-        return Err(Error::new(ErrorKind::Shape, "stack", template)
-            .shape(&sizes)
-            .shape(other.elements.sizes));
-    }
-    sizes.insert(axis, parts.len());
-    joined(true, parts, &sizes, axis)
+    joined(Join { axis: resolve_new_axis("stack", position, &sizes)?, stacks: true }, parts, sizes)
 }
 
 #[inline(always)]
@@ -180,23 +173,11 @@ fn concatenated<T: Element, R: Shape, K: OwnedStorage>(
     parts: &[Parts<'_, T>],
     position: isize,
 ) -> Result<TensorBase<T, R, K>> {
-    let mut sizes = match parts.first() {
+    let sizes: AxisVec<usize> = match parts.first() {
         Some(first) => first.elements.sizes.into(),
         None => sizes_of_type("concat", R::DIMS, Some(position))?,
     };
-    let axis = resolve_axis("concat", position, &sizes)?;
-    for part in parts.iter().skip(1) {
-        let (first, own) = (parts[0].elements.sizes, part.elements.sizes);
-        if own.len() != first.len() || (0..own.len()).any(|i| i != axis && own[i] != first[i]) {
-            let template = "cannot concat shapes [] and [] along axis {}: their other axes differ";
-            return Err(Error::new(ErrorKind::Shape, "concat", template)
-                .shape(first)
-                .shape(own)
-                .number(position));
-        }
-        sizes[axis] = sizes[axis].saturating_add(own[axis]);
-    }
-    joined(false, parts, &sizes, axis)
+    joined(Join { axis: resolve_axis("concat", position, &sizes)?, stacks: false }, parts, sizes)
 }
 
 /// The sizes that an empty list takes from its type, with 0 at `position`.
@@ -220,26 +201,36 @@ fn sizes_of_type(
     })
 }
 
+/// `sizes` are those of a part, and matter only if there is none.
 #[inline(always)]
 fn joined<T: Element, R: Shape, K: OwnedStorage>(
-    stacking: bool,
+    how: Join,
     parts: &[Parts<'_, T>],
-    sizes: &[usize],
-    axis: usize,
+    mut sizes: AxisVec<usize>,
 ) -> Result<TensorBase<T, R, K>> {
-    let operation = if stacking { "stack" } else { "concat" };
-    #[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
-    let mut result = TensorBase::build(operation, sizes, |out| {
-        join(out, parts.iter().map(|part| part.elements), sizes, axis)
+    if !parts.is_empty() {
+        sizes = how.joined(parts.iter().map(|part| part.elements.sizes))?;
+    } else if how.stacks {
+        sizes.insert(how.axis, 0);
+    }
+    #[cfg_attr(not(feature = "alloc"), expect(unused_mut))]
+    let mut result = TensorBase::build(how.name(), &sizes, |out| {
+        join(out, parts.iter().map(|part| part.elements), &sizes, how.axis)
     })?;
     #[cfg(feature = "alloc")]
     if parts.iter().any(|part| part.trail.is_some()) {
-        use crate::record::Op;
-        use crate::tensor::tracking::Recordable;
-
-        let operands: alloc::vec::Vec<_> =
-            parts.iter().map(|part| part as &dyn Recordable).collect();
-        result.attach(if stacking { Op::Stack { axis } } else { Op::Concat { axis } }, &operands);
+        result.attach(|result| record(how, parts, result));
     }
     Ok(result)
+}
+
+#[cfg(feature = "alloc")]
+#[cold]
+fn record<T: Element>(
+    how: Join,
+    parts: &[Parts<'_, T>],
+    result: &crate::primitives::Operand<'_>,
+) -> Option<crate::primitives::Value> {
+    let operands: alloc::vec::Vec<_> = parts.iter().map(|part| part.operand(None)).collect();
+    crate::primitives::Compute::<T>::call(how).record(&operands, result)
 }

@@ -5,6 +5,7 @@ use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::linalg;
 use crate::kernels::small::Flat;
+use crate::primitives::sizes::{right_columns, square};
 use crate::shape::{RightSide, Shape, Square};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
@@ -50,7 +51,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         } else {
             work.determinants(batch, n)?
         };
-        record!(result = Op::Opaque("determinant"), self);
+        record!(result = Compute::<T>::call(Determinant), self);
         Ok(result)
     }
 
@@ -90,20 +91,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: Square,
     {
         lend!(b);
-        let (batch, n) = square("solve", self.sizes())?;
-        let columns = match *b.sizes() {
-            [rows] if rows == n && batch.is_empty() => 1,
-            [ref own @ .., rows, columns] if rows == n && own.iter().eq(batch) => columns,
-            _ => {
-                let template = "cannot solve a system of shape [] for a right side of shape []";
-                return Err(Error::new(ErrorKind::Shape, "solve", template)
-                    .shape(self.sizes())
-                    .shape(b.sizes()));
-            }
-        };
+        let (columns, n) = (right_columns(self.sizes(), b.sizes())?, self.sizes()[self.rank() - 1]);
         let mut result = b.scratch("solve")?;
         self.solve_in_place("solve", n, &mut result, columns)?;
-        record!(result = Op::Opaque("solve"), self, b);
+        record!(result = Compute::<T>::call(Solve::System), self, b);
         Ok(result)
     }
 
@@ -149,7 +140,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             }
             self.inverse_by_elimination()?
         };
-        record!(result = Op::Opaque("inverse"), self);
+        record!(result = Compute::<T>::call(Solve::Inverse), self);
         Ok(result)
     }
 
@@ -201,7 +192,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             true => work.cast::<f32>().factored(n)?.cast(),
             false => work.factored(n)?,
         };
-        record!(result = Op::Opaque("cholesky"), self);
+        record!(result = Compute::<T>::call(Cholesky), self);
         Ok(result)
     }
 
@@ -267,18 +258,6 @@ impl<T: Float, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
             }
         }
         Ok(())
-    }
-}
-
-/// The batch axes, and the size of the matrices.
-#[inline(always)]
-fn square<'a>(operation: &'static str, sizes: &'a [usize]) -> Result<(&'a [usize], usize)> {
-    match *sizes {
-        [ref batch @ .., rows, columns] if rows == columns => Ok((batch, rows)),
-        _ => {
-            let template = "shape [] is not a square matrix or a batch of them";
-            Err(Error::new(ErrorKind::Shape, operation, template).shape(sizes))
-        }
     }
 }
 

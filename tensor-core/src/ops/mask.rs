@@ -1,15 +1,11 @@
 //! Operations whose result's size depends on the elements, and which so need an allocator.
 
-use alloc::vec::Vec;
-
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::gather::{gather, unravel};
-use crate::kernels::positions::Positions;
-use crate::shape::sizes::sizes_for;
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::{ArgWhere, BooleanMask};
 use crate::shape::{AnyShape, AxisOf, Dyn, Mask, Shape, resolve_axis};
 use crate::storage::Storage;
-use crate::tensor::{IntoTensor, Tensor, TensorBase, lend, record};
+use crate::tensor::{IntoTensor, Tensor, TensorBase, lend};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The entries where `mask` holds. The mask covers the axes from `axis` on, which become one.
@@ -41,27 +37,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         mask: M,
         axis: A,
     ) -> Result<Tensor<T, A::Output>> {
-        const OPERATION: &str = "boolean_mask";
         lend!(mask);
-        let (x, flags) = (self.strided(), mask.strided());
-        let axis = resolve_axis(OPERATION, AxisOf::<AnyShape>::position(axis), x.sizes)?;
-        if flags.sizes.is_empty() || !x.sizes[axis..].starts_with(flags.sizes) {
-            let template = "cannot mask shape [] with a mask of shape [] from axis {}";
-            let error = Error::new(ErrorKind::Shape, OPERATION, template);
-            return Err(error.shape(x.sizes).shape(flags.sizes).number(axis));
-        }
-        let end = axis + flags.sizes.len();
-        let picks: Vec<usize> = Positions::new(0, flags.sizes, &x.strides[axis..end])
-            .zip(flags.elements())
-            .filter_map(|(distance, &flag)| flag.then_some(distance))
-            .collect();
-        let parts = [&x.sizes[..axis], &[picks.len()], &x.sizes[end..]];
-        let mut result =
-            Tensor::build(OPERATION, &sizes_for::<A::Output>(OPERATION, &parts)?, |out| {
-                gather(out, x, axis..end, |_| picks.iter().copied());
-            })?;
-        record!(result = Op::BooleanMask { axis }, self, mask);
-        Ok(result)
+        let axis = resolve_axis("boolean_mask", AxisOf::<AnyShape>::position(axis), self.sizes())?;
+        Tensor::evaluate::<T, _>(BooleanMask { axis }, &[self.operand(), mask.operand()])
     }
 
     /// The coordinates of each element that is true or not zero, one to a row, in row-major order.
@@ -74,14 +52,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// ```
     #[doc(alias = "where", alias = "nonzero")]
     pub fn argwhere(&self) -> Tensor<i64, (Dyn, S::Rank)> {
-        let (x, zero) = (self.strided(), T::default());
-        let found = || x.elements().enumerate().filter(|(_, element)| **element != zero);
-        let rank = x.sizes.len();
-        let mut result = or_panic(Tensor::build("argwhere", &[found().count(), rank], |out| {
-            let rows = out.fill(0).chunks_exact_mut(rank.max(1));
-            rows.zip(found()).for_each(|(row, (index, _))| unravel(index, x.sizes, row));
-        }));
-        record!(result = Op::ArgWhere, self);
-        result
+        or_panic(Tensor::evaluate::<T, _>(ArgWhere, &[self.operand()]))
     }
 }

@@ -5,6 +5,7 @@
 //! the last argument.
 
 mod any_size;
+pub(crate) mod argument;
 pub(crate) mod binary;
 mod broadcast;
 mod composed;
@@ -17,6 +18,7 @@ mod gather;
 mod image;
 pub(crate) mod join;
 mod linalg;
+mod logsumexp;
 pub(crate) mod map_fn;
 #[cfg(feature = "alloc")]
 mod mask;
@@ -24,7 +26,6 @@ pub(crate) mod matmul;
 pub(crate) mod moments;
 mod narrow;
 mod one_hot;
-pub(crate) mod operand;
 mod operators;
 pub(crate) mod pad;
 mod pool;
@@ -36,6 +37,7 @@ mod resize;
 mod select;
 mod slice;
 mod softmax;
+mod sort;
 mod split;
 mod split_sizes;
 mod stop_gradient;
@@ -45,5 +47,5 @@ pub(crate) mod unary;
 mod unstack;
 
 pub use any_size::AnySize;
-pub use composed::TrueDiv;
 pub use cumsum::Scan;
+pub use sort::Direction;

@@ -1,13 +1,11 @@
 //! Norms, variances and layer normalisation. Half precision is computed in f32.
 
-use super::binary::binary;
 use super::composed::WithBoth;
-use super::operand::Operand;
 use crate::element::{Element, Float, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 #[cfg(feature = "alloc")]
 use crate::kernels::functions::Add;
-use crate::kernels::functions::{BinaryFn, Div, Maximum, Minimum, Mul, Sub};
+use crate::kernels::functions::{Div, Maximum, Minimum, Mul, Sub};
 use crate::kernels::{Isa, reduce};
 use crate::shape::axis::Exists;
 use crate::shape::{Axes, AxesOf, AxisOf, Last, SameShape, Shape, resolve_axis};
@@ -148,15 +146,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Number,
     {
         self.with::<Sub, _>(&self.try_mean(axes.keeping())?)
-    }
-
-    /// `F` of this tensor and one that is known to broadcast into it.
-    #[inline(always)]
-    fn with<F: BinaryFn<T>, L: OwnedStorage>(
-        &self,
-        other: &TensorBase<T, impl Shape, impl Storage>,
-    ) -> Result<TensorBase<F::Out, S, L>> {
-        binary::<F, T, _, _, _, _, _, _>(Operand::Borrowed(self), Operand::Borrowed(other))
     }
 
     /// `(x - mean) / sqrt(variance + epsilon) * gain + bias` along the last axis, in one pass.

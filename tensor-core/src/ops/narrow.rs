@@ -5,8 +5,6 @@ use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::axis::NarrowAxis;
 use crate::shape::enough::NarrowLength;
 use crate::shape::message::Message;
-#[cfg(feature = "alloc")]
-use crate::shape::slice::SliceItem;
 use crate::shape::{AxisOf, Concrete, DimRepr, IntoDim, Origins, Shape, Shaping, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
@@ -74,12 +72,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             return Err(error.number(len).number(start).number(axis).shape(x.sizes));
         }
         let mut result = self.part_at("narrow", axis, start, len)?;
-        #[cfg(feature = "alloc")]
-        let items = || {
-            let (start, stop) = (Some(start as isize), Some((start + len) as isize));
-            SliceItem::Range { start, stop, step: 1 }.along(axis, x.sizes.len())
-        };
-        record!(result = Op::Slice { items: items() }, self);
+        record!(
+            result = {
+                let (least, [start, stop]) =
+                    (start + len, [start, start + len].map(slice::Edge::Front));
+                Slice::Run { axis, start, stop, least: least, exact: false }.call()
+            },
+            self
+        );
         result.sized_by(Shaping::Prefix, self, origins);
         Ok(result)
     }

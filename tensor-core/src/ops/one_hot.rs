@@ -2,13 +2,12 @@
 
 use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
+use crate::primitives::Operand;
+use crate::primitives::primitive::OneHot;
 use crate::shape::new_axis::resolve_new_axis;
-use crate::shape::sizes::sizes_for;
 use crate::shape::{Axes, DimRepr, IntoDim, Last, NewAxis, Shape};
 use crate::storage::{Room, RoomFor, Storage};
 use crate::tensor::TensorBase;
-#[cfg(feature = "alloc")]
-use crate::tensor::{create::scalar, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// A new last axis of size `depth`, which is 1 at each element's value and 0 elsewhere. A value
@@ -87,26 +86,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: needs::Integer<op::one_hot>,
     {
-        let (x, depth) = (self.strided(), depth.into_dim().raw());
-        let axis = resolve_new_axis("one_hot", axis.position(), x.sizes)?;
-        let (before, after) = x.sizes.split_at(axis);
-        let sizes = sizes_for::<A::With<D::Dim>>("one_hot", &[before, &[depth], after])?;
-        #[cfg_attr(not(feature = "alloc"), allow(unused_mut))]
-        let mut result = TensorBase::build("one_hot", &sizes, |out| {
-            let (flags, inner) = (out.fill(off.clone()), after.iter().product::<usize>());
-            for (i, &class) in x.elements().enumerate() {
-                if let Some(class) =
-                    usize::try_from(class.into()).ok().filter(|&class| class < depth)
-                {
-                    flags[(i / inner * depth + class) * inner + i % inner] = on.clone();
-                }
-            }
-        })?;
-        #[cfg(feature = "alloc")]
-        if self.is_tracked() {
-            let (on, off) = (scalar(on), scalar(off));
-            record!(result = Op::OneHot { axis }, self, on, off);
-        }
-        Ok(result)
+        let axis = resolve_new_axis("one_hot", axis.position(), self.sizes())?;
+        let x = [self.operand(), Operand::scalar(&on), Operand::scalar(&off)];
+        TensorBase::evaluate::<(T, U), _>(OneHot { axis, depth: depth.into_dim().raw() }, &x)
     }
 }

@@ -5,19 +5,19 @@ use core::ops;
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use super::binary::{binary, binary_or_panic, check_target};
+use super::binary::{binary_or_panic, check_target, source};
 use super::elementwise::Combined;
-use super::operand::Operand;
 use super::unary::{unary, unary_owned};
+#[cfg(feature = "alloc")]
+use super::{argument::Argument, binary::binary};
 use crate::element::{Divisible, Element, Logical, Number};
 use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};
 use crate::kernels::isa::NATIVE_FMA;
-use crate::kernels::small::Flat;
-use crate::kernels::{Isa, map};
+use crate::primitives::primitive::binary::overwrite;
 use crate::shape::{Broadcast, BroadcastsInto, Shape};
-use crate::storage::{OwnedStorage, Storage, is_inlined};
-use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend};
+use crate::storage::{OwnedStorage, Storage, is_small};
+use crate::tensor::{IntoTensor, TensorBase, lend};
 
 /// `target = F(target, other)`, in the target's own buffer if it is not shared.
 #[inline(always)]
@@ -31,22 +31,23 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     check_target::<S, R>(operation, sizes, other.sizes())?;
     #[cfg(feature = "alloc")]
     if target.is_tracked() || other.is_tracked() {
-        *target =
-            binary::<F, T, S, K, R, L, S, K>(Operand::Borrowed(target), Operand::Borrowed(other))?;
+        *target = binary::<F, T, S, K, R, L, S, K>(
+            Argument::Borrowed(target),
+            Argument::Borrowed(other),
+        )?;
         if !target.is_tracked() {
             crate::tensor::escape!(other, Untracked);
         }
         return Ok(());
     }
-    let strides = Broadcasted::<S>::new(other.strided(), sizes.len());
-    let (values, other) = (target.make_mut(), strides.of(other.strided(), sizes));
-    if const { is_inlined::<S>() } {
-        let other = Flat::new(other);
+    let values = target.make_mut();
+    if const { R::LEN.is_some() && is_small::<T, S, K>() } {
+        let other = other.flat();
         for (i, value) in values.iter_mut().enumerate() {
-            *value = F::apply::<NATIVE_FMA>(value.clone(), other.get(i).clone());
+            *value = F::apply::<NATIVE_FMA>(value.clone(), other.get(source::<R, S>(i)).clone());
         }
     } else {
-        map::binary_in_place::<T, F>(Isa::best(), values, other, true);
+        overwrite::<T, F>(values, &other.operand(), sizes, true);
     }
     Ok(())
 }

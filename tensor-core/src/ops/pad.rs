@@ -1,12 +1,14 @@
 //! Padding and tiling.
 
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::pad::{self, Border};
+use crate::error::{Result, or_panic};
+use crate::kernels::pad::Border;
+use crate::primitives::Operand;
+use crate::primitives::primitive::{Pad, Tile};
 use crate::shape::extend::{assert_pads, assert_tiles};
 use crate::shape::{IntoShape, Multiples, Shape, Widths};
 use crate::storage::{Room, RoomFor, Storage};
-use crate::tensor::{TensorBase, View, record};
+use crate::tensor::TensorBase;
 
 /// What [`pad`](TensorBase::pad) puts around a tensor. The examples add two at each end of `1 2 3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,71 +161,20 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         (before, after): (B, A),
         mode: PadMode<T>,
     ) -> Result<TensorBase<T, R, K::Owned>> {
-        let (x, before, after) = (self.strided(), before.to_sizes(), after.to_sizes());
+        let (before, after) = ((*before.to_sizes()).into(), (*after.to_sizes()).into());
         let (border, constant) = match mode {
-            PadMode::Constant(constant) => (Border::Constant, [constant]),
-            PadMode::Reflect => (Border::Reflect, [T::default()]),
-            PadMode::Symmetric => (Border::Symmetric, [T::default()]),
+            PadMode::Constant(constant) => (Border::Constant, constant),
+            PadMode::Reflect => (Border::Reflect, T::default()),
+            PadMode::Symmetric => (Border::Symmetric, T::default()),
         };
-        let mut sizes = S::per_axis(x.sizes.len());
-        sizes.copy_from_slice(x.sizes);
-        widen(&mut sizes, x.sizes, &before, border)?;
-        widen(&mut sizes, x.sizes, &after, border)?;
-        let mut result = TensorBase::build("pad", &sizes, |out| {
-            if out.remaining() > 0 {
-                pad::pad(out, x, [&before, &after], border, &constant[0]);
-            }
-        })?;
-        let constant = View::<T, ()>::over_row_major("pad", &constant, &[])?;
-        record!(
-            result = Op::Pad { before: (*before).into(), after: (*after).into(), border },
-            self,
-            constant
-        );
-        Ok(result)
+        TensorBase::evaluate::<T, _>(
+            Pad { before, after, border },
+            &[self.operand(), Operand::scalar(&constant)],
+        )
     }
 
     #[inline(always)]
     fn tiled<R: Shape, M: Shape>(&self, multiples: M) -> Result<TensorBase<T, R, K::Owned>> {
-        let (x, multiples) = (self.strided(), multiples.to_sizes());
-        check_rank("tile", x.sizes, &multiples)?;
-        let mut sizes = S::per_axis(x.sizes.len());
-        for (axis, size) in sizes.iter_mut().enumerate() {
-            *size = x.sizes[axis].saturating_mul(multiples[axis]);
-        }
-        let mut result = TensorBase::build("tile", &sizes, |out| {
-            if out.remaining() > 0 {
-                pad::tile(out, x, &multiples);
-            }
-        })?;
-        record!(result = Op::Tile { multiples: (*multiples).into() }, self);
-        Ok(result)
+        TensorBase::evaluate::<T, _>(Tile((*multiples.to_sizes()).into()), &[self.operand()])
     }
-}
-
-#[inline]
-fn check_rank(operation: &'static str, sizes: &[usize], list: &[usize]) -> Result<()> {
-    if sizes.len() == list.len() {
-        return Ok(());
-    }
-    let template = "shape [] needs one number for each axis, but got []";
-    Err(Error::new(ErrorKind::Shape, operation, template).shape(sizes).shape(list))
-}
-
-/// Adds `widths` to `padded`, if a tensor with these `sizes` can fill them.
-#[inline]
-fn widen(padded: &mut [usize], sizes: &[usize], widths: &[usize], border: Border) -> Result<()> {
-    check_rank("pad", sizes, widths)?;
-    for (axis, &width) in widths.iter().enumerate() {
-        let farthest = width.checked_sub(1).and_then(|distance| border.mirrored(distance));
-        if farthest.is_some_and(|entry| entry >= sizes[axis]) {
-            let template = "axis {} of shape [] is too short to mirror {} entries";
-            return Err(Error::new(ErrorKind::Value, "pad", template)
-                .number(axis)
-                .shape(sizes)
-                .number(width));
-        }
-        padded[axis] = padded[axis].saturating_add(width);
-    }
-    Ok(())
 }

@@ -1,20 +1,19 @@
 //! Pooling of images.
 
-use super::conv::Plan;
 use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
-use crate::kernels::window::Window;
-use crate::kernels::{Isa, Output, Strided, pool};
+use crate::primitives::Compute;
+use crate::primitives::primitive::pool::{self, Pool, Pooled};
 use crate::shape::image_sizes::assert_pools;
 use crate::shape::message::Asserted;
 use crate::shape::{DimRepr, IntoDim, Pools, Shape, Sliding, Unset};
 use crate::storage::Storage;
-use crate::tensor::{TensorBase, record};
+use crate::tensor::TensorBase;
 
 // The const assertion is an argument, because an error from inside a macro quotes its whole call.
 macro_rules! pools {
     ($(
-        $(#[$doc:meta])* $method:ident $try_method:ident [$bound:ident, $kernel:ident, $max:literal, $check:expr];
+        $(#[$doc:meta])* $method:ident $try_method:ident [$bound:ident, $finds:ident, $check:expr];
         $(#[$as_doc:meta])* $method_as:ident $try_method_as:ident;
     )*) => {
         /// # Pooling
@@ -39,7 +38,7 @@ macro_rules! pools {
             where
                 T: needs::$bound<op::$method>,
             {
-                or_panic(self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel))
+                or_panic(self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds))
             }
 
             #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
@@ -52,7 +51,7 @@ macro_rules! pools {
             where
                 T: needs::$bound<op::$method>,
             {
-                self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel)
+                self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds)
             }
 
             #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with a result that the caller names, for")]
@@ -73,7 +72,7 @@ macro_rules! pools {
             where
                 T: needs::$bound<op::$method>,
             {
-                or_panic(self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel))
+                or_panic(self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds))
             }
 
             #[doc = concat!("[`", stringify!($method_as), "`](Self::", stringify!($method_as), ") with its error returned.")]
@@ -86,7 +85,7 @@ macro_rules! pools {
             where
                 T: needs::$bound<op::$method>,
             {
-                self.pooled::<_, _, _, _, $max>(size, window, $check, pool::$kernel)
+                self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds)
             }
         )*}
     };
@@ -103,7 +102,7 @@ pools! {
     /// ```
     #[doc(alias = "max_pool")]
     max_pool2d try_max_pool2d
-        [Real, max_pool, true, const { assert_pools::<S, _, _, _, _>(name(true)) }];
+        [Real, Max, const { assert_pools::<S, _, _, _, _>(name(true)) }];
     /// ```
     /// use tensor_core::prelude::*;
     ///
@@ -122,7 +121,7 @@ pools! {
     /// ```
     #[doc(alias = "avg_pool", alias = "average_pool")]
     avg_pool2d try_avg_pool2d
-        [Float, avg_pool, false, const { assert_pools::<S, _, _, _, _>(name(false)) }];
+        [Float, Mean, const { assert_pools::<S, _, _, _, _>(name(false)) }];
     /// ```
     /// use tensor_core::prelude::*;
     ///
@@ -138,19 +137,17 @@ const fn name(max: bool) -> &'static str {
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
-    fn pooled<R: Shape, H: IntoDim, X: IntoDim, W: Sliding, const MAX: bool>(
+    fn pooled<Types, R: Shape, H: IntoDim, X: IntoDim, W: Sliding>(
         &self,
         (height, width): (H, X),
         window: W,
         _: Asserted<(H, X, W, R)>,
-        kernel: impl FnOnce(Isa, &mut Output<'_, T>, Strided<'_, T>, &Window),
-    ) -> Result<TensorBase<T, R, K::Owned>> {
+        finds: Pooled,
+    ) -> Result<TensorBase<T, R, K::Owned>>
+    where
+        Pool: Compute<Types, Out = T>,
+    {
         let (size, options) = ([height.into_dim().raw(), width.into_dim().raw()], window.options());
-        let plan = Plan::new(name(MAX), self.sizes(), size, size, options)?;
-        let mut result = TensorBase::build(name(MAX), &plan.result, |out| {
-            kernel(Isa::best(), out, self.strided(), &plan.window)
-        })?;
-        record!(result = Op::Pool2d { window: plan.window, same: options.same, max: MAX }, self);
-        Ok(result)
+        TensorBase::evaluate(Pool { size, options, finds }, &[self.operand()])
     }
 }

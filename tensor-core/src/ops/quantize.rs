@@ -1,12 +1,12 @@
 //! Computing in 8 bits.
 
-use super::matmul::{Plan, Static};
+use super::matmul::Static;
 use crate::element::math::Ordered;
 use crate::element::{Element, cast, needs, op};
 use crate::error::{Result, or_panic};
-use crate::kernels::Isa;
-use crate::kernels::matmul::{self, fixed};
-use crate::shape::{MatMul, Shape, ShapeRepr};
+use crate::kernels::matmul::fixed;
+use crate::primitives::primitive::{self, matmul::Widening};
+use crate::shape::{MatMul, Shape};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
@@ -93,27 +93,20 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
         S: MatMul<R::Shape>,
     {
         lend!(other);
+        if const { !Static::<S, R::Shape>::APPLIES } {
+            return TensorBase::evaluate::<Widening, _>(
+                primitive::MatMul,
+                &[self.operand(), other.operand()],
+            );
+        }
         let (a, b) = (self.strided(), other.strided());
-        let mut result = if const {
-            Static::<S, R::Shape>::APPLIES && <S as MatMul<R::Shape>>::Output::LEN.is_some()
-        } {
-            let strides = Static::<S, R::Shape>::strides(a.strides, b.strides);
-            let (a, b) = Static::<S, R::Shape>::matrices(a, b, &strides);
-            TensorBase::build(
-                "widening_matmul",
-                <S as MatMul<R::Shape>>::Output::SIZES,
-                #[inline(always)]
-                |out| fixed::widening_product::<Static<S, R::Shape>>(out, a, b),
-            )
-        } else {
-            let plan =
-                Plan::new((a.sizes, a.strides, S::DIMS), (b.sizes, b.strides, R::Shape::DIMS))?;
-            let (a, b) = plan.operands(a, b);
-            TensorBase::build("widening_matmul", &plan.result, |out| {
-                matmul::widening(Isa::best(), out, a, b)
-            })
-        }?;
-        record!(result = Op::Opaque("widening_matmul"), self, other);
+        let strides = Static::<S, R::Shape>::strides(a.strides, b.strides);
+        let (a, b) = Static::<S, R::Shape>::matrices(a, b, &strides);
+        let mut result = TensorBase::build_static(
+            #[inline(always)]
+            |out| fixed::widening_product::<Static<S, R::Shape>>(out, a, b),
+        );
+        record!(result = Compute::<Widening>::call(primitive::MatMul), self, other);
         Ok(result)
     }
 }

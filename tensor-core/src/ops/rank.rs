@@ -1,8 +1,9 @@
 //! Adding, removing and merging axes.
 
-use crate::axis_vec::AxisVec;
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Result, or_panic};
+use crate::kernels::AxisVec;
+use crate::primitives::sizes::check_removable;
 use crate::shape::flatten::assert_flattens;
 use crate::shape::new_axis::resolve_new_axis;
 use crate::shape::{Const, FirstAxis, Flatten, NewAxis, Shape, ShapeRepr, Squeeze, resolve_axis};
@@ -53,7 +54,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             (sizes[new], strides[new]) = (x.sizes[old], x.strides[old]);
         }
         let mut result = self.restrided("expand_dims", x.offset, &sizes, &strides)?;
-        record!(result = Op::ExpandDims { axis }, self);
+        record!(
+            result = Rearrange::call(Reshape::Insert((0..rank).map(|at| at == axis).collect())),
+            self
+        );
         Ok(result)
     }
 
@@ -95,12 +99,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             }
             removed.iter_mut().zip(sizes).for_each(|(removed, &size)| *removed = size == 1);
         }
-        if let Some(axis) = (0..sizes.len()).find(|&axis| removed[axis] && sizes[axis] != 1) {
-            let template = "cannot remove axis {} of shape []: its size is not 1";
-            return Err(Error::new(ErrorKind::Shape, "squeeze", template)
-                .number(axis)
-                .shape(sizes));
-        }
+        check_removable(sizes, &removed)?;
         let (x, left) = (self.strided(), (0..sizes.len()).filter(|&axis| !removed[axis]));
         let rank = left.clone().count();
         let (mut sizes, mut strides) = (A::Output::per_axis(rank), A::Output::per_axis(rank));
@@ -108,7 +107,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             (sizes[new], strides[new]) = (x.sizes[old], x.strides[old]);
         }
         let mut result = self.restrided("squeeze", x.offset, &sizes, &strides)?;
-        record!(result = Op::Squeeze { axes: (*removed).into() }, self);
+        record!(result = Rearrange::call(Reshape::Remove((*removed).into())), self);
         Ok(result)
     }
 
@@ -186,7 +185,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         sizes.push(tail.iter().product());
         crate::shape::sizes::check_fit("flatten", R::DIMS, &sizes)?;
         let mut result = self.with_sizes(&sizes)?;
-        record!(result = Op::Flatten { axis }, self);
+        record!(result = Compute::<T>::call(Reshape::Merge(axis..self.rank())), self);
         Ok(result)
     }
 }

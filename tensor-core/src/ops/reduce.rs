@@ -5,9 +5,10 @@ use crate::error::{Result, or_panic};
 use crate::kernels::Isa;
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::reduce::{self, Reducer};
+use crate::primitives::primitive::Reduce;
 use crate::shape::axis::Exists;
 use crate::shape::{AxesOf, Shape, ShapeRepr};
-use crate::storage::{Room, RoomFor, Storage, is_inlined};
+use crate::storage::{Room, RoomFor, Storage, is_small};
 use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -20,32 +21,23 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let mut reduced = S::per_axis(x.sizes.len());
         axes.mark(operation, x.sizes, &mut reduced)?;
 
-        let left = x.sizes.iter().zip(&*reduced).filter(|(_, reduced)| A::KEEP || !**reduced);
-        let mut sizes = A::Reduced::per_axis(left.clone().count());
-        for (size, (&own, &reduced)) in sizes.iter_mut().zip(left) {
-            *size = if reduced { 1 } else { own };
+        let primitive = || Reduce { op: R::OP, axes: (*reduced).into(), keep: A::KEEP };
+        if const { !is_small::<T, S, K::Owned>() || A::Reduced::LEN.is_none() } {
+            return TensorBase::evaluate::<(T, R), _>(primitive(), &[self.operand()]);
         }
-
-        let mut result = TensorBase::build(
-            operation,
-            &sizes,
+        let mut result = TensorBase::build_static(
             #[inline(always)]
-            |out| {
-                let trailing = reduced.is_sorted();
-                match x.as_slice() {
-                    Some(values)
-                        if const { is_inlined::<S>() } && trailing && !values.is_empty() =>
-                    {
-                        let (rows, row) = (out.remaining(), values.len() / out.remaining());
-                        out.extend_with(rows, |i| {
-                            reduce::reduce_slice::<T, R, NATIVE_FMA>(&values[i * row..][..row])
-                        });
-                    }
-                    _ => reduce::reduce::<T, R>(Isa::best(), out, x, &reduced),
+            |out| match x.as_slice() {
+                Some(values) if reduced.is_sorted() && !values.is_empty() => {
+                    let (rows, row) = (out.remaining(), values.len() / out.remaining());
+                    out.extend_with(rows, |i| {
+                        reduce::reduce_slice::<T, R, NATIVE_FMA>(&values[i * row..][..row])
+                    });
                 }
+                _ => reduce::reduce::<T, R>(Isa::best(), out, x, &reduced),
             },
-        )?;
-        record!(result = Op::Reduce { op: R::OP, axes: (*reduced).into(), keep: A::KEEP }, self);
+        );
+        record!(result = Compute::<(T, R)>::call(primitive()), self);
         Ok(result)
     }
 }

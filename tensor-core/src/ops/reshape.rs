@@ -4,9 +4,10 @@ use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::small;
 use crate::kernels::{Isa, Strided, copy, row_major};
-use crate::shape::reshape::{Request, assert_count, resolve, sources_of};
+use crate::primitives::sizes::reshaped;
+use crate::shape::reshape::{Request, assert_count, sources_of};
 use crate::shape::{Concrete, Origins, Reshape, Shape, Shaping};
-use crate::storage::{Room, RoomFor, Storage, is_inlined};
+use crate::storage::{Room, RoomFor, Storage, is_small};
 use crate::tensor::{Extent, TensorBase, record};
 
 /// These are for sizes on the size table and `None`. Other shapes get them from
@@ -115,16 +116,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn reshape_to<R: Shape>(
         &self,
-        request: impl FnOnce() -> Result<crate::axis_vec::AxisVec<i128>>,
+        request: impl FnOnce() -> Result<crate::kernels::AxisVec<i128>>,
     ) -> Result<TensorBase<T, R, K::Owned>> {
         if const { S::LEN.is_some() && R::LEN.is_some() } {
             let mut result = self.with_sizes(R::SIZES)?;
-            record!(result = Op::Reshape { request: request()? }, self);
+            record!(result = Compute::<T>::call(Reshape::requested(&or_panic(request()))), self);
             return Ok(result);
         }
         let request = request()?;
-        let mut result = self.with_sizes(&resolve(self.sizes(), &request)?)?;
-        record!(result = Op::Reshape { request }, self);
+        let mut result = self.with_sizes(&reshaped(self.sizes(), &request)?)?;
+        record!(result = Compute::<T>::call(Reshape::requested(&request)), self);
         Ok(result)
     }
 
@@ -137,9 +138,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let mut parts = self.parts();
         let x = parts.elements;
         if x.as_slice().is_none() {
-            return TensorBase::build("reshape", sizes, |out| match const { is_inlined::<S>() } {
-                true => small::map(out, small::Flat::new(x), T::clone),
-                false => copy::copy(Isa::best(), out, x),
+            return TensorBase::build("reshape", sizes, |out| {
+                match const { is_small::<T, R, K::Owned>() } {
+                    true => small::map(out, small::Flat::new(x), T::clone),
+                    false => copy::copy(Isa::best(), out, x),
+                }
             });
         }
         let mut strides = R::per_axis(sizes.len());

@@ -1,15 +1,12 @@
 //! Resizing images.
 
-use super::image::height_axis;
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::{Strided, resize};
-#[cfg(feature = "alloc")]
-use crate::shape::Dyn;
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::Resize;
 use crate::shape::message::Message;
 use crate::shape::{Dim, DimRepr, Images, IntoDim, Shape};
 use crate::storage::{Room, RoomFor, Storage};
-use crate::tensor::{TensorBase, record};
+use crate::tensor::TensorBase;
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// An image `[height, width, channels]`, or a batch of them, at a new height and width. It is
@@ -60,43 +57,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Real,
     {
-        // A recorded resize always has a batch axis, so that its rules need only one case.
-        #[cfg(feature = "alloc")]
-        if self.is_tracked() && self.rank() == 3 {
-            let batch = self.expanded::<(Dyn, Dyn, Dyn, Dyn)>(0)?;
-            let batch = batch.resized::<(Dyn, Dyn, Dyn, Dyn)>(size)?;
-            let mut result = TensorBase::share(
-                "resize",
-                batch.with_sizes::<(Dyn, Dyn, Dyn)>(&batch.sizes()[1..])?.parts(),
-            )?;
-            record!(result = Op::Squeeze { axes: [true, false, false, false][..].into() }, batch);
-            return Ok(result);
-        }
-        self.resized(size)
-    }
-
-    #[inline(always)]
-    fn resized<R: Shape>(&self, size: [usize; 2]) -> Result<TensorBase<f32, R, K::Owned>>
-    where
-        T: Real,
-    {
-        let x = self.strided();
-        let down = height_axis("resize", x.sizes)?;
-        if size.contains(&0) || x.sizes[down..down + 2].contains(&0) {
-            let template = "cannot resize images [] to []: a height or width is 0";
-            return Err(Error::new(ErrorKind::Value, "resize", template)
-                .shape(x.sizes)
-                .shape(&size));
-        }
-        let (mut sizes, mut strides) = ([1; 4], [0; 4]);
-        sizes[1 - down..].copy_from_slice(x.sizes);
-        strides[1 - down..].copy_from_slice(x.strides);
-        let resized = [sizes[0], size[0], size[1], sizes[3]];
-        let mut result = TensorBase::build("resize", &resized[1 - down..], |out| {
-            resize::bilinear(out, Strided { sizes: &sizes, strides: &strides, ..x }, size)
-        })?;
-        record!(result = Op::Resize { size }, self);
-        Ok(result)
+        TensorBase::evaluate::<(T, f32), _>(Resize { size, transposed: false }, &[self.operand()])
     }
 }
 

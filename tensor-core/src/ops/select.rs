@@ -1,13 +1,12 @@
 //! Choosing between two tensors, element by element.
 
-use super::binary::result_sizes;
+use super::binary::source;
 use crate::element::Element;
 use crate::error::{Result, or_panic};
-use crate::kernels::small::Flat;
-use crate::kernels::{Isa, Strided, map};
+use crate::primitives::primitive::Select;
 use crate::shape::{Broadcast, Shape};
-use crate::storage::{OwnedStorage, Storage, StorageRules, is_inlined};
-use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend, record};
+use crate::storage::{OwnedStorage, Storage, StorageRules, is_small};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 type Branches<U, A, B> =
     <<A as IntoTensor<U>>::Shape as Broadcast<<B as IntoTensor<U>>::Shape>>::Output;
@@ -61,45 +60,30 @@ impl<S: Shape, K: Storage> TensorBase<bool, S, K> {
         S: Broadcast<Branches<U, A, B>>,
     {
         lend!(if_true, if_false);
-        let branches = result_sizes::<A::Shape, B::Shape, Branches<U, A, B>>(
-            "select",
-            if_true.sizes(),
-            if_false.sizes(),
-        )?;
-        let sizes = result_sizes::<
-            S,
-            Branches<U, A, B>,
-            <S as Broadcast<Branches<U, A, B>>>::Output,
-        >("select", self.sizes(), &branches)?;
-        let mut result = choose(&sizes, self.strided(), if_true.strided(), if_false.strided())?;
-        record!(result = Op::Select, self, if_true, if_false);
-        Ok(result)
+        choose(self, if_true, if_false)
     }
 }
 
 #[inline(always)]
-fn choose<U: Element, R: Shape, K: OwnedStorage>(
-    sizes: &[usize],
-    condition: Strided<'_, bool>,
-    a: Strided<'_, U>,
-    b: Strided<'_, U>,
+fn choose<U: Element, C: Shape, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
+    condition: &TensorBase<bool, C, impl Storage>,
+    a: &TensorBase<U, A, impl Storage>,
+    b: &TensorBase<U, B, impl Storage>,
 ) -> Result<TensorBase<U, R, K>> {
-    let rank = sizes.len();
-    let strides = (
-        Broadcasted::<R>::new(condition, rank),
-        Broadcasted::<R>::new(a, rank),
-        Broadcasted::<R>::new(b, rank),
-    );
-    let (condition, a, b) =
-        (strides.0.of(condition, sizes), strides.1.of(a, sizes), strides.2.of(b, sizes));
-    TensorBase::build("select", sizes, |out| {
-        if const { is_inlined::<R>() } {
-            let (condition, a, b) = (Flat::new(condition), Flat::new(a), Flat::new(b));
-            out.extend_with(out.remaining(), |i| {
-                if *condition.get(i) { a.get(i) } else { b.get(i) }.clone()
-            });
-        } else {
-            map::select(Isa::best(), out, condition, a, b);
-        }
-    })
+    if const { !(C::LEN.is_some() && A::LEN.is_some() && B::LEN.is_some() && is_small::<U, R, K>()) }
+    {
+        return TensorBase::evaluate::<U, _>(
+            Select,
+            &[condition.operand(), a.operand(), b.operand()],
+        );
+    }
+    let mut result = TensorBase::build_in_place(|out| {
+        let (condition, a, b) = (condition.flat(), a.flat(), b.flat());
+        out.extend_with(out.remaining(), |i| match *condition.get(source::<C, R>(i)) {
+            true => a.get(source::<A, R>(i)).clone(),
+            false => b.get(source::<B, R>(i)).clone(),
+        });
+    });
+    record!(result = Compute::<U>::call(Select), condition, a, b);
+    Ok(result)
 }

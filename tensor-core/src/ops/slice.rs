@@ -4,8 +4,8 @@ use super::binary::check_target;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::{copy, row_major};
+use crate::primitives::slice_item::Selection;
 use crate::shape::sizes::printable;
-use crate::shape::slice::item::Plan;
 use crate::shape::slice::known::Known;
 use crate::shape::slice::{SliceItem, assert_slices};
 use crate::shape::{BroadcastsInto, Concrete, Shape, SliceItems, SliceOf};
@@ -139,8 +139,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             let offset = known.lay_out((x.offset, x.strides), &mut strides);
             let mut result = self.restrided(operation, offset, R::SIZES, &strides)?;
             #[cfg(feature = "alloc")]
-            let items = || or_panic(Plan::new(operation, slice.items(), x.sizes)).spelled_out();
-            record!(result = Op::Slice { items: items().collect() }, self);
+            let items =
+                || or_panic(Selection::new(operation, slice.items(), x.sizes)).spelled_out();
+            record!(result = Slice::Items(items().collect()).call(), self);
             return Ok(result);
         }
         #[cfg(feature = "std")]
@@ -189,7 +190,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         items: &[SliceItem],
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let x = self.strided();
-        let plan = Plan::new(operation, items, x.sizes)?;
+        let plan = Selection::new(operation, items, x.sizes)?;
         if R::RANK.is_some_and(|rank| rank != plan.rank) {
             let template = "expected shape [], but the slice has rank {}";
             let error = Error::new(ErrorKind::Shape, operation, template);
@@ -198,7 +199,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let (mut sizes, mut strides) = (R::per_axis(plan.rank), R::per_axis(plan.rank));
         let offset = plan.lay_out((x.offset, x.strides), &mut sizes, &mut strides)?;
         let mut result = self.restrided(operation, offset, &sizes, &strides)?;
-        record!(result = Op::Slice { items: plan.spelled_out().collect() }, self);
+        record!(result = Slice::Items(plan.spelled_out().collect()).call(), self);
         Ok(result)
     }
 
@@ -216,7 +217,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let whole = S::from_sizes(self.sizes()).to_sizes();
         let mut whole_strides = S::per_axis(whole.len());
         row_major(&whole, &mut whole_strides);
-        let plan = Plan::new(OPERATION, slice.items(), &whole)?;
+        let plan = Selection::new(OPERATION, slice.items(), &whole)?;
         let (mut sizes, mut strides) = (R::per_axis(plan.rank), R::per_axis(plan.rank));
         let offset = plan.lay_out((0, &whole_strides), &mut sizes, &mut strides)?;
         check_target::<R, V::Shape>(OPERATION, &sizes, value.sizes())?;
@@ -227,7 +228,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         copy::assign(self.make_mut(), offset, &strides, stretched.of(value.strided(), &sizes));
         #[cfg(feature = "alloc")]
         if let Some(before) = before {
-            record!(self = Op::AssignSlice { items: plan.spelled_out().collect() }, before, value);
+            record!(
+                self = Compute::<T>::call(Assign {
+                    slice: Slice::Items(plan.spelled_out().collect()),
+                    adds: false
+                }),
+                before,
+                value
+            );
             if !self.is_tracked() {
                 crate::tensor::escape!(value, Untracked);
             }

@@ -2,11 +2,11 @@
 
 use crate::element::{Element, Float, needs, op};
 use crate::error::{Result, or_panic};
-use crate::kernels::{Isa, reduce};
+use crate::primitives::primitive::Softmax;
 use crate::shape::axis::{Exists, SoftmaxAxis};
 use crate::shape::{Shape, resolve_axis};
 use crate::storage::Storage;
-use crate::tensor::{TensorBase, record};
+use crate::tensor::TensorBase;
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// `exp(x) / sum(exp(x))` along `axis`, without overflow.
@@ -76,12 +76,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Float,
     {
-        let x = self.strided();
-        let axis = resolve_axis(operation, position, x.sizes)?;
-        let mut result = TensorBase::build(operation, x.sizes, |out| {
-            reduce::softmax(Isa::best(), out, x, axis, log)
-        })?;
-        record!(result = Op::Softmax { axis, log }, self);
-        Ok(result)
+        let axis = resolve_axis(operation, position, self.sizes())?;
+        TensorBase::evaluate::<T, _>(Softmax { axis, log }, &[self.operand()])
     }
 }

@@ -6,8 +6,6 @@ use alloc::vec::Vec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 #[cfg(feature = "alloc")]
-use crate::record::Extent;
-#[cfg(feature = "alloc")]
 use crate::shape::Dyn;
 use crate::shape::axis::SplitAxis;
 use crate::shape::join::{Repeated, assert_joins};
@@ -141,7 +139,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let len = self.sizes()[axis] / count;
         let start = index * len;
         let mut result = self.part_at("split", axis, start, len)?;
-        record!(result = Op::Split { axis, start, extent: Extent::Share { index, count } }, self);
+        record!(result = Slice::Share { axis, index, count }.call(), self);
         Ok(result)
     }
 }

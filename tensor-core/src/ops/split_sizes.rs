@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 
 #[cfg(feature = "alloc")]
 use super::split::try_vec;
-use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::AxisVec;
 #[cfg(feature = "alloc")]
-use crate::record::Extent;
+use crate::primitives::primitive::slice::{Edge, Slice};
 use crate::shape::axis::SplitAxis;
 use crate::shape::join::{ShapeList, assert_joins};
 use crate::shape::reshape::Request;
@@ -123,7 +123,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let len = usize::try_from(cuts.request[index]).unwrap_or(cuts.left_over);
         (cuts.start, cuts.index) = (start + len, index + 1);
         let mut result = self.part_at("split", axis, start, len)?;
-        record!(result = Op::Split { axis, start, extent: cuts.extent(index) }, self);
+        record!(result = cuts.run(index, start..start + len, self.sizes()[axis]).call(), self);
         Ok(result)
     }
 }
@@ -170,12 +170,20 @@ impl<'a> Cuts<'a> {
         })
     }
 
+    /// The `part` of an axis of the size `whole`. One after the `-1` keeps its distance from the end.
     #[cfg(feature = "alloc")]
-    fn extent(&self, index: usize) -> Extent {
-        match self.inferred {
-            Some(inferred) if index == inferred => Extent::Rest,
-            Some(inferred) if index > inferred => Extent::Back,
-            _ => Extent::Front,
+    fn run(&self, index: usize, part: core::ops::Range<usize>, whole: usize) -> Slice {
+        let edge = |cut: usize, at: usize| match self.inferred {
+            Some(inferred) if cut > inferred => Edge::Back(whole - at),
+            _ => Edge::Front(at),
+        };
+        let (start, stop) = (edge(index, part.start), edge(index + 1, part.end));
+        Slice::Run {
+            axis: self.axis,
+            start,
+            stop,
+            least: whole - self.left_over,
+            exact: self.inferred.is_none(),
         }
     }
 }

@@ -19,7 +19,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn stop_gradient(&self) -> Self {
         let mut result = or_panic(self.retyped("stop_gradient"));
-        record!(result = Op::StopGradient, self);
+        record!(result = Identity::StopGradient.call(), self);
         result
     }
 }

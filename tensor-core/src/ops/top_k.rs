@@ -1,15 +1,13 @@
 //! The largest elements of each row.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::gather::top_k;
-use crate::kernels::positions::{Axis, Positions};
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::TopK;
 use crate::shape::enough::TopCount;
 use crate::shape::message::Message;
-use crate::shape::sizes::sizes_for;
 use crate::shape::{Axes, AxisOf, Concrete, DimRepr, IntoDim, Last, Shape, resolve_axis};
 use crate::storage::{Room, RoomFor, Storage};
-use crate::tensor::{TensorBase, record};
+use crate::tensor::TensorBase;
 
 /// The values and the indices.
 pub(super) type Top<T, S, K> = (TensorBase<T, S, K>, TensorBase<i32, S, K>);
@@ -30,7 +28,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If the axis turns out to have fewer than `k` elements at run time.
-    #[doc(alias = "topk", alias = "argsort")]
+    #[doc(alias = "topk")]
     #[inline]
     #[track_caller]
     pub fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
@@ -59,26 +57,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Real,
     {
-        let (x, k) = (self.strided(), k.into_dim().raw());
-        let last = resolve_axis("top_k", AxisOf::<S>::position(Axes((Last,))), x.sizes)?;
-        let row = Axis { size: x.sizes[last], stride: x.strides[last] };
-        if k > row.size {
-            let template = "cannot take {} from the last axis of shape []";
-            return Err(Error::new(ErrorKind::Value, "top_k", template).number(k).shape(x.sizes));
-        }
-        let len = i32::try_from(row.size).map_err(|_| {
-            let template = "the last axis of shape [] is too long for i32 indices";
-            Error::new(ErrorKind::Limit, "top_k", template).shape(x.sizes)
-        })?;
-
-        let sizes = sizes_for::<S::WithLast<D::Dim>>("top_k", &[&x.sizes[..last], &[k]])?;
-        let mut indices = TensorBase::build("top_k", &sizes, |out| {
-            let rows = out.remaining().checked_div(k).unwrap_or(0);
-            for start in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows) {
-                top_k(out, k, len, |i| x.data[row.step(start, i as usize)]);
-            }
-        })?;
-        record!(indices = Op::TopK { k }, self);
+        let last = resolve_axis("top_k", AxisOf::<S>::position(Axes((Last,))), self.sizes())?;
+        let indices = TensorBase::evaluate::<T, _>(TopK(k.into_dim().raw()), &[self.operand()])?;
         Ok((self.gathered(&indices, -1, last)?, indices))
     }
 }

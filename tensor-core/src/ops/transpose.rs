@@ -134,7 +134,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             strides[axis] = -strides[axis];
         }
         let mut result = self.restrided(operation, offset, x.sizes, &strides)?;
-        record!(result = Op::Reverse { axes: (0..rank).map(listed).collect() }, self);
+        record!(result = Slice::Reversed((0..rank).map(listed).collect()).call(), self);
         Ok(result)
     }
 
@@ -165,7 +165,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             (sizes[axis], strides[axis]) = (x.sizes[source(axis)], x.strides[source(axis)]);
         }
         let mut result = self.restrided(operation, x.offset, &sizes, &strides)?;
-        record!(result = Op::Permute { order: (0..rank).map(source).collect() }, self);
+        record!(result = Permute((0..rank).map(source).collect()).call(), self);
         Ok(result)
     }
 }

@@ -101,7 +101,7 @@ impl Words {
         match (cell, self) {
             (Cell::Bool(x), _) => write!(out, "{:>width$}", if x { "True" } else { "False" }),
             (Cell::Integer(x), _) => write!(out, "{x:width$}"),
-            (Cell::Bytes(bytes), _) => write_bytes(out, bytes),
+            (Cell::Bytes(bytes), _) => crate::element::write_bytes(out, bytes),
             (Cell::Float(x), Self::Floats(column)) => column.write(out, x, ""),
             (Cell::Float(x), Self::Alone(style)) => style.write_alone(out, x, ".0"),
             (Cell::Complex(re, im), Self::Complex(real, imaginary)) => {
@@ -121,27 +121,4 @@ impl Words {
             _ => unreachable!("the form was fitted to these elements"),
         }
     }
-}
-
-/// Prints as Python's `bytes` do: `b'caf\xc3\xa9'`.
-#[cfg(feature = "alloc")]
-impl fmt::Display for crate::element::ByteString {
-    #[inline]
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_bytes(f, self)
-    }
-}
-
-/// Writes a Python bytes literal.
-#[inline]
-fn write_bytes(out: &mut dyn Write, bytes: &[u8]) -> fmt::Result {
-    let quote = if bytes.contains(&b'\'') && !bytes.contains(&b'"') { '"' } else { '\'' };
-    write!(out, "b{quote}")?;
-    for &byte in bytes {
-        match char::from(byte) {
-            other @ ('\'' | '"') if other != quote => out.write_char(other)?,
-            _ => write!(out, "{}", byte.escape_ascii())?,
-        }
-    }
-    out.write_char(quote)
 }

@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 
 use super::nested::{Nested, spans, splits_of};
 use super::{Ragged, RaggedShape};
-use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::AxisVec;
 use crate::kernels::row_major;
 use crate::shape::extend::SameRank;
 use crate::shape::{AnyShape, At, Dyn, IntoShape, Position, SameShape, Shape, ShapeRepr};
@@ -235,7 +235,7 @@ impl<T: Element> Nested<T> {
             }
             sources
         };
-        record!(result = Op::picks("padding a ragged tensor", sources()), self.values);
+        record!(result = Segments::picking("padding a ragged tensor", sources()), self.values);
         Ok(result)
     }
 }

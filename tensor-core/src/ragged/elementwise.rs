@@ -191,5 +191,5 @@ macro_rules! binary_methods {
     };
 }
 
-tensor_core_shared::unary_table!(unary_methods);
-tensor_core_shared::binary_table!(binary_methods);
+tensor_core_tables::unary_table!(unary_methods);
+tensor_core_tables::binary_table!(binary_methods);

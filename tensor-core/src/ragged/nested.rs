@@ -3,9 +3,9 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::axis_vec::AxisVec;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
+use crate::kernels::AxisVec;
 use crate::shape::sizes::{printable, too_large};
 use crate::shape::{AnyShape, DimInfo, Shape};
 use crate::storage::Storage;

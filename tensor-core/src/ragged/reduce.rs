@@ -7,13 +7,13 @@ use half::{bf16, f16};
 use super::nested::{Nested, Splits, lengths, splits_of};
 use super::shape::typed;
 use super::{MaybeRagged, Ragged, RaggedShape};
-use crate::axis_vec::AxisVec;
+use crate::element::TrueDiv;
 use crate::element::{DType, Element, Logical, Number, Primitive, Real, cast};
 use crate::error::{Result, or_panic};
+use crate::kernels::AxisVec;
 use crate::kernels::positions::Positions;
 use crate::kernels::reduce::{self, ReduceOp, Reducer, reduce_segments};
 use crate::kernels::row_major;
-use crate::ops::TrueDiv;
 use crate::shape::{AxesOf, DimInfo};
 use crate::tensor::{Tensor, record};
 
@@ -118,7 +118,8 @@ impl<T: Element> Nested<T> {
             reduce_segments::<T, R>(out, &values, &targets, of_nothing::<T, R>());
         })?;
         record!(
-            values = Op::segments("a reduction over a ragged axis", R::OP, targets.into_iter()),
+            values =
+                Segments::reducing("a reduction over a ragged axis", R::OP, targets.into_iter()),
             self.values
         );
         Ok(Self { splits, values })

@@ -7,7 +7,7 @@ use super::shape::{HasRows, typed};
 use super::{MaybeRagged, Ragged, RaggedShape};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::shape::slice::item::{Plan, Run, SliceItem};
+use crate::primitives::slice_item::{Run, Selection, SliceItem};
 use crate::shape::{AnyShape, At, Axes, SliceOf};
 use crate::tensor::{Tensor, record};
 
@@ -97,7 +97,7 @@ impl<T: Element> Nested<T> {
             rows.iter().for_each(|row| out.extend_from_slice(&values[row * len..][..len]));
         })?;
         let sources = rows.iter().flat_map(|row| row * len..(row + 1) * len);
-        record!(result = Op::picks("selecting from ragged rows", sources), self.values);
+        record!(result = Segments::picking("selecting from ragged rows", sources), self.values);
         Ok(result)
     }
 
@@ -107,10 +107,10 @@ impl<T: Element> Nested<T> {
         }
         // Only the rank matters here, and measuring every row would make `rows` quadratic.
         let unmeasured = alloc::vec![0; self.rank()];
-        let mut items = match Plan::new(operation, items, &unmeasured) {
+        let mut items = match Selection::new(operation, items, &unmeasured) {
             Ok(plan) => plan.spelled_out(),
             Err(error) => {
-                return Err(Plan::new(operation, items, &self.bounding(None))
+                return Err(Selection::new(operation, items, &self.bounding(None))
                     .err()
                     .unwrap_or(error));
             }

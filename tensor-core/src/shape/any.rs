@@ -4,7 +4,7 @@ use core::fmt;
 use core::ops::Deref;
 
 use super::{Dim, DimInfo, Dyn, IntoShape, Sealed, Shape, ShapeParts, ShapeRepr, Yes};
-use crate::axis_vec::AxisVec;
+use crate::kernels::AxisVec;
 
 /// A shape whose rank is known only at run time. It also holds the ranks above 6.
 ///

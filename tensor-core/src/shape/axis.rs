@@ -1,6 +1,6 @@
 //! One axis of a shape, chosen by position.
 
-use super::compute::{Decoy, Never, rule};
+use super::compute::{Decoy, Never};
 use super::message::Message;
 use super::table::{Count, MayBePositive};
 use super::{AnyShape, Axes, Dim, Dyn, Kept, Sealed, Shape};
@@ -162,7 +162,7 @@ positions!([] A 0 -6 B 1 -5 C 2 -4 D 3 -3 E 4 -2 F 5 -1);
 /// Declares, for each operation, an [`AxisOf`] whose error names it.
 macro_rules! axis_rules {
     ($($name:ident $message:tt -> $output:ty;)*) => {$(
-        rule! {
+        $crate::shape::compute::rule! {
             #[diagnostic::on_unimplemented(
                 message = $message,
                 label = "not one axis of this shape",
@@ -172,6 +172,8 @@ macro_rules! axis_rules {
         }
     )*};
 }
+
+pub(crate) use axis_rules;
 
 axis_rules! {
     ArgmaxAxis "cannot take an argmax or argmin of shape `{S}` along `{Self}`" -> <A as AxisOf<S>>::Without;

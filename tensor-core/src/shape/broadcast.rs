@@ -3,8 +3,7 @@
 use super::dim::{Infer, NoAxis};
 use super::named::Name;
 use super::table::NotOne;
-use super::{AnyShape, Const, Dim, DimInfo, Dyn, Kept, Named, SameShape, Sealed, Shape};
-use crate::error::{Error, ErrorKind, Result};
+use super::{AnyShape, Const, Dim, Dyn, Kept, Named, SameShape, Sealed, Shape};
 
 /// Two shapes that broadcast, as in NumPy.
 #[diagnostic::on_unimplemented(
@@ -168,46 +167,3 @@ macro_rules! with_scalar_and_any {
 }
 
 with_scalar_and_any!(A B C D E F);
-
-/// Writes the sizes that `a` and `b` broadcast to, each given with what its type says. `sizes` has
-/// the larger of their ranks.
-#[inline]
-pub(crate) fn broadcast_sizes(
-    operation: &'static str,
-    (a, a_dims): (&[usize], Option<&[DimInfo]>),
-    (b, b_dims): (&[usize], Option<&[DimInfo]>),
-    sizes: &mut [usize],
-) -> Result<()> {
-    for (back, size) in sizes.iter_mut().rev().enumerate() {
-        let ((x, x_named), (y, y_named)) = (from_back(a, a_dims, back), from_back(b, b_dims, back));
-        *size = if x == y || (y == 1 && !y_named) {
-            x
-        } else if x == 1 && !x_named {
-            y
-        } else {
-            return Err(mismatch(operation, a, b, x == 1 || y == 1));
-        };
-    }
-    Ok(())
-}
-
-/// The size of an axis counted from the last, and whether it is named.
-#[inline(always)]
-fn from_back(sizes: &[usize], dims: Option<&[DimInfo]>, back: usize) -> (usize, bool) {
-    match sizes.len().checked_sub(back + 1) {
-        Some(axis) => (
-            sizes[axis],
-            dims.and_then(|dims| dims.get(axis)).is_some_and(|dim| dim.name.is_some()),
-        ),
-        None => (1, false),
-    }
-}
-
-#[cold]
-fn mismatch(operation: &'static str, a: &[usize], b: &[usize], named: bool) -> Error {
-    let template = match named {
-        true => "cannot broadcast shapes [] and []: a named dim is never stretched",
-        false => "cannot broadcast shapes [] and []",
-    };
-    Error::new(ErrorKind::Shape, operation, template).shape(a).shape(b)
-}

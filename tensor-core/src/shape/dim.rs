@@ -3,6 +3,7 @@
 use core::fmt::{self, Debug};
 use core::hash::{Hash, Hasher};
 
+use super::DimInfo;
 use super::same::Widens;
 use super::{BroadcastDim, SameSize, Sealed, Shape, Symbol};
 
@@ -49,13 +50,6 @@ pub trait IntoDim: Sealed {
     /// The dim as a value.
     #[must_use]
     fn into_dim(self) -> Self::Dim;
-}
-
-/// What a dim's type says, for const assertions and run-time checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DimInfo {
-    pub(crate) size: Option<usize>,
-    pub(crate) name: Option<&'static str>,
 }
 
 /// The private side of [`Dim`].

@@ -4,6 +4,7 @@ use super::message::{Asserted, Message};
 use super::outline::{Outline, product};
 use super::window::{Across, Down, PaddingRule, Sliding};
 use super::{Const, Dim, Dyn, IntoDim, Shape};
+use crate::primitives::sliding::{feeds, slide};
 
 /// Stops the build unless images `S` and a filter `F` can give `R`.
 #[track_caller]
@@ -41,14 +42,6 @@ pub(crate) const fn assert_pools<S: Shape, H: IntoDim, X: IntoDim, W: Sliding, R
     Asserted::HOLDS
 }
 
-/// Whether images with these `channels` feed a filter: all of it, or in groups that share its outputs.
-pub(crate) const fn feeds(channels: usize, inputs: usize, outputs: usize) -> bool {
-    channels == inputs
-        || channels > 0
-            && channels.is_multiple_of(inputs)
-            && outputs.is_multiple_of(channels / inputs)
-}
-
 const fn with_kernel<G: Shape>(kernel: Option<usize>) -> [Option<usize>; 3] {
     [kernel, Outline::of::<G>().size(Some(1)), Outline::of::<G>().size(Some(2))]
 }
@@ -81,29 +74,4 @@ const fn slid<S: Shape, W: Sliding>(operation: &str, geometry: [[Option<usize>; 
         axis += 1;
     }
     outline
-}
-
-/// The number of windows along an axis of `size`, and the padding before the first. The steps must
-/// be positive.
-///
-/// As in TensorFlow, a VALID window that overhangs by less than two strides gives 0, and only a larger
-/// one has no result.
-pub(crate) const fn slide(
-    size: usize,
-    [kernel, stride, dilation]: [usize; 3],
-    same: bool,
-) -> Option<[usize; 2]> {
-    let reach = (kernel - 1).saturating_mul(dilation).saturating_add(1);
-    if reach > isize::MAX as usize {
-        return None;
-    }
-    if same {
-        let count = size.div_ceil(stride);
-        return Some([count, (count.saturating_sub(1) * stride + reach).saturating_sub(size) / 2]);
-    }
-    match size.checked_sub(reach) {
-        Some(room) => Some([room / stride + 1, 0]),
-        None if (reach - size) / 2 < stride => Some([0, 0]),
-        None => None,
-    }
 }

@@ -23,6 +23,7 @@ pub(crate) mod message;
 mod named;
 pub(crate) mod new_axis;
 pub(crate) mod order;
+mod origins;
 pub(crate) mod outline;
 mod repr;
 pub(crate) mod reshape;
@@ -31,7 +32,6 @@ pub(crate) mod sizes;
 pub(crate) mod slice;
 pub(crate) mod split;
 mod squeeze;
-mod symbol;
 pub(crate) mod table;
 mod tuple;
 pub(crate) mod window;
@@ -40,10 +40,9 @@ pub use any::AnyShape;
 pub use axes::{Axes, AxesOf, Keep};
 pub use axis::{At, AxisOf, Last};
 pub(crate) use axis::{Position, resolve_axis};
-pub(crate) use broadcast::broadcast_sizes;
 pub use broadcast::{Broadcast, BroadcastDim, BroadcastsInto, Stretch};
 pub use dim::{Const, Dim, Dyn, Infer, IntoDim, Kept, StaticDim};
-pub(crate) use dim::{DimInfo, DimRepr, Flag, No, Yes};
+pub(crate) use dim::{DimRepr, Flag, No, Yes};
 pub use extend::{Multiples, Widths};
 pub use flatten::{FirstAxis, Flatten};
 pub use gather::{Gather, Mask};
@@ -54,15 +53,18 @@ pub use matmul::MatMul;
 pub use named::Named;
 pub use new_axis::NewAxis;
 pub use order::{Matrices, Permutation};
+pub(crate) use origins::{Origins, Shaping};
 pub(crate) use repr::{Sealed, ShapeRepr};
 pub use reshape::{Inferred, Reshape, ReshapeAnySize};
 pub use same::{AlwaysFits, SameShape, SameSize};
 pub use slice::{Slice, SliceItems, SliceOf};
 pub use split::{Entries, EqualParts, PartSizes};
 pub use squeeze::Squeeze;
-pub(crate) use symbol::{Origins, Shaping, Symbol};
 pub use table::Concrete;
 pub use window::{Same, Sliding, Unset, Valid};
+
+pub(crate) use crate::primitives::sizes::DimInfo;
+pub(crate) use crate::primitives::symbol::Symbol;
 
 /// What the macros name.
 pub(crate) mod plumbing {

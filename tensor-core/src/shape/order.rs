@@ -3,7 +3,7 @@
 use super::axes::DistinctAxes;
 use super::compute::rule;
 use super::{AnyShape, Axes, Dim, Dyn, Position, Sealed, Shape};
-use crate::axis_vec::AxisVec;
+use crate::kernels::AxisVec;
 
 rule! {
     /// Every axis of shape `S` once, in a new order, as in `axis![2, 0, 1]`.

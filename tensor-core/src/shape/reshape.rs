@@ -2,11 +2,11 @@
 
 use super::compute::{Evaluate, ExactlyOver, Over, Value, rule, step};
 use super::message::Message;
-use super::sizes::{checked_len, printable};
+use super::sizes::printable;
 use super::table::{Count, Known, Unknown};
 use super::{At, DimInfo, Dyn, Flag, IntoShape, No, Origins, Position, Sealed, Shape, Yes};
-use crate::axis_vec::AxisVec;
 use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::AxisVec;
 
 /// The result of [`dims!`](crate::dims!) with a `-1` at axis `AT`.
 #[derive(Clone, Copy, Debug)]
@@ -223,38 +223,6 @@ const fn static_factor(dims: Option<&[DimInfo]>) -> usize {
         dims = rest;
     }
     factor
-}
-
-/// The sizes that `request` means for a tensor of shape `from`.
-#[inline]
-pub(crate) fn resolve(from: &[usize], request: &[i128]) -> Result<AxisVec<usize>> {
-    let refuse = |template| {
-        Err(Error::new(ErrorKind::Shape, "reshape", template).shape(from).shape(request))
-    };
-    if request.iter().any(|&size| size < -1)
-        || request.iter().filter(|&&size| size == -1).count() > 1
-    {
-        return refuse("cannot reshape [] to []: one size may be -1, and no other may be negative");
-    }
-    let mut sizes: AxisVec<usize> =
-        request.iter().map(|size| size.unsigned_abs() as usize).collect();
-    let (len, given) = (from.iter().product::<usize>(), checked_len("reshape", &sizes)?);
-    match request.iter().position(|&size| size == -1) {
-        None if given == len => {}
-        None => return refuse("cannot reshape [] to []: the numbers of elements differ"),
-        // As in TensorFlow, an empty tensor's zeros cancel the target's.
-        Some(axis) if given == 0 && len == 0 => {
-            let span = |sizes: &[usize]| sizes.iter().filter(|&&size| size > 0).product::<usize>();
-            sizes[axis] = span(from) / span(&sizes);
-        }
-        Some(axis) if given > 0 && len.is_multiple_of(given) => sizes[axis] = len / given,
-        Some(_) => {
-            return refuse(
-                "cannot reshape [] to []: the other sizes do not divide the number of elements",
-            );
-        }
-    }
-    Ok(sizes)
 }
 
 /// For each dim of `reshape_as`'s target, the axis of the source whose size it takes, if any.

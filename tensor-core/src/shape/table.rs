@@ -1,7 +1,7 @@
 //! The size table: the bridge between `Const<N>` and typenum, in which sizes are computed.
 //!
 //! Stable Rust cannot compute with a const parameter in a type, so each size on the table has one
-//! impl in each direction. `tensor_core_shared::sizes` lists them.
+//! impl in each direction. `tensor_core_tables::sizes` lists them.
 
 use core::ops::{Add, BitAnd, Mul};
 

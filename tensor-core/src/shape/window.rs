@@ -1,6 +1,7 @@
 //! The options of convolution and pooling, whose static values live in their type.
 
 use super::{Const, Dim, IntoDim, Sealed};
+use crate::primitives::sliding::Options;
 
 /// How a window slides over images: [`VALID`] or [`SAME`] padding, with strides and dilations.
 ///
@@ -104,14 +105,6 @@ pub trait Sliding: Sealed + Copy {
 
     #[doc(hidden)]
     fn options(self) -> Options;
-}
-
-/// A window's options as values.
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub(crate) same: bool,
-    pub(crate) strides: Option<[usize; 2]>,
-    pub(crate) dilations: [usize; 2],
 }
 
 impl<P, S, D> Sealed for Window<P, S, D> {}

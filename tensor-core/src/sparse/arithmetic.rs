@@ -7,9 +7,9 @@ use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::{Indices, Sparse};
-use crate::axis_vec::AxisVec;
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::AxisVec;
 use crate::kernels::reduce::ReduceOp;
 use crate::kernels::reduce::{Sum, reduce_segments};
 use crate::shape::{AxesOf, Dyn, SameShape, Shape};
@@ -130,7 +130,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
             reduce_segments::<T, Sum>(out, &self.value_slice(), &targets, T::ZERO);
         })?;
         record!(
-            result = Op::segments("a sum of sparse entries", ReduceOp::Sum, indices.places()),
+            result = Segments::reducing("a sum of sparse entries", ReduceOp::Sum, indices.places()),
             self.values
         );
         Ok(result)
@@ -208,7 +208,7 @@ impl<T: Number, S: Shape + SameShape<R>, R: Shape> Addend<T, S> for Sparse<T, R>
             Indices::trusted(flat, sparse.entry_count() + self.entry_count(), self.shape());
         let values = if subtract { -&self.values } else { self.values() };
         let mut terms = [sparse.value_slice(), values.elements_in_order()].concat().into_tensor();
-        record!(terms = Op::Concat { axis: 0 }, sparse.values, values);
+        record!(terms = Compute::<T>::call(Join { axis: 0, stacks: false }), sparse.values, values);
         Sparse::coalesced("add", &indices, &terms)
     }
 }

@@ -63,7 +63,10 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let places: Vec<usize> = (0..elements.len()).filter(|&at| elements[at] != zero).collect();
         let mut values =
             places.iter().map(|&at| elements[at].clone()).collect::<Vec<_>>().into_tensor();
-        record!(values = Op::picks("making a tensor sparse", places.iter().copied()), dense);
+        record!(
+            values = Segments::picking("making a tensor sparse", places.iter().copied()),
+            dense
+        );
         or_panic(Self::assemble("from_dense", Indices::of_places(&places, dense.shape()), values))
     }
 
@@ -147,7 +150,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
             self.indices.places().enumerate().for_each(|(entry, at)| sources[at] = Some(entry));
             sources
         };
-        record!(result = Op::picks("making a sparse tensor dense", sources()), self.values);
+        record!(result = Segments::picking("making a sparse tensor dense", sources()), self.values);
         Ok(result)
     }
 }

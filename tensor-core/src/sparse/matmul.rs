@@ -1,13 +1,15 @@
 //! A sparse matrix times a dense one.
 
 use super::Sparse;
-use crate::axis_vec::AxisVec;
 use crate::element::math::Arithmetic;
 use crate::element::{Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::AxisVec;
 use crate::kernels::Output;
-use crate::kernels::reduce::scatter_add;
+use crate::primitives::Call;
+use crate::primitives::primitive::sparse_matmul::accumulate;
 use crate::shape::{Dyn, MatMul, SameShape, Shape};
+use crate::sync::Arc;
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 
 #[diagnostic::on_unimplemented(
@@ -62,7 +64,15 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let mut result =
             Tensor::build("matmul", &sizes, |out| product.fill(out, &dense.elements_in_order()))?;
         let Product { indices, sizes, .. } = product;
-        record!(result = Op::SparseMatMul { indices: indices.into(), sizes }, self.values, dense);
+        record!(
+            result = Call::unrepeatable(SparseMatMul {
+                indices: Arc::new(indices.into()),
+                sizes,
+                finds: 2
+            }),
+            self.values,
+            dense
+        );
         Ok(result)
     }
 }
@@ -105,24 +115,6 @@ impl<T: Number> Product<'_, T> {
     }
 
     fn accumulate(&self, sums: &mut [T::Wide], dense: &[T]) {
-        if sums.is_empty() || dense.is_empty() {
-            return;
-        }
-        let [rows, inner, columns] = self.sizes;
-        for (sums, dense) in sums.chunks_mut(rows * columns).zip(dense.chunks(inner * columns)) {
-            let entries = self.indices.iter().zip(self.values);
-            let terms = entries.map(|(&[row, column], &value)| (row as usize, (column, value)));
-            let add = |sums: &mut [T::Wide], (column, value): (i64, T)| {
-                let row = &dense[column as usize * sums.len()..][..sums.len()];
-                for (sum, x) in sums.iter_mut().zip(row) {
-                    *sum = sum.plus(value.widen().times(x.widen()));
-                }
-            };
-            match columns {
-                // With a constant width there is no inner loop, so many reads of `dense` overlap.
-                1 => scatter_add(sums, 1, terms, add),
-                _ => scatter_add(sums, columns, terms, add),
-            }
-        }
+        accumulate(sums, (self.indices, self.values, false), dense, self.sizes);
     }
 }

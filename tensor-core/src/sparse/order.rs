@@ -101,7 +101,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         let mut values =
             entries.iter().map(|&at| own[at].clone()).collect::<Vec<_>>().into_tensor();
         record!(
-            values = Op::picks("sorting a sparse tensor", entries.iter().copied()),
+            values = Segments::picking("sorting a sparse tensor", entries.iter().copied()),
             self.values
         );
         Sparse::assemble(operation, indices.select(&entries), values)
@@ -120,7 +120,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
             reduce_segments::<T, Sum>(out, &terms.elements_in_order(), &targets, T::ZERO);
         })?;
         record!(
-            values = Op::segments("a sum of sparse entries", ReduceOp::Sum, targets.into_iter()),
+            values =
+                Segments::reducing("a sum of sparse entries", ReduceOp::Sum, targets.into_iter()),
             terms
         );
         Self::assemble(operation, distinct, values)

@@ -10,7 +10,6 @@ use crate::shape::Shape;
 
 /// A `&[T]` with a layout. Its lifetime is in the `Borrowed<'a>` of the tensor that holds it.
 #[derive(Clone)]
-#[repr(C)]
 pub struct ViewRepr<T, S: Shape> {
     data: NonNull<[T]>,
     layout: Layout<S>,
@@ -25,7 +24,6 @@ unsafe impl<T: Element, S: Shape> Sync for ViewRepr<T, S> {}
 
 impl Kind for Pointer {
     type Repr<T: Element, S: Shape> = ViewRepr<T, S>;
-    type Erased<S: Shape> = S::AllOpen;
 
     const IN_PLACE_BYTES: usize = 0;
 

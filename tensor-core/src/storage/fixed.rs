@@ -48,7 +48,6 @@ macro_rules! held_as_array {
     ($kind:ty) => {
         impl Kind for $kind {
             type Repr<T: Element, S: Shape> = Array<T, S>;
-            type Erased<S: Shape> = S;
 
             const IN_PLACE_BYTES: usize = usize::MAX;
 

@@ -6,8 +6,10 @@ use super::layout;
 use crate::element::Element;
 use crate::error::Result;
 use crate::kernels::{Isa, Output, Strided, copy, small};
+use crate::primitives::Operand;
 #[cfg(feature = "alloc")]
-use crate::record::Trail;
+use crate::primitives::Value;
+use crate::primitives::sizes::Dims;
 use crate::shape::Shape;
 
 /// Keeps other crates from adding a storage.
@@ -27,7 +29,7 @@ pub struct Parts<'a, T> {
     #[cfg(feature = "alloc")]
     pub(crate) heap: Option<&'a Buffer<T>>,
     #[cfg(feature = "alloc")]
-    pub(crate) trail: Option<&'a Trail>,
+    pub(crate) trail: Option<&'a Value>,
 }
 
 impl<'a, T> From<Strided<'a, T>> for Parts<'a, T> {
@@ -43,16 +45,33 @@ impl<'a, T> From<Strided<'a, T>> for Parts<'a, T> {
     }
 }
 
+impl<'a, T: Element> Parts<'a, T> {
+    /// These as a primitive reads them, for a tensor whose type says `dims`.
+    #[inline(always)]
+    pub(crate) fn operand(&self, dims: Dims) -> Operand<'a> {
+        let plain = Operand { dims, ..Operand::new(self.elements) };
+        #[cfg(feature = "alloc")]
+        return Operand {
+            elements: self.heap.map_or(plain.elements, crate::kernels::AnySlice::of_buffer),
+            trail: self.trail,
+            ..plain
+        };
+        #[cfg(not(feature = "alloc"))]
+        plain
+    }
+}
+
 /// How a storage holds its elements.
 ///
 /// It has no lifetime, because a lifetime that reaches an associated type is invariant.
 pub trait Kind: Sized + 'static {
     type Repr<T: Element, S: Shape>: Clone + Send + Sync + 'static;
-    /// `S` with every axis open, or `S` itself. Its `Repr` must have the same layout as that of `S`.
-    type Erased<S: Shape>: Shape;
 
     /// The most bytes of a static shape that are held in place, in row-major order.
     const IN_PLACE_BYTES: usize;
+    /// Whether it has a place for a trail.
+    #[cfg(feature = "alloc")]
+    const TRACKS: bool = false;
 
     fn parts<T: Element, S: Shape>(repr: &Self::Repr<T, S>) -> Parts<'_, T>;
 
@@ -69,7 +88,7 @@ pub trait Kind: Sized + 'static {
     /// The trail's place, for the one kind that can be tracked.
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trail_mut<T: Element, S: Shape>(_: &mut Self::Repr<T, S>) -> Option<&mut Option<Trail>> {
+    fn trail_mut<T: Element, S: Shape>(_: &mut Self::Repr<T, S>) -> Option<&mut Option<Value>> {
         None
     }
 
@@ -121,22 +140,16 @@ pub trait Owner: Kind {
     }
 }
 
-/// Whether work on shape `S` is inlined, with its sizes as constants, rather than handed to a kernel.
-/// Without an operating system there are no vectors to dispatch to, and stack is scarce.
-pub(crate) const fn is_inlined<S: Shape>() -> bool {
-    matches!(S::LEN, Some(len) if len <= 64 || cfg!(target_os = "none"))
+/// Whether work that gives such a tensor is inlined, with its sizes as constants, and not handed to a
+/// primitive. Without an operating system there are no vectors to dispatch to, and stack is scarce.
+pub(crate) const fn is_small<T, S: Shape, K: Kind>() -> bool {
+    is_in_place::<T, S, K>() && matches!(S::LEN, Some(len) if len <= 64 || cfg!(target_os = "none"))
 }
 
 /// Whether storage `K` holds elements `T` of shape `S` with no allocation.
 pub(crate) const fn is_in_place<T, S: Shape, K: Kind>() -> bool {
     !core::mem::needs_drop::<T>()
         && matches!(S::LEN, Some(len) if len.saturating_mul(size_of::<T>()) <= K::IN_PLACE_BYTES)
-}
-
-/// Whether they are a small `Tensor`. An operation that gives one is always inlined: the compiler
-/// would count its recording, which seldom runs, and a call would move the tensor through memory.
-pub(crate) const fn is_small_tensor<T, S: Shape, K: Owner>() -> bool {
-    K::IN_PLACE_BYTES < usize::MAX && is_in_place::<T, S, K>() && !cfg!(debug_assertions)
 }
 
 #[inline(always)]
@@ -149,7 +162,7 @@ pub(super) fn copied<K: Owner, T: Element, S: Shape>(
         x.sizes,
         #[inline(always)]
         |out| {
-            if const { is_inlined::<S>() } {
+            if const { is_small::<T, S, K>() } {
                 small::map(out, small::Flat::new(layout::with_static_sizes::<T, S>(x)), T::clone);
             } else {
                 copy::copy(Isa::best(), out, x);

@@ -5,7 +5,6 @@ use crate::shape::Shape;
 
 /// Where each element of a tensor of shape `S` lies in its buffer.
 #[derive(Clone)]
-#[repr(C)]
 pub struct Layout<S: Shape> {
     sizes: S::PerAxis<usize>,
     strides: S::PerAxis<isize>,

@@ -16,12 +16,10 @@ mod shared;
 use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
-pub(crate) use crate::buffer::Buffer;
+pub(crate) use crate::kernels::Buffer;
 #[cfg(feature = "alloc")]
 pub(crate) use in_place::InPlace;
-pub(crate) use kind::{
-    Kind, Owner, Parts, Pointer, Room, RoomFor, is_in_place, is_inlined, is_small_tensor,
-};
+pub(crate) use kind::{Kind, Owner, Parts, Pointer, Room, RoomFor, is_in_place, is_small};
 
 /// The storage of a [`Tensor`](crate::Tensor).
 #[derive(Clone, Copy, Debug)]

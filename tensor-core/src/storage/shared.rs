@@ -8,20 +8,19 @@ use super::layout::{Layout, static_row_major};
 use super::{Buffer, Kind, Owner, Parts, Shared};
 use crate::element::Element;
 use crate::error::{Result, or_panic};
-use crate::kernels::Output;
-use crate::record::Trail;
+use crate::kernels::{Isa, Output, Strided, copy};
+use crate::primitives::Value;
+use crate::primitives::allocate;
 use crate::shape::Shape;
-use crate::shape::sizes::{checked_len, too_large};
 
-/// The elements are in `heap` if there is one, and otherwise in `place`. A shape that [`is_small`]
-/// is always in place and row-major, so its layout is read only under an erased type.
+/// The elements are in `heap` if there is one, and otherwise in `place`. A shape that [`fits_in_place`]
+/// is always in place and row-major, so its layout is never read.
 #[derive(Clone)]
-#[repr(C)]
 pub struct SharedRepr<T, S: Shape> {
     layout: Layout<S>,
     heap: ManuallyDrop<Option<Buffer<T>>>,
     place: InPlace<T>,
-    trail: ManuallyDrop<Option<Trail>>,
+    trail: ManuallyDrop<Option<Value>>,
 }
 
 /// For a small shape this is one test, and a call that takes no address. It is then inlined even where
@@ -29,7 +28,7 @@ pub struct SharedRepr<T, S: Shape> {
 impl<T, S: Shape> Drop for SharedRepr<T, S> {
     #[inline(always)]
     fn drop(&mut self) {
-        if const { !is_small::<T, S>() } {
+        if const { !fits_in_place::<T, S>() } {
             *self.heap = None;
         }
         if let Some(trail) = self.trail.take() {
@@ -38,7 +37,7 @@ impl<T, S: Shape> Drop for SharedRepr<T, S> {
     }
 }
 
-const fn is_small<T, S: Shape>() -> bool {
+const fn fits_in_place<T, S: Shape>() -> bool {
     matches!(S::LEN, Some(len) if InPlace::<T>::holds(len))
 }
 
@@ -55,16 +54,28 @@ impl<T, S: Shape> SharedRepr<T, S> {
     }
 }
 
+impl<T: Element, S: Shape> SharedRepr<T, S> {
+    /// A copy of elements that are not on the heap.
+    #[inline(never)]
+    fn holding(operation: &'static str, x: Strided<'_, T>) -> Result<Self> {
+        if InPlace::<T>::holds(x.data.len()) {
+            let place = InPlace::build(x.data.len(), |out| out.extend_from_slice(x.data));
+            return Ok(Self::in_place(Layout::of(x), place));
+        }
+        Ok(Self::on_heap(Layout::row_major(x.sizes), copy_to_heap(operation, x)?))
+    }
+}
+
 impl Kind for Shared {
     type Repr<T: Element, S: Shape> = SharedRepr<T, S>;
-    type Erased<S: Shape> = S::AllOpen;
 
     const IN_PLACE_BYTES: usize = super::in_place::BYTES;
+    const TRACKS: bool = true;
 
     #[inline(always)]
     fn parts<T: Element, S: Shape>(repr: &SharedRepr<T, S>) -> Parts<'_, T> {
         let trail = repr.trail.as_ref();
-        if const { is_small::<T, S>() } {
+        if const { fits_in_place::<T, S>() } {
             let data = repr.place.as_slice();
             // SAFETY: a small shape is only ever built in place, with all its elements.
             let data = unsafe { data.get_unchecked(..S::LEN.unwrap_or(0)) };
@@ -86,7 +97,7 @@ impl Kind for Shared {
     }
 
     #[inline(always)]
-    fn trail_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> Option<&mut Option<Trail>> {
+    fn trail_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> Option<&mut Option<Value>> {
         Some(&mut repr.trail)
     }
 
@@ -94,7 +105,7 @@ impl Kind for Shared {
     fn with_spare<T: Element, S: Shape>(
         repr: &mut SharedRepr<T, S>,
     ) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
-        if const { is_small::<T, S>() } || !is_spare(&Self::parts(repr)) {
+        if const { fits_in_place::<T, S>() } || !is_spare(&Self::parts(repr)) {
             return (Self::parts(repr), None);
         }
         (repr.layout.over(&[]).into(), Some(&mut repr.heap))
@@ -116,7 +127,7 @@ impl Owner for Shared {
         sizes: &[usize],
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> Result<SharedRepr<T, S>> {
-        if const { is_small::<T, S>() } {
+        if const { fits_in_place::<T, S>() } {
             return Ok(Self::build_in_place(fill));
         }
         let mut fill = Some(fill);
@@ -124,6 +135,7 @@ impl Owner for Shared {
             if let Some(fill) = fill.take() {
                 fill(out);
             }
+            Ok(())
         })?;
         Ok(SharedRepr::on_heap(Layout::row_major(sizes), buffer))
     }
@@ -132,20 +144,18 @@ impl Owner for Shared {
     fn build_in_place<T: Element, S: Shape>(
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> SharedRepr<T, S> {
-        assert!(const { is_small::<T, S>() });
+        assert!(const { fits_in_place::<T, S>() });
         SharedRepr::in_place(Layout::row_major(S::SIZES), InPlace::build(S::LEN.unwrap_or(0), fill))
     }
 
     #[inline]
     fn make_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> &mut [T] {
-        if const { is_small::<T, S>() } {
+        if const { fits_in_place::<T, S>() } {
             return repr.place.as_mut_slice();
         }
-        let parts = Self::parts(repr);
-        if parts.elements.as_slice().is_none() || !parts.heap.is_none_or(Buffer::is_unique) {
-            let mut copy = or_panic(copied::<Self, T, S>("copy", parts.elements));
-            *copy.trail = repr.trail.take();
-            *repr = copy;
+        if let Some(copy) = copy_unless_writable(&Self::parts(repr)) {
+            repr.layout = Layout::row_major(Self::parts(repr).elements.sizes);
+            *repr.heap = Some(copy);
         }
         let elements = Self::parts(repr).elements;
         let (start, len) = (elements.offset, elements.len());
@@ -162,21 +172,18 @@ impl Owner for Shared {
         parts: Parts<'_, T>,
     ) -> Result<SharedRepr<T, S>> {
         let x = parts.elements;
-        if const { !is_small::<T, S>() } {
-            if let Some(buffer) = parts.heap {
-                return Ok(SharedRepr::on_heap(Layout::of(x), buffer.clone()));
-            }
-            if InPlace::<T>::holds(x.data.len()) {
-                let place = InPlace::build(x.data.len(), |out| out.extend_from_slice(x.data));
-                return Ok(SharedRepr::in_place(Layout::of(x), place));
-            }
+        if const { fits_in_place::<T, S>() } {
+            return copied::<Self, T, S>(operation, x);
         }
-        copied::<Self, T, S>(operation, x)
+        Ok(match parts.heap {
+            Some(buffer) => SharedRepr::on_heap(Layout::of(x), buffer.clone()),
+            None => SharedRepr::holding(operation, x)?,
+        })
     }
 
     #[inline]
     fn adopt<T: Element, S: Shape>(sizes: &[usize], buffer: Buffer<T>) -> SharedRepr<T, S> {
-        if const { is_small::<T, S>() } {
+        if const { fits_in_place::<T, S>() } {
             return or_panic(Self::build("adopt", sizes, |out| {
                 out.extend_from_slice(buffer.as_slice())
             }));
@@ -185,10 +192,17 @@ impl Owner for Shared {
     }
 }
 
-fn allocate<T>(
-    operation: &'static str,
-    sizes: &[usize],
-    fill: &mut dyn FnMut(&mut Output<'_, T>),
-) -> Result<Buffer<T>> {
-    Buffer::build(checked_len(operation, sizes)?, fill).ok_or_else(|| too_large(operation, sizes))
+#[inline(never)]
+fn copy_to_heap<T: Element>(operation: &'static str, x: Strided<'_, T>) -> Result<Buffer<T>> {
+    allocate(operation, x.sizes, &mut |out| {
+        copy::copy(Isa::best(), out, x);
+        Ok(())
+    })
+}
+
+#[inline]
+fn copy_unless_writable<T: Element>(parts: &Parts<'_, T>) -> Option<Buffer<T>> {
+    let is_writable =
+        parts.elements.as_slice().is_some() && parts.heap.is_none_or(Buffer::is_unique);
+    (!is_writable).then(|| or_panic(copy_to_heap("copy", parts.elements)))
 }

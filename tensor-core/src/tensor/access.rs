@@ -99,7 +99,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     #[inline]
     pub(crate) fn only_element(&self) -> Result<T> {
-        match self.as_slice() {
+        escape!(self, Item);
+        match self.strided().as_slice() {
             Some([item]) => Ok(item.clone()),
             _ => Err(Error::new(
                 ErrorKind::Shape,
@@ -121,7 +122,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[must_use]
     #[inline]
     pub fn as_slice(&self) -> Option<&[T]> {
-        escape!(self, Value);
+        escape!(self, AsSlice);
         self.strided().as_slice()
     }
 
@@ -135,7 +136,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[cfg(feature = "alloc")]
     #[must_use]
     pub fn to_vec(&self) -> Vec<T> {
-        escape!(self, Value);
+        escape!(self, ToVec);
         Output::into_vec(self.strided().len(), |out| copy::copy(Isa::best(), out, self.strided()))
     }
 
@@ -165,7 +166,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Primitive,
     {
         check_count("write_to", self.sizes(), buffer.len())?;
-        match self.as_slice() {
+        escape!(self, WriteTo);
+        match self.strided().as_slice() {
             Some(values) => buffer.copy_from_slice(values),
             None => copy::copy(Isa::best(), &mut Output::over(buffer), self.strided()),
         }
@@ -188,9 +190,9 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     pub fn as_mut_slice(&mut self) -> &mut [T] {
         #[cfg(feature = "alloc")]
         if self.is_tracked() {
-            escape!(self, Value);
+            escape!(self, AsMutSlice);
             let before = self.clone();
-            self.attach(crate::record::Op::Opaque("a write to an element"), &[&before.parts()]);
+            super::record!(self = Opaque("a write to an element").call(), before);
         }
         self.make_mut()
     }

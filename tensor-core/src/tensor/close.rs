@@ -3,8 +3,8 @@
 use num_complex::Complex;
 
 use super::{IntoTensor, TensorBase, escape, lend};
-use crate::axis_vec::AxisVec;
 use crate::element::{DType, Element, Number, cast};
+use crate::kernels::AxisVec;
 use crate::kernels::Strided;
 use crate::kernels::gather::unravel;
 use crate::shape::{SameShape, Shape};
@@ -43,8 +43,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: SameShape<R::Shape>,
     {
         lend!(other);
-        escape!(self, Value);
-        escape!(other, Value);
+        escape!(self, Comparison);
+        escape!(other, Comparison);
         self.sizes() == other.sizes()
             && far(self.strided(), other.strided(), (rtol, atol)).next().is_none()
     }

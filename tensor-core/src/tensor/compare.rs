@@ -11,8 +11,8 @@ impl<T: Element, S: Shape + SameShape<R>, K: Storage, R: Shape, L: Storage>
     PartialEq<TensorBase<T, R, L>> for TensorBase<T, S, K>
 {
     fn eq(&self, other: &TensorBase<T, R, L>) -> bool {
-        escape!(self, Value);
-        escape!(other, Value);
+        escape!(self, Comparison);
+        escape!(other, Comparison);
         equal(self.strided(), other.strided())
     }
 }

@@ -93,7 +93,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             self.set_trail(Some(trail.clone()));
             #[cfg(feature = "std")]
             if source.is_traced() {
-                self.narrowed_from(&source.parts());
+                self.narrowed_from(&source.operand());
             }
         }
         self

@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 
 use super::raw::check_count;
-use super::{Extent, Tensor, TensorBase, View, erases};
+use super::{Extent, Tensor, TensorBase, View};
 use crate::element::{Element, Primitive};
 use crate::error::{Result, or_panic};
 use crate::shape::{IntoShape, Origins, Shape, Shaping, StaticShape};
@@ -216,17 +216,27 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
     #[inline]
     pub(crate) fn filled(operation: &'static str, sizes: &[usize], value: T) -> Result<Self> {
-        if const { erases::<S, K>() } {
-            crate::shape::sizes::check_fit(operation, S::DIMS, sizes)?;
-            return TensorBase::filled_as(operation, sizes, value).map(Self::restored);
+        #[cfg(feature = "alloc")]
+        if const { !crate::storage::is_in_place::<T, S, K>() } {
+            return Self::adopt(operation, sizes, filled_buffer(operation, S::DIMS, sizes, value)?);
         }
-        Self::filled_as(operation, sizes, value)
-    }
-
-    #[inline]
-    fn filled_as(operation: &'static str, sizes: &[usize], value: T) -> Result<Self> {
         Self::build(operation, sizes, |out| _ = out.fill(value))
     }
+}
+
+#[cfg(feature = "alloc")]
+#[inline(never)]
+fn filled_buffer<T: Element>(
+    operation: &'static str,
+    dims: crate::primitives::sizes::Dims,
+    sizes: &[usize],
+    value: T,
+) -> Result<crate::kernels::Buffer<T>> {
+    crate::shape::sizes::check_fit(operation, dims, sizes)?;
+    crate::primitives::allocate(operation, sizes, &mut |out| {
+        out.fill(value.clone());
+        Ok(())
+    })
 }
 
 impl<T: Element, S: Shape, K: crate::storage::Storage> TensorBase<T, S, K> {

@@ -68,12 +68,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[must_use]
     #[inline]
     pub fn get(&self, index: impl ElementIndex<S>) -> Option<&T> {
+        escape!(self, Get);
         self.element(index.coordinates()).ok()
     }
 
     #[inline(always)]
     fn element(&self, index: &[usize]) -> Result<&T> {
-        escape!(self, Value);
         let x = self.strided();
         check(index, x.sizes)?;
         Ok(&x.data[x.position(index)])
@@ -86,6 +86,7 @@ impl<T: Element, S: Shape, K: Storage, I: ElementIndex<S>> Index<I> for TensorBa
     #[inline]
     #[track_caller]
     fn index(&self, index: I) -> &T {
+        escape!(self, Index);
         or_panic(self.element(index.coordinates()))
     }
 }

@@ -60,7 +60,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "flat", alias = "nditer")]
     #[inline]
     pub fn iter(&self) -> Elements<'_, T> {
-        escape!(self, Value);
+        escape!(self, Iter);
         let x = self.strided();
         Elements { data: x.data, positions: Positions::new(x.offset, x.sizes, x.strides) }
     }
@@ -131,7 +131,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         strides[axis..].copy_from_slice(&x.strides[axis + 1..]);
         let offset = x.offset.wrapping_add_signed(x.strides[axis].wrapping_mul(index as isize));
         let mut result = self.restrided(operation, offset, &sizes, &strides)?;
-        record!(result = Op::Unstack { axis, index }, self);
+        record!(result = Slice::Entry { axis, index, count: x.sizes[axis] }.call(), self);
         Ok(result)
     }
 
@@ -160,7 +160,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 Some(values) => out.extend_with(values.len(), |i| f(values[i].clone())),
                 None => x.elements().for_each(|value| out.push(f(value.clone()))),
             }));
-        record!(result = Op::Opaque(operation), self);
+        record!(result = Opaque(operation).call(), self);
         result
     }
 }

@@ -4,28 +4,25 @@ mod access;
 pub(crate) mod close;
 mod collect;
 mod compare;
-#[cfg(feature = "alloc")]
-pub(crate) mod contents;
 mod convert;
 pub(crate) mod create;
 mod display;
-mod erased;
+mod evaluate;
 mod generate;
 mod index;
 mod iter;
 mod list;
 mod operand;
 mod raw;
+#[cfg(feature = "alloc")]
+mod snapshot;
 mod symbolic;
 #[cfg(feature = "alloc")]
-pub(crate) mod tracking;
-#[cfg(feature = "alloc")]
-mod witness;
+mod tracking;
 
 use core::marker::PhantomData;
 
 pub(crate) use access::assert_single;
-pub(crate) use erased::{Erased, erases};
 pub use index::ElementIndex;
 pub use iter::Elements;
 pub use list::TensorList;
@@ -76,22 +73,25 @@ impl<T: Element, S: Shape> Copy for Inline<T, S> {}
 
 impl<T: Element, S: Shape> Copy for View<'_, T, S> where <Pointer as Kind>::Repr<T, S>: Copy {}
 
-/// Records that `$result` came from the operands by `$op`, if any of them is tracked.
+/// Records that `$result` came from the operands by `$call`, if any of them is tracked.
 #[cfg(feature = "alloc")]
 macro_rules! record {
-    ($result:ident = $op:expr, $($operand:expr),+) => {
+    ($result:ident = $call:expr, $($operand:expr),+) => {
         if $($operand.is_tracked())||+ {
             #[allow(unused_imports)]
-            use $crate::record::Op;
+            use $crate::primitives::primitive::*;
             core::hint::cold_path();
-            $result.attach($op, &[$(&$operand.witness()),+]);
+            $result.attach(
+                #[inline(always)]
+                |result| $call.record(&[$($operand.snapshot().operand()),+], result),
+            );
         }
     };
 }
 
 #[cfg(not(feature = "alloc"))]
 macro_rules! record {
-    ($result:ident = $op:expr, $($operand:expr),+) => {
+    ($result:ident = $call:expr, $($operand:expr),+) => {
         let _ = (&mut $result, $(&$operand),+);
     };
 }
@@ -101,7 +101,7 @@ macro_rules! escape {
     ($tensor:expr, $escape:ident) => {
         #[cfg(feature = "alloc")]
         if let Some(trail) = $tensor.parts().trail {
-            trail.escape($crate::record::Escape::$escape);
+            trail.escape($crate::primitives::record::Escape::$escape);
         }
     };
 }

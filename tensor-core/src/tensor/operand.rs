@@ -1,10 +1,10 @@
 //! What can stand where a tensor is expected.
 
 use super::{Inline, TensorBase, View};
-use crate::element::{Element, Primitive};
+use crate::element::{Bits, Element, Owning, Primitive};
 use crate::error::or_panic;
 use crate::shape::{Const, Dyn, Shape};
-use crate::storage::{Borrowed, Fixed, Storage};
+use crate::storage::{Borrowed, Fixed, OwnedStorage, Shared, Storage};
 
 /// A value that can stand where a tensor of elements `T` is expected: a tensor or a reference to
 /// one, a scalar, nested arrays, a slice, a `Vec`, a `Variable`, a shape, or a type of your own.
@@ -124,8 +124,42 @@ macro_rules! arrays {
     )*};
 }
 
+/// The storage of a scalar of this class of elements.
+pub trait ScalarStorage {
+    type Storage: OwnedStorage;
+}
+
+impl ScalarStorage for Bits {
+    type Storage = Fixed;
+}
+
+impl ScalarStorage for Owning {
+    type Storage = Shared;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element<Class: ScalarStorage>> IntoTensor<T> for T {
+    type Shape = ();
+    type Storage = <T::Class as ScalarStorage>::Storage;
+
+    #[inline(always)]
+    fn into_tensor(self) -> TensorBase<T, (), Self::Storage> {
+        TensorBase::build_static(|out| out.push(self))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Primitive> IntoTensor<T> for &T {
+    type Shape = ();
+    type Storage = Fixed;
+
+    #[inline(always)]
+    fn into_tensor(self) -> Inline<T, ()> {
+        Inline::new(*self)
+    }
+}
+
 arrays! {
-    T: [];
     [T; A]: [A];
     [[T; B]; A]: [A B];
     [[[T; C]; B]; A]: [A B C];
@@ -175,20 +209,14 @@ mod allocated {
         }
     }
 
-    macro_rules! strings {
-        ($($string:ty),*) => {$(
-            #[diagnostic::do_not_recommend]
-            impl IntoTensor<ByteString> for $string {
-                type Shape = ();
-                type Storage = Shared;
+    #[diagnostic::do_not_recommend]
+    impl IntoTensor<ByteString> for &str {
+        type Shape = ();
+        type Storage = Shared;
 
-                #[inline]
-                fn into_tensor(self) -> Tensor<ByteString, ()> {
-                    scalar(ByteString::from(self))
-                }
-            }
-        )*};
+        #[inline]
+        fn into_tensor(self) -> Tensor<ByteString, ()> {
+            scalar(ByteString::from(self))
+        }
     }
-
-    strings!(ByteString, &str);
 }

@@ -5,7 +5,6 @@
 //! anything; that is the operation's job.
 #![allow(unsafe_code)]
 
-use crate::apart::apart;
 use core::marker::PhantomData;
 
 use super::{Inline, TensorBase, View};
@@ -50,15 +49,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If `K` is `Borrowed<'a>`, `parts.elements.data` must stay alive and unchanged for `'a`.
     #[inline(always)]
     unsafe fn refer(operation: &'static str, parts: Parts<'_, T>) -> Result<Self> {
-        apart(
-            #[inline(always)]
-            move || {
-                check_fit(operation, S::DIMS, parts.elements.sizes)?;
-                // SAFETY: the result holds the pointer only for `'a`, which the caller answers for.
-                let repr = unsafe { <K::Kind as Kind>::refer::<T, S>(operation, parts) }?;
-                Ok(Self { repr, storage: PhantomData })
-            },
-        )
+        check_fit(operation, S::DIMS, parts.elements.sizes)?;
+        // SAFETY: the result holds the pointer only for `'a`, which the caller answers for.
+        let repr = unsafe { <K::Kind as Kind>::refer::<T, S>(operation, parts) }?;
+        Ok(Self { repr, storage: PhantomData })
     }
 
     /// The same buffer under another layout, which must lie inside it: a slice, transpose or broadcast.
@@ -86,32 +80,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         unsafe { TensorBase::refer(operation, self.parts()) }
     }
 
-    /// Takes the buffer for a result to reuse, if nothing else needs it. Only drop `self` afterwards.
-    #[cfg(feature = "alloc")]
-    #[inline(always)]
-    pub(crate) fn take_buffer(&mut self) -> Option<Buffer<T>> {
-        self.with_spare().1?.take()
-    }
-
     /// See [`Kind::with_spare`].
     #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn with_spare(&mut self) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
         <K::Kind as Kind>::with_spare::<T, S>(&mut self.repr)
-    }
-
-    #[cfg(feature = "alloc")]
-    #[inline(always)]
-    pub(crate) fn set_trail(&mut self, trail: Option<crate::record::Trail>) {
-        if let Some(place) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
-            if let Some(old) = core::mem::replace(place, trail) {
-                old.release();
-            }
-        } else if let Some(lost) = trail
-            && lost.recording.purpose == crate::record::Purpose::Trace
-        {
-            lost.escape(crate::record::Escape::Untracked);
-        }
     }
 }
 
@@ -123,35 +96,31 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         sizes: &[usize],
         fill: impl FnOnce(&mut Output<'_, T>),
     ) -> Result<Self> {
-        apart(
-            #[inline(always)]
-            move || {
-                check_fit(operation, S::DIMS, sizes)?;
-                Ok(Self { repr: K::build::<T, S>(operation, sizes, fill)?, storage: PhantomData })
-            },
-        )
+        check_fit(operation, S::DIMS, sizes)?;
+        Ok(Self { repr: K::build::<T, S>(operation, sizes, fill)?, storage: PhantomData })
     }
 
     /// [`build`](Self::build) for a static shape that is held in place, which cannot fail. With no
     /// `Error` to share its bytes, the result stays in whole vectors and is not copied.
     #[inline(always)]
     pub(crate) fn build_in_place(fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
-        apart(
-            #[inline(always)]
-            move || Self { repr: K::build_in_place::<T, S>(fill), storage: PhantomData },
-        )
+        Self { repr: K::build_in_place::<T, S>(fill), storage: PhantomData }
+    }
+
+    /// [`build`](Self::build) for a static shape, which fails only if memory runs out.
+    #[inline(always)]
+    pub(crate) fn build_static(fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
+        match const { is_in_place::<T, S, K>() } {
+            true => Self::build_in_place(fill),
+            false => crate::error::or_panic(Self::build("build", S::SIZES, fill)),
+        }
     }
 
     /// A tensor of these elements, which shares their buffer if it can and copies them otherwise.
     #[inline(always)]
     pub(crate) fn share(operation: &'static str, parts: Parts<'_, T>) -> Result<Self> {
-        apart(
-            #[inline(always)]
-            move || {
-                check_fit(operation, S::DIMS, parts.elements.sizes)?;
-                Ok(Self { repr: K::share::<T, S>(operation, parts)?, storage: PhantomData })
-            },
-        )
+        check_fit(operation, S::DIMS, parts.elements.sizes)?;
+        Ok(Self { repr: K::share::<T, S>(operation, parts)?, storage: PhantomData })
     }
 
     /// A tensor of `buffer`'s elements in row-major order.
@@ -162,23 +131,15 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         sizes: &[usize],
         buffer: Buffer<T>,
     ) -> Result<Self> {
-        apart(
-            #[inline(always)]
-            move || {
-                check_fit(operation, S::DIMS, sizes)?;
-                check_count(operation, sizes, buffer.as_slice().len())?;
-                Ok(Self { repr: K::adopt::<T, S>(sizes, buffer), storage: PhantomData })
-            },
-        )
+        check_fit(operation, S::DIMS, sizes)?;
+        check_count(operation, sizes, buffer.as_slice().len())?;
+        Ok(Self { repr: K::adopt::<T, S>(sizes, buffer), storage: PhantomData })
     }
 
     /// The elements in row-major order, copied first if they are shared. The trail is left as it is.
     #[inline(always)]
     pub(crate) fn make_mut(&mut self) -> &mut [T] {
-        apart(
-            #[inline(always)]
-            move || K::make_mut::<T, S>(&mut self.repr),
-        )
+        K::make_mut::<T, S>(&mut self.repr)
     }
 }
 

@@ -45,7 +45,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ) {
         #[cfg(feature = "std")]
         if const { S::LEN.is_none() } && origins.has_symbols() {
-            self.shaped(how, &operand.parts(), traced::sources(origins, self.rank()));
+            self.shaped(how, &operand.operand(), traced::sources(origins, self.rank()));
         }
     }
 
@@ -63,7 +63,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             && let Some(model) = model.traced()
         {
             let source = |axis| (extent(axis), Some(model.clone()));
-            self.shaped(how, &operand.parts(), (0..self.rank()).map(source).collect());
+            self.shaped(how, &operand.operand(), (0..self.rank()).map(source).collect());
         }
     }
 
@@ -79,48 +79,48 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
 #[cfg(feature = "std")]
 mod traced {
-    use alloc::vec;
     use alloc::vec::Vec;
 
     use super::{Element, Extent, Origins, Shape, Shaping, Storage, TensorBase};
-    use crate::record::{Escape, Input, Op, Purpose, Size, Trail};
+    use crate::primitives::primitive::{Broadcast, Compute, Rearrange, Reshape, Slice};
+    use crate::primitives::record::{Escape, Purpose};
+    use crate::primitives::sizes::Size;
+    use crate::primitives::{Call, Operand, Value};
     use crate::shape::{DimInfo, Symbol};
-    use crate::tensor::tracking::Recordable;
 
     /// An extent, with the tensor whose axis it names.
-    type Source = (Extent, Option<Trail>);
+    type Source = (Extent, Option<Value>);
 
     #[inline]
-    fn is_traced(trail: &Trail) -> bool {
-        trail.recording.purpose == Purpose::Trace && trail.recording.is_open()
+    fn is_traced(trail: &Value) -> bool {
+        trail.is_tracked_for(Purpose::Trace)
     }
 
     impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         #[inline(always)]
-        pub(crate) fn traced(&self) -> Option<&Trail> {
+        pub(crate) fn traced(&self) -> Option<&Value> {
             self.parts().trail.filter(|trail| is_traced(trail))
         }
 
         #[cold]
-        pub(super) fn shaped(
-            &mut self,
-            how: Shaping,
-            operand: &dyn Recordable,
-            sources: Vec<Source>,
-        ) {
-            let Some(trail) = shaped(how, operand, &sources, &self.parts(), S::DIMS) else {
-                return;
+        pub(super) fn shaped(&mut self, how: Shaping, operand: &Operand<'_>, sources: Vec<Source>) {
+            let call: fn(Vec<Size>) -> Call = match how {
+                Shaping::Reshape => |sizes| Compute::<T>::call(Reshape::To(sizes)),
+                Shaping::Broadcast => |sizes| Broadcast::To(sizes).call(),
+                Shaping::Prefix => |sizes| Slice::Prefix(sizes).call(),
             };
-            self.set_trail(Some(trail));
+            if let Some(trail) = shaped(call, how, operand, &sources, &self.operand()) {
+                self.set_trail(Some(trail));
+            }
         }
 
         /// Tells a trace what this tensor's type says beyond that of `source`, which has the same
         /// elements. The graph then fails on other sizes, as the function would.
         #[cold]
-        pub(crate) fn narrowed_from(&mut self, source: &dyn Recordable) {
-            let (Some(trail), Some(dims)) = (source.trail(), S::DIMS) else { return };
+        pub(crate) fn narrowed_from(&mut self, source: &Operand<'_>) {
+            let (Some(trail), Some(dims)) = (source.trail, S::DIMS) else { return };
             let is_news = |(axis, dim): (usize, &DimInfo)| {
-                let old = trail.dims.map_or(DimInfo { size: None, name: None }, |old| old[axis]);
+                let old = trail.dims().map_or(DimInfo { size: None, name: None }, |old| old[axis]);
                 dim.size.is_some() && old.size.is_none() || dim.name.is_some() && *dim != old
             };
             if dims.iter().enumerate().any(is_news) {
@@ -132,12 +132,12 @@ mod traced {
 
     #[cold]
     #[inline]
-    pub(super) fn symbols(trail: &Trail, dims: Option<&[DimInfo]>) -> [Symbol; 6] {
+    pub(super) fn symbols(trail: &Value, dims: Option<&[DimInfo]>) -> [Symbol; 6] {
         let mut symbols = [Symbol::NONE; 6];
         match dims {
             Some(dims) if is_traced(trail) => {
                 for (axis, _) in dims.iter().enumerate().filter(|(_, dim)| dim.size.is_none()) {
-                    symbols[axis] = Symbol::new(trail.recording.serial, (trail.clone(), axis));
+                    symbols[axis] = Symbol::new(trail, axis);
                 }
             }
             Some(_) => {}
@@ -160,42 +160,36 @@ mod traced {
 
     #[inline]
     fn shaped(
+        call: fn(Vec<Size>) -> Call,
         how: Shaping,
-        operand: &dyn Recordable,
+        operand: &Operand<'_>,
         sources: &[Source],
-        result: &dyn Recordable,
-        dims: Option<&'static [DimInfo]>,
-    ) -> Option<Trail> {
-        let own = operand.trail().filter(|trail| trail.recording.is_open());
-        let trails = || sources.iter().filter_map(|(_, trail)| trail.as_ref()).chain(own);
-        let recording = &trails().next().filter(|first| is_traced(first))?.recording;
-        if trails().any(|trail| trail.recording.serial != recording.serial) {
-            trails().for_each(|trail| trail.escape(Escape::Nested));
-            return None;
-        }
-
-        let first =
-            own.map_or_else(|| Input::Constant(operand.value()), |own| Input::Tracked(own.clone()));
-        let (mut inputs, value) = (vec![first], result.value());
-        let mut size = |(at, source): (usize, &Source)| match source {
-            _ if dims.is_some_and(|dims| dims[at].size.is_some()) => Size::Fixed(value.sizes[at]),
-            (Extent::Inferred, _) => Size::Inferred,
-            &(Extent::Axis(axis), Some(ref trail))
-                if trail.dims.is_none_or(|dims| dims[axis].size.is_none()) =>
+        result: &Operand<'_>,
+    ) -> Option<Value> {
+        let mut operands = alloc::vec![*operand];
+        let is_open = |dims: Option<&[DimInfo]>, axis: usize| {
+            dims.is_none_or(|dims| dims[axis].size.is_none())
+        };
+        let sizes = sources.iter().enumerate().map(|(at, source)| match *source {
+            (Extent::Inferred, _) if is_open(result.dims, at) => Size::Inferred,
+            (Extent::Axis(axis), Some(ref model))
+                if is_open(result.dims, at) && is_open(model.dims(), axis) =>
             {
-                let known = inputs.iter().position(
-                    |input| matches!(input, Input::Tracked(known) if known.order == trail.order),
-                );
+                let known = operands
+                    .iter()
+                    .position(|known| known.trail.is_some_and(|known| known.is(model)));
                 let operand = known.unwrap_or_else(|| {
-                    inputs.push(Input::Tracked(trail.clone()));
-                    inputs.len() - 1
+                    operands.push(model.operand());
+                    operands.len() - 1
                 });
                 Size::Of { operand, axis }
             }
-            _ => Size::Fixed(value.sizes[at]),
-        };
-        let sizes = sources.iter().enumerate().map(&mut size).collect();
-        let op = Op::Shaped { how, sizes };
-        Some(Trail::new(recording.clone(), op, inputs, value, dims))
+            // An axis that a prefix leaves alone keeps whatever size it has.
+            (Extent::Fixed, _) if how == Shaping::Prefix && is_open(result.dims, at) => {
+                Size::Inferred
+            }
+            _ => Size::Fixed(result.sizes[at]),
+        });
+        call(sizes.collect()).record(&operands, result)
     }
 }

@@ -1,86 +1,68 @@
 //! A tensor's side of the recorder.
 
-use alloc::vec::Vec;
+use super::TensorBase;
+use crate::element::Element;
+use crate::error::Result;
+use crate::primitives::record::{Escape, Purpose, Session};
+use crate::primitives::{Operand, Value};
+use crate::shape::Shape;
+use crate::storage::{Kind, OwnedStorage, Parts, Storage};
 
-use super::contents::Contents;
-use super::{Tensor, TensorBase};
-use crate::apart::apart;
-use crate::element::{DType, Element};
-use crate::record::{Escape, Input, Op, Purpose, Session, Trail, Value};
-use crate::shape::{DimInfo, Shape};
-use crate::storage::{Parts, Storage};
-
-/// An operand of any element type, as the recorder needs it.
-pub(crate) trait Recordable {
-    fn trail(&self) -> Option<&Trail>;
-    fn value(&self) -> Value;
-}
-
-impl<T: Element> Recordable for Parts<'_, T> {
-    fn trail(&self) -> Option<&Trail> {
-        self.trail
-    }
-
-    fn value(&self) -> Value {
-        Contents::of(self).into_value(self.elements.sizes)
-    }
-}
-
-impl<T: Element, S: Shape> Recordable for Tensor<T, S> {
-    fn trail(&self) -> Option<&Trail> {
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// This tensor as a recording keeps it, if one has.
+    #[inline(always)]
+    pub(crate) fn trail(&self) -> Option<&Value> {
         self.parts().trail
     }
 
-    fn value(&self) -> Value {
-        self.parts().value()
-    }
-}
-
-impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn is_tracked(&self) -> bool {
-        self.parts().trail.is_some()
+        self.trail().is_some()
     }
 
-    /// Makes this tensor the result of `op` on `operands`. Call it through `record!`.
     #[inline(always)]
-    pub(crate) fn attach(&mut self, op: Op, operands: &[&dyn Recordable]) {
-        let result = self.witness();
-        let trail = apart(|| extend(op, operands, &result, S::DIMS));
-        self.set_trail(trail);
+    pub(crate) fn set_trail(&mut self, trail: Option<Value>) {
+        if let Some(place) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
+            if let Some(old) = core::mem::replace(place, trail) {
+                old.release();
+            }
+        } else if let Some(lost) = trail.filter(|lost| lost.is_tracked_for(Purpose::Trace)) {
+            lost.escape(Escape::Untracked);
+        }
+    }
+
+    /// Takes as its trail what `record` makes of this tensor. Call it through `record!`.
+    #[inline(always)]
+    pub(crate) fn attach(&mut self, record: impl FnOnce(&Operand<'_>) -> Option<Value>) {
+        if const { <K::Kind as Kind>::TRACKS } {
+            let trail = record(&self.snapshot().operand());
+            self.set_trail(trail);
+        }
     }
 
     /// Makes this tensor the next source of `session`'s recording.
     pub(crate) fn track(&mut self, session: &Session) {
-        let parts = self.parts();
-        parts.trail.inspect(|outer| outer.recording.note(Escape::Nested));
-        let trail = Trail::new(session.0.clone(), Op::Source, Vec::new(), parts.value(), S::DIMS);
-        self.set_trail(Some(trail));
+        let source = session.source(&self.operand());
+        self.set_trail(Some(source));
+    }
+
+    /// This tensor without its types. It stays in any open recording that it is in.
+    pub(crate) fn untyped(&self) -> Value {
+        untyped(&self.operand())
     }
 }
 
-#[cold]
-#[inline(never)]
-fn extend(
-    op: Op,
-    operands: &[&dyn Recordable],
-    result: &dyn Recordable,
-    dims: Option<&'static [DimInfo]>,
-) -> Option<Trail> {
-    let recordings = operands.iter().filter_map(|operand| Some(&operand.trail()?.recording));
-    let recording = recordings.filter(|own| own.is_open()).max_by_key(|own| own.serial)?;
-    let value = result.value();
-    if recording.purpose == Purpose::Gradient
-        && (value.dtype == DType::Bool || matches!(op, Op::StopGradient))
-    {
-        return None;
+fn untyped(x: &Operand<'_>) -> Value {
+    x.trail.filter(|trail| trail.is_tracked()).map_or_else(|| Value::of(x), Value::clone)
+}
+
+impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    /// `value`, whose elements are `T`s, under a type. It stays in any open recording that it is in.
+    pub(crate) fn typed(operation: &'static str, value: &Value) -> Result<Self> {
+        let (elements, heap) = (value.operand().strided(), value.buffer().typed());
+        let mut tensor =
+            Self::share(operation, Parts { elements, heap: Some(&heap), trail: None })?;
+        tensor.set_trail(value.is_tracked().then(|| value.clone()));
+        Ok(tensor)
     }
-    let inputs = operands.iter().map(|operand| match operand.trail() {
-        Some(trail) if trail.recording.serial == recording.serial => Input::Tracked(trail.clone()),
-        other => {
-            other.inspect(|trail| trail.recording.note(Escape::Nested));
-            Input::Constant(operand.value())
-        }
-    });
-    Some(Trail::new(recording.clone(), op, inputs.collect(), value, dims))
 }

@@ -53,7 +53,7 @@ impl Nested<i32> {
     /// One string for each row of the last axis.
     #[inline]
     fn encode(&self, invalid: OnInvalid) -> Result<Nested<ByteString>> {
-        escape!(self.values, Value);
+        escape!(self.values, Conversion);
         let codes = self.values.elements_in_order();
         let encode = |row: Range<usize>| {
             let mut text = String::with_capacity(row.len());

@@ -55,8 +55,8 @@ macro_rules! rows {
 
 type Table = &'static [(&'static str, &'static [&'static str])];
 
-const UNARY: Table = tensor_core_shared::unary_table!(rows);
-const BINARY: Table = tensor_core_shared::binary_table!(rows);
+const UNARY: Table = tensor_core_tables::unary_table!(rows);
+const BINARY: Table = tensor_core_tables::binary_table!(rows);
 const REDUCTIONS: Table = &[
     ("Sum", &["sum"]),
     ("Mean", &["mean"]),

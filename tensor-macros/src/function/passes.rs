@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use tensor_core_shared::MAX_SLOTS;
+use tensor_core_tables::MAX_SLOTS;
 
 use super::graph::{Graph, Node};
 use super::operation::Operation;

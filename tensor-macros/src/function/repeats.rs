@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprMatch, ItemFn, parse_quote_spanned};
-use tensor_core_shared::MAX_SLOTS;
+use tensor_core_tables::MAX_SLOTS;
 
 use super::borrow::is_compound;
 use super::liveness::{Locals, start_of, tag, tagged, untagged};

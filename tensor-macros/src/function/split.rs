@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
-use tensor_core_shared::MAX_SLOTS;
+use tensor_core_tables::MAX_SLOTS;
 
 use super::borrow::{borrowed, copied};
 use super::liveness::{Locals, start_of, untagged};

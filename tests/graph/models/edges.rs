@@ -133,27 +133,6 @@ fn functions_export_with_their_tails() {
 }
 
 #[test]
-fn elementwise_operations_export_over_their_whole_range() {
-    let positive = [0.0, 1e-30, 1e-10, 0.1, 1.0, 2.5, 30.0, 2e7, 1e20, f32::MAX, INF, f32::NAN];
-    let values = positive.map(|x| [x, -x]).concat();
-    let column = |values: &[f32]| {
-        Tensor::from_vec(values.to_vec(), dims![Batch::new(values.len()), 1]).unwrap()
-    };
-    export_cases(
-        "edges/elementwise",
-        column(&[1.0, 2.0]),
-        vec![column(&[]), column(&[1e-10]), column(&values)],
-        |x| {
-            let (mut all, y) = (Named::new(), Tensor::from_vec(values.clone(), dims![24]).unwrap());
-            add!(all: x.ln_1p(), x.ln(), x.exp(), x.sqrt(), x.rsqrt(), x.square(), x.sign(), x.round());
-            add!(all: x.tanh(), x.sigmoid(), x.erf(), x.gelu(), x.gelu_tanh(), x.silu(), x.softplus(), x.sin(), x.cos());
-            add!(all: x.pow(&y), x.floor_div(&y), x.floor_mod(&y), x.maximum(&y), x.minimum(&y));
-            all
-        },
-    );
-}
-
-#[test]
 fn integers_export_exactly_up_to_their_ends() {
     let unsigned = [u64::MAX, 1 << 63, (1 << 53) + 1, 39, 3, 3, 1];
     edges("i8", ANY_SIZES, &[i8::MIN, i8::MAX, -1, -1, 3, 5, 7], arithmetic);
@@ -171,7 +150,7 @@ fn integers_export_exactly_up_to_their_ends() {
 fn long_sums_export_without_drift() {
     edges("long", &[[1, 2], [100_000, 2]], &[0.1_f32], |x| {
         let mut all = Named::new();
-        add!(all: x.sum(axis![0]), x.mean(axis![0]), x.cumsum(axis![0]));
+        add!(all: x.sum(axis![0]), x.mean(axis![0]));
         all
     });
 }

@@ -32,8 +32,8 @@ macro_rules! binary_formulas {
     };
 }
 
-tensor_core_shared::unary_table!(unary_formulas);
-tensor_core_shared::binary_table!(binary_formulas);
+tensor_core_tables::unary_table!(unary_formulas);
+tensor_core_tables::binary_table!(binary_formulas);
 
 /// `Div` rounds integers toward zero, which is one too high where its remainder is not `Mod`'s.
 const INTEGER_FLOOR_DIV: &str =

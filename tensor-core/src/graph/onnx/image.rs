@@ -7,8 +7,8 @@ use super::Rule;
 use super::proto::Attribute::{self, Integer, Text};
 use super::writer::{Wire, Writer};
 use crate::element::DType;
-use crate::graph::Type;
 use crate::kernels::window::Window;
+use crate::primitives::graph::Type;
 
 const TO_NCHW: &[usize] = &[0, 3, 1, 2];
 const TO_NHWC: &[usize] = &[0, 2, 3, 1];

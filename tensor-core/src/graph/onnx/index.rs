@@ -6,8 +6,10 @@ use core::ops::Range;
 use super::proto::Attribute::Integer;
 use super::writer::{Wire, Writer};
 use crate::element::DType;
-use crate::graph::Type;
-use crate::record::Size;
+use crate::primitives::graph::Type;
+use crate::primitives::primitive::flagged;
+use crate::primitives::primitive::slice::{Edge, Slice};
+use crate::primitives::sizes::Size;
 use crate::shape::slice::SliceItem;
 
 impl Writer {
@@ -37,7 +39,7 @@ impl Writer {
                     added.push(axis + added.len());
                     continue;
                 }
-                SliceItem::ALL | SliceItem::Ellipsis => x,
+                SliceItem::ALL => x,
                 SliceItem::First(len) => self.cut(x, axis, [0, len as i64, 1]),
                 SliceItem::Range { start, stop, step } => {
                     // Going backwards, ONNX clamps a start before the axis to its first entry, where
@@ -48,10 +50,44 @@ impl Writer {
                     // A runtime may overflow on a larger step, which no axis could tell apart.
                     self.cut(source, axis, [start, stop, step.unsigned_abs().min(1 << 31) as i64])
                 }
+                _ => x,
             };
             axis += usize::from(!matches!(item, SliceItem::Index(_)));
         }
         self.on_axes("Unsqueeze", x, &added)
+    }
+
+    pub(super) fn part(&mut self, slice: &Slice, x: &[Wire]) -> Wire {
+        let (axis, [start, stop]) = match *slice {
+            Slice::Items(ref items) => return self.slice(x[0], items),
+            Slice::Reversed(ref axes) => {
+                return flagged(axes).iter().fold(x[0], |x, &axis| self.reverse(x, axis));
+            }
+            Slice::Entry { axis, index, .. } => return self.pick(x[0], axis, index as i64),
+            Slice::Prefix(ref sizes) => return self.prefix(x, sizes),
+            Slice::After { axis } => (axis, [self.size_of(x[1], axis), self.size_of(x[0], axis)]),
+            Slice::Share { axis, index, count } => {
+                let sizes = [self.size_of(x[0], axis), self.counts(&[count])];
+                let share = self.op("Div", &sizes);
+                let edge = |shares| {
+                    let shares = self.counts(&[shares]);
+                    self.op("Mul", &[share, shares])
+                };
+                (axis, [index, index + 1].map(edge))
+            }
+            Slice::Run { axis, start, stop, .. } => {
+                let edge = |edge| match edge {
+                    Edge::Front(distance) => self.counts(&[distance]),
+                    Edge::Back(distance) => {
+                        let sizes = [self.size_of(x[0], axis), self.counts(&[distance])];
+                        self.op("Sub", &sizes)
+                    }
+                };
+                (axis, [start, stop].map(edge))
+            }
+        };
+        let axis = self.counts(&[axis]);
+        self.op("Slice", &[x[0], start, stop, axis])
     }
 
     /// The first operand cut to those of `sizes` that are another operand's.
@@ -92,7 +128,7 @@ impl Writer {
     }
 
     pub(super) fn boolean_mask(&mut self, x: Wire, mask: Wire, axes: Range<usize>) -> Wire {
-        let (axis, mask) = (Integer(axes.start as i64), self.flatten(mask, 0));
+        let (axis, mask) = (Integer(axes.start as i64), self.flatten(mask));
         let sizes = [
             self.op_with("Shape", &[x], &[("end", axis.clone())]),
             self.size_of(mask, 0),
@@ -128,14 +164,15 @@ impl Writer {
     }
 
     /// Slices a tensor of the target's own positions, and scatters the value to those.
-    pub(super) fn assign_slice(&mut self, target: Wire, items: &[SliceItem], value: Wire) -> Wire {
+    pub(super) fn assign_slice(&mut self, slice: &Slice, x: &[Wire]) -> Wire {
+        let (target, value) = (x[0], x[x.len() - 1]);
         let (shape, len) = (self.op("Shape", &[target]), self.op("Size", &[target]));
         let positions = self.formula("Range(0, x, 1)", &[len]);
         let positions = self.reshape(positions, shape);
-        let chosen = self.slice(positions, items);
+        let chosen = self.part(slice, &[&[positions], &x[1..]].concat());
         let chosen_shape = self.op("Shape", &[chosen]);
         let inputs = [self.carried(target), chosen, self.expand(value, chosen_shape)];
-        let flat = inputs.map(|x| self.flatten(x, 0));
+        let flat = inputs.map(|x| self.flatten(x));
         let written = self.op("ScatterElements", &flat);
         self.reshape(written, shape)
     }

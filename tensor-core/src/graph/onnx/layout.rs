@@ -6,7 +6,8 @@ use core::ops::Range;
 use super::proto::Attribute::{self, Integer, Text};
 use super::writer::{Wire, Writer};
 use crate::kernels::pad::Border;
-use crate::record::{Extent, Size};
+use crate::primitives::primitive::{Reshape, flagged};
+use crate::primitives::sizes::Size;
 
 impl Writer {
     /// The size of one axis, as a vector of one element.
@@ -57,41 +58,33 @@ impl Writer {
         self.op(operator, &[x, axes])
     }
 
-    /// A `-1` would be ambiguous for an empty batch.
-    pub(super) fn flatten(&mut self, x: Wire, axis: usize) -> Wire {
-        let front = self.op_with("Shape", &[x], &[("end", Integer(axis as i64))]);
-        let back = self.op_with("Shape", &[x], &[("start", Integer(axis as i64))]);
-        let merged = self.op("ReduceProd", &[back]);
-        let sizes = self.concat(&[front, merged], 0);
-        self.reshape(x, sizes)
+    pub(super) fn flatten(&mut self, x: Wire) -> Wire {
+        let all = self.integers([-1]);
+        self.op("Reshape", &[x, all])
     }
 
-    /// The part that was `part` when the axis had the size `whole`.
-    pub(super) fn split(
-        &mut self,
-        x: Wire,
-        axis: usize,
-        part: Range<usize>,
-        whole: usize,
-        extent: Extent,
-    ) -> Wire {
-        let size = self.size_of(x, axis);
-        let mut edge = |at: usize, from_back: bool| {
-            let distance = self.counts(&[if from_back { whole - at } else { at }]);
-            if from_back { self.op("Sub", &[size, distance]) } else { distance }
+    pub(super) fn reshaped(&mut self, how: &Reshape, x: &[Wire]) -> Wire {
+        let sizes = match how {
+            Reshape::Insert(axes) => return self.on_axes("Unsqueeze", x[0], &flagged(axes)),
+            Reshape::Remove(axes) => return self.on_axes("Squeeze", x[0], &flagged(axes)),
+            Reshape::Merge(axes) => return self.merge(x[0], axes.clone()),
+            Reshape::To(sizes) => self.sizes(sizes, x),
+            Reshape::Like => self.op("Shape", &[x[1]]),
         };
-        let [start, stop] = match extent {
-            Extent::Front => [edge(part.start, false), edge(part.end, false)],
-            Extent::Rest => [edge(part.start, false), edge(part.end, true)],
-            Extent::Back => [edge(part.start, true), edge(part.end, true)],
-            Extent::Share { index, count } => [index, index + 1].map(|shares| {
-                let (shares, count) = (self.counts(&[shares]), self.counts(&[count]));
-                let share = self.op("Div", &[size, count]);
-                self.op("Mul", &[share, shares])
-            }),
-        };
-        let axis = self.counts(&[axis]);
-        self.op("Slice", &[x, start, stop, axis])
+        self.reshape(x[0], sizes)
+    }
+
+    /// A `-1` would be ambiguous for an empty batch.
+    pub(super) fn merge(&mut self, x: Wire, axes: Range<usize>) -> Wire {
+        let (start, end) = (Integer(axes.start as i64), Integer(axes.end as i64));
+        let merged = self.op_with("Shape", &[x], &[("start", start.clone()), ("end", end.clone())]);
+        let sizes = [
+            self.op_with("Shape", &[x], &[("end", start)]),
+            self.op("ReduceProd", &[merged]),
+            self.op_with("Shape", &[x], &[("start", end)]),
+        ];
+        let sizes = self.concat(&sizes, 0);
+        self.reshape(x, sizes)
     }
 
     pub(super) fn tile(&mut self, x: Wire, multiples: &[usize]) -> Wire {

@@ -22,13 +22,13 @@ use std::path::Path;
 use proto::Axis;
 use writer::{Wire, Writer};
 
-use super::label::{Label, flagged};
-use super::{Graph, Kind, Node, Type};
+use super::Graph;
 use crate::element::DType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{atomic, io_error};
-use crate::record::Op;
-use crate::shape::{DimInfo, Shaping};
+use crate::primitives::graph::{Kind, Node, Type};
+use crate::primitives::primitive::{convolve::Side, pool::Pooled, *};
+use crate::shape::DimInfo;
 
 /// A node's result, or why ONNX cannot express it.
 type Rule = core::result::Result<Wire, &'static str>;
@@ -53,12 +53,12 @@ impl Graph {
     /// would exceed the format's 2 GiB.
     pub fn encode_onnx(&self) -> Result<Vec<u8>> {
         let (mut writer, mut symbols) = (Writer::new(), Symbols::default());
-        let mut wires = Vec::with_capacity(self.nodes.len());
-        for node in &self.nodes {
+        let mut wires = Vec::with_capacity(self.0.nodes.len());
+        for node in &self.0.nodes {
             let wire = self.write(&mut writer, node, &wires, &mut symbols);
             wires.push(wire.map_err(|why| refusal(node, why))?);
         }
-        for output in &self.outputs {
+        for output in &self.0.outputs {
             writer.output(
                 &output.name,
                 wires[output.node],
@@ -91,9 +91,9 @@ impl Graph {
         Ok(match &node.kind {
             Kind::Input => w.input(&node.name, node.ty.dtype, &symbols.axes(&node.name, &node.ty)),
             Kind::Constant(constant) => w.weight(&node.name, constant),
-            Kind::Op(op) => {
+            Kind::Call(crate::primitives::Call { op, .. }) => {
                 let operands: Vec<_> = node.operands.iter().map(|&at| wires[at]).collect();
-                let types: Vec<_> = node.operands.iter().map(|&at| &self.nodes[at].ty).collect();
+                let types: Vec<_> = node.operands.iter().map(|&at| &self.0.nodes[at].ty).collect();
                 w.enter(&node.name);
                 let result = rule(w, op, &operands, &types, &node.ty)?;
                 w.cast(result, node.ty.dtype)
@@ -104,7 +104,7 @@ impl Graph {
 
 fn refusal(node: &Node, why: &str) -> Error {
     let what = match &node.kind {
-        Kind::Op(op) => format!("`{}`, which gives {}", Label::of(op).name, node.name),
+        Kind::Call(call) => format!("`{}`, which gives {}", call.op.name(), node.name),
         _ => format!("`{}`", node.name),
     };
     let message = format_args!("encode_onnx: cannot export {what} ({}): {why}", node.ty);
@@ -114,72 +114,71 @@ fn refusal(node: &Node, why: &str) -> Error {
 /// Writes `op` on the operands `x`, which have these `types`.
 fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> Rule {
     Ok(match *op {
-        Op::StopGradient => x[0],
-        Op::Unary(op) => w.unary(op, x[0], result.dtype),
-        Op::Binary(op) => w.binary(op, x[0], x[1]),
-        Op::Select => w.select(x[0], x[1], x[2]),
-        Op::MatMul => w.matmul(x, types),
-        Op::Reduce { op, ref axes, keep } => w.reduce(op, x[0], types[0], &flagged(axes), keep),
-        Op::ArgExtreme { axis, largest } => w.arg_extreme(x[0], axis, largest),
-        Op::Softmax { axis, log } => w.softmax(x[0], axis as i64, log),
-        Op::TopK { k } => w.top_k(x[0], result.sizes.len() - 1, k),
-        Op::Cumsum { axis, exclusive, reverse } => {
+        Op::Identity(_) => x[0],
+        Op::Unary(Unary(op)) => w.unary(op, x[0], result.dtype),
+        Op::Cast(Cast(to)) => w.cast(x[0], to),
+        Op::Binary(Binary(op)) => w.binary(op, x[0], x[1]),
+        Op::Select(_) => w.select(x[0], x[1], x[2]),
+        Op::MatMul(_) => w.matmul(x, types),
+        Op::Reduce(Reduce { op, ref axes, keep }) => {
+            w.reduce(op, x[0], types[0], &flagged(axes), keep)
+        }
+        Op::ArgExtreme(ArgExtreme { axis, largest }) => w.arg_extreme(x[0], axis, largest),
+        Op::Softmax(Softmax { axis, log }) => w.softmax(x[0], axis as i64, log),
+        Op::TopK(TopK(k)) => w.top_k(x[0], result.sizes.len() - 1, k),
+        Op::Cumsum(Cumsum { axis, exclusive, reverse }) => {
             let wide = w.for_summing(x[0], types[0], &[axis]);
             w.cumsum(wide, axis, exclusive, reverse)
         }
-        Op::CrossEntropy => w.cross_entropy(x[0], x[1]),
+        Op::CrossEntropy(_) => w.cross_entropy(x[0], x[1]),
 
-        Op::Reshape { ref request } => {
-            let sizes = w.integers(request.iter().map(|&size| size as i64));
-            w.reshape(x[0], sizes)
-        }
-        Op::Shaped { how: Shaping::Prefix, ref sizes } => w.prefix(x, sizes),
-        Op::Shaped { how, ref sizes } => {
-            let sizes = w.sizes(sizes, x);
-            if how == Shaping::Broadcast { w.expand(x[0], sizes) } else { w.reshape(x[0], sizes) }
-        }
-        Op::BroadcastTo => {
-            let sizes = w.counts(&result.sizes);
+        Op::Reshape(ref how) => w.reshaped(how, x),
+        Op::Broadcast(ref how) => {
+            let sizes = if let Broadcast::To(sizes) = how {
+                w.sizes(sizes, x)
+            } else {
+                w.op("Shape", &[x[1]])
+            };
             w.expand(x[0], sizes)
         }
-        Op::BroadcastLike => {
-            let sizes = w.op("Shape", &[x[1]]);
-            w.expand(x[0], sizes)
-        }
-        Op::Permute { ref order } => w.permute(x[0], order),
-        Op::Stack { axis } => {
+        Op::Permute(Permute(ref order)) => w.permute(x[0], order),
+        Op::Join(Join { axis, stacks: true }) => {
             let parts: Vec<_> =
                 x.iter().map(|&part| w.on_axes("Unsqueeze", part, &[axis])).collect();
             w.concat(&parts, axis)
         }
-        Op::Concat { axis } => w.concat(x, axis),
-        Op::ExpandDims { axis } => w.on_axes("Unsqueeze", x[0], &[axis]),
-        Op::Squeeze { ref axes } => w.on_axes("Squeeze", x[0], &flagged(axes)),
-        Op::Flatten { axis } => w.flatten(x[0], axis),
-        Op::Reverse { ref axes } => flagged(axes).iter().fold(x[0], |x, &axis| w.reverse(x, axis)),
-        Op::Split { axis, start, extent } => {
-            let part = start..start + result.sizes[axis];
-            w.split(x[0], axis, part, types[0].sizes[axis], extent)
+        Op::Join(Join { axis, .. }) => w.concat(x, axis),
+        Op::Tile(Tile(ref multiples)) => w.tile(x[0], multiples),
+        Op::Pad(Pad { ref before, ref after, border }) => w.pad(x, before, after, border),
+
+        Op::Slice(ref slice) => w.part(slice, x),
+        Op::Assign(Assign { ref slice, adds: false }) => w.assign_slice(slice, x),
+        Op::Gather(Gather { axis, batch_dims }) => w.gather(x, types, axis, batch_dims),
+        Op::BooleanMask(BooleanMask { axis }) => {
+            w.boolean_mask(x[0], x[1], axis..axis + types[1].sizes.len())
         }
-        Op::Unstack { axis, index } => w.pick(x[0], axis, index as i64),
-        Op::Tile { ref multiples } => w.tile(x[0], multiples),
-        Op::Pad { ref before, ref after, border } => w.pad(x, before, after, border),
+        Op::ArgWhere(_) => w.argwhere(x[0], types[0].sizes.len()),
+        Op::OneHot(OneHot { axis, .. }) => w.one_hot(x, axis, &result.sizes),
 
-        Op::Slice { ref items } => w.slice(x[0], items),
-        Op::AssignSlice { ref items } => w.assign_slice(x[0], items, x[1]),
-        Op::Gather { axis, batch_dims } => w.gather(x, types, axis, batch_dims),
-        Op::BooleanMask { axis } => w.boolean_mask(x[0], x[1], axis..axis + types[1].sizes.len()),
-        Op::ArgWhere => w.argwhere(x[0], types[0].sizes.len()),
-        Op::OneHot { axis } => w.one_hot(x, axis, &result.sizes),
+        Op::Convolve(how @ Convolve { options, depthwise, finds: Side::Result }) => {
+            let (window, _) = how.window(&types[0].sizes, &types[1].sizes).expect("it was traced");
+            w.conv(x, types, &window, options.same, depthwise)?
+        }
+        Op::Pool(how @ Pool { options, finds: Pooled::Max | Pooled::Mean, .. }) => {
+            let window = how.window(&types[0].sizes).expect("it was traced");
+            w.pool(x[0], types[0], &window, options.same, how.finds == Pooled::Max)?
+        }
+        Op::Resize(Resize { size, transposed: false }) => {
+            let batch: &[usize] = if result.sizes.len() == 3 { &[0] } else { &[] };
+            let images = w.on_axes("Unsqueeze", x[0], batch);
+            let resized = w.resize(images, size);
+            w.on_axes("Squeeze", resized, batch)
+        }
 
-        Op::Conv2d { ref window, same, depthwise } => w.conv(x, types, window, same, depthwise)?,
-        Op::Pool2d { ref window, same, max } => w.pool(x[0], types[0], window, same, max)?,
-        Op::Resize { size } => w.resize(x[0], size),
-
-        Op::Segments { .. } | Op::SparseMatMul { .. } => {
+        Op::Segments(_) | Op::SparseMatMul(_) => {
             return Err("ONNX has no ragged or sparse operations");
         }
-        Op::Source | Op::Opaque(_) | Op::Custom(_) => return Err("it has no translation to ONNX"),
+        _ => return Err("it has no translation to ONNX"),
     })
 }
 

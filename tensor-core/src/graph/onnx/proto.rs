@@ -54,6 +54,7 @@ pub(super) fn data_type(dtype: DType) -> i64 {
         DType::Complex64 => 14,
         DType::Complex128 => 15,
         DType::BF16 => 16,
+        _ => 0,
     }
 }
 

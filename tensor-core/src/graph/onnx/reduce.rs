@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 use super::proto::Attribute::Integer;
 use super::writer::{Wire, Writer};
 use crate::element::DType;
-use crate::graph::Type;
 use crate::kernels::functions::UnaryOp;
 use crate::kernels::reduce::ReduceOp;
+use crate::primitives::graph::Type;
 
 /// The most f32s that a runtime may add one after another, with an error of about 1e-5.
 const SHORT_SUM: usize = 1024;

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 
 use super::proto::{self, Attribute, Axis};
 use crate::element::DType;
-use crate::graph::Constant;
+use crate::primitives::Value;
 use crate::protobuf::Message;
 
 /// A tensor in the ONNX graph.
@@ -88,9 +88,11 @@ impl Writer {
         self.append(proto::OUTPUT, proto::value_info(name, x.dtype, axes), name, x.dtype);
     }
 
-    pub(super) fn weight(&mut self, name: &str, constant: &Constant) -> Wire {
-        let tensor = proto::tensor(constant.dtype, &constant.sizes, &constant.bytes);
-        self.append(proto::INITIALIZER, proto::name_tensor(tensor, name), name, constant.dtype)
+    pub(super) fn weight(&mut self, name: &str, constant: &Value) -> Wire {
+        const { assert!(cfg!(target_endian = "little"), "ONNX holds its numbers little-endian") };
+        let bytes = constant.buffer().as_slice().bytes().expect("strings were refused");
+        let tensor = proto::tensor(constant.dtype(), constant.sizes(), bytes);
+        self.append(proto::INITIALIZER, proto::name_tensor(tensor, name), name, constant.dtype())
     }
 
     fn constant(&mut self, dtype: DType, sizes: &[usize], bytes: &[u8]) -> Wire {

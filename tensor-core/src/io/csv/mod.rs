@@ -22,7 +22,7 @@ use super::input::{in_file, io_error};
 use crate::any_tensor::{AnyTensor, Expected, with_dtype};
 use crate::element::{DType, Primitive};
 use crate::error::{Error, ErrorKind, Result};
-use crate::shape::sizes::fits;
+use crate::primitives::sizes::fits;
 use crate::tensor::Tensor;
 
 /// Reads a table of numbers as `[rows, columns]`, or one column as `[rows]`.

@@ -10,7 +10,7 @@ use std::string::String;
 use std::vec::Vec;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use tensor_core_shared::files::{look_alike, not_a};
+use tensor_core_formats::{look_alike, not_a};
 
 use super::Csv;
 use super::delimiter::delimiter_of;

@@ -4,8 +4,8 @@ use super::glorot;
 use crate::element::Float;
 use crate::error::{Result, or_panic};
 use crate::kernels::functions::Add;
+use crate::ops::argument::Argument;
 use crate::ops::binary::binary;
-use crate::ops::operand::Operand;
 use crate::random::Rng;
 use crate::shape::{Const, Convolves, Shape};
 use crate::storage::Storage;
@@ -67,6 +67,9 @@ impl<const H: usize, const W: usize, const I: usize, const O: usize, T: Float>
     {
         // `+` would need a bound that says what the convolution has already seen to.
         let mut sums = images.try_conv2d(&self.weight, window)?;
-        binary::<Add, T, _, _, _, _, _, _>(Operand::Owned(&mut sums), Operand::Borrowed(&self.bias))
+        binary::<Add, T, _, _, _, _, _, _>(
+            Argument::Owned(&mut sums),
+            Argument::Borrowed(&self.bias),
+        )
     }
 }

@@ -93,7 +93,7 @@ impl Dropout {
         let mut result = or_panic(mask) * x;
         // A trace does not watch the threads that its function starts, but it sees this.
         if x.is_traced() {
-            crate::tensor::record!(result = Op::Opaque("dropout in training mode"), x);
+            crate::tensor::record!(result = Opaque("dropout in training mode").call(), x);
         }
         result
     }

@@ -2,7 +2,7 @@
 
 mod passes;
 mod rules;
-mod state;
+pub(super) mod state;
 
 use alloc::vec::Vec;
 

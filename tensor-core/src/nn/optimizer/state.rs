@@ -5,13 +5,15 @@ use alloc::vec::Vec;
 use core::any::Any;
 use core::ops::Range;
 
-use crate::axis_vec::AxisVec;
 use crate::element::{DType, Element};
 use crate::error::Result;
-use crate::grad::values::Array;
+use crate::kernels::AxisVec;
 use crate::shape::Shape;
 use crate::structure::{Mapper, Module, Path, mapped};
 use crate::tensor::Tensor;
+
+/// A tensor of state, whose shape is that of a parameter of any type.
+pub(in crate::nn) type Array<T> = crate::tensor::Tensor<T, crate::shape::AnyShape>;
 
 /// All that an optimiser has learnt about its model: what a checkpoint holds of it.
 #[derive(Clone, Debug)]

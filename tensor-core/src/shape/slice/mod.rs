@@ -3,17 +3,16 @@
 mod check;
 pub(crate) mod entry;
 mod fault;
-pub(crate) mod item;
 pub(crate) mod known;
 mod length;
 
 use core::fmt;
 use core::marker::PhantomData;
 
+pub use crate::primitives::slice_item::SliceItem;
 pub(crate) use check::assert_slices;
 use entry::{Ellipsis, Entries, Link, NewAxis, Then};
 use fault::{Faultless, Sliceable, TooMany};
-pub use item::SliceItem;
 use length::Cut;
 
 use super::compute::step;

@@ -1,0 +1,68 @@
+//! The logarithm of a sum of exponentials.
+
+use super::moments::is_half;
+use crate::element::{Element, Float, needs, op};
+use crate::error::{Result, or_panic};
+use crate::kernels::functions::{Add, Maximum, Minimum, Sub};
+use crate::shape::axis::Exists;
+use crate::shape::{AxesOf, Shape};
+use crate::storage::Storage;
+use crate::tensor::{IntoTensor, TensorBase};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// `ln(sum(exp(x)))` over `axes`, without overflow. That of no elements is minus infinity.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_close!(tensor![1000.0, 1000.0].logsumexp(..), 1000.6931, atol = 1e-3);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or repeated.
+    #[doc(alias = "reduce_logsumexp")]
+    #[track_caller]
+    pub fn logsumexp<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
+    where
+        T: needs::Float<op::logsumexp>,
+    {
+        let () = Exists::<S, A::Only>::CHECKED;
+        or_panic(self.try_logsumexp(axes))
+    }
+
+    /// [`logsumexp`](Self::logsumexp) with its error returned.
+    pub fn try_logsumexp<A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Reduced, K::Owned>>
+    where
+        T: needs::Float<op::logsumexp>,
+    {
+        match const { is_half::<T>() } {
+            true => Ok(self.cast::<f32>().shifted_logsumexp(axes)?.cast()),
+            false => self.shifted_logsumexp(axes),
+        }
+    }
+}
+
+impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
+    fn shifted_logsumexp<A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        let terms = self.with::<Sub, K::Owned>(&self.shift(axes.keeping())?)?.exp();
+        terms.try_sum(axes)?.ln().with::<Add, _>(&self.shift(axes)?)
+    }
+
+    /// The largest element, held finite so that taking it from an infinity gives no NaN. Any shift
+    /// gives the same function, so it is a constant to a gradient.
+    fn shift<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        let largest = T::from_f64(if size_of::<T>() == 8 { f64::MAX } else { f32::MAX.into() });
+        let shift = self
+            .stop_gradient()
+            .try_max(axes)?
+            .with::<Minimum, K::Owned>(&largest.into_tensor())?;
+        shift.with::<Maximum, _>(&(-largest).into_tensor())
+    }
+}

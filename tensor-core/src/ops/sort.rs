@@ -1,0 +1,165 @@
+//! Putting the elements along an axis in order.
+
+use crate::element::{Element, Real, needs, op};
+use crate::error::{Result, or_panic};
+use crate::primitives::primitive::sort::{Elements, Positions, Sort};
+use crate::shape::axis::{Exists, axis_rules};
+use crate::shape::{AxisOf, Shape, resolve_axis};
+use crate::storage::Storage;
+use crate::tensor::TensorBase;
+
+axis_rules! {
+    SortAxis "cannot sort shape `{S}` along `{Self}`" -> S;
+}
+
+/// Which way [`sort_with`](TensorBase::sort_with) and [`argsort_with`](TensorBase::argsort_with) go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Direction {
+    /// The smallest first, and NaN last.
+    #[default]
+    Ascending,
+    /// NaN first, and then the largest.
+    Descending,
+}
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The elements along `axis`, the smallest first and NaN last.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[3, 1], [2, 4]].sort(axis![0]), tensor![[2, 1], [3, 4]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[track_caller]
+    pub fn sort<A: SortAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
+    where
+        T: needs::Real<op::sort>,
+    {
+        let () = Exists::<S, A::Dim>::CHECKED;
+        or_panic(self.try_sort(axis))
+    }
+
+    /// [`sort`](Self::sort) with its error returned.
+    pub fn try_sort<A: SortAxis<S>>(&self, axis: A) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: needs::Real<op::sort>,
+    {
+        self.try_sort_with(Direction::Ascending, axis)
+    }
+
+    /// A [`sort`](Self::sort) in either direction.
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[track_caller]
+    pub fn sort_with<A: SortAxis<S>>(
+        &self,
+        direction: Direction,
+        axis: A,
+    ) -> TensorBase<T, S, K::Owned>
+    where
+        T: needs::Real<op::sort>,
+    {
+        let () = Exists::<S, A::Dim>::CHECKED;
+        or_panic(self.try_sort_with(direction, axis))
+    }
+
+    /// [`sort_with`](Self::sort_with) with its error returned.
+    pub fn try_sort_with<A: SortAxis<S>>(
+        &self,
+        direction: Direction,
+        axis: A,
+    ) -> Result<TensorBase<T, S, K::Owned>>
+    where
+        T: needs::Real<op::sort>,
+    {
+        let sort = self.sorting("sort", direction, axis.position())?;
+        #[cfg(feature = "alloc")]
+        if self.is_tracked() {
+            use crate::primitives::primitive::{Nth, Rearrange};
+            let positions = sort.both::<T>().apply(&mut [self.untyped()])?;
+            return TensorBase::typed("sort", &Nth(1).call().apply(&mut [positions])?);
+        }
+        TensorBase::evaluate::<Elements<T>, _>(sort, &[self.operand()])
+    }
+
+    /// The positions along `axis` that [`sort`](Self::sort) takes its elements from. Equal elements
+    /// keep their order.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![30, 10, 20, 10].argsort(axis![0]), tensor![i64: 1, 3, 2, 0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[track_caller]
+    pub fn argsort<A: SortAxis<S>>(&self, axis: A) -> TensorBase<i64, S, K::Owned>
+    where
+        T: needs::Real<op::argsort>,
+    {
+        let () = Exists::<S, A::Dim>::CHECKED;
+        or_panic(self.try_argsort(axis))
+    }
+
+    /// [`argsort`](Self::argsort) with its error returned.
+    pub fn try_argsort<A: SortAxis<S>>(&self, axis: A) -> Result<TensorBase<i64, S, K::Owned>>
+    where
+        T: needs::Real<op::argsort>,
+    {
+        self.try_argsort_with(Direction::Ascending, axis)
+    }
+
+    /// An [`argsort`](Self::argsort) in either direction. Equal elements keep their order in both.
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[track_caller]
+    pub fn argsort_with<A: SortAxis<S>>(
+        &self,
+        direction: Direction,
+        axis: A,
+    ) -> TensorBase<i64, S, K::Owned>
+    where
+        T: needs::Real<op::argsort>,
+    {
+        let () = Exists::<S, A::Dim>::CHECKED;
+        or_panic(self.try_argsort_with(direction, axis))
+    }
+
+    /// [`argsort_with`](Self::argsort_with) with its error returned.
+    pub fn try_argsort_with<A: SortAxis<S>>(
+        &self,
+        direction: Direction,
+        axis: A,
+    ) -> Result<TensorBase<i64, S, K::Owned>>
+    where
+        T: needs::Real<op::argsort>,
+    {
+        TensorBase::evaluate::<Positions<T>, _>(
+            self.sorting("argsort", direction, axis.position())?,
+            &[self.operand()],
+        )
+    }
+
+    fn sorting(
+        &self,
+        operation: &'static str,
+        direction: Direction,
+        position: isize,
+    ) -> Result<Sort>
+    where
+        T: Real,
+    {
+        let axis = resolve_axis(operation, position, self.sizes())?;
+        Ok(Sort { axis, descending: direction == Direction::Descending })
+    }
+}

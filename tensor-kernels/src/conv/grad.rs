@@ -1,0 +1,208 @@
+//! The gradients of convolutions, given the gradient of the result.
+//!
+//! Those of [`conv2d`](super::conv2d) are matrix products over bands of pixels, in f32 or f64.
+
+use alloc::vec;
+use core::ops::Range;
+
+use super::groups;
+use super::patches::{Patches, rows};
+use crate::element::{DType, Float, cast};
+use crate::matmul::matmul;
+use crate::reduce::RowSums;
+use crate::simd::Lane;
+use crate::window::{Images, Window, accumulate, flat, pixels};
+use crate::{Isa, Output, Strided};
+
+/// Fills `out` with the gradient of [`conv2d`](super::conv2d)'s input.
+pub fn conv2d_input_grad<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    filter: Strided<'_, T>,
+    input_sizes: [usize; 4],
+    window: &Window,
+) {
+    let (grad, filter) = (Images::new(grad), Images::new(filter));
+    accumulate(out, |sums| {
+        if const { matches!(T::DTYPE, DType::F64) } {
+            input_grad::<T, f64>(isa, sums, grad, filter, input_sizes, window);
+        } else {
+            input_grad::<T, f32>(isa, sums, grad, filter, input_sizes, window);
+        }
+    });
+}
+
+/// Fills `out` with the gradient of [`conv2d`](super::conv2d)'s filter.
+pub fn conv2d_filter_grad<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    input: Strided<'_, T>,
+    filter_sizes: [usize; 4],
+    window: &Window,
+) {
+    let (grad, input) = (Images::new(grad), Images::new(input));
+    accumulate(out, |sums| {
+        if const { matches!(T::DTYPE, DType::F64) } {
+            filter_grad::<T, f64>(isa, sums, grad, input, filter_sizes, window);
+        } else {
+            filter_grad::<T, f32>(isa, sums, grad, input, filter_sizes, window);
+        }
+    });
+}
+
+/// The pixels in a band: enough to repay packing the other operand, and few enough for the cache.
+fn band_len(depth: usize) -> usize {
+    ((1 << 14) / depth).clamp(192, 768)
+}
+
+fn bands(count: usize, depth: usize) -> impl Iterator<Item = Range<usize>> {
+    let len = band_len(depth);
+    (0..count).step_by(len).map(move |start| start..count.min(start + len))
+}
+
+/// Writes the product of two matrices, each given as its data, sizes and strides.
+fn multiply<W: Lane>(isa: Isa, out: &mut [W], operands: [(&[W], [usize; 2], [usize; 2]); 2]) {
+    let strides = operands.map(|(_, _, strides)| strides.map(|stride| stride as isize));
+    let [a, b] = [0, 1].map(|i| Strided {
+        data: operands[i].0,
+        offset: 0,
+        sizes: &operands[i].1,
+        strides: &strides[i],
+    });
+    matmul(isa, &mut Output::over(out), a, b, None);
+}
+
+fn add<T: Float, W: Lane>(sums: &mut [T::Wide], terms: &[W]) {
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum = *sum + cast(term);
+    }
+}
+
+fn input_grad<T: Float, W: Lane>(
+    isa: Isa,
+    sums: &mut [T::Wide],
+    grad: Images<'_, T>,
+    filter: Images<'_, T>,
+    sizes: [usize; 4],
+    window: &Window,
+) {
+    let (groups, outputs) = groups(sizes, filter.sizes);
+    let [height, width, inputs, channels] = filter.sizes;
+    let (count, depth) = (grad.sizes[..3].iter().product::<usize>(), height * width * inputs);
+    if channels == 0 || depth == 0 {
+        return;
+    }
+    let filter = rows::<T, W>(&filter, 0..depth);
+    let mut patches = vec![W::ZERO; band_len(depth).min(count) * depth];
+    for band in bands(count, depth) {
+        let grad = rows::<T, W>(&grad, band.clone());
+        let patches = &mut patches[..band.len() * depth];
+        for group in 0..groups {
+            let a = (&grad[group * outputs..], [band.len(), outputs], [channels, 1]);
+            let b = (&filter[group * outputs..], [outputs, depth], [1, channels]);
+            multiply(isa, patches, [a, b]);
+            for (pixel, patch) in pixels(band.clone(), window.output).zip(patches.chunks(depth)) {
+                let [image, y, x] = pixel;
+                let ((rows, top), (taps, left)) =
+                    (window.span(0, y, sizes[1]), window.span(1, x, sizes[2]));
+                // Taps side by side are added as one run.
+                let together = if groups == 1 && window.dilations[1] == 1 { taps.len() } else { 1 };
+                for (i, row) in rows.enumerate() {
+                    let mut j = 0;
+                    while j < taps.len() {
+                        let under =
+                            [image, top + i * window.dilations[0], left + j * window.dilations[1]];
+                        let terms =
+                            &patch[(row * width + taps.start + j) * inputs..][..together * inputs];
+                        add::<T, W>(&mut sums[flat(under, sizes) + group * inputs..], terms);
+                        j += together;
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn filter_grad<T: Float, W: Lane>(
+    isa: Isa,
+    sums: &mut [T::Wide],
+    grad: Images<'_, T>,
+    input: Images<'_, T>,
+    sizes: [usize; 4],
+    window: &Window,
+) {
+    let (groups, outputs) = groups(input.sizes, sizes);
+    let [height, width, inputs, channels] = sizes;
+    let (count, depth) = (grad.sizes[..3].iter().product::<usize>(), height * width * inputs);
+    let mut patches = vec![W::ZERO; band_len(depth).min(count) * depth];
+    let mut terms = vec![W::ZERO; depth * outputs];
+    let mut sums = RowSums::new(sums, depth * channels);
+    for band in bands(count, depth) {
+        let (sums, grad) = (sums.row(0), rows::<T, W>(&grad, band.clone()));
+        let patches = &mut patches[..band.len() * depth];
+        for group in 0..groups {
+            let source = Patches::new(input, window, group, inputs);
+            source.copy(band.clone(), 0..depth, &mut Output::over(patches));
+            let a = (&*patches, [depth, band.len()], [1, depth]);
+            let b = (&grad[group * outputs..], [band.len(), outputs], [channels, 1]);
+            multiply(isa, &mut terms, [a, b]);
+            for (sums, terms) in sums.chunks_mut(channels).zip(terms.chunks(outputs)) {
+                add::<T, W>(&mut sums[group * outputs..], terms);
+            }
+        }
+    }
+}
+
+/// Fills `out` with the gradient of [`depthwise`](super::depthwise)'s input.
+pub fn depthwise_input_grad<T: Float>(
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    filter: Strided<'_, T>,
+    input_sizes: [usize; 4],
+    window: &Window,
+) {
+    let (grad, filter) = (Images::new(grad), Images::new(filter));
+    let [_, _, inputs, multiplier] = filter.sizes;
+    accumulate(out, |sums| {
+        for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
+            window.for_each_tap(pixel, input_sizes, |[i, j], under| {
+                let sums = &mut sums[flat(under, input_sizes)..][..inputs];
+                for copy in 0..multiplier {
+                    for (c, sum) in sums.iter_mut().enumerate() {
+                        let g = grad.get(pixel, c * multiplier + copy).widen();
+                        *sum = *sum + g * filter.get([i, j, c], copy).widen();
+                    }
+                }
+            });
+        }
+    });
+}
+
+/// Fills `out` with the gradient of [`depthwise`](super::depthwise)'s filter.
+pub fn depthwise_filter_grad<T: Float>(
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    input: Strided<'_, T>,
+    filter_sizes: [usize; 4],
+    window: &Window,
+) {
+    let (grad, input) = (Images::new(grad), Images::new(input));
+    let [_, _, inputs, multiplier] = filter_sizes;
+    accumulate(out, |sums| {
+        let mut sums = RowSums::new(sums, inputs * multiplier);
+        for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
+            window.for_each_tap(pixel, input.sizes, |[i, j], under| {
+                let sums = sums.row(i * filter_sizes[1] + j);
+                for copy in 0..multiplier {
+                    for c in 0..inputs {
+                        let at = c * multiplier + copy;
+                        let term = grad.get(pixel, at).widen() * input.get(under, c).widen();
+                        sums[at] = sums[at] + term;
+                    }
+                }
+            });
+        }
+    });
+}

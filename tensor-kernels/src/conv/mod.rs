@@ -1,0 +1,113 @@
+//! Convolution of NHWC images with HWIO filters.
+
+mod direct;
+#[cfg(feature = "alloc")]
+mod grad;
+#[cfg(feature = "alloc")]
+mod patches;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
+
+#[cfg(feature = "alloc")]
+pub use grad::{
+    conv2d_filter_grad, conv2d_input_grad, depthwise_filter_grad, depthwise_input_grad,
+};
+
+use super::matmul::{Epilogue, RUN, TASK_WORK};
+use super::window::{Images, Window};
+use super::{Isa, Output, Strided};
+use crate::element::Float;
+
+/// Fills `out` with the convolution of `input` with `filter`.
+///
+/// If the input has several times the filter's channels, each such group feeds its own share of the
+/// output channels.
+pub fn conv2d<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    input: Strided<'_, T>,
+    filter: Strided<'_, T>,
+    window: &Window,
+    epilogue: Epilogue<'_, T>,
+) {
+    let conv = Convolution::new(input, filter, window);
+    let channels = conv.filter.sizes[3];
+    assert!(out.remaining() == conv.pixels().saturating_mul(channels));
+    #[cfg(feature = "alloc")]
+    if patches::convolve(isa, out, &conv, epilogue) {
+        return;
+    }
+    in_pieces(out, channels, conv.patch_len(), &|start, piece| {
+        isa.vectorize(direct::Grouped { out: piece, conv: &conv, first_pixel: start / channels });
+        if let Some(epilogue) = epilogue {
+            epilogue(start, piece.written());
+        }
+    });
+}
+
+/// Fills `out` with each channel of `input` convolved with its own filters, from a `filter` of
+/// `[height, width, channels, multiplier]`.
+pub fn depthwise<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    input: Strided<'_, T>,
+    filter: Strided<'_, T>,
+    window: &Window,
+) {
+    let conv = Convolution::new(input, filter, window);
+    let [height, width, inputs, multiplier] = conv.filter.sizes;
+    let channels = inputs * multiplier;
+    assert!(inputs == conv.input.sizes[3]);
+    assert!(out.remaining() == conv.pixels().saturating_mul(channels));
+    in_pieces(out, channels, height * width, &|start, piece| {
+        isa.vectorize(direct::Depthwise { out: piece, conv: &conv, first_pixel: start / channels });
+    });
+}
+
+/// Fills `out` in runs of whole pixels, on several threads if `terms` for each value make that pay.
+fn in_pieces<T: Send>(
+    out: &mut Output<'_, T>,
+    channels: usize,
+    terms: usize,
+    fill: &(dyn Fn(usize, &mut Output<'_, T>) + Sync),
+) {
+    match out.remaining() {
+        0 => {}
+        len if len.saturating_mul(terms) < TASK_WORK => fill(0, out),
+        _ => out.fill_pieces(RUN.next_multiple_of(channels), fill),
+    }
+}
+
+/// The operands of a convolution.
+struct Convolution<'a, T> {
+    input: Images<'a, T>,
+    filter: Images<'a, T>,
+    window: &'a Window,
+}
+
+impl<'a, T: Copy> Convolution<'a, T> {
+    fn new(input: Strided<'a, T>, filter: Strided<'a, T>, window: &'a Window) -> Self {
+        let (input, filter) = (Images::new(input), Images::new(filter));
+        assert!(filter.sizes[..2] == window.kernel);
+        Self { input, filter, window }
+    }
+
+    /// The number of output pixels.
+    fn pixels(&self) -> usize {
+        self.input.sizes[0]
+            .saturating_mul(self.window.output[0])
+            .saturating_mul(self.window.output[1])
+    }
+
+    /// The number of terms in each output value.
+    fn patch_len(&self) -> usize {
+        self.filter.sizes[..3].iter().product()
+    }
+}
+
+/// The number of groups, and of output channels in each.
+fn groups(input_sizes: [usize; 4], [_, _, inputs, outputs]: [usize; 4]) -> (usize, usize) {
+    let groups = input_sizes[3].checked_div(inputs).unwrap_or(1).max(1);
+    assert!(groups * inputs == input_sizes[3] && outputs.is_multiple_of(groups));
+    (groups, outputs / groups)
+}

@@ -1,0 +1,141 @@
+use std::vec;
+use std::vec::Vec;
+
+use half::f16;
+
+use super::{
+    conv2d, conv2d_filter_grad, conv2d_input_grad, depthwise, depthwise_filter_grad,
+    depthwise_input_grad,
+};
+use crate::Isa;
+use crate::element::{Float, cast};
+use crate::testing::{Operand, Rng, collect, for_each_index};
+use crate::window::{Window, flat};
+
+/// Operands, with the result and both gradients worked out term by term.
+struct Case<T> {
+    window: Window,
+    input: Operand<T>,
+    filter: Operand<T>,
+    grad: Operand<T>,
+    sizes: [[usize; 4]; 2],
+    expected: [Vec<T>; 3],
+}
+
+impl<T: Float> Case<T> {
+    /// `channels` holds the number of groups, and each one's inputs and outputs.
+    fn new(rng: &mut Rng, [n, h, w]: [usize; 3], channels: [usize; 3], depthwise: bool) -> Self {
+        let [groups, inputs, outputs] = channels;
+        let sizes = [n, h, w, groups * inputs];
+        let window = Window::random(rng, sizes, true);
+        let [kh, kw] = window.kernel;
+        // With one input to a group, both forms of filter have the same row-major order.
+        let grouped = [kh, kw, inputs, groups * outputs];
+        let filter_sizes = if depthwise { [kh, kw, groups, outputs] } else { grouped };
+        let result_sizes = [n, window.output[0], window.output[1], groups * outputs];
+        let [input, filter, grad] = [sizes, filter_sizes, result_sizes]
+            .map(|sizes| Operand::<T>::random(rng, &sizes, |rng| cast(rng.small())));
+        let [x, f, g] = [&input, &filter, &grad]
+            .map(|operand| operand.to_vec().into_iter().map(T::to_f64).collect::<Vec<_>>());
+        let [mut y, mut dx, mut df] = [g.len(), x.len(), f.len()].map(|len| vec![0.0; len]);
+        for_each_index(&result_sizes[..3], |at| {
+            for [i, j, row, column] in window.reference_taps(&at[1..], sizes) {
+                for o in 0..groups * outputs {
+                    for c in 0..inputs {
+                        let xi = flat([at[0], row, column], sizes) + o / outputs * inputs + c;
+                        let fi = flat([i, j, c], grouped) + o;
+                        let yi = flat([at[0], at[1], at[2]], result_sizes) + o;
+                        y[yi] += x[xi] * f[fi];
+                        dx[xi] += g[yi] * f[fi];
+                        df[fi] += g[yi] * x[xi];
+                    }
+                }
+            }
+        });
+        let expected = [y, dx, df].map(|sums| sums.into_iter().map(T::from_f64).collect());
+        Self { window, input, filter, grad, sizes: [sizes, filter_sizes], expected }
+    }
+
+    fn check_conv2d(&self) {
+        let Self { window, sizes, expected: [y, dx, df], .. } = self;
+        let [input, filter, grad] = [&self.input, &self.filter, &self.grad].map(Operand::strided);
+        let shift = |start: usize, run: &mut [T]| {
+            (start..).zip(run).for_each(|(index, x)| *x = *x + cast(index as u64 % 61));
+        };
+        let mut y = y.clone();
+        shift(0, &mut y);
+        for isa in Isa::available() {
+            let found = [
+                collect(y.len(), |out| conv2d(isa, out, input, filter, window, Some(&shift))),
+                collect(dx.len(), |out| {
+                    conv2d_input_grad(isa, out, grad, filter, sizes[0], window)
+                }),
+                collect(df.len(), |out| {
+                    conv2d_filter_grad(isa, out, grad, input, sizes[1], window)
+                }),
+            ];
+            let right = [found[0] == y, found[1] == *dx, found[2] == *df];
+            assert_eq!(right, [true; 3], "{isa:?} {sizes:?} {window:?}");
+        }
+    }
+}
+
+fn image_sizes(rng: &mut Rng) -> [usize; 3] {
+    [
+        rng.pick(&[0, 1, 1, 1, 1, 2, 2, 3]),
+        rng.below(6) + usize::from(!rng.one_in(8)),
+        1 + rng.below(7),
+    ]
+}
+
+fn check_random<T: Float>(cases: usize) {
+    let rng = &mut Rng::new(cases as u64);
+    for _ in 0..cases {
+        let (sizes, groups) = (image_sizes(rng), rng.pick(&[1, 1, 1, 2, 3]));
+        let inputs = if groups == 1 && rng.one_in(20) { 0 } else { rng.pick(&[1, 1, 2, 3, 9]) };
+        let channels = [groups, inputs, rng.pick(&[0, 1, 1, 2, 3, 5, 8, 19, 43])];
+        Case::<T>::new(rng, sizes, channels, false).check_conv2d();
+    }
+}
+
+#[test]
+fn convolution_and_its_gradients_match_the_definition() {
+    check_random::<f32>(120);
+    check_random::<f64>(40);
+    check_random::<f16>(15);
+}
+
+#[test]
+fn patches_deeper_than_a_block_and_images_of_many_bands_are_right() {
+    let rng = &mut Rng::new(1);
+    for _ in 0..8 {
+        Case::<f64>::new(rng, [1, 4, 4], [1, 131, 5], false).check_conv2d();
+    }
+    for channels in [64, 70, 100, 130] {
+        Case::<f64>::new(rng, [1, 3, 40], [1, channels, 2], false).check_conv2d();
+    }
+    for _ in 0..3 {
+        Case::<f32>::new(rng, [3, 41, 40], [1, 1, 2], false).check_conv2d();
+    }
+}
+
+#[test]
+fn depthwise_convolution_and_its_gradients_match_the_definition() {
+    let rng = &mut Rng::new(2);
+    for _ in 0..80 {
+        let channels = [rng.pick(&[0, 1, 2, 3, 8, 43]), 1, rng.pick(&[1, 1, 2, 3])];
+        let sizes = image_sizes(rng);
+        let case = Case::<f32>::new(rng, sizes, channels, true);
+        let Case { window, sizes, expected: [y, dx, df], .. } = &case;
+        let [input, filter, grad] = [&case.input, &case.filter, &case.grad].map(Operand::strided);
+        for isa in Isa::available() {
+            assert_eq!(collect(y.len(), |out| depthwise(isa, out, input, filter, window)), *y);
+        }
+        let found =
+            collect(dx.len(), |out| depthwise_input_grad(out, grad, filter, sizes[0], window));
+        assert_eq!(found, *dx);
+        let found =
+            collect(df.len(), |out| depthwise_filter_grad(out, grad, input, sizes[1], window));
+        assert_eq!(found, *df);
+    }
+}

@@ -1,0 +1,140 @@
+//! Moving elements between layouts.
+
+use super::positions::{Axis, Positions};
+use super::reader::Runs;
+use super::{Isa, Output, Strided, transpose};
+use crate::axis_vec::AxisVec;
+use crate::element::Element;
+
+/// Appends the elements of `x` in row-major order.
+#[inline(never)]
+pub fn copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) {
+    if let Some(values) = x.as_slice() {
+        return out.extend_from_slice(values);
+    }
+    out.part(x.len(), |out| {
+        if !transpose::try_copy(isa, out, x) {
+            let runs = Runs::new(x);
+            out.fill_split(1, |start, out| runs.append(out, start, out.remaining()));
+        }
+    });
+}
+
+/// Writes `source` to the elements of `target` that `offset` and `strides` reach.
+pub fn assign<T: Element>(
+    target: &mut [T],
+    offset: usize,
+    strides: &[isize],
+    source: Strided<'_, T>,
+) {
+    assert!(strides.len() == source.sizes.len());
+    if source.sizes.contains(&0) {
+        return;
+    }
+    let to: AxisVec<Axis> = Axis::all(source.sizes, strides).collect();
+    let from: AxisVec<Axis> = Axis::all(source.sizes, source.strides).collect();
+    let (mut rank, mut write, mut read) = (to.len(), Axis::UNIT, Axis::UNIT);
+    while rank > 0
+        && let (Some(w), Some(r)) = (to[rank - 1].join(write), from[rank - 1].join(read))
+    {
+        (rank, write, read) = (rank - 1, w, r);
+    }
+    let (to, from) = (&to[..rank], &from[..rank]);
+    for (to, from) in Positions::along(offset, to).zip(Positions::along(source.offset, from)) {
+        match (write.stride, read.stride) {
+            (1, 1) => {
+                target[to..][..write.size].clone_from_slice(&source.data[from..][..write.size])
+            }
+            (1, 0) => target[to..][..write.size].fill(source.data[from].clone()),
+            _ => {
+                for i in 0..write.size {
+                    target[write.step(to, i)].clone_from(&source.data[read.step(from, i)]);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{Operand, Rng, collect, for_each_index};
+
+    fn check_copy<T: Element>(x: &Operand<T>) {
+        let expected = [std::vec![T::default()], x.to_vec(), std::vec![T::default()]].concat();
+        for isa in Isa::available() {
+            let copied = collect(expected.len(), |out| {
+                out.push(T::default());
+                copy(isa, out, x.strided());
+                out.push(T::default());
+            });
+            assert!(copied == expected, "{:?} {:?}", x.sizes, x.strides);
+        }
+    }
+
+    #[test]
+    fn copy_appends_any_layout_in_row_major_order() {
+        let rng = &mut Rng::new(6);
+        for case in 0..300 {
+            let sizes = rng.sizes(case % 5, 6000);
+            check_copy(&Operand::random(rng, &sizes, |rng| rng.bits() as u8));
+            check_copy(&Operand::random(rng, &sizes, |rng| rng.bits() as u32));
+        }
+    }
+
+    #[test]
+    fn copy_transposes_tiles_edges_and_split_work() {
+        let rng = &mut Rng::new(7);
+        let shapes = [
+            [1, 8, 1, 8],
+            [2, 16, 1, 32],
+            [1, 37, 3, 50],
+            [3, 70, 2, 9],
+            [1, 3, 1, 99],
+            [1, 70, 1, 256],
+            [1, 523, 1, 1010],
+        ];
+        for [batch, rows, middle, columns] in shapes {
+            let len = batch * rows * middle * columns;
+            let strides =
+                [len / batch, 1, rows, rows * middle].map(|stride| stride as isize).to_vec();
+            let sizes = std::vec![batch, rows, middle, columns];
+            let data: std::vec::Vec<u64> = (0..len).map(|_| rng.bits()).collect();
+            let narrow = data.iter().map(|&x| x as u32).collect();
+            check_copy(&Operand {
+                data: narrow,
+                offset: 0,
+                sizes: sizes.clone(),
+                strides: strides.clone(),
+            });
+            check_copy(&Operand { data, offset: 0, sizes, strides });
+        }
+    }
+
+    #[test]
+    #[cfg(feature = "alloc")]
+    fn copy_clones_elements_that_own_memory() {
+        let rng = &mut Rng::new(8);
+        for case in 0..60 {
+            let sizes = rng.sizes(case % 4, 600);
+            check_copy(&Operand::random(rng, &sizes, |rng| {
+                crate::element::ByteString::from(&rng.bits().to_le_bytes())
+            }));
+        }
+    }
+
+    #[test]
+    fn assign_writes_the_reached_elements_and_no_others() {
+        let rng = &mut Rng::new(9);
+        for case in 0..400 {
+            let sizes = rng.sizes(case % 5, 1000);
+            let [mut target, source] = [(); 2].map(|()| Operand::random(rng, &sizes, Rng::bits));
+            let mut expected = target.data.clone();
+            for_each_index(&sizes, |index| {
+                expected[target.strided().position(index)] = source.at(index)
+            });
+            assign(&mut target.data, target.offset, &target.strides, source.strided());
+            assert_eq!(target.data, expected);
+        }
+    }
+}

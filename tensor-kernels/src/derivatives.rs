@@ -1,0 +1,165 @@
+//! The `slope` column of the operation table, as vector loops.
+//!
+//! Each loop turns the gradient of a result into that of an operand, in place.
+
+use core::marker::PhantomData;
+
+use super::functions::{self, BinaryOp, UnaryOp};
+use super::isa::Vectorize;
+use super::reader::{CHUNK, Reader};
+use super::{Isa, Strided, parallel};
+use crate::element::math::FloatMath;
+use crate::element::math::formula::{self, Formula, Lane};
+
+/// A loop over the gradient and `[a, b, y]`: the operands and the result. With one operand, `b` is
+/// not read.
+pub type Chain<W> = fn(Isa, &mut [W], [&[W]; 3]);
+
+/// The derivative of a row of the table by its operand `SIDE`.
+trait Derivative<const SIDE: usize> {
+    fn slope<W: Formula>(a: W, b: W, y: W) -> W;
+}
+
+/// Runs `chain` over `gradient`. The operands have as many elements as it has.
+pub fn apply<W: FloatMath>(
+    isa: Isa,
+    gradient: &mut [W],
+    [a, b, y]: [Strided<'_, W>; 3],
+    chain: Chain<W>,
+) {
+    assert!([a, b, y].iter().all(|operand| operand.len() == gradient.len()));
+    parallel::split(gradient, 2, |start, gradient| {
+        if let (Some(a), Some(b), Some(y)) = (a.as_slice(), b.as_slice(), y.as_slice()) {
+            return chain(isa, gradient, [&a[start..], &b[start..], &y[start..]]);
+        }
+        let (mut a, mut b, mut y) = (Reader::new(a), Reader::new(b), Reader::new(y));
+        for (i, chunk) in gradient.chunks_mut(CHUNK).enumerate() {
+            let (at, len) = (start + i * CHUNK, chunk.len());
+            chain(isa, chunk, [a.read(at, len), b.read(at, len), y.read(at, len)]);
+        }
+    });
+}
+
+fn chain<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
+    isa: Isa,
+    gradient: &mut [W],
+    operands: [&[W]; 3],
+) {
+    struct Loop<'a, W, F, const SIDE: usize>(&'a mut [W], [&'a [W]; 3], PhantomData<F>);
+
+    impl<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize> Vectorize for Loop<'_, W, F, SIDE> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(g, [a, b, y], _) = self;
+            let (a, b, y) = (&a[..g.len()], &b[..g.len()], &y[..g.len()]);
+            // Adding this changes nothing. Without it a gradient that is either kept or zeroed, as
+            // relu's is, compiles to a masked store, which is several times slower on AMD.
+            let nothing = core::hint::black_box(W::of(-0.0));
+            for i in 0..g.len() {
+                let slope = F::slope(Lane::<W, FMA>::new(a[i]), Lane::new(b[i]), Lane::new(y[i]));
+                g[i] = slope.chain(g[i]) + nothing;
+            }
+        }
+    }
+
+    isa.vectorize(Loop::<W, F, SIDE>(gradient, operands, PhantomData));
+}
+
+macro_rules! unary_derivatives {
+    ($(
+        $(#[$doc:meta])* $op:ident $method:ident [$bound:ident] -> $out:ty {
+            value: $value:expr,
+            $(slope: |$x:ident, $y:ident| $slope:expr,)?
+            onnx: $onnx:literal,
+        }
+    )*) => {
+        $(unary_derivatives!(@row $op $($x $y $slope)?);)*
+
+        /// The slope of `op` from its operand, given twice, and its result, if it has one.
+        pub fn unary_slope<W: Formula>(op: UnaryOp) -> Option<fn(W, W, W) -> W> {
+            match op {
+                UnaryOp::Cast => None,
+                $(UnaryOp::$op => slope_of!($op 0 $($y)?),)*
+            }
+        }
+
+        /// The loop for `op`, if it has a gradient.
+        pub fn unary<W: FloatMath>(op: UnaryOp) -> Option<Chain<W>> {
+            match op {
+                UnaryOp::Cast => None,
+                $(UnaryOp::$op => chain_of!($op 0 $($y)?),)*
+            }
+        }
+    };
+    (@row $op:ident) => {};
+    (@row $op:ident $x:ident $y:ident $slope:expr) => {
+        impl Derivative<0> for functions::$op {
+            #[inline(always)]
+            fn slope<W: Formula>($x: W, _: W, $y: W) -> W {
+                $slope
+            }
+        }
+    };
+}
+
+macro_rules! binary_derivatives {
+    ($(
+        $(#[$doc:meta])* $op:ident $($method:ident)+ [$bound:ident] -> $out:ty {
+            value: $value:expr,
+            $(slope: |$a:ident, $b:ident, $y:ident| $slope:expr,)?
+            $(refuse: $refuses:expr => $why:literal,)?
+            onnx: $onnx:literal,
+        }
+    )*) => {
+        $(binary_derivatives!(@row $op $($a $b $y $slope)?);)*
+
+        /// The slope of `op` along its left or right operand, if it has one.
+        pub fn binary_slope<W: Formula>(op: BinaryOp, left: bool) -> Option<fn(W, W, W) -> W> {
+            match (op, left) {$(
+                (BinaryOp::$op, true) => slope_of!($op 0 $($y)?),
+                (BinaryOp::$op, false) => slope_of!($op 1 $($y)?),
+            )*}
+        }
+
+        /// The loop for the left or the right operand of `op`, if it has a gradient.
+        pub fn binary<W: FloatMath>(op: BinaryOp, left: bool) -> Option<Chain<W>> {
+            match (op, left) {$(
+                (BinaryOp::$op, true) => chain_of!($op 0 $($y)?),
+                (BinaryOp::$op, false) => chain_of!($op 1 $($y)?),
+            )*}
+        }
+    };
+    (@row $op:ident) => {};
+    (@row $op:ident $a:ident $b:ident $y:ident $slope:expr) => {
+        impl<const SIDE: usize> Derivative<SIDE> for functions::$op {
+            #[inline(always)]
+            fn slope<W: Formula>($a: W, $b: W, $y: W) -> W {
+                let (left, right) = $slope;
+                if SIDE == 0 { left } else { right }
+            }
+        }
+    };
+}
+
+macro_rules! slope_of {
+    ($op:ident $side:literal) => {
+        None
+    };
+    ($op:ident $side:literal $has_gradient:ident) => {
+        Some(<functions::$op as Derivative<$side>>::slope)
+    };
+}
+
+macro_rules! chain_of {
+    ($op:ident $side:literal) => {
+        None
+    };
+    ($op:ident $side:literal $has_gradient:ident) => {
+        Some(chain::<W, functions::$op, $side>)
+    };
+}
+
+tensor_core_tables::unary_table!(unary_derivatives);
+tensor_core_tables::binary_table!(binary_derivatives);

@@ -1,0 +1,155 @@
+//! Scalar functions on the wide types: what the rows of the operation table are written in.
+//!
+//! They are inlined into loops that are compiled once per instruction set, so the float ones avoid
+//! branches and calls, and the loops become vector code. `FMA` says whether that set has a fused
+//! multiply-add.
+
+mod complex;
+mod elementary;
+mod float;
+mod float16;
+#[cfg(feature = "alloc")]
+pub mod formula;
+mod ieee;
+mod integer;
+mod running;
+#[cfg(test)]
+mod tests;
+
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+pub(super) use float16::{f16_from_f32, f16_to_f32};
+pub use running::{RunningSum, Scaled};
+
+use super::Castable;
+
+/// What every number has. Integers wrap.
+pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
+    type Magnitude;
+    /// What the terms of a mean are summed in: 64 bits for an integer, otherwise `Self`.
+    type Total: Arithmetic;
+    /// What terms that come one at a time are summed in.
+    type Running: RunningSum<Self>;
+    const ZERO: Self;
+    const ONE: Self;
+
+    fn to_total(self) -> Self::Total;
+    fn plus(self, other: Self) -> Self;
+    fn minus(self, other: Self) -> Self;
+    fn times(self, other: Self) -> Self;
+    fn negate(self) -> Self;
+    fn magnitude(self) -> Self::Magnitude;
+    fn sign(self) -> Self;
+    /// A negative integer exponent gives an unspecified value; callers refuse it first.
+    fn power(self, exponent: Self) -> Self;
+    /// A sum divided by the number of its terms. Integers round toward zero, and give 0 for none.
+    fn per(self, count: usize) -> Self;
+
+    #[inline(always)]
+    fn conj(self) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    fn is_negative(self) -> bool {
+        false
+    }
+
+    /// Whether a product that came to this kept all its digits. That of integers counts as exact.
+    #[inline(always)]
+    fn is_in_range(self) -> bool {
+        true
+    }
+
+    /// The power of two just above a finite float's magnitude, and otherwise 0.
+    #[inline(always)]
+    fn exponent(self) -> i32 {
+        0
+    }
+
+    /// A float times 2 to the power of `exponent`.
+    #[inline(always)]
+    fn shifted(self, _exponent: i32) -> Self {
+        self
+    }
+
+    /// `self * factor + term`, rounded once if `FMA`.
+    #[inline(always)]
+    fn times_plus<const FMA: bool>(self, factor: Self, term: Self) -> Self {
+        self.times(factor).plus(term)
+    }
+}
+
+/// What integers and real floats have.
+pub trait Ordered: Arithmetic<Magnitude = Self> + PartialOrd {
+    /// The maximum of nothing: the smallest integer, or minus infinity.
+    const LOWEST: Self;
+    /// The minimum of nothing.
+    const HIGHEST: Self;
+
+    fn is_nan(self) -> bool;
+    /// An integer divisor of zero gives an unspecified value; callers refuse it first.
+    fn floor_div(self, divisor: Self) -> Self;
+    fn floor_mod(self, divisor: Self) -> Self;
+    fn floor(self) -> Self;
+    fn ceil(self) -> Self;
+    fn round_even(self) -> Self;
+    /// The maximum, NaN if either is.
+    fn larger(self, other: Self) -> Self;
+    /// The minimum, NaN if either is.
+    fn smaller(self, other: Self) -> Self;
+}
+
+/// What real and complex floats have.
+pub trait Analytic: Arithmetic {
+    fn over(self, divisor: Self) -> Self;
+    fn sqrt(self) -> Self;
+    fn sin(self) -> Self;
+    fn cos(self) -> Self;
+    fn exp<const FMA: bool>(self) -> Self;
+    fn ln<const FMA: bool>(self) -> Self;
+    fn ln_1p<const FMA: bool>(self) -> Self;
+    fn tanh<const FMA: bool>(self) -> Self;
+    fn sigmoid<const FMA: bool>(self) -> Self;
+
+    /// A constant.
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        super::cast(value)
+    }
+}
+
+/// What f32 and f64 have.
+pub trait FloatMath:
+    Ordered
+    + Analytic
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    fn erf<const FMA: bool>(self) -> Self;
+    /// The standard normal distribution function.
+    fn normal_cdf<const FMA: bool>(self) -> Self;
+    /// A cheaper `exp` for a difference that is not positive, as in softmax. It may add as much
+    /// error as rounding that difference did, and give zero for a subnormal result.
+    fn decay<const FMA: bool>(self) -> Self;
+}
+
+/// The product, or zero if either factor is.
+#[inline(always)]
+pub fn mul_no_nan<W: FloatMath>(a: W, b: W) -> W {
+    if (a == W::ZERO) | (b == W::ZERO) { W::ZERO } else { a * b }
+}
+
+/// `2 * sqrt(2 / pi)`
+const GATE_SCALE: f64 = core::f64::consts::FRAC_2_SQRT_PI * core::f64::consts::SQRT_2;
+/// From Hendrycks and Gimpel's approximation of GELU.
+const GATE_CUBIC: f64 = 0.044715;
+
+/// The factor of `x` in the tanh approximation of GELU, by `(1 + tanh u) / 2 = sigmoid(2u)`.
+#[inline(always)]
+pub fn gelu_gate<W: FloatMath, const FMA: bool>(x: W) -> W {
+    (x * (W::of(GATE_SCALE) + W::of(GATE_SCALE * GATE_CUBIC) * x * x)).sigmoid::<FMA>()
+}

@@ -1,0 +1,64 @@
+//! Elements, and loops over slices and strides. All SIMD lives here, and nothing here knows a shape's
+//! type. It is no stable interface: programs use `tensor-core`.
+//!
+//! A kernel takes an [`Isa`], its destination and its operands, and checks them once, on entry.
+//! Its caller has already turned users' mistakes into errors, so a failed check is a panic.
+#![no_std]
+#![allow(missing_docs, reason = "public only for the layers above")]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod any;
+pub mod apart;
+mod axis_vec;
+#[cfg(feature = "alloc")]
+mod buffer;
+pub mod conv;
+pub mod copy;
+pub mod cross_entropy;
+#[cfg(feature = "alloc")]
+pub mod derivatives;
+pub mod element;
+pub mod functions;
+pub mod gather;
+#[cfg(all(debug_assertions, not(target_os = "none")))]
+mod instances;
+pub mod isa;
+pub mod join;
+pub mod linalg;
+pub mod map;
+pub mod matmul;
+mod output;
+pub mod pad;
+#[cfg(feature = "alloc")]
+pub mod pages;
+pub mod parallel;
+pub mod pool;
+pub mod positions;
+pub mod reader;
+pub mod reduce;
+pub mod resize;
+mod same;
+pub mod scratch;
+mod simd;
+pub mod small;
+mod strided;
+#[cfg(feature = "alloc")]
+pub mod sync;
+#[cfg(test)]
+pub mod testing;
+mod transpose;
+#[cfg(feature = "alloc")]
+pub mod update;
+pub mod window;
+
+pub use any::AnySlice;
+pub use axis_vec::AxisVec;
+pub use isa::Isa;
+pub use output::Output;
+pub use strided::{Strided, row_major};
+#[cfg(feature = "alloc")]
+pub use {any::AnyBuffer, buffer::Buffer};

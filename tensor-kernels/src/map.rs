@@ -1,0 +1,450 @@
+//! Elementwise kernels.
+//!
+//! Only the innermost loop, over slices, is compiled per operation. The code that walks a layout
+//! and splits the work takes that loop as a pointer, and is compiled per element type.
+
+use core::any::{Any, TypeId};
+use core::marker::PhantomData;
+
+use super::copy::copy;
+use super::functions::{BinaryFn, BinaryOp, UnaryFn, UnaryOp};
+use super::isa::Vectorize;
+use super::reader::{CHUNK, Reader};
+use super::scratch::Scratch;
+use super::{Isa, Output, Strided, parallel, transpose};
+use crate::apart::apart;
+use crate::element::Element;
+
+/// A loop that appends one result for each element.
+type UnaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T]);
+/// A loop that appends one result for each pair.
+type BinaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T], &[T]);
+
+/// `F` of each element of `x`.
+#[inline]
+pub fn unary<T: Element, F: UnaryFn<T>>(isa: Isa, out: &mut Output<'_, F::Out>, x: Strided<'_, T>) {
+    #[cfg(all(debug_assertions, not(target_os = "none")))]
+    super::instances::keep();
+    apart(|| walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) }));
+}
+
+/// `F` of each pair from `a` and `b`, which have equal sizes.
+#[inline]
+pub fn binary<T: Element, F: BinaryFn<T>>(
+    isa: Isa,
+    out: &mut Output<'_, F::Out>,
+    a: Strided<'_, T>,
+    b: Strided<'_, T>,
+) {
+    apart(|| walk_binary(isa, out, a, b, binary_loop::<T, F>, const { binary_cost(F::OP) }));
+}
+
+/// Replaces each element with `F` of it. `F::Out` must be `T`.
+#[inline]
+pub fn unary_in_place<T: Element, F: UnaryFn<T>>(isa: Isa, x: &mut [T]) {
+    apart(|| walk_unary_in_place(isa, x, unary_loop::<T, F>, const { unary_cost(F::OP) }));
+}
+
+/// Replaces each element with `F` of it and its partner in `other`. `F::Out` must be `T`.
+#[inline]
+pub fn binary_in_place<T: Element, F: BinaryFn<T>>(
+    isa: Isa,
+    target: &mut [T],
+    other: Strided<'_, T>,
+    target_is_left: bool,
+) {
+    let cost = const { binary_cost(F::OP) };
+    // `+=` and its like are so cheap and so common that they get a loop of their own.
+    if const { matches!(F::OP, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) }
+        && (target_is_left || matches!(F::OP, BinaryOp::Add | BinaryOp::Mul))
+    {
+        return apart(|| walk_update(isa, target, other, update_loop::<T, F>));
+    }
+    apart(|| walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost));
+}
+
+/// The element of `a` where `condition` holds, and of `b` elsewhere. All three have equal sizes.
+pub fn select<T: Element>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    condition: Strided<'_, bool>,
+    a: Strided<'_, T>,
+    b: Strided<'_, T>,
+) {
+    struct Select<'a, 'o, T>(&'a mut Output<'o, T>, &'a [bool], &'a [T], &'a [T]);
+
+    impl<T: Clone> Vectorize for Select<'_, '_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(out, condition, a, b) = self;
+            let (a, b) = (&a[..condition.len()], &b[..condition.len()]);
+            out.extend_with(
+                condition.len(),
+                #[inline(always)]
+                |i| {
+                    if core::mem::needs_drop::<T>() {
+                        return if condition[i] { a[i].clone() } else { b[i].clone() };
+                    }
+                    // Loading both makes this a blend of values and not a choice of address.
+                    let (a, b) = (a[i].clone(), b[i].clone());
+                    if condition[i] { a } else { b }
+                },
+            );
+        }
+    }
+
+    assert!(out.remaining() == a.len() && a.sizes == b.sizes && a.sizes == condition.sizes);
+    out.fill_split(1, |start, out| {
+        let (mut condition, mut a, mut b) =
+            (Reader::new(condition), Reader::new(a), Reader::new(b));
+        for (at, len) in chunks(start, out.remaining()) {
+            isa.vectorize(Select(out, condition.read(at, len), a.read(at, len), b.read(at, len)));
+        }
+    });
+}
+
+/// Roughly how many additions one element costs.
+pub const fn unary_cost(op: UnaryOp) -> usize {
+    use UnaryOp::*;
+    match op {
+        Sin | Cos => 32,
+        Erf | Gelu | GeluTanh | Softplus => 8,
+        Exp | Ln | Ln1p | Tanh | Sigmoid | Silu => 4,
+        _ => 1,
+    }
+}
+
+/// Roughly how many additions one pair costs.
+pub const fn binary_cost(op: BinaryOp) -> usize {
+    match op {
+        BinaryOp::Pow | BinaryOp::FloorMod => 32,
+        _ => 1,
+    }
+}
+
+#[inline(never)]
+pub(super) fn unary_loop<T: Element, F: UnaryFn<T>>(
+    isa: Isa,
+    out: &mut Output<'_, F::Out>,
+    x: &[T],
+) {
+    struct Loop<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], PhantomData<F>);
+
+    impl<T: Element, F: UnaryFn<T>> Vectorize for Loop<'_, '_, T, F::Out, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(out, x, _) = self;
+            out.extend_with(
+                x.len(),
+                #[inline(always)]
+                |i| F::apply::<FMA>(x[i].clone()),
+            );
+        }
+    }
+
+    isa.vectorize(Loop(out, x, PhantomData::<F>));
+}
+
+#[inline(never)]
+pub(super) fn binary_loop<T: Element, F: BinaryFn<T>>(
+    isa: Isa,
+    out: &mut Output<'_, F::Out>,
+    a: &[T],
+    b: &[T],
+) {
+    struct Loop<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], &'a [T], PhantomData<F>);
+
+    impl<T: Element, F: BinaryFn<T>> Vectorize for Loop<'_, '_, T, F::Out, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(out, a, b, _) = self;
+            let b = &b[..a.len()];
+            out.extend_with(
+                a.len(),
+                #[inline(always)]
+                |i| F::apply::<FMA>(a[i].clone(), b[i].clone()),
+            );
+        }
+    }
+
+    isa.vectorize(Loop(out, a, b, PhantomData::<F>));
+}
+
+#[inline(never)]
+pub(super) fn update_loop<T: Element, F: BinaryFn<T>>(isa: Isa, target: &mut [T], other: &[T]) {
+    struct Loop<'a, T, F>(&'a mut [T], &'a [T], PhantomData<F>);
+
+    impl<T: Element, F: BinaryFn<T>> Vectorize for Loop<'_, T, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            for (a, b) in self.0.iter_mut().zip(self.1) {
+                let result: &dyn Any = &F::apply::<FMA>(a.clone(), b.clone());
+                a.clone_from(
+                    result.downcast_ref().expect("a result in place has its operand's type"),
+                );
+            }
+        }
+    }
+
+    isa.vectorize(Loop(target, other, PhantomData::<F>));
+}
+
+/// The start and length of each read that covers `start..start + len`.
+#[inline(always)]
+fn chunks(start: usize, len: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..len.div_ceil(CHUNK)).map(move |i| (start + i * CHUNK, CHUNK.min(len - i * CHUNK)))
+}
+
+#[inline(never)]
+pub(super) fn walk_unary<T: Element, U: Element>(
+    isa: Isa,
+    out: &mut Output<'_, U>,
+    x: Strided<'_, T>,
+    run: UnaryLoop<T, U>,
+    cost: usize,
+) {
+    assert!(out.remaining() == x.len());
+    if let Some(values) = transposed_into(isa, out, x) {
+        return apart(|| walk_unary_in_place(isa, values, run, cost));
+    }
+    out.fill_split(cost, |start, out| {
+        let len = out.remaining();
+        if let Some(x) = x.as_slice() {
+            return run(isa, out, &x[start..][..len]);
+        }
+        let mut x = Reader::new(x);
+        chunks(start, len).for_each(|(at, len)| run(isa, out, x.read(at, len)));
+    });
+}
+
+#[inline(never)]
+pub(super) fn walk_binary<T: Element, U: Element>(
+    isa: Isa,
+    out: &mut Output<'_, U>,
+    a: Strided<'_, T>,
+    b: Strided<'_, T>,
+    run: BinaryLoop<T, U>,
+    cost: usize,
+) {
+    assert!(out.remaining() == a.len() && a.sizes.iter().eq(b.sizes));
+    for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
+        if let Some(values) = transposed_into(isa, out, own) {
+            return apart(|| walk_binary_in_place(isa, values, other, own_is_left, run, cost));
+        }
+    }
+    out.fill_split(cost, |start, out| {
+        let len = out.remaining();
+        if let (Some(a), Some(b)) = (a.as_slice(), b.as_slice()) {
+            return run(isa, out, &a[start..][..len], &b[start..][..len]);
+        }
+        let (mut a, mut b) = (Reader::new(a), Reader::new(b));
+        chunks(start, len).for_each(|(at, len)| run(isa, out, a.read(at, len), b.read(at, len)));
+    });
+}
+
+#[inline(never)]
+pub(super) fn walk_unary_in_place<T: Element, U: Element>(
+    isa: Isa,
+    x: &mut [T],
+    run: UnaryLoop<T, U>,
+    cost: usize,
+) {
+    parallel::split(x, cost, |_, x| overwrite(x, |_, out, x| run(isa, out, x)));
+}
+
+#[inline(never)]
+pub(super) fn walk_binary_in_place<T: Element, U: Element>(
+    isa: Isa,
+    target: &mut [T],
+    other: Strided<'_, T>,
+    target_is_left: bool,
+    run: BinaryLoop<T, U>,
+    cost: usize,
+) {
+    assert!(target.len() == other.len());
+    parallel::split(target, cost, |start, target| {
+        let mut other = Reader::new(other);
+        overwrite(target, |at, out, own| {
+            let other = other.read(start + at, own.len());
+            if target_is_left { run(isa, out, own, other) } else { run(isa, out, other, own) }
+        });
+    });
+}
+
+#[inline(never)]
+pub(super) fn walk_update<T: Element>(
+    isa: Isa,
+    target: &mut [T],
+    other: Strided<'_, T>,
+    run: fn(Isa, &mut [T], &[T]),
+) {
+    assert!(target.len() == other.len());
+    parallel::split(target, 1, |start, target| {
+        if let Some(other) = other.as_slice() {
+            return run(isa, target, &other[start..]);
+        }
+        let mut other = Reader::new(other);
+        for (at, len) in chunks(0, target.len()) {
+            run(isa, &mut target[at..][..len], other.read(start + at, len));
+        }
+    });
+}
+
+/// Fills `out` with `x` and returns the copy, if `x` has the result's type and is large and
+/// transposed. Read in row-major order, it would miss the cache at every element.
+#[inline(always)]
+fn transposed_into<'o, T: Element, U: Element>(
+    isa: Isa,
+    out: &'o mut Output<'_, U>,
+    x: Strided<'_, T>,
+) -> Option<&'o mut [T]> {
+    if cfg!(target_os = "none") || out.remaining() < 1024 {
+        return None;
+    }
+    let out = out.downcast::<T>().filter(|_| transpose::suits(x))?;
+    let start = out.written().len();
+    copy(isa, out, x);
+    Some(&mut out.written()[start..])
+}
+
+/// Replaces each chunk of `values` with what `run` makes of its index and a copy of it. The copy
+/// stays in the first-level cache, and saves compiling every loop again for working in place.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn overwrite<T: Element, U: Element>(
+    values: &mut [T],
+    mut run: impl FnMut(usize, &mut Output<'_, U>, &[T]),
+) {
+    assert!(TypeId::of::<T>() == TypeId::of::<U>() && !core::mem::needs_drop::<T>());
+    let mut scratch = Scratch::<T, CHUNK>::new();
+    for (i, chunk) in values.chunks_mut(CHUNK).enumerate() {
+        let old = scratch.refill(chunk.len(), |out| out.extend_from_slice(chunk));
+        // SAFETY: `U` is `T` and needs no drop, and an `Output` only writes initialised values.
+        let slots =
+            unsafe { &mut *(core::ptr::from_mut(chunk) as *mut [core::mem::MaybeUninit<U>]) };
+        let mut out = Output::new(slots);
+        run(i * CHUNK, &mut out, old);
+        out.finish();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::functions::{Cast, Exp, Less, Ln, Neg, Sub, Tanh};
+    use crate::testing::{Operand, Rng, collect};
+
+    /// Random sizes, then one case large enough to be split.
+    fn cases(rng: &mut Rng) -> Vec<Vec<usize>> {
+        (0..150).map(|case| rng.sizes(case % 5, 2000)).chain([std::vec![531, 1001]]).collect()
+    }
+
+    #[test]
+    fn unary_applies_to_each_element_of_any_layout() {
+        let rng = &mut Rng::new(3);
+        for sizes in cases(rng) {
+            let x = Operand::random(rng, &sizes, |rng| rng.bits() as i16);
+            let values = x.to_vec();
+            for isa in Isa::available() {
+                let cast =
+                    collect(values.len(), |out| unary::<_, Cast<f32>>(isa, out, x.strided()));
+                assert!(cast.into_iter().eq(values.iter().map(|&x| f32::from(x))));
+                let mut negated = values.clone();
+                unary_in_place::<_, Neg>(isa, &mut negated);
+                assert!(
+                    collect(values.len(), |out| unary::<_, Neg>(isa, out, x.strided())) == negated
+                );
+                assert!(negated.into_iter().eq(values.iter().map(|x| x.wrapping_neg())));
+            }
+        }
+    }
+
+    #[test]
+    fn every_instruction_set_keeps_the_functions_accurate() {
+        fn check<F: UnaryFn<f32, Out = f32>>(low: f64, reference: fn(f64) -> f64) {
+            let rng = &mut Rng::new(24);
+            let x = Operand::contiguous(
+                &[1003],
+                (0..1003).map(|_| rng.uniform(low, 12.0) as f32).collect(),
+            );
+            for isa in Isa::available() {
+                let results = collect(1003, |out| unary::<_, F>(isa, out, x.strided()));
+                for (got, x) in results.into_iter().zip(x.to_vec()) {
+                    let want = reference(x.into()) as f32;
+                    assert!(got.to_bits().abs_diff(want.to_bits()) <= 4, "{:?} of {x}", F::OP);
+                }
+            }
+        }
+        check::<Exp>(-110.0, libm::exp);
+        check::<Ln>(0.0, libm::log);
+        check::<Tanh>(-12.0, libm::tanh);
+    }
+
+    #[test]
+    fn binary_pairs_the_elements_of_any_two_layouts_in_order() {
+        let rng = &mut Rng::new(4);
+        for sizes in cases(rng) {
+            let [a, b] =
+                [(); 2].map(|()| Operand::random(rng, &sizes, |rng| f32::from(rng.small())));
+            let (left, right) = (a.to_vec(), b.to_vec());
+            let difference: Vec<f32> = left.iter().zip(&right).map(|(a, b)| a - b).collect();
+            for isa in Isa::available() {
+                let less = collect(left.len(), |out| {
+                    binary::<_, Less>(isa, out, a.strided(), b.strided())
+                });
+                assert!(less.into_iter().eq(left.iter().zip(&right).map(|(a, b)| a < b)));
+                let fresh =
+                    collect(left.len(), |out| binary::<_, Sub>(isa, out, a.strided(), b.strided()));
+                let (mut into_left, mut into_right) = (left.clone(), right.clone());
+                binary_in_place::<_, Sub>(isa, &mut into_left, b.strided(), true);
+                binary_in_place::<_, Sub>(isa, &mut into_right, a.strided(), false);
+                assert!(fresh == difference && into_left == difference && into_right == difference);
+            }
+        }
+    }
+
+    #[test]
+    fn a_transposed_operand_keeps_its_side() {
+        let a = Operand::contiguous(&[40, 50], (0..2000).collect());
+        let b = Operand { strides: std::vec![1, 40], ..Operand::contiguous(&[40, 50], a.to_vec()) };
+        for (a, b) in [(&a, &b), (&b, &a)] {
+            let difference =
+                collect(2000, |out| binary::<i32, Sub>(Isa::best(), out, a.strided(), b.strided()));
+            assert!(
+                difference.into_iter().eq(a.to_vec().iter().zip(b.to_vec()).map(|(a, b)| a - b))
+            );
+        }
+    }
+
+    #[test]
+    fn select_takes_each_element_from_the_side_its_condition_names() {
+        let rng = &mut Rng::new(5);
+        for sizes in cases(rng) {
+            let condition = Operand::random(rng, &sizes, |rng| rng.one_in(2));
+            let [a, b] = [(); 2].map(|()| Operand::random(rng, &sizes, |rng| rng.bits() as u32));
+            let sides = condition.to_vec().into_iter().zip(a.to_vec()).zip(b.to_vec());
+            let expected: Vec<u32> =
+                sides.map(|((holds, a), b)| if holds { a } else { b }).collect();
+            for isa in Isa::available() {
+                let (condition, a, b) = (condition.strided(), a.strided(), b.strided());
+                assert!(collect(a.len(), |out| select(isa, out, condition, a, b)) == expected);
+            }
+        }
+    }
+
+    #[test]
+    #[should_panic = "TypeId"]
+    fn working_in_place_refuses_a_result_of_another_type() {
+        unary_in_place::<f32, Cast<f64>>(Isa::best(), &mut [1.0]);
+    }
+}

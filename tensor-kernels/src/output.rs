@@ -1,0 +1,193 @@
+//! A kernel's destination.
+#![allow(unsafe_code)]
+
+use core::any::TypeId;
+use core::mem::MaybeUninit;
+
+/// Memory that is filled from the front, so that results need no zeroing first.
+///
+/// The first `filled` slots are initialised. They are dropped with the `Output`, as in a panic,
+/// unless [`finish`](Self::finish) hands them over.
+pub struct Output<'a, T> {
+    slots: &'a mut [MaybeUninit<T>],
+    filled: usize,
+}
+
+impl<'a, T> Output<'a, T> {
+    #[inline(always)]
+    pub fn new(slots: &'a mut [MaybeUninit<T>]) -> Self {
+        Self { slots, filled: 0 }
+    }
+
+    /// Writes over `values`.
+    #[inline(always)]
+    pub fn over(values: &'a mut [T]) -> Self
+    where
+        T: Copy,
+    {
+        // SAFETY: the layouts are the same, nothing writes an uninitialised value to a slot (`spare`
+        // forbids it), and a `Copy` value needs no drop.
+        Self::new(unsafe { &mut *(core::ptr::from_mut(values) as *mut [MaybeUninit<T>]) })
+    }
+
+    /// The same destination, if `U` is `T`.
+    #[inline(always)]
+    pub fn downcast<U: 'static>(&mut self) -> Option<&mut Output<'a, U>>
+    where
+        T: 'static,
+    {
+        let same = TypeId::of::<T>() == TypeId::of::<U>();
+        // SAFETY: the two types are one.
+        same.then(|| unsafe { &mut *core::ptr::from_mut(self).cast() })
+    }
+
+    /// A `Vec` of the `len` values that `fill` writes.
+    #[cfg(feature = "alloc")]
+    pub fn into_vec(len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> alloc::vec::Vec<T> {
+        let mut values = alloc::vec::Vec::<T>::with_capacity(len);
+        super::pages::prefer_huge(values.as_mut_ptr().cast(), len * size_of::<T>());
+        let mut output = Output::new(&mut values.spare_capacity_mut()[..len]);
+        fill(&mut output);
+        output.finish();
+        // SAFETY: `finish` returned, so the first `len` slots are filled.
+        unsafe { values.set_len(len) };
+        values
+    }
+
+    /// The number of slots still to fill.
+    #[inline(always)]
+    pub fn remaining(&self) -> usize {
+        self.slots.len() - self.filled
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: T) {
+        self.slots[self.filled].write(value);
+        self.filled += 1;
+    }
+
+    /// Appends `value(0)` to `value(count - 1)`, in a loop that vectorises.
+    #[inline(always)]
+    pub fn extend_with(&mut self, count: usize, mut value: impl FnMut(usize) -> T) {
+        if core::mem::needs_drop::<T>() {
+            return (0..count).for_each(|i| self.push(value(i)));
+        }
+        let slots = &mut self.slots[self.filled..][..count];
+        // An index lets the compiler drop the bounds checks in `value`; an iterator would not.
+        #[allow(clippy::needless_range_loop)]
+        for i in 0..count {
+            slots[i].write(value(i));
+        }
+        self.filled += count;
+    }
+
+    #[inline(always)]
+    pub fn extend_from_slice(&mut self, values: &[T])
+    where
+        T: Clone,
+    {
+        self.slots[self.filled..][..values.len()].write_clone_of_slice(values);
+        self.filled += values.len();
+    }
+
+    /// Appends the first `count` values again.
+    #[inline]
+    pub fn extend_from_within(&mut self, count: usize)
+    where
+        T: Clone,
+    {
+        let (written, spare) = self.slots.split_at_mut(self.filled);
+        // SAFETY: the first `filled` slots are initialised.
+        spare[..count].write_clone_of_slice(unsafe { written[..count].assume_init_ref() });
+        self.filled += count;
+    }
+
+    /// Fills the next `count` slots as a result of their own.
+    #[inline(always)]
+    pub fn part(&mut self, count: usize, fill: impl FnOnce(&mut Output<'_, T>)) {
+        let mut part = Output::new(&mut self.slots[self.filled..][..count]);
+        fill(&mut part);
+        part.finish();
+        self.filled += count;
+    }
+
+    /// Fills the remaining slots with `value` and returns them, for kernels that accumulate.
+    #[inline(always)]
+    pub fn fill(&mut self, value: T) -> &mut [T]
+    where
+        T: Clone,
+    {
+        let start = self.filled;
+        self.extend_with(self.remaining(), |_| value.clone());
+        &mut self.written()[start..]
+    }
+
+    /// What has been written so far.
+    #[inline(always)]
+    pub fn written(&mut self) -> &mut [T] {
+        // SAFETY: the first `filled` slots are initialised.
+        unsafe { self.slots[..self.filled].assume_init_mut() }
+    }
+
+    /// The slots still to fill, for kernels that write out of order.
+    ///
+    /// # Safety
+    ///
+    /// No uninitialised value may be written to them.
+    #[inline(always)]
+    pub unsafe fn spare(&mut self) -> &mut [MaybeUninit<T>] {
+        &mut self.slots[self.filled..]
+    }
+
+    /// Counts the next `count` slots as filled.
+    ///
+    /// # Safety
+    ///
+    /// They must exist, and have been initialised through [`spare`](Self::spare).
+    #[inline(always)]
+    pub unsafe fn advance(&mut self, count: usize) {
+        self.filled += count;
+    }
+
+    /// Fills the remaining slots in pieces of `piece` (the last may be shorter), on several threads
+    /// if there are any. `fill` gets each piece's start, counted from the first of those slots.
+    pub fn fill_pieces(&mut self, piece: usize, fill: &(dyn Fn(usize, &mut Output<'_, T>) + Sync))
+    where
+        T: Send,
+    {
+        super::parallel::for_each_chunk(&mut self.slots[self.filled..], piece, &|start, slots| {
+            let mut output = Output::new(slots);
+            fill(start, &mut output);
+            output.finish();
+        });
+        self.filled = self.slots.len();
+    }
+
+    /// Like [`fill_pieces`](Self::fill_pieces), with pieces that suit values of this `cost` (see
+    /// [`piece_len`](super::parallel::piece_len)). Small work is a direct call.
+    #[inline(always)]
+    pub fn fill_split(&mut self, cost: usize, fill: impl Fn(usize, &mut Output<'_, T>) + Sync)
+    where
+        T: Send,
+    {
+        match super::parallel::piece_len(self.remaining(), cost) {
+            piece if piece < self.remaining() => self.fill_pieces(piece, &fill),
+            _ => fill(0, self),
+        }
+    }
+
+    /// Hands the values to the owner of the slots. Panics unless every slot is filled.
+    #[inline(always)]
+    pub fn finish(self) {
+        assert!(self.filled == self.slots.len(), "a kernel left its result unfinished");
+        core::mem::forget(self);
+    }
+}
+
+impl<T> Drop for Output<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: these values are initialised, and nobody else owns them before `finish`.
+        unsafe { core::ptr::drop_in_place(self.written()) }
+    }
+}

@@ -1,0 +1,36 @@
+//! Kernels that combine the elements along axes.
+
+mod arg;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx;
+mod axes;
+mod cumsum;
+mod lanes;
+mod reducers;
+#[cfg(feature = "alloc")]
+mod scatter;
+#[cfg(feature = "alloc")]
+mod segments;
+mod slice;
+mod softmax;
+#[cfg(test)]
+mod tests;
+
+pub use arg::arg_extreme;
+pub use axes::reduce;
+pub use cumsum::cumsum;
+pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
+#[cfg(feature = "alloc")]
+pub(super) use scatter::RowSums;
+#[cfg(feature = "alloc")]
+pub use scatter::scatter_add;
+#[cfg(feature = "alloc")]
+pub use segments::reduce_segments;
+#[cfg(feature = "alloc")]
+pub(super) use slice::fold;
+pub use slice::{FAN_IN, reduce_slice};
+pub(super) use softmax::{below, whole_and_rest};
+pub use softmax::{normalize, softmax};
+
+/// The most neighbouring lanes that a kernel accumulates side by side, on the stack.
+const WIDTH: usize = if cfg!(target_os = "none") { 8 } else { 1024 };

@@ -1,0 +1,130 @@
+//! The reductions as types, for kernels to be generic over.
+
+use crate::element::math::{Arithmetic, Ordered, Scaled};
+use crate::element::{Logical, Number, Real, cast};
+
+/// A reduction, as a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReduceOp {
+    Sum,
+    Mean,
+    Prod,
+    Max,
+    Min,
+    Any,
+    All,
+}
+
+impl ReduceOp {
+    /// The method's name.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Sum => "sum",
+            Self::Mean => "mean",
+            Self::Prod => "prod",
+            Self::Max => "max",
+            Self::Min => "min",
+            Self::Any => "any",
+            Self::All => "all",
+        }
+    }
+}
+
+/// A way to combine any number of elements, in any order, into one.
+pub trait Reducer<T>: 'static {
+    /// A partial result.
+    type Acc: Copy + Send + Sync;
+    const OP: ReduceOp;
+    /// The partial result of no elements.
+    const IDENTITY: Self::Acc;
+
+    /// The partial result of one element.
+    fn lift(x: &T) -> Self::Acc;
+    fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc;
+    /// The result, from the partial result of all `count` elements.
+    fn finish(total: Self::Acc, count: usize) -> T;
+}
+
+macro_rules! reducers {
+    ($($op:ident [$bound:ident] from $identity:expr, by $combine:path;)*) => {$(
+        #[doc = concat!("The reduction `ReduceOp::", stringify!($op), "`.")]
+        pub struct $op;
+
+        impl<T: $bound> Reducer<T> for $op {
+            type Acc = T::Wide;
+            const OP: ReduceOp = ReduceOp::$op;
+            const IDENTITY: T::Wide = $identity;
+
+            #[inline(always)]
+            fn lift(x: &T) -> T::Wide {
+                x.widen()
+            }
+
+            #[inline(always)]
+            fn combine(a: T::Wide, b: T::Wide) -> T::Wide {
+                $combine(a, b)
+            }
+
+            #[inline(always)]
+            fn finish(total: T::Wide, _: usize) -> T {
+                T::narrow(total)
+            }
+        }
+    )*};
+}
+
+reducers! {
+    Sum [Number] from <T::Wide as Arithmetic>::ZERO, by Arithmetic::plus;
+    Max [Real] from T::Wide::LOWEST, by Ordered::larger;
+    Min [Real] from T::Wide::HIGHEST, by Ordered::smaller;
+    Any [Logical] from false, by core::ops::BitOr::bitor;
+    All [Logical] from true, by core::ops::BitAnd::bitand;
+}
+
+/// The reduction `ReduceOp::Mean`. Integers are summed in 64 bits, as TensorFlow does.
+pub struct Mean;
+
+impl<T: Number> Reducer<T> for Mean {
+    type Acc = <T::Wide as Arithmetic>::Total;
+    const OP: ReduceOp = ReduceOp::Mean;
+    const IDENTITY: Self::Acc = Arithmetic::ZERO;
+
+    #[inline(always)]
+    fn lift(x: &T) -> Self::Acc {
+        x.widen().to_total()
+    }
+
+    #[inline(always)]
+    fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc {
+        a.plus(b)
+    }
+
+    #[inline(always)]
+    fn finish(total: Self::Acc, count: usize) -> T {
+        cast(total.per(count))
+    }
+}
+
+/// The reduction `ReduceOp::Prod`.
+pub struct Prod;
+
+impl<T: Number> Reducer<T> for Prod {
+    type Acc = Scaled<T::Wide>;
+    const OP: ReduceOp = ReduceOp::Prod;
+    const IDENTITY: Self::Acc = Scaled::new(Arithmetic::ONE, 0);
+
+    #[inline(always)]
+    fn lift(x: &T) -> Self::Acc {
+        Scaled::new(x.widen(), 0)
+    }
+
+    #[inline(always)]
+    fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc {
+        a.times(b)
+    }
+
+    #[inline(always)]
+    fn finish(total: Self::Acc, _: usize) -> T {
+        T::narrow(total.get())
+    }
+}

@@ -1,0 +1,72 @@
+//! Adding terms to the rows that they name, in any order.
+
+use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
+
+use super::FAN_IN;
+use crate::element::math::{Arithmetic, RunningSum};
+
+/// Rows of sums that are as accurate as a dense sum. They are complete when this is dropped.
+///
+/// A row that has taken many terms is moved to a running sum and starts again from zero, so rows with
+/// few terms cost only their count.
+pub struct RowSums<'a, W: Arithmetic> {
+    sums: &'a mut [W],
+    width: usize,
+    counts: Vec<u8>,
+    long: BTreeMap<usize, Vec<W::Running>>,
+}
+
+impl<'a, W: Arithmetic> RowSums<'a, W> {
+    #[inline(always)]
+    pub fn new(sums: &'a mut [W], width: usize) -> Self {
+        Self { counts: vec![0; sums.len() / width], sums, width, long: BTreeMap::new() }
+    }
+
+    /// The row to add one term to.
+    #[inline(always)]
+    pub fn row(&mut self, row: usize) -> &mut [W] {
+        let sums = &mut self.sums[row * self.width..][..self.width];
+        if usize::from(self.counts[row]) == FAN_IN {
+            core::hint::cold_path();
+            self.counts[row] = 0;
+            let totals =
+                self.long.entry(row).or_insert_with(|| vec![W::Running::EMPTY; sums.len()]);
+            for (total, sum) in totals.iter_mut().zip(&mut *sums) {
+                total.include(core::mem::replace(sum, W::ZERO));
+            }
+        }
+        self.counts[row] += 1;
+        sums
+    }
+}
+
+impl<W: Arithmetic> Drop for RowSums<'_, W> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        for (row, totals) in &mut self.long {
+            for (total, sum) in totals.iter_mut().zip(&mut self.sums[row * self.width..]) {
+                total.include(*sum);
+                *sum = total.total();
+            }
+        }
+    }
+}
+
+/// For each `(row, term)`, has `add` add the term to that row of `sums`, whose rows have this `width`.
+#[inline(always)]
+pub fn scatter_add<W: Arithmetic, X>(
+    sums: &mut [W],
+    width: usize,
+    terms: impl Iterator<Item = (usize, X)>,
+    add: impl Fn(&mut [W], X),
+) {
+    if width == 0 || terms.size_hint().1.is_some_and(|most| most <= FAN_IN) {
+        return terms.for_each(|(row, term)| add(&mut sums[row * width..][..width], term));
+    }
+    let mut sums = RowSums::new(sums, width);
+    for (row, term) in terms {
+        add(&mut sums.row(row)[..width], term);
+    }
+}

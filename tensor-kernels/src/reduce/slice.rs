@@ -1,0 +1,104 @@
+//! Reducing one contiguous row, inside the caller's vector code.
+
+use super::Reducer;
+use crate::element::Element;
+
+/// The partial results in one vector of f32.
+const VECTOR: usize = if cfg!(target_os = "none") { 1 } else { 8 };
+/// Four vectors, to hide the latency of an addition.
+const LANES: usize = 4 * VECTOR;
+/// The most partial results that are combined one after another. Rounding error grows with this,
+/// and not with the length of the row.
+pub const FAN_IN: usize = 64;
+
+/// `R` of the elements of `row`.
+#[inline(always)]
+pub fn reduce_slice<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T {
+    R::finish(partial::<T, R, FMA>(row), row.len())
+}
+
+/// The partial result of the elements of `row`.
+#[inline(always)]
+pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> R::Acc {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if const { FMA && super::avx::takes(T::DTYPE, R::OP) } && size_of_val(row) >= 32 {
+        #[allow(unsafe_code)]
+        // SAFETY: `FMA` is set only in code for a processor that has it, and so has AVX.
+        return R::lift(&unsafe { super::avx::reduce(R::OP, row) });
+    }
+    fold(row, R::IDENTITY, R::lift, R::combine)
+}
+
+/// Combines `lift` of every element, in an order that depends only on the length.
+#[inline(always)]
+pub fn fold<T, A: Copy>(
+    row: &[T],
+    identity: A,
+    lift: impl Fn(&T) -> A + Copy,
+    combine: impl Fn(A, A) -> A + Copy,
+) -> A {
+    let whole = if row.len() < LANES { 0 } else { row.len() - row.len() % VECTOR };
+    let (vectors, rest) = (row[..whole].as_chunks::<VECTOR>().0, &row[whole..]);
+    let mut total = identity;
+    if !vectors.is_empty() {
+        for group in vectors.chunks(4 * FAN_IN * FAN_IN) {
+            let mut subtotal = [identity; VECTOR];
+            for block in group.chunks(4 * FAN_IN) {
+                let mut lanes = [[identity; VECTOR]; LANES / VECTOR];
+                let (quads, singles) = block.as_chunks::<4>();
+                for quad in quads {
+                    for i in 0..4 {
+                        absorb(&mut lanes[i], &quad[i], lift, combine);
+                    }
+                }
+                for single in singles {
+                    absorb(&mut lanes[0], single, lift, combine);
+                }
+                for lane in &lanes {
+                    absorb(
+                        &mut subtotal,
+                        lane,
+                        #[inline(always)]
+                        |&a| a,
+                        combine,
+                    );
+                }
+            }
+            total = combine(total, across(subtotal, combine));
+        }
+    }
+    for x in rest {
+        total = combine(total, lift(x));
+    }
+    total
+}
+
+#[inline(always)]
+fn absorb<T, A: Copy>(
+    lanes: &mut [A; VECTOR],
+    values: &[T; VECTOR],
+    lift: impl Fn(&T) -> A,
+    combine: impl Fn(A, A) -> A,
+) {
+    for i in 0..VECTOR {
+        lanes[i] = combine(lanes[i], lift(&values[i]));
+    }
+}
+
+/// Combines the lanes of one vector.
+#[inline(always)]
+fn across<A: Copy>(mut lanes: [A; VECTOR], combine: impl Fn(A, A) -> A) -> A {
+    // Seeing the lanes stored whole, the compiler keeps the loop above in full vectors. Otherwise it
+    // starts from the scalar at the end and settles for pairs.
+    if VECTOR > 1 {
+        lanes = core::hint::black_box(lanes);
+    }
+    let mut width = VECTOR;
+    while width > 1 {
+        width /= 2;
+        for i in 0..width {
+            lanes[i] = combine(lanes[i], lanes[i + width]);
+        }
+    }
+    lanes[0]
+}

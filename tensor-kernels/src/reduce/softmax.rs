@@ -1,0 +1,295 @@
+//! Softmax and layer normalisation.
+
+use super::lanes::{Slab, rewrite_lanes};
+use super::slice::{fold, partial};
+use super::{Max, Sum, WIDTH};
+use crate::element::math::{Analytic, Arithmetic, FloatMath, Ordered};
+use crate::element::{Float, cast};
+use crate::isa::Vectorize;
+use crate::scratch::Scratch;
+use crate::{Isa, Output, Strided};
+
+/// `exp(x) / sum(exp(x))` along `axis`, or its logarithm.
+#[inline(never)]
+pub fn softmax<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    x: Strided<'_, T>,
+    axis: usize,
+    log: bool,
+) {
+    rewrite_lanes(isa, out, x, axis, 6, &|values, slab| match slab {
+        Slab { len, width: 1 } => softmax_rows(isa, values, len, log),
+        _ => softmax_columns(isa, values, slab, log),
+    });
+}
+
+/// `(x - mean) / sqrt(variance + epsilon) * gain + bias` along the last axis, given `[gain, bias]`.
+pub fn normalize<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    x: Strided<'_, T>,
+    epsilon: f64,
+    affine: [Strided<'_, T>; 2],
+) {
+    struct Normalize<'a, T: Float>(&'a mut [T], usize, T::Wide, [Strided<'a, T>; 2]);
+
+    impl<T: Float> Vectorize for Normalize<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(values, len, epsilon, [gain, bias]) = self;
+            let contiguous = gain.as_slice().zip(bias.as_slice());
+            for row in values.chunks_exact_mut(len) {
+                let ([mut mean, mut variance], mut epsilon) = (moments::<T, FMA>(row), epsilon);
+                if variance == T::Wide::HIGHEST || variance.is_nan() {
+                    core::hint::cold_path();
+                    // The result does not depend on the row's scale, except through `epsilon`.
+                    let (shift, least) =
+                        if size_of::<T>() == 8 { (-600, 1e-300) } else { (-80, 1e-37) };
+                    update(row, |x| x.shifted(shift));
+                    [mean, variance] = moments::<T, false>(row);
+                    epsilon = T::Wide::of(least);
+                }
+                let scale = T::Wide::of(1.0) / (variance + epsilon).sqrt();
+                let new = |x: T, gain: T, bias: T| {
+                    T::narrow((x.widen() - mean) * scale * gain.widen() + bias.widen())
+                };
+                if let Some((gain, bias)) = contiguous {
+                    for ((x, &gain), &bias) in row.iter_mut().zip(gain).zip(bias) {
+                        *x = new(*x, gain, bias);
+                    }
+                } else {
+                    for (i, x) in row.iter_mut().enumerate() {
+                        *x =
+                            new(*x, gain.data[gain.position(&[i])], bias.data[bias.position(&[i])]);
+                    }
+                }
+            }
+        }
+    }
+
+    let last = x.sizes.len().checked_sub(1).expect("a scalar has no last axis");
+    assert!(affine.iter().all(|row| *row.sizes == x.sizes[last..]));
+    rewrite_lanes(isa, out, x, last, 2, &|values, slab| {
+        isa.vectorize(Normalize(values, slab.len, T::Wide::of(epsilon), affine));
+    });
+}
+
+/// The mean and the variance.
+#[inline(always)]
+fn moments<T: Float, const FMA: bool>(row: &[T]) -> [T::Wide; 2] {
+    let mean = partial::<T, Sum, FMA>(row).per(row.len());
+    let squares = sum(
+        row,
+        #[inline(always)]
+        |x| (x - mean) * (x - mean),
+    );
+    [mean, squares.per(row.len())]
+}
+
+#[inline(always)]
+fn sum<T: Float>(row: &[T], term: impl Fn(T::Wide) -> T::Wide + Copy) -> T::Wide {
+    fold(
+        row,
+        T::Wide::of(0.0),
+        #[inline(always)]
+        move |x| term(x.widen()),
+        Arithmetic::plus,
+    )
+}
+
+#[inline(always)]
+fn update<T: Float>(values: &mut [T], new: impl Fn(T::Wide) -> T::Wide) {
+    for x in values {
+        *x = T::narrow(new(x.widen()));
+    }
+}
+
+/// The maximum in one instruction. It may lose a NaN, which still reaches every result through the sum.
+#[inline(always)]
+fn higher<W: FloatMath>(a: W, b: W) -> W {
+    if a > b { a } else { b }
+}
+
+/// `x - max`, or its limit 0 where both are plus infinity.
+#[inline(always)]
+pub fn below<W: FloatMath>(x: W, max: W) -> W {
+    if x == W::HIGHEST { W::ZERO } else { x - max }
+}
+
+/// A term `exp(x - max)` as a whole part, which is 1 for a maximum, and the rest. Summed apart from the
+/// ones, the small terms keep their digits, which are all that a confident row's loss consists of.
+#[inline(always)]
+pub fn whole_and_rest<W: FloatMath>(term: W) -> (W, W) {
+    if term == W::ONE { (term, W::ZERO) } else { (W::ZERO, term) }
+}
+
+/// Rows shorter than this share one pass of `exp`, so that they still fill its vectors.
+const LONG_ROW: usize = 256;
+
+fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
+    struct Rows<'a, T>(&'a mut [T], usize, bool);
+
+    impl<T: Float> Vectorize for Rows<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(values, len, log) = self;
+            // A half type cannot hold the steps in between, and the logarithm needs `x` again.
+            let in_steps = size_of::<T>() == size_of::<T::Wide>() && !log;
+            for row in values.chunks_exact_mut(len) {
+                let mut max = partial::<T, Max, FMA>(row);
+                if max == T::Wide::HIGHEST {
+                    core::hint::cold_path();
+                    update(row, |x| below(x, max));
+                    max = T::Wide::ZERO;
+                }
+                if in_steps {
+                    if len < LONG_ROW {
+                        update(
+                            row,
+                            #[inline(always)]
+                            |x| x - max,
+                        );
+                    } else {
+                        update(
+                            row,
+                            #[inline(always)]
+                            |x| (x - max).decay::<FMA>(),
+                        );
+                    }
+                    continue;
+                }
+                let others = sum_of_exp::<T, FMA>(row, max);
+                if log || size_of::<T>() == size_of::<T::Wide>() {
+                    let shift = others.ln_1p::<FMA>();
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| x - max - shift,
+                    );
+                } else {
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| (x - max).decay::<FMA>() / (T::Wide::ONE + others),
+                    );
+                }
+            }
+            if in_steps {
+                if len < LONG_ROW {
+                    update(values, FloatMath::decay::<FMA>);
+                }
+                for row in values.chunks_exact_mut(len) {
+                    let scale = T::Wide::of(1.0) / partial::<T, Sum, FMA>(row);
+                    update(
+                        row,
+                        #[inline(always)]
+                        |x| x * scale,
+                    );
+                }
+            }
+        }
+    }
+
+    isa.vectorize(Rows(values, len, log));
+}
+
+/// The sum of `exp(x - max)`, less the 1 of the maximum itself.
+#[inline(always)]
+fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
+    let mut terms = Scratch::<T::Wide, WIDTH>::new();
+    let (mut total, mut ones) = (Compensated::ZERO, 0);
+    for part in row.chunks(WIDTH) {
+        let terms = terms.refill(
+            part.len(),
+            #[inline(always)]
+            |out| {
+                out.extend_with(
+                    part.len(),
+                    #[inline(always)]
+                    |i| (part[i].widen() - max).decay::<FMA>(),
+                );
+            },
+        );
+        ones += terms.iter().map(|&x| u32::from(x == T::Wide::ONE)).sum::<u32>() as usize;
+        total.add(fold(
+            terms,
+            T::Wide::of(0.0),
+            #[inline(always)]
+            |&x| whole_and_rest(x).1,
+            Arithmetic::plus,
+        ));
+    }
+    total.sum + T::Wide::of(ones.saturating_sub(1) as f64)
+}
+
+/// Kahan's sum, whose error does not grow with the number of terms.
+#[derive(Clone, Copy)]
+struct Compensated<W> {
+    sum: W,
+    excess: W,
+}
+
+impl<W: FloatMath> Compensated<W> {
+    const ZERO: Self = Self { sum: W::ZERO, excess: W::ZERO };
+
+    #[inline(always)]
+    fn add(&mut self, term: W) {
+        let term = term - self.excess;
+        let sum = self.sum + term;
+        *self = Self { sum, excess: (sum - self.sum) - term };
+    }
+}
+
+fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) {
+    const STRIP: usize = WIDTH / 4;
+
+    struct Strip<'a, T>(&'a mut [T], Slab, usize, bool);
+
+    impl<T: Float> Vectorize for Strip<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(strip, Slab { len, width }, lanes, log) = self;
+            let mut maxima = Scratch::<T::Wide, STRIP>::new();
+            let mut totals = Scratch::<Compensated<T::Wide>, STRIP>::new();
+            let mut ones = Scratch::<u32, STRIP>::new();
+            let ones = &mut ones.filled(lanes, 0)[..lanes];
+            let maxima = &mut maxima.filled(lanes, T::Wide::LOWEST)[..lanes];
+            let totals = &mut totals.filled(lanes, Compensated::ZERO)[..lanes];
+            for row in 0..len {
+                for (max, x) in maxima.iter_mut().zip(&strip[row * width..]) {
+                    *max = higher(*max, x.widen());
+                }
+            }
+            for row in 0..len {
+                let row = &strip[row * width..][..lanes];
+                for i in 0..lanes {
+                    let term = below(row[i].widen(), maxima[i]).decay::<FMA>();
+                    ones[i] = ones[i].saturating_add(u32::from(term == T::Wide::ONE));
+                    totals[i].add(whole_and_rest(term).1);
+                }
+            }
+            for (total, ones) in totals.iter_mut().zip(ones) {
+                let others = total.sum + cast(ones.saturating_sub(1));
+                total.sum = if log { others.ln_1p::<FMA>() } else { T::Wide::ONE + others };
+            }
+            for row in 0..len {
+                let row = &mut strip[row * width..][..lanes];
+                for i in 0..lanes {
+                    let (x, total) = (below(row[i].widen(), maxima[i]), totals[i].sum);
+                    row[i] = T::narrow(if log { x - total } else { x.decay::<FMA>() / total });
+                }
+            }
+        }
+    }
+
+    slab.for_each_strip(values, STRIP, |strip, lanes| {
+        isa.vectorize(Strip(strip, slab, lanes, log))
+    });
+}

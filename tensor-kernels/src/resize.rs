@@ -1,0 +1,127 @@
+//! Bilinear resizing of NHWC images, with pixel centres at halves and no antialiasing.
+
+use super::window::Images;
+use super::{Output, Strided};
+use crate::element::math::FloatMath;
+use crate::element::{Float, Real, cast};
+
+/// The two input coordinates around each output coordinate, and the weight of the second.
+///
+/// They are worked out in `W`, so that f32 images get TensorFlow's rounding.
+#[inline(always)]
+fn samples<W: FloatMath>(from: usize, to: usize) -> impl Iterator<Item = ([usize; 2], W)> {
+    let (scale, half) = (cast::<_, W>(from as u64) / cast(to as u64), W::of(0.5));
+    (0..to).map(move |at| {
+        let centre = (cast::<_, W>(at as i64) + half) * scale - half;
+        // Truncation is the floor here, but for centres below zero, which the first pixel stands for.
+        let low = (cast::<_, i64>(centre) as usize).min(from - 1);
+        let weight = (centre - cast(low as i64)).larger(W::ZERO);
+        ([low, (low + usize::from(weight > W::ZERO)).min(from - 1)], weight)
+    })
+}
+
+/// Fills `out` with `input` at a new `[height, width]`. The input's must not be zero.
+pub fn bilinear<T: Real, U: Float>(
+    out: &mut Output<'_, U>,
+    input: Strided<'_, T>,
+    size: [usize; 2],
+) {
+    let input = Images::new(input);
+    let [images, height, width, channels] = input.sizes;
+    if out.remaining() == 0 {
+        return;
+    }
+    assert!(height > 0 && width > 0, "an empty image cannot be resized");
+    let mix = |a: U::Wide, b: U::Wide, weight: U::Wide| a + (b - a) * weight;
+    for image in 0..images {
+        for ([top, bottom], down) in samples::<U::Wide>(height, size[0]) {
+            for ([left, right], across) in samples::<U::Wide>(width, size[1]) {
+                out.extend_with(channels, |channel| {
+                    let at = |y, x| cast(input.get([image, y, x], channel));
+                    let along = |y| mix(at(y, left), at(y, right), across);
+                    U::narrow(mix(along(top), along(bottom), down))
+                });
+            }
+        }
+    }
+}
+
+/// Fills `out` with the gradient of [`bilinear`]'s input, given that of its result.
+#[cfg(feature = "alloc")]
+pub fn bilinear_grad<T: Float>(
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    input_sizes: [usize; 4],
+) {
+    use super::reduce::RowSums;
+    use super::window::accumulate;
+
+    let grad = Images::new(grad);
+    let [images, height, width, channels] = input_sizes;
+    let shares = |at: [usize; 2], weight| [(at[0], T::ONE.widen() - weight), (at[1], weight)];
+    accumulate(out, |sums| {
+        let mut sums = RowSums::new(sums, channels);
+        for image in 0..images {
+            for (y, (rows, down)) in samples(height, grad.sizes[1]).enumerate() {
+                for (x, (columns, across)) in samples(width, grad.sizes[2]).enumerate() {
+                    for (row, down) in shares(rows, down) {
+                        for (column, across) in shares(columns, across) {
+                            let sums = sums.row((image * height + row) * width + column);
+                            grad.update([image, y, x], sums, |sum, g| {
+                                *sum = *sum + g.widen() * down * across;
+                            });
+                        }
+                    }
+                }
+            }
+        }
+    });
+}
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use std::vec;
+
+    use super::{bilinear, bilinear_grad};
+    use crate::testing::{Operand, Rng, collect, for_each_index};
+    use crate::window::flat;
+
+    /// The weight of an input coordinate: a tent around the output's centre, kept inside the image.
+    fn tent(input: usize, output: usize, from: usize, to: usize) -> f64 {
+        let centre = (output as f64 + 0.5) * from as f64 / to as f64 - 0.5;
+        (1.0 - (centre.clamp(0.0, from as f64 - 1.0) - input as f64).abs()).max(0.0)
+    }
+
+    #[test]
+    fn resizing_and_its_gradient_weigh_pixels_by_distance() {
+        let rng = &mut Rng::new(1);
+        for _ in 0..60 {
+            let sizes = [rng.below(3), 1 + rng.below(6), 1 + rng.below(6), rng.pick(&[0, 1, 1, 3])];
+            let size = [1 + rng.below(9), 1 + rng.below(9)];
+            let input = Operand::random(rng, &sizes, Rng::small);
+            let result_sizes = [sizes[0], size[0], size[1], sizes[3]];
+            let grad = Operand::random(rng, &result_sizes, |rng| rng.uniform(-1.0, 1.0));
+
+            let (mut result, mut input_grad) = (vec![], vec![0.0; input.strided().len()]);
+            for_each_index(&result_sizes, |at| {
+                let mut sum = 0.0;
+                for_each_index(&sizes[1..3], |from| {
+                    let weight = tent(from[0], at[1], sizes[1], size[0])
+                        * tent(from[1], at[2], sizes[2], size[1]);
+                    sum += weight * f64::from(input.at(&[at[0], from[0], from[1], at[3]]));
+                    input_grad[flat([at[0], from[0], from[1]], sizes) + at[3]] +=
+                        weight * grad.at(at);
+                });
+                result.push(sum);
+            });
+
+            let found = [
+                collect(result.len(), |out| bilinear::<i8, f64>(out, input.strided(), size)),
+                collect(input_grad.len(), |out| bilinear_grad(out, grad.strided(), sizes)),
+            ];
+            for (found, expected) in found.concat().iter().zip([result, input_grad].concat()) {
+                assert!((found - expected).abs() < 1e-12, "{sizes:?} to {size:?}");
+            }
+        }
+    }
+}

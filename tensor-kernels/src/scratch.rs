@@ -1,0 +1,73 @@
+//! Room for elements on the stack.
+#![allow(unsafe_code)]
+
+use core::mem::MaybeUninit;
+
+use super::Output;
+
+/// Up to `N` elements. It costs nothing until it is filled.
+#[repr(C)]
+pub struct Scratch<T, const N: usize> {
+    /// First, so that whatever aligns the scratch aligns them.
+    slots: [MaybeUninit<T>; N],
+    /// The first `len` slots are initialised.
+    len: usize,
+}
+
+impl<T, const N: usize> Scratch<T, N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        // A struct literal lets the compiler merge the zero with the slots into one large memset.
+        let mut scratch = MaybeUninit::<Self>::uninit();
+        // SAFETY: `len` is the only field that must be initialised.
+        unsafe {
+            (&raw mut (*scratch.as_mut_ptr()).len).write(0);
+            scratch.assume_init()
+        }
+    }
+
+    #[inline(always)]
+    pub fn values(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` slots exist and are initialised.
+        unsafe { self.slots.get_unchecked_mut(..self.len).assume_init_mut() }
+    }
+
+    /// Replaces the contents with the `len` elements that `fill` writes.
+    #[inline(always)]
+    pub fn refill(&mut self, len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> &mut [T] {
+        self.clear();
+        let mut out = Output::new(&mut self.slots[..len]);
+        fill(&mut out);
+        out.finish();
+        self.len = len;
+        self.values()
+    }
+
+    /// Replaces the contents with `len` copies of `value`.
+    #[inline(always)]
+    pub fn filled(&mut self, len: usize, value: T) -> &mut [T]
+    where
+        T: Clone,
+    {
+        self.refill(
+            len,
+            #[inline(always)]
+            |out| out.extend_with(len, |_| value.clone()),
+        )
+    }
+
+    #[inline(always)]
+    fn clear(&mut self) {
+        let values: *mut [T] = self.values();
+        self.len = 0;
+        // SAFETY: they are initialised, and no longer counted.
+        unsafe { values.drop_in_place() }
+    }
+}
+
+impl<T, const N: usize> Drop for Scratch<T, N> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

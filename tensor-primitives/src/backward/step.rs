@@ -1,0 +1,168 @@
+//! One value's turn in the walk: what its derivative reads, and where it puts its operands' gradients.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::{Kernels, Slot, Term, tracked_inputs};
+use crate::Value;
+use crate::error::{Error, ErrorKind, Result};
+use crate::primitive::Op;
+use crate::record::{Origin, Purpose, Recording};
+
+pub struct Step<'a> {
+    /// The result, as it was recorded.
+    pub value: &'a Value,
+    pub kernels: Kernels,
+    pub(super) origin: &'a Origin,
+    pub(super) recording: &'a Recording,
+    pub(super) others: Vec<(usize, Value)>,
+    pub(super) slots: &'a mut [Slot],
+}
+
+impl<'a> Step<'a> {
+    /// The operands, as they were recorded.
+    pub fn inputs(&self) -> &'a [Value] {
+        &self.origin.inputs
+    }
+
+    pub fn input(&self, operand: usize) -> &'a Value {
+        &self.origin.inputs[operand]
+    }
+
+    pub fn rank(&self, operand: usize) -> usize {
+        self.input(operand).sizes().len()
+    }
+
+    /// An operand in the walk's element type.
+    pub fn operand(&self, operand: usize) -> Term {
+        self.kernels.term(self.input(operand).clone()).cast(self.kernels.dtype)
+    }
+
+    /// An operand in its own element type, as a mask is used.
+    pub fn unconverted(&self, operand: usize) -> Term {
+        self.kernels.term(self.input(operand).clone())
+    }
+
+    /// The result in the walk's element type.
+    pub fn result(&self) -> Term {
+        self.kernels.term(self.value.clone()).cast(self.kernels.dtype)
+    }
+
+    pub fn constant(&self, value: f64) -> Term {
+        self.kernels.constant(value)
+    }
+
+    /// Whether this operand needs a gradient. Constants do not.
+    pub fn wants(&self, operand: usize) -> bool {
+        self.slot_of(operand).is_some()
+    }
+
+    /// Whether this operand depends on a source, whatever its element type.
+    pub fn follows(&self, operand: usize) -> bool {
+        self.input(operand).place_in(self.recording).is_some()
+    }
+
+    /// Whether a gradient or trace around this one follows the step. If none does, a fused kernel
+    /// may stand for a formula.
+    pub fn is_recorded(&self, g: &Term) -> bool {
+        self.value.is_tracked() || g.value.is_tracked()
+    }
+
+    /// Whether the step may run again on other sizes.
+    pub fn is_traced(&self) -> bool {
+        self.value.is_tracked_for(Purpose::Trace)
+    }
+
+    /// Adds `gradient`, which has the operand's sizes, to the operand's.
+    pub fn give(&mut self, operand: usize, gradient: Term) -> Result<()> {
+        let Some(slot) = self.slot_of(operand) else { return Ok(()) };
+        let mut sum = match self.slots[slot].gradient.take() {
+            Some(sum) => self.kernels.term(sum) + gradient,
+            None => gradient,
+        }
+        .finish()?;
+        debug_assert_eq!(sum.sizes(), self.input(operand).sizes());
+        if sum.is_tracked()
+            && let Some(node) = sum.node_mut()
+        {
+            node.dims = self.input(operand).dims();
+        }
+        self.slots[slot].gradient = Some(sum);
+        Ok(())
+    }
+
+    /// [`give`](Self::give) for an operand that was broadcast, along whose new axes `gradient` is summed.
+    pub fn give_summed(&mut self, operand: usize, gradient: Term) -> Result<()> {
+        let x = self.input(operand);
+        let never_stretches = || {
+            let is_firm = |dim: &crate::sizes::DimInfo| {
+                dim.name.is_some() || dim.size.is_some_and(|size| size != 1)
+            };
+            x.dims().is_some_and(|dims| dims.iter().all(is_firm))
+        };
+        let fits = gradient.value.sizes() == x.sizes() && (!self.is_traced() || never_stretches());
+        self.give(operand, if fits { gradient } else { gradient.sum_like(x) })
+    }
+
+    /// Takes an operand's gradient so far, to add to a part of it and give it back. Taking many rows
+    /// of one tensor then costs no more than the rows themselves.
+    pub fn take(&mut self, operand: usize) -> Term {
+        match self.slot_of(operand).and_then(|slot| self.slots[slot].gradient.take()) {
+            Some(sum) => self.kernels.term(sum),
+            None => self.constant(0.0).broadcast_like(self.input(operand)),
+        }
+    }
+
+    /// Gives `gradient` to a later result of the primitive that made the first operand.
+    pub fn give_to_result(&mut self, number: usize, gradient: Term) -> Result<()> {
+        if let Some(place) = self.input(0).place_in(self.recording) {
+            self.slots[place].others.push((number, gradient.finish()?));
+        }
+        Ok(())
+    }
+
+    /// The gradient of a later result, if it has one.
+    pub fn gradient_of_result(&self, number: usize) -> Option<Term> {
+        let shares = self.others.iter().filter(|share| share.0 == number);
+        shares.map(|share| self.kernels.term(share.1.clone())).reduce(|sum, share| sum + share)
+    }
+
+    /// Follows the loss's dependence through integers, to name the operation that lost the gradient.
+    pub fn pass_through_integers(&mut self) -> Result<()> {
+        for (input, place) in tracked_inputs(self.value, self.recording) {
+            if !input.dtype().is_integer() {
+                return Err(self.no_gradient());
+            }
+            self.slots[place].counts = true;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub fn no_gradient(&self) -> Error {
+        let (from, to) = (self.input(0).dtype(), self.value.dtype());
+        self.no_gradient_for(&match &self.origin.call.op {
+            Op::Unary(crate::primitive::Unary(crate::kernels::functions::UnaryOp::Cast)) => {
+                format!("a cast from {from} to {to}")
+            }
+            Op::Opaque(opaque) => opaque.0.into(),
+            _ if from.is_complex() => "an operation on complex numbers".into(),
+            Op::TopK(_) => "an index from top_k".into(),
+            op => op.name().into(),
+        })
+    }
+
+    #[cold]
+    pub fn no_gradient_for(&self, what: &str) -> Error {
+        let message = format_args!(
+            "value_and_grad: {what} has no gradient, and the loss depends on a parameter through it; \
+             use `stop_gradient` to make its operand a constant, or `custom_gradient` to give it one"
+        );
+        Error::message(ErrorKind::Record, message)
+    }
+
+    fn slot_of(&self, operand: usize) -> Option<usize> {
+        let input = self.input(operand);
+        input.place_in(self.recording).filter(|_| input.dtype().is_float())
+    }
+}

@@ -1,0 +1,110 @@
+//! The values that derivatives are written with.
+
+use alloc::boxed::Box;
+
+use smallvec::SmallVec;
+
+use crate::error::{Error, Result};
+use crate::kernels::element::math::FloatMath;
+use crate::kernels::element::{DType, Float};
+use crate::primitive::Op;
+use crate::value::Extra;
+use crate::{Call, Evaluator, Value};
+
+/// A type that a walk computes in.
+pub trait Wide: Float<Wide = Self> + FloatMath {}
+
+impl Wide for f32 {}
+impl Wide for f64 {}
+
+/// The evaluation, in one element type, of every primitive that a derivative uses.
+///
+/// It is all that a gradient has of generic code, so only a program that takes one compiles these
+/// kernels, and for f64 only if its loss or a parameter is.
+#[derive(Clone, Copy)]
+pub struct Kernels(&'static Table);
+
+pub struct Table {
+    pub dtype: DType,
+    evaluator: fn(&Op) -> Evaluator,
+}
+
+impl core::ops::Deref for Kernels {
+    type Target = Table;
+
+    fn deref(&self) -> &Table {
+        self.0
+    }
+}
+
+impl Kernels {
+    pub const fn of<W: Wide>() -> Self {
+        Self(const { &Table { dtype: W::DTYPE, evaluator: Op::evaluator::<W> } })
+    }
+
+    pub fn term(self, value: Value) -> Term {
+        Term { value, kernels: self }
+    }
+
+    pub fn constant(self, value: f64) -> Term {
+        self.term(if self.dtype == DType::F64 {
+            Value::scalar(value)
+        } else {
+            Value::scalar(value as f32)
+        })
+    }
+}
+
+/// A value inside a derivative. Each primitive that derivatives use adds its method here.
+///
+/// A method takes its operands by value, and so can overwrite one that nothing else holds. A failure
+/// spreads as NaN does, and comes out in [`finish`](Self::finish).
+#[derive(Clone)]
+pub struct Term {
+    pub value: Value,
+    pub kernels: Kernels,
+}
+
+impl Term {
+    /// `op` of this and the `others`.
+    #[inline]
+    pub fn apply<const N: usize>(self, op: impl Into<Op>, others: [Value; N]) -> Self {
+        self.apply_to(op.into(), &mut others.into_iter())
+    }
+
+    #[inline(never)]
+    pub fn apply_to(self, op: Op, others: &mut dyn Iterator<Item = Value>) -> Self {
+        let Self { value, kernels } = self;
+        let mut operands = SmallVec::<[Value; 4]>::new();
+        operands.push(value);
+        others.for_each(|other| operands.push(other));
+        if let Some(failed) = operands.iter().find(|operand| failure(operand).is_some()) {
+            return kernels.term(failed.clone());
+        }
+        let call = Call { evaluator: (kernels.evaluator)(&op), op };
+        kernels.term(call.apply(&mut operands).unwrap_or_else(failed))
+    }
+
+    pub fn finish(self) -> Result<Value> {
+        match failure(&self.value) {
+            None => Ok(self.value),
+            Some(error) => {
+                Err(Error::message(error.kind(), format_args!("value_and_grad: {error}")))
+            }
+        }
+    }
+}
+
+#[cold]
+fn failed(error: Error) -> Value {
+    let mut value = Value::scalar(f32::NAN);
+    value.node_mut().expect("it was just made").extra = Some(Box::new(Extra::Failure(error)));
+    value
+}
+
+fn failure(value: &Value) -> Option<&Error> {
+    match value.node().extra.as_deref() {
+        Some(Extra::Failure(error)) => Some(error),
+        _ => None,
+    }
+}

@@ -1,0 +1,126 @@
+//! Running a primitive, and keeping it to run again.
+
+use smallvec::SmallVec;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::element::Element;
+use crate::kernels::{AnyBuffer, AxisVec, Buffer, Output, row_major};
+use crate::primitive::{Compute, Op};
+use crate::sizes::{Dims, Sizes, check_fit, checked_len, too_large};
+use crate::value::operands;
+use crate::{Operand, Value};
+
+/// A primitive's evaluation for certain element types. It may overwrite an operand that nothing
+/// else holds.
+pub type Evaluator = fn(&Op, &mut [Value]) -> Result<Value>;
+
+/// A primitive, and its evaluation for the element types that it was called with.
+///
+/// Those are the kernels that the call itself needed, so running a graph compiles no others.
+#[derive(Clone)]
+pub struct Call {
+    pub op: Op,
+    pub evaluator: Evaluator,
+}
+
+impl Call {
+    /// A call that can be recorded, but not run again.
+    #[inline]
+    pub fn unrepeatable(op: impl Into<Op>) -> Self {
+        Self { op: op.into(), evaluator: refuse }
+    }
+
+    /// The result, which is recorded if an operand is tracked.
+    pub fn apply(self, x: &mut [Value]) -> Result<Value> {
+        if !x.iter().any(Value::is_tracked) {
+            return (self.evaluator)(&self.op, x);
+        }
+        let mut held: SmallVec<[Value; 3]> = x.iter().cloned().collect();
+        let result = (self.evaluator)(&self.op, &mut held)?;
+        let plain = Operand { dims: None, ..result.operand() };
+        let value = self.record(&operands(x), &plain).unwrap_or_else(|| Value::of(&plain));
+        Ok(match result.other_results() {
+            [] => value,
+            others => value.with_results(others.to_vec()),
+        })
+    }
+}
+
+pub(crate) fn refuse(_: &Op, _: &mut [Value]) -> Result<Value> {
+    Err(Error::message(ErrorKind::Record, "a graph cannot run it again"))
+}
+
+/// The [`Evaluator`] of a primitive that computes new elements.
+pub(crate) fn evaluate<Types, P: Compute<Types>>(op: &Op, x: &mut [Value]) -> Result<Value> {
+    let primitive = P::of(op);
+    let sizes = primitive.sizes(&operands(x))?;
+    if let Some(result) = primitive.reuse(x, &sizes) {
+        return Ok(result);
+    }
+    let x = operands(x);
+    let buffer = allocate(primitive.name(), &sizes, &mut |out| primitive.fill(out, &x, &sizes))?;
+    Ok(Value::new(AnyBuffer::new(buffer), &sizes))
+}
+
+/// A result on the heap in row-major order, for a typed tensor to take over.
+pub struct Computed<T> {
+    pub sizes: Sizes,
+    pub buffer: Buffer<T>,
+    pub trail: Option<Value>,
+}
+
+/// The result of `primitive`, which must fit `dims`. It is recorded if an operand is tracked.
+///
+/// This is all the code that operations on large or run-time shapes have, and no shape is in its type.
+#[inline(never)]
+pub fn compute<Types, P: Compute<Types>>(
+    primitive: P,
+    x: &[Operand<'_>],
+    dims: Dims,
+) -> Result<Computed<P::Out>> {
+    let sizes = primitive.sizes(x)?;
+    check(primitive.name(), dims, &sizes)?;
+    let buffer = allocate(primitive.name(), &sizes, &mut |out| primitive.fill(out, x, &sizes))?;
+    let trail = match x.iter().any(|operand| operand.trail.is_some()) {
+        true => record_whole(
+            primitive.call(),
+            x,
+            crate::kernels::AnySlice::of_buffer(&buffer),
+            &sizes,
+            dims,
+        ),
+        false => None,
+    };
+    Ok(Computed { sizes, buffer, trail })
+}
+
+#[inline(never)]
+fn check(operation: &'static str, dims: Dims, sizes: &[usize]) -> Result<()> {
+    check_fit(operation, dims, sizes)
+}
+
+#[inline(never)]
+fn record_whole(
+    call: Call,
+    x: &[Operand<'_>],
+    elements: crate::kernels::AnySlice<'_>,
+    sizes: &[usize],
+    dims: Dims,
+) -> Option<Value> {
+    let strides = &mut AxisVec::filled(0, sizes.len());
+    row_major(sizes, strides);
+    call.record(x, &Operand { elements, offset: 0, sizes, strides, dims, trail: None })
+}
+
+/// The elements of a tensor of these `sizes`, which `fill` writes in row-major order.
+#[inline(never)]
+pub fn allocate<T: Element>(
+    operation: &'static str,
+    sizes: &[usize],
+    fill: &mut dyn FnMut(&mut Output<'_, T>) -> Result<()>,
+) -> Result<Buffer<T>> {
+    let mut outcome = Ok(());
+    let buffer = Buffer::build(checked_len(operation, sizes)?, &mut |out| outcome = fill(out));
+    outcome?;
+    buffer.ok_or_else(|| too_large(operation, sizes))
+}

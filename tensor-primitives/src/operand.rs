@@ -1,0 +1,96 @@
+//! A borrowed tensor of any type.
+
+#[cfg(feature = "alloc")]
+use crate::Value;
+use crate::error::Result;
+use crate::kernels::element::{DType, Element};
+use crate::kernels::{AnySlice, AxisVec, Strided};
+use crate::sizes::{Dims, Sizes, broadcast_sizes};
+
+/// What a primitive reads: elements with a layout, and what their tensor's type and history say.
+#[derive(Clone, Copy)]
+pub struct Operand<'a> {
+    pub elements: AnySlice<'a>,
+    pub offset: usize,
+    pub sizes: &'a [usize],
+    pub strides: &'a [isize],
+    pub dims: Dims,
+    /// The same tensor as a recording keeps it, if one has.
+    #[cfg(feature = "alloc")]
+    pub trail: Option<&'a Value>,
+}
+
+impl<'a> Operand<'a> {
+    /// Elements with no static shape and no history.
+    #[inline(always)]
+    pub fn new<T: Element>(Strided { data, offset, sizes, strides }: Strided<'a, T>) -> Self {
+        Self {
+            elements: AnySlice::new(data),
+            offset,
+            sizes,
+            strides,
+            dims: None,
+            #[cfg(feature = "alloc")]
+            trail: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn scalar<T: Element>(value: &'a T) -> Self {
+        Self::new(Strided {
+            data: core::slice::from_ref(value),
+            offset: 0,
+            sizes: &[],
+            strides: &[],
+        })
+    }
+
+    #[inline(always)]
+    pub fn dtype(&self) -> DType {
+        self.elements.dtype()
+    }
+
+    #[inline(always)]
+    pub fn rank(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// Panics if the elements are not `T`s.
+    #[inline(always)]
+    pub fn strided<T: Element>(&self) -> Strided<'a, T> {
+        let Self { elements, offset, sizes, strides, .. } = *self;
+        Strided { data: elements.typed(), offset, sizes, strides }
+    }
+
+    /// Whether the elements lie in row-major order with no gaps.
+    pub fn is_contiguous(&self) -> bool {
+        let Self { offset, sizes, strides, .. } = *self;
+        Strided { data: &[(); usize::MAX], offset, sizes, strides }.as_slice().is_some()
+    }
+
+    /// The strides with which it reads as a tensor of `rank` axes that it broadcasts to.
+    #[inline]
+    pub fn spread(&self, rank: usize) -> AxisVec<isize> {
+        let (Self { sizes, strides, .. }, mut spread) = (*self, AxisVec::filled(0, rank));
+        Strided::<()> { data: &[], offset: 0, sizes, strides }.spread_strides(&mut spread);
+        spread
+    }
+
+    /// The elements under `sizes` that they broadcast to, with strides from [`spread`](Self::spread).
+    #[inline(always)]
+    pub fn stretched<T: Element>(
+        &self,
+        sizes: &'a [usize],
+        strides: &'a [isize],
+    ) -> Strided<'a, T> {
+        Strided { sizes, strides, ..self.strided() }
+    }
+
+    /// The sizes that this and `other` broadcast to.
+    #[inline]
+    pub fn broadcast_with(&self, operation: &'static str, other: &Operand<'_>) -> Result<Sizes> {
+        let mut sizes = Sizes::filled(0, self.rank().max(other.rank()));
+        broadcast_sizes(operation, (self.sizes, self.dims), (other.sizes, other.dims), &mut sizes)?;
+        Ok(sizes)
+    }
+}

@@ -1,0 +1,70 @@
+//! The softmax along an axis, or its logarithm.
+
+use super::*;
+use crate::kernels::element::Float;
+#[cfg(feature = "alloc")]
+use crate::kernels::functions::{BinaryOp, UnaryOp};
+use crate::kernels::reduce::softmax;
+
+#[derive(Clone)]
+pub struct Softmax {
+    pub axis: usize,
+    pub log: bool,
+}
+
+impl Primitive for Softmax {
+    #[inline]
+    fn name(&self) -> &'static str {
+        if self.log { "log_softmax" } else { "softmax" }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn arguments(&self) -> String {
+        format!("axis={}", self.axis)
+    }
+
+    #[cfg(feature = "alloc")]
+    fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
+        let (g, probabilities) = match self.log {
+            true => (g, step.result().apply(Unary(UnaryOp::Exp), [])),
+            false => (g * step.result(), step.result()),
+        };
+        let (total, zero) = (|term: Term| term.sum(only(self.axis, step.rank(0))), step.constant(0.0));
+        let likely = step.constant(0.75).binary(BinaryOp::Less, probabilities.clone());
+        let spread = probabilities * total(g.clone());
+        // The shares add up to zero, which gives that of a likely class where its own formula cancels.
+        let others = likely.clone().select(zero.clone(), g - spread);
+        step.give(0, likely.select(zero - total(others.clone()), others))
+    }
+
+    #[cfg(feature = "alloc")]
+    fn evaluator<W: Wide>(&self) -> Evaluator {
+        evaluate::<W, Self>
+    }
+}
+
+impl<T: Float> Compute<T> for Softmax {
+    type Out = T;
+
+    #[inline]
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        Ok(x[0].sizes.into())
+    }
+
+    #[inline]
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        softmax(Isa::best(), out, x[0].strided(), self.axis, self.log);
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+#[test]
+fn equal_scores_share_evenly() {
+    use crate::testing::*;
+    assert_eq!(run::<f64>(in_f64(Softmax { axis: 0, log: false }), &[&array(&[2], [3.0; 2])]), [0.5; 2]);
+    for log in [false, true] {
+        check_derivatives(in_f64(Softmax { axis: 0, log }), &[&array(&[2, 2], [0.3, -1.0, 2.0, 0.5])]);
+    }
+}

@@ -1,0 +1,174 @@
+//! The elements along an axis in order, and where each came from.
+
+use core::cmp::Ordering;
+
+use super::*;
+use crate::kernels::copy;
+use crate::kernels::element::Real;
+
+/// NaN counts as the largest, and equal elements keep their order.
+///
+/// It has two results: the `i64` positions along the axis, and the elements at them. Where nothing
+/// records it, either is computed alone.
+#[derive(Clone, Copy)]
+pub struct Sort {
+    pub axis: usize,
+    pub descending: bool,
+}
+
+impl Primitive for Sort {
+    #[inline]
+    fn name(&self) -> &'static str {
+        "argsort"
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn arguments(&self) -> String {
+        format!("axis={}, descending={}", self.axis, self.descending)
+    }
+
+    #[cfg(feature = "alloc")]
+    fn derivative(&self, step: &mut Step<'_>, _: Term) -> Result<()> {
+        let Some(g) = step.gradient_of_result(1) else { return Ok(()) };
+        let (rank, last) = (step.rank(0), step.rank(0) - 1);
+        let turned = |term: Term| term.exchanged(rank, [self.axis, last]);
+        let positions = turned(step.kernels.term(step.value.clone()));
+        let sum = turned(step.take(0)).scatter_add(Gather { axis: last, batch_dims: last }, positions, turned(g));
+        step.give(0, turned(sum))
+    }
+}
+
+impl Sort {
+    /// The call that gives both results.
+    #[cfg(feature = "alloc")]
+    pub fn both<T: Real>(self) -> Call {
+        let evaluator: Evaluator = |op, x| {
+            let positions = evaluate::<Positions<T>, Self>(op, x)?;
+            let (own, axis) = (x[0].operand(), Self::of(op).axis);
+            let (mut strides, elements) = (AxisVec::from(own.strides), own.elements.typed::<T>());
+            let step = core::mem::take(&mut strides[axis]);
+            let sorted = crate::allocate("sort", own.sizes, &mut |out| {
+                let starts = crate::kernels::positions::Positions::new(own.offset, own.sizes, &strides);
+                for (start, &at) in starts.zip(positions.buffer().as_slice().typed::<i64>()) {
+                    out.push(elements[start.wrapping_add_signed(at as isize * step)]);
+                }
+                Ok(())
+            })?;
+            let sorted = Value::new(crate::kernels::AnyBuffer::new(sorted), own.sizes);
+            Ok(positions.with_results(alloc::vec![sorted]))
+        };
+        Call { op: self.into(), evaluator }
+    }
+
+    #[inline(always)]
+    fn compare<T: Real>(self, a: &T, b: &T) -> Ordering {
+        let is_nan = |x: &T| x.partial_cmp(x).is_none();
+        let order = a.partial_cmp(b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b)));
+        if self.descending { order.reverse() } else { order }
+    }
+
+    /// Calls `each` with every lane of row-major `values`, from its first element, and its stride.
+    fn lanes<X>(self, values: &mut [X], sizes: &[usize], mut each: impl FnMut(&mut [X], usize)) {
+        let (len, inner) = (sizes[self.axis], sizes[self.axis + 1..].iter().product::<usize>());
+        for block in values.chunks_exact_mut((len * inner).max(1)) {
+            (0..inner).for_each(|first| each(&mut block[first..=first + (len - 1) * inner], inner));
+        }
+    }
+}
+
+/// Sorts every `stride`th element. Only a long lane with gaps is worth an allocation.
+fn sort_lane<X: Copy>(lane: &mut [X], stride: usize, compare: impl Fn(&X, &X) -> Ordering + Copy) {
+    let len = lane.len().div_ceil(stride);
+    if stride == 1 {
+        return lane.sort_unstable_by(compare);
+    }
+    #[cfg(feature = "alloc")]
+    if len > 1024 {
+        let mut packed: Vec<X> = lane.iter().step_by(stride).copied().collect();
+        packed.sort_unstable_by(compare);
+        return lane.iter_mut().step_by(stride).zip(packed).for_each(|(place, x)| *place = x);
+    }
+    // Shell's method, with gaps that shrink by about 2.2.
+    let mut gap = len;
+    while gap > 1 {
+        gap = (gap * 5 / 11).max(1);
+        for mut at in gap..len {
+            while at >= gap && compare(&lane[(at - gap) * stride], &lane[at * stride]).is_gt() {
+                lane.swap((at - gap) * stride, at * stride);
+                at -= gap;
+            }
+        }
+    }
+}
+
+/// The types of a sort that gives its elements alone.
+pub struct Elements<T>(T);
+
+impl<T: Real> Compute<Elements<T>> for Sort {
+    type Out = T;
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        Ok(x[0].sizes.into())
+    }
+
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        copy::copy(Isa::best(), out, x[0].strided());
+        self.lanes(out.written(), sizes, |lane, stride| sort_lane(lane, stride, |a, b| self.compare(a, b)));
+        Ok(())
+    }
+}
+
+/// The types of a sort that gives its positions alone.
+pub struct Positions<T>(T);
+
+impl<T: Real> Compute<Positions<T>> for Sort {
+    type Out = i64;
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        Ok(x[0].sizes.into())
+    }
+
+    fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        let (x, mut others) = (x[0].strided::<T>(), Sizes::from(sizes));
+        others[self.axis] = 1;
+        let mut starts = crate::kernels::positions::Positions::new(x.offset, &others, x.strides);
+        self.lanes(out.fill(0), sizes, |lane, stride| {
+            let (start, step) = (starts.next().unwrap_or_default(), x.strides[self.axis]);
+            let element = |at: &i64| &x.data[start.wrapping_add_signed(*at as isize * step)];
+            lane.iter_mut().step_by(stride).zip(0..).for_each(|(place, at)| *place = at);
+            sort_lane(lane, stride, |a, b| self.compare(element(a), element(b)).then(a.cmp(b)));
+        });
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn columns_of_any_length_sort_as_the_standard_library_does() {
+        for (len, descending) in [(0, false), (1, true), (37, false), (37, true), (1500, false)] {
+            let values: Vec<i32> = (0..2 * len as i32).map(|at| at * 7919 % 23).collect();
+            let (x, sort) = (array(&[len, 2], values.clone()), Sort { axis: 0, descending });
+            let positions = run::<i64>(Compute::<Positions<i32>>::call(sort), &[&x]);
+            let sorted = run::<i32>(Compute::<Elements<i32>>::call(sort), &[&x]);
+            for column in 0..2 {
+                let mut want: Vec<usize> = (0..len).collect();
+                want.sort_by_key(|at| values[2 * at + column] * if descending { -1 } else { 1 });
+                assert!((0..len).all(|at| positions[2 * at + column] == want[at] as i64));
+                assert!((0..len).all(|at| sorted[2 * at + column] == values[2 * want[at] + column]));
+            }
+        }
+    }
+
+    #[test]
+    fn the_second_result_has_derivatives() {
+        check_function(&[&array(&[3, 2], [3.0, 1.0, -2.0, 5.0, 0.5, 2.0])], &|x| {
+            let positions = Sort { axis: 0, descending: false }.both::<f64>().apply(&mut [x[0].clone()]);
+            Nth(1).call().apply(&mut [positions.unwrap()]).unwrap()
+        });
+    }
+}

@@ -1,0 +1,56 @@
+//! The `i32` positions of the largest elements along the last axis. Their values are a gather.
+
+use super::*;
+use crate::kernels::element::Real;
+use crate::kernels::gather::top_k;
+use crate::kernels::positions::{Axis, Positions};
+
+/// How many of each row.
+#[derive(Clone)]
+pub struct TopK(pub usize);
+
+impl Primitive for TopK {
+    #[inline]
+    fn name(&self) -> &'static str {
+        "top_k"
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn arguments(&self) -> String {
+        format!("k={}", self.0)
+    }
+}
+
+impl<T: Real> Compute<T> for TopK {
+    type Out = i32;
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        let (own, mut sizes) = (x[0].sizes, Sizes::from(x[0].sizes));
+        let len = core::mem::replace(&mut sizes[own.len() - 1], self.0);
+        if self.0 > len {
+            let template = "cannot take {} from the last axis of shape []";
+            return Err(Error::new(ErrorKind::Value, "top_k", template).number(self.0).shape(own));
+        } else if i32::try_from(len).is_err() {
+            let template = "the last axis of shape [] is too long for i32 indices";
+            return Err(Error::new(ErrorKind::Limit, "top_k", template).shape(own));
+        }
+        Ok(sizes)
+    }
+
+    fn fill(&self, out: &mut Output<'_, i32>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        let (x, last) = (x[0].strided::<T>(), x[0].rank() - 1);
+        let (row, rows) = (Axis { size: x.sizes[last], stride: x.strides[last] }, out.remaining().checked_div(self.0));
+        for start in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows.unwrap_or(0)) {
+            top_k(out, self.0, row.size as i32, |i| x.data[row.step(start, i as usize)]);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+#[test]
+fn the_earlier_of_equals_comes_first() {
+    use crate::testing::*;
+    assert_eq!(run::<i32>(Compute::<u8>::call(TopK(2)), &[&array(&[4], [1u8, 7, 3, 7])]), [1, 3]);
+}

@@ -1,0 +1,133 @@
+//! The recorder, which gradients and traces share.
+//!
+//! A tracked tensor carries a [`Value`] as its trail: the call that made it, and through that the
+//! values before. It travels in the tensor, and not in a thread-local tape, so it follows any control
+//! flow and crosses threads.
+//!
+//! A value is in every open recording that one of its operands is in. A gradient closes its own
+//! before it walks back, so the walk is recorded by just those around it. That is how gradients nest.
+
+mod group;
+mod recording;
+
+use smallvec::SmallVec;
+
+pub use group::GroupInputs;
+pub use recording::{Escape, Purpose, Recording, Session};
+
+use crate::kernels::element::DType;
+use crate::kernels::sync::Arc;
+use crate::kernels::sync::atomic::AtomicUsize;
+use crate::primitive::{Identity, Op};
+use crate::value::Node;
+use crate::{Call, Operand, Value};
+
+/// Where a recorded value came from.
+pub struct Origin {
+    pub call: Call,
+    pub inputs: SmallVec<[Value; 2]>,
+    places: Places,
+    /// The same for all the values of one fused kernel, and 0 outside any.
+    pub(crate) group: AtomicUsize,
+}
+
+/// Each recording that a value is in, and its number there, which is greater than its operands'.
+type Places = SmallVec<[(Arc<Recording>, usize); 1]>;
+
+/// Drops in a loop, because a million nested drops would overflow the stack.
+impl Drop for Origin {
+    fn drop(&mut self) {
+        let mut pending: SmallVec<[Value; 8]> = self.inputs.drain(..).collect();
+        while let Some(mut input) = pending.pop() {
+            if let Some(origin) = input.node_mut().and_then(|node| node.origin.as_mut()) {
+                pending.extend(origin.inputs.drain(..));
+            }
+        }
+    }
+}
+
+impl Call {
+    /// `result` as the outcome of this call on `x`, if an open recording follows it.
+    #[inline(never)]
+    pub fn record(self, x: &[Operand<'_>], result: &Operand<'_>) -> Option<Value> {
+        // What no gradient passes through, such as a mask, is left out of one.
+        let is_constant = result.dtype() == DType::Bool
+            || matches!(self.op, Op::Identity(Identity::StopGradient));
+        let places = places(x, |recording| !is_constant || recording.purpose == Purpose::Trace);
+        (!places.is_empty()).then(|| self.placed(places, x, result))
+    }
+
+    fn placed(self, places: Places, x: &[Operand<'_>], result: &Operand<'_>) -> Value {
+        // Any other history is cut off, so that a tensor which outlives its gradient does not keep
+        // every later step in memory.
+        let input = |x: &Operand<'_>| match x.trail {
+            Some(trail) if trail.origin().is_none() || trail.is_tracked() => trail.clone(),
+            _ => Value::of(x),
+        };
+        let (inputs, mut node) = (x.iter().map(input).collect(), Node::of(result));
+        node.origin = Some(Origin { call: self, inputs, places, group: AtomicUsize::new(0) });
+        node.into()
+    }
+}
+
+/// A new place in each open recording that `follows`, and that an operand is in.
+fn places(x: &[Operand<'_>], follows: impl Fn(&Recording) -> bool) -> Places {
+    let mut places = Places::new();
+    for recording in x.iter().filter_map(|operand| operand.trail).flat_map(Value::recordings) {
+        if follows(recording) && !places.iter().any(|(own, _)| Arc::ptr_eq(own, recording)) {
+            places.push((recording.clone(), recording.next_place()));
+        }
+    }
+    places
+}
+
+impl Session {
+    /// `x` as the next source of this recording. It stays in any others that it is in.
+    pub fn source(&self, x: &Operand<'_>) -> Value {
+        let mut places = places(core::slice::from_ref(x), |_| true);
+        let before = if places.is_empty() { &[] } else { core::slice::from_ref(x) };
+        places.push((self.0.clone(), self.next_place()));
+        Identity::Source.call().placed(places, before, x)
+    }
+}
+
+impl Value {
+    #[inline]
+    pub fn origin(&self) -> Option<&Origin> {
+        self.node().origin.as_ref()
+    }
+
+    /// The open recordings that this is in.
+    #[inline]
+    pub fn recordings(&self) -> impl Iterator<Item = &Arc<Recording>> {
+        self.places().iter().map(|(recording, _)| recording).filter(|own| own.is_open())
+    }
+
+    #[inline]
+    fn places(&self) -> &[(Arc<Recording>, usize)] {
+        self.origin().map_or(&[], |origin| &origin.places)
+    }
+
+    /// Its number in `recording`, if it is in that.
+    #[inline]
+    pub fn place_in(&self, recording: &Recording) -> Option<usize> {
+        self.places().iter().find(|(own, _)| core::ptr::eq(&**own, recording)).map(|place| place.1)
+    }
+
+    /// Whether it is in an open recording.
+    #[inline]
+    pub fn is_tracked(&self) -> bool {
+        self.recordings().next().is_some()
+    }
+
+    /// Whether it is in an open recording that has this purpose.
+    pub fn is_tracked_for(&self, purpose: Purpose) -> bool {
+        self.recordings().any(|recording| recording.purpose == purpose)
+    }
+
+    /// Tells each open recording that this is in that something about it has left.
+    #[cold]
+    pub fn escape(&self, escape: Escape) {
+        self.recordings().for_each(|recording| recording.note(escape, self));
+    }
+}
