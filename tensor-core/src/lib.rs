@@ -60,6 +60,8 @@ extern crate alloc;
 extern crate self as tensor_core;
 #[cfg(any(feature = "std", test))]
 extern crate std;
+#[macro_use(fallible)]
+extern crate tensor_core_macros as _;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use crate::effects::note_draw;
 use crate::element::{Float, Real, cast};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::shape::{IntoShape, Shape};
 use crate::storage::OwnedStorage;
 use crate::tensor::TensorBase;
@@ -52,13 +52,8 @@ impl Rng {
     ///
     /// If the range is empty or not finite.
     #[must_use]
-    #[track_caller]
+    #[fallible]
     pub fn uniform<T: Real>(&mut self, range: Range<T>) -> T {
-        or_panic(self.try_uniform(range))
-    }
-
-    /// [`uniform`](Self::uniform) with its error returned.
-    pub fn try_uniform<T: Real>(&mut self, range: Range<T>) -> Result<T> {
         check_range("uniform", &range)?;
         note_draw("uniform");
         Ok(self.within(&range))
@@ -158,17 +153,8 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If the range is empty or not finite, or the tensor does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn random_uniform(rng: &mut Rng, range: Range<T>, dims: impl IntoShape<Shape = S>) -> Self {
-        or_panic(Self::try_random_uniform(rng, range, dims))
-    }
-
-    /// [`random_uniform`](Self::random_uniform) with its error returned.
-    pub fn try_random_uniform(
-        rng: &mut Rng,
-        range: Range<T>,
-        dims: impl IntoShape<Shape = S>,
-    ) -> Result<Self> {
         check_range("random_uniform", &range)?;
         note_draw("random_uniform");
         let sizes = dims.into_shape().to_sizes();
@@ -189,16 +175,8 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ///
     /// If the tensor does not fit in memory.
     #[doc(alias = "randn")]
-    #[track_caller]
+    #[fallible]
     pub fn random_normal(rng: &mut Rng, dims: impl IntoShape<Shape = S>) -> Self
-    where
-        T: Float,
-    {
-        or_panic(Self::try_random_normal(rng, dims))
-    }
-
-    /// [`random_normal`](Self::random_normal) with its error returned.
-    pub fn try_random_normal(rng: &mut Rng, dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         T: Float,
     {

@@ -7,7 +7,7 @@ use num_complex::Complex;
 
 use crate::effects::{Effect, Watch};
 use crate::element::{Divisible, Element, Number};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions;
 use crate::ops::argument::Argument;
 use crate::ops::binary::{binary, check_target};
@@ -102,16 +102,8 @@ impl<T: Element, S: Shape> Variable<T, S> {
     /// # Panics
     ///
     /// If run-time sizes differ from the variable's.
-    #[track_caller]
+    #[fallible]
     pub fn assign<V: IntoTensor<T>>(&self, value: V)
-    where
-        V::Shape: Assignable<S>,
-    {
-        or_panic(self.try_assign(value));
-    }
-
-    /// [`assign`](Self::assign) with its error returned.
-    pub fn try_assign<V: IntoTensor<T>>(&self, value: V) -> Result<()>
     where
         V::Shape: Assignable<S>,
     {
@@ -180,7 +172,7 @@ impl<T: Element, S: Shape> Variable<T, S> {
 }
 
 macro_rules! updates {
-    ($($verb:literal $method:ident $try_method:ident $apply:ident;)*) => {
+    ($($verb:literal $method:ident $apply:ident;)*) => {
         impl<T: Element, S: Shape> Variable<T, S> {$(
             #[doc = concat!($verb, " `delta`, which is broadcast. No update from another thread is lost.")]
             ///
@@ -196,17 +188,8 @@ macro_rules! updates {
             /// # Panics
             ///
             /// If run-time sizes do not broadcast into the variable's.
-            #[track_caller]
+            #[fallible]
             pub fn $method<V: IntoTensor<T>>(&self, delta: V)
-            where
-                T: Number,
-                V::Shape: BroadcastsInto<S>,
-            {
-                or_panic(self.$try_method(delta));
-            }
-
-            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
-            pub fn $try_method<V: IntoTensor<T>>(&self, delta: V) -> Result<()>
             where
                 T: Number,
                 V::Shape: BroadcastsInto<S>,
@@ -225,8 +208,8 @@ macro_rules! updates {
 }
 
 updates! {
-    "Adds" assign_add try_assign_add Add;
-    "Subtracts" assign_sub try_assign_sub Sub;
+    "Adds" assign_add Add;
+    "Subtracts" assign_sub Sub;
 }
 
 impl<T: Element, S: Shape, K: Storage> From<TensorBase<T, S, K>> for Variable<T, S> {

@@ -7,6 +7,7 @@
 mod assert_shape;
 mod axes;
 mod derive;
+mod fallible;
 mod function;
 mod include;
 mod input;
@@ -65,4 +66,16 @@ pub fn derive_structure(tokens: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn function(arguments: TokenStream, item: TokenStream) -> TokenStream {
     function::expand(arguments.into(), item.into()).into()
+}
+
+/// Defines an operation of tensor-core and its `try_` form. The function has the plain form's docs
+/// and signature, and the `try_` form's body, which gives a `Result` of the type that is written.
+///
+/// The plain form panics at its caller's line. Checks at the top of the body (`const { .. }`,
+/// `let _ = ..`, `let () = ..`) stand in both forms, as do `#[inline]` and `#[allow]`. A function
+/// in an `impl` must take `self` or return `Self`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn fallible(_: TokenStream, item: TokenStream) -> TokenStream {
+    fallible::expand(item.into()).into()
 }

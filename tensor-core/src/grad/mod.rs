@@ -42,6 +42,8 @@ use crate::tensor::Tensor;
 /// assert_eq!(value_and_grad(&scalar(2.0), slope), (scalar(12.0), scalar(12.0)));
 /// ```
 ///
+/// `function` may return a `Result`, whose error [`try_value_and_grad`] passes on.
+///
 /// # Panics
 ///
 /// - If the loss depends on no parameter.
@@ -52,19 +54,11 @@ use crate::tensor::Tensor;
 ///   constant. Printing it, and reading a comparison's result or an index, are free.
 #[doc(alias = "grad", alias = "gradient", alias = "GradientTape", alias = "backward")]
 #[must_use]
-#[track_caller]
+#[fallible]
 pub fn value_and_grad<P: Module, O: Objective>(
     parameters: &P,
     function: impl FnOnce(&P) -> O,
 ) -> (O::Value, P) {
-    or_panic(try_value_and_grad(parameters, function))
-}
-
-/// [`value_and_grad`] with its error returned. `function` may return a `Result` too.
-pub fn try_value_and_grad<P: Module, O: Objective>(
-    parameters: &P,
-    function: impl FnOnce(&P) -> O,
-) -> Result<(O::Value, P)> {
     let session = Session::new(Purpose::Gradient);
     let mut tracker = Tracker { session, sources: 0, in_double: None };
     let mut value = function(&mapped(parameters, &mut tracker)).into_value()?;

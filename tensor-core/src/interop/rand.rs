@@ -8,7 +8,7 @@ use rand::{SeedableRng, TryRng};
 
 use crate::effects::note_draw;
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::random::Rng;
 use crate::shape::{IntoShape, Shape};
 use crate::storage::OwnedStorage;
@@ -64,21 +64,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If the tensor does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn random_from(
         rng: &mut (impl rand::Rng + ?Sized),
         distribution: impl Distribution<T>,
         dims: impl IntoShape<Shape = S>,
     ) -> Self {
-        or_panic(Self::try_random_from(rng, distribution, dims))
-    }
-
-    /// [`random_from`](Self::random_from) with its error returned.
-    pub fn try_random_from(
-        rng: &mut (impl rand::Rng + ?Sized),
-        distribution: impl Distribution<T>,
-        dims: impl IntoShape<Shape = S>,
-    ) -> Result<Self> {
         note_draw("random_from");
         Self::build("random_from", &dims.into_shape().to_sizes(), |out| {
             out.extend_with(out.remaining(), |_| distribution.sample(rng));

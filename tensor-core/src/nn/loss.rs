@@ -1,7 +1,7 @@
 //! Losses and metrics. Each gives the mean over its batch. Half precision is computed in f32.
 
 use crate::element::{Float, Real, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ops::cross_entropy::{Label, LabelsFor};
 use crate::ops::moments::is_half;
 use crate::primitives::primitive::cross_entropy::check_labels;
@@ -36,25 +36,17 @@ fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize])
 }
 
 macro_rules! losses {
-    ($($(#[$doc:meta])* $name:ident $try_name:ident |$x:ident, $targets:ident| $loss:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident |$x:ident, $targets:ident| $loss:expr;)*) => {$(
         $(#[$doc])*
         ///
         /// # Panics
         ///
         /// If run-time sizes differ.
-        #[track_caller]
+        #[fallible]
         pub fn $name<T: needs::Float<op::$name>, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Tensor<T, ()> {
-            or_panic($try_name($x, $targets))
-        }
-
-        #[doc = concat!("[`", stringify!($name), "`] with its error returned.")]
-        pub fn $try_name<T: needs::Float<op::$name>, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
-            $x: &TensorBase<T, S, K>,
-            $targets: &TensorBase<T, R, L>,
-        ) -> Result<Tensor<T, ()>> {
             fn loss<T: Float>($x: Tensor<T, AnyShape>, $targets: Tensor<T, AnyShape>) -> Result<Tensor<T, ()>> {
                 $loss
             }
@@ -76,7 +68,7 @@ losses! {
     /// assert_eq!(nn::mean_squared_error(&tensor![1.0, 5.0], &tensor![1.0, 3.0]).item(), 2.0);
     /// ```
     #[doc(alias = "mse")]
-    mean_squared_error try_mean_squared_error |predictions, targets| {
+    mean_squared_error |predictions, targets| {
         (predictions - targets).mean_square(..)
     };
 
@@ -88,7 +80,7 @@ losses! {
     /// assert_eq!(nn::cross_entropy(&tensor![[0.0, -80.0]], &tensor![[0.75, 0.25]]).item(), 20.0);
     /// ```
     #[doc(alias = "categorical_crossentropy")]
-    cross_entropy try_cross_entropy |logits, targets| {
+    cross_entropy |logits, targets| {
         let logs = logits.try_log_softmax(LAST)?;
         // A class that is masked by a logit of minus infinity adds nothing, and not a NaN.
         let masked = logs.equal(T::from_f64(f64::NEG_INFINITY)) & targets.equal(T::ZERO);
@@ -103,7 +95,7 @@ losses! {
     /// let loss = nn::binary_cross_entropy(&tensor![100.0, 100.0], &tensor![1.0, 0.0]);
     /// assert_eq!(loss.item(), 50.0);
     /// ```
-    binary_cross_entropy try_binary_cross_entropy |logits, targets| {
+    binary_cross_entropy |logits, targets| {
         // Both terms are positive, so nothing cancels, and one that has no weight may be infinite.
         let (if_no, if_yes) = (logits.softplus(), (-logits).softplus());
         (if_yes.mul_no_nan(&targets) + if_no.mul_no_nan(-targets + T::ONE)).try_mean(..)
@@ -123,23 +115,11 @@ losses! {
 ///
 /// If there is not one label for each row, or a label is not one of the classes.
 #[doc(alias = "sparse_categorical_crossentropy")]
-#[track_caller]
+#[fallible]
 pub fn sparse_cross_entropy<T, S: Shape, K: Storage, I, R: Shape, L: Storage>(
     logits: &TensorBase<T, S, K>,
     labels: &TensorBase<I, R, L>,
 ) -> Tensor<T, ()>
-where
-    T: needs::Float<op::sparse_cross_entropy>,
-    I: Label<R, Output: LabelsFor<S>>,
-{
-    or_panic(try_sparse_cross_entropy(logits, labels))
-}
-
-/// [`sparse_cross_entropy`] with its error returned.
-pub fn try_sparse_cross_entropy<T, S: Shape, K: Storage, I, R: Shape, L: Storage>(
-    logits: &TensorBase<T, S, K>,
-    labels: &TensorBase<I, R, L>,
-) -> Result<Tensor<T, ()>>
 where
     T: needs::Float<op::sparse_cross_entropy>,
     I: Label<R, Output: LabelsFor<S>>,
@@ -162,22 +142,11 @@ where
 /// # Panics
 ///
 /// If there is not one label for each row, or a label is not one of the classes.
-#[track_caller]
+#[fallible]
 pub fn accuracy<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
     scores: &TensorBase<T, S, K>,
     labels: &TensorBase<I, R, L>,
 ) -> Tensor<f32, ()>
-where
-    I: Label<R, Output: LabelsFor<S>>,
-{
-    or_panic(try_accuracy(scores, labels))
-}
-
-/// [`accuracy`] with its error returned.
-pub fn try_accuracy<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
-    scores: &TensorBase<T, S, K>,
-    labels: &TensorBase<I, R, L>,
-) -> Result<Tensor<f32, ()>>
 where
     I: Label<R, Output: LabelsFor<S>>,
 {

@@ -4,7 +4,6 @@ use super::extreme::assert_not_empty;
 use super::narrow::assert_narrows;
 use super::top_k::{Top, assert_enough};
 use crate::element::{Element, needs, op};
-use crate::error::{Result, or_panic};
 use crate::shape::axis::NarrowAxis;
 use crate::shape::reshape::assert_count;
 use crate::shape::slice::assert_slices;
@@ -23,83 +22,40 @@ use crate::tensor::{IntoTensor, TensorBase, assert_single};
 /// not, so give the closure's parameter a type. A closure passed straight to `value_and_grad` or `map`
 /// has one already.
 pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
-    /// See [`TensorBase::try_reshape`].
-    fn try_reshape<D: ReshapeAnySize<S>>(
-        &self,
-        dims: D,
-    ) -> Result<TensorBase<T, D::Output, K::Owned>>;
-
-    /// See [`TensorBase::try_argmax`].
-    fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
-    where
-        T: needs::Real<op::argmax>;
-
-    /// See [`TensorBase::try_argmin`].
-    fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
-    where
-        T: needs::Real<op::argmin>;
-
-    /// See [`TensorBase::try_slice`].
-    fn try_slice<I: SliceOf<S, No>>(
-        &self,
-        slice: I,
-    ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>>;
-
-    /// See [`TensorBase::try_assign_slice`].
-    fn try_assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(
-        &mut self,
-        slice: I,
-        value: V,
-    ) -> Result<()>
-    where
-        K: OwnedStorage,
-        V::Shape: BroadcastsInto<I::Output>;
-
     /// See [`TensorBase::slice`].
-    #[track_caller]
+    #[fallible]
     fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>>;
 
     /// See [`TensorBase::assign_slice`].
-    #[track_caller]
+    #[fallible]
     fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
     where
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>;
 
     /// See [`TensorBase::reshape`].
-    #[track_caller]
+    #[fallible]
     fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned>;
 
     /// See [`TensorBase::argmax`].
-    #[track_caller]
+    #[fallible]
     fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
         T: needs::Real<op::argmax>;
 
     /// See [`TensorBase::argmin`].
-    #[track_caller]
+    #[fallible]
     fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
         T: needs::Real<op::argmin>;
 
-    /// See [`TensorBase::try_item`].
-    fn try_item(&self) -> Result<T>;
-
     /// See [`TensorBase::item`].
     #[must_use]
-    #[track_caller]
+    #[fallible]
     fn item(&self) -> T;
 
-    /// See [`TensorBase::try_narrow`].
-    fn try_narrow<L: IntoDim, A: NarrowAxis<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>>;
-
     /// See [`TensorBase::narrow`].
-    #[track_caller]
+    #[fallible]
     fn narrow<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
@@ -107,13 +63,8 @@ pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
         axis: A,
     ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>;
 
-    /// See [`TensorBase::try_top_k`].
-    fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
-    where
-        T: needs::Real<op::top_k>;
-
     /// See [`TensorBase::top_k`].
-    #[track_caller]
+    #[fallible]
     fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
     where
         T: needs::Real<op::top_k>;
@@ -123,26 +74,15 @@ impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
 
 impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> {
     #[inline]
-    fn try_slice<I: SliceOf<S, No>>(
-        &self,
-        slice: I,
-    ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
+    #[fallible]
+    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
         const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice)
     }
 
     #[inline]
-    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
-        const { assert_slices::<S, I, I::Output>() };
-        or_panic(self.sliced("slice", slice))
-    }
-
-    #[inline]
-    fn try_assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(
-        &mut self,
-        slice: I,
-        value: V,
-    ) -> Result<()>
+    #[fallible]
+    fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
     where
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
@@ -152,32 +92,15 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     }
 
     #[inline]
-    fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
-    where
-        K: OwnedStorage,
-        V::Shape: BroadcastsInto<I::Output>,
-    {
-        const { assert_slices::<S, I, I::Output>() };
-        or_panic(self.write_slice::<I::Output, I, V>(slice, value))
-    }
-
-    #[inline]
-    fn try_reshape<D: ReshapeAnySize<S>>(
-        &self,
-        dims: D,
-    ) -> Result<TensorBase<T, D::Output, K::Owned>> {
+    #[fallible]
+    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
         const { assert_count::<S, D::Output>() };
         self.reshape_by(dims)
     }
 
     #[inline]
-    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
-        const { assert_count::<S, D::Output>() };
-        or_panic(self.reshape_by(dims))
-    }
-
-    #[inline]
-    fn try_argmax<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    #[fallible]
+    fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
         T: needs::Real<op::argmax>,
     {
@@ -186,16 +109,8 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     }
 
     #[inline]
-    fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
-    where
-        T: needs::Real<op::argmax>,
-    {
-        const { assert_not_empty::<S, A>() };
-        or_panic(self.arg_extreme(axis, true))
-    }
-
-    #[inline]
-    fn try_argmin<A: AxisOf<S>>(&self, axis: A) -> Result<TensorBase<i64, A::Without, K::Owned>>
+    #[fallible]
+    fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
         T: needs::Real<op::argmin>,
     {
@@ -204,38 +119,14 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     }
 
     #[inline]
-    fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
-    where
-        T: needs::Real<op::argmin>,
-    {
-        const { assert_not_empty::<S, A>() };
-        or_panic(self.arg_extreme(axis, false))
-    }
-
-    #[inline]
-    fn try_item(&self) -> Result<T> {
+    #[fallible]
+    fn item(&self) -> T {
         const { assert_single::<S>() };
         self.only_element()
     }
 
     #[inline]
-    fn item(&self) -> T {
-        const { assert_single::<S>() };
-        or_panic(self.only_element())
-    }
-
-    #[inline]
-    fn try_narrow<L: IntoDim, A: NarrowAxis<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>> {
-        const { assert_narrows::<S, A, L>() };
-        self.narrowed(start, len, axis)
-    }
-
-    #[inline]
+    #[fallible]
     fn narrow<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
@@ -243,24 +134,16 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         axis: A,
     ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>> {
         const { assert_narrows::<S, A, L>() };
-        or_panic(self.narrowed(start, len, axis))
+        self.narrowed(start, len, axis)
     }
 
     #[inline]
-    fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
-    where
-        T: needs::Real<op::top_k>,
-    {
-        const { assert_enough::<S, D>() };
-        self.largest(k)
-    }
-
-    #[inline]
+    #[fallible]
     fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
     where
         T: needs::Real<op::top_k>,
     {
         const { assert_enough::<S, D>() };
-        or_panic(self.largest(k))
+        self.largest(k)
     }
 }

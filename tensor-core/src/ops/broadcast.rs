@@ -1,7 +1,7 @@
 //! Stretching a tensor to a larger shape.
 
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::sizes::check_stretches;
 use crate::shape::message::Message;
 use crate::shape::{DimInfo, IntoShape, Origins, Shape, ShapeRepr, Shaping};
@@ -25,18 +25,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes do not broadcast to the target.
     #[doc(alias = "expand")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn broadcast_to<D: IntoShape>(&self, dims: D) -> TensorBase<T, D::Shape, K::Viewed<'_>> {
-        const { assert_stretches(S::DIMS, D::Shape::DIMS) };
-        or_panic(self.stretched_to(dims))
-    }
-
-    /// [`broadcast_to`](Self::broadcast_to) with its error returned.
-    #[inline]
-    pub fn try_broadcast_to<D: IntoShape>(
-        &self,
-        dims: D,
-    ) -> Result<TensorBase<T, D::Shape, K::Viewed<'_>>> {
         const { assert_stretches(S::DIMS, D::Shape::DIMS) };
         self.stretched_to(dims)
     }
@@ -70,21 +60,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes do not broadcast to the target.
     #[doc(alias = "expand_as")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn broadcast_like<U: Element, R: Shape, L: Storage>(
         &self,
         other: &TensorBase<U, R, L>,
     ) -> TensorBase<T, R, K::Viewed<'_>> {
-        const { assert_stretches(S::DIMS, R::DIMS) };
-        or_panic(self.stretched_like(other))
-    }
-
-    /// [`broadcast_like`](Self::broadcast_like) with its error returned.
-    #[inline]
-    pub fn try_broadcast_like<U: Element, R: Shape, L: Storage>(
-        &self,
-        other: &TensorBase<U, R, L>,
-    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         const { assert_stretches(S::DIMS, R::DIMS) };
         self.stretched_like(other)
     }

@@ -6,7 +6,7 @@ use super::argument::Argument;
 use super::binary::{binary, check_target};
 use super::elementwise::Combined;
 use crate::element::{Element, Float, Number, TrueDiv, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind};
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul};
 use crate::shape::compute::Later;
 use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Dim, Dyn, Kept, Sealed, Shape};
@@ -65,27 +65,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If the run-time sizes of a bound do not broadcast into this tensor's.
     #[doc(alias = "clip_by_value", alias = "clamp")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn clip<A: IntoTensor<T>, B>(
         &self,
         min: A,
         max: B,
     ) -> TensorBase<T, S, WithBoth<T, K, A, Later<A::Shape, B>>>
-    where
-        T: needs::Real<op::clip>,
-        A::Shape: BroadcastsInto<S>,
-        Later<A::Shape, B>: IntoTensorWithin<T, S>,
-    {
-        or_panic(self.try_clip(min, max))
-    }
-
-    /// [`clip`](Self::clip) with its error returned.
-    #[inline]
-    pub fn try_clip<A: IntoTensor<T>, B>(
-        &self,
-        min: A,
-        max: B,
-    ) -> Result<TensorBase<T, S, WithBoth<T, K, A, Later<A::Shape, B>>>>
     where
         T: needs::Real<op::clip>,
         A::Shape: BroadcastsInto<S>,
@@ -118,21 +103,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes do not broadcast.
     #[doc(alias = "divide", alias = "truediv", alias = "true_divide")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn true_div<R: IntoTensor<T>>(&self, other: R) -> Combined<T::Quotient, T, S, K, R>
-    where
-        T: TrueDiv,
-        S: Broadcast<R::Shape>,
-    {
-        or_panic(self.try_true_div(other))
-    }
-
-    /// [`true_div`](Self::true_div) with its error returned.
-    #[inline]
-    pub fn try_true_div<R: IntoTensor<T>>(
-        &self,
-        other: R,
-    ) -> Result<Combined<T::Quotient, T, S, K, R>>
     where
         T: TrueDiv,
         S: Broadcast<R::Shape>,
@@ -158,24 +130,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a shape of unknown rank is not a vector.
     #[doc(alias = "tensordot")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn outer<R: IntoTensor<T, Shape: Vector>, D: Dim>(
         &self,
         other: R,
     ) -> TensorBase<T, (D, <R::Shape as Vector>::Dim), K::With<R::Storage>>
-    where
-        T: needs::Number<op::outer>,
-        S: Vector<Dim = D>,
-    {
-        or_panic(self.try_outer(other))
-    }
-
-    /// [`outer`](Self::outer) with its error returned.
-    #[inline]
-    pub fn try_outer<R: IntoTensor<T, Shape: Vector>, D: Dim>(
-        &self,
-        other: R,
-    ) -> Result<TensorBase<T, (D, <R::Shape as Vector>::Dim), K::With<R::Storage>>>
     where
         T: needs::Number<op::outer>,
         S: Vector<Dim = D>,

@@ -1,7 +1,6 @@
 //! The cross-entropy of logits and class labels.
 
 use crate::element::{DType, Element, Integer, needs, op};
-use crate::error::{Result, or_panic};
 use crate::kernels::cross_entropy::FEW_CLASSES;
 use crate::primitives::primitive::cross_entropy::{CrossEntropy, check_labels};
 use crate::shape::compute::rule;
@@ -47,7 +46,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If there is not one label for each row, or a label is not one of the classes.
     #[doc(alias = "sparse_softmax_cross_entropy_with_logits")]
-    #[track_caller]
+    #[fallible]
     pub fn sparse_softmax_cross_entropy<
         I: Label<R::Shape, Output: LabelsFor<S>>,
         R: IntoTensor<I>,
@@ -55,20 +54,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         labels: R,
     ) -> TensorBase<T, S::WithoutLast, K::With<R::Storage>>
-    where
-        T: needs::Float<op::sparse_softmax_cross_entropy>,
-    {
-        or_panic(self.try_sparse_softmax_cross_entropy(labels))
-    }
-
-    /// [`sparse_softmax_cross_entropy`](Self::sparse_softmax_cross_entropy) with its error returned.
-    pub fn try_sparse_softmax_cross_entropy<
-        I: Label<R::Shape, Output: LabelsFor<S>>,
-        R: IntoTensor<I>,
-    >(
-        &self,
-        labels: R,
-    ) -> Result<TensorBase<T, S::WithoutLast, K::With<R::Storage>>>
     where
         T: needs::Float<op::sparse_softmax_cross_entropy>,
     {

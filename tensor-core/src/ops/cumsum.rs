@@ -59,21 +59,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn cumsum_with(&self, scan: Scan, axis: impl CumsumAxis<S>) -> TensorBase<T, S, K::Owned>
-    where
-        T: needs::Number<op::cumsum>,
-    {
-        or_panic(self.try_cumsum_with(scan, axis))
-    }
-
-    /// [`cumsum_with`](Self::cumsum_with) with its error returned.
-    pub fn try_cumsum_with(
-        &self,
-        scan: Scan,
-        axis: impl CumsumAxis<S>,
-    ) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: needs::Number<op::cumsum>,
     {

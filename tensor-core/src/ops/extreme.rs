@@ -1,7 +1,7 @@
 //! Where the largest and smallest elements are.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::ArgExtreme;
 use crate::shape::axis::{ArgmaxAxis, NonEmpty};
 use crate::shape::message::Message;
@@ -40,21 +40,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range or empty.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn argmax<A: ArgmaxAxis<S>>(&self, axis: A) -> TensorBase<i64, A::Output, K::Owned>
-    where
-        T: needs::Real<op::argmax>,
-        A::Output: NonEmpty<A, S>,
-    {
-        or_panic(self.arg_extreme(axis, true))
-    }
-
-    /// [`argmax`](Self::argmax) with its error returned.
-    #[inline]
-    pub fn try_argmax<A: ArgmaxAxis<S>>(
-        &self,
-        axis: A,
-    ) -> Result<TensorBase<i64, A::Output, K::Owned>>
     where
         T: needs::Real<op::argmax>,
         A::Output: NonEmpty<A, S>,
@@ -74,21 +61,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range or empty.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn argmin<A: ArgmaxAxis<S>>(&self, axis: A) -> TensorBase<i64, A::Output, K::Owned>
-    where
-        T: needs::Real<op::argmin>,
-        A::Output: NonEmpty<A, S>,
-    {
-        or_panic(self.arg_extreme(axis, false))
-    }
-
-    /// [`argmin`](Self::argmin) with its error returned.
-    #[inline]
-    pub fn try_argmin<A: ArgmaxAxis<S>>(
-        &self,
-        axis: A,
-    ) -> Result<TensorBase<i64, A::Output, K::Owned>>
     where
         T: needs::Real<op::argmin>,
         A::Output: NonEmpty<A, S>,

@@ -1,7 +1,7 @@
 //! Picking entries by a tensor of indices.
 
 use crate::element::{Element, Integer, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive;
 use crate::shape::gather::assert_gathers;
 use crate::shape::{AnyShape, AxisOf, Const, DimRepr, Gather, IntoDim, Shape, resolve_axis};
@@ -23,22 +23,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an index is negative or past the end, or an axis that is checked at run time is out of range.
     #[doc(alias = "take", alias = "index_select", alias = "embedding_lookup")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn gather<U: needs::Index<op::gather>, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
         &self,
         indices: I,
         axis: A,
     ) -> TensorBase<T, A::Output, K::With<I::Storage>> {
-        or_panic(self.try_gather(indices, axis))
-    }
-
-    /// [`gather`](Self::gather) with its error returned.
-    #[inline]
-    pub fn try_gather<U: needs::Index<op::gather>, I: IntoTensor<U>, A: Gather<S, I::Shape>>(
-        &self,
-        indices: I,
-        axis: A,
-    ) -> Result<TensorBase<T, A::Output, K::With<I::Storage>>> {
         self.try_gather_batched(indices, Const::<0>, axis)
     }
 
@@ -57,7 +47,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// As `gather` does, or if the shared axes differ at run time or do not come before `axis`.
     #[doc(alias = "take_along_axis", alias = "batch_dims")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn gather_batched<
         U: needs::Index<op::gather>,
         I: IntoTensor<U>,
@@ -69,22 +59,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         batch_dims: B,
         axis: A,
     ) -> TensorBase<T, A::Output, K::With<I::Storage>> {
-        or_panic(self.try_gather_batched(indices, batch_dims, axis))
-    }
-
-    /// [`gather_batched`](Self::gather_batched) with its error returned.
-    #[inline]
-    pub fn try_gather_batched<
-        U: needs::Index<op::gather>,
-        I: IntoTensor<U>,
-        B: IntoDim,
-        A: Gather<S, I::Shape, B::Dim>,
-    >(
-        &self,
-        indices: I,
-        batch_dims: B,
-        axis: A,
-    ) -> Result<TensorBase<T, A::Output, K::With<I::Storage>>> {
         lend!(indices);
         self.gathered(indices, AxisOf::<AnyShape>::position(axis), batch_dims.into_dim().raw())
     }
@@ -105,24 +79,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As `gather` does, or if the result does not have shape `R`.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn gather_as<R: Shape, U: needs::Index<op::gather>, I: IntoTensor<U>>(
         &self,
         indices: I,
         axis: impl AxisOf<AnyShape>,
     ) -> TensorBase<T, R, K::With<I::Storage>> {
-        const { assert_gathers::<S, I::Shape, _, R>() }.about(&axis);
-        lend!(indices);
-        or_panic(self.gathered(indices, axis.position(), 0))
-    }
-
-    /// [`gather_as`](Self::gather_as) with its error returned.
-    #[inline]
-    pub fn try_gather_as<R: Shape, U: needs::Index<op::gather>, I: IntoTensor<U>>(
-        &self,
-        indices: I,
-        axis: impl AxisOf<AnyShape>,
-    ) -> Result<TensorBase<T, R, K::With<I::Storage>>> {
         const { assert_gathers::<S, I::Shape, _, R>() }.about(&axis);
         lend!(indices);
         self.gathered(indices, axis.position(), 0)

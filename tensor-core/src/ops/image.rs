@@ -1,7 +1,7 @@
 //! Flipping and turning images.
 
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::resize::height_axis;
 use crate::shape::{Dyn, Images, Shape};
 use crate::storage::Storage;
@@ -23,17 +23,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 3 or 4.
     #[doc(alias = "fliplr", alias = "hflip")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn flip_left_right(&self) -> TensorBase<T, S, K::Viewed<'_>>
-    where
-        S: Images,
-    {
-        or_panic(self.try_flip_left_right())
-    }
-
-    /// [`flip_left_right`](Self::flip_left_right) with its error returned.
-    #[inline]
-    pub fn try_flip_left_right(&self) -> Result<TensorBase<T, S, K::Viewed<'_>>>
     where
         S: Images,
     {
@@ -53,17 +44,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 3 or 4.
     #[doc(alias = "flipud", alias = "vflip")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn flip_up_down(&self) -> TensorBase<T, S, K::Viewed<'_>>
-    where
-        S: Images,
-    {
-        or_panic(self.try_flip_up_down())
-    }
-
-    /// [`flip_up_down`](Self::flip_up_down) with its error returned.
-    #[inline]
-    pub fn try_flip_up_down(&self) -> Result<TensorBase<T, S, K::Viewed<'_>>>
     where
         S: Images,
     {
@@ -82,17 +64,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If a run-time rank is not 3 or 4.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn rot90<R: Shape>(&self) -> TensorBase<T, R, K::Viewed<'_>>
-    where
-        S: Images<Turned = R>,
-    {
-        or_panic(self.try_rot90())
-    }
-
-    /// [`rot90`](Self::rot90) with its error returned.
-    #[inline]
-    pub fn try_rot90<R: Shape>(&self) -> Result<TensorBase<T, R, K::Viewed<'_>>>
     where
         S: Images<Turned = R>,
     {
@@ -110,17 +83,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If a run-time rank is not 3 or 4.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn rot90_by<R: Shape>(&self, turns: isize) -> TensorBase<T, R, K::Viewed<'_>>
-    where
-        S: Images<Resized<Dyn, Dyn> = R>,
-    {
-        or_panic(self.try_rot90_by(turns))
-    }
-
-    /// [`rot90_by`](Self::rot90_by) with its error returned.
-    #[inline]
-    pub fn try_rot90_by<R: Shape>(&self, turns: isize) -> Result<TensorBase<T, R, K::Viewed<'_>>>
     where
         S: Images<Resized<Dyn, Dyn> = R>,
     {

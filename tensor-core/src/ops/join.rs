@@ -4,7 +4,7 @@
 //! function, it would report each mistake a second time.
 
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::AxisVec;
 use crate::kernels::join::join;
 use crate::primitives::primitive::{Join, Primitive};
@@ -36,18 +36,10 @@ type Len<T, L> = <<L as TensorList<T>>::Shapes as ShapeList>::Len;
 /// If run-time sizes differ, or the list is empty and its type leaves a size open.
 #[doc(alias = "pack")]
 #[inline]
-#[track_caller]
+#[fallible]
 pub fn stack<T: Element, L: TensorList<T, Shapes: Stack<Part = S>>, S: Shape>(
     tensors: L,
 ) -> TensorBase<T, S::After<Len<T, L>>, L::Storage> {
-    or_panic(try_stack(tensors))
-}
-
-/// [`stack`] with its error returned.
-#[inline]
-pub fn try_stack<T: Element, L: TensorList<T, Shapes: Stack<Part = S>>, S: Shape>(
-    tensors: L,
-) -> Result<TensorBase<T, S::After<Len<T, L>>, L::Storage>> {
     tensors.with_parts(|parts| stacked(parts, S::DIMS, 0))
 }
 
@@ -63,24 +55,11 @@ pub fn try_stack<T: Element, L: TensorList<T, Shapes: Stack<Part = S>>, S: Shape
 ///
 /// As [`stack`], and if an axis that is checked at run time is out of range.
 #[inline]
-#[track_caller]
+#[fallible]
 pub fn stack_along<T: Element, L, A, S: Shape, R: Shape>(
     tensors: L,
     axis: A,
 ) -> TensorBase<T, R, L::Storage>
-where
-    L: TensorList<T, Shapes: Stack<Part = S>>,
-    A: NewAxis<S, With<Len<T, L>> = R>,
-{
-    or_panic(try_stack_along(tensors, axis))
-}
-
-/// [`stack_along`] with its error returned.
-#[inline]
-pub fn try_stack_along<T: Element, L, A, S: Shape, R: Shape>(
-    tensors: L,
-    axis: A,
-) -> Result<TensorBase<T, R, L::Storage>>
 where
     L: TensorList<T, Shapes: Stack<Part = S>>,
     A: NewAxis<S, With<Len<T, L>> = R>,
@@ -104,20 +83,11 @@ where
 /// open, or an axis that is checked at run time is out of range.
 #[doc(alias = "concatenate", alias = "cat", alias = "hstack", alias = "vstack")]
 #[inline]
-#[track_caller]
+#[fallible]
 pub fn concat<T: Element, L: TensorList<T>, A: ConcatAxis<L::Shapes, Output = R>, R: Shape>(
     tensors: L,
     axis: A,
 ) -> TensorBase<T, R, L::Storage> {
-    or_panic(try_concat(tensors, axis))
-}
-
-/// [`concat`](concat()) with its error returned.
-#[inline]
-pub fn try_concat<T: Element, L: TensorList<T>, A: ConcatAxis<L::Shapes, Output = R>, R: Shape>(
-    tensors: L,
-    axis: A,
-) -> Result<TensorBase<T, R, L::Storage>> {
     tensors.with_parts(|parts| concatenated(parts, ConcatAxis::position(axis)))
 }
 
@@ -135,21 +105,11 @@ pub fn try_concat<T: Element, L: TensorList<T>, A: ConcatAxis<L::Shapes, Output 
 ///
 /// As [`concat`](concat()), and if run-time sizes do not give `R`.
 #[inline]
-#[track_caller]
+#[fallible]
 pub fn concat_as<R: Shape, T: Element, L: TensorList<T>, A: AxisOf<R>>(
     tensors: L,
     axis: A,
 ) -> TensorBase<T, R, L::Storage> {
-    const { assert_joins::<L::Shapes, R, A>("concat") };
-    or_panic(tensors.with_parts(|parts| concatenated(parts, AxisOf::position(axis))))
-}
-
-/// [`concat_as`] with its error returned.
-#[inline]
-pub fn try_concat_as<R: Shape, T: Element, L: TensorList<T>, A: AxisOf<R>>(
-    tensors: L,
-    axis: A,
-) -> Result<TensorBase<T, R, L::Storage>> {
     const { assert_joins::<L::Shapes, R, A>("concat") };
     tensors.with_parts(|parts| concatenated(parts, AxisOf::position(axis)))
 }

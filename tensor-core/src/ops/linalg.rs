@@ -2,7 +2,7 @@
 
 use super::moments::is_half;
 use crate::element::{Element, Float, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::linalg;
 use crate::kernels::small::Flat;
 use crate::primitives::sizes::{right_columns, square};
@@ -28,18 +28,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes are not square.
     #[doc(alias = "det")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn determinant<R: Shape>(&self) -> TensorBase<T, R, K::Owned>
-    where
-        T: needs::Float<op::determinant>,
-        S: Square<Batch = R>,
-    {
-        or_panic(self.try_determinant())
-    }
-
-    /// [`determinant`](Self::determinant) with its error returned.
-    #[inline]
-    pub fn try_determinant<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>>
     where
         T: needs::Float<op::determinant>,
         S: Square<Batch = R>,
@@ -68,24 +58,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes do not fit, or a matrix is singular: a pivot is 0, or no more than the
     /// rounding that has reached it.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn solve<B: IntoTensor<T, Shape: RightSide<S>>>(
         &self,
         b: B,
     ) -> TensorBase<T, B::Shape, K::With<B::Storage>>
-    where
-        T: needs::Float<op::solve>,
-        S: Square,
-    {
-        or_panic(self.try_solve(b))
-    }
-
-    /// [`solve`](Self::solve) with its error returned.
-    #[inline]
-    pub fn try_solve<B: IntoTensor<T, Shape: RightSide<S>>>(
-        &self,
-        b: B,
-    ) -> Result<TensorBase<T, B::Shape, K::With<B::Storage>>>
     where
         T: needs::Float<op::solve>,
         S: Square,
@@ -111,18 +88,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes are not square, or a matrix is singular, as for [`solve`](Self::solve).
     #[doc(alias = "inv")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn inverse(&self) -> TensorBase<T, S, K::Owned>
-    where
-        T: needs::Float<op::inverse>,
-        S: Square,
-    {
-        or_panic(self.try_inverse())
-    }
-
-    /// [`inverse`](Self::inverse) with its error returned.
-    #[inline]
-    pub fn try_inverse(&self) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: needs::Float<op::inverse>,
         S: Square,
@@ -170,18 +137,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes are not square, or a matrix is not positive definite by more than rounding.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn cholesky(&self) -> TensorBase<T, S, K::Owned>
-    where
-        T: needs::Float<op::cholesky>,
-        S: Square,
-    {
-        or_panic(self.try_cholesky())
-    }
-
-    /// [`cholesky`](Self::cholesky) with its error returned.
-    #[inline]
-    pub fn try_cholesky(&self) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: needs::Float<op::cholesky>,
         S: Square,

@@ -2,7 +2,7 @@
 
 use super::moments::is_half;
 use crate::element::{Element, Float, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::kernels::functions::{Add, Maximum, Minimum, Sub};
 use crate::shape::axis::Exists;
 use crate::shape::{AxesOf, Shape};
@@ -22,23 +22,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range or repeated.
     #[doc(alias = "reduce_logsumexp")]
-    #[track_caller]
+    #[fallible]
     pub fn logsumexp<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
     where
         T: needs::Float<op::logsumexp>,
     {
         let () = Exists::<S, A::Only>::CHECKED;
-        or_panic(self.try_logsumexp(axes))
-    }
-
-    /// [`logsumexp`](Self::logsumexp) with its error returned.
-    pub fn try_logsumexp<A: AxesOf<S>>(
-        &self,
-        axes: A,
-    ) -> Result<TensorBase<T, A::Reduced, K::Owned>>
-    where
-        T: needs::Float<op::logsumexp>,
-    {
         match const { is_half::<T>() } {
             true => Ok(self.cast::<f32>().shifted_logsumexp(axes)?.cast()),
             false => self.shifted_logsumexp(axes),

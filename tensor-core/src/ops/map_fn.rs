@@ -113,19 +113,11 @@ type Mapped<U, X, V> =
 /// If run-time sizes of the first axes differ, or those of the results, or if there are no rows and
 /// the results' type leaves a size open, or more rows than memory can list.
 #[doc(alias = "vectorized_map", alias = "apply_along_axis")]
-#[track_caller]
+#[fallible]
 pub fn map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
     rows: X,
-    f: impl FnMut(X::Row) -> V,
-) -> Mapped<U, X, V> {
-    or_panic(try_map_fn(rows, f))
-}
-
-/// [`map_fn`] with its error returned.
-pub fn try_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
-    rows: X,
     mut f: impl FnMut(X::Row) -> V,
-) -> Result<Mapped<U, X, V>> {
+) -> Mapped<U, X, V> {
     stack_all(rows.count(Private)?, |index| f(rows.row(index, Private)).into_tensor())
 }
 
@@ -141,20 +133,11 @@ pub fn try_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
 ///
 /// As `map_fn` does.
 #[cfg(feature = "alloc")]
-#[track_caller]
+#[fallible]
 pub fn par_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
     rows: X,
     f: impl Fn(X::Row) -> V + Sync,
 ) -> Mapped<U, X, V> {
-    or_panic(try_par_map_fn(rows, f))
-}
-
-/// [`par_map_fn`] with its error returned.
-#[cfg(feature = "alloc")]
-pub fn try_par_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
-    rows: X,
-    f: impl Fn(X::Row) -> V + Sync,
-) -> Result<Mapped<U, X, V>> {
     let mut results = try_vec("map_fn", rows.count(Private)?, |_| Ok(None))?;
     let watch = crate::effects::Watch::current();
     crate::kernels::parallel::for_each_chunk(&mut results, 1, &|index, place| {

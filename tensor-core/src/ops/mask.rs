@@ -1,7 +1,7 @@
 //! Operations whose result's size depends on the elements, and which so need an allocator.
 
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::or_panic;
 use crate::primitives::primitive::{ArgWhere, BooleanMask};
 use crate::shape::{AnyShape, AxisOf, Dyn, Mask, Shape, resolve_axis};
 use crate::storage::Storage;
@@ -22,21 +22,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes differ from the mask's, or an axis that is checked at run time is out of range.
     #[doc(alias = "compress", alias = "masked_select")]
-    #[track_caller]
+    #[fallible]
     pub fn boolean_mask<M: IntoTensor<bool>, A: Mask<S, M::Shape>>(
         &self,
         mask: M,
         axis: A,
     ) -> Tensor<T, A::Output> {
-        or_panic(self.try_boolean_mask(mask, axis))
-    }
-
-    /// [`boolean_mask`](Self::boolean_mask) with its error returned.
-    pub fn try_boolean_mask<M: IntoTensor<bool>, A: Mask<S, M::Shape>>(
-        &self,
-        mask: M,
-        axis: A,
-    ) -> Result<Tensor<T, A::Output>> {
         lend!(mask);
         let axis = resolve_axis("boolean_mask", AxisOf::<AnyShape>::position(axis), self.sizes())?;
         Tensor::evaluate::<T, _>(BooleanMask { axis }, &[self.operand(), mask.operand()])

@@ -1,8 +1,8 @@
 //! The operations, one family a file. Each is written once, as a method of `TensorBase`.
 //!
 //! An operation states its result's shape as a bound, checks the run-time sizes, hands a kernel the
-//! destination, and records itself. Its plain form is its `try_` form, unwrapped. An axis is always
-//! the last argument.
+//! destination, and records itself. `#[fallible]` makes its plain and `try_` forms from one
+//! function. An axis is always the last argument.
 
 mod any_size;
 pub(crate) mod argument;

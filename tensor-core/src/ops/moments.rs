@@ -2,7 +2,7 @@
 
 use super::composed::WithBoth;
 use crate::element::{Element, Float, Number, needs, op};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "alloc")]
 use crate::kernels::functions::Add;
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul, Sub};
@@ -55,24 +55,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range or repeated.
     #[doc(alias = "reduce_euclidean_norm", alias = "l2_norm")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn norm<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T::Magnitude, A::Reduced, K::Owned>
     where
         T: needs::Fractional<op::norm, Magnitude: needs::Float<op::norm>>,
     {
         let () = Exists::<S, A::Only>::CHECKED;
-        or_panic(self.try_norm(axes))
-    }
-
-    /// [`norm`](Self::norm) with its error returned.
-    #[inline]
-    pub fn try_norm<A: AxesOf<S>>(
-        &self,
-        axes: A,
-    ) -> Result<TensorBase<T::Magnitude, A::Reduced, K::Owned>>
-    where
-        T: needs::Fractional<op::norm, Magnitude: needs::Float<op::norm>>,
-    {
         // A trace may be run on other elements than these.
         if !self.is_traced() {
             let norm: TensorBase<T::Magnitude, _, _> =
@@ -106,24 +94,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range or repeated.
     #[doc(alias = "reduce_variance", alias = "var", alias = "std")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn variance<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T::Magnitude, A::Reduced, K::Owned>
     where
         T: needs::Fractional<op::variance, Magnitude: needs::Float<op::variance>>,
     {
         let () = Exists::<S, A::Only>::CHECKED;
-        or_panic(self.try_variance(axes))
-    }
-
-    /// [`variance`](Self::variance) with its error returned.
-    #[inline]
-    pub fn try_variance<A: AxesOf<S>>(
-        &self,
-        axes: A,
-    ) -> Result<TensorBase<T::Magnitude, A::Reduced, K::Owned>>
-    where
-        T: needs::Fractional<op::variance, Magnitude: needs::Float<op::variance>>,
-    {
         Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
             (true, _) => self.cast::<f32>().deviations(axes)?.mean_square(axes)?.cast(),
             (_, true) => self.deviations(axes)?.abs().mean_square(axes)?,
@@ -161,28 +137,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If the run-time size of `gain` or `bias` is not that of the last axis.
     #[doc(alias = "LayerNormalization")]
-    #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn layer_norm<G: IntoTensor<T>, B: IntoTensor<T>>(
         &self,
         gain: G,
         bias: B,
         epsilon: f64,
     ) -> TensorBase<T, S, WithBoth<T, K, G, B>>
-    where
-        T: needs::Float<op::layer_norm>,
-        B::Shape: RowWith<G::Shape, S>,
-    {
-        or_panic(self.try_layer_norm(gain, bias, epsilon))
-    }
-
-    /// [`layer_norm`](Self::layer_norm) with its error returned.
-    pub fn try_layer_norm<G: IntoTensor<T>, B: IntoTensor<T>>(
-        &self,
-        gain: G,
-        bias: B,
-        epsilon: f64,
-    ) -> Result<TensorBase<T, S, WithBoth<T, K, G, B>>>
     where
         T: needs::Float<op::layer_norm>,
         B::Shape: RowWith<G::Shape, S>,

@@ -1,7 +1,7 @@
 //! A run of positions along one axis.
 
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::shape::axis::NarrowAxis;
 use crate::shape::enough::NarrowLength;
 use crate::shape::message::Message;
@@ -27,27 +27,13 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// If the positions go past the end, or an axis that is checked at run time is out of range.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn narrow<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
         len: L,
         axis: A,
     ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>
-    where
-        L::Dim: NarrowLength<A::Size, S>,
-    {
-        or_panic(self.narrowed(start, len, axis))
-    }
-
-    /// [`narrow`](Self::narrow) with its error returned.
-    #[inline]
-    pub fn try_narrow<L: IntoDim, A: NarrowAxis<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>>
     where
         L::Dim: NarrowLength<A::Size, S>,
     {

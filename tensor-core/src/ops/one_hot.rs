@@ -1,7 +1,6 @@
 //! Class numbers as rows of flags.
 
 use crate::element::{Element, needs, op};
-use crate::error::{Result, or_panic};
 use crate::primitives::Operand;
 use crate::primitives::primitive::OneHot;
 use crate::shape::new_axis::resolve_new_axis;
@@ -22,8 +21,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If the result does not fit in memory.
-    #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn one_hot<D: IntoDim>(
         &self,
         depth: D,
@@ -33,18 +31,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         Axes<(Last,)>: NewAxis<S>,
     {
         let _ = <RoomFor<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K>>::LEN;
-        or_panic(self.try_one_hot(depth))
-    }
-
-    /// [`one_hot`](Self::one_hot) with its error returned.
-    pub fn try_one_hot<D: IntoDim>(
-        &self,
-        depth: D,
-    ) -> Result<TensorBase<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K::Owned>>
-    where
-        T: needs::Integer<op::one_hot>,
-        Axes<(Last,)>: NewAxis<S>,
-    {
         self.try_one_hot_with(depth, 1.0, 0.0, Axes((Last,)))
     }
 
@@ -60,8 +46,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// As `one_hot` does, or if an axis that is checked at run time is out of range.
-    #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn one_hot_with<D: IntoDim, U: Element, A: NewAxis<S>>(
         &self,
         depth: D,
@@ -69,20 +54,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         off: U,
         axis: A,
     ) -> TensorBase<U, A::With<D::Dim>, K::Owned>
-    where
-        T: needs::Integer<op::one_hot>,
-    {
-        or_panic(self.try_one_hot_with(depth, on, off, axis))
-    }
-
-    /// [`one_hot_with`](Self::one_hot_with) with its error returned.
-    pub fn try_one_hot_with<D: IntoDim, U: Element, A: NewAxis<S>>(
-        &self,
-        depth: D,
-        on: U,
-        off: U,
-        axis: A,
-    ) -> Result<TensorBase<U, A::With<D::Dim>, K::Owned>>
     where
         T: needs::Integer<op::one_hot>,
     {

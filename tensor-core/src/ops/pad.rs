@@ -1,7 +1,7 @@
 //! Padding and tiling.
 
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::kernels::pad::Border;
 use crate::primitives::Operand;
 use crate::primitives::primitive::{Pad, Tile};
@@ -38,7 +38,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If a run-time list does not have one width for each axis, or a mirror is too wide.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn pad<B: IntoShape, A: Widths<S, B::Shape>>(
         &self,
         before: B,
@@ -46,17 +46,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         mode: PadMode<T>,
     ) -> TensorBase<T, A::Output, K::Owned> {
         let _ = <RoomFor<T, A::Output, K>>::LEN;
-        or_panic(self.try_pad(before, after, mode))
-    }
-
-    /// [`pad`](Self::pad) with its error returned.
-    #[inline]
-    pub fn try_pad<B: IntoShape, A: Widths<S, B::Shape>>(
-        &self,
-        before: B,
-        after: A,
-        mode: PadMode<T>,
-    ) -> Result<TensorBase<T, A::Output, K::Owned>> {
         self.padded((before.into_shape(), after.into_shape()), mode)
     }
 
@@ -74,26 +63,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As [`pad`](Self::pad), and if run-time sizes do not give `R`.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn pad_as<R: Shape>(
         &self,
         before: impl IntoShape,
         after: impl IntoShape,
         mode: PadMode<T>,
     ) -> TensorBase<T, R, K::Owned> {
-        let widths = (before.into_shape(), after.into_shape());
-        const { assert_pads::<S, _, _, R>() }.about(&widths);
-        or_panic(self.padded(widths, mode))
-    }
-
-    /// [`pad_as`](Self::pad_as) with its error returned.
-    #[inline]
-    pub fn try_pad_as<R: Shape>(
-        &self,
-        before: impl IntoShape,
-        after: impl IntoShape,
-        mode: PadMode<T>,
-    ) -> Result<TensorBase<T, R, K::Owned>> {
         let widths = (before.into_shape(), after.into_shape());
         const { assert_pads::<S, _, _, R>() }.about(&widths);
         self.padded(widths, mode)
@@ -111,18 +87,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If a run-time list does not have one multiple for each axis.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn tile<M: Multiples<S>>(&self, multiples: M) -> TensorBase<T, M::Output, K::Owned> {
         let _ = <RoomFor<T, M::Output, K>>::LEN;
-        or_panic(self.try_tile(multiples))
-    }
-
-    /// [`tile`](Self::tile) with its error returned.
-    #[inline]
-    pub fn try_tile<M: Multiples<S>>(
-        &self,
-        multiples: M,
-    ) -> Result<TensorBase<T, M::Output, K::Owned>> {
         self.tiled(multiples.into_shape())
     }
 
@@ -139,18 +106,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As [`tile`](Self::tile), and if run-time sizes do not give `R`.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn tile_as<R: Shape>(&self, multiples: impl IntoShape) -> TensorBase<T, R, K::Owned> {
-        const { assert_tiles::<S, _, R>() }.about(&multiples);
-        or_panic(self.tiled(multiples.into_shape()))
-    }
-
-    /// [`tile_as`](Self::tile_as) with its error returned.
-    #[inline]
-    pub fn try_tile_as<R: Shape>(
-        &self,
-        multiples: impl IntoShape,
-    ) -> Result<TensorBase<T, R, K::Owned>> {
         const { assert_tiles::<S, _, R>() }.about(&multiples);
         self.tiled(multiples.into_shape())
     }

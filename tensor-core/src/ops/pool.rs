@@ -1,7 +1,7 @@
 //! Pooling of images.
 
 use crate::element::{Element, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::Compute;
 use crate::primitives::primitive::pool::{self, Pool, Pooled};
 use crate::shape::image_sizes::assert_pools;
@@ -10,88 +10,12 @@ use crate::shape::{DimRepr, IntoDim, Pools, Shape, Sliding, Unset};
 use crate::storage::Storage;
 use crate::tensor::TensorBase;
 
-// The const assertion is an argument, because an error from inside a macro quotes its whole call.
-macro_rules! pools {
-    ($(
-        $(#[$doc:meta])* $method:ident $try_method:ident [$bound:ident, $finds:ident, $check:expr];
-        $(#[$as_doc:meta])* $method_as:ident $try_method_as:ident;
-    )*) => {
-        /// # Pooling
-        ///
-        /// Each takes images `[batch, height, width, channels]`, the window's height and width, and the
-        /// options of a [`Window`](crate::Window). Unless those give strides, the windows lie side by
-        /// side. Padding takes no part in a maximum or a mean.
-        impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {$(
-            $(#[$doc])*
-            ///
-            /// # Panics
-            ///
-            /// If a run-time rank is not 4, a size or stride is 0, or a `VALID` window is too large for
-            /// the images.
-            #[inline]
-            #[track_caller]
-            pub fn $method<H: IntoDim, X: IntoDim, W: Pools<S, (H::Dim, X::Dim)>>(
-                &self,
-                size: (H, X),
-                window: W,
-            ) -> TensorBase<T, W::Output, K::Owned>
-            where
-                T: needs::$bound<op::$method>,
-            {
-                or_panic(self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds))
-            }
-
-            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
-            #[inline]
-            pub fn $try_method<H: IntoDim, X: IntoDim, W: Pools<S, (H::Dim, X::Dim)>>(
-                &self,
-                size: (H, X),
-                window: W,
-            ) -> Result<TensorBase<T, W::Output, K::Owned>>
-            where
-                T: needs::$bound<op::$method>,
-            {
-                self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds)
-            }
-
-            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with a result that the caller names, for")]
-            /// any size and for generic code. Static sizes are checked when the program is built.
-            ///
-            $(#[$as_doc])*
-            ///
-            /// # Panics
-            ///
-            /// As that does, and if run-time sizes do not give `R`.
-            #[inline]
-            #[track_caller]
-            pub fn $method_as<R: Shape>(
-                &self,
-                size: (impl IntoDim, impl IntoDim),
-                window: impl Sliding<Dilations = Unset>,
-            ) -> TensorBase<T, R, K::Owned>
-            where
-                T: needs::$bound<op::$method>,
-            {
-                or_panic(self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds))
-            }
-
-            #[doc = concat!("[`", stringify!($method_as), "`](Self::", stringify!($method_as), ") with its error returned.")]
-            #[inline]
-            pub fn $try_method_as<R: Shape>(
-                &self,
-                size: (impl IntoDim, impl IntoDim),
-                window: impl Sliding<Dilations = Unset>,
-            ) -> Result<TensorBase<T, R, K::Owned>>
-            where
-                T: needs::$bound<op::$method>,
-            {
-                self.pooled::<pool::$finds<T>, _, _, _, _>(size, window, $check, Pooled::$finds)
-            }
-        )*}
-    };
-}
-
-pools! {
+/// # Pooling
+///
+/// Each takes images `[batch, height, width, channels]`, the window's height and width, and the
+/// options of a [`Window`](crate::Window). Unless those give strides, the windows lie side by
+/// side. Padding takes no part in a maximum or a mean.
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The largest value of each channel in each window, or NaN if it holds one.
     ///
     /// ```
@@ -100,16 +24,50 @@ pools! {
     /// let x = tensor![[1, 2, 3], [4, 5, 6]].reshape(dims![1, 2, 3, 1]);
     /// assert_eq!(x.max_pool2d(dims![2, 2], VALID.strides(dims![1, 1])), tensor![[[[5], [6]]]]);
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a run-time rank is not 4, a size or stride is 0, or a `VALID` window is too large for
+    /// the images.
     #[doc(alias = "max_pool")]
-    max_pool2d try_max_pool2d
-        [Real, Max, const { assert_pools::<S, _, _, _, _>(name(true)) }];
+    #[fallible]
+    pub fn max_pool2d<H: IntoDim, X: IntoDim, W: Pools<S, (H::Dim, X::Dim)>>(
+        &self,
+        size: (H, X),
+        window: W,
+    ) -> TensorBase<T, W::Output, K::Owned>
+    where
+        T: needs::Real<op::max_pool2d>,
+    {
+        let checked = const { assert_pools::<S, _, _, _, _>("max_pool2d") };
+        self.pooled::<pool::Max<T>, _, _, _, _>(size, window, checked, Pooled::Max)
+    }
+
+    /// [`max_pool2d`](Self::max_pool2d) with a result that the caller names, for
+    /// any size and for generic code. Static sizes are checked when the program is built.
+    ///
     /// ```
     /// use tensor_core::prelude::*;
     ///
     /// let line = Tensor::<f32, shape![1, 1, 10002, 1]>::ones();
     /// let peaks = line.max_pool2d_as::<shape![1, 1, 5001, 1]>(dims![1, 2], VALID);
     /// ```
-    max_pool2d_as try_max_pool2d_as;
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if run-time sizes do not give `R`.
+    #[fallible]
+    pub fn max_pool2d_as<R: Shape>(
+        &self,
+        size: (impl IntoDim, impl IntoDim),
+        window: impl Sliding<Dilations = Unset>,
+    ) -> TensorBase<T, R, K::Owned>
+    where
+        T: needs::Real<op::max_pool2d>,
+    {
+        let checked = const { assert_pools::<S, _, _, _, _>("max_pool2d") };
+        self.pooled::<pool::Max<T>, _, _, _, _>(size, window, checked, Pooled::Max)
+    }
 
     /// The mean of each channel in each window.
     ///
@@ -119,23 +77,51 @@ pools! {
     /// let x = tensor![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]].reshape(dims![1, 2, 3, 1]);
     /// assert_eq!(x.avg_pool2d(dims![2, 2], SAME), tensor![[[[3.0], [4.5]]]]);
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a run-time rank is not 4, a size or stride is 0, or a `VALID` window is too large for
+    /// the images.
     #[doc(alias = "avg_pool", alias = "average_pool")]
-    avg_pool2d try_avg_pool2d
-        [Float, Mean, const { assert_pools::<S, _, _, _, _>(name(false)) }];
+    #[fallible]
+    pub fn avg_pool2d<H: IntoDim, X: IntoDim, W: Pools<S, (H::Dim, X::Dim)>>(
+        &self,
+        size: (H, X),
+        window: W,
+    ) -> TensorBase<T, W::Output, K::Owned>
+    where
+        T: needs::Float<op::avg_pool2d>,
+    {
+        let checked = const { assert_pools::<S, _, _, _, _>("avg_pool2d") };
+        self.pooled::<pool::Mean<T>, _, _, _, _>(size, window, checked, Pooled::Mean)
+    }
+
+    /// [`avg_pool2d`](Self::avg_pool2d) with a result that the caller names, for
+    /// any size and for generic code. Static sizes are checked when the program is built.
+    ///
     /// ```
     /// use tensor_core::prelude::*;
     ///
     /// let line = Tensor::<f32, shape![1, 1, 10002, 1]>::ones();
     /// let means = line.avg_pool2d_as::<shape![1, 1, 5001, 1]>(dims![1, 2], VALID);
     /// ```
-    avg_pool2d_as try_avg_pool2d_as;
-}
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if run-time sizes do not give `R`.
+    #[fallible]
+    pub fn avg_pool2d_as<R: Shape>(
+        &self,
+        size: (impl IntoDim, impl IntoDim),
+        window: impl Sliding<Dilations = Unset>,
+    ) -> TensorBase<T, R, K::Owned>
+    where
+        T: needs::Float<op::avg_pool2d>,
+    {
+        let checked = const { assert_pools::<S, _, _, _, _>("avg_pool2d") };
+        self.pooled::<pool::Mean<T>, _, _, _, _>(size, window, checked, Pooled::Mean)
+    }
 
-const fn name(max: bool) -> &'static str {
-    if max { "max_pool2d" } else { "avg_pool2d" }
-}
-
-impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     fn pooled<Types, R: Shape, H: IntoDim, X: IntoDim, W: Sliding>(
         &self,

@@ -3,7 +3,6 @@
 use super::matmul::Static;
 use crate::element::math::Ordered;
 use crate::element::{Element, cast, needs, op};
-use crate::error::{Result, or_panic};
 use crate::kernels::matmul::fixed;
 use crate::primitives::primitive::{self, matmul::Widening};
 use crate::shape::{MatMul, Shape};
@@ -72,23 +71,11 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     /// If run-time sizes do not fit.
     #[doc(alias = "MatMulInteger", alias = "quantized_matmul")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn widening_matmul<R: IntoTensor<i8>>(
         &self,
         other: R,
     ) -> TensorBase<i32, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>
-    where
-        S: MatMul<R::Shape>,
-    {
-        or_panic(self.try_widening_matmul(other))
-    }
-
-    /// [`widening_matmul`](Self::widening_matmul) with its error returned.
-    #[inline]
-    pub fn try_widening_matmul<R: IntoTensor<i8>>(
-        &self,
-        other: R,
-    ) -> Result<TensorBase<i32, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>>
     where
         S: MatMul<R::Shape>,
     {

@@ -1,7 +1,7 @@
 //! Adding, removing and merging axes.
 
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::kernels::AxisVec;
 use crate::primitives::sizes::check_removable;
 use crate::shape::flatten::assert_flattens;
@@ -24,20 +24,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[doc(alias = "unsqueeze", alias = "insert_axis")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn expand_dims<A: NewAxis<S>>(
         &self,
         axis: A,
     ) -> TensorBase<T, A::With<Const<1>>, K::Viewed<'_>> {
-        or_panic(self.try_expand_dims(axis))
-    }
-
-    /// [`expand_dims`](Self::expand_dims) with its error returned.
-    #[inline]
-    pub fn try_expand_dims<A: NewAxis<S>>(
-        &self,
-        axis: A,
-    ) -> Result<TensorBase<T, A::With<Const<1>>, K::Viewed<'_>>> {
         self.expanded(resolve_new_axis("expand_dims", axis.position(), self.sizes())?)
     }
 
@@ -78,17 +69,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range, repeated or not of size 1.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn squeeze<A: Squeeze<S>>(&self, axes: A) -> TensorBase<T, A::Output, K::Viewed<'_>> {
-        or_panic(self.try_squeeze(axes))
-    }
-
-    /// [`squeeze`](Self::squeeze) with its error returned.
-    #[inline]
-    pub fn try_squeeze<A: Squeeze<S>>(
-        &self,
-        axes: A,
-    ) -> Result<TensorBase<T, A::Output, K::Viewed<'_>>> {
         let sizes = self.sizes();
         let mut removed = S::per_axis(sizes.len());
         axes.mark("squeeze", sizes, &mut removed)?;
@@ -130,17 +112,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[doc(alias = "ravel")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn flatten<A: Flatten<S>>(&self, first: A) -> TensorBase<T, A::Output, K::Owned> {
-        or_panic(self.try_flatten(first))
-    }
-
-    /// [`flatten`](Self::flatten) with its error returned.
-    #[inline]
-    pub fn try_flatten<A: Flatten<S>>(
-        &self,
-        first: A,
-    ) -> Result<TensorBase<T, A::Output, K::Owned>> {
         self.flattened(first)
     }
 
@@ -158,18 +131,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As [`flatten`](Self::flatten), and if run-time sizes do not give `R`.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn flatten_as<R: Shape>(&self, first: impl FirstAxis) -> TensorBase<T, R, K::Owned> {
-        const { assert_flattens::<S, _, R>() }.about(&first);
-        or_panic(self.flattened(first))
-    }
-
-    /// [`flatten_as`](Self::flatten_as) with its error returned.
-    #[inline]
-    pub fn try_flatten_as<R: Shape>(
-        &self,
-        first: impl FirstAxis,
-    ) -> Result<TensorBase<T, R, K::Owned>> {
         const { assert_flattens::<S, _, R>() }.about(&first);
         self.flattened(first)
     }

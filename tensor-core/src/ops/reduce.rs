@@ -1,7 +1,7 @@
 //! Reductions over any set of axes.
 
 use crate::element::{Element, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::kernels::Isa;
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::reduce::{self, Reducer};
@@ -43,49 +43,22 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 // An error about a bound quotes the whole call of `reduction!`, so the docs stand apart from it.
+#[rustfmt::skip]
 macro_rules! docs {
-    (sum) => {
-        docs!(
-            "The sum over `axes`. Integers wrap.",
-            "tensor![[1, 2], [3, 4]].sum(axis![0]), tensor![4, 6]"
-        )
-    };
-    (mean) => {
-        docs!(
-            "The mean over `axes`. That of integers is rounded toward zero.",
-            "tensor![[1.0, 2.0], [3.0, 4.0]].mean(..).item(), 2.5"
-        )
-    };
-    (prod) => {
-        docs!(
-            "The product over `axes`. Integers wrap.",
-            "tensor![[1, 2], [3, 4]].prod(axis![-1]), tensor![2, 12]"
-        )
-    };
-    (max) => {
-        docs!(
-            "The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.",
-            "tensor![[1, 5], [3, 4]].max(axis![0]), tensor![3, 5]"
-        )
-    };
-    (min) => {
-        docs!(
-            "The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.",
-            "tensor![[1, 5], [3, 4]].min(axis![0, 1]).item(), 1"
-        )
-    };
-    (any) => {
-        docs!(
-            "Whether any element holds, over `axes`.",
-            "tensor![[1, 5], [3, 4]].greater(4).any(axis![1]), tensor![true, false]"
-        )
-    };
-    (all) => {
-        docs!(
-            "Whether every element holds, over `axes`.",
-            "tensor![[1, 5], [3, 4]].greater(2).all(axis![1]), tensor![false, true]"
-        )
-    };
+    (sum) => { docs!("The sum over `axes`. Integers wrap.",
+        "tensor![[1, 2], [3, 4]].sum(axis![0]), tensor![4, 6]") };
+    (mean) => { docs!("The mean over `axes`. That of integers is rounded toward zero.",
+        "tensor![[1.0, 2.0], [3.0, 4.0]].mean(..).item(), 2.5") };
+    (prod) => { docs!("The product over `axes`. Integers wrap.",
+        "tensor![[1, 2], [3, 4]].prod(axis![-1]), tensor![2, 12]") };
+    (max) => { docs!("The largest element over `axes`: NaN if any is, and the type's lowest value if there is none.",
+        "tensor![[1, 5], [3, 4]].max(axis![0]), tensor![3, 5]") };
+    (min) => { docs!("The smallest element over `axes`: NaN if any is, and the type's highest value if there is none.",
+        "tensor![[1, 5], [3, 4]].min(axis![0, 1]).item(), 1") };
+    (any) => { docs!("Whether any element holds, over `axes`.",
+        "tensor![[1, 5], [3, 4]].greater(4).any(axis![1]), tensor![true, false]") };
+    (all) => { docs!("Whether every element holds, over `axes`.",
+        "tensor![[1, 5], [3, 4]].greater(2).all(axis![1]), tensor![false, true]") };
     ($summary:literal, $equal:literal) => {
         concat!($summary, "\n\n```\nuse tensor_core::prelude::*;\n\nassert_eq!(", $equal, ");\n```")
     };
@@ -93,7 +66,7 @@ macro_rules! docs {
 
 // The const assertion is an argument, because its error would quote the macro too.
 macro_rules! reduction {
-    ($reducer:ident $method:ident $try_method:ident [$bound:ident] $alias:literal, $check:expr) => {
+    ($reducer:ident $method:ident [$bound:ident] $alias:literal, $check:expr) => {
         #[doc = docs!($method)]
         #[doc(alias = $alias)]
         ///
@@ -101,23 +74,12 @@ macro_rules! reduction {
         ///
         /// If an axis that is checked at run time is out of range or repeated.
         #[inline]
-        #[track_caller]
+        #[fallible]
         pub fn $method<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T, A::Reduced, K::Owned>
         where
             T: needs::$bound<op::$method>,
         {
-let _ = <RoomFor<T, A::Reduced, K>>::LEN;
-            let () = $check;
-            or_panic(self.reduce::<reduce::$reducer, A>(axes))
-        }
-
-        #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
-        #[inline]
-        pub fn $try_method<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>>
-        where
-            T: needs::$bound<op::$method>,
-        {
-let _ = <RoomFor<T, A::Reduced, K>>::LEN;
+            let _ = <RoomFor<T, A::Reduced, K>>::LEN;
             let () = $check;
             self.reduce::<reduce::$reducer, A>(axes)
         }
@@ -136,11 +98,11 @@ let _ = <RoomFor<T, A::Reduced, K>>::LEN;
 /// assert_eq!(&x - x.min(axis![-1].keep()), tensor![[0, 1, 2], [0, 1, 2]]);
 /// ```
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    reduction!(Sum sum try_sum [Number] "reduce_sum", Exists::<S, A::Only>::CHECKED);
-    reduction!(Mean mean try_mean [Number] "reduce_mean", Exists::<S, A::Only>::CHECKED);
-    reduction!(Prod prod try_prod [Number] "reduce_prod", Exists::<S, A::Only>::CHECKED);
-    reduction!(Max max try_max [Real] "reduce_max", Exists::<S, A::Only>::CHECKED);
-    reduction!(Min min try_min [Real] "reduce_min", Exists::<S, A::Only>::CHECKED);
-    reduction!(Any any try_any [Logical] "reduce_any", Exists::<S, A::Only>::CHECKED);
-    reduction!(All all try_all [Logical] "reduce_all", Exists::<S, A::Only>::CHECKED);
+    reduction!(Sum sum [Number] "reduce_sum", Exists::<S, A::Only>::CHECKED);
+    reduction!(Mean mean [Number] "reduce_mean", Exists::<S, A::Only>::CHECKED);
+    reduction!(Prod prod [Number] "reduce_prod", Exists::<S, A::Only>::CHECKED);
+    reduction!(Max max [Real] "reduce_max", Exists::<S, A::Only>::CHECKED);
+    reduction!(Min min [Real] "reduce_min", Exists::<S, A::Only>::CHECKED);
+    reduction!(Any any [Logical] "reduce_any", Exists::<S, A::Only>::CHECKED);
+    reduction!(All all [Logical] "reduce_all", Exists::<S, A::Only>::CHECKED);
 }

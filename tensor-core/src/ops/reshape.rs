@@ -28,19 +28,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes give another number of elements.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn reshape<D: Reshape<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
-        let _ = <RoomFor<T, D::Output, K>>::LEN;
-        const { assert_count::<S, D::Output>() };
-        or_panic(self.reshape_by(dims))
-    }
-
-    /// [`reshape`](Self::reshape) with its error returned.
-    #[inline]
-    pub fn try_reshape<D: Reshape<S>>(
-        &self,
-        dims: D,
-    ) -> Result<TensorBase<T, D::Output, K::Owned>> {
         let _ = <RoomFor<T, D::Output, K>>::LEN;
         const { assert_count::<S, D::Output>() };
         self.reshape_by(dims)
@@ -67,15 +56,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time sizes give another number of elements.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn reshape_as<R: Shape>(&self) -> TensorBase<T, R, K::Owned> {
-        const { assert_count::<S, R>() };
-        or_panic(self.reshape_named())
-    }
-
-    /// [`reshape_as`](Self::reshape_as) with its error returned.
-    #[inline]
-    pub fn try_reshape_as<R: Shape>(&self) -> Result<TensorBase<T, R, K::Owned>> {
         const { assert_count::<S, R>() };
         self.reshape_named()
     }

@@ -1,7 +1,7 @@
 //! Resizing images.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::Resize;
 use crate::shape::message::Message;
 use crate::shape::{Dim, DimRepr, Images, IntoDim, Shape};
@@ -23,26 +23,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 3 or 4, or a height or width is 0.
     #[doc(alias = "interpolate", alias = "upsample")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn resize<H: IntoDim, W: IntoDim, R: Shape>(
         &self,
         size: (H, W),
     ) -> TensorBase<f32, R, K::Owned>
-    where
-        T: needs::Real<op::resize>,
-        S: Images<Resized<H::Dim, W::Dim> = R>,
-    {
-        let _ = <RoomFor<f32, R, K>>::LEN;
-        const { assert_has_pixels::<H::Dim, W::Dim>() };
-        or_panic(self.resize_to([size.0.into_dim().raw(), size.1.into_dim().raw()]))
-    }
-
-    /// [`resize`](Self::resize) with its error returned.
-    #[inline]
-    pub fn try_resize<H: IntoDim, W: IntoDim, R: Shape>(
-        &self,
-        size: (H, W),
-    ) -> Result<TensorBase<f32, R, K::Owned>>
     where
         T: needs::Real<op::resize>,
         S: Images<Resized<H::Dim, W::Dim> = R>,

@@ -2,7 +2,7 @@
 
 use super::binary::source;
 use crate::element::Element;
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::Select;
 use crate::shape::{Broadcast, Shape};
 use crate::storage::{OwnedStorage, Storage, StorageRules, is_small};
@@ -35,26 +35,12 @@ impl<S: Shape, K: Storage> TensorBase<bool, S, K> {
     /// If run-time sizes do not broadcast.
     #[doc(alias = "where")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn select<U: Element, A: IntoTensor<U>, B: IntoTensor<U>>(
         &self,
         if_true: A,
         if_false: B,
     ) -> Selected<U, S, K, A, B>
-    where
-        A::Shape: Broadcast<B::Shape>,
-        S: Broadcast<Branches<U, A, B>>,
-    {
-        or_panic(self.try_select(if_true, if_false))
-    }
-
-    /// [`select`](Self::select) with its error returned.
-    #[inline]
-    pub fn try_select<U: Element, A: IntoTensor<U>, B: IntoTensor<U>>(
-        &self,
-        if_true: A,
-        if_false: B,
-    ) -> Result<Selected<U, S, K, A, B>>
     where
         A::Shape: Broadcast<B::Shape>,
         S: Broadcast<Branches<U, A, B>>,

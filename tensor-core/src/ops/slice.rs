@@ -34,18 +34,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// If a check at run time finds an index out of range, too many indices or a step of 0.
     #[doc(alias = "strided_slice", alias = "getitem")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
-        const { assert_slices::<S, I, I::Output>() };
-        or_panic(self.sliced("slice", slice))
-    }
-
-    /// [`slice`](Self::slice) with its error returned.
-    #[inline]
-    pub fn try_slice<I: SliceOf<S>>(
-        &self,
-        slice: I,
-    ) -> Result<TensorBase<T, I::Output, K::Viewed<'_>>> {
         const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice)
     }
@@ -64,26 +54,12 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// # Panics
     ///
-    /// As [`slice`](Self::slice) does, or if run-time sizes do not broadcast into the slice.
+    /// As [`slice`](Self::slice) does, or if run-time sizes do not broadcast into the slice. `self`
+    /// then stays as it was.
     #[doc(alias = "setitem", alias = "slice_mut")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn assign_slice<I: SliceOf<S>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
-    where
-        K: OwnedStorage,
-        V::Shape: BroadcastsInto<I::Output>,
-    {
-        const { assert_slices::<S, I, I::Output>() };
-        or_panic(self.write_slice::<I::Output, I, V>(slice, value))
-    }
-
-    /// [`assign_slice`](Self::assign_slice) with its error returned, which leaves `self` as it was.
-    #[inline]
-    pub fn try_assign_slice<I: SliceOf<S>, V: IntoTensor<T>>(
-        &mut self,
-        slice: I,
-        value: V,
-    ) -> Result<()>
     where
         K: OwnedStorage,
         V::Shape: BroadcastsInto<I::Output>,
@@ -110,18 +86,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As `slice` does, or if run-time sizes give another shape.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn slice_as<R: Shape>(&self, slice: impl SliceItems) -> TensorBase<T, R, K::Viewed<'_>> {
-        const { assert_slices::<S, _, R>() }.about(&slice);
-        or_panic(self.sliced("slice_as", slice))
-    }
-
-    /// [`slice_as`](Self::slice_as) with its error returned.
-    #[inline]
-    pub fn try_slice_as<R: Shape>(
-        &self,
-        slice: impl SliceItems,
-    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         const { assert_slices::<S, _, R>() }.about(&slice);
         self.sliced("slice_as", slice)
     }

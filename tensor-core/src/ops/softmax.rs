@@ -1,7 +1,7 @@
 //! Softmax along an axis.
 
 use crate::element::{Element, Float, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::Softmax;
 use crate::shape::axis::{Exists, SoftmaxAxis};
 use crate::shape::{Shape, resolve_axis};
@@ -20,17 +20,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
-    where
-        T: needs::Float<op::softmax>,
-    {
-        let () = Exists::<S, A::Dim>::CHECKED;
-        or_panic(self.softmax_along("softmax", axis.position(), false))
-    }
-
-    /// [`softmax`](Self::softmax) with its error returned.
-    pub fn try_softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: needs::Float<op::softmax>,
     {
@@ -49,17 +40,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn log_softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
-    where
-        T: needs::Float<op::log_softmax>,
-    {
-        let () = Exists::<S, A::Dim>::CHECKED;
-        or_panic(self.softmax_along("log_softmax", axis.position(), true))
-    }
-
-    /// [`log_softmax`](Self::log_softmax) with its error returned.
-    pub fn try_log_softmax<A: SoftmaxAxis<S>>(&self, axis: A) -> Result<TensorBase<T, S, K::Owned>>
     where
         T: needs::Float<op::log_softmax>,
     {

@@ -1,7 +1,7 @@
 //! Putting the elements along an axis in order.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::sort::{Elements, Positions, Sort};
 use crate::shape::axis::{Exists, axis_rules};
 use crate::shape::{AxisOf, Shape, resolve_axis};
@@ -34,21 +34,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn sort<A: SortAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
     where
         T: needs::Real<op::sort>,
     {
         let () = Exists::<S, A::Dim>::CHECKED;
-        or_panic(self.try_sort(axis))
-    }
-
-    /// [`sort`](Self::sort) with its error returned.
-    pub fn try_sort<A: SortAxis<S>>(&self, axis: A) -> Result<TensorBase<T, S, K::Owned>>
-    where
-        T: needs::Real<op::sort>,
-    {
-        self.try_sort_with(Direction::Ascending, axis)
+        self.sorted(Direction::Ascending, axis.position())
     }
 
     /// A [`sort`](Self::sort) in either direction.
@@ -56,7 +48,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn sort_with<A: SortAxis<S>>(
         &self,
         direction: Direction,
@@ -66,26 +58,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Real<op::sort>,
     {
         let () = Exists::<S, A::Dim>::CHECKED;
-        or_panic(self.try_sort_with(direction, axis))
-    }
-
-    /// [`sort_with`](Self::sort_with) with its error returned.
-    pub fn try_sort_with<A: SortAxis<S>>(
-        &self,
-        direction: Direction,
-        axis: A,
-    ) -> Result<TensorBase<T, S, K::Owned>>
-    where
-        T: needs::Real<op::sort>,
-    {
-        let sort = self.sorting("sort", direction, axis.position())?;
-        #[cfg(feature = "alloc")]
-        if self.is_tracked() {
-            use crate::primitives::primitive::{Nth, Rearrange};
-            let positions = sort.both::<T>().apply(&mut [self.untyped()])?;
-            return TensorBase::typed("sort", &Nth(1).call().apply(&mut [positions])?);
-        }
-        TensorBase::evaluate::<Elements<T>, _>(sort, &[self.operand()])
+        self.sorted(direction, axis.position())
     }
 
     /// The positions along `axis` that [`sort`](Self::sort) takes its elements from. Equal elements
@@ -100,21 +73,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn argsort<A: SortAxis<S>>(&self, axis: A) -> TensorBase<i64, S, K::Owned>
     where
         T: needs::Real<op::argsort>,
     {
         let () = Exists::<S, A::Dim>::CHECKED;
-        or_panic(self.try_argsort(axis))
-    }
-
-    /// [`argsort`](Self::argsort) with its error returned.
-    pub fn try_argsort<A: SortAxis<S>>(&self, axis: A) -> Result<TensorBase<i64, S, K::Owned>>
-    where
-        T: needs::Real<op::argsort>,
-    {
-        self.try_argsort_with(Direction::Ascending, axis)
+        self.sorted_positions(Direction::Ascending, axis.position())
     }
 
     /// An [`argsort`](Self::argsort) in either direction. Equal elements keep their order in both.
@@ -122,7 +87,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn argsort_with<A: SortAxis<S>>(
         &self,
         direction: Direction,
@@ -132,34 +97,33 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Real<op::argsort>,
     {
         let () = Exists::<S, A::Dim>::CHECKED;
-        or_panic(self.try_argsort_with(direction, axis))
+        self.sorted_positions(direction, axis.position())
+    }
+}
+
+impl<T: Real, S: Shape, K: Storage> TensorBase<T, S, K> {
+    fn sorted(&self, direction: Direction, axis: isize) -> Result<TensorBase<T, S, K::Owned>> {
+        let sort = self.sorting("sort", direction, axis)?;
+        #[cfg(feature = "alloc")]
+        if self.is_tracked() {
+            use crate::primitives::primitive::{Nth, Rearrange};
+            let positions = sort.both::<T>().apply(&mut [self.untyped()])?;
+            return TensorBase::typed("sort", &Nth(1).call().apply(&mut [positions])?);
+        }
+        TensorBase::evaluate::<Elements<T>, _>(sort, &[self.operand()])
     }
 
-    /// [`argsort_with`](Self::argsort_with) with its error returned.
-    pub fn try_argsort_with<A: SortAxis<S>>(
+    fn sorted_positions(
         &self,
         direction: Direction,
-        axis: A,
-    ) -> Result<TensorBase<i64, S, K::Owned>>
-    where
-        T: needs::Real<op::argsort>,
-    {
-        TensorBase::evaluate::<Positions<T>, _>(
-            self.sorting("argsort", direction, axis.position())?,
-            &[self.operand()],
-        )
+        axis: isize,
+    ) -> Result<TensorBase<i64, S, K::Owned>> {
+        let sort = self.sorting("argsort", direction, axis)?;
+        TensorBase::evaluate::<Positions<T>, _>(sort, &[self.operand()])
     }
 
-    fn sorting(
-        &self,
-        operation: &'static str,
-        direction: Direction,
-        position: isize,
-    ) -> Result<Sort>
-    where
-        T: Real,
-    {
-        let axis = resolve_axis(operation, position, self.sizes())?;
+    fn sorting(&self, operation: &'static str, direction: Direction, axis: isize) -> Result<Sort> {
+        let axis = resolve_axis(operation, axis, self.sizes())?;
         Ok(Sort { axis, descending: direction == Direction::Descending })
     }
 }

@@ -33,21 +33,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If `N` does not divide a run-time size, or an axis that is checked at run time is out of range.
     #[doc(alias = "chunk")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn split<const N: usize, A: SplitAxis<S, Size: EqualParts<Const<N>, S>>>(
         &self,
         axis: A,
     ) -> [TensorBase<T, Share<S, A, N>, K::Viewed<'_>>; N] {
-        const { assert_splits::<S, A, Share<S, A, N>, N>() };
-        or_panic(self.equal_parts(axis.position()))
-    }
-
-    /// [`split`](Self::split) with its error returned.
-    #[inline]
-    pub fn try_split<const N: usize, A: SplitAxis<S, Size: EqualParts<Const<N>, S>>>(
-        &self,
-        axis: A,
-    ) -> Result<[TensorBase<T, Share<S, A, N>, K::Viewed<'_>>; N]> {
         const { assert_splits::<S, A, Share<S, A, N>, N>() };
         self.equal_parts(axis.position())
     }
@@ -66,21 +56,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As [`split`](Self::split), and if run-time sizes do not give `R`.
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn split_as<R: Shape, const N: usize>(
         &self,
         axis: impl SplitAxis<S>,
     ) -> [TensorBase<T, R, K::Viewed<'_>>; N] {
-        const { assert_splits::<S, _, R, N>() }.about(&axis);
-        or_panic(self.equal_parts(axis.position()))
-    }
-
-    /// [`split_as`](Self::split_as) with its error returned.
-    #[inline]
-    pub fn try_split_as<R: Shape, const N: usize>(
-        &self,
-        axis: impl SplitAxis<S>,
-    ) -> Result<[TensorBase<T, R, K::Viewed<'_>>; N]> {
         const { assert_splits::<S, _, R, N>() }.about(&axis);
         self.equal_parts(axis.position())
     }
@@ -98,22 +78,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If `count` is 0 or does not divide the size, or an axis that is checked at run time is out of range.
     #[cfg(feature = "alloc")]
     #[must_use]
-    #[track_caller]
+    #[fallible]
     pub fn split_vec<A: SplitAxis<S>>(
         &self,
         count: usize,
         axis: A,
     ) -> Vec<TensorBase<T, A::Part<Dyn>, K::Viewed<'_>>> {
-        or_panic(self.try_split_vec(count, axis))
-    }
-
-    /// [`split_vec`](Self::split_vec) with its error returned.
-    #[cfg(feature = "alloc")]
-    pub fn try_split_vec<A: SplitAxis<S>>(
-        &self,
-        count: usize,
-        axis: A,
-    ) -> Result<Vec<TensorBase<T, A::Part<Dyn>, K::Viewed<'_>>>> {
         let axis = resolve_axis("split", axis.position(), self.sizes())?;
         check_divides(self.sizes(), axis, count)?;
         try_vec("split", count, |index| self.equal_part(axis, index, count))

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 #[cfg(feature = "alloc")]
 use super::split::try_vec;
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::AxisVec;
 #[cfg(feature = "alloc")]
 use crate::primitives::primitive::slice::{Edge, Slice};
@@ -43,25 +43,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "split_with_sizes", alias = "split_at")]
     #[must_use]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn split_sizes<A: SplitAxis<S>, D: PartSizes<A::Size, S>>(
         &self,
         sizes: D,
         axis: A,
     ) -> <Shapes<S, A, D> as PartShapes>::Tensors<T, K::Viewed<'_>>
-    where
-        Shapes<S, A, D>: PartShapes,
-    {
-        or_panic(self.try_split_sizes(sizes, axis))
-    }
-
-    /// [`split_sizes`](Self::split_sizes) with its error returned.
-    #[inline]
-    pub fn try_split_sizes<A: SplitAxis<S>, D: PartSizes<A::Size, S>>(
-        &self,
-        sizes: D,
-        axis: A,
-    ) -> Result<<Shapes<S, A, D> as PartShapes>::Tensors<T, K::Viewed<'_>>>
     where
         Shapes<S, A, D>: PartShapes,
     {
@@ -83,23 +70,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// As [`split_sizes`](Self::split_sizes), and if `sizes` do not give `R`.
     #[must_use]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn split_sizes_as<R: PartShapes>(
         &self,
         sizes: impl Request,
         axis: impl SplitAxis<S>,
     ) -> R::Tensors<T, K::Viewed<'_>> {
-        const { assert_joins::<R, S, _>("split") }.about(&axis);
-        or_panic(self.listed_parts::<R>(sizes, axis.position()))
-    }
-
-    /// [`split_sizes_as`](Self::split_sizes_as) with its error returned.
-    #[inline]
-    pub fn try_split_sizes_as<R: PartShapes>(
-        &self,
-        sizes: impl Request,
-        axis: impl SplitAxis<S>,
-    ) -> Result<R::Tensors<T, K::Viewed<'_>>> {
         const { assert_joins::<R, S, _>("split") }.about(&axis);
         self.listed_parts::<R>(sizes, axis.position())
     }

@@ -1,7 +1,7 @@
 //! The largest elements of each row.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::primitives::primitive::TopK;
 use crate::shape::enough::TopCount;
 use crate::shape::message::Message;
@@ -30,18 +30,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// If the axis turns out to have fewer than `k` elements at run time.
     #[doc(alias = "topk")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
-    where
-        T: needs::Real<op::top_k>,
-        D::Dim: TopCount<S::Last, S>,
-    {
-        let _ = <RoomFor<T, S::WithLast<D::Dim>, K>>::LEN;
-        or_panic(self.largest(k))
-    }
-
-    /// [`top_k`](Self::top_k) with its error returned.
-    pub fn try_top_k<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
     where
         T: needs::Real<op::top_k>,
         D::Dim: TopCount<S::Last, S>,

@@ -35,17 +35,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a rank that is checked at run time is below 2.
     #[doc(alias = "mT")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn matrix_transpose<R: Shape>(&self) -> TensorBase<T, R, K::Viewed<'_>>
-    where
-        S: Matrices<Transposed = R>,
-    {
-        or_panic(self.try_matrix_transpose())
-    }
-
-    /// [`matrix_transpose`](Self::matrix_transpose) with its error returned.
-    #[inline]
-    pub fn try_matrix_transpose<R: Shape>(&self) -> Result<TensorBase<T, R, K::Viewed<'_>>>
     where
         S: Matrices<Transposed = R>,
     {
@@ -67,17 +58,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an order that is checked at run time does not list every axis once.
     #[doc(alias = "permute_dims", alias = "permuted_axes", alias = "moveaxis", alias = "swapaxes")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn permute<A: Permutation<S>>(&self, order: A) -> TensorBase<T, A::Output, K::Viewed<'_>> {
-        or_panic(self.try_permute(order))
-    }
-
-    /// [`permute`](Self::permute) with its error returned.
-    #[inline]
-    pub fn try_permute<A: Permutation<S>>(
-        &self,
-        order: A,
-    ) -> Result<TensorBase<T, A::Output, K::Viewed<'_>>> {
         let (order, sizes) = (order.list().positions(), self.sizes());
         if order.len() != sizes.len() {
             let template = "the order [] does not list every axis of shape [] once";
@@ -103,17 +85,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range or repeated.
     #[doc(alias = "flip")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn reverse(&self, axes: impl ReverseAxes<S>) -> TensorBase<T, S, K::Viewed<'_>> {
-        or_panic(self.try_reverse(axes))
-    }
-
-    /// [`reverse`](Self::reverse) with its error returned.
-    #[inline]
-    pub fn try_reverse(
-        &self,
-        axes: impl ReverseAxes<S>,
-    ) -> Result<TensorBase<T, S, K::Viewed<'_>>> {
         let mut listed = S::per_axis(self.rank());
         axes.mark("reverse", self.sizes(), &mut listed)?;
         self.reversed("reverse", |axis| listed[axis])

@@ -7,7 +7,7 @@ use super::split::try_array;
 #[cfg(feature = "alloc")]
 use super::split::try_vec;
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind};
 use crate::shape::axis::UnstackAxis;
 use crate::shape::{Entries, Shape, resolve_axis};
 use crate::storage::Storage;
@@ -28,20 +28,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time size is not `N`, or an axis that is checked at run time is out of range.
     #[doc(alias = "unbind", alias = "unpack")]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn unstack<const N: usize, A: UnstackAxis<S, Size: Entries<N, S>>>(
         &self,
         axis: A,
     ) -> [TensorBase<T, A::Entry, K::Viewed<'_>>; N] {
-        or_panic(self.try_unstack(axis))
-    }
-
-    /// [`unstack`](Self::unstack) with its error returned.
-    #[inline]
-    pub fn try_unstack<const N: usize, A: UnstackAxis<S, Size: Entries<N, S>>>(
-        &self,
-        axis: A,
-    ) -> Result<[TensorBase<T, A::Entry, K::Viewed<'_>>; N]> {
         let axis = resolve_axis("unstack", axis.position(), self.sizes())?;
         if self.sizes()[axis] != N {
             let template = "axis {} of shape [] does not have {} entries";
@@ -64,20 +55,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[cfg(feature = "alloc")]
     #[must_use]
-    #[track_caller]
+    #[fallible]
     pub fn unstack_vec<A: UnstackAxis<S>>(
         &self,
         axis: A,
     ) -> Vec<TensorBase<T, A::Entry, K::Viewed<'_>>> {
-        or_panic(self.try_unstack_vec(axis))
-    }
-
-    /// [`unstack_vec`](Self::unstack_vec) with its error returned.
-    #[cfg(feature = "alloc")]
-    pub fn try_unstack_vec<A: UnstackAxis<S>>(
-        &self,
-        axis: A,
-    ) -> Result<Vec<TensorBase<T, A::Entry, K::Viewed<'_>>>> {
         let axis = resolve_axis("unstack", axis.position(), self.sizes())?;
         if const { <A::Dim as crate::shape::Dim>::SIZE.is_none() } {
             crate::tensor::escape!(self, Size);

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::nested::{Nested, spans, splits_of};
 use super::{Ragged, RaggedShape};
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::AxisVec;
 use crate::kernels::row_major;
 use crate::shape::extend::SameRank;
@@ -25,13 +25,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     ///
     /// If it does not fit in memory.
     #[doc(alias = "to_tensor")]
-    #[track_caller]
+    #[fallible]
     pub fn to_dense(&self) -> Tensor<T, S> {
-        or_panic(self.try_to_dense())
-    }
-
-    /// [`to_dense`](Self::to_dense) with its error returned.
-    pub fn try_to_dense(&self) -> Result<Tensor<T, S>> {
         self.try_to_dense_or(T::default())
     }
 
@@ -46,13 +41,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// # Panics
     ///
     /// If it does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn to_dense_or(&self, padding: T) -> Tensor<T, S> {
-        or_panic(self.try_to_dense_or(padding))
-    }
-
-    /// [`to_dense_or`](Self::to_dense_or) with its error returned.
-    pub fn try_to_dense_or(&self, padding: T) -> Result<Tensor<T, S>> {
         self.padded(padding, &self.nested.bounding(S::DIMS))
     }
 
@@ -68,16 +58,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// # Panics
     ///
     /// If a rank that is known only at run time differs, or the result does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn to_dense_of<D>(&self, padding: T, dims: D) -> Tensor<T, D::Shape>
-    where
-        D: IntoShape<Shape: PadsTo<S>>,
-    {
-        or_panic(self.try_to_dense_of(padding, dims))
-    }
-
-    /// [`to_dense_of`](Self::to_dense_of) with its error returned.
-    pub fn try_to_dense_of<D>(&self, padding: T, dims: D) -> Result<Tensor<T, D::Shape>>
     where
         D: IntoShape<Shape: PadsTo<S>>,
     {

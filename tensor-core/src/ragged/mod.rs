@@ -135,17 +135,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// # Panics
     ///
     /// If a rank that is known only at run time is below 2.
-    #[track_caller]
+    #[fallible]
     pub fn row_lengths(&self) -> Tensor<i64, (<At<0> as Position<S>>::Dim,)>
-    where
-        At<0>: Position<S>,
-        At<1>: Position<S>,
-    {
-        or_panic(self.try_row_lengths())
-    }
-
-    /// [`row_lengths`](Self::row_lengths) with its error returned.
-    pub fn try_row_lengths(&self) -> Result<Tensor<i64, (<At<0> as Position<S>>::Dim,)>>
     where
         At<0>: Position<S>,
         At<1>: Position<S>,
@@ -165,16 +156,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[track_caller]
+    #[fallible]
     pub fn lengths_along<A: shape::AxesBefore<S>>(&self, axis: A) -> MaybeRagged<i64, A::Shape> {
-        or_panic(self.try_lengths_along(axis))
-    }
-
-    /// [`lengths_along`](Self::lengths_along) with its error returned.
-    pub fn try_lengths_along<A: shape::AxesBefore<S>>(
-        &self,
-        axis: A,
-    ) -> Result<MaybeRagged<i64, A::Shape>> {
         shape::typed::<_, A::Shape>("row_lengths", self.nested.lengths_along(axis.position())?)
     }
 

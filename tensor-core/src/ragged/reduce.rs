@@ -9,7 +9,7 @@ use super::shape::typed;
 use super::{MaybeRagged, Ragged, RaggedShape};
 use crate::element::TrueDiv;
 use crate::element::{DType, Element, Logical, Number, Primitive, Real, cast};
-use crate::error::{Result, or_panic};
+use crate::error::Result;
 use crate::kernels::AxisVec;
 use crate::kernels::positions::Positions;
 use crate::kernels::reduce::{self, ReduceOp, Reducer, reduce_segments};
@@ -162,7 +162,7 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
 }
 
 macro_rules! reductions {
-    ($($(#[$doc:meta])* $method:ident $try_method:ident [$bound:ident] -> $out:ty, |$x:ident| $operand:expr, $reducer:ident;)*) => {
+    ($($(#[$doc:meta])* $method:ident [$bound:ident] -> $out:ty, |$x:ident| $operand:expr, $reducer:ident;)*) => {
         /// # Reductions
         ///
         /// Axes are given as for a dense tensor. Along an outer axis, each position combines the
@@ -183,17 +183,8 @@ macro_rules! reductions {
             /// # Panics
             ///
             /// If an axis that is checked at run time is out of range or repeated.
-            #[track_caller]
+            #[fallible]
             pub fn $method<A>(&self, axes: A) -> MaybeRagged<$out, A::Reduced>
-            where
-                T: $bound,
-                A: AxesOf<S, Reduced: RaggedShape>,
-            {
-                or_panic(self.$try_method(axes))
-            }
-
-            #[doc = concat!("[`", stringify!($method), "`](Self::", stringify!($method), ") with its error returned.")]
-            pub fn $try_method<A>(&self, axes: A) -> Result<MaybeRagged<$out, A::Reduced>>
             where
                 T: $bound,
                 A: AxesOf<S, Reduced: RaggedShape>,
@@ -207,17 +198,17 @@ macro_rules! reductions {
 
 reductions! {
     /// The sum over `axes`. Integers wrap.
-    sum try_sum [Number] -> T, |x| x, Sum;
+    sum [Number] -> T, |x| x, Sum;
     /// The mean over `axes`: NaN for an empty row, and so a float for integers too.
-    mean try_mean [TrueDiv] -> T::Quotient, |x| x.cast::<T::Quotient>(), Mean;
+    mean [TrueDiv] -> T::Quotient, |x| x.cast::<T::Quotient>(), Mean;
     /// The product over `axes`. Integers wrap.
-    prod try_prod [Number] -> T, |x| x, Prod;
+    prod [Number] -> T, |x| x, Prod;
     /// The largest element over `axes`: the type's lowest finite value for an empty row.
-    max try_max [Real] -> T, |x| x, Max;
+    max [Real] -> T, |x| x, Max;
     /// The smallest element over `axes`: the type's highest finite value for an empty row.
-    min try_min [Real] -> T, |x| x, Min;
+    min [Real] -> T, |x| x, Min;
     /// Whether any element holds, over `axes`.
-    any try_any [Logical] -> T, |x| x, Any;
+    any [Logical] -> T, |x| x, Any;
     /// Whether every element holds, over `axes`.
-    all try_all [Logical] -> T, |x| x, All;
+    all [Logical] -> T, |x| x, All;
 }

@@ -6,7 +6,7 @@ use super::nested::{Nested, splits_of};
 use super::shape::{HasRows, typed};
 use super::{MaybeRagged, Ragged, RaggedShape};
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::primitives::slice_item::{Run, Selection, SliceItem};
 use crate::shape::{AnyShape, At, Axes, SliceOf};
 use crate::tensor::{Tensor, record};
@@ -23,16 +23,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     /// # Panics
     ///
     /// If there is no such row.
-    #[track_caller]
+    #[fallible]
     pub fn row(&self, index: usize) -> MaybeRagged<T, S::Rest>
-    where
-        S: HasRows,
-    {
-        or_panic(self.try_row(index))
-    }
-
-    /// [`row`](Self::row) with its error returned.
-    pub fn try_row(&self, index: usize) -> Result<MaybeRagged<T, S::Rest>>
     where
         S: HasRows,
     {
@@ -71,16 +63,8 @@ impl<T: Element, S: RaggedShape> Ragged<T, S> {
     ///
     /// If an index is out of range for any row, or a check at run time finds too many indices or a
     /// step of 0.
-    #[track_caller]
+    #[fallible]
     pub fn slice<I: SliceOf<S, Output: RaggedShape>>(&self, slice: I) -> MaybeRagged<T, I::Output> {
-        or_panic(self.try_slice(slice))
-    }
-
-    /// [`slice`](Self::slice) with its error returned.
-    pub fn try_slice<I: SliceOf<S, Output: RaggedShape>>(
-        &self,
-        slice: I,
-    ) -> Result<MaybeRagged<T, I::Output>> {
         typed::<T, I::Output>("slice", self.nested.slice("slice", slice.items())?)
     }
 }

@@ -104,16 +104,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// If an axis that is checked at run time is out of range or repeated, or the result does not
     /// fit in memory.
     #[doc(alias = "reduce_sum")]
-    #[track_caller]
+    #[fallible]
     pub fn sum<A: AxesOf<S>>(&self, axes: A) -> Tensor<T, A::Reduced>
-    where
-        T: Number,
-    {
-        or_panic(self.try_sum(axes))
-    }
-
-    /// [`sum`](Self::sum) with its error returned.
-    pub fn try_sum<A: AxesOf<S>>(&self, axes: A) -> Result<Tensor<T, A::Reduced>>
     where
         T: Number,
     {
@@ -150,16 +142,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     ///
     /// If an axis that is checked at run time is out of range or repeated.
     #[doc(alias = "output_is_sparse")]
-    #[track_caller]
+    #[fallible]
     pub fn sum_sparse<A: AxesOf<S>>(&self, axes: A) -> Sparse<T, A::Reduced>
-    where
-        T: Number,
-    {
-        or_panic(self.try_sum_sparse(axes))
-    }
-
-    /// [`sum_sparse`](Self::sum_sparse) with its error returned.
-    pub fn try_sum_sparse<A: AxesOf<S>>(&self, axes: A) -> Result<Sparse<T, A::Reduced>>
     where
         T: Number,
     {

@@ -82,13 +82,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// # Panics
     ///
     /// If the indices are out of order or repeat, or the result does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn to_dense(&self) -> Tensor<T, S> {
-        or_panic(self.try_to_dense())
-    }
-
-    /// [`to_dense`](Self::to_dense) with its error returned.
-    pub fn try_to_dense(&self) -> Result<Tensor<T, S>> {
         self.try_to_dense_or(T::default())
     }
 
@@ -106,13 +101,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// # Panics
     ///
     /// If the indices are out of order or repeat, or the result does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn to_dense_or(&self, default: T) -> Tensor<T, S> {
-        or_panic(self.try_to_dense_or(default))
-    }
-
-    /// [`to_dense_or`](Self::to_dense_or) with its error returned.
-    pub fn try_to_dense_or(&self, default: T) -> Result<Tensor<T, S>> {
         self.indices.check_order()?;
         self.try_to_dense_unordered(default)
     }
@@ -131,13 +121,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     ///
     /// If the result does not fit in memory.
     #[doc(alias = "validate_indices")]
-    #[track_caller]
+    #[fallible]
     pub fn to_dense_unordered(&self, default: T) -> Tensor<T, S> {
-        or_panic(self.try_to_dense_unordered(default))
-    }
-
-    /// [`to_dense_unordered`](Self::to_dense_unordered) with its error returned.
-    pub fn try_to_dense_unordered(&self, default: T) -> Result<Tensor<T, S>> {
         let mut result = Tensor::build("to_dense", self.shape(), |out| {
             let dense = out.fill(default);
             for (place, value) in self.indices.places().zip(&*self.value_slice()) {

@@ -3,7 +3,7 @@
 use super::Sparse;
 use crate::element::math::Arithmetic;
 use crate::element::{Element, Number};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::AxisVec;
 use crate::kernels::Output;
 use crate::primitives::Call;
@@ -36,20 +36,8 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     ///
     /// If run-time sizes do not fit.
     #[doc(alias = "sparse_dense_matmul")]
-    #[track_caller]
+    #[fallible]
     pub fn matmul<R: IntoTensor<T>>(&self, dense: R) -> Tensor<T, <S as MatMul<R::Shape>>::Output>
-    where
-        T: Number,
-        S: Matrix + MatMul<R::Shape>,
-    {
-        or_panic(self.try_matmul(dense))
-    }
-
-    /// [`matmul`](Self::matmul) with its error returned.
-    pub fn try_matmul<R: IntoTensor<T>>(
-        &self,
-        dense: R,
-    ) -> Result<Tensor<T, <S as MatMul<R::Shape>>::Output>>
     where
         T: Number,
         S: Matrix + MatMul<R::Shape>,

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::raw::check_count;
 use super::{TensorBase, escape};
 use crate::element::{DType, Element, Primitive};
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::{Isa, Output, copy};
 use crate::shape::enough::Single;
 use crate::shape::message::Message;
@@ -85,14 +85,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If an axis that is checked at run time is out of range.
     #[must_use]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn len_of<A: AxisOf<S>>(&self, axis: A) -> usize {
-        or_panic(self.try_len_of(axis))
-    }
-
-    /// [`len_of`](Self::len_of) with its error returned.
-    #[inline]
-    pub fn try_len_of<A: AxisOf<S>>(&self, axis: A) -> Result<usize> {
         let axis = resolve_axis("len_of", axis.position(), self.sizes())?;
         Ok(A::Dim::INFO.size.unwrap_or_else(|| self.shape()[axis]))
     }
@@ -213,17 +207,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes do not give exactly one.
     #[must_use]
     #[inline]
-    #[track_caller]
+    #[fallible]
     pub fn item(&self) -> T
-    where
-        S: Single,
-    {
-        or_panic(self.only_element())
-    }
-
-    /// [`item`](Self::item) with its error returned.
-    #[inline]
-    pub fn try_item(&self) -> Result<T>
     where
         S: Single,
     {

@@ -100,16 +100,8 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If it does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn zeros_of(dims: impl IntoShape<Shape = S>) -> Self
-    where
-        K: Holds<S>,
-    {
-        or_panic(Self::try_zeros_of(dims))
-    }
-
-    /// [`zeros_of`](Self::zeros_of) with its error returned.
-    pub fn try_zeros_of(dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         K: Holds<S>,
     {
@@ -127,17 +119,8 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If it does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn ones_of(dims: impl IntoShape<Shape = S>) -> Self
-    where
-        T: Primitive,
-        K: Holds<S>,
-    {
-        or_panic(Self::try_ones_of(dims))
-    }
-
-    /// [`ones_of`](Self::ones_of) with its error returned.
-    pub fn try_ones_of(dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         T: Primitive,
         K: Holds<S>,
@@ -156,16 +139,8 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If it does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn full_of(value: T, dims: impl IntoShape<Shape = S>) -> Self
-    where
-        K: Holds<S>,
-    {
-        or_panic(Self::try_full_of(value, dims))
-    }
-
-    /// [`full_of`](Self::full_of) with its error returned.
-    pub fn try_full_of(value: T, dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         K: Holds<S>,
     {

@@ -59,19 +59,11 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If it does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn from_fn_of(
         dims: impl IntoShape<Shape = S>,
         f: impl FnMut(S::Coordinates<'_>) -> T,
     ) -> Self {
-        or_panic(Self::try_from_fn_of(dims, f))
-    }
-
-    /// [`from_fn_of`](Self::from_fn_of) with its error returned.
-    pub fn try_from_fn_of(
-        dims: impl IntoShape<Shape = S>,
-        f: impl FnMut(S::Coordinates<'_>) -> T,
-    ) -> Result<Self> {
         Self::generated(&dims.into_shape().to_sizes(), f)
     }
 
@@ -139,17 +131,8 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If a list has fewer than two sizes, or the result does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn eye_of(dims: impl IntoShape<Shape = S>) -> Self
-    where
-        T: Primitive,
-        S: HasDiagonal,
-    {
-        or_panic(Self::try_eye_of(dims))
-    }
-
-    /// [`eye_of`](Self::eye_of) with its error returned.
-    pub fn try_eye_of(dims: impl IntoShape<Shape = S>) -> Result<Self>
     where
         T: Primitive,
         S: HasDiagonal,
@@ -186,16 +169,8 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
     /// # Panics
     ///
     /// If it does not fit in memory.
-    #[track_caller]
+    #[fallible]
     pub fn linspace(start: T, stop: T, count: impl IntoDim<Dim = D>) -> Self
-    where
-        T: Float,
-    {
-        or_panic(Self::try_linspace(start, stop, count))
-    }
-
-    /// [`linspace`](Self::linspace) with its error returned.
-    pub fn try_linspace(start: T, stop: T, count: impl IntoDim<Dim = D>) -> Result<Self>
     where
         T: Float,
     {
@@ -217,7 +192,7 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
 mod range {
     use core::ops::Range;
 
-    use super::{Error, ErrorKind, Result, cast, or_panic, span_unit, stepped};
+    use super::{Error, ErrorKind, Result, cast, span_unit, stepped};
     use crate::element::{DType, Real};
     use crate::shape::Dyn;
     use crate::tensor::Tensor;
@@ -235,13 +210,8 @@ mod range {
         ///
         /// If it ends before it starts, or the result does not fit in memory.
         #[doc(alias = "arange")]
-        #[track_caller]
+        #[fallible]
         pub fn range(range: Range<T>) -> Self {
-            or_panic(Self::try_range(range))
-        }
-
-        /// [`range`](Self::range) with its error returned.
-        pub fn try_range(range: Range<T>) -> Result<Self> {
             Self::try_range_by(range.start, range.end, T::ONE)
         }
 
@@ -257,13 +227,8 @@ mod range {
         ///
         /// If `step` is zero or leads away from `stop`, or the result does not fit in memory.
         #[doc(alias = "arange")]
-        #[track_caller]
+        #[fallible]
         pub fn range_by(start: T, stop: T, step: T) -> Self {
-            or_panic(Self::try_range_by(start, stop, step))
-        }
-
-        /// [`range_by`](Self::range_by) with its error returned.
-        pub fn try_range_by(start: T, stop: T, step: T) -> Result<Self> {
             if !(step > T::ZERO && start <= stop || step < T::ZERO && start >= stop) {
                 let message =
                     format_args!("range: a step of {step} does not lead from {start} to {stop}");

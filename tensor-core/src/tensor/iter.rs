@@ -95,22 +95,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If an axis that is checked at run time is out of range.
     #[doc(alias = "rows", alias = "outer_iter")]
-    #[track_caller]
+    #[fallible]
     pub fn axis_iter<A: AxisOf<S>>(
         &self,
         axis: A,
     ) -> impl DoubleEndedIterator<Item = TensorBase<T, A::Without, K::Viewed<'_>>> + ExactSizeIterator
     {
-        or_panic(self.try_axis_iter(axis))
-    }
-
-    /// [`axis_iter`](Self::axis_iter) with its error returned.
-    pub fn try_axis_iter<A: AxisOf<S>>(
-        &self,
-        axis: A,
-    ) -> Result<
-        impl DoubleEndedIterator<Item = TensorBase<T, A::Without, K::Viewed<'_>>> + ExactSizeIterator,
-    > {
         let at = resolve_axis("axis_iter", axis.position(), self.sizes())?;
         Ok((0..self.try_len_of(axis)?)
             .map(move |index| or_panic(self.entry("axis_iter", at, index))))

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::element::ByteString;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::shape::{AnyShape, Dim, SameShape, Shape};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, Tensor, TensorBase};
@@ -101,24 +101,12 @@ impl<S: Shape, K: Storage> TensorBase<ByteString, S, K> {
     /// # Panics
     ///
     /// If run-time sizes differ.
-    #[track_caller]
+    #[fallible]
     pub fn join<R: IntoTensor<ByteString>>(
         &self,
         other: R,
         separator: impl AsRef<[u8]>,
     ) -> Tensor<ByteString, <S as Joins<R::Shape>>::Output>
-    where
-        S: Joins<R::Shape>,
-    {
-        or_panic(self.try_join(other, separator))
-    }
-
-    /// [`join`](Self::join) with its error returned.
-    pub fn try_join<R: IntoTensor<ByteString>>(
-        &self,
-        other: R,
-        separator: impl AsRef<[u8]>,
-    ) -> Result<Tensor<ByteString, <S as Joins<R::Shape>>::Output>>
     where
         S: Joins<R::Shape>,
     {

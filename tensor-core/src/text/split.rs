@@ -4,7 +4,6 @@ use alloc::vec::Vec;
 
 use super::{Operand, on_both_kinds};
 use crate::element::ByteString;
-use crate::error::{Result, or_panic};
 use crate::ragged::shape::typed;
 use crate::ragged::{MaybeRagged, Ragged, RaggedShape};
 
@@ -64,16 +63,8 @@ macro_rules! methods {
         ///
         /// If there are too many rows to list, as an empty tensor can have.
         #[doc(alias = "split")]
-        #[track_caller]
+        #[fallible]
         pub fn split_on(&self, separator: impl AsRef<[u8]>) -> MaybeRagged<ByteString, S::Longer> {
-            or_panic(self.try_split_on(separator))
-        }
-
-        /// [`split_on`](Self::split_on) with its error returned.
-        pub fn try_split_on(
-            &self,
-            separator: impl AsRef<[u8]>,
-        ) -> Result<MaybeRagged<ByteString, S::Longer>> {
             self.try_split_at_most(usize::MAX, separator)
         }
 
@@ -88,13 +79,8 @@ macro_rules! methods {
         /// # Panics
         ///
         /// If there are too many rows to list, as an empty tensor can have.
-        #[track_caller]
+        #[fallible]
         pub fn split_whitespace(&self) -> MaybeRagged<ByteString, S::Longer> {
-            or_panic(self.try_split_whitespace())
-        }
-
-        /// [`split_whitespace`](Self::split_whitespace) with its error returned.
-        pub fn try_split_whitespace(&self) -> Result<MaybeRagged<ByteString, S::Longer>> {
             self.try_split_on("")
         }
 
@@ -110,21 +96,12 @@ macro_rules! methods {
         ///
         /// If there are too many rows to list, as an empty tensor can have.
         #[doc(alias = "maxsplit")]
-        #[track_caller]
+        #[fallible]
         pub fn split_at_most(
             &self,
             splits: usize,
             separator: impl AsRef<[u8]>,
         ) -> MaybeRagged<ByteString, S::Longer> {
-            or_panic(self.try_split_at_most(splits, separator))
-        }
-
-        /// [`split_at_most`](Self::split_at_most) with its error returned.
-        pub fn try_split_at_most(
-            &self,
-            splits: usize,
-            separator: impl AsRef<[u8]>,
-        ) -> Result<MaybeRagged<ByteString, S::Longer>> {
             let pieces = self.to_nested().cut_strings("split", |text, pieces| {
                 split(text, separator.as_ref(), splits, pieces);
                 Ok(())
@@ -143,13 +120,8 @@ macro_rules! methods {
         /// # Panics
         ///
         /// If there are too many rows to list, as an empty tensor can have.
-        #[track_caller]
+        #[fallible]
         pub fn bytes_split(&self) -> MaybeRagged<ByteString, S::Longer> {
-            or_panic(self.try_bytes_split())
-        }
-
-        /// [`bytes_split`](Self::bytes_split) with its error returned.
-        pub fn try_bytes_split(&self) -> Result<MaybeRagged<ByteString, S::Longer>> {
             let bytes = self.to_nested().cut_strings("bytes_split", |text, bytes| {
                 bytes.extend(text.chunks(1).map(ByteString::from));
                 Ok(())

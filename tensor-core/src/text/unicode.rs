@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::{Operand, on_both_kinds};
 use crate::element::ByteString;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::ragged::nested::{Nested, spans};
 use crate::ragged::shape::{HasRows, typed};
 use crate::ragged::{MaybeRagged, Ragged, RaggedShape};
@@ -110,13 +110,8 @@ macro_rules! lengths {
         ///
         /// If one exceeds `i32::MAX`.
         #[doc(alias = "length")]
-        #[track_caller]
+        #[fallible]
         pub fn byte_lengths(&self) -> $kind<i32, S> {
-            or_panic(self.try_byte_lengths())
-        }
-
-        /// [`byte_lengths`](Self::byte_lengths) with its error returned.
-        pub fn try_byte_lengths(&self) -> Result<$kind<i32, S>> {
             self.to_nested().measure(<[u8]>::len).and_then(|lengths| self.same(lengths))
         }
 
@@ -132,13 +127,8 @@ macro_rules! lengths {
         ///
         /// If one exceeds `i32::MAX`.
         #[doc(alias = "length")]
-        #[track_caller]
+        #[fallible]
         pub fn char_lengths(&self) -> $kind<i32, S> {
-            or_panic(self.try_char_lengths())
-        }
-
-        /// [`char_lengths`](Self::char_lengths) with its error returned.
-        pub fn try_char_lengths(&self) -> Result<$kind<i32, S>> {
             let count = |text: &[u8]| text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
             self.to_nested().measure(count).and_then(|lengths| self.same(lengths))
         }
@@ -160,13 +150,8 @@ macro_rules! decoding {
         /// # Panics
         ///
         /// If there are too many rows to list, as an empty tensor can have.
-        #[track_caller]
+        #[fallible]
         pub fn unicode_decode(&self) -> MaybeRagged<i32, S::Longer> {
-            or_panic(self.try_unicode_decode())
-        }
-
-        /// [`unicode_decode`](Self::unicode_decode) with its error returned.
-        pub fn try_unicode_decode(&self) -> Result<MaybeRagged<i32, S::Longer>> {
             self.unicode_decode_with(OnInvalid::Replace)
         }
 
@@ -212,16 +197,8 @@ macro_rules! encoding {
         /// # Panics
         ///
         /// If a rank that is known only at run time is 0, or the result does not fit in memory.
-        #[track_caller]
+        #[fallible]
         pub fn unicode_encode(&self) -> $result
-        where
-            $($bounds)*
-        {
-            or_panic(self.try_unicode_encode())
-        }
-
-        /// [`unicode_encode`](Self::unicode_encode) with its error returned.
-        pub fn try_unicode_encode(&self) -> Result<$result>
         where
             $($bounds)*
         {

@@ -2,7 +2,6 @@
 
 use super::glorot;
 use crate::element::Float;
-use crate::error::{Result, or_panic};
 use crate::kernels::functions::Add;
 use crate::ops::argument::Argument;
 use crate::ops::binary::binary;
@@ -43,7 +42,7 @@ impl<const H: usize, const W: usize, const I: usize, const O: usize, T: Float>
     /// # Panics
     ///
     /// As [`conv2d`](TensorBase::conv2d) does.
-    #[track_caller]
+    #[fallible]
     pub fn forward<
         S: Shape,
         K: Storage,
@@ -53,18 +52,6 @@ impl<const H: usize, const W: usize, const I: usize, const O: usize, T: Float>
         images: &TensorBase<T, S, K>,
         window: V,
     ) -> Tensor<T, V::Output> {
-        or_panic(self.try_forward(images, window))
-    }
-
-    /// [`forward`](Self::forward) with its error returned.
-    pub fn try_forward<S: Shape, K: Storage, V>(
-        &self,
-        images: &TensorBase<T, S, K>,
-        window: V,
-    ) -> Result<Tensor<T, V::Output>>
-    where
-        V: Convolves<S, (Const<H>, Const<W>, Const<I>, Const<O>)>,
-    {
         // `+` would need a bound that says what the convolution has already seen to.
         let mut sums = images.try_conv2d(&self.weight, window)?;
         binary::<Add, T, _, _, _, _, _, _>(

@@ -2,7 +2,6 @@
 
 use super::glorot;
 use crate::element::Float;
-use crate::error::{Result, or_panic};
 use crate::random::Rng;
 use crate::shape::{Const, MatMul, Shape};
 use crate::storage::Storage;
@@ -38,22 +37,11 @@ impl<const I: usize, const O: usize, T: Float> Dense<I, O, T> {
     /// # Panics
     ///
     /// If the last axis is checked at run time and its size is not `I`.
-    #[track_caller]
+    #[fallible]
     pub fn forward<S, K: Storage>(
         &self,
         x: &TensorBase<T, S, K>,
     ) -> Tensor<T, S::WithLast<Const<O>>>
-    where
-        S: Shape + MatMul<(Const<I>, Const<O>), Output = S::WithLast<Const<O>>>,
-    {
-        or_panic(self.try_forward(x))
-    }
-
-    /// [`forward`](Self::forward) with its error returned.
-    pub fn try_forward<S, K: Storage>(
-        &self,
-        x: &TensorBase<T, S, K>,
-    ) -> Result<Tensor<T, S::WithLast<Const<O>>>>
     where
         S: Shape + MatMul<(Const<I>, Const<O>), Output = S::WithLast<Const<O>>>,
     {

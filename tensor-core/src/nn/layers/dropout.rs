@@ -3,7 +3,7 @@
 use super::Setting;
 use crate::effects::note_draw;
 use crate::element::Float;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, or_panic};
 use crate::random::Rng;
 use crate::shape::Shape;
 use crate::storage::Storage;
@@ -61,15 +61,9 @@ impl Dropout {
     ///
     /// Unless `rate` is at least 0 and less than 1.
     #[must_use]
-    #[track_caller]
     #[inline]
+    #[fallible]
     pub fn new(rate: f64) -> Self {
-        or_panic(Self::try_new(rate))
-    }
-
-    /// [`new`](Self::new) with its error returned.
-    #[inline]
-    pub fn try_new(rate: f64) -> Result<Self> {
         let why = "the rate must be at least 0 and less than 1";
         match (0.0..1.0).contains(&rate) {
             true => Ok(Self { rate: Setting(rate) }),

@@ -2,7 +2,6 @@
 
 use super::uniform;
 use crate::element::{Float, Integer};
-use crate::error::{Result, or_panic};
 use crate::random::Rng;
 use crate::shape::{Axes, Const, Last, NewAxis, Shape};
 use crate::storage::Storage;
@@ -39,22 +38,11 @@ impl<const N: usize, const D: usize, T: Float> Embedding<N, D, T> {
     /// # Panics
     ///
     /// If a token is negative or not less than `N`.
-    #[track_caller]
+    #[fallible]
     pub fn forward<I: Integer, S: Shape, K: Storage>(
         &self,
         tokens: &TensorBase<I, S, K>,
     ) -> Tensor<T, Vectors<S, D>>
-    where
-        Axes<(Last,)>: NewAxis<S>,
-    {
-        or_panic(self.try_forward(tokens))
-    }
-
-    /// [`forward`](Self::forward) with its error returned.
-    pub fn try_forward<I: Integer, S: Shape, K: Storage>(
-        &self,
-        tokens: &TensorBase<I, S, K>,
-    ) -> Result<Tensor<T, Vectors<S, D>>>
     where
         Axes<(Last,)>: NewAxis<S>,
     {

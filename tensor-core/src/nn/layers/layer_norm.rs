@@ -2,7 +2,6 @@
 
 use super::Setting;
 use crate::element::Float;
-use crate::error::{Result, or_panic};
 use crate::ops::moments::RowOf;
 use crate::shape::{Const, Shape};
 use crate::storage::Storage;
@@ -47,16 +46,8 @@ impl<const N: usize, T: Float> LayerNorm<N, T> {
     /// # Panics
     ///
     /// If the last axis is checked at run time and its size is not `N`.
-    #[track_caller]
+    #[fallible]
     pub fn forward<S: Shape, K: Storage>(&self, x: &TensorBase<T, S, K>) -> Tensor<T, S>
-    where
-        (Const<N>,): RowOf<S>,
-    {
-        or_panic(self.try_forward(x))
-    }
-
-    /// [`forward`](Self::forward) with its error returned.
-    pub fn try_forward<S: Shape, K: Storage>(&self, x: &TensorBase<T, S, K>) -> Result<Tensor<T, S>>
     where
         (Const<N>,): RowOf<S>,
     {

@@ -14,7 +14,7 @@ pub(super) use state::Learnt;
 pub(super) use state::Moments;
 
 use super::Schedule;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::update::{Common, Descent};
 use crate::structure::{Module, PairVisitor, Path};
 
@@ -90,15 +90,10 @@ impl<R: UpdateRule> Optimizer<R> {
     ///
     /// If the gradient holds a NaN or an infinity, the step would overflow, a setting is out of its
     /// range, or the gradient or the model of earlier steps has other tensors or sizes than `model`.
+    /// The model and the optimiser then stay as they were.
     #[doc(alias = "apply_gradients")]
-    #[track_caller]
+    #[fallible]
     pub fn step<M: Module>(&mut self, model: &mut M, gradient: &M) {
-        or_panic(self.try_step(model, gradient));
-    }
-
-    /// [`step`](Self::step) with its error returned, which leaves the model and the optimiser as
-    /// they were.
-    pub fn try_step<M: Module>(&mut self, model: &mut M, gradient: &M) -> Result<()> {
         let rate = self.learning_rate();
         let descent =
             self.descent(rate).map_err(|why| Error::new(ErrorKind::Value, "step", why))?;
