@@ -23,10 +23,12 @@ fn layers() -> BTreeMap<String, usize> {
     layers
 }
 
-/// The code of a file, without its comments and its unit tests.
+/// The code of a file, without its comments, its unit tests, and the public paths that `shape` gives
+/// to the operations' rules.
 fn code(file: &Path) -> String {
     let text = fs::read_to_string(file).unwrap();
     let lines = text.lines().take_while(|line| *line != "mod tests {");
+    let lines = lines.filter(|line| !line.starts_with("pub use crate::ops::"));
     lines.map(|line| line.split("//").next().unwrap().to_owned() + "\n").collect()
 }
 

@@ -64,14 +64,12 @@ extern crate std;
 extern crate tensor_core_macros as _;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "macros/private.rs"]
 pub mod __private;
 #[cfg(feature = "alloc")]
 mod any_tensor;
-mod assert_shape;
 #[cfg(feature = "alloc")]
 pub mod data;
-mod effects;
 mod element;
 mod fuse;
 #[cfg(feature = "alloc")]
@@ -86,8 +84,6 @@ pub mod nn;
 mod ops;
 pub mod prelude;
 mod print;
-#[cfg(feature = "std")]
-mod protobuf;
 #[cfg(feature = "alloc")]
 mod ragged;
 mod random;
@@ -97,8 +93,6 @@ mod sparse;
 pub mod storage;
 #[cfg(feature = "alloc")]
 pub mod structure;
-#[cfg(feature = "alloc")]
-mod sync;
 mod tensor;
 #[cfg(feature = "alloc")]
 pub mod text;
@@ -126,6 +120,7 @@ pub use half::{bf16, f16};
 pub use kernels::isa::InstructionSet;
 pub use num_complex::Complex;
 pub use ops::AnySize;
+pub use ops::image::window::{Padding, SAME, VALID, Window};
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };
@@ -133,12 +128,11 @@ pub use ops::map_fn::{Rows, map_fn, try_map_fn};
 #[cfg(feature = "alloc")]
 pub use ops::map_fn::{par_map_fn, try_par_map_fn};
 pub use ops::pad::PadMode;
+pub use ops::slice::shape::SliceItem;
 pub use ops::{Direction, Scan};
 #[cfg(feature = "alloc")]
 pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;
-pub use shape::slice::SliceItem;
-pub use shape::window::{Padding, SAME, VALID, Window};
 pub use shape::{AnyShape, Const, Dim, Dyn, Kept, Named, Shape, Stretch};
 #[cfg(feature = "alloc")]
 pub use sparse::Sparse;

@@ -2,12 +2,12 @@
 
 use core::ops::Range;
 
-use crate::effects::note_draw;
 use crate::element::{Float, Real, cast};
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::{IntoShape, Shape};
 use crate::storage::OwnedStorage;
 use crate::tensor::TensorBase;
+use crate::tensor::effects::note_draw;
 
 /// A seeded generator. A seed gives the same numbers on every platform and in every release.
 ///

@@ -5,7 +5,6 @@ use core::{fmt, mem, ops};
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use crate::effects::{Effect, Watch};
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions;
@@ -14,8 +13,9 @@ use crate::ops::binary::{binary, check_target};
 use crate::ops::elementwise::Combined;
 use crate::print;
 use crate::shape::{Broadcast, BroadcastsInto, SameShape, Shape};
+use crate::storage::sync::{Arc, Lock};
 use crate::storage::{Shared, Storage};
-use crate::sync::{Arc, Lock};
+use crate::tensor::effects::{Effect, Watch};
 use crate::tensor::{IntoTensor, Tensor, TensorBase, escape};
 
 /// A tensor that can be changed through any of its clones, from any thread. Its sizes never change.

@@ -1,7 +1,6 @@
 //! The choice of instruction set.
 #![allow(unsafe_code)]
 
-use crate::apart::apart;
 use core::fmt;
 
 /// A family of vector instructions.
@@ -121,20 +120,15 @@ impl Isa {
     /// Runs `kernel` as compiled for this set.
     #[inline]
     pub fn vectorize<V: Vectorize>(self, kernel: V) -> V::Output {
-        apart(
-            #[inline(always)]
-            move || {
-                match self.0 {
-                    // SAFETY: an `Isa` names only a set that was detected.
-                    #[cfg(target_arch = "x86_64")]
-                    InstructionSet::Avx2 => unsafe { avx2(kernel) },
-                    // SAFETY: as above.
-                    #[cfg(target_arch = "x86_64")]
-                    InstructionSet::Avx512 => unsafe { avx512(kernel) },
-                    _ => kernel.run::<NATIVE_FMA>(),
-                }
-            },
-        )
+        match self.0 {
+            // SAFETY: an `Isa` names only a set that was detected.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 => unsafe { avx2(kernel) },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx512 => unsafe { avx512(kernel) },
+            _ => kernel.run::<NATIVE_FMA>(),
+        }
     }
 }
 

@@ -12,7 +12,6 @@ extern crate alloc;
 extern crate std;
 
 mod any;
-pub mod apart;
 mod axis_vec;
 #[cfg(feature = "alloc")]
 mod buffer;

@@ -12,7 +12,6 @@ use super::isa::Vectorize;
 use super::reader::{CHUNK, Reader};
 use super::scratch::Scratch;
 use super::{Isa, Output, Strided, parallel, transpose};
-use crate::apart::apart;
 use crate::element::Element;
 
 /// A loop that appends one result for each element.
@@ -25,7 +24,7 @@ type BinaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T], &[T]);
 pub fn unary<T: Element, F: UnaryFn<T>>(isa: Isa, out: &mut Output<'_, F::Out>, x: Strided<'_, T>) {
     #[cfg(all(debug_assertions, not(target_os = "none")))]
     super::instances::keep();
-    apart(|| walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) }));
+    walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
 }
 
 /// `F` of each pair from `a` and `b`, which have equal sizes.
@@ -36,13 +35,13 @@ pub fn binary<T: Element, F: BinaryFn<T>>(
     a: Strided<'_, T>,
     b: Strided<'_, T>,
 ) {
-    apart(|| walk_binary(isa, out, a, b, binary_loop::<T, F>, const { binary_cost(F::OP) }));
+    walk_binary(isa, out, a, b, binary_loop::<T, F>, const { binary_cost(F::OP) });
 }
 
 /// Replaces each element with `F` of it. `F::Out` must be `T`.
 #[inline]
 pub fn unary_in_place<T: Element, F: UnaryFn<T>>(isa: Isa, x: &mut [T]) {
-    apart(|| walk_unary_in_place(isa, x, unary_loop::<T, F>, const { unary_cost(F::OP) }));
+    walk_unary_in_place(isa, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
 }
 
 /// Replaces each element with `F` of it and its partner in `other`. `F::Out` must be `T`.
@@ -58,9 +57,9 @@ pub fn binary_in_place<T: Element, F: BinaryFn<T>>(
     if const { matches!(F::OP, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) }
         && (target_is_left || matches!(F::OP, BinaryOp::Add | BinaryOp::Mul))
     {
-        return apart(|| walk_update(isa, target, other, update_loop::<T, F>));
+        return walk_update(isa, target, other, update_loop::<T, F>);
     }
-    apart(|| walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost));
+    walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost);
 }
 
 /// The element of `a` where `condition` holds, and of `b` elsewhere. All three have equal sizes.
@@ -213,7 +212,7 @@ pub(super) fn walk_unary<T: Element, U: Element>(
 ) {
     assert!(out.remaining() == x.len());
     if let Some(values) = transposed_into(isa, out, x) {
-        return apart(|| walk_unary_in_place(isa, values, run, cost));
+        return walk_unary_in_place(isa, values, run, cost);
     }
     out.fill_split(cost, |start, out| {
         let len = out.remaining();
@@ -237,7 +236,7 @@ pub(super) fn walk_binary<T: Element, U: Element>(
     assert!(out.remaining() == a.len() && a.sizes.iter().eq(b.sizes));
     for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
         if let Some(values) = transposed_into(isa, out, own) {
-            return apart(|| walk_binary_in_place(isa, values, other, own_is_left, run, cost));
+            return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
         }
     }
     out.fill_split(cost, |start, out| {

@@ -104,12 +104,12 @@ fn take_inner(sizes: &mut &[usize], strides: &mut &[isize]) -> Axis {
 pub struct Reader<'a, T> {
     x: Strided<'a, T>,
     contiguous: Option<&'a [T]>,
-    plan: Plan<'a, T>,
+    access: Access<'a, T>,
     scratch: Scratch<T, { 2 * CHUNK }>,
 }
 
 /// How to read an operand that is not contiguous. The first read decides.
-enum Plan<'a, T> {
+enum Access<'a, T> {
     Undecided,
     /// The elements repeat after so many, and the scratch holds any read that starts among those.
     Periodic(usize),
@@ -120,7 +120,7 @@ enum Plan<'a, T> {
 impl<'a, T: Clone> Reader<'a, T> {
     #[inline(always)]
     pub fn new(x: Strided<'a, T>) -> Self {
-        Self { x, contiguous: x.as_slice(), plan: Plan::Undecided, scratch: Scratch::new() }
+        Self { x, contiguous: x.as_slice(), access: Access::Undecided, scratch: Scratch::new() }
     }
 
     /// Elements `start..start + len`, where `len` is at most [`CHUNK`].
@@ -137,13 +137,13 @@ impl<'a, T: Clone> Reader<'a, T> {
     #[inline(never)]
     fn gather(&mut self, start: usize, len: usize) -> &[T] {
         debug_assert!(len <= CHUNK && start + len <= self.x.len());
-        if let Plan::Undecided = self.plan {
+        if let Access::Undecided = self.access {
             self.decide();
         }
-        match &mut self.plan {
-            Plan::Periodic(1) => self.scratch.values(),
-            Plan::Periodic(period) => &self.scratch.values()[start % *period..],
-            Plan::Gather(runs, repeated) if len > 0 => {
+        match &mut self.access {
+            Access::Periodic(1) => self.scratch.values(),
+            Access::Periodic(period) => &self.scratch.values()[start % *period..],
+            Access::Gather(runs, repeated) if len > 0 => {
                 let (position, _, place) = runs.locate(start);
                 let in_one_run = place + len <= runs.run.size;
                 if in_one_run && runs.run.stride == 1 {
@@ -166,7 +166,7 @@ impl<'a, T: Clone> Reader<'a, T> {
         let varying = axes.skip_while(|axis| axis.size == 1 || axis.stride == 0);
         let period: usize = varying.map(|axis| axis.size).product();
         if period > CHUNK {
-            self.plan = Plan::Gather(runs, None);
+            self.access = Access::Gather(runs, None);
             return;
         }
         let len = self.x.len().min(period + CHUNK - 1);
@@ -177,7 +177,7 @@ impl<'a, T: Clone> Reader<'a, T> {
                 out.extend_from_within((len - out.remaining()).min(out.remaining()));
             }
         });
-        self.plan = Plan::Periodic(period);
+        self.access = Access::Periodic(period);
     }
 }
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::iter;
 
 use super::dataset::Dataset;
-use crate::sync::{Arc, Lock};
+use crate::storage::sync::{Arc, Lock};
 
 /// # Caching
 impl<E: Clone + Send + Sync + 'static> Dataset<E> {

@@ -7,8 +7,8 @@ use core::iter::{self, FusedIterator};
 
 use super::pass::Pass;
 use crate::error::{Error, ErrorKind, Result};
-use crate::sync::atomic::{AtomicUsize, Ordering};
-use crate::sync::{Arc, Lock};
+use crate::storage::sync::atomic::{AtomicUsize, Ordering};
+use crate::storage::sync::{Arc, Lock};
 
 /// A lazy recipe for a stream of elements `E`, which can be iterated any number of times.
 ///

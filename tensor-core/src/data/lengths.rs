@@ -45,25 +45,25 @@ split!([] [A] [A B] [A B C] [A B C D] [A B C D E]);
 /// trait that has several.
 pub trait Agree {}
 
-impl<L: Shared> Agree for L {}
+impl<L: CommonLength> Agree for L {}
 
-pub trait Shared {
+pub trait CommonLength {
     type Common: Dim;
 }
 
-impl Shared for () {
+impl CommonLength for () {
     type Common = Dyn;
 }
 
-impl<D: Dim> Shared for Length<D> {
+impl<D: Dim> CommonLength for Length<D> {
     type Common = D;
 }
 
-impl<S: HasFirstAxis> Shared for Scalar<S> {
+impl<S: HasFirstAxis> CommonLength for Scalar<S> {
     type Common = Dyn;
 }
 
-impl<A: Shared, B: Shared> Shared for (A, B)
+impl<A: CommonLength, B: CommonLength> CommonLength for (A, B)
 where
     A::Common: SameLength<B::Common>,
 {

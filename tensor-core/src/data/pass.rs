@@ -1,8 +1,8 @@
 //! What one pass over a dataset tells the steps before it.
 
 use crate::random::Rng;
-use crate::sync::Arc;
-use crate::sync::atomic::{AtomicBool, Ordering};
+use crate::storage::sync::Arc;
+use crate::storage::sync::atomic::{AtomicBool, Ordering};
 
 #[derive(Clone)]
 pub(super) struct Pass {

@@ -7,8 +7,8 @@ use super::dataset::{Dataset, Len};
 use super::lengths::{Agree, Lengths};
 use super::slices::{Slicer, Slices};
 use crate::error::Result;
+use crate::storage::sync::Arc;
 use crate::structure::Path;
-use crate::sync::Arc;
 
 /// # Sources
 impl<E: Send + 'static> Dataset<E> {

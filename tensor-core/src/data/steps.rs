@@ -5,7 +5,7 @@ use core::iter;
 
 use super::dataset::{Dataset, Len};
 use crate::error::{Error, ErrorKind, Result};
-use crate::sync::Arc;
+use crate::storage::sync::Arc;
 
 /// An error of any type, as a caller's closure may give.
 pub(super) type AnyError = Box<dyn core::error::Error + Send + Sync>;

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use super::anchor::{Anchor, Operands};
-use super::plan::{MAX_RANK, Plan};
 use super::program::{Binding, Ends, Program};
+use super::survey::{MAX_RANK, Survey};
 use super::sweep::Sweep;
 use crate::element::Primitive;
 use crate::error::or_panic;
@@ -125,26 +125,29 @@ impl<O: Primitive> Target<O> for Computed<O> {
 fn compute<O: Primitive, R: Target<O>, P, A>(
     program: &mut P,
     anchor: &A,
-    plan: &Plan,
+    survey: &Survey,
     len: usize,
 ) -> R
 where
     P: Program<Values: Ends<Element = O>>,
     A: Anchor<O>,
 {
-    let (sizes, per_row) = (plan.sizes(), plan.is_per_row());
+    let (sizes, per_row) = (survey.sizes(), survey.is_per_row());
     let mut binding = Binding {
         sizes,
         contiguous: true,
         #[cfg(feature = "alloc")]
-        wants_buffer: !per_row && plan.anchor.is_none(),
+        wants_buffer: !per_row && survey.anchor.is_none(),
         #[cfg(feature = "alloc")]
         buffer: None,
         result: PhantomData::<O>,
     };
     program.bind(&mut binding);
-    let piece =
-        piece_len(len, plan.cost()).next_multiple_of(if P::ROWWISE { plan.row_len() } else { 1 });
+    let piece = piece_len(len, survey.cost()).next_multiple_of(if P::ROWWISE {
+        survey.row_len()
+    } else {
+        1
+    });
     let sweep = Sweep { program: &*program, sizes, contiguous: binding.contiguous, per_row, piece };
 
     if const { A::EXISTS } {
@@ -174,14 +177,14 @@ impl<P: Program<Values: Ends>, A: Operands> Group<'_, P, A> {
     /// Whether work whose result is never used can be left out: it would not fail.
     #[inline(always)]
     pub fn skips(self) -> bool {
-        self.plan().is_valid()
+        self.surveyed().is_valid()
     }
 
     #[inline(always)]
-    fn plan(&self) -> Plan {
-        let mut plan = Plan::new();
-        self.0.survey(&mut plan);
-        plan
+    fn surveyed(&self) -> Survey {
+        let mut survey = Survey::new();
+        self.0.survey(&mut survey);
+        survey
     }
 }
 
@@ -193,7 +196,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         // that planning it at compile time shows.
         #[cfg(feature = "alloc")]
         if const { !R::IN_PLACE && A::SEPARATE_UP_TO == 0 && (A::EXISTS || !R::SHORT) } {
-            let found = Group(self.0, &self.1.shapeless()).run_shared(dead_work_skips);
+            let found = Group(self.0, &self.1.shapeless()).run_shapeless(dead_work_skips);
             return found.map(|found| R::adopt(&found.sizes, found.buffer));
         }
         self.run_as(dead_work_skips)
@@ -201,7 +204,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
 
     #[cfg(feature = "alloc")]
     #[inline(never)]
-    fn run_shared(self, dead_work_skips: bool) -> Result<Computed<O>, Eager<true>> {
+    fn run_shapeless(self, dead_work_skips: bool) -> Result<Computed<O>, Eager<true>> {
         self.run_as(dead_work_skips)
     }
 
@@ -210,21 +213,21 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         if const { R::TINY && !P::ROWWISE } {
             return Err(self.eager());
         }
-        let plan = self.plan();
+        let survey = self.surveyed();
         // The compiler fuses tiny rows itself, and one cheap step after a small product gains
         // nothing if it saves no allocation.
         if const { !cfg!(target_os = "none") && R::IN_PLACE }
-            && let Some(len) = plan.len_if_worthwhile()
-            && (R::TINY && len <= 64 || len <= A::SEPARATE_UP_TO && plan.cost() == 1)
+            && let Some(len) = survey.len_if_worthwhile()
+            && (R::TINY && len <= 64 || len <= A::SEPARATE_UP_TO && survey.cost() == 1)
         {
             return Err(self.eager());
         }
         #[cfg(feature = "alloc")]
-        if plan.tracked || self.1.trails().iter().any(Option::is_some) {
+        if survey.tracked || self.1.trails().iter().any(Option::is_some) {
             return Err(self.eager());
         }
-        match plan.len_if_worthwhile() {
-            Some(len) if dead_work_skips => Ok(compute(&mut self.0, self.1, &plan, len)),
+        match survey.len_if_worthwhile() {
+            Some(len) if dead_work_skips => Ok(compute(&mut self.0, self.1, &survey, len)),
             _ => Err(Eager::UNTRACED),
         }
     }

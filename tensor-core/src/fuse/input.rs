@@ -2,8 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::plan::{Extent, MAX_RANK, Plan};
 use super::program::{Binding, Each, Node, Once, Span};
+use super::survey::{Extent, MAX_RANK, Survey};
 use crate::element::{Element, Primitive};
 use crate::kernels::Strided;
 use crate::kernels::reader::Reader;
@@ -64,12 +64,12 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
     type Window<'w> = &'w [T];
 
     #[inline(always)]
-    fn survey(&self, plan: &mut Plan) {
+    fn survey(&self, survey: &mut Survey) {
         #[cfg(feature = "alloc")]
         {
-            plan.tracked |= self.parts.trail.is_some();
+            survey.tracked |= self.parts.trail.is_some();
         }
-        plan.operand(self.parts.elements.sizes, self.dims);
+        survey.operand(self.parts.elements.sizes, self.dims);
     }
 
     #[inline(always)]
@@ -155,8 +155,8 @@ impl<Env, T: Primitive> Node<Env> for Plain<'_, T> {
     type Window<'w> = T;
 
     #[inline(always)]
-    fn survey(&self, plan: &mut Plan) {
-        plan.push(Extent::default());
+    fn survey(&self, survey: &mut Survey) {
+        survey.push(Extent::default());
     }
 
     #[inline(always)]
@@ -199,11 +199,11 @@ impl<Env, T: Primitive> Node<Env> for Anchored<T> {
     type Window<'w> = &'w [T];
 
     #[inline(always)]
-    fn survey(&self, plan: &mut Plan) {
-        plan.require(self.rank.is_some());
+    fn survey(&self, survey: &mut Survey) {
+        survey.require(self.rank.is_some());
         let sizes = self.rank.map(|rank| &self.sizes[..rank]);
-        plan.operand(sizes.unwrap_or_default(), sizes.and(self.dims));
-        plan.anchor = Some((plan.extent(0).axes, sizes.map_or(0, <[usize]>::len)));
+        survey.operand(sizes.unwrap_or_default(), sizes.and(self.dims));
+        survey.anchor = Some((survey.extent(0).axes, sizes.map_or(0, <[usize]>::len)));
     }
 
     #[inline(always)]

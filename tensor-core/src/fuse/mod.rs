@@ -15,17 +15,17 @@ mod group;
 mod input;
 mod nodes;
 mod operand;
-mod plan;
 mod program;
 mod repeat;
 mod rowwise;
+mod survey;
 mod sweep;
 
 pub use anchor::{Conv2dOf, MatMulOf, NoAnchor, UnfusedAnchor};
 pub use group::{Eager, Group, Unfused, release};
 pub use nodes::{Back, Binary, Here, Select, Unary};
 pub use operand::{Borrow, Hold, NotATensor, Reuse};
-pub use repeat::{Leaf, Numbers, OfTensors, Unshared};
+pub use repeat::{Leaf, Numbers, OfTensors, Recomputed};
 pub use rowwise::Rowwise;
 
 macro_rules! export {

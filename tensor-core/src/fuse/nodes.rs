@@ -6,8 +6,8 @@
 
 use core::marker::PhantomData;
 
-use super::plan::Plan;
 use super::program::{Each, Node, Once, Span};
+use super::survey::Survey;
 use crate::element::{Float, Primitive};
 use crate::kernels::functions::{self as f, BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use crate::kernels::map::{binary_cost, unary_cost};
@@ -160,9 +160,9 @@ macro_rules! nodes {
             type Window<'w> = ();
 
             #[inline(always)]
-            fn survey(&self, plan: &mut Plan) {
-                plan.require(!<($(<Env as Get<$slot>>::Value,)*)>::REFUSES);
-                plan.function([$(<Env as Get<$slot>>::BACK),*], <($(<Env as Get<$slot>>::Value,)*)>::COST);
+            fn survey(&self, survey: &mut Survey) {
+                survey.require(!<($(<Env as Get<$slot>>::Value,)*)>::REFUSES);
+                survey.function([$(<Env as Get<$slot>>::BACK),*], <($(<Env as Get<$slot>>::Value,)*)>::COST);
             }
 
             #[inline(always)]

@@ -5,7 +5,7 @@
 //! dropped by the compiler.
 #![allow(unsafe_code)]
 
-use super::plan::Plan;
+use super::survey::Survey;
 use crate::element::Primitive;
 #[cfg(feature = "alloc")]
 use crate::primitives::Value;
@@ -48,7 +48,7 @@ pub trait Node<Env>: Sync {
     /// What the loop over one span reads.
     type Window<'w>;
 
-    fn survey(&self, plan: &mut Plan);
+    fn survey(&self, survey: &mut Survey);
     fn state<'s>(&'s self, sizes: &'s [usize]) -> Self::State<'s>;
     fn window<'w, O: Primitive>(
         state: &'w mut Self::State<'_>,
@@ -83,7 +83,7 @@ pub unsafe trait Program: Sync {
     /// Whether the result is a reduction that does not keep its axis.
     const DROPS_AXIS: bool = false;
 
-    fn survey(&self, plan: &mut Plan);
+    fn survey(&self, survey: &mut Survey);
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>);
     /// Builds the state where it will stay: it has kilobytes of scratch for each operand, and
     /// nesting it by value would copy those again at each level.
@@ -117,7 +117,7 @@ unsafe impl Program for () {
     const ROWWISE: bool = false;
 
     #[inline(always)]
-    fn survey(&self, _: &mut Plan) {}
+    fn survey(&self, _: &mut Survey) {}
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, _: &mut Binding<'_, O>) {}
@@ -150,9 +150,9 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
     const ROWWISE: bool = P::ROWWISE;
 
     #[inline(always)]
-    fn survey(&self, plan: &mut Plan) {
-        self.0.survey(plan);
-        self.1.survey(plan);
+    fn survey(&self, survey: &mut Survey) {
+        self.0.survey(survey);
+        self.1.survey(survey);
     }
 
     #[inline(always)]

@@ -90,7 +90,7 @@ impl<A: Tree<Value = Tensors>> OfTensors<A> {
 }
 
 /// The other case of [`Leaf`] and of [`OfTensors`].
-pub trait Unshared: Sized {
+pub trait Recomputed: Sized {
     #[inline(always)]
     fn outline(self) -> Self {
         self
@@ -102,8 +102,8 @@ pub trait Unshared: Sized {
     }
 }
 
-impl<X: ?Sized> Unshared for Leaf<X> {}
-impl<A> Unshared for OfTensors<A> {}
+impl<X: ?Sized> Recomputed for Leaf<X> {}
+impl<A> Recomputed for OfTensors<A> {}
 
 /// A tensor, from where it is first written until where it is last written.
 pub struct Kept<R>(Option<R>);

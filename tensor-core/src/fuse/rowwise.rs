@@ -4,8 +4,8 @@
 use core::marker::PhantomData;
 
 use super::nodes::Get;
-use super::plan::Plan;
 use super::program::{Binding, Each, Program, Span, write_with};
+use super::survey::Survey;
 use crate::element::Primitive;
 use crate::kernels::Output;
 use crate::kernels::reduce::{Reducer, reduce_slice};
@@ -126,10 +126,10 @@ where
     const DROPS_AXIS: bool = !KEEP;
 
     #[inline(always)]
-    fn survey(&self, plan: &mut Plan) {
-        self.0.survey(plan);
-        plan.require(cfg!(feature = "alloc") || plan.row_len() <= STACK_ROW);
-        plan.reduction(<P::Values as Get<I>>::BACK);
+    fn survey(&self, survey: &mut Survey) {
+        self.0.survey(survey);
+        survey.require(cfg!(feature = "alloc") || survey.row_len() <= STACK_ROW);
+        survey.reduction(<P::Values as Get<I>>::BACK);
     }
 
     #[inline(always)]

@@ -9,8 +9,8 @@ use crate::primitives::Value;
 use crate::primitives::primitive::{Custom, Rearrange};
 use crate::primitives::record::Purpose;
 use crate::shape::Shape;
+use crate::storage::sync::Arc;
 use crate::structure::{Mapper, Module, Path, mapped};
-use crate::sync::Arc;
 use crate::tensor::Tensor;
 
 /// `function` of `inputs`, with a gradient of your own.

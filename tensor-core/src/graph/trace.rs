@@ -5,7 +5,6 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::Graph;
-use crate::effects::{Effect, Watch};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::primitives::Value;
@@ -14,6 +13,7 @@ use crate::primitives::record::{Escape, Purpose, Session};
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::{Mapper, Module, Path, Structure, Visitor, mapped};
+use crate::tensor::effects::{Effect, Watch};
 use crate::tensor::{Tensor, TensorBase};
 
 /// The graph of what `function` computes from tensors of the types of `inputs`.

@@ -6,13 +6,13 @@ use rand::distr::Distribution;
 use rand::rand_core::utils::fill_bytes_via_next_word;
 use rand::{SeedableRng, TryRng};
 
-use crate::effects::note_draw;
 use crate::element::Element;
 use crate::error::Result;
 use crate::random::Rng;
 use crate::shape::{IntoShape, Shape};
 use crate::storage::OwnedStorage;
 use crate::tensor::TensorBase;
+use crate::tensor::effects::note_draw;
 
 impl TryRng for Rng {
     type Error = Infallible;

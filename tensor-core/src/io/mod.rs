@@ -47,6 +47,8 @@ mod npz;
 #[cfg(feature = "__files")]
 mod options;
 pub(crate) mod plain;
+#[cfg(feature = "std")]
+pub(crate) mod protobuf;
 mod raw;
 #[cfg(feature = "safetensors")]
 mod safetensors;

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::f64::consts::PI;
 use core::fmt;
 
-use crate::sync::Arc;
+use crate::storage::sync::Arc;
 
 /// A learning rate for each step, counted from 0. A plain number converts to a constant one.
 ///

@@ -2,11 +2,11 @@
 
 use super::extreme::assert_not_empty;
 use super::narrow::assert_narrows;
+use super::reshape::shape::assert_count;
+use super::slice::shape::assert_slices;
 use super::top_k::{Top, assert_enough};
 use crate::element::{Element, needs, op};
 use crate::shape::axis::NarrowAxis;
-use crate::shape::reshape::assert_count;
-use crate::shape::slice::assert_slices;
 use crate::shape::{AxisOf, BroadcastsInto, IntoDim, No, ReshapeAnySize, Sealed, Shape, SliceOf};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, assert_single};

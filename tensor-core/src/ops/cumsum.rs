@@ -29,7 +29,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range.
-    #[inline]
     #[track_caller]
     pub fn cumsum<A: CumsumAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
     where

@@ -139,7 +139,7 @@ pub fn par_map_fn<X: Rows, U: Element, V: IntoTensor<U>>(
     f: impl Fn(X::Row) -> V + Sync,
 ) -> Mapped<U, X, V> {
     let mut results = try_vec("map_fn", rows.count(Private)?, |_| Ok(None))?;
-    let watch = crate::effects::Watch::current();
+    let watch = crate::tensor::effects::Watch::current();
     crate::kernels::parallel::for_each_chunk(&mut results, 1, &|index, place| {
         place[0] = Some(watch.over(|| f(rows.row(index, Private)).into_tensor()));
     });

@@ -1,4 +1,5 @@
-//! The operations, one family a file. Each is written once, as a method of `TensorBase`.
+//! The operations, one family a file. Each is written once, as a method of `TensorBase`. A family
+//! with a shape rule of its own is a folder, which holds the rule beside the methods.
 //!
 //! An operation states its result's shape as a bound, checks the run-time sizes, hands a kernel the
 //! destination, and records itself. `#[fallible]` makes its plain and `try_` forms from one
@@ -9,42 +10,35 @@ pub(crate) mod argument;
 pub(crate) mod binary;
 mod broadcast;
 mod composed;
-pub(crate) mod conv;
 pub(crate) mod cross_entropy;
 mod cumsum;
 pub(crate) mod elementwise;
 mod extreme;
-mod gather;
-mod image;
+pub(crate) mod gather;
+pub(crate) mod image;
 pub(crate) mod join;
-mod linalg;
+pub(crate) mod linalg;
 mod logsumexp;
 pub(crate) mod map_fn;
-#[cfg(feature = "alloc")]
-mod mask;
 pub(crate) mod matmul;
 pub(crate) mod moments;
-mod narrow;
+pub(crate) mod narrow;
 mod one_hot;
 mod operators;
 pub(crate) mod pad;
-mod pool;
 mod quantize;
-mod rank;
+pub(crate) mod rank;
 mod reduce;
-mod reshape;
-mod resize;
+pub(crate) mod reshape;
 mod select;
-mod slice;
+pub(crate) mod slice;
 mod softmax;
 mod sort;
-mod split;
-mod split_sizes;
+pub(crate) mod split;
 mod stop_gradient;
 mod top_k;
-mod transpose;
+pub(crate) mod transpose;
 pub(crate) mod unary;
-mod unstack;
 
 pub use any_size::AnySize;
 pub use cumsum::Scan;

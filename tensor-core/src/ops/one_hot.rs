@@ -5,7 +5,7 @@ use crate::primitives::Operand;
 use crate::primitives::primitive::OneHot;
 use crate::shape::new_axis::resolve_new_axis;
 use crate::shape::{Axes, DimRepr, IntoDim, Last, NewAxis, Shape};
-use crate::storage::{Room, RoomFor, Storage};
+use crate::storage::{InlineLen, InlineLenOf, Storage};
 use crate::tensor::TensorBase;
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -30,7 +30,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Integer<op::one_hot>,
         Axes<(Last,)>: NewAxis<S>,
     {
-        let _ = <RoomFor<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K>>::LEN;
+        let _ = <InlineLenOf<f32, <Axes<(Last,)> as NewAxis<S>>::With<D::Dim>, K>>::LEN;
         self.try_one_hot_with(depth, 1.0, 0.0, Axes((Last,)))
     }
 

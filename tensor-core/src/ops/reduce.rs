@@ -8,7 +8,7 @@ use crate::kernels::reduce::{self, Reducer};
 use crate::primitives::primitive::Reduce;
 use crate::shape::axis::Exists;
 use crate::shape::{AxesOf, Shape, ShapeRepr};
-use crate::storage::{Room, RoomFor, Storage, is_small};
+use crate::storage::{InlineLen, InlineLenOf, Storage, is_small};
 use crate::tensor::{TensorBase, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -79,7 +79,7 @@ macro_rules! reduction {
         where
             T: needs::$bound<op::$method>,
         {
-            let _ = <RoomFor<T, A::Reduced, K>>::LEN;
+            let _ = <InlineLenOf<T, A::Reduced, K>>::LEN;
             let () = $check;
             self.reduce::<reduce::$reducer, A>(axes)
         }

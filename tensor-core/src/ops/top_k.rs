@@ -1,12 +1,12 @@
 //! The largest elements of each row.
 
+use super::narrow::shape::TopCount;
 use crate::element::{Element, Real, needs, op};
 use crate::error::Result;
 use crate::primitives::primitive::TopK;
-use crate::shape::enough::TopCount;
 use crate::shape::message::Message;
 use crate::shape::{Axes, AxisOf, Concrete, DimRepr, IntoDim, Last, Shape, resolve_axis};
-use crate::storage::{Room, RoomFor, Storage};
+use crate::storage::{InlineLen, InlineLenOf, Storage};
 use crate::tensor::TensorBase;
 
 /// The values and the indices.
@@ -29,20 +29,18 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// If the axis turns out to have fewer than `k` elements at run time.
     #[doc(alias = "topk")]
-    #[inline]
     #[fallible]
     pub fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
     where
         T: needs::Real<op::top_k>,
         D::Dim: TopCount<S::Last, S>,
     {
-        let _ = <RoomFor<T, S::WithLast<D::Dim>, K>>::LEN;
+        let _ = <InlineLenOf<T, S::WithLast<D::Dim>, K>>::LEN;
         self.largest(k)
     }
 }
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    #[inline]
     pub(super) fn largest<D: IntoDim>(&self, k: D) -> Result<Top<T, S::WithLast<D::Dim>, K::Owned>>
     where
         T: Real,

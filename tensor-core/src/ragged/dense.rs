@@ -8,7 +8,7 @@ use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::AxisVec;
 use crate::kernels::row_major;
-use crate::shape::extend::SameRank;
+use crate::ops::pad::shape::SameRank;
 use crate::shape::{AnyShape, At, Dyn, IntoShape, Position, SameShape, Shape, ShapeRepr};
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 

@@ -9,7 +9,7 @@ use crate::kernels::AxisVec;
 use crate::shape::sizes::{printable, too_large};
 use crate::shape::{AnyShape, DimInfo, Shape};
 use crate::storage::Storage;
-use crate::sync::Arc;
+use crate::storage::sync::Arc;
 use crate::tensor::{Tensor, TensorBase};
 
 /// Where each row starts, and then where the last ends. They start at 0 and never fall.

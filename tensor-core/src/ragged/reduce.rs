@@ -18,13 +18,13 @@ use crate::shape::{AxesOf, DimInfo};
 use crate::tensor::{Tensor, record};
 
 /// The rows of a reduction's result, and where each element goes in its flat values.
-struct Plan {
+struct Grouping {
     splits: Vec<Splits>,
     sizes: AxisVec<usize>,
     targets: Vec<usize>,
 }
 
-impl Plan {
+impl Grouping {
     /// `levels` has the splits of axis 0, as one row, and then those of each ragged axis.
     #[inline]
     fn new(
@@ -112,7 +112,8 @@ impl<T: Element> Nested<T> {
         let levels: Vec<&[usize]> = core::iter::once(&first[..])
             .chain(self.splits.iter().map(|splits| &splits[..]))
             .collect();
-        let Plan { splits, sizes, targets } = Plan::new(&levels, self.inner(), reduced, keep, dims);
+        let Grouping { splits, sizes, targets } =
+            Grouping::new(&levels, self.inner(), reduced, keep, dims);
         let mut values = Tensor::build(R::OP.name(), &sizes, |out| {
             let values = self.values.elements_in_order();
             reduce_segments::<T, R>(out, &values, &targets, of_nothing::<T, R>());

@@ -64,7 +64,7 @@ macro_rules! step {
         }
     };
 }
-pub(super) use step;
+pub(crate) use step;
 
 /// `X`, once the type `First` is known. If a mistake leaves `First` unknown, a bound on this type is
 /// never tried, and so adds no second error.

@@ -9,7 +9,7 @@ use crate::kernels::Output;
 use crate::primitives::Call;
 use crate::primitives::primitive::sparse_matmul::accumulate;
 use crate::shape::{Dyn, MatMul, SameShape, Shape};
-use crate::sync::Arc;
+use crate::storage::sync::Arc;
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 
 #[diagnostic::on_unimplemented(

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 use core::slice;
 
 use super::layout::static_row_major;
-use super::{Fixed, Kind, Owner, Parts, Room};
+use super::{Fixed, InlineLen, Kind, Owner, Parts};
 use crate::element::{Element, Repr};
 use crate::error::Result;
 use crate::kernels::Output;
@@ -34,7 +34,7 @@ const fn len<T: Element, S: Shape>() -> usize {
 /// One constant for all uses, so that a wrong shape is reported once.
 pub struct Len<T, S>(T, S);
 
-impl<T: Element, S: Shape> Room for Len<T, S> {
+impl<T: Element, S: Shape> InlineLen for Len<T, S> {
     const LEN: usize = len::<T, S>();
 }
 
@@ -69,7 +69,7 @@ macro_rules! held_as_array {
         }
 
         impl Owner for $kind {
-            type Room<T: Element, S: Shape> = Len<T, S>;
+            type InlineLen<T: Element, S: Shape> = Len<T, S>;
 
             #[inline(always)]
             fn build<T: Element, S: Shape>(

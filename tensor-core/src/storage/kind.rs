@@ -105,7 +105,7 @@ pub trait Kind: Sized + 'static {
 
 /// How a storage that owns its elements makes and changes them. `sizes` must fit `S`.
 pub trait Owner: Kind {
-    type Room<T: Element, S: Shape>: Room;
+    type InlineLen<T: Element, S: Shape>: InlineLen;
 
     /// New elements, which `fill` writes in row-major order.
     fn build<T: Element, S: Shape>(
@@ -172,14 +172,15 @@ pub(super) fn copied<K: Owner, T: Element, S: Shape>(
 }
 
 /// The elements that a storage holds as an array. The build stops where there can be no such array.
-pub trait Room {
+pub trait InlineLen {
     const LEN: usize;
 }
 
-impl Room for () {
+impl InlineLen for () {
     const LEN: usize = 0;
 }
 
-/// The [`Room`] for a result of an operation on storage `K`. An error names the caller of the first
+/// The [`InlineLen`] for a result of an operation on storage `K`. An error names the caller of the first
 /// function to use its `LEN`, so an operation whose arguments can leave a size open starts with that.
-pub(crate) type RoomFor<T, S, K> = <<K as super::StorageRules>::Owned as Owner>::Room<T, S>;
+pub(crate) type InlineLenOf<T, S, K> =
+    <<K as super::StorageRules>::Owned as Owner>::InlineLen<T, S>;

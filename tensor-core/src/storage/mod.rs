@@ -12,6 +12,8 @@ mod kind;
 mod layout;
 #[cfg(feature = "alloc")]
 mod shared;
+#[cfg(feature = "alloc")]
+pub(crate) mod sync;
 
 use core::marker::PhantomData;
 
@@ -19,7 +21,7 @@ use core::marker::PhantomData;
 pub(crate) use crate::kernels::Buffer;
 #[cfg(feature = "alloc")]
 pub(crate) use in_place::InPlace;
-pub(crate) use kind::{Kind, Owner, Parts, Pointer, Room, RoomFor, is_in_place, is_small};
+pub(crate) use kind::{InlineLen, InlineLenOf, Kind, Owner, Parts, Pointer, is_in_place, is_small};
 
 /// The storage of a [`Tensor`](crate::Tensor).
 #[derive(Clone, Copy, Debug)]

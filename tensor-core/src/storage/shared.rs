@@ -119,7 +119,7 @@ fn is_spare<T>(parts: &Parts<'_, T>) -> bool {
 }
 
 impl Owner for Shared {
-    type Room<T: Element, S: Shape> = ();
+    type InlineLen<T: Element, S: Shape> = ();
 
     #[inline(always)]
     fn build<T: Element, S: Shape>(

@@ -8,9 +8,9 @@ use super::{TensorBase, escape};
 use crate::element::{DType, Element, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::{Isa, Output, copy};
-use crate::shape::enough::Single;
 use crate::shape::message::Message;
-use crate::shape::{AxisOf, Concrete, DimRepr, Shape, resolve_axis};
+use crate::shape::same::Widens;
+use crate::shape::{AnyShape, AxisOf, Concrete, Const, Dim, DimRepr, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
 
 /// # Asking
@@ -225,3 +225,23 @@ pub(crate) const fn assert_single<S: Shape>() {
             .fail();
     }
 }
+
+/// A shape that may have exactly one element.
+#[diagnostic::on_unimplemented(
+    message = "cannot take the `item` of shape `{Self}`: it does not have exactly one element",
+    label = "not a single element",
+    note = "reduce it first, as in `x.sum(..).item()`, index it, as in `x[[0, 1]]`, or take all with `to_vec()`"
+)]
+pub trait Single {}
+
+#[diagnostic::do_not_recommend]
+impl Single for AnyShape {}
+
+macro_rules! singles {
+    ($([$($dim:ident)*])*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($dim: Dim),*> Single for ($($dim,)*) where $(Const<1>: Widens<$dim::Unnamed>),* {}
+    )*};
+}
+
+singles!([] [A] [A B] [A B C] [A B C D] [A B C D E] [A B C D E F]);

@@ -3,7 +3,7 @@
 use super::{IntoTensor, lend};
 use crate::element::Element;
 use crate::shape::Const;
-use crate::shape::join::{Repeated, ShapeList};
+use crate::shape::list::{Repeated, ShapeList};
 use crate::storage::{Fixed, OwnedStorage, Parts, StorageRules};
 
 /// Tensors to [`stack`](crate::stack) or [`concat`](crate::concat()), owned or borrowed.

@@ -7,6 +7,7 @@ mod compare;
 mod convert;
 pub(crate) mod create;
 mod display;
+pub(crate) mod effects;
 mod evaluate;
 mod generate;
 mod index;

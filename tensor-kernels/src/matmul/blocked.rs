@@ -68,9 +68,10 @@ pub fn multiply<T: Lane>(
     let Target { slots, stride, start, epilogue } = target;
     assert!(m > 0 && k > 0 && n > 0 && k == b.rows && n <= stride);
     assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
-    let plan = Plan::new(routines.panel, &a, &b, m);
-    let (packs_only_b, block_width) = (plan.packs_b && !plan.packs_a, plan.width);
-    let job = Job { routines, plan, a, b, c: slots.as_mut_ptr().cast(), stride, start, epilogue };
+    let blocking = Blocking::new(routines.panel, &a, &b, m);
+    let (packs_only_b, block_width) = (blocking.packs_b && !blocking.packs_a, blocking.width);
+    let job =
+        Job { routines, blocking, a, b, c: slots.as_mut_ptr().cast(), stride, start, epilogue };
 
     let tasks = m.saturating_mul(k).saturating_mul(n) / TASK_WORK;
     if tasks < 2 && m <= BAND {
@@ -101,7 +102,7 @@ pub fn multiply<T: Lane>(
 }
 
 /// How a product is cut, and which operands are copied.
-struct Plan {
+struct Blocking {
     depth: usize,
     width: usize,
     packs_a: bool,
@@ -110,7 +111,7 @@ struct Plan {
     fetches: bool,
 }
 
-impl Plan {
+impl Blocking {
     #[inline(always)]
     fn new<T: Lane>(panel: usize, a: &Left<'_, T>, b: &Matrix<'_, T>, m: usize) -> Self {
         let (k, n, size) = (b.rows, b.columns, size_of::<T>());
@@ -177,7 +178,7 @@ fn strip_rows(len: usize) -> usize {
 /// A checked product. Its tasks must be disjoint blocks of the result.
 struct Job<'a, T> {
     routines: &'a Routines<T>,
-    plan: Plan,
+    blocking: Blocking,
     a: Left<'a, T>,
     b: Matrix<'a, T>,
     c: *mut T,
@@ -191,7 +192,7 @@ unsafe impl<T: Lane> Sync for Job<'_, T> {}
 
 impl<T: Lane> Job<'_, T> {
     fn task(&self, rows: Range<usize>, columns: Range<usize>) {
-        let Plan { depth, width, packs_a, packs_b, .. } = self.plan;
+        let Blocking { depth, width, packs_a, packs_b, .. } = self.blocking;
         let b_len = if packs_b { depth.min(self.b.rows) * width } else { 0 };
         let a_len = match self.a {
             Left::Gathered(_) => (strip_rows(depth.max(width)) + 2) * depth,
@@ -215,14 +216,14 @@ impl<T: Lane> Job<'_, T> {
         a_buffer: *mut T,
         b_buffer: *mut T,
     ) {
-        let (plan, k) = (&self.plan, self.b.rows);
-        for steps in parts(0..k, plan.depth) {
-            if let (Left::Stored(a), true) = (self.a, plan.packs_a) {
+        let (blocking, k) = (&self.blocking, self.b.rows);
+        for steps in parts(0..k, blocking.depth) {
+            if let (Left::Stored(a), true) = (self.a, blocking.packs_a) {
                 let a = a.with_rows(rows.clone()).with_columns(steps.clone());
-                // SAFETY: the plan found the columns dense, and the caller made room.
+                // SAFETY: the blocking found the columns dense, and the caller made room.
                 unsafe { pack::left(a_buffer, a) };
             }
-            for part in parts(columns.clone(), plan.width) {
+            for part in parts(columns.clone(), blocking.width) {
                 let b = self.b.with_rows(steps.clone()).with_columns(part.clone());
                 let mut tile = Tile {
                     a: a_buffer,
@@ -236,7 +237,7 @@ impl<T: Lane> Job<'_, T> {
                     last_lanes: 0,
                     accumulate: steps.start > 0,
                 };
-                if plan.packs_b {
+                if blocking.packs_b {
                     // SAFETY: the caller made room.
                     unsafe { (self.routines.pack)(b_buffer, &b) };
                     (tile.b, tile.b_stride) = (b_buffer, self.routines.panel as isize);
@@ -258,7 +259,7 @@ impl<T: Lane> Job<'_, T> {
         part: &Range<usize>,
         columns: &Range<usize>,
     ) -> Option<Ahead> {
-        let Plan { depth, width, fetches: true, .. } = self.plan else { return None };
+        let Blocking { depth, width, fetches: true, .. } = self.blocking else { return None };
         let (steps, left) = match part.end == columns.end {
             true => (steps.end..self.b.rows.min(steps.end + depth), columns.start),
             false => (steps.clone(), part.end),
@@ -276,7 +277,7 @@ impl<T: Lane> Job<'_, T> {
         ahead: Option<&Ahead>,
         a_buffer: *mut T,
     ) {
-        let Plan { depth, width, packs_a, packs_b, .. } = self.plan;
+        let Blocking { depth, width, packs_a, packs_b, .. } = self.blocking;
         let epilogue = self.epilogue.filter(|_| steps.end == self.b.rows);
         let height = strip_rows(depth.max(width));
         let (mut row, mut finished) = (rows.start, rows.start);

@@ -24,15 +24,15 @@ pub fn reduce<T: Element, R: Reducer<T>>(
     x: Strided<'_, T>,
     reduced: &[bool],
 ) {
-    let plan = Plan::new(x.offset, x.sizes, x.strides, reduced);
-    assert!(out.remaining() == plan.results);
-    if plan.count == 0 || plan.results == 0 {
+    let loops = LoopNest::new(x.offset, x.sizes, x.strides, reduced);
+    assert!(out.remaining() == loops.results);
+    if loops.count == 0 || loops.results == 0 {
         out.fill(R::finish(R::IDENTITY, 0));
         return;
     }
-    let job = Job::<T, R> { isa, data: x.data, plan: &plan, reducer: PhantomData };
-    match parallel::piece_len(plan.results, plan.count).next_multiple_of(plan.granule()) {
-        piece if cfg!(feature = "parallel") && piece < plan.results => {
+    let job = Job::<T, R> { isa, data: x.data, loops: &loops, reducer: PhantomData };
+    match parallel::piece_len(loops.results, loops.count).next_multiple_of(loops.granule()) {
+        piece if cfg!(feature = "parallel") && piece < loops.results => {
             out.fill_pieces(piece, &|start, out| job.run(start, out))
         }
         _ => job.run(0, out),
@@ -40,7 +40,7 @@ pub fn reduce<T: Element, R: Reducer<T>>(
 }
 
 /// A layout, sorted into the axes that stay and those that go.
-struct Plan {
+struct LoopNest {
     offset: usize,
     /// The kept axes but the last.
     outer: AxisVec<Axis>,
@@ -54,7 +54,7 @@ struct Plan {
     side_by_side: bool,
 }
 
-impl Plan {
+impl LoopNest {
     fn new(mut offset: usize, sizes: &[usize], strides: &[isize], flags: &[bool]) -> Self {
         assert!(flags.len() == sizes.len());
         let flagged = |wanted| {
@@ -93,31 +93,31 @@ impl Plan {
 struct Job<'a, T, R> {
     isa: Isa,
     data: &'a [T],
-    plan: &'a Plan,
+    loops: &'a LoopNest,
     reducer: PhantomData<fn() -> R>,
 }
 
 impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
     /// Fills `out` with the results from `start` on.
     fn run(&self, start: usize, out: &mut Output<'_, T>) {
-        let Plan { inner, count, .. } = *self.plan;
+        let LoopNest { inner, count, .. } = *self.loops;
         let mut place = start % inner.size;
         let mut bases =
-            Positions::along(self.plan.offset, &self.plan.outer).after(start / inner.size);
+            Positions::along(self.loops.offset, &self.loops.outer).after(start / inner.size);
         let mut base = bases.next();
         let mut totals = Scratch::<R::Acc, WIDTH>::new();
         while let Some(position) = base.filter(|_| out.remaining() > 0) {
             let position = inner.step(position, place);
             let width = (inner.size - place).min(out.remaining()).min(WIDTH);
             let totals = totals.filled(width, R::IDENTITY);
-            match *self.plan.reduced {
-                _ if self.plan.side_by_side => self.columns(totals, position),
+            match *self.loops.reduced {
+                _ if self.loops.side_by_side => self.columns(totals, position),
                 [Axis { size, stride: 1 }] if size <= LONG_ROW => {
                     self.rows(totals, position, inner, size)
                 }
                 _ => {
                     for (i, total) in totals.iter_mut().enumerate() {
-                        *total = self.nested(inner.step(position, i), &self.plan.reduced);
+                        *total = self.nested(inner.step(position, i), &self.loops.reduced);
                     }
                 }
             }
@@ -177,7 +177,7 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
     fn columns(&self, totals: &mut [R::Acc], position: usize) {
         let width = totals.len();
         // Narrow rows that follow each other without a gap are read several at a time, as one.
-        if let [rows] = *self.plan.reduced
+        if let [rows] = *self.loops.reduced
             && rows.stride == width as isize
             && width <= WIDTH / 16
             && let group = (WIDTH / 4 / width).next_multiple_of(8)
@@ -195,7 +195,7 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
             );
             return wide.chunks(width).for_each(|part| Self::absorb(totals, part));
         }
-        self.tree(totals, &mut Positions::along(position, &self.plan.reduced), self.plan.count);
+        self.tree(totals, &mut Positions::along(position, &self.loops.reduced), self.loops.count);
     }
 
     /// Accumulates the rows at the next `count` positions.

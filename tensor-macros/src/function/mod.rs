@@ -76,7 +76,8 @@ fn rewrite(arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let known = operation::Known::new(&function.sig.generics);
     let mut locals = liveness::analyse(&mut function);
     if !eager && !locals.is_ambiguous {
-        repeats::Repeats { known: &known, locals: &locals, fuse: &fuse }.share(&mut function);
+        repeats::Repeats { known: &known, locals: &locals, fuse: &fuse }
+            .compute_once(&mut function);
         form_groups(&mut function.block, &known, &mut locals, &fuse, &mut |_| {});
     }
     borrow::Borrows { locals: &locals, fuse: &fuse }.visit_block_mut(&mut function.block);

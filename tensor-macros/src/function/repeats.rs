@@ -39,7 +39,7 @@ pub struct Repeats<'a> {
 
 impl Repeats<'_> {
     /// Rewrites the repeats in `function`, if there are any.
-    pub fn share(&self, function: &mut ItemFn) {
+    pub fn compute_once(&self, function: &mut ItemFn) {
         let sites = self.sites(function);
         // The largest first: what is inside a tree that is looked up no longer runs.
         let mut order: Vec<usize> = (0..sites.len()).collect();
@@ -94,14 +94,14 @@ impl Repeats<'_> {
             // They have no value yet, so the borrow checker confirms that each first site runs first.
             let start = quote! {
                 #[allow(unused_imports)]
-                use #fuse::Unshared as _;
+                use #fuse::Recomputed as _;
                 #(let mut #slots;)*
             };
             function.block.stmts.insert(0, syn::Stmt::Expr(Expr::Verbatim(start), None));
         }
     }
 
-    /// The operations of `function`, with the groups that they would be in if nothing were shared.
+    /// The operations of `function`, with the groups that they would be in if nothing were computed once.
     fn sites(&self, function: &ItemFn) -> Vec<Site> {
         let (mut sites, mut trial) = (Vec::<Site>::new(), function.block.clone());
         walk(&mut trial, &mut |at, start, region, expr| {
@@ -291,14 +291,15 @@ mod tests {
         // Not through `expand`, which outside the compiler leaves a function with shadowing as it is.
         let known = crate::function::operation::Known::new(&function.sig.generics);
         let locals = crate::function::liveness::analyse(&mut function);
-        super::Repeats { known: &known, locals: &locals, fuse: &quote!(t) }.share(&mut function);
+        super::Repeats { known: &known, locals: &locals, fuse: &quote!(t) }
+            .compute_once(&mut function);
         let text = quote!(#function).to_string();
         let calls = |name: &str| text.matches(&format!(". {name} (")).count();
         (calls("keep"), calls("again") + calls("last"))
     }
 
     #[test]
-    fn a_product_or_a_stored_value_is_shared_between_groups() {
+    fn a_product_or_a_stored_value_is_computed_once_for_all_groups() {
         assert_eq!(count(quote!((x.matmul(w).relu(), x.matmul(&w).tanh(), x.matmul(w)))), (1, 2));
         assert_eq!(count(quote!(f((x * 2).exp().matmul(w), (x * 2).exp().matmul(m)))), (1, 1));
         assert_eq!(count(quote!(m = x.conv2d(self.a.b, SAME); x.conv2d(self.a.b, SAME))), (1, 1));
@@ -323,7 +324,7 @@ mod tests {
     }
 
     #[test]
-    fn operands_that_may_differ_are_not_shared() {
+    fn operands_that_may_differ_are_not_merged() {
         for body in [
             quote!(f(x.matmul(m), x.matmul(m))),
             quote!(f(x.matmul(own.w), x.matmul(own.w))),
@@ -340,7 +341,7 @@ mod tests {
     }
 
     #[test]
-    fn work_that_may_not_run_or_may_run_again_is_not_shared() {
+    fn work_that_may_not_run_or_may_run_again_is_not_merged() {
         for body in [
             quote!(if c { f(x + w) } else { f(x + w) }),
             quote!(match c {

@@ -6,11 +6,11 @@ use core::ops::Range;
 use super::proto::Attribute::Integer;
 use super::writer::{Wire, Writer};
 use crate::element::DType;
+use crate::ops::slice::shape::SliceItem;
 use crate::primitives::graph::Type;
 use crate::primitives::primitive::flagged;
 use crate::primitives::primitive::slice::{Edge, Slice};
 use crate::primitives::sizes::Size;
-use crate::shape::slice::SliceItem;
 
 impl Writer {
     /// `Slice` along one axis, by a start, a stop and a step.

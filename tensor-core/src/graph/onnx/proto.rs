@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::element::DType;
-use crate::protobuf::Message;
+use crate::io::protobuf::Message;
 
 /// The first operator set in which every reduction takes its axes as an input.
 const OPSET: i64 = 18;

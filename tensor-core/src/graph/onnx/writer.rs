@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 
 use super::proto::{self, Attribute, Axis};
 use crate::element::DType;
+use crate::io::protobuf::Message;
 use crate::primitives::Value;
-use crate::protobuf::Message;
 
 /// A tensor in the ONNX graph.
 #[derive(Clone, Copy)]

@@ -1,13 +1,13 @@
 //! Dropout, and the switch between training and inference that it needs.
 
 use super::Setting;
-use crate::effects::note_draw;
 use crate::element::Float;
 use crate::error::{Error, ErrorKind, or_panic};
 use crate::random::Rng;
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::Module;
+use crate::tensor::effects::note_draw;
 use crate::tensor::{Tensor, TensorBase};
 
 /// Whether a forward pass is for training, and if so its source of random numbers.

@@ -8,7 +8,7 @@ use std::{format, process};
 
 use super::{Callback, Run};
 use crate::error::{Error, ErrorKind, Result};
-use crate::protobuf::Message;
+use crate::io::protobuf::Message;
 
 // Field numbers from TensorFlow's event.proto and summary.proto.
 const EVENT_WALL_TIME: u32 = 1;

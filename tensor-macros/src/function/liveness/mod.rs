@@ -55,7 +55,7 @@ struct Use {
     loops: usize,
     role: Role,
     /// Whether a later operand of its operation mentions the local too, so that it cannot be moved.
-    shared: bool,
+    mentioned_again: bool,
     /// Whether such a mention may change or move the local, so that it cannot be borrowed either.
     disturbed: bool,
     /// Whether the assignment that it is part of gives the local a new value straight afterwards.
@@ -136,7 +136,8 @@ impl Locals {
 
     /// Whether `expr` is a local that can be passed by value.
     pub fn moves(&self, expr: &Expr) -> bool {
-        self.is_last(expr) && Self::use_of(expr).is_some_and(|number| !self.uses[number].shared)
+        self.is_last(expr)
+            && Self::use_of(expr).is_some_and(|number| !self.uses[number].mentioned_again)
     }
 
     /// Whether the operand `expr` must be copied at once, because a later operand may change it.

@@ -50,7 +50,7 @@ pub fn analyse(function: &mut ItemFn) -> Locals {
             FnArg::Receiver(receiver) => {
                 let reference = matches!(*receiver.ty, syn::Type::Reference(_));
                 let fixed = receiver.mutability.is_none();
-                let frozen = fixed && is_shared(Some(&receiver.ty));
+                let frozen = fixed && is_shared_reference(Some(&receiver.ty));
                 analysis.bind(
                     receiver.self_token.into(),
                     Binding { reference, frozen, fixed, ..Binding::default() },
@@ -76,7 +76,7 @@ fn is_cfg(attribute: &syn::Attribute) -> bool {
     attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr")
 }
 
-fn is_shared(written: Option<&syn::Type>) -> bool {
+fn is_shared_reference(written: Option<&syn::Type>) -> bool {
     matches!(written, Some(syn::Type::Reference(to)) if to.mutability.is_none())
 }
 
@@ -98,7 +98,7 @@ impl Analysis {
             Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
                 let reference = matches!(written, Some(syn::Type::Reference(_)));
                 let fixed = name.mutability.is_none();
-                let frozen = fixed && is_shared(written);
+                let frozen = fixed && is_shared_reference(written);
                 let binding = self.bind(
                     name.ident.clone(),
                     Binding { simple: true, reference, frozen, fixed, ..Binding::default() },
@@ -192,7 +192,7 @@ impl Analysis {
             uses.retain(|&other| other != old);
             uses.push(number);
             self.locals.uses[old].binding = usize::MAX;
-            self.locals.uses.push(Use { shared: true, disturbed, ..mention });
+            self.locals.uses.push(Use { mentioned_again: true, disturbed, ..mention });
             Retag { old, number }.visit_expr_mut(operand);
         }
     }

@@ -1,0 +1,38 @@
+//! What the macros' output names. None of it is part of the API.
+
+pub use tensor_core_macros as macros;
+
+#[cfg(feature = "alloc")]
+pub use crate::data::plumbing as data;
+pub use crate::io::plain::inline_from_le_bytes;
+pub use crate::macros::assert_shape::{assert_shape, show_shape};
+#[cfg(feature = "alloc")]
+pub use crate::ragged::literal as ragged_literal;
+use crate::shape::StaticDim;
+pub use crate::shape::plumbing::*;
+pub use crate::tensor::close::assert_close;
+pub use crate::tensor::create::from_flat;
+
+/// The entries of `s![]`.
+pub mod slice {
+    pub use crate::ops::slice::shape::entry::*;
+}
+
+/// The only value of a dim named in `dims![]`.
+#[inline(always)]
+pub fn static_dim<D: StaticDim>() -> D {
+    D::default()
+}
+
+/// A run-time axis of any integer type. One too large to be an `isize` is out of range either way.
+#[inline(always)]
+pub fn position(axis: impl TryInto<isize>) -> isize {
+    axis.try_into().unwrap_or(isize::MAX)
+}
+
+/// What `#[function]` names.
+pub mod fuse {
+    pub use core::marker::PhantomData;
+
+    pub use crate::fuse::*;
+}

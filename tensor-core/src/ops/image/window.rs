@@ -1,0 +1,196 @@
+//! The options of convolution and pooling, whose static values live in their type.
+
+use crate::primitives::sliding::Options;
+use crate::shape::{Const, Dim, IntoDim, Sealed};
+
+/// How a window slides over images: [`VALID`] or [`SAME`] padding, with strides and dilations.
+///
+/// Pairs are height, then width. Static values give the result static sizes, and run-time values
+/// give `None`.
+///
+/// ```
+/// use tensor_core::{Padding, VALID, Window, prelude::*};
+///
+/// let images = Tensor::<f32, shape![1, 9, 9, 3]>::ones();
+/// let filter = Tensor::<f32, shape![3, 3, 3, 8]>::ones();
+/// let a: Tensor<f32, shape![1, 4, 4, 8]> = images.conv2d(&filter, VALID.strides(dims![2, 2]));
+///
+/// let (padding, step) = (Padding::Same, 2);
+/// let window = Window::new(padding).strides(dims![step, step]);
+/// let b: Tensor<f32, shape![1, None, None, 8]> = images.conv2d(&filter, window);
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Window<P = Padding, Strides = Unset, Dilations = Unset> {
+    padding: P,
+    strides: Strides,
+    dilations: Dilations,
+}
+
+/// No padding: the window stays inside the image.
+pub const VALID: Window<Valid> = Window { padding: Valid, strides: Unset, dilations: Unset };
+
+/// The padding that makes each size of the result the image's over the stride, rounded up. An odd
+/// row or column of it goes at the end.
+pub const SAME: Window<Same> = Window { padding: Same, strides: Unset, dilations: Unset };
+
+/// A padding chosen at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Padding {
+    /// As [`VALID`].
+    Valid,
+    /// As [`SAME`].
+    Same,
+}
+
+/// The padding of [`VALID`], as a type.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Valid;
+
+/// The padding of [`SAME`], as a type.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Same;
+
+/// Strides or dilations that were not given. They are 1, except that pooling strides by its size.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unset;
+
+impl Window {
+    /// A window whose padding is chosen at run time.
+    #[inline]
+    pub const fn new(padding: Padding) -> Self {
+        Self { padding, strides: Unset, dilations: Unset }
+    }
+}
+
+impl<P, Strides, Dilations> Window<P, Strides, Dilations> {
+    /// The steps between one window and the next, as in `dims![2, 2]`.
+    #[inline]
+    pub fn strides<H: IntoDim, W: IntoDim>(
+        self,
+        (h, w): (H, W),
+    ) -> Window<P, (H::Dim, W::Dim), Dilations> {
+        let Self { padding, dilations, .. } = self;
+        Window { padding, strides: (h.into_dim(), w.into_dim()), dilations }
+    }
+
+    /// The steps between the pixels that one window of a convolution reads, as in `dims![2, 2]`.
+    #[doc(alias = "atrous", alias = "dilation_rate")]
+    #[inline]
+    pub fn dilations<H: IntoDim, W: IntoDim>(
+        self,
+        (h, w): (H, W),
+    ) -> Window<P, Strides, (H::Dim, W::Dim)> {
+        let Self { padding, strides, .. } = self;
+        Window { padding, strides, dilations: (h.into_dim(), w.into_dim()) }
+    }
+}
+
+/// Any [`Window`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a window's options",
+    note = "write `VALID` or `SAME`, or add to them as in `SAME.strides(dims![2, 2])`"
+)]
+pub trait Sliding: Sealed + Copy {
+    #[doc(hidden)]
+    type Padding: PaddingRule;
+    #[doc(hidden)]
+    type Strides: Steps;
+    #[doc(hidden)]
+    type Dilations: Steps;
+    /// `X`. A rule applied to this stays silent if `Self` is not a window.
+    #[doc(hidden)]
+    type Then<X>;
+
+    #[doc(hidden)]
+    fn options(self) -> Options;
+}
+
+impl<P, S, D> Sealed for Window<P, S, D> {}
+
+#[diagnostic::do_not_recommend]
+impl<P: PaddingRule, S: Steps, D: Steps> Sliding for Window<P, S, D> {
+    type Padding = P;
+    type Strides = S;
+    type Dilations = D;
+    type Then<X> = X;
+
+    #[inline(always)]
+    fn options(self) -> Options {
+        Options {
+            same: self.padding.is_same(),
+            strides: self.strides.get(),
+            dilations: self.dilations.get().unwrap_or([1, 1]),
+        }
+    }
+}
+
+pub trait PaddingRule: Copy {
+    /// `is_same`, if the type says.
+    const SAME: Option<bool>;
+
+    #[inline(always)]
+    fn is_same(self) -> bool {
+        Self::SAME == Some(true)
+    }
+}
+
+impl PaddingRule for Valid {
+    const SAME: Option<bool> = Some(false);
+}
+
+impl PaddingRule for Same {
+    const SAME: Option<bool> = Some(true);
+}
+
+impl PaddingRule for Padding {
+    const SAME: Option<bool> = None;
+
+    #[inline(always)]
+    fn is_same(self) -> bool {
+        self == Self::Same
+    }
+}
+
+/// A pair of dims, or [`Unset`], which takes the `Default`.
+pub trait Steps: Copy {
+    type Down<Default: Dim>: Dim;
+    type Across<Default: Dim>: Dim;
+
+    fn get(self) -> Option<[usize; 2]>;
+}
+
+impl Steps for Unset {
+    type Down<Default: Dim> = Default;
+    type Across<Default: Dim> = Default;
+
+    #[inline(always)]
+    fn get(self) -> Option<[usize; 2]> {
+        None
+    }
+}
+
+impl<H: Dim, W: Dim> Steps for (H, W) {
+    type Down<Default: Dim> = H;
+    type Across<Default: Dim> = W;
+
+    #[inline(always)]
+    fn get(self) -> Option<[usize; 2]> {
+        Some([self.0.raw(), self.1.raw()])
+    }
+}
+
+/// The kernel's size, the stride and the dilation of the window `W` down an image. `Stride` is the default.
+pub(crate) type Down<W, Kernel, Stride> = (
+    Kernel,
+    <<W as Sliding>::Strides as Steps>::Down<Stride>,
+    <<W as Sliding>::Dilations as Steps>::Down<Const<1>>,
+);
+
+/// The same across an image.
+pub(crate) type Across<W, Kernel, Stride> = (
+    Kernel,
+    <<W as Sliding>::Strides as Steps>::Across<Stride>,
+    <<W as Sliding>::Dilations as Steps>::Across<Const<1>>,
+);
