@@ -9,7 +9,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 const USAGE: &str = "usage: conformance DIR [FAMILY...]
-Replays DIR/FAMILY.jsonl, or every family in DIR. The corpus is in tests/data/conformance.";
+Replays DIR/FAMILY.jsonl, or every family in DIR.
+The corpora are tests/data/conformance and tests/data/science.";
 
 fn main() -> ExitCode {
     let arguments: Vec<String> =

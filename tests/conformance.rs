@@ -1,4 +1,4 @@
-//! The corpus recorded from TensorFlow, and checks that its runner can fail.
+//! The corpora recorded from TensorFlow, and checks that their runner can fail.
 
 #[path = "support/conformance/mod.rs"]
 mod conformance;
@@ -39,6 +39,35 @@ families!(
     sparse,
     strings
 );
+
+#[test]
+fn the_science_corpus_fails_only_where_an_operation_is_unknown() {
+    let corpus = Path::new(TESTS).join("data/science");
+    for family in ["math", "order", "matrix", "signal", "gradient", "hessian"] {
+        let mut report = conformance::replay(&corpus, &[family.into()]).unwrap();
+        println!("{family}: {} pass, and {} do not", report.passed, report.failures.len());
+        report.failures.retain(|failure| !failure.contains("not translated: unknown operation"));
+        assert!(report.passed > 0 && report.failures.is_empty(), "{family}:\n{report}");
+    }
+}
+
+#[test]
+fn a_second_derivative_is_held_to_eight_digits() {
+    // The loss is 2 (x²)², whose second derivative at 1 is 24.
+    let case = |op: &str, want: f64| {
+        let [x, cotangent, direction, want] = [1.0, 2.0, 0.5, want]
+            .map(|x| format!(r#"[{{"dtype":"float64","shape":[],"data":[{x}]}}]"#));
+        let factors = format!(r#""cotangents":{cotangent},"directions":{direction}"#);
+        format!(
+            r#"{{"id":"{op}","op":"{op}","inputs":{x},"attrs":{{}},{factors},"outputs":{want}}}"#
+        )
+    };
+    let lines = [case("square", 12.0 + 1e-7), case("square", 12.0 + 2e-7), case("no_such_op", 0.0)];
+    let mut report = Report::default();
+    report.replay("hessian", &lines.join("\n"));
+    let ending = "unknown operation `no_such_op`\npassed 1, failed 2, of 3";
+    assert!(report.to_string().ends_with(ending), "{report}");
+}
 
 #[test]
 fn every_rule_has_a_compile_fail_test_and_a_corrected_twin() {

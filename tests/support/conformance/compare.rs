@@ -16,13 +16,20 @@ pub struct Tolerance {
     pub signed_zero: bool,
     /// float64 is held only to the tolerance of float32.
     pub single_precision: bool,
+    /// The tolerance is ten to this power times as wide.
+    pub digits_lost: i32,
+    /// Integers may be of any integer type.
+    pub any_integer: bool,
 }
 
 /// `cast`, and the operations that only move or select data.
 const EXACT: &str = "cast where maximum minimum clip_by_value relu reduce_max reduce_min top_k \
     strided_slice gather one_hot boolean_mask reshape transpose squeeze expand_dims broadcast_to \
     stack concat unstack split tile reverse pad eye max_pool2d flip_left_right flip_up_down rot90 \
-    ragged.constant ragged.to_tensor sparse.to_dense sparse.from_dense sparse.reorder dataset";
+    ragged.constant ragged.to_tensor sparse.to_dense sparse.from_dense sparse.reorder dataset \
+    sort unique_with_counts roll repeat gather_nd tensor_scatter_nd_update diag diag_part tril triu";
+/// The operations of the science corpus that give an index or a count.
+const COUNTING: &str = "argsort searchsorted unique_with_counts bincount count_nonzero matrix_rank";
 const SIGNED_ZERO: &str = "cast negative abs multiply divide sqrt floor ceil round";
 
 impl Tolerance {
@@ -33,17 +40,33 @@ impl Tolerance {
             exact: among(EXACT),
             signed_zero: among(SIGNED_ZERO),
             single_precision: op == "gelu",
+            digits_lost: 0,
+            any_integer: among(COUNTING),
+        }
+    }
+
+    /// For a case of `op` in `family`.
+    pub fn in_family(family: &str, op: &str) -> Self {
+        let single_precision = matches!(op, "gelu" | "resize");
+        let derivative = Self { single_precision, ..Self::default() };
+        match family {
+            "matrix" | "signal" => Self { digits_lost: 1, ..Self::of(op) },
+            "gradient" => Self { digits_lost: 1, ..derivative },
+            "hessian" if !single_precision => Self { digits_lost: 4, ..derivative },
+            "grad" | "hessian" => derivative,
+            _ => Self::of(op),
         }
     }
 
     fn relative(self, dtype: DType) -> f64 {
-        match dtype {
+        let usual = match dtype {
             _ if self.exact => 0.0,
             DType::F16 => 4e-3,
             DType::BF16 => 3e-2,
             DType::F64 if !self.single_precision => 1e-12,
             _ => 1e-5,
-        }
+        };
+        usual * 10f64.powi(self.digits_lost)
     }
 
     fn accepts(self, got: &Cell, want: &Cell, dtype: DType) -> bool {
@@ -73,7 +96,9 @@ pub fn same<X: PartialEq + Debug + ?Sized>(what: &str, got: &X, want: &X) -> Ver
 }
 
 pub fn dense(got: &Dense, want: &Dense, tolerance: Tolerance) -> Verdict {
-    same("the dtype", &got.dtype, &want.dtype)?;
+    if !(tolerance.any_integer && got.dtype.is_integer() && want.dtype.is_integer()) {
+        same("the dtype", &got.dtype, &want.dtype)?;
+    }
     same("the shape", got.shape(), want.shape())?;
     let mut pairs = got.cells().into_iter().zip(want.cells()).enumerate();
     match pairs.find(|(_, (a, b))| !tolerance.accepts(a, b, want.dtype)) {

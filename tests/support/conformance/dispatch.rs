@@ -2,7 +2,14 @@
 
 /// `dispatch!(Bound, dtype, function(arguments))` calls `function::<T>` for the `T` that `dtype`
 /// names. One that does not meet the library's trait `Bound` is ruled out by the rule of that name.
+///
+/// A list such as `[F32 F64]` in place of the bound compiles the function for those types alone.
 macro_rules! dispatch {
+    ([$($name:ident)+], $dtype:expr, $function:ident $(::<$($known:ty),*>)? ($($argument:expr),*)) => {
+        dispatch!(@match [$($name)+]
+            $crate::conformance::ops::Refusal::from("the runner lacks the operation for the dtype"),
+            $dtype, $function [$($($known),*)?] ($($argument),*))
+    };
     ($bound:ident, $dtype:expr, $function:ident $(::<$($known:ty),*>)? ($($argument:expr),*)) => {
         dispatch!(@types $bound, $dtype, $function [$($($known),*)?] ($($argument),*))
     };

@@ -1,8 +1,9 @@
 //! Replays results recorded from TensorFlow through the public API.
 //!
-//! tests/data/conformance/README.md describes the format. The runner only translates: shapes are
-//! `AnyShape` and attributes are run-time values. The example and the test each include this module
-//! by its path. As a part of the package's library it would slow the build of every other test.
+//! The READMEs in tests/data/conformance and tests/data/science describe the format. The runner only
+//! translates: shapes are `AnyShape` and attributes are run-time values. The example and the test
+//! each include this module by its path. As a part of the package's library it would slow the build
+//! of every other test.
 
 pub mod case;
 mod compare;
@@ -26,17 +27,19 @@ use value::Value;
 type Verdict = Result<(), String>;
 
 fn check(family: &str, case: &Case) -> Verdict {
+    let tolerance = Tolerance::in_family(family, &case.op);
     match family {
         "dataset" => dataset::check(case),
-        "grad" => grad::check(case),
+        "grad" | "gradient" => grad::check(case, tolerance),
+        "hessian" => grad::check_hessian(case, tolerance),
         "linalg" => ops::linalg::check(case),
-        _ => check_operation(case),
+        _ => check_operation(case, tolerance),
     }
 }
 
 /// Runs a case of one operation, and holds it to the recorded result or refusal.
-fn check_operation(case: &Case) -> Verdict {
-    judge(case, ops::evaluate(case), |results| check_results(case, &results))
+fn check_operation(case: &Case, tolerance: Tolerance) -> Verdict {
+    judge(case, ops::evaluate(case), |results| compare::all(&results, &expected(case)?, tolerance))
 }
 
 /// Passes a refusal where one is recorded, and a result that `matches`.
@@ -54,6 +57,7 @@ fn judge<X>(
 }
 
 /// Holds `results` to the recorded ones.
+#[allow(dead_code, reason = "only the test of static shapes computes results of its own")]
 pub fn check_results(case: &Case, results: &[Value]) -> Verdict {
     compare::all(results, &expected(case)?, Tolerance::of(&case.op))
 }

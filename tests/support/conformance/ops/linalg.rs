@@ -40,7 +40,7 @@ pub fn check(case: &Case) -> Verdict {
         _ => Vec::new(),
     };
     if expected.is_empty() {
-        return check_operation(case);
+        return check_operation(case, Tolerance::of(&case.op));
     }
     let results = super::evaluate(case).map_err(|refusal| refusal.to_string())?;
     compare::all(&results, &expected, Tolerance::of("matmul"))

@@ -3,7 +3,9 @@
 mod elementwise;
 mod index;
 pub mod linalg;
+mod matrix;
 mod nn;
+mod order;
 mod print;
 mod ragged;
 mod reduce;
@@ -85,7 +87,9 @@ pub fn evaluate(case: &Case) -> Outcome {
         index::evaluate,
         shape::evaluate,
         linalg::evaluate,
+        matrix::evaluate,
         nn::evaluate,
+        order::evaluate,
         print::evaluate,
     ];
     let dtype = case.inputs.first().map_or(tensor_core::DType::F32, Value::dtype);

@@ -13,6 +13,7 @@ pub fn evaluate(case: &Case, dtype: DType) -> Option<Outcome> {
     Some(match &*case.op {
         "reduce_sum" | "reduce_mean" | "reduce_prod" => dispatch!(Number, dtype, totals(case)),
         "reduce_max" | "reduce_min" => dispatch!(Real, dtype, extremes(case)),
+        "reduce_logsumexp" | "reduce_variance" => dispatch!([F32 F64], dtype, statistics(case)),
         "reduce_any" | "reduce_all" => logic(case),
         "argmax" | "argmin" => dispatch!(Real, dtype, arg_extreme(case)),
         "cumsum" => dispatch!(Number, dtype, cumsum(case)),
@@ -49,6 +50,14 @@ fn totals<T: Recorded + Number>(case: &Case) -> Outcome {
 fn extremes<T: Recorded + Real>(case: &Case) -> Outcome {
     let x = case.tensor::<T>(0)?;
     if case.op == "reduce_max" { reduce!(case, x.try_max) } else { reduce!(case, x.try_min) }
+}
+
+fn statistics<T: Recorded + Float>(case: &Case) -> Outcome {
+    let x = case.tensor::<T>(0)?;
+    match &*case.op {
+        "reduce_logsumexp" => reduce!(case, x.try_logsumexp),
+        _ => reduce!(case, x.try_variance),
+    }
 }
 
 fn logic(case: &Case) -> Outcome {
