@@ -181,3 +181,8 @@ pub use element::op;
 // `Named` of its own. With these aliases an error shows `Size<3>` for `tensor_core::Const<3>`.
 #[doc(hidden)]
 pub use shape::{Const as Size, Named as Name};
+// Likewise for what an operator's error names.
+#[doc(hidden)]
+pub use element::Divisible;
+#[doc(hidden)]
+pub use kernels::functions::{Add as AddOp, BinaryFn, Div as DivOp, Mul as MulOp, Sub as SubOp};

@@ -25,7 +25,7 @@ fn every_mistake_gives_one_short_error_at_the_users_line() {
             ),
             (text.lines().count() <= 25, "is over 25 lines"),
             (
-                !["UInt", "UTerm", "Shelf", "OnTable", "fuse::"]
+                !["UInt", "UTerm", "Shelf", "OnTable", "fuse::", "_kernels::", "_primitives::"]
                     .iter()
                     .any(|word| text.contains(word)),
                 "shows plumbing",

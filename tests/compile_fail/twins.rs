@@ -40,7 +40,9 @@ twins! {
     axis_out_of_range_in_a_function
     axis_out_of_range_in_a_list
     axis_out_of_range_in_cumsum
+    axis_out_of_range_in_logsumexp
     axis_out_of_range_in_softmax
+    axis_out_of_range_in_sort
     axis_repeated
     batch_of_a_negative_size
     broadcast_in_a_chain
@@ -98,6 +100,8 @@ twins! {
     layer_norm_of_another_width
     literal_above_rank_six
     logic_on_numbers
+    logsumexp_of_a_scalar
+    logsumexp_of_bools
     malformed_assert_close
     malformed_assert_shape
     malformed_axis
@@ -176,6 +180,8 @@ twins! {
     slice_with_two_ellipses
     softmax_of_a_scalar
     softmax_of_integers
+    sort_of_a_scalar
+    sort_of_bools
     split_as_another_shape
     split_axis_out_of_range
     split_sizes_as_other_shapes

@@ -4,6 +4,7 @@ use super::moments::is_half;
 use crate::element::{Element, Float, needs, op};
 use crate::error::Result;
 use crate::kernels::functions::{Add, Maximum, Minimum, Sub};
+use crate::kernels::reduce::{Max, Sum};
 use crate::shape::axis::Exists;
 use crate::shape::{AxesOf, Shape};
 use crate::storage::Storage;
@@ -41,7 +42,7 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
         let terms = self.with::<Sub, K::Owned>(&self.shift(axes.keeping())?)?.exp();
-        terms.try_sum(axes)?.ln().with::<Add, _>(&self.shift(axes)?)
+        terms.reduce::<Sum, A>(axes)?.ln().with::<Add, _>(&self.shift(axes)?)
     }
 
     /// The largest element, held finite so that taking it from an infinity gives no NaN. Any shift
@@ -50,7 +51,7 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         let largest = T::from_f64(if size_of::<T>() == 8 { f64::MAX } else { f32::MAX.into() });
         let shift = self
             .stop_gradient()
-            .try_max(axes)?
+            .reduce::<Max, A>(axes)?
             .with::<Minimum, K::Owned>(&largest.into_tensor())?;
         shift.with::<Maximum, _>(&(-largest).into_tensor())
     }

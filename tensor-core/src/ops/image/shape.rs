@@ -196,6 +196,7 @@ window_rules! {
 rule! {
     #[diagnostic::on_unimplemented(
         message = "cannot convolve images `{Self}` with the filter `{F}`: both need four axes",
+        label = "needs four axes",
         note = "images are `[batch, height, width, channels]` and a filter is `[height, width, inputs, outputs]`",
         note = "`expand_dims(axis![0])` makes a batch of one image"
     )]

@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = tensor![[true, false], [false, true]];
+    let _ = x.sort(axis![0]);
+}
