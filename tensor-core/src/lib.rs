@@ -60,7 +60,7 @@ extern crate alloc;
 extern crate self as tensor_core;
 #[cfg(any(feature = "std", test))]
 extern crate std;
-#[macro_use(fallible)]
+#[macro_use(declare, fallible)]
 extern crate tensor_core_macros as _;
 
 #[doc(hidden)]

@@ -8,8 +8,7 @@ use quote::{format_ident, quote};
 
 pub fn expand(item: TokenStream) -> TokenStream {
     let tokens = Vec::from_iter(item);
-    let (attributes, rest) =
-        tokens.split_at(2 * tokens.chunks(2).take_while(|it| is(&it[0], "#")).count());
+    let (attributes, rest) = split_attributes(&tokens);
     let (body, signature) = rest.split_last().expect("an item has tokens");
     let (visibility, signature) = signature.split_at(find(signature, "fn") + 1);
     let [TokenTree::Ident(name), signature @ ..] = signature else {
@@ -63,6 +62,11 @@ pub fn expand(item: TokenStream) -> TokenStream {
         #[doc = #doc] #(#for_both)*
         #(#visibility)* #try_name #(#inputs)* -> #result #(#bounds)* #body
     }
+}
+
+/// An item's attributes, and the rest of it.
+pub fn split_attributes(item: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
+    item.split_at(2 * item.chunks(2).take_while(|it| is(&it[0], "#")).count())
 }
 
 fn is(token: &TokenTree, text: &str) -> bool {

@@ -6,6 +6,7 @@
 
 mod assert_shape;
 mod axes;
+mod declare;
 mod derive;
 mod fallible;
 mod function;
@@ -78,4 +79,12 @@ pub fn function(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn fallible(_: TokenStream, item: TokenStream) -> TokenStream {
     fallible::expand(item.into()).into()
+}
+
+/// Declares the trait whose header is the argument from its only impl, each method of which is
+/// `#[fallible]`. The trait takes the impl's docs and its methods' attributes.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn declare(header: TokenStream, item: TokenStream) -> TokenStream {
+    declare::expand(header.into(), item.into()).into()
 }

@@ -21,67 +21,15 @@ use crate::tensor::{IntoTensor, TensorBase, assert_single};
 /// Such a shape must be known where the call stands. In `let f = |w| x.matmul(w).reshape(..)` it is
 /// not, so give the closure's parameter a type. A closure passed straight to `value_and_grad` or `map`
 /// has one already.
-pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed {
-    /// See [`TensorBase::slice`].
-    #[fallible]
-    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>>;
-
-    /// See [`TensorBase::assign_slice`].
-    #[fallible]
-    fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
-    where
-        K: OwnedStorage,
-        V::Shape: BroadcastsInto<I::Output>;
-
-    /// See [`TensorBase::reshape`].
-    #[fallible]
-    fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned>;
-
-    /// See [`TensorBase::argmax`].
-    #[fallible]
-    fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
-    where
-        T: needs::Real<op::argmax>;
-
-    /// See [`TensorBase::argmin`].
-    #[fallible]
-    fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
-    where
-        T: needs::Real<op::argmin>;
-
-    /// See [`TensorBase::item`].
-    #[must_use]
-    #[fallible]
-    fn item(&self) -> T;
-
-    /// See [`TensorBase::narrow`].
-    #[fallible]
-    fn narrow<L: IntoDim, A: NarrowAxis<S>>(
-        &self,
-        start: usize,
-        len: L,
-        axis: A,
-    ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>;
-
-    /// See [`TensorBase::top_k`].
-    #[fallible]
-    fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
-    where
-        T: needs::Real<op::top_k>;
-}
-
-impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
-
+#[declare(pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed)]
 impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> {
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::slice`].
     fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
         const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice)
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::assign_slice`].
     fn assign_slice<I: SliceOf<S, No>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
     where
         K: OwnedStorage,
@@ -91,15 +39,13 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         self.write_slice::<I::Output, I, V>(slice, value)
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::reshape`].
     fn reshape<D: ReshapeAnySize<S>>(&self, dims: D) -> TensorBase<T, D::Output, K::Owned> {
         const { assert_count::<S, D::Output>() };
         self.reshape_by(dims)
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::argmax`].
     fn argmax<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
         T: needs::Real<op::argmax>,
@@ -108,8 +54,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         self.arg_extreme(axis, true)
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::argmin`].
     fn argmin<A: AxisOf<S>>(&self, axis: A) -> TensorBase<i64, A::Without, K::Owned>
     where
         T: needs::Real<op::argmin>,
@@ -118,15 +63,14 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         self.arg_extreme(axis, false)
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::item`].
+    #[must_use]
     fn item(&self) -> T {
         const { assert_single::<S>() };
         self.only_element()
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::narrow`].
     fn narrow<L: IntoDim, A: NarrowAxis<S>>(
         &self,
         start: usize,
@@ -137,8 +81,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         self.narrowed(start, len, axis)
     }
 
-    #[inline]
-    #[fallible]
+    /// See [`TensorBase::top_k`].
     fn top_k<D: IntoDim>(&self, k: D) -> Top<T, S::WithLast<D::Dim>, K::Owned>
     where
         T: needs::Real<op::top_k>,
@@ -147,3 +90,5 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         self.largest(k)
     }
 }
+
+impl<T: Element, S: Shape, K: Storage> Sealed for TensorBase<T, S, K> {}
