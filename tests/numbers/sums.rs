@@ -123,3 +123,36 @@ fn a_layer_norm_survives_large_squares() {
     let (sum, _) = value_and_grad(&x, |x| normalized(x).abs().sum(..));
     assert_relative(&sum, &[5.0], 1e-6);
 }
+
+#[test]
+fn a_mean_is_finite_though_its_sum_overflows() {
+    #[function]
+    fn fused(x: &Tensor<f32, shape![None, None]>) -> Tensor<f32, shape![None, None]> {
+        x - x.mean(axis![1].keep())
+    }
+
+    assert_eq!(tensor![3e38, 3e38].mean(..).item(), 3e38);
+    assert_eq!(tensor![3e38, 3e38].variance(..).item(), 0.0);
+    assert_eq!(tensor![f64: 1e308, 1e308, -1e308, -1e308].mean(..).item(), 0.0);
+    assert_eq!(tensor![f32::INFINITY, 1.0].mean(..).item(), f32::INFINITY);
+    assert!(tensor![f32::INFINITY, f32::NEG_INFINITY].mean(..).item().is_nan());
+
+    let (height, width) = (64, 1100);
+    let column = |j: usize| if j % 3 == 1 { 2f32.powi(126) } else { j as f32 };
+    let x: Tensor<f32, shape![None, None]> =
+        Tensor::from_fn_of(dims![height, width], |[_, j]| column(j));
+    let rows = Tensor::from_vec(x.transpose().to_vec(), dims![width, height]).unwrap();
+    let want: Vec<f32> = (0..width).map(column).collect();
+    assert_eq!(x.mean(axis![0]).to_vec(), want);
+    assert_eq!(x.slice(s![::-1, ::2]).mean(axis![0])[2], column(4));
+    assert_eq!(rows.mean(axis![1]).to_vec(), want);
+    assert_eq!(fused(&rows), rows.zeros_like());
+}
+
+#[test]
+fn logsumexp_keeps_terms_far_below_the_largest() {
+    let inf = f32::INFINITY;
+    let x = tensor![[0.0, -20.0], [0.0, 0.0], [-inf, -inf], [inf, 0.0]].logsumexp(axis![1]);
+    assert_close!(x.slice(s![:2]), tensor![(-20f32).exp(), 2f32.ln()], rtol = 1e-6, atol = 0.0);
+    assert_eq!([x[2], x[3]], [-inf, inf]);
+}

@@ -42,7 +42,12 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
         let terms = self.with::<Sub, K::Owned>(&self.shift(axes.keeping())?)?.exp();
-        terms.reduce::<Sum, A>(axes)?.ln().with::<Add, _>(&self.shift(axes)?)
+        // The largest terms are 1, and are counted apart so that they do not round the rest away.
+        let ones =
+            terms.stop_gradient().floor().with::<Minimum, K::Owned>(&T::ONE.into_tensor())?;
+        let rest = terms.with::<Sub, K::Owned>(&ones)?.reduce::<Sum, A>(axes)?;
+        let ties = ones.reduce::<Sum, A>(axes)?.with::<Sub, K::Owned>(&T::ONE.into_tensor())?;
+        rest.with::<Add, K::Owned>(&ties)?.ln_1p().with::<Add, _>(&self.shift(axes)?)
     }
 
     /// The largest element, held finite so that taking it from an infinity gives no NaN. Any shift

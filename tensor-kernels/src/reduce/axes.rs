@@ -122,10 +122,24 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
                 }
             }
             out.extend_with(width, |i| R::finish(totals[i], count));
+            if totals.iter().fold(false, |any, &total| any | R::may_have_overflowed(total)) {
+                self.mend(out.written(), totals, position);
+            }
             place += width;
             if place == inner.size {
                 (base, place) = (bases.next(), 0);
             }
+        }
+    }
+
+    /// Finds again those of the last `results` whose `totals` may have overflowed.
+    #[cold]
+    fn mend(&self, results: &mut [T], totals: &[R::Acc], position: usize) {
+        let first = results.len() - totals.len();
+        for (i, _) in totals.iter().enumerate().filter(|total| R::may_have_overflowed(*total.1)) {
+            let places = Positions::along(self.loops.inner.step(position, i), &self.loops.reduced);
+            results[first + i] =
+                R::carefully(&mut places.map(|at| &self.data[at]), self.loops.count);
         }
     }
 

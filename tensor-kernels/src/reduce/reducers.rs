@@ -1,6 +1,6 @@
 //! The reductions as types, for kernels to be generic over.
 
-use crate::element::math::{Arithmetic, Ordered, Scaled};
+use crate::element::math::{Arithmetic, Ordered, RunningSum, Scaled};
 use crate::element::{Logical, Number, Real, cast};
 
 /// A reduction, as a value.
@@ -43,6 +43,17 @@ pub trait Reducer<T>: 'static {
     fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc;
     /// The result, from the partial result of all `count` elements.
     fn finish(total: Self::Acc, count: usize) -> T;
+
+    /// Whether `total` may have left the range though the result does not.
+    #[inline(always)]
+    fn may_have_overflowed(_total: Self::Acc) -> bool {
+        false
+    }
+
+    /// The result of `count` elements whose total [may have overflowed](Self::may_have_overflowed).
+    fn carefully(_elements: &mut dyn Iterator<Item = &T>, _count: usize) -> T {
+        unreachable!("no total of this reduction overflows")
+    }
 }
 
 macro_rules! reducers {
@@ -102,6 +113,19 @@ impl<T: Number> Reducer<T> for Mean {
     #[inline(always)]
     fn finish(total: Self::Acc, count: usize) -> T {
         cast(total.per(count))
+    }
+
+    #[inline(always)]
+    fn may_have_overflowed(total: Self::Acc) -> bool {
+        total.minus(total) != Arithmetic::ZERO
+    }
+
+    /// No count is large enough to overflow a sum of terms that are divided by 2 to the 64.
+    #[cold]
+    fn carefully(elements: &mut dyn Iterator<Item = &T>, count: usize) -> T {
+        let mut sum = <Self::Acc as Arithmetic>::Running::EMPTY;
+        elements.for_each(|x| sum.include(Self::lift(x).shifted(-64)));
+        cast(sum.total().per(count).shifted(64))
     }
 }
 

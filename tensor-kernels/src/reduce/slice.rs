@@ -14,7 +14,11 @@ pub const FAN_IN: usize = 64;
 /// `R` of the elements of `row`.
 #[inline(always)]
 pub fn reduce_slice<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T {
-    R::finish(partial::<T, R, FMA>(row), row.len())
+    let total = partial::<T, R, FMA>(row);
+    if R::may_have_overflowed(total) {
+        return R::carefully(&mut row.iter(), row.len());
+    }
+    R::finish(total, row.len())
 }
 
 /// The partial result of the elements of `row`.
