@@ -15,6 +15,8 @@ mod any;
 mod axis_vec;
 #[cfg(feature = "alloc")]
 mod buffer;
+#[cfg(feature = "alloc")]
+pub mod cofactors;
 pub mod conv;
 pub mod copy;
 pub mod cross_entropy;

@@ -93,3 +93,33 @@ fn half_precision_is_factored_in_f32() {
     assert_eq!(a.solve(tensor![bf16: 1, 0]), tensor![bf16: 1, -1]);
     assert_relative(&a.cholesky().slice(s![1, 1]), &[(127.0f64 / 128.0).sqrt()], 4e-3);
 }
+
+#[test]
+fn the_gradient_of_a_determinant_is_its_cofactors_at_any_rank_and_scale() {
+    let slopes = |a: &Matrix<f32>| value_and_grad(a, |a| a.determinant()).1;
+    for (seed, rank) in (0..20).map(|seed| (seed, 1 + seed as usize % 3)) {
+        let a = whole(seed, 3, rank).matmul(whole(seed + 100, rank, 3));
+        let at = |i: usize, j: usize| f64::from(a[[i % 3, j % 3]]);
+        let cofactor =
+            |i, j| at(i + 1, j + 1) * at(i + 2, j + 2) - at(i + 1, j + 2) * at(i + 2, j + 1);
+        assert_close!(slopes(&a), matrix::<f32>(3, 3, cofactor), rtol = 1e-6, atol = 1e-9);
+    }
+    for size in [0.0, 1e-25, 1e25] {
+        let a = matrix(2, 2, |i, j| if i == j { size } else { 0.0 });
+        assert_eq!(slopes(&a), a);
+    }
+    let batch = tensor![[[1.0, 2.0], [2.0, 4.0]], [[f32::NAN, 0.0], [0.0, 1.0]]];
+    let (_, got) = value_and_grad(&batch, |a| a.determinant().slice(s![0]) * 2.0);
+    assert_eq!(got, tensor![[[8.0, -4.0], [-4.0, 2.0]], [[0.0, 0.0], [0.0, 0.0]]]);
+}
+
+#[test]
+fn the_gradient_of_a_product_may_leave_the_range_on_its_way() {
+    let (_, got) = value_and_grad(&tensor![1e-30, 1e-30, 1e30, 1e30], |x| x.prod(..));
+    assert_close!(got, tensor![1e30, 1e30, 1e-30, 1e-30], rtol = 1e-6, atol = 0.0);
+
+    let x = tensor![f64: [[1e-200, 1e-200], [2.0, 0.0]], [[1e200, 1e200], [3.0, 5.0]]];
+    let (_, got) = value_and_grad(&x, |x| x.prod(axis![0, 2]).matmul([1.0, 2.0]));
+    let want = tensor![f64: [[1e200, 1e200], [0.0, 60.0]], [[1e-200, 1e-200], [0.0, 0.0]]];
+    assert_close!(got, want, rtol = 1e-14, atol = 0.0);
+}

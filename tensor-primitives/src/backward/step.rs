@@ -4,10 +4,12 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::{Kernels, Slot, Term, tracked_inputs};
-use crate::Value;
 use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::element::DType;
+use crate::kernels::row_major;
 use crate::primitive::Op;
 use crate::record::{Origin, Purpose, Recording};
+use crate::{Operand, Value};
 
 pub struct Step<'a> {
     /// The result, as it was recorded.
@@ -102,6 +104,34 @@ impl<'a> Step<'a> {
         };
         let fits = gradient.value.sizes() == x.sizes() && (!self.is_traced() || never_stretches());
         self.give(operand, if fits { gradient } else { gradient.sum_like(x) })
+    }
+
+    /// Gives the operand of a reduction over the flagged axes its gradient, which nothing records.
+    /// `slopes` turns the elements of each result into theirs, given that result's.
+    pub fn give_in_f64(
+        &mut self,
+        reduced: &[bool],
+        g: Term,
+        slopes: &dyn Fn(&mut [f64], f64),
+    ) -> Result<()> {
+        let (x, g) = (self.operand(0).cast(DType::F64).finish()?, g.cast(DType::F64).finish()?);
+        let (x, mut order) = (x.operand(), (0..reduced.len()).collect::<Vec<_>>());
+        order.sort_by_key(|&axis| reduced[axis]);
+        let sizes: Vec<usize> = order.iter().map(|&axis| x.sizes[axis]).collect();
+        let mut strides: Vec<isize> = order.iter().map(|&axis| x.strides[axis]).collect();
+        let grouped = Operand { sizes: &sizes, strides: &strides, ..x };
+        let mut elements: Vec<f64> = grouped.strided().elements().copied().collect();
+
+        let len: usize =
+            x.sizes.iter().zip(reduced).filter(|axis| *axis.1).map(|axis| axis.0).product();
+        for (group, &g) in elements.chunks_mut(len.max(1)).zip(g.operand().strided().elements()) {
+            slopes(group, g);
+        }
+        let mut packed = strides.clone();
+        row_major(&sizes, &mut packed);
+        order.iter().zip(packed).for_each(|(&axis, stride)| strides[axis] = stride);
+        let gradient = self.kernels.term(Value::vector(elements).viewed(0, x.sizes, &strides));
+        self.give(0, gradient.cast(self.kernels.dtype))
     }
 
     /// Takes an operand's gradient so far, to add to a part of it and give it back. Taking many rows

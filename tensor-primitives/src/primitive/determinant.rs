@@ -3,7 +3,7 @@
 use super::solve::{copied, in_wide_type};
 use super::*;
 use crate::kernels::element::{Float, cast};
-use crate::kernels::linalg;
+use crate::kernels::{cofactors, linalg};
 use crate::sizes::square;
 
 #[derive(Clone)]
@@ -14,9 +14,15 @@ impl Primitive for Determinant {
         "determinant"
     }
 
-    /// It goes through the inverse, and so is an error at a singular matrix.
+    /// A gradient or trace around this one follows a formula with the inverse, which refuses a singular
+    /// matrix.
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         let rank = step.rank(0);
+        if !step.is_recorded(&g) {
+            let n = step.input(0).sizes()[rank - 1];
+            let matrices = (0..rank).map(|axis| axis + 2 >= rank).collect::<Vec<_>>();
+            return step.give_in_f64(&matrices, g, &|a, g| cofactors::of_matrix(a, n, g));
+        }
         let scale = (g * step.result()).insert_axes((0..rank).map(|axis| axis + 2 >= rank).collect());
         step.give(0, step.operand(0).transposed(rank).apply(Solve::Inverse, []) * scale)
     }

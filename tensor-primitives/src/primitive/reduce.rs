@@ -48,6 +48,9 @@ impl Primitive for Reduce {
                 let hits = is_extreme.select(step.constant(1.0), step.constant(0.0));
                 aligned(g) * (hits.clone() / hits.sum(axes()))
             }
+            ReduceOp::Prod if !step.is_recorded(&g) => {
+                return step.give_in_f64(&self.axes, g, &crate::kernels::cofactors::of_product);
+            }
             ReduceOp::Prod => {
                 let (mut share, mut x) = (aligned(g).broadcast_like(x), step.operand(0));
                 for axis in flagged(&self.axes) {
