@@ -172,3 +172,13 @@ fn a_variable_is_differentiated_through_its_assignments_which_reach_the_original
     });
     assert_eq!((y.item(), dv.read().item(), v.read().item()), (24.0, 14.0, 12.0));
 }
+
+#[test]
+fn a_pixel_that_the_loss_drops_adds_nothing_to_a_convolutions_gradients() {
+    let both = (tensor![[[[2.0], [f32::INFINITY]]]], tensor![[[[3.0, f32::NAN]]]]);
+    let want = (tensor![[[[3.0], [0.0]]]], tensor![[[[2.0, 0.0]]]]);
+    let (_, full) = value_and_grad(&both, |(x, w)| x.conv2d(w, VALID).slice(s![0, 0, 0, 0]));
+    let (_, depthwise) =
+        value_and_grad(&both, |(x, w)| x.depthwise_conv2d(w, VALID).slice(s![0, 0, 0, 0]));
+    assert_eq!([full, depthwise], [want.clone(), want]);
+}

@@ -1,14 +1,16 @@
 //! The gradients of convolutions, given the gradient of the result.
 //!
-//! Those of [`conv2d`](super::conv2d) are matrix products over bands of pixels, in f32 or f64.
+//! Those of [`conv2d`](super::conv2d) are matrix products over bands of pixels, in f32 or f64. As
+//! everywhere in the chain rule, a term with a zero factor is zero even if the other is infinite or NaN.
 
 use alloc::vec;
 use core::ops::Range;
 
 use super::groups;
 use super::patches::{Patches, rows};
+use crate::element::math::{FloatMath, mul_no_nan};
 use crate::element::{DType, Float, cast};
-use crate::matmul::matmul;
+use crate::matmul::{let_zeros_win, matmul};
 use crate::reduce::RowSums;
 use crate::simd::Lane;
 use crate::window::{Images, Window, accumulate, flat, pixels};
@@ -63,7 +65,11 @@ fn bands(count: usize, depth: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Writes the product of two matrices, each given as its data, sizes and strides.
-fn multiply<W: Lane>(isa: Isa, out: &mut [W], operands: [(&[W], [usize; 2], [usize; 2]); 2]) {
+fn multiply<W: Lane + Float<Wide = W> + FloatMath>(
+    isa: Isa,
+    out: &mut [W],
+    operands: [(&[W], [usize; 2], [usize; 2]); 2],
+) {
     let strides = operands.map(|(_, _, strides)| strides.map(|stride| stride as isize));
     let [a, b] = [0, 1].map(|i| Strided {
         data: operands[i].0,
@@ -72,6 +78,7 @@ fn multiply<W: Lane>(isa: Isa, out: &mut [W], operands: [(&[W], [usize; 2], [usi
         strides: &strides[i],
     });
     matmul(isa, &mut Output::over(out), a, b, None);
+    let_zeros_win(isa, out, a, b);
 }
 
 fn add<T: Float, W: Lane>(sums: &mut [T::Wide], terms: &[W]) {
@@ -80,7 +87,7 @@ fn add<T: Float, W: Lane>(sums: &mut [T::Wide], terms: &[W]) {
     }
 }
 
-fn input_grad<T: Float, W: Lane>(
+fn input_grad<T: Float, W: Lane + Float<Wide = W> + FloatMath>(
     isa: Isa,
     sums: &mut [T::Wide],
     grad: Images<'_, T>,
@@ -95,7 +102,7 @@ fn input_grad<T: Float, W: Lane>(
         return;
     }
     let filter = rows::<T, W>(&filter, 0..depth);
-    let mut patches = vec![W::ZERO; band_len(depth).min(count) * depth];
+    let mut patches = vec![W::of(0.0); band_len(depth).min(count) * depth];
     for band in bands(count, depth) {
         let grad = rows::<T, W>(&grad, band.clone());
         let patches = &mut patches[..band.len() * depth];
@@ -125,7 +132,7 @@ fn input_grad<T: Float, W: Lane>(
     }
 }
 
-fn filter_grad<T: Float, W: Lane>(
+fn filter_grad<T: Float, W: Lane + Float<Wide = W> + FloatMath>(
     isa: Isa,
     sums: &mut [T::Wide],
     grad: Images<'_, T>,
@@ -136,8 +143,8 @@ fn filter_grad<T: Float, W: Lane>(
     let (groups, outputs) = groups(input.sizes, sizes);
     let [height, width, inputs, channels] = sizes;
     let (count, depth) = (grad.sizes[..3].iter().product::<usize>(), height * width * inputs);
-    let mut patches = vec![W::ZERO; band_len(depth).min(count) * depth];
-    let mut terms = vec![W::ZERO; depth * outputs];
+    let mut patches = vec![W::of(0.0); band_len(depth).min(count) * depth];
+    let mut terms = vec![W::of(0.0); depth * outputs];
     let mut sums = RowSums::new(sums, depth * channels);
     for band in bands(count, depth) {
         let (sums, grad) = (sums.row(0), rows::<T, W>(&grad, band.clone()));
@@ -172,7 +179,7 @@ pub fn depthwise_input_grad<T: Float>(
                 for copy in 0..multiplier {
                     for (c, sum) in sums.iter_mut().enumerate() {
                         let g = grad.get(pixel, c * multiplier + copy).widen();
-                        *sum = *sum + g * filter.get([i, j, c], copy).widen();
+                        *sum = *sum + mul_no_nan(g, filter.get([i, j, c], copy).widen());
                     }
                 }
             });
@@ -198,7 +205,8 @@ pub fn depthwise_filter_grad<T: Float>(
                 for copy in 0..multiplier {
                     for c in 0..inputs {
                         let at = c * multiplier + copy;
-                        let term = grad.get(pixel, at).widen() * input.get(under, c).widen();
+                        let term =
+                            mul_no_nan(grad.get(pixel, at).widen(), input.get(under, c).widen());
                         sums[at] = sums[at] + term;
                     }
                 }
