@@ -121,3 +121,12 @@ fn a_jpeg_is_turned_as_its_tag_says_unless_the_stored_pixels_are_asked_for() {
         }
     }
 }
+
+#[test]
+fn a_png_is_turned_as_its_tag_says() {
+    // Stored as [[1, 2, 3], [4, 5, 6]], with the tag for a quarter turn clockwise.
+    let path = data("images/turned.png");
+    assert_eq!(io::read_image(&path).ok(), Some(tensor![u8: [[4], [1]], [[5], [2]], [[6], [3]]]));
+    let stored = ReadOptions::new().apply_orientation(false).read_image(&path);
+    assert_eq!(stored.ok(), Some(tensor![u8: [[1], [2], [3]], [[4], [5], [6]]]));
+}

@@ -184,3 +184,24 @@ fn a_none_or_a_map_with_no_place_for_a_key_is_refused_but_a_struct_is_not() {
     let mut gates = std::collections::BTreeMap::from([(0, scalar(0))]);
     assert_refused(file.load_module("gates", &mut gates), &[r#""gates.1": the module's map"#]);
 }
+
+#[test]
+fn items_beyond_the_fields_of_a_tuple_struct_are_an_error() {
+    #[derive(Module, Debug)]
+    struct Ends(Tensor<f32, ()>, #[module(skip)] (), Tensor<f32, ()>);
+
+    for prefix in ["", "model"] {
+        let file = |len| {
+            let bundle = Bundle::new().module(prefix, &vec![scalar(1.0_f32); len]);
+            Archive::from_bytes(bundle.encode_safetensors().unwrap()).unwrap()
+        };
+        let mut ends: Ends = file(3).read_module(prefix).unwrap();
+        assert_eq!((ends.0.item(), ends.1, ends.2.item()), (1.0, (), 1.0));
+        for error in [
+            file(4).read_module::<Ends>(prefix).unwrap_err(),
+            file(11).load_module(prefix, &mut ends).unwrap_err(),
+        ] {
+            assert!(error.to_string().contains("3\": it lies beyond the end"), "{error}");
+        }
+    }
+}

@@ -223,10 +223,25 @@ impl Parts {
             Container::List | Container::Tuple if step.parse::<usize>().is_ok() => {
                 Some("it lies beyond the end of the module's list")
             }
+            Container::Struct(_) if self.is_beyond_fields(path, step) => {
+                Some("it lies beyond the end of the module's tuple struct")
+            }
             Container::Map => Some("the module's map has no such entry"),
             Container::Absent => Some("the module has `None` there"),
             _ => None,
         }
+    }
+
+    /// Whether the struct at `path` has numbered fields, and `step` is a number above them all. One
+    /// between them is a skipped field's.
+    fn is_beyond_fields(&self, path: &str, step: &str) -> bool {
+        let dot = if path.is_empty() { "" } else { "." };
+        // `:` is the character after the digits.
+        let numbered = self.0.range(format!("{path}{dot}0")..format!("{path}{dot}:"));
+        let last = numbered
+            .filter_map(|(key, _)| key[path.len() + dot.len()..].parse::<usize>().ok())
+            .max();
+        last.is_some_and(|last| step.parse().is_ok_and(|step: usize| step > last))
     }
 }
 
