@@ -191,6 +191,17 @@ fn calls_of_fit_with_one_optimiser_add_up_to_one_long_call() {
 }
 
 #[test]
+fn a_pipeline_that_is_built_again_on_one_source_goes_on_to_the_next_epoch() {
+    let (source, w) = (Dataset::range(0..6), &mut scalar(1.0));
+    let build = || source.shuffle(6, 1).map(|n| (n as f32, 1.0_f32)).batch(1).prefetch(1);
+    for epoch in 0..3 {
+        let steps = seen(w, &mut Sgd::new(0.01), &build(), 1);
+        let inputs = build().epoch(epoch).map(|batch| batch.unwrap().0[0]);
+        assert!(inputs.eq(steps.iter().map(|step| step.0)), "epoch {epoch}");
+    }
+}
+
+#[test]
 fn a_new_optimiser_goes_on_to_the_next_epoch_and_new_random_numbers() {
     let (data, w) = (changing(), &mut scalar(1.0));
     let [first, second] = [0.01, 0.001].map(|rate| seen(w, &mut Sgd::new(rate), &data, 1));

@@ -20,7 +20,7 @@ impl<E: Clone + Send + Sync + 'static> Dataset<E> {
     /// ```
     pub fn cache(&self) -> Self {
         let (input, cache) = (self.clone(), Arc::new(Lock::new(None::<Self>)));
-        Self::new(self.depth(), self.len(), move |pass| {
+        Self::new(self.lineage(), self.len(), move |pass| {
             let (mut items, mut seen) = match cache.with(|cached| cached.clone()) {
                 Some(cached) => (cached.open(pass), None),
                 None => (input.open(&pass.frozen()), Some(Vec::new())),

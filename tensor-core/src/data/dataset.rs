@@ -38,11 +38,17 @@ struct Recipe<E> {
     /// drop any number of them.
     sides: Vec<Dataset<E>>,
     len: Len,
-    /// The most steps between a source and this.
-    depth: usize,
+    lineage: Lineage,
     next_epoch: AtomicUsize,
-    /// For each model that `fit` has trained on this, by a hash of its weights, its next epoch.
-    bookmarks: Lock<BTreeMap<u64, usize>>,
+}
+
+/// What a dataset hands down to those that are made from it.
+#[derive(Clone)]
+pub(super) struct Lineage {
+    /// The most steps between a source and the dataset.
+    pub(super) depth: usize,
+    /// For each model that `fit` has trained on the source, by a hash of its weights, its next epoch.
+    bookmarks: Arc<Lock<BTreeMap<u64, usize>>>,
 }
 
 /// Each step calls the one before it, so a longer chain could overflow a thread's stack.
@@ -160,13 +166,13 @@ impl<E> Dataset<E> {
         (self.0.open)(self, pass)
     }
 
-    pub(super) fn depth(&self) -> usize {
-        self.0.depth
+    pub(super) fn lineage(&self) -> Lineage {
+        self.0.lineage.clone()
     }
 
     /// The epoch that comes next for the model with these weights.
     pub(crate) fn bookmark(&self, weights: impl FnOnce() -> u64) -> usize {
-        let bookmarks = &self.0.bookmarks;
+        let bookmarks = &self.0.lineage.bookmarks;
         if bookmarks.with(|all| all.is_empty()) {
             return 0;
         }
@@ -175,14 +181,14 @@ impl<E> Dataset<E> {
     }
 
     pub(crate) fn set_bookmark(&self, weights: u64, epoch: usize) {
-        self.0.bookmarks.with(|all| all.insert(weights, epoch));
+        self.0.lineage.bookmarks.with(|all| all.insert(weights, epoch));
     }
 }
 
 impl<E: Send + 'static> Dataset<E> {
-    /// A dataset that is one step deeper than `below`, the depth of what it reads.
+    /// A dataset that is one step deeper than `below`, the lineage of what it reads.
     pub(super) fn new<I>(
-        below: usize,
+        below: Lineage,
         len: Len,
         open: impl Fn(&Pass) -> I + Send + Sync + 'static,
     ) -> Self
@@ -190,24 +196,23 @@ impl<E: Send + 'static> Dataset<E> {
         I: Iterator<Item = Result<E>> + Send + 'static,
     {
         let open = move |_: &Self, pass: &Pass| Iter(Box::new(open(pass).fuse()));
-        Self::assemble(below + 1, len, Vec::new(), Box::new(open))
+        Self::assemble(Lineage { depth: below.depth + 1, ..below }, len, Vec::new(), Box::new(open))
     }
 
     fn assemble(
-        depth: usize,
+        lineage: Lineage,
         len: Len,
         sides: Vec<Self>,
         open: Box<dyn Fn(&Self, &Pass) -> Iter<E> + Send + Sync>,
     ) -> Self {
-        if depth > MAX_DEPTH {
+        if lineage.depth > MAX_DEPTH {
             let template = "more than {} steps follow one another, which could overflow the stack; \
                 do the work of many in one `map`";
             return Self::failed(
                 Error::new(ErrorKind::Limit, "Dataset", template).number(MAX_DEPTH),
             );
         }
-        let (next_epoch, bookmarks) = (AtomicUsize::new(0), Lock::new(BTreeMap::new()));
-        Self(Arc::new(Recipe { open, sides, len, depth, next_epoch, bookmarks }))
+        Self(Arc::new(Recipe { open, sides, len, lineage, next_epoch: AtomicUsize::new(0) }))
     }
 
     /// One dataset after another. A chain of these counts as one step.
@@ -225,9 +230,15 @@ impl<E: Send + 'static> Dataset<E> {
             });
             Iter(Box::new(parts.flatten()))
         };
-        let [a, b] =
-            sides.each_ref().map(|side| side.depth() + usize::from(side.0.sides.is_empty()));
-        Self::assemble(a.max(b), len, sides.into(), Box::new(open))
+        let [a, b] = sides
+            .each_ref()
+            .map(|side| side.0.lineage.depth + usize::from(side.0.sides.is_empty()));
+        Self::assemble(
+            Lineage { depth: a.max(b), ..sides[0].lineage() },
+            len,
+            sides.into(),
+            Box::new(open),
+        )
     }
 
     /// A dataset with no input, which ends early if its pass is stopped.
@@ -235,7 +246,8 @@ impl<E: Send + 'static> Dataset<E> {
     where
         I: Iterator<Item = Result<E>> + Send + 'static,
     {
-        Self::new(0, len, move |pass| {
+        let lineage = Lineage { depth: 0, bookmarks: Arc::new(Lock::new(BTreeMap::new())) };
+        Self::new(lineage, len, move |pass| {
             let (mut items, pass) = (open(), pass.clone());
             iter::from_fn(move || if pass.is_stopped() { None } else { items.next() })
         })
@@ -251,7 +263,7 @@ impl<E: Send + 'static> Dataset<E> {
         I: Iterator<Item = Result<U>> + Send + 'static,
     {
         let input = self.clone();
-        Dataset::new(self.depth(), len, move |pass| step(input.open(pass), pass))
+        Dataset::new(self.lineage(), len, move |pass| step(input.open(pass), pass))
     }
 
     /// A dataset whose only item is `error`.

@@ -107,7 +107,7 @@ impl<E: Send + 'static> Dataset<E> {
 
     fn rounds(&self, count: u64, len: Len) -> Self {
         let input = self.clone();
-        Self::new(self.depth(), if count == 0 { Len::Known(0) } else { len }, move |pass| {
+        Self::new(self.lineage(), if count == 0 { Len::Known(0) } else { len }, move |pass| {
             let (input, pass) = (input.clone(), pass.clone());
             let mut rounds = (0..count).map(move |round| input.open(&pass.inner(round)));
             let (mut round, mut fruitful) = (rounds.next(), false);
@@ -164,7 +164,7 @@ impl<E: Send + 'static> Dataset<E> {
     /// This dataset, whose shuffles are told of a `step` that divides it.
     fn dividing(&self, step: Option<&'static str>) -> Self {
         let input = self.clone();
-        Self::new(self.depth(), self.len(), move |pass| input.open(&pass.divided_by(step)))
+        Self::new(self.lineage(), self.len(), move |pass| input.open(&pass.divided_by(step)))
     }
 
     /// Every `count`th item, starting at `index`, and every error. An index that is not below the
@@ -193,7 +193,9 @@ impl<E: Send + 'static> Dataset<E> {
     /// Pairs of this dataset's elements and `other`'s, until either ends.
     pub fn zip<U: Send + 'static>(&self, other: &Dataset<U>) -> Dataset<(E, U)> {
         let (input, other) = (self.clone(), other.clone());
-        Dataset::new(self.depth().max(other.depth()), self.len().min(other.len()), move |pass| {
+        let mut lineage = self.lineage();
+        lineage.depth = lineage.depth.max(other.lineage().depth);
+        Dataset::new(lineage, self.len().min(other.len()), move |pass| {
             // Both sides get the same epoch, so equal seeds keep two shuffles in step.
             let (mut left, mut right) = (input.open(pass), other.open(pass));
             iter::from_fn(move || match (left.next()?, right.next()) {

@@ -59,7 +59,7 @@ impl<E: Send + 'static> Dataset<E> {
         if depth == 0 {
             return self.map(|element| element);
         }
-        Self::new(self.depth(), self.len(), move |pass| {
+        Self::new(self.lineage(), self.len(), move |pass| {
             let mut crew = Crew::new(pass);
             let (input, pass) = (input.clone(), crew.pass.clone());
             // The thread holds one more element while it waits to send it.
