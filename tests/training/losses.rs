@@ -61,3 +61,13 @@ fn equal_logits_have_the_same_loss_and_gradient_at_any_size() {
         assert_close(&gradient, &expected, 1e-12);
     }
 }
+
+#[test]
+fn a_traced_loss_never_broadcasts() {
+    let ones = |len: usize| Tensor::<f32, shape![None]>::ones_of(dims![len]);
+    let graph =
+        tensor_core::trace(&(ones(2), ones(2)), |(x, y)| nn::mean_squared_error(x, y)).unwrap();
+    let run = |x, y| graph.run([("input_0", ones(x)), ("input_1", ones(y) * 3.0)]);
+    assert_eq!(run(3, 3).unwrap()["output"], scalar(4.0_f32).into());
+    assert!(run(1, 3).is_err() && run(3, 1).is_err());
+}

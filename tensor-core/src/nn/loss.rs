@@ -35,6 +35,14 @@ fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize])
     Err(Error::new(ErrorKind::Shape, operation, template).shape(predictions).shape(targets))
 }
 
+/// A graph may run on other sizes. Each of these broadcasts to the other only if theirs are the same.
+fn kept_alike<T: Float>([a, b]: [Tensor<T, AnyShape>; 2]) -> [Tensor<T, AnyShape>; 2] {
+    match a.is_traced() || b.is_traced() {
+        true => [a.broadcast_like(&b), b.broadcast_like(&a)],
+        false => [a, b],
+    }
+}
+
 macro_rules! losses {
     ($($(#[$doc:meta])* $name:ident |$x:ident, $targets:ident| $loss:expr;)*) => {$(
         $(#[$doc])*
@@ -48,6 +56,7 @@ macro_rules! losses {
             $targets: &TensorBase<T, R, L>,
         ) -> Tensor<T, ()> {
             fn loss<T: Float>($x: Tensor<T, AnyShape>, $targets: Tensor<T, AnyShape>) -> Result<Tensor<T, ()>> {
+                let [$x, $targets] = kept_alike([$x, $targets]);
                 $loss
             }
             same_sizes(stringify!($name), $x.sizes(), $targets.sizes())?;
