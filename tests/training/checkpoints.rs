@@ -216,3 +216,16 @@ fn a_checkpoint_with_no_master_copy_and_a_state_for_each_field_resumes() {
         .unwrap();
     assert_eq!((model.0.b.read().item(), model.1.item().to_f32()), (18.0, 1.5));
 }
+
+#[test]
+fn a_root_mean_square_loss_that_reaches_zero_stays_there() {
+    let (path, mut w) = (scratch("root").join("run"), scalar(1.0_f32));
+    let root = |y: &Batch, _: &Batch| mean_squared_error(y, &y.zeros_like()).sqrt();
+    let history = fit(&mut w, &mut Sgd::new(0.5), &batches(&[0.0]), |w, x, _| x * w, root)
+        .epochs(3)
+        .callback(Checkpoint::new(&path))
+        .run()
+        .unwrap();
+    assert_eq!((history.get("loss").unwrap(), w.item()), (&[1.0, 0.5, 0.0][..], 0.0));
+    assert_eq!(Archive::open(path).unwrap().read_module::<Weight>("model").unwrap().item(), 0.0);
+}

@@ -198,3 +198,45 @@ fn a_half_precision_weight_that_is_set_between_steps_goes_on_from_there() {
     (0..2).for_each(|_| sgd.step(&mut x, &gradient));
     assert_eq!([x[0], x[299_999]].map(bf16::to_f32), [0.5 - 1.0 / 512.0, 1.0 - 1.0 / 256.0]);
 }
+
+#[test]
+fn an_unreached_parameter_does_not_decay_when_gradients_are_scaled_or_added_up() {
+    fn check<S: Shape>(ones: Tensor<f32, S>, changes: &[fn(Tensor<f32, S>) -> Tensor<f32, S>]) {
+        for (at, change) in changes.iter().enumerate() {
+            let mut model = (scalar(1.0_f32), ones.clone());
+            let (_, (first, second)) = value_and_grad(&model, |model| model.0.clone());
+            Sgd::new(1.0).weight_decay(0.5).step(&mut model, &(first, change(second)));
+            assert_eq!(model, (scalar(-0.5), ones.clone()), "change {at}");
+        }
+    }
+    macro_rules! check {
+        ($($shape:ty),*) => {$(
+            check(Tensor::<f32, $shape>::ones(), &[
+                |g| g * 0.5,
+                |g| (&g + &g) / 2.0,
+                |g| -g.clip(-1.0, 1.0),
+                |g| {
+                    let mut sum = Tensor::zeros();
+                    sum += &g;
+                    sum /= 4.0;
+                    sum
+                },
+            ]);
+        )*};
+    }
+    check!(shape![2], shape![500]);
+}
+
+#[test]
+fn a_step_that_a_gradient_would_have_to_follow_is_refused() {
+    for tracks_model in [true, false] {
+        let outcome = tensor_core::try_value_and_grad(&scalar(3.0_f32), |x| {
+            let (mut model, mut gradient) = (x.clone(), scalar(1.0));
+            if !tracks_model {
+                core::mem::swap(&mut model, &mut gradient);
+            }
+            Sgd::new(0.25).try_step(&mut model, &gradient).map(|()| model + x)
+        });
+        assert!(outcome.unwrap_err().to_string().contains("cannot follow an optimiser"));
+    }
+}

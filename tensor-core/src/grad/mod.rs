@@ -1,7 +1,6 @@
 //! Gradients of typed functions. The walk back, and each derivative, are the primitives'.
 
 mod custom;
-pub(crate) mod unreached;
 
 pub use custom::{custom_gradient, try_custom_gradient};
 
@@ -9,7 +8,7 @@ use crate::element::{DType, Element, Float};
 use crate::error::{Result, or_panic};
 use crate::primitives::Value;
 use crate::primitives::backward::{Kernels, gradients};
-use crate::primitives::record::{Purpose, Session};
+use crate::primitives::record::{Purpose, Session, unreached};
 use crate::shape::Shape;
 use crate::structure::{Mapper, Module, Path, mapped};
 use crate::tensor::Tensor;
@@ -173,7 +172,13 @@ impl Mapper for Gradients {
             Some(gradient) if const { T::DTYPE.is_float() } => {
                 or_panic(Tensor::typed("gradient", &gradient))
             }
-            _ => unreached::zeros_like(x),
+            _ => {
+                let mut zeros = x.zeros_like();
+                if const { T::DTYPE.is_float() } && !zeros.is_tracked() {
+                    zeros.set_trail(unreached::mark(&zeros.operand()));
+                }
+                zeros
+            }
         }
     }
 }

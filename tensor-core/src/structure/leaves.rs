@@ -54,7 +54,7 @@ impl<T: Element, S: Shape> Construct for Tensor<T, S> {
     }
 }
 
-/// An `Inline` is walked as a `Tensor` and copied back, so no gradient reaches it.
+/// An `Inline` is walked as a `Tensor` and copied back, so a gradient with respect to one is an error.
 #[diagnostic::do_not_recommend]
 impl<T: Primitive, S: StaticShape> Module for Inline<T, S> {
     fn walk_mut<V: VisitorMut>(&mut self, path: &Path<'_>, visitor: &mut V) {

@@ -58,8 +58,9 @@ pub fn gradients(
         }
         Some(_) => {
             return refuse(format_args!(
-                "a parameter, or a tensor computed from one, became a `View` or an `Inline`, which \
-                 no gradient passes through; keep it a `Tensor`, or call `stop_gradient` on it first"
+                "a parameter, or a tensor computed from one, became a `View` or an `Inline`, or went \
+                 into an outside `Variable`, an `AnyTensor`, a dataset or a file, which no gradient \
+                 passes through; keep it a `Tensor`, or call `stop_gradient` on it first"
             ));
         }
         None => {}

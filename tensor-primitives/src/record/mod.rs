@@ -9,6 +9,7 @@
 
 mod group;
 mod recording;
+pub mod unreached;
 
 use smallvec::SmallVec;
 
@@ -54,7 +55,12 @@ impl Call {
         let is_constant = result.dtype() == DType::Bool
             || matches!(self.op, Op::Identity(Identity::StopGradient));
         let places = places(x, |recording| !is_constant || recording.purpose == Purpose::Trace);
-        (!places.is_empty()).then(|| self.placed(places, x, result))
+        match places.is_empty() {
+            // An opaque write is recorded before it is made, so its result is not yet known.
+            true if is_constant || matches!(self.op, Op::Opaque(_)) => None,
+            true => unreached::inherited(x, result),
+            false => Some(self.placed(places, x, result)),
+        }
     }
 
     fn placed(self, places: Places, x: &[Operand<'_>], result: &Operand<'_>) -> Value {

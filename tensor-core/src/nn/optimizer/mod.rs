@@ -90,7 +90,8 @@ impl<R: UpdateRule> Optimizer<R> {
     ///
     /// If the gradient holds a NaN or an infinity, the step would overflow, a setting is out of its
     /// range, or the gradient or the model of earlier steps has other tensors or sizes than `model`.
-    /// The model and the optimiser then stay as they were.
+    /// Also if either is tracked, since no gradient or trace passes through a step. The model and the
+    /// optimiser then stay as they were.
     #[doc(alias = "apply_gradients")]
     #[fallible]
     pub fn step<M: Module>(&mut self, model: &mut M, gradient: &M) {

@@ -9,9 +9,10 @@ use half::{bf16, f16};
 use super::state::State;
 use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result};
-use crate::grad::unreached;
 use crate::kernels::Isa;
 use crate::kernels::update::{self, Common, Descent};
+use crate::primitives::Value;
+use crate::primitives::record::unreached;
 use crate::shape::Shape;
 use crate::structure::{PairVisitor, Path};
 use crate::tensor::Tensor;
@@ -146,6 +147,14 @@ impl PairVisitor for Survey<'_> {
         if self.outcome.is_err() || path.is_repeat() {
             return;
         }
+        if x.trail().into_iter().chain(g.trail()).any(Value::is_tracked) {
+            let why = format_args!(
+                "a gradient or trace follows it or its gradient, and cannot follow an optimiser; \
+                 write the update with tensors, or call `stop_gradient()` on both"
+            );
+            self.outcome = Err(refusal(path, why));
+            return;
+        }
         if_float!(T as F => {
             // No change below this can overflow. For wider types it is lost in the largest number.
             let room = match T::DTYPE {
@@ -226,7 +235,7 @@ fn descend<F: Float<Wide: Float>, S: Shape, D: Descent>(
     state: &mut State,
     settings: (D, Common),
 ) {
-    if unreached::is_marked::<F, S>(g.downcast_ref().expect(SAME_TYPE)) {
+    if g.downcast_ref::<Tensor<F, S>>().expect(SAME_TYPE).trail().is_some_and(unreached::is_mark) {
         return;
     }
     let x: &mut Tensor<F, S> = x.downcast_mut().expect(SAME_TYPE);
