@@ -21,7 +21,8 @@ use crate::tensor::{Tensor, TensorBase};
 /// Makes a module from a safetensors or .npz file, whose keys are its field paths.
 ///
 /// The file gives the length of each `Vec` and says which `Option`s are `Some`. Items beyond the
-/// end of an array or a tuple are an error, and other keys are ignored. For conversion, a prefix or the metadata, use [`Archive::read_module`].
+/// end of an array, a tuple or a tuple struct are an error, and other keys are ignored. For
+/// conversion, a prefix or the metadata, use [`Archive::read_module`].
 ///
 /// ```
 /// # #[cfg(feature = "safetensors")] {
