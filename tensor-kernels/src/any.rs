@@ -96,18 +96,26 @@ mod owned {
                 release: |header, data, len| unsafe {
                     Buffer::<T>::release(header, data.cast(), len)
                 },
-                copy: |elements, offset, sizes, strides| {
-                    let x = Strided { data: elements.typed::<T>(), offset, sizes, strides };
-                    let copy = Buffer::build(x.len(), &mut |out| match x.as_slice() {
-                        Some(values) => out.extend_from_slice(values),
-                        None => x.elements().for_each(|value| out.push(value.clone())),
-                    });
-                    copy.map(AnyBuffer::new)
-                },
+                copy: copy::<T>,
                 #[cfg(feature = "std")]
                 show: |elements, at| &elements.typed::<T>()[at],
             }
         }
+    }
+
+    #[inline(never)]
+    fn copy<T: Element>(
+        elements: AnySlice<'_>,
+        offset: usize,
+        sizes: &[usize],
+        strides: &[isize],
+    ) -> Option<AnyBuffer> {
+        let x = Strided { data: elements.typed::<T>(), offset, sizes, strides };
+        let copy = Buffer::build(x.len(), &mut |out| match x.as_slice() {
+            Some(values) => out.extend_from_slice(values),
+            None => x.elements().for_each(|value| out.push(value.clone())),
+        });
+        copy.map(AnyBuffer::new)
     }
 
     impl<'a> AnySlice<'a> {

@@ -33,12 +33,12 @@ impl<X: Copy + Default> AxisVec<X> {
         if len <= IN_PLACE {
             return Self(Entries::from_buf_and_len(core::array::from_fn(entry), len));
         }
-        Self::collected(&mut (0..len).map(entry))
+        Self::collected(len, &entry)
     }
 
     #[cfg_attr(feature = "alloc", cold, inline(never))]
-    fn collected(entries: &mut dyn Iterator<Item = X>) -> Self {
-        entries.collect()
+    fn collected(len: usize, entry: &dyn Fn(usize) -> X) -> Self {
+        (0..len).map(entry).collect()
     }
 
     #[inline]

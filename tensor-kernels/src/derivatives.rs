@@ -64,7 +64,7 @@ fn chain<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
         }
     }
 
-    isa.vectorize(Loop::<W, F, SIDE>(gradient, operands, PhantomData));
+    isa.vectorize_narrowly(Loop::<W, F, SIDE>(gradient, operands, PhantomData));
 }
 
 macro_rules! unary_derivatives {

@@ -132,6 +132,20 @@ impl Isa {
     }
 }
 
+impl Isa {
+    /// [`vectorize`](Self::vectorize) with no copy for AVX-512, for kernels that a program compiles
+    /// many of and runs few of.
+    #[inline]
+    pub fn vectorize_narrowly<V: Vectorize>(self, kernel: V) -> V::Output {
+        match self.0 {
+            // SAFETY: an `Isa` names only a set that was detected, and AVX-512 only beside AVX2.
+            #[cfg(target_arch = "x86_64")]
+            InstructionSet::Avx2 | InstructionSet::Avx512 => unsafe { avx2(kernel) },
+            _ => kernel.run::<NATIVE_FMA>(),
+        }
+    }
+}
+
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,fma")]
 fn avx2<V: Vectorize>(kernel: V) -> V::Output {

@@ -29,8 +29,23 @@ pub fn avg_pool<T: Float>(
     let input = Images::new(input);
     match window.kernel[0].saturating_mul(window.kernel[1]) {
         ..=FAN_IN => isa.vectorize(Pool::<T, false, false> { out, input, window }),
-        _ => isa.vectorize(Pool::<T, false, true> { out, input, window }),
+        _ => long_means(out, input, window),
     }
+}
+
+/// [`avg_pool`] for a window of any size, in the one instruction set that every processor has.
+#[inline(never)]
+fn long_means<T: Float>(out: &mut Output<'_, T>, input: Images<'_, T>, window: &Window) {
+    Pool::<T, false, true> { out, input, window }.run::<false>();
+}
+
+/// [`avg_pool`] with no copy for each instruction set to compile.
+pub fn avg_pool_portably<T: Float>(
+    out: &mut Output<'_, T>,
+    input: Strided<'_, T>,
+    window: &Window,
+) {
+    long_means(out, Images::new(input), window);
 }
 
 /// A `LONG` sum is moved to a running sum after every few taps, so that it does not drift.

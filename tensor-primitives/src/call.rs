@@ -1,10 +1,12 @@
 //! Running a primitive, and keeping it to run again.
 
+use core::marker::PhantomData;
+
 use smallvec::SmallVec;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::element::Element;
-use crate::kernels::{AnyBuffer, AxisVec, Buffer, Output, row_major};
+use crate::kernels::{AnyBuffer, AnySlice, AxisVec, Buffer, Output, row_major};
 use crate::primitive::{Compute, Op};
 use crate::sizes::{Dims, Sizes, check_fit, checked_len, too_large};
 use crate::value::operands;
@@ -50,16 +52,50 @@ pub(crate) fn refuse(_: &Op, _: &mut [Value]) -> Result<Value> {
     Err(Error::message(ErrorKind::Record, "a graph cannot run it again"))
 }
 
+/// A [`Compute`] behind a pointer, so that the code around it is compiled once for each result type.
+trait Steps<U> {
+    fn name(&self) -> &'static str;
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes>;
+    fn fill(&self, out: &mut Output<'_, U>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()>;
+    fn reuse(&self, x: &mut [Value], sizes: &[usize]) -> Option<Value>;
+    fn call(&self) -> Call;
+}
+
+impl<Types, P: Compute<Types>> Steps<P::Out> for (&P, PhantomData<Types>) {
+    fn name(&self) -> &'static str {
+        self.0.name()
+    }
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        self.0.sizes(x)
+    }
+
+    fn fill(&self, out: &mut Output<'_, P::Out>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        self.0.fill(out, x, sizes)
+    }
+
+    fn reuse(&self, x: &mut [Value], sizes: &[usize]) -> Option<Value> {
+        self.0.reuse(x, sizes)
+    }
+
+    fn call(&self) -> Call {
+        self.0.clone().call()
+    }
+}
+
 /// The [`Evaluator`] of a primitive that computes new elements.
 pub(crate) fn evaluate<Types, P: Compute<Types>>(op: &Op, x: &mut [Value]) -> Result<Value> {
-    let primitive = P::of(op);
-    let sizes = primitive.sizes(&operands(x))?;
-    if let Some(result) = primitive.reuse(x, &sizes) {
-        return Ok(result);
+    #[inline(never)]
+    fn run<U: Element>(steps: &dyn Steps<U>, x: &mut [Value]) -> Result<Value> {
+        let sizes = steps.sizes(&operands(x))?;
+        if let Some(result) = steps.reuse(x, &sizes) {
+            return Ok(result);
+        }
+        let x = operands(x);
+        let buffer = allocate(steps.name(), &sizes, &mut |out| steps.fill(out, &x, &sizes))?;
+        Ok(Value::new(AnyBuffer::new(buffer), &sizes))
     }
-    let x = operands(x);
-    let buffer = allocate(primitive.name(), &sizes, &mut |out| primitive.fill(out, &x, &sizes))?;
-    Ok(Value::new(AnyBuffer::new(buffer), &sizes))
+    run(&(P::of(op), PhantomData), x)
 }
 
 /// A result on the heap in row-major order, for a typed tensor to take over.
@@ -72,38 +108,31 @@ pub struct Computed<T> {
 /// The result of `primitive`, which must fit `dims`. It is recorded if an operand is tracked.
 ///
 /// This is all the code that operations on large or run-time shapes have, and no shape is in its type.
-#[inline(never)]
+#[inline]
 pub fn compute<Types, P: Compute<Types>>(
     primitive: P,
     x: &[Operand<'_>],
     dims: Dims,
 ) -> Result<Computed<P::Out>> {
-    let sizes = primitive.sizes(x)?;
-    check(primitive.name(), dims, &sizes)?;
-    let buffer = allocate(primitive.name(), &sizes, &mut |out| primitive.fill(out, x, &sizes))?;
-    let trail = match x.iter().any(|operand| operand.trail.is_some()) {
-        true => record_whole(
-            primitive.call(),
-            x,
-            crate::kernels::AnySlice::of_buffer(&buffer),
-            &sizes,
-            dims,
-        ),
-        false => None,
-    };
-    Ok(Computed { sizes, buffer, trail })
-}
-
-#[inline(never)]
-fn check(operation: &'static str, dims: Dims, sizes: &[usize]) -> Result<()> {
-    check_fit(operation, dims, sizes)
+    #[inline(never)]
+    fn run<U: Element>(steps: &dyn Steps<U>, x: &[Operand<'_>], dims: Dims) -> Result<Computed<U>> {
+        let (name, sizes) = (steps.name(), steps.sizes(x)?);
+        check_fit(name, dims, &sizes)?;
+        let buffer = allocate(name, &sizes, &mut |out| steps.fill(out, x, &sizes))?;
+        let trail = match x.iter().any(|operand| operand.trail.is_some()) {
+            true => record_whole(steps.call(), x, AnySlice::of_buffer(&buffer), &sizes, dims),
+            false => None,
+        };
+        Ok(Computed { sizes, buffer, trail })
+    }
+    run(&(&primitive, PhantomData), x, dims)
 }
 
 #[inline(never)]
 fn record_whole(
     call: Call,
     x: &[Operand<'_>],
-    elements: crate::kernels::AnySlice<'_>,
+    elements: AnySlice<'_>,
     sizes: &[usize],
     dims: Dims,
 ) -> Option<Value> {

@@ -54,18 +54,6 @@ impl<T, S: Shape> SharedRepr<T, S> {
     }
 }
 
-impl<T: Element, S: Shape> SharedRepr<T, S> {
-    /// A copy of elements that are not on the heap.
-    #[inline(never)]
-    fn holding(operation: &'static str, x: Strided<'_, T>) -> Result<Self> {
-        if InPlace::<T>::holds(x.data.len()) {
-            let place = InPlace::build(x.data.len(), |out| out.extend_from_slice(x.data));
-            return Ok(Self::in_place(Layout::of(x), place));
-        }
-        Ok(Self::on_heap(Layout::row_major(x.sizes), copy_to_heap(operation, x)?))
-    }
-}
-
 impl Kind for Shared {
     type Repr<T: Element, S: Shape> = SharedRepr<T, S>;
 
@@ -177,7 +165,10 @@ impl Owner for Shared {
         }
         Ok(match parts.heap {
             Some(buffer) => SharedRepr::on_heap(Layout::of(x), buffer.clone()),
-            None => SharedRepr::holding(operation, x)?,
+            None if InPlace::<T>::holds(x.data.len()) => {
+                SharedRepr::in_place(Layout::of(x), copy_in_place(x.data))
+            }
+            None => SharedRepr::on_heap(Layout::row_major(x.sizes), copy_to_heap(operation, x)?),
         })
     }
 
@@ -190,6 +181,11 @@ impl Owner for Shared {
         }
         SharedRepr::on_heap(Layout::row_major(sizes), buffer)
     }
+}
+
+#[inline(never)]
+fn copy_in_place<T: Element>(values: &[T]) -> InPlace<T> {
+    InPlace::build(values.len(), |out| out.extend_from_slice(values))
 }
 
 #[inline(never)]

@@ -42,7 +42,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
     /// Takes over a result whose sizes fit the shape.
     #[cfg(feature = "alloc")]
-    #[inline(always)]
+    #[inline]
     pub(crate) fn from_computed(Computed { sizes, buffer, trail }: Computed<T>) -> Self {
         debug_assert!(crate::primitives::sizes::fits(S::DIMS, &sizes));
         let sizes = if const { S::LEN.is_some() } { S::SIZES } else { &sizes };

@@ -104,12 +104,13 @@ mod traced {
 
         #[cold]
         pub(super) fn shaped(&mut self, how: Shaping, operand: &Operand<'_>, sources: Vec<Source>) {
-            let call: fn(Vec<Size>) -> Call = match how {
-                Shaping::Reshape => |sizes| Compute::<T>::call(Reshape::To(sizes)),
-                Shaping::Broadcast => |sizes| Broadcast::To(sizes).call(),
-                Shaping::Prefix => |sizes| Slice::Prefix(sizes).call(),
-            };
-            if let Some(trail) = shaped(call, how, operand, &sources, &self.operand()) {
+            if let Some(trail) = shaped(
+                |sizes| Compute::<T>::call(Reshape::To(sizes)),
+                how,
+                operand,
+                sources,
+                &self.operand(),
+            ) {
                 self.set_trail(Some(trail));
             }
         }
@@ -158,12 +159,11 @@ mod traced {
         (0..rank).map(source).collect()
     }
 
-    #[inline]
     fn shaped(
-        call: fn(Vec<Size>) -> Call,
+        reshape: fn(Vec<Size>) -> Call,
         how: Shaping,
         operand: &Operand<'_>,
-        sources: &[Source],
+        sources: Vec<Source>,
         result: &Operand<'_>,
     ) -> Option<Value> {
         let mut operands = alloc::vec![*operand];
@@ -190,6 +190,11 @@ mod traced {
             }
             _ => Size::Fixed(result.sizes[at]),
         });
-        call(sizes.collect()).record(&operands, result)
+        let call = match (how, sizes.collect()) {
+            (Shaping::Reshape, sizes) => reshape(sizes),
+            (Shaping::Broadcast, sizes) => Broadcast::To(sizes).call(),
+            (Shaping::Prefix, sizes) => Slice::Prefix(sizes).call(),
+        };
+        call.record(&operands, result)
     }
 }

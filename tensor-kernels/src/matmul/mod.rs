@@ -99,7 +99,7 @@ pub fn let_zeros_win<W: Float<Wide = W> + FloatMath>(
         }
     }
 
-    if isa.vectorize(HasNan(product)) {
+    if isa.vectorize_narrowly(HasNan(product)) {
         for_each_sum(a, b, &mut |at, terms| {
             // A sum stays NaN from its first term that rightly is.
             let mut terms = terms.map(|(a, b)| mul_no_nan(a, b));
@@ -114,7 +114,7 @@ pub fn let_zeros_win<W: Float<Wide = W> + FloatMath>(
 }
 
 /// The pairs of factors of one element of a product.
-type Factors<'a, W> = &'a mut dyn Iterator<Item = (W, W)>;
+type Factors<'a, W> = core::iter::Map<core::ops::Range<usize>, &'a dyn Fn(usize) -> (W, W)>;
 
 /// Calls `each` with the row-major index and the factors of every element of a product.
 fn for_each_sum<T: Number>(
@@ -128,7 +128,7 @@ fn for_each_sum<T: Number>(
         for at in 0..m * n {
             // SAFETY: `a` has `m` rows and `k` columns, and `b` has `k` rows and `n` columns.
             let factors = |p| unsafe { (a.get(at / n, p).widen(), b.get(p, at % n).widen()) };
-            each(matrix * m * n + at, &mut (0..k).map(factors));
+            each(matrix * m * n + at, (0..k).map(&factors));
         }
     }
 }

@@ -68,16 +68,15 @@ pub struct Term {
 impl Term {
     /// `op` of this and the `others`.
     #[inline]
-    pub fn apply<const N: usize>(self, op: impl Into<Op>, others: [Value; N]) -> Self {
-        self.apply_to(op.into(), &mut others.into_iter())
+    pub fn apply(self, op: impl Into<Op>, others: impl IntoIterator<Item = Value>) -> Self {
+        let mut operands = Operands::new();
+        push(&mut operands, self.value);
+        others.into_iter().for_each(|other| push(&mut operands, other));
+        Self::of(self.kernels, op.into(), operands)
     }
 
     #[inline(never)]
-    pub fn apply_to(self, op: Op, others: &mut dyn Iterator<Item = Value>) -> Self {
-        let Self { value, kernels } = self;
-        let mut operands = SmallVec::<[Value; 4]>::new();
-        operands.push(value);
-        others.for_each(|other| operands.push(other));
+    fn of(kernels: Kernels, op: Op, mut operands: Operands) -> Self {
         if let Some(failed) = operands.iter().find(|operand| failure(operand).is_some()) {
             return kernels.term(failed.clone());
         }
@@ -93,6 +92,13 @@ impl Term {
             }
         }
     }
+}
+
+type Operands = SmallVec<[Value; 4]>;
+
+#[inline(never)]
+fn push(operands: &mut Operands, operand: Value) {
+    operands.push(operand);
 }
 
 #[cold]

@@ -27,7 +27,7 @@ impl Primitive for Assign {
         let last = step.inputs().len() - 1;
         let models = &step.inputs()[1..last];
         if step.wants(last) {
-            let part = g.clone().apply_to(self.slice.clone().into(), &mut models.iter().cloned());
+            let part = g.clone().apply(self.slice.clone(), models.iter().cloned());
             step.give_summed(last, part)?;
         }
         let zero = step.constant(0.0);
@@ -41,7 +41,7 @@ impl Primitive for Assign {
 
 impl Term {
     pub fn assign(self, how: Assign, models: &[Value], value: Self) -> Self {
-        self.apply_to(how.into(), &mut models.iter().cloned().chain([value.value]))
+        self.apply(how, models.iter().cloned().chain([value.value]))
     }
 
     /// This with `value` added to its `slice`, which may take sizes from the `models`.

@@ -86,7 +86,7 @@ fn rearrange<P: Rearrange>(op: &Op, x: &mut [Value]) -> Result<Value> {
 
 /// A member of the list below.
 #[cfg(feature = "alloc")]
-pub trait Listed: Into<Op> {
+pub trait Listed: Clone + Into<Op> {
     /// Panics if `op` is another primitive.
     fn of(op: &Op) -> &Self;
 }

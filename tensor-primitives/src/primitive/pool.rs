@@ -59,7 +59,7 @@ impl Primitive for Pool {
     fn evaluator<W: Wide>(&self) -> Evaluator {
         match self.finds {
             Pooled::Max => crate::call::refuse,
-            Pooled::Mean => evaluate::<Mean<W>, Self>,
+            Pooled::Mean => evaluate::<SecondMean<W>, Self>,
             Pooled::MaxPosition => evaluate::<MaxPosition<W>, Self>,
             Pooled::Spread => evaluate::<Spread<W>, Self>,
         }
@@ -80,7 +80,7 @@ impl Pool {
 
 macro_rules! pools {
     ($($(#[$only:meta])? $types:ident [$bound:ident] -> $out:ty, |$output:ident, $x:ident, $window:ident| $fill:expr;)*) => {$(
-        #[doc = concat!("The types of a pool that finds `", stringify!($types), "`.")]
+        /// The types of a pool. `SecondMean` is the mean as a second derivative takes it.
         $(#[$only])?
         pub struct $types<T>(T);
 
@@ -106,6 +106,8 @@ macro_rules! pools {
 pools! {
     Max [Real] -> T, |out, x, window| pool::max_pool(Isa::best(), out, x[0].strided(), window);
     Mean [Float] -> T, |out, x, window| pool::avg_pool(Isa::best(), out, x[0].strided(), window);
+    #[cfg(feature = "alloc")]
+    SecondMean [Float] -> T, |out, x, window| pool::avg_pool_portably(out, x[0].strided(), window);
     #[cfg(feature = "alloc")]
     MaxPosition [Float] -> i64, |out, x, window| pool::max_positions::<T>(out, x[0].strided(), window);
     #[cfg(feature = "alloc")]

@@ -74,12 +74,13 @@ impl Reshape {
 
     fn reshaped(&self, x: &[Operand<'_>]) -> Result<Sizes> {
         let own = x[0].sizes;
-        let requested = |sizes: &mut dyn Iterator<Item = Option<usize>>| {
-            reshaped(own, &sizes.map(|size| size.map_or(-1, |size| size as i128)).collect::<AxisVec<_>>())
-        };
+        let requested = |len, size: &dyn Fn(usize) -> Option<usize>| {
+ let request: AxisVec<_> = (0..len).map(|axis| size(axis).map_or(-1, |size| size as i128)).collect();
+ reshaped(own, &request)
+};
         match self {
-            Self::To(sizes) => requested(&mut sizes.iter().map(|size| size.given(x))),
-            Self::Like => requested(&mut x[1].sizes.iter().copied().map(Some)),
+            Self::To(sizes) => requested(sizes.len(), &|axis| sizes[axis].given(x)),
+            Self::Like => requested(x[1].rank(), &|axis| Some(x[1].sizes[axis])),
             Self::Insert(axes) => {
                 let mut old = own.iter().copied();
                 Ok(axes.iter().filter_map(|&is_new| if is_new { Some(1) } else { old.next() }).collect())

@@ -116,7 +116,7 @@ impl<'a> Symbolic<'a> {
     fn apply(op: Op, x: &[Self]) -> Self {
         let steps = x.iter().find_map(|x| if let Self::Step(steps, _) = x { Some(*steps) } else { None });
         let steps = steps.expect("no formula computes with constants alone");
-        steps.keep(steps.term(x[0]).apply_to(op, &mut x[1..].iter().map(|&x| steps.term(x).value)))
+        steps.keep(steps.term(x[0]).apply(op, x[1..].iter().map(|&x| steps.term(x).value)))
     }
 
     #[inline(never)]

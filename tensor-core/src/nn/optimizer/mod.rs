@@ -7,7 +7,7 @@ pub(super) mod state;
 use alloc::vec::Vec;
 
 use passes::{Apply, Survey, Trial};
-pub(super) use passes::{if_float, with_elements};
+pub(super) use passes::{if_float, in_order};
 pub use rules::{Adam, AdamW, Sgd, UpdateRule};
 pub(super) use state::Learnt;
 #[cfg(feature = "safetensors")]

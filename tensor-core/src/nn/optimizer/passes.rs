@@ -1,6 +1,7 @@
 //! The walks of a step: one that checks and measures, one that tries out a step that might overflow,
 //! and one that changes the parameters.
 
+use alloc::borrow::Cow;
 use core::any::Any;
 use core::slice;
 
@@ -9,10 +10,11 @@ use half::{bf16, f16};
 use super::state::State;
 use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernels::Isa;
 use crate::kernels::update::{self, Common, Descent};
-use crate::primitives::Value;
+use crate::kernels::{Isa, Output, copy};
+
 use crate::primitives::record::unreached;
+use crate::primitives::{Operand, Value};
 use crate::shape::Shape;
 use crate::structure::{PairVisitor, Path};
 use crate::tensor::Tensor;
@@ -32,18 +34,14 @@ macro_rules! if_float {
 }
 pub(in crate::nn) use if_float;
 
-const SAME_TYPE: &str = "the dtype names the element type";
-
-/// Calls `read` with the elements of `x`, which are `F`s, in row-major order.
-pub(in crate::nn) fn with_elements<F: Float, S: Shape, X>(
-    x: &dyn Any,
-    read: impl FnOnce(&[F]) -> X,
-) -> X {
-    let x: &Tensor<F, S> = x.downcast_ref().expect(SAME_TYPE);
-    match x.strided().as_slice() {
-        Some(values) => read(values),
-        None => read(&x.to_vec()),
-    }
+/// The elements of `x`, which are `F`s, in row-major order.
+#[inline(never)]
+pub(in crate::nn) fn in_order<'a, F: Float>(x: &Operand<'a>) -> Cow<'a, [F]> {
+    let x = x.strided::<F>();
+    x.as_slice().map_or_else(
+        || Output::into_vec(x.len(), |out| copy::copy(Isa::best(), out, x)).into(),
+        Cow::Borrowed,
+    )
 }
 
 /// Checks a model against its gradient and the optimiser's states, and measures the gradient.
@@ -78,17 +76,32 @@ impl<'a> Survey<'a> {
         }
     }
 
+    #[inline(never)]
     fn measure<F: Float<Wide: Float>>(
         &mut self,
         path: &Path<'_>,
-        gradient: &[F],
-        room: f64,
+        x: &Operand<'_>,
+        g: &Operand<'_>,
     ) -> Result<()> {
         /// How many times the rate and the gradient a change may be, given momentum.
         const GAIN: f64 = 1e3;
         /// Adam squares the gradient.
         const MAX_NORM: f64 = 1e18;
 
+        if x.trail.into_iter().chain(g.trail).any(Value::is_tracked) {
+            let why = format_args!(
+                "a gradient or trace follows it or its gradient, and cannot follow an optimiser; \
+                 write the update with tensors, or call `stop_gradient()` on both"
+            );
+            return Err(refusal(path, why));
+        }
+        self.check(path, F::DTYPE, x.sizes, g.sizes)?;
+        // No change below this can overflow. For wider types it is lost in the largest number.
+        let room = match const { matches!(F::DTYPE, DType::F16) } {
+            true => f16::MAX.to_f64() - update::norm(Isa::best(), &in_order::<F>(x)),
+            false => 1e30,
+        };
+        let gradient = &*in_order::<F>(g);
         let norm = update::norm(Isa::best(), gradient);
         if !norm.is_finite()
             && let Some(bad) = gradient.iter().map(|g| g.to_f64()).find(|g| !g.is_finite())
@@ -144,25 +157,10 @@ impl PairVisitor for Survey<'_> {
         x: &mut Tensor<T, S>,
         g: &Tensor<T, S>,
     ) {
-        if self.outcome.is_err() || path.is_repeat() {
-            return;
-        }
-        if x.trail().into_iter().chain(g.trail()).any(Value::is_tracked) {
-            let why = format_args!(
-                "a gradient or trace follows it or its gradient, and cannot follow an optimiser; \
-                 write the update with tensors, or call `stop_gradient()` on both"
-            );
-            self.outcome = Err(refusal(path, why));
-            return;
-        }
         if_float!(T as F => {
-            // No change below this can overflow. For wider types it is lost in the largest number.
-            let room = match T::DTYPE {
-                DType::F16 => f16::MAX.to_f64() - with_elements::<F, S, _>(x, |x| update::norm(Isa::best(), x)),
-                _ => 1e30,
-            };
-            self.outcome = (self.check(path, T::DTYPE, x.sizes(), g.sizes()))
-                .and_then(|()| with_elements::<F, S, _>(g, |g| self.measure(path, g, room)));
+            if self.outcome.is_ok() && !path.is_repeat() {
+                self.outcome = self.measure::<F>(path, &x.operand(), &g.operand());
+            }
         });
     }
 }
@@ -181,25 +179,40 @@ impl<D: Descent> PairVisitor for Trial<'_, D> {
         x: &mut Tensor<T, S>,
         g: &Tensor<T, S>,
     ) {
+        if_float!(T as F => {
+            if self.outcome.is_ok() && !path.is_repeat() {
+                self.outcome = self.attempt::<F>(path, &x.operand(), &g.operand());
+            }
+        });
+    }
+}
+
+impl<D: Descent> Trial<'_, D> {
+    #[inline(never)]
+    fn attempt<F: Float<Wide: Float>>(
+        &mut self,
+        path: &Path<'_>,
+        x: &Operand<'_>,
+        g: &Operand<'_>,
+    ) -> Result<()> {
         fn not_finite<F: Float>(values: &[F]) -> usize {
             values.iter().filter(|x| !x.to_f64().is_finite()).count()
         }
 
-        if self.outcome.is_err() || path.is_repeat() {
-            return;
+        let Some(mut state) = self.states.next().cloned().filter(|_| is_reached(g)) else {
+            return Ok(());
+        };
+        let mut x = in_order::<F>(x).into_owned();
+        let count = |x: &[F], state: &mut State| not_finite(x) + not_finite(values::<F>(state)[0]);
+        let before = count(&x, &mut state);
+        descend(&mut x, g, &mut state, self.settings);
+        match count(&x, &mut state) > before {
+            true => Err(refusal(
+                path,
+                format_args!("the step overflows; clip the gradient or lower the learning rate"),
+            )),
+            false => Ok(()),
         }
-        if_float!(T as F => {
-            let (Some(mut state), mut x) = (self.states.next().cloned(), x.clone()) else { return };
-            let count = |x: &Tensor<T, S>, state: &mut State| {
-                with_elements::<F, S, _>(x, not_finite) + not_finite(values::<F>(state)[0])
-            };
-            let before = count(&x, &mut state);
-            descend::<F, S, D>(&mut x, g, &mut state, self.settings);
-            if count(&x, &mut state) > before {
-                let why = format_args!("the step overflows; clip the gradient or lower the learning rate");
-                self.outcome = Err(refusal(path, why));
-            }
-        });
     }
 }
 
@@ -217,8 +230,12 @@ impl<D: Descent> PairVisitor for Apply<'_, D> {
         g: &Tensor<T, S>,
     ) {
         if_float!(T as F => {
-            if !path.is_repeat() && let Some(state) = self.states.next() {
-                descend::<F, S, D>(x, g, state, self.settings);
+            let g = g.operand();
+            if !path.is_repeat() && let Some(state) = self.states.next() && is_reached(&g) {
+                let x: &mut dyn Any = x;
+                let x: &mut Tensor<F, S> = x.downcast_mut().expect("the dtype names the element type");
+                x.set_trail(None);
+                descend(x.make_mut(), &g, state, self.settings);
             }
         });
     }
@@ -228,19 +245,17 @@ fn values<F: Float<Wide: Float>>(state: &mut State) -> [&mut [F::Wide]; 2] {
     state.values()
 }
 
-/// Moves `x` against `g`, both tensors of `F`s, unless the loss did not reach it.
-fn descend<F: Float<Wide: Float>, S: Shape, D: Descent>(
-    x: &mut dyn Any,
-    g: &dyn Any,
+/// A parameter that the loss did not reach is left as it is.
+fn is_reached(gradient: &Operand<'_>) -> bool {
+    !gradient.trail.is_some_and(unreached::is_mark)
+}
+
+#[inline(never)]
+fn descend<F: Float<Wide: Float>, D: Descent>(
+    x: &mut [F],
+    g: &Operand<'_>,
     state: &mut State,
     settings: (D, Common),
 ) {
-    if g.downcast_ref::<Tensor<F, S>>().expect(SAME_TYPE).trail().is_some_and(unreached::is_mark) {
-        return;
-    }
-    let x: &mut Tensor<F, S> = x.downcast_mut().expect(SAME_TYPE);
-    x.set_trail(None);
-    with_elements::<F, S, _>(g, |g| {
-        update::update(Isa::best(), x.make_mut(), g, state.values(), settings)
-    });
+    update::update(Isa::best(), x, &in_order(g), state.values(), settings);
 }

@@ -8,7 +8,7 @@ use half::{bf16, f16};
 
 use crate::element::{DType, Element, Float};
 use crate::error::{Error, ErrorKind, Result};
-use crate::nn::optimizer::{if_float, with_elements};
+use crate::nn::optimizer::{if_float, in_order};
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::{Path, Structure, Visitor};
@@ -87,13 +87,17 @@ struct Hash(u64);
 
 impl Visitor for Hash {
     fn tensor<T: Element, S: Shape, K: Storage>(&mut self, _: &Path<'_>, x: &TensorBase<T, S, K>) {
+        if_float!(T as F => { self.mix::<F>(&x.operand()) });
+    }
+}
+
+impl Hash {
+    #[inline(never)]
+    fn mix<F: Float>(&mut self, x: &crate::primitives::Operand<'_>) {
         /// Odd, so that each round is one to one.
         const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-        if_float!(T as F => {
-            self.0 = with_elements::<F, S, _>(&x.to_tensor(), |values| {
-                let bits = values.iter().map(|&x| Float::to_f64(x).to_bits());
-                bits.fold(self.0, |hash, bits| (hash ^ bits).wrapping_mul(MIXER).rotate_left(29))
-            });
-        });
+        for &x in &*in_order::<F>(x) {
+            self.0 = (self.0 ^ Float::to_f64(x).to_bits()).wrapping_mul(MIXER).rotate_left(29);
+        }
     }
 }
