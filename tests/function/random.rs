@@ -1,5 +1,6 @@
 //! Random bodies, with shared values, shadowing, broadcasts, branches, loops, early returns, side
-//! effects, writes to a `Variable`, plain arithmetic and repeated work.
+//! effects, writes to a `Variable`, plain arithmetic and repeated work. Each runs eagerly, fused
+//! and as a graph.
 #![allow(
     unused_variables,
     unused_mut,
@@ -10,6 +11,7 @@
 )]
 
 use tensor_core::prelude::*;
+use tensor_core::{AnyTensor, trace};
 
 use crate::{assert_close, sample};
 
@@ -37,17 +39,40 @@ fn pass(x: &Matrix, ticks: &mut Ticks) -> Matrix {
     x / ticks.0.len() as f32
 }
 
+fn inputs(seed: u64) -> ([Matrix; 3], Row, Column, Weights, Row) {
+    let matrices = [2, 3, 4].map(|own| sample(seed + own, dims![9, 12]));
+    let [r, v] = [5, 1].map(|own| sample(seed + own, dims![12]));
+    (matrices, r, sample(seed + 6, dims![9, 1]), sample(seed + 7, dims![12, 12]) * 0.3, v)
+}
+
 fn run(body: Body, n: u32) -> (Matrix, Row, Ticks) {
-    let (v, mut ticks) = (Variable::new(sample(1, dims![12])), Ticks::default());
-    let [a, b, m] = [2, 3, 4].map(|seed| sample(seed, dims![9, 12]));
-    let (r, c, w) = (sample(5, dims![12]), sample(6, dims![9, 1]), sample(7, dims![12, 12]) * 0.3);
+    let ([a, b, m], r, c, w, v) = inputs(0);
+    let (v, mut ticks) = (Variable::new(v), Ticks::default());
     (body(a, &b, m, r, &c, &w, &v, 0.75, n, &mut ticks), v.read(), ticks)
+}
+
+/// The same through a graph, which is traced on other values.
+fn run_traced(body: Body, n: u32) -> (Matrix, Row) {
+    let graph = trace(&inputs(10), |([a, b, m], r, c, w, v)| {
+        let (v, ticks) = (Variable::new(v.clone()), &mut Ticks::default());
+        (body(a.clone(), b, m.clone(), r.clone(), c, w, &v, 0.75, n, ticks), v.read())
+    });
+    let (graph, ([a, b, m], r, c, w, v)) = (graph.unwrap(), inputs(0));
+    let given: [AnyTensor; 7] =
+        [a.into(), b.into(), m.into(), r.into(), c.into(), w.into(), v.into()];
+    let found = graph.run(graph.input_names().zip(given)).unwrap();
+    let [result, bias] = ["output_0", "output_1"].map(|name| found[name].clone());
+    (result.try_into_tensor().unwrap(), bias.try_into_tensor().unwrap())
 }
 
 fn compare(fused: Body, eager: Body) {
     for n in [1, 2] {
         let (got, want) = (run(fused, n), run(eager, n));
         assert_close(&got.0, &want.0);
+        for traced in [run_traced(fused, n), run_traced(eager, n)] {
+            assert_close(&traced.0, &want.0);
+            assert_eq!(traced.1, want.1);
+        }
         assert_eq!((got.1, got.2), (want.1, want.2));
     }
 }

@@ -55,6 +55,8 @@ fn an_operation_that_onnx_lacks_is_named() {
         std::thread::scope(|scope| scope.spawn(dropout).join().unwrap())
     });
     assert!(refusal(dropped).contains("cannot export `dropout in training mode`"));
+    let inverted = trace(&tensor![[2.0]], |x| x.inverse());
+    assert!(refusal(inverted).contains("`inverse`, which gives t0 (float32[1, 1]): ONNX has no"));
     let pooled = trace(&tensor![i64: [[[1]]]], |x| x.max_pool2d(dims![1, 1], VALID));
     assert!(
         refusal(pooled).contains("`max_pool2d`, which gives t0 (int64[1, 1, 1, 1]): ONNX does not")

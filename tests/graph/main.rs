@@ -1,4 +1,4 @@
-//! Tracing a function to a graph, and exporting that.
+//! Tracing a function to a graph, and running or exporting that.
 
 mod effects;
 mod escapes;
@@ -6,11 +6,16 @@ mod escapes;
 mod export;
 #[cfg(all(feature = "onnx", feature = "npy"))]
 mod models;
+mod run;
 mod text;
 
 use std::hash::{DefaultHasher, Hasher};
 
 use tensor_core::prelude::*;
+use tensor_workspace::allocations::Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
 
 dim!(Batch);
 dim!(Seq);

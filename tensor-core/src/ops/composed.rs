@@ -176,6 +176,27 @@ where
     /// ```
     #[inline]
     pub fn imag(&self) -> TensorBase<F, S, K::Owned> {
-        self.mapped("imag", |z| z.im)
+        let mut result = self.mapped("imag", |z| z.im);
+        crate::tensor::record!(result = imaginary_part::<F>(), self);
+        result
     }
+}
+
+/// A call that a graph can run, although it has no gradient and no export.
+#[cfg(feature = "alloc")]
+fn imaginary_part<F: Float>() -> crate::primitives::Call
+where
+    Complex<F>: Number,
+{
+    use crate::primitives::{Call, Evaluator, Value, allocate, primitive::Opaque};
+
+    let evaluator: Evaluator = |_, x| {
+        let z = x[0].operand();
+        let parts = allocate("imag", z.sizes, &mut |out| {
+            z.strided::<Complex<F>>().elements().for_each(|z| out.push(z.im));
+            Ok(())
+        })?;
+        Ok(Value::new(crate::kernels::AnyBuffer::new(parts), z.sizes))
+    };
+    Call { op: Opaque("imag").into(), evaluator }
 }

@@ -211,7 +211,8 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
         let mean = self.square().try_mean(axes)?;
-        if mean.lies_within(0.0, f64::INFINITY) {
+        // A trace may be run on other elements than these.
+        if !self.is_traced() && mean.lies_within(0.0, f64::INFINITY) {
             return Ok(mean);
         }
         let (mean, unit) = (self.moderated(axes)?.square().try_mean(axes)?, self.unit(axes)?);
@@ -224,7 +225,7 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         let rows = Axes((Last,)).keep();
         let mut centered = self.centered::<_, K::Owned>(rows)?;
         let mut variance = centered.square().mean(rows);
-        if !variance.lies_within(0.0, f64::INFINITY) {
+        if self.is_traced() || !variance.lies_within(0.0, f64::INFINITY) {
             // Beside the variance of a row that this shrinks, `epsilon` is still nothing.
             let unit = self.unit(rows)?.clamped::<K::Owned>(T::ONE, T::from_f64(f64::INFINITY))?;
             centered = self.with::<Div, K::Owned>(&unit)?.centered(rows)?;

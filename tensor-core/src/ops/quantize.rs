@@ -2,7 +2,9 @@
 
 use super::matmul::Static;
 use crate::element::math::Ordered;
-use crate::element::{Element, cast, needs, op};
+use crate::element::{Element, Float, cast, needs, op};
+use crate::error::or_panic;
+use crate::kernels::functions::{Add, Div};
 use crate::kernels::matmul::fixed;
 use crate::primitives::primitive::{self, matmul::Widening};
 use crate::shape::{MatMul, Shape};
@@ -36,8 +38,23 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: needs::Float<op::quantize>,
     {
+        if self.is_traced() {
+            return match const { size_of::<T>() == 8 } {
+                true => self.quantized_in::<f64>(cast(scale), zero_point),
+                false => self.quantized_in::<f32>(cast(scale), zero_point),
+            };
+        }
         let (scale, zero_point) = (scale.widen(), cast::<_, T::Wide>(zero_point));
         self.mapped("quantize", |x: T| cast((x.widen() / scale).round_even() + zero_point))
+    }
+
+    /// The steps of [`quantize`](Self::quantize) one by one, for a graph to repeat.
+    fn quantized_in<W: Float>(&self, scale: W, zero_point: i8) -> TensorBase<i8, S, K::Owned>
+    where
+        T: Float,
+    {
+        let steps = or_panic(self.cast::<W>().with::<Div, K::Owned>(&scale.into_tensor())).round();
+        or_panic(steps.with::<Add, K::Owned>(&cast::<_, W>(zero_point).into_tensor())).cast()
     }
 
     /// `(q - zero_point) * scale` for each element.
@@ -53,6 +70,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Integer<op::dequantize>,
     {
         let zero_point: f32 = cast(zero_point);
+        if self.is_traced() {
+            return (self.cast::<f32>() - zero_point) * scale;
+        }
         self.mapped("dequantize", |q: T| (cast::<T, f32>(q) - zero_point) * scale)
     }
 }

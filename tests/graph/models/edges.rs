@@ -1,7 +1,7 @@
 //! The operations at their edges: empty axes, vectors, NaN, infinities and the ends of the integers.
 
 use tensor_core::prelude::*;
-use tensor_core::{Integer, PadMode, Primitive, Real, SAME, VALID};
+use tensor_core::{Direction, Integer, PadMode, Primitive, Real, SAME, VALID};
 
 use super::{Named, add, export_cases};
 use crate::{Batch, Seq};
@@ -47,6 +47,13 @@ fn ranks<T: Real>(x: &Table<T>) -> Named<i64> {
     let mut all = Named::new();
     add!(all: x.argmax(axis![1]), x.argmin(axis![1]));
     add!(all: x.top_k(Const::<1>).1.cast::<i64>(), x.top_k(Const::<3>).1.cast::<i64>());
+    all
+}
+
+fn orders<T: Real>(x: &Table<T>) -> Named<f32> {
+    let (mut all, down) = (Named::new(), Direction::Descending);
+    add!(all: x.sort(axis![0]).cast::<f32>(), x.sort_with(down, axis![1]).cast::<f32>());
+    add!(all: x.argsort(axis![1]).cast::<f32>(), x.argsort_with(down, axis![0]).cast::<f32>());
     all
 }
 
@@ -98,6 +105,7 @@ fn images(x: &Table<f32>) -> Named<f32> {
         images.cast::<i32>().pad(dims![0, 1, 1, 0], dims![0, 1, 1, 0], PadMode::Constant(0));
     add!(all: whole.max_pool2d(dims![2, 2], VALID).cast::<f32>());
     add!(all: images.conv2d(Tensor::<f32, shape![2, 2, 1, 3]>::ones(), SAME), x.top_k(Const::<2>).0);
+    add!(all: value_and_grad(&images, |x| x.max_pool2d(dims![3, 3], SAME).sum(..)).1);
     add!(all: x.gather([2, 0], axis![1]), x.pad(dims![0, 2], dims![0, 1], PadMode::Reflect));
     all
 }
@@ -110,6 +118,7 @@ fn floats_export_with_empty_axes_nan_and_infinities() {
     edges("layouts", ANY_SIZES, SPECIAL, layouts);
     edges("images", SOME_COLUMNS, SPECIAL, images);
     edges("f16", ANY_SIZES, &halves, reductions);
+    edges("f32 orders", ANY_SIZES, SPECIAL, orders);
     edges("f32 ranks", SOME_COLUMNS, SPECIAL, ranks);
     edges("f64 ranks", SOME_COLUMNS, &doubles, ranks);
     edges("resized", &[[0, 4], [3, 4]], PLAIN, |x| {
@@ -143,6 +152,7 @@ fn integers_export_exactly_up_to_their_ends() {
         arithmetic,
     );
     edges("u64", ANY_SIZES, &unsigned, arithmetic);
+    edges("u64 orders", ANY_SIZES, &unsigned, orders);
     edges("u64 ranks", SOME_COLUMNS, &unsigned, ranks);
 }
 

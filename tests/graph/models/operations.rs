@@ -57,6 +57,8 @@ fn parts(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     add!(all: x.boolean_mask([true, false, true, true], axis![1]), x.relu().argwhere().cast::<f32>());
     add!(all: (&best.1 - 1).one_hot(Const::<2>), best.1.one_hot_with(Const::<4>, 5.0, -1.0, axis![1]));
     add!(all: x.cumsum(axis![0]), x.cumsum_with(Scan { exclusive: true, reverse: true }, axis![1]));
+    add!(all: x.quantize(0.01, 3).widening_matmul(y.quantize(0.02, 0).transpose()).dequantize(0.5, 7));
+    add!(all: x.reshape(dims![x.dims().0, 2, 2]).determinant(), x.logsumexp(axis![0]));
     add!(all: x.clip(-0.5, 0.5), x.variance(axis![0]), x.norm(axis![1]), x.sum(axis![1]).outer(y.max(axis![1])));
     all
 }

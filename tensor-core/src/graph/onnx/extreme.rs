@@ -1,8 +1,9 @@
-//! The largest and smallest elements. ONNX leaves NaN to the runtime, so it is looked for apart.
+//! The largest and smallest elements, and sorting. ONNX leaves NaN to the runtime, so it is looked for apart.
 
 use super::proto::Attribute::Integer;
 use super::writer::{Wire, Writer, range_of};
 use crate::element::DType;
+use crate::primitives::primitive::Sort;
 
 impl Writer {
     pub(super) fn extreme(&mut self, x: Wire, axes: &[usize], keep: bool, largest: bool) -> Wire {
@@ -48,7 +49,32 @@ impl Writer {
             return self.cut(x, last, [0, 0, 1]);
         }
         let inputs = [self.ordered(x), self.counts(&[k])];
-        self.second_output("TopK", &inputs, DType::I64)
+        self.second_output("TopK", &inputs, &[], DType::I64)
+    }
+
+    /// The positions in order, with the elements as a later result. `TopK` keeps the order of ties, so
+    /// it sorts by value and then by being NaN. It takes no empty axis, so a spare entry sorts last.
+    pub(super) fn sort(&mut self, x: Wire, rank: usize, Sort { axis, descending }: Sort) -> Wire {
+        let (mut keys, floats) = (self.ordered(x), self.cast(x, DType::F32));
+        if x.dtype.is_float() {
+            keys = self.formula("Where(IsNaN(x), 0, x)", &[keys]);
+        }
+        let flags = self.nan_flags(floats);
+        let flags = self.append_entry(flags, rank, axis, if descending { -1.0 } else { 2.0 });
+        let keys = self.append_entry(keys, rank, axis, 0.0);
+        let (len, attributes) = (
+            self.size_of(keys, axis),
+            [("axis", Integer(axis as i64)), ("largest", Integer(descending.into()))],
+        );
+        let order = |w: &mut Self, x| w.second_output("TopK", &[x, len], &attributes, DType::I64);
+        let take = |w: &mut Self, x, at| w.op_with("GatherElements", &[x, at], &attributes[..1]);
+        let by_value = order(self, keys);
+        let flags = take(self, flags, by_value);
+        let by_flag = order(self, flags);
+        let positions = take(self, by_value, by_flag);
+        let positions = self.cut(positions, axis, [0, -1, 1]);
+        let sorted = take(self, x, positions);
+        self.with_results(positions, &[sorted])
     }
 
     /// 1 for each NaN and 0 for anything else, as f32.

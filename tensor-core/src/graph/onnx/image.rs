@@ -9,14 +9,15 @@ use super::writer::{Wire, Writer};
 use crate::element::DType;
 use crate::kernels::window::Window;
 use crate::primitives::graph::Type;
+use crate::primitives::primitive::{Convolve, Pool, convolve::Side, pool::Pooled};
 
 const TO_NCHW: &[usize] = &[0, 3, 1, 2];
 const TO_NHWC: &[usize] = &[0, 2, 3, 1];
 
 type Attributes = Vec<(&'static str, Attribute)>;
 
-/// The attributes that slide `window` over `images`.
-fn sliding(images: &Type, window: &Window, same: bool) -> Result<Attributes, &'static str> {
+/// The attributes that slide `window` over `images`, if any do so at every size.
+fn sliding(images: &Type, window: &Window, same: bool) -> Option<Attributes> {
     let Window { kernel, strides, dilations, pad_before: [top, left], output } = *window;
     let span = |axis: usize| (kernel[axis] - 1) * dilations[axis] + 1;
     // The padding follows the image's size only where a window of several pixels skips some.
@@ -34,32 +35,28 @@ fn sliding(images: &Type, window: &Window, same: bool) -> Result<Attributes, &'s
     } else if dilations == [1, 1] && (0..2).all(|axis| kernel[axis] >= strides[axis]) {
         ("auto_pad", Text("SAME_UPPER"))
     } else {
-        return Err("same padding with a dilation, or with a stride beyond the window, needs a \
-                    static height and width");
+        return None;
     };
     let (kernel, strides) = (Attribute::counts(&kernel), Attribute::counts(&strides));
-    Ok(vec![("kernel_shape", kernel), ("strides", strides), padding])
+    Some(vec![("kernel_shape", kernel), ("strides", strides), padding])
 }
 
 impl Writer {
-    pub(super) fn conv(
-        &mut self,
-        x: &[Wire],
-        types: &[&Type],
-        window: &Window,
-        same: bool,
-        depthwise: bool,
-    ) -> Rule {
-        if !x[0].dtype.is_float() {
-            return Err("ONNX convolves only floats");
-        }
-        if types[1].dims.iter().any(|dim| dim.size.is_none()) {
-            return Err("ONNX needs a filter of static shape");
-        }
-        let mut attributes = sliding(types[0], window, same)?;
+    pub(super) fn conv(&mut self, x: &[Wire], types: &[&Type], how: Convolve) -> Wire {
+        let (window, _) = how.window(&types[0].sizes, &types[1].sizes).expect("it was traced");
+        // `Conv` needs a filter of static shape, and runtimes lack it for f64.
+        let is_plain = how.finds == Side::Result
+            && x[0].dtype != DType::F64
+            && types[1].dims.iter().all(|dim| dim.size.is_some());
+        let Some(mut attributes) =
+            sliding(types[0], &window, how.options.same).filter(|_| is_plain)
+        else {
+            return self.conv_by_patches(x, how);
+        };
         attributes.push(("dilations", Attribute::counts(&window.dilations)));
         let mut filter = self.widened(x[1]);
-        if let (true, &[height, width, channels, multiplier]) = (depthwise, &types[1].sizes[..]) {
+        if let (true, &[height, width, channels, multiplier]) = (how.depthwise, &types[1].sizes[..])
+        {
             let sizes = self.counts(&[height, width, 1, channels * multiplier]);
             filter = self.reshape(filter, sizes);
             attributes.push(("group", Integer(channels as i64)));
@@ -68,27 +65,27 @@ impl Writer {
             attributes.push(("group", Integer(groups as i64)));
         }
         let (images, filter) = (self.widened(x[0]), self.permute(filter, &[3, 2, 0, 1]));
-        Ok(self.channels_first("Conv", &[images, filter], &attributes))
+        self.channels_first("Conv", &[images, filter], &attributes)
     }
 
-    pub(super) fn pool(
-        &mut self,
-        x: Wire,
-        ty: &Type,
-        window: &Window,
-        same: bool,
-        max: bool,
-    ) -> Rule {
+    pub(super) fn pool(&mut self, operands: &[Wire], ty: &Type, how: Pool) -> Rule {
+        let (x, window) = (operands[0], how.window(&ty.sizes).expect("it was traced"));
         // ONNX pools floats, so integers go through one that holds them exactly.
         let images = match x.dtype {
             DType::I64 | DType::U64 => return Err("ONNX does not pool 64-bit integers"),
             DType::I32 | DType::U32 | DType::F64 => self.cast(x, DType::F64),
             _ => self.cast(x, DType::F32),
         };
-        let operator = if max { "MaxPool" } else { "AveragePool" };
-        let attributes = sliding(ty, window, same)?;
+        let (operator, attributes) = match (how.finds, sliding(ty, &window, how.options.same)) {
+            (Pooled::Max, Some(attributes)) => ("MaxPool", attributes),
+            // Runtimes lack it for f64.
+            (Pooled::Mean, Some(attributes)) if x.dtype != DType::F64 => {
+                ("AveragePool", attributes)
+            }
+            _ => return Ok(self.pool_by_patches(&[&[images], &operands[1..]].concat(), how)),
+        };
         let pooled = self.channels_first(operator, &[images], &attributes);
-        if !(max && x.dtype.is_float()) {
+        if !(how.finds == Pooled::Max && x.dtype.is_float()) {
             return Ok(pooled);
         }
         // onnxruntime may skip a NaN, and starts from the lowest finite number. So the kinds are pooled too.

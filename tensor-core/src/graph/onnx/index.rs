@@ -162,18 +162,4 @@ impl Writer {
         let is_on = self.op("Equal", &sides);
         self.select(is_on, x[1], x[2])
     }
-
-    /// Slices a tensor of the target's own positions, and scatters the value to those.
-    pub(super) fn assign_slice(&mut self, slice: &Slice, x: &[Wire]) -> Wire {
-        let (target, value) = (x[0], x[x.len() - 1]);
-        let (shape, len) = (self.op("Shape", &[target]), self.op("Size", &[target]));
-        let positions = self.formula("Range(0, x, 1)", &[len]);
-        let positions = self.reshape(positions, shape);
-        let chosen = self.part(slice, &[&[positions], &x[1..]].concat());
-        let chosen_shape = self.op("Shape", &[chosen]);
-        let inputs = [self.carried(target), chosen, self.expand(value, chosen_shape)];
-        let flat = inputs.map(|x| self.flatten(x));
-        let written = self.op("ScatterElements", &flat);
-        self.reshape(written, shape)
-    }
 }

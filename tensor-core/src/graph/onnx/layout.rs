@@ -33,6 +33,11 @@ impl Writer {
         self.op_with("Reshape", &[x, sizes], &[("allowzero", Integer(1))])
     }
 
+    pub(super) fn reshape_like(&mut self, x: Wire, model: Wire) -> Wire {
+        let sizes = self.op("Shape", &[model]);
+        self.reshape(x, sizes)
+    }
+
     pub(super) fn expand(&mut self, x: Wire, sizes: Wire) -> Wire {
         let x = self.carried(x);
         self.op("Expand", &[x, sizes])

@@ -9,8 +9,10 @@ mod formula;
 mod image;
 mod index;
 mod layout;
+mod patches;
 mod proto;
 mod reduce;
+mod scatter;
 mod writer;
 
 use alloc::format;
@@ -27,7 +29,7 @@ use crate::element::DType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{atomic, io_error};
 use crate::primitives::graph::{Kind, Node, Type};
-use crate::primitives::primitive::{convolve::Side, pool::Pooled, *};
+use crate::primitives::primitive::*;
 use crate::shape::DimInfo;
 
 /// A node's result, or why ONNX cannot express it.
@@ -114,7 +116,7 @@ fn refusal(node: &Node, why: &str) -> Error {
 /// Writes `op` on the operands `x`, which have these `types`.
 fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> Rule {
     Ok(match *op {
-        Op::Identity(_) => x[0],
+        Op::Identity(_) | Op::Custom(_) => x[0],
         Op::Unary(Unary(op)) => w.unary(op, x[0], result.dtype),
         Op::Cast(Cast(to)) => w.cast(x[0], to),
         Op::Binary(Binary(op)) => w.binary(op, x[0], x[1]),
@@ -126,6 +128,14 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::ArgExtreme(ArgExtreme { axis, largest }) => w.arg_extreme(x[0], axis, largest),
         Op::Softmax(Softmax { axis, log }) => w.softmax(x[0], axis as i64, log),
         Op::TopK(TopK(k)) => w.top_k(x[0], result.sizes.len() - 1, k),
+        Op::Sort(how) => w.sort(x[0], result.sizes.len(), how),
+        Op::Nth(Nth(number)) => w.result(x[0], number),
+        Op::SumLike(_) => w.sum_like(x, types),
+        Op::Recurrence(how) => w.recurrence(x, result.sizes.len(), how),
+        Op::Determinant(_) => {
+            let matrices = w.widened(x[0]);
+            w.op("Det", &[matrices])
+        }
         Op::Cumsum(Cumsum { axis, exclusive, reverse }) => {
             let wide = w.for_summing(x[0], types[0], &[axis]);
             w.cumsum(wide, axis, exclusive, reverse)
@@ -152,7 +162,16 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Pad(Pad { ref before, ref after, border }) => w.pad(x, before, after, border),
 
         Op::Slice(ref slice) => w.part(slice, x),
-        Op::Assign(Assign { ref slice, adds: false }) => w.assign_slice(slice, x),
+        Op::Assign(Assign { ref slice, adds }) => {
+            let positions = w.positions(x[0]);
+            let chosen = w.part(slice, &[&[positions], &x[1..]].concat());
+            w.scatter(x[0], chosen, x[x.len() - 1], adds)
+        }
+        Op::ScatterAdd(ScatterAdd(Gather { axis, batch_dims })) => {
+            let positions = w.positions(x[0]);
+            let chosen = w.gather(&[positions, x[1]], types, axis, batch_dims);
+            w.scatter(x[0], chosen, x[2], true)
+        }
         Op::Gather(Gather { axis, batch_dims }) => w.gather(x, types, axis, batch_dims),
         Op::BooleanMask(BooleanMask { axis }) => {
             w.boolean_mask(x[0], x[1], axis..axis + types[1].sizes.len())
@@ -160,14 +179,9 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::ArgWhere(_) => w.argwhere(x[0], types[0].sizes.len()),
         Op::OneHot(OneHot { axis, .. }) => w.one_hot(x, axis, &result.sizes),
 
-        Op::Convolve(how @ Convolve { options, depthwise, finds: Side::Result }) => {
-            let (window, _) = how.window(&types[0].sizes, &types[1].sizes).expect("it was traced");
-            w.conv(x, types, &window, options.same, depthwise)?
-        }
-        Op::Pool(how @ Pool { options, finds: Pooled::Max | Pooled::Mean, .. }) => {
-            let window = how.window(&types[0].sizes).expect("it was traced");
-            w.pool(x[0], types[0], &window, options.same, how.finds == Pooled::Max)?
-        }
+        Op::Convolve(how) => w.conv(x, types, how),
+        Op::Pool(how) => w.pool(x, types[0], how)?,
+        Op::Resize(Resize { transposed: true, .. }) => w.unresize(x[0], x[1], result.sizes.len()),
         Op::Resize(Resize { size, transposed: false }) => {
             let batch: &[usize] = if result.sizes.len() == 3 { &[0] } else { &[] };
             let images = w.on_axes("Unsqueeze", x[0], batch);
@@ -178,7 +192,10 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Segments(_) | Op::SparseMatMul(_) => {
             return Err("ONNX has no ragged or sparse operations");
         }
-        _ => return Err("it has no translation to ONNX"),
+        Op::Solve(_) | Op::Cholesky(_) => {
+            return Err("ONNX has no operator that solves or factors a matrix");
+        }
+        Op::Opaque(_) | Op::Slope(_) => return Err("it has no translation to ONNX"),
     })
 }
 

@@ -20,6 +20,7 @@ pub(super) const OUTPUT: u32 = 12;
 pub(super) enum Axis {
     Fixed(usize),
     Symbolic(String),
+    Unknown,
 }
 
 #[derive(Clone)]
@@ -27,6 +28,8 @@ pub(super) enum Attribute {
     Integer(i64),
     Integers(Vec<i64>),
     Text(&'static str),
+    /// A `GraphProto` that has no name yet.
+    Graph(Message),
 }
 
 impl Attribute {
@@ -80,6 +83,7 @@ pub(super) fn node<'a>(
         let attribute = match value {
             Attribute::Integer(value) => named.integer(3, *value).integer(20, 2),
             Attribute::Text(text) => named.bytes(4, text).integer(20, 3),
+            Attribute::Graph(graph) => named.bytes(6, graph.clone().bytes(2, name)).integer(20, 5),
             Attribute::Integers(values) => {
                 values.iter().fold(named, |list, &value| list.integer(8, value)).integer(20, 7)
             }
@@ -102,6 +106,7 @@ pub(super) fn value_info(name: &str, dtype: DType, axes: &[Axis]) -> Message {
     let shape = axes.iter().fold(Message::new(), |shape, axis| match axis {
         Axis::Fixed(size) => shape.bytes(1, Message::new().integer(1, *size as i64)),
         Axis::Symbolic(name) => shape.bytes(1, Message::new().bytes(2, name)),
+        Axis::Unknown => shape.bytes(1, Message::new()),
     });
     let tensor = Message::new().integer(1, data_type(dtype)).bytes(2, shape);
     Message::new().bytes(1, name).bytes(2, Message::new().bytes(1, tensor))

@@ -60,7 +60,7 @@ impl Writer {
         }
         // onnxruntime reduces integers as floats, which round and do not wrap. Its `CumSum` is exact.
         let total = axes.iter().fold(wide, |x, &axis| {
-            let padded = self.append_entry(x, ty, axis, 0.0);
+            let padded = self.append_entry(x, ty.dims.len(), axis, 0.0);
             let totals = self.cumsum(padded, axis, false, false);
             self.cut(totals, axis, [-1, i64::MAX, 1])
         });
@@ -74,10 +74,10 @@ impl Writer {
         }
         // As for a sum, but there is no running product: multiply neighbours until one is left.
         for &axis in axes {
-            x = self.append_entry(x, ty, axis, 1.0);
+            x = self.append_entry(x, ty.dims.len(), axis, 1.0);
             let bits = |size: usize| usize::BITS - size.leading_zeros();
             for _ in 0..ty.dims[axis].size.map_or(MOST_HALVINGS, bits) {
-                let padded = self.append_entry(x, ty, axis, 1.0);
+                let padded = self.append_entry(x, ty.dims.len(), axis, 1.0);
                 let pairs = [[0, -1, 2], [1, i64::MAX, 2]].map(|half| self.cut(padded, axis, half));
                 x = self.op("Mul", &pairs);
             }
@@ -85,10 +85,10 @@ impl Writer {
         self.on_axes("Squeeze", x, if keep { &[] } else { axes })
     }
 
-    /// `x`, which has the rank of `ty`, with one more entry of `value` at the end of `axis`.
-    fn append_entry(&mut self, x: Wire, ty: &Type, axis: usize, value: f64) -> Wire {
-        let mut pads = vec![0; 2 * ty.dims.len()];
-        pads[ty.dims.len() + axis] = 1;
+    /// `x`, which has this `rank`, with one more entry of `value` at the end of `axis`.
+    pub(super) fn append_entry(&mut self, x: Wire, rank: usize, axis: usize, value: f64) -> Wire {
+        let mut pads = vec![0; 2 * rank];
+        pads[rank + axis] = 1;
         let inputs = [x, self.counts(&pads), self.number(value, x.dtype)];
         self.op("Pad", &inputs)
     }

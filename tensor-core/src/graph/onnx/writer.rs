@@ -1,5 +1,6 @@
 //! An ONNX graph as it is being written, and the types that its operators compute in.
 
+use alloc::borrow::Cow;
 use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
@@ -36,6 +37,7 @@ pub(super) fn range_of(dtype: DType) -> (i128, i128) {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Writer {
     graph: Message,
     /// The name of each wire.
@@ -44,12 +46,13 @@ pub(super) struct Writer {
     scope: String,
     /// The nodes and small constants so far, by field and content, so that none is written twice.
     written: BTreeMap<(u32, Vec<u8>), Wire>,
+    /// The later results of each primitive that has several, by the wire of its first.
+    later: BTreeMap<usize, Vec<Wire>>,
 }
 
 impl Writer {
     pub(super) fn new() -> Self {
-        let names = alloc::vec![String::new()];
-        Self { graph: Message::new(), names, scope: String::new(), written: BTreeMap::new() }
+        Self { names: alloc::vec![String::new()], ..Self::default() }
     }
 
     pub(super) fn finish(self) -> Vec<u8> {
@@ -89,9 +92,14 @@ impl Writer {
     }
 
     pub(super) fn weight(&mut self, name: &str, constant: &Value) -> Wire {
-        const { assert!(cfg!(target_endian = "little"), "ONNX holds its numbers little-endian") };
         let bytes = constant.buffer().as_slice().bytes().expect("strings were refused");
-        let tensor = proto::tensor(constant.dtype(), constant.sizes(), bytes);
+        let mut bytes = Cow::Borrowed(bytes);
+        // ONNX holds its numbers little-endian.
+        if cfg!(target_endian = "big") && !bytes.is_empty() {
+            let width = bytes.len() / constant.sizes().iter().product::<usize>();
+            bytes.to_mut().chunks_exact_mut(width).for_each(<[u8]>::reverse);
+        }
+        let tensor = proto::tensor(constant.dtype(), constant.sizes(), &bytes);
         self.append(proto::INITIALIZER, proto::name_tensor(tensor, name), name, constant.dtype())
     }
 
@@ -158,10 +166,47 @@ impl Writer {
     }
 
     /// The second of an operator's two results.
-    pub(super) fn second_output(&mut self, operator: &str, inputs: &[Wire], dtype: DType) -> Wire {
-        let node = proto::node(operator, inputs.iter().map(|x| &*self.names[x.id]), &[]);
-        let node = proto::add_output(node, &format!("{}/unused", self.scope));
+    pub(super) fn second_output(
+        &mut self,
+        operator: &str,
+        inputs: &[Wire],
+        attributes: &[(&str, Attribute)],
+        dtype: DType,
+    ) -> Wire {
+        let node = proto::node(operator, inputs.iter().map(|x| &*self.names[x.id]), attributes);
+        let node = proto::add_output(node, &format!("{}/unused_{}", self.scope, self.names.len()));
         self.append_once(proto::NODE, node, operator, dtype)
+    }
+
+    /// `first`, which is from now on followed by the `later` results.
+    pub(super) fn with_results(&mut self, first: Wire, later: &[Wire]) -> Wire {
+        self.later.insert(first.id, later.into());
+        first
+    }
+
+    /// The result with this `number` of the primitive whose result 0 is `first`.
+    pub(super) fn result(&self, first: Wire, number: usize) -> Wire {
+        self.later[&first.id][number - 1]
+    }
+
+    /// The state before each step of a loop over the rows of some matrices. A state is a vector.
+    pub(super) fn scan<const N: usize>(
+        &mut self,
+        start: Wire,
+        matrices: [Wire; N],
+        step: impl FnOnce(&mut Self, Wire, [Wire; N]) -> Wire,
+    ) -> Wire {
+        let outer = (core::mem::take(&mut self.graph), core::mem::take(&mut self.written));
+        let name = |w: &Self| format!("{}/step_{}", w.scope, w.names.len());
+        let mut input = |x: Wire| self.input(&name(self), x.dtype, &[Axis::Unknown]);
+        let (state, rows) = (input(start), matrices.map(input));
+        for output in [step(self, state, rows), state] {
+            self.output(&name(self), output, &[Axis::Unknown]);
+        }
+        let body = Attribute::Graph(core::mem::take(&mut self.graph));
+        (self.graph, self.written) = outer;
+        let attributes = [("body", body), ("num_scan_inputs", Attribute::Integer(N as i64))];
+        self.second_output("Scan", &[&[start], &matrices[..]].concat(), &attributes, start.dtype)
     }
 
     /// ONNX's `Cast`, which wraps integers as we do but leaves a float out of range undefined.
