@@ -1,19 +1,53 @@
-//! The `slope` column of the operation table, as vector loops.
+//! The `slope` column of the operation table, as loops.
 //!
-//! Each loop turns the gradient of a result into that of an operand, in place.
+//! Each loop turns the gradient of a result into that of an operand, in place. Every program that
+//! takes a gradient compiles them all, so only the common rows that call no libm have vector loops.
 
 use core::marker::PhantomData;
 
 use super::functions::{self, BinaryOp, UnaryOp};
-use super::isa::Vectorize;
+use super::isa::{NATIVE_FMA, Vectorize};
 use super::reader::{CHUNK, Reader};
 use super::{Isa, Strided, parallel};
 use crate::element::math::FloatMath;
 use crate::element::math::formula::{self, Formula, Lane};
 
-/// A loop over the gradient and `[a, b, y]`: the operands and the result. With one operand, `b` is
+/// The gradient times a slope at `[a, b, y]`: the operands and the result. With one operand, `b` is
 /// not read.
-pub type Chain<W> = fn(Isa, &mut [W], [&[W]; 3]);
+#[derive(Clone, Copy)]
+pub enum Chain<W> {
+    Vector(fn(Isa, &mut [W], [&[W]; 3])),
+    Scalar(fn(W, [W; 3]) -> W),
+}
+
+impl<W: Copy> Chain<W> {
+    #[inline(never)]
+    fn run(self, isa: Isa, gradient: &mut [W], [a, b, y]: [&[W]; 3]) {
+        match self {
+            Self::Vector(chain) => chain(isa, gradient, [a, b, y]),
+            Self::Scalar(chain) => {
+                for (i, g) in gradient.iter_mut().enumerate() {
+                    *g = chain(*g, [a[i], b[i], y[i]]);
+                }
+            }
+        }
+    }
+}
+
+impl UnaryOp {
+    const fn has_vector_slope(self) -> bool {
+        use UnaryOp::*;
+        matches!(self, Neg | Abs | Square | Sqrt | Rsqrt | Recip | Exp | Ln | Ln1p | Erf)
+            || matches!(self, Tanh | Sigmoid | Gelu | GeluTanh | Silu | Softplus | Relu)
+    }
+}
+
+impl BinaryOp {
+    const fn has_vector_slope(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Sub | Mul | MulNoNan | Div | Maximum | Minimum)
+    }
+}
 
 /// The derivative of a row of the table by its operand `SIDE`.
 trait Derivative<const SIDE: usize> {
@@ -30,17 +64,21 @@ pub fn apply<W: FloatMath>(
     assert!([a, b, y].iter().all(|operand| operand.len() == gradient.len()));
     parallel::split(gradient, 2, |start, gradient| {
         if let (Some(a), Some(b), Some(y)) = (a.as_slice(), b.as_slice(), y.as_slice()) {
-            return chain(isa, gradient, [&a[start..], &b[start..], &y[start..]]);
+            return chain.run(isa, gradient, [&a[start..], &b[start..], &y[start..]]);
         }
         let (mut a, mut b, mut y) = (Reader::new(a), Reader::new(b), Reader::new(y));
         for (i, chunk) in gradient.chunks_mut(CHUNK).enumerate() {
             let (at, len) = (start + i * CHUNK, chunk.len());
-            chain(isa, chunk, [a.read(at, len), b.read(at, len), y.read(at, len)]);
+            chain.run(isa, chunk, [a.read(at, len), b.read(at, len), y.read(at, len)]);
         }
     });
 }
 
-fn chain<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
+fn scalar<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(g: W, [a, b, y]: [W; 3]) -> W {
+    F::slope(Lane::<W, NATIVE_FMA>::new(a), Lane::new(b), Lane::new(y)).chain(g)
+}
+
+fn vector<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
     isa: Isa,
     gradient: &mut [W],
     operands: [&[W]; 3],
@@ -89,7 +127,7 @@ macro_rules! unary_derivatives {
         pub fn unary<W: FloatMath>(op: UnaryOp) -> Option<Chain<W>> {
             match op {
                 UnaryOp::Cast => None,
-                $(UnaryOp::$op => chain_of!($op 0 $($y)?),)*
+                $(UnaryOp::$op => chain_of!(UnaryOp $op 0 $($y)?),)*
             }
         }
     };
@@ -126,8 +164,8 @@ macro_rules! binary_derivatives {
         /// The loop for the left or the right operand of `op`, if it has a gradient.
         pub fn binary<W: FloatMath>(op: BinaryOp, left: bool) -> Option<Chain<W>> {
             match (op, left) {$(
-                (BinaryOp::$op, true) => chain_of!($op 0 $($y)?),
-                (BinaryOp::$op, false) => chain_of!($op 1 $($y)?),
+                (BinaryOp::$op, true) => chain_of!(BinaryOp $op 0 $($y)?),
+                (BinaryOp::$op, false) => chain_of!(BinaryOp $op 1 $($y)?),
             )*}
         }
     };
@@ -153,11 +191,15 @@ macro_rules! slope_of {
 }
 
 macro_rules! chain_of {
-    ($op:ident $side:literal) => {
+    ($table:ident $op:ident $side:literal) => {
         None
     };
-    ($op:ident $side:literal $has_gradient:ident) => {
-        Some(chain::<W, functions::$op, $side>)
+    ($table:ident $op:ident $side:literal $has_gradient:ident) => {
+        Some(if const { $table::$op.has_vector_slope() } {
+            Chain::Vector(vector::<W, functions::$op, $side>)
+        } else {
+            Chain::Scalar(scalar::<W, functions::$op, $side>)
+        })
     };
 }
 

@@ -2,9 +2,10 @@
 
 use core::marker::PhantomData;
 
-use crate::element::math::{self, Analytic, Arithmetic, FloatMath, Ordered};
+use crate::element::math::{self, Analytic, Arithmetic, FloatMath, Ordered, Shift};
 use crate::element::{
-    Divisible, Element, Float, Fractional, Logical, Number, Primitive, Real, Repr, cast,
+    Bitwise, Divisible, Element, Float, Fractional, Integer, Logical, Number, Primitive, Real,
+    Repr, cast,
 };
 
 /// A function of one element.

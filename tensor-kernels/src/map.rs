@@ -108,7 +108,8 @@ pub fn select<T: Element>(
 pub const fn unary_cost(op: UnaryOp) -> usize {
     use UnaryOp::*;
     match op {
-        Sin | Cos => 32,
+        Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Asinh | Acosh | Atanh => 32,
+        ExpM1 | Log2 | Log10 | Erfc | Lgamma | Elu => 32,
         Erf | Gelu | GeluTanh | Softplus => 8,
         Exp | Ln | Ln1p | Tanh | Sigmoid | Silu => 4,
         _ => 1,
@@ -118,7 +119,8 @@ pub const fn unary_cost(op: UnaryOp) -> usize {
 /// Roughly how many additions one pair costs.
 pub const fn binary_cost(op: BinaryOp) -> usize {
     match op {
-        BinaryOp::Pow | BinaryOp::FloorMod => 32,
+        BinaryOp::Pow | BinaryOp::FloorMod | BinaryOp::Atan2 | BinaryOp::Hypot => 32,
+        BinaryOp::LogAddExp => 8,
         _ => 1,
     }
 }

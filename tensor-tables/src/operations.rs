@@ -14,6 +14,7 @@
 //! - `refuse` names the right operands that are an error for integers.
 //! - `onnx` is one ONNX operator, or a formula of them over `x` (or `a` and `b`) and numbers. A
 //!   repeated term is computed once. Runtimes' `Sigmoid` and `Softplus` lose the tails, so none is used.
+//!   It is empty where ONNX cannot express the operation.
 
 /// Calls `$reader!` with the rows of the operations on one operand.
 #[macro_export]
@@ -191,6 +192,168 @@ macro_rules! unary_table {
                 slope: |x, _y| W::of(core::f64::consts::FRAC_2_SQRT_PI) * (-x * x).exp(),
                 onnx: "Erf",
             }
+            /// The tangent of each element, in radians.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 1.0].tan(), [0.0, 1.5574], atol = 1e-4);
+            /// ```
+            Tan tan [Float] -> T {
+                value: |x| x.tan(),
+                slope: |x, _y| W::of(1.0) / (x.cos() * x.cos()),
+                onnx: "Tan",
+            }
+            /// The angle from -π/2 to π/2 whose sine is each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 0.6].asin(), [0.0, 0.6435], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arcsin")]
+            Asin asin [Float] -> T {
+                value: |x| x.asin(),
+                slope: |x, _y| W::of(1.0) / formula::one_less_square(x).sqrt(),
+                onnx: "Asin",
+            }
+            /// The angle from 0 to π whose cosine is each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, 0.6].acos(), [0.0, 0.9273], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arccos")]
+            Acos acos [Float] -> T {
+                value: |x| x.acos(),
+                slope: |x, _y| W::of(-1.0) / formula::one_less_square(x).sqrt(),
+                onnx: "Acos",
+            }
+            /// The angle from -π/2 to π/2 whose tangent is each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 2.0].atan(), [0.0, 1.1071], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arctan")]
+            Atan atan [Float] -> T {
+                value: |x| x.atan(),
+                slope: |x, _y| W::of(1.0) / x.hypot(W::of(1.0)) / x.hypot(W::of(1.0)),
+                onnx: "Atan",
+            }
+            /// The hyperbolic sine of each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 1.0].sinh(), [0.0, 1.1752], atol = 1e-4);
+            /// ```
+            Sinh sinh [Float] -> T {
+                value: |x| x.sinh(),
+                slope: |x, _y| x.cosh(),
+                onnx: "Sinh",
+            }
+            /// The hyperbolic cosine of each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 1.0].cosh(), [1.0, 1.5431], atol = 1e-4);
+            /// ```
+            Cosh cosh [Float] -> T {
+                value: |x| x.cosh(),
+                slope: |x, _y| x.sinh(),
+                onnx: "Cosh",
+            }
+            /// The inverse hyperbolic sine of each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 1.0].asinh(), [0.0, 0.8814], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arcsinh")]
+            Asinh asinh [Float] -> T {
+                value: |x| x.asinh(),
+                slope: |x, _y| W::of(1.0) / x.hypot(W::of(1.0)),
+                onnx: "Asinh",
+            }
+            /// The inverse hyperbolic cosine of each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, 2.0].acosh(), [0.0, 1.3170], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arccosh")]
+            Acosh acosh [Float] -> T {
+                value: |x| x.acosh(),
+                slope: |x, _y| W::of(1.0) / (x + W::of(1.0)).sqrt() / (x - W::of(1.0)).sqrt(),
+                onnx: "Acosh",
+            }
+            /// The inverse hyperbolic tangent of each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 0.5].atanh(), [0.0, 0.5493], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arctanh")]
+            Atanh atanh [Float] -> T {
+                value: |x| x.atanh(),
+                slope: |x, _y| W::of(1.0) / formula::one_less_square(x),
+                onnx: "Atanh",
+            }
+            /// `exp(x) - 1` of each element, accurate near zero.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 1.0].exp_m1(), [0.0, 1.7183], atol = 1e-4);
+            /// ```
+            #[doc(alias = "expm1")]
+            ExpM1 exp_m1 [Float] -> T {
+                value: |x| x.exp_m1(),
+                slope: |x, _y| x.exp(),
+                onnx: "Where(Less(Abs(x), 1), Mul(Tanh(Mul(x, 0.5)), Add(Exp(x), 1)), Sub(Exp(x), 1))",
+            }
+            /// The logarithm of each element to the base 2.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, 8.0].log2(), [0.0, 3.0], atol = 1e-4);
+            /// ```
+            Log2 log2 [Float] -> T {
+                value: |x| x.log2(),
+                slope: |x, _y| W::of(core::f64::consts::LOG2_E) / x,
+                onnx: "Div(Log(x), 0.6931471805599453)",
+            }
+            /// The logarithm of each element to the base 10.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, 100.0].log10(), [0.0, 2.0], atol = 1e-4);
+            /// ```
+            Log10 log10 [Float] -> T {
+                value: |x| x.log10(),
+                slope: |x, _y| W::of(core::f64::consts::LOG10_E) / x,
+                onnx: "Div(Log(x), 2.302585092994046)",
+            }
+            /// `1 - erf(x)` of each element, accurate where that is small.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![0.0, 1.0].erfc(), [1.0, 0.1573], atol = 1e-4);
+            /// ```
+            Erfc erfc [Float] -> T {
+                value: |x| x.erfc(),
+                slope: |x, _y| W::of(-core::f64::consts::FRAC_2_SQRT_PI) * (-x * x).exp(),
+                onnx: "Sub(1, Erf(x))",
+            }
+            /// The natural logarithm of the gamma function's magnitude at each element.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, 5.0].lgamma(), [0.0, 3.1781], atol = 1e-4);
+            /// ```
+            #[doc(alias = "ln_gamma", alias = "gammaln")]
+            Lgamma lgamma [Float] -> T {
+                value: |x| x.lgamma(),
+                slope: |x, _y| formula::digamma(x),
+                onnx: "",
+            }
             /// Each element times the standard normal distribution function at it.
             ///
             /// ```
@@ -250,6 +413,39 @@ macro_rules! unary_table {
                 slope: |x, _y| W::pick(W::of(0.0).less(x), W::of(1.0), W::of(0.0)),
                 onnx: "Relu",
             }
+            /// Each element brought into `0..=6`. NaN stays NaN.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![-1, 2, 9].relu6(), tensor![0, 2, 6]);
+            /// ```
+            Relu6 relu6 [Real] -> T {
+                value: |x| x.larger(T::Wide::ZERO).smaller(cast(6u8)),
+                slope: |x, _y| W::pick(x.less(W::of(6.0)), formula::either::<W>(W::of(0.0).less(x)).0, W::of(0.0)),
+                onnx: "Where(Less(x, 0), 0, Where(Greater(x, 6), 6, x))",
+            }
+            /// Each element, or `exp(x) - 1` where it is negative.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![-1.0, 2.0].elu(), [-0.6321, 2.0], atol = 1e-4);
+            /// ```
+            Elu elu [Float] -> T {
+                value: |x| if x < T::Wide::ZERO { x.exp_m1() } else { x },
+                slope: |x, _y| W::pick(x.less(W::of(0.0)), x, W::of(0.0)).exp(),
+                onnx: "Where(Less(x, 0), Mul(Tanh(Mul(x, 0.5)), Add(Exp(x), 1)), x)",
+            }
+            /// Each element rounded toward zero.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![1.5, -1.5].trunc(), tensor![1.0, -1.0]);
+            /// ```
+            #[doc(alias = "fix")]
+            Trunc trunc [Real] -> T {
+                value: |x| if x < T::Wide::ZERO { x.ceil() } else { x.floor() },
+                onnx: "Where(Less(x, 0), Ceil(x), Floor(x))",
+            }
             /// Each element rounded down.
             ///
             /// ```
@@ -303,6 +499,28 @@ macro_rules! unary_table {
                 value: |x| x.magnitude() < T::Wide::HIGHEST,
                 onnx: "Not(Or(IsNaN(x), IsInf(x)))",
             }
+            /// Whether each element is plus or minus infinity.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![f32::NAN, f32::INFINITY].is_infinite(), tensor![false, true]);
+            /// ```
+            #[doc(alias = "is_inf", alias = "isinf")]
+            IsInfinite is_infinite [Float] -> bool {
+                value: |x| x.magnitude() == T::Wide::HIGHEST,
+                onnx: "IsInf",
+            }
+            /// Whether each element's sign bit is set, as that of minus zero is.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![0.0, -0.0, -2.0].is_sign_negative(), tensor![false, true, true]);
+            /// ```
+            #[doc(alias = "signbit")]
+            IsSignNegative is_sign_negative [Float] -> bool {
+                value: |x| T::Wide::ONE.copysign(x) < T::Wide::ZERO,
+                onnx: "Or(Less(x, 0), Less(Reciprocal(x), 0))",
+            }
             /// The complex conjugate of each element; a real one is unchanged.
             ///
             /// ```
@@ -323,6 +541,17 @@ macro_rules! unary_table {
             Not logical_not [Logical] -> bool {
                 value: |x| !x,
                 onnx: "Not",
+            }
+            /// Each element with all its bits flipped; also written `!x`.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![u8: 0, 15].bitwise_not(), tensor![u8: 255, 240]);
+            /// ```
+            #[doc(alias = "invert", alias = "bitwise_invert")]
+            BitNot bitwise_not [Bitwise] -> T {
+                value: |x| !x,
+                onnx: "BitwiseNot",
             }
         }
     };
@@ -437,6 +666,84 @@ macro_rules! binary_table {
                 slope: |a, b, _y| formula::either::<W>(a.less_equal(b)),
                 onnx: "Min",
             }
+            /// The angle from -π to π of each point, whose `y` is this tensor's element and whose `x` is
+            /// its partner.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, -1.0].atan2(-1.0), [2.3562, -2.3562], atol = 1e-4);
+            /// ```
+            #[doc(alias = "arctan2")]
+            Atan2 try_atan2 atan2 [Float] -> T {
+                value: |a, b| a.atan2(b),
+                slope: |a, b, _y| formula::angle_slopes(a, b),
+                onnx: "Mul(Where(Or(Less(a, 0), Less(Reciprocal(a), 0)), -1, 1), \
+                       Abs(Sub(Where(Or(Less(b, 0), Less(Reciprocal(b), 0)), 3.141592653589793, 0), \
+                       Atan(Where(Equal(Abs(a), Abs(b)), Abs(Sign(a)), Abs(Div(a, b)))))))",
+            }
+            /// `sqrt(a² + b²)` of each pair, without overflow.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![3.0, 0.0].hypot(4.0), tensor![5.0, 4.0]);
+            /// ```
+            Hypot try_hypot hypot [Float] -> T {
+                value: |a, b| a.hypot(b),
+                slope: |a, b, _y| formula::length_slopes(a, b),
+                onnx: "Mul(Max(Abs(a), Abs(b)), Sqrt(Add(Pow(Where(Equal(Abs(a), Abs(b)), 1, \
+                       Div(Min(Abs(a), Abs(b)), Max(Abs(a), Abs(b)))), 2), 1)))",
+            }
+            /// `ln(exp(a) + exp(b))` of each pair, without overflow.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_close!(tensor![1.0, 1000.0].logaddexp(2.0), [2.3133, 1000.0], atol = 1e-4);
+            /// ```
+            LogAddExp try_logaddexp logaddexp [Float] -> T {
+                value: |a, b| {
+                    let gap = if a == b { T::Wide::ZERO } else { (a - b).magnitude() };
+                    a.larger(b) + (-gap).exp::<FMA>().ln_1p::<FMA>()
+                },
+                slope: |a, b, _y| formula::shares(a, b),
+                onnx: "Add(Max(a, b), Log(Add(Where(Equal(a, b), 1, Exp(Neg(Abs(Sub(a, b))))), 1)))",
+            }
+            /// The magnitude of each element with the sign of its partner.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![1.0, -2.0].copysign([-5.0, 0.0]), tensor![-1.0, 2.0]);
+            /// ```
+            CopySign try_copysign copysign [Float] -> T {
+                value: |a, b| a.copysign(b),
+                slope: |a, _b, y| (a.sign() * y.sign(), W::of(0.0)),
+                onnx: "Mul(Abs(a), Where(Or(Less(b, 0), Less(Reciprocal(b), 0)), -1, 1))",
+            }
+            /// The neighbour of each element, among the numbers of its type, in the direction of its partner.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![1.0].next_after(2.0), tensor![1.0 + f32::EPSILON]);
+            /// ```
+            #[doc(alias = "nextafter")]
+            NextAfter try_next_after next_after [Float] -> T {
+                value: |a, b| math::next_after(a, b, T::DTYPE),
+                onnx: "",
+            }
+            /// Each element, times its partner where it is negative. TensorFlow's leak is 0.2.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![-2.0, 3.0].leaky_relu(0.25), tensor![-0.5, 3.0]);
+            /// ```
+            #[doc(alias = "prelu")]
+            LeakyRelu try_leaky_relu leaky_relu [Float] -> T {
+                value: |a, b| if a <= T::Wide::ZERO { math::mul_no_nan(a, b) } else { a },
+                slope: |a, b, _y| {
+                    let leaks = a.less_equal(W::of(0.0));
+                    (W::pick(leaks, b, W::of(1.0)), W::pick(leaks, a, W::of(0.0)))
+                },
+                onnx: "Where(LessOrEqual(a, 0), Where(Equal(b, 0), 0, Mul(a, b)), a)",
+            }
             /// Whether each pair is equal. `==` compares whole tensors instead.
             ///
             /// ```
@@ -514,6 +821,50 @@ macro_rules! binary_table {
             Xor try_logical_xor [Logical] -> bool {
                 value: |a, b| a ^ b,
                 onnx: "Xor",
+            }
+            /// The bits that are set in both of each pair; `a & b` with its error returned.
+            #[doc(alias = "bitwise_and")]
+            BitAnd try_bitwise_and [Bitwise] -> T {
+                value: |a, b| a & b,
+                onnx: "BitwiseAnd",
+            }
+            /// The bits that are set in either of each pair; `a | b` with its error returned.
+            #[doc(alias = "bitwise_or")]
+            BitOr try_bitwise_or [Bitwise] -> T {
+                value: |a, b| a | b,
+                onnx: "BitwiseOr",
+            }
+            /// The bits that are set in exactly one of each pair; `a ^ b` with its error returned.
+            #[doc(alias = "bitwise_xor")]
+            BitXor try_bitwise_xor [Bitwise] -> T {
+                value: |a, b| a ^ b,
+                onnx: "BitwiseXor",
+            }
+            /// Each element's bits moved up by its partner; `a << b` with its error returned. Bits that pass
+            /// the top are lost, however far, and a negative shift is an error.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![u8: 3, 3].try_shl([2, 8]).unwrap(), tensor![u8: 12, 0]);
+            /// ```
+            #[doc(alias = "left_shift", alias = "bitwise_left_shift")]
+            Shl try_shl [Integer] -> T {
+                value: |a, b| a.moved_up(b),
+                refuse: |b| b.is_negative() => "a shift is negative",
+                onnx: "",
+            }
+            /// Each element's bits moved down by its partner; `a >> b` with its error returned. The sign
+            /// stays, and a negative shift is an error.
+            ///
+            /// ```
+            /// # use tensor_core::prelude::*;
+            /// assert_eq!(tensor![12, -12].try_shr([2, 40]).unwrap(), tensor![3, -1]);
+            /// ```
+            #[doc(alias = "right_shift", alias = "bitwise_right_shift")]
+            Shr try_shr [Integer] -> T {
+                value: |a, b| a.moved_down(b),
+                refuse: |b| b.is_negative() => "a shift is negative",
+                onnx: "",
             }
         }
     };

@@ -1,6 +1,6 @@
 //! Every row of the table of operations, value and slope, against formulas in f64.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E, LOG10_E, PI};
 
 use tensor_core::DType;
 use tensor_core::prelude::*;
@@ -107,6 +107,25 @@ fn unary_rows<T: Float>() -> Vec<Unary<T>> {
         silu: |x| decayed(x, sigmoid(x)), Some(|x| sigmoid(x) + decayed(x, sigmoid_slope(x)));
         softplus: |x| x.max(0.0) + (-x.abs()).exp().ln_1p(), Some(sigmoid);
         relu: |x| x.max(0.0), Some(|x| f64::from(x > 0.0));
+        relu6: |x| x.clamp(0.0, 6.0), Some(|x| f64::from(x > 0.0 && x < 6.0));
+        elu: |x| if x < 0.0 { x.exp_m1() } else { x }, Some(|x| x.min(0.0).exp());
+        tan: f64::tan, Some(|x| 1.0 + x.tan().powi(2));
+        asin: f64::asin, Some(|x| x.mul_add(-x, 1.0).sqrt().recip());
+        acos: f64::acos, Some(|x| -x.mul_add(-x, 1.0).sqrt().recip());
+        atan: f64::atan, Some(|x| if x.abs() > 1e20 { 1.0 / x / x } else { 1.0 / (1.0 + x * x) });
+        sinh: f64::sinh, Some(f64::cosh);
+        cosh: f64::cosh, Some(f64::sinh);
+        asinh: |x| if x.abs() > 1e20 { (x.abs().ln() + LN_2).copysign(x) } else { x.asinh() },
+            Some(|x| x.hypot(1.0).recip());
+        acosh: |x| if x > 1e20 { x.ln() + LN_2 } else { x.acosh() },
+            Some(|x| if x > 1e20 { 1.0 / x } else { x.mul_add(x, -1.0).sqrt().recip() });
+        atanh: |x| (x.ln_1p() - (-x).ln_1p()) / 2.0, Some(|x| x.mul_add(-x, 1.0).recip());
+        exp_m1: f64::exp_m1, Some(f64::exp);
+        log2: f64::log2, Some(|x| LOG2_E / x);
+        log10: f64::log10, Some(|x| LOG10_E / x);
+        erfc: libm::erfc, Some(|x| -FRAC_2_SQRT_PI * (-x * x).exp());
+        lgamma: libm::lgamma, None;
+        trunc: f64::trunc, None;
         floor: f64::floor, None;
         ceil: f64::ceil, None;
         round: f64::round_ties_even, None;
@@ -160,6 +179,28 @@ fn power_slope(a: f64, b: f64) -> f64 {
     if slope.is_infinite() && a > 0.0 && a < 1.0 { b * a.powf(b) / a } else { slope }
 }
 
+/// The slope of `hypot` by `a`, which counts as 0 at the origin and at infinity.
+fn cosine(a: f64, b: f64) -> f64 {
+    let unit = a.abs().max(b.abs());
+    if unit == 0.0 || unit == INFINITY { 0.0 } else { a / unit / (a / unit).hypot(b / unit) }
+}
+
+/// The slope of `atan2` by `a`, likewise.
+fn turn(a: f64, b: f64) -> f64 {
+    let unit = a.abs().max(b.abs());
+    if unit == 0.0 || unit == INFINITY {
+        return 0.0;
+    }
+    let rest = (a / unit).powi(2) + (b / unit).powi(2);
+    if unit < 1.0 { b * 1e20 / unit / rest / (unit * 1e20) } else { b / unit / rest / unit }
+}
+
+/// The difference as it is rounded, in f32 or in f64.
+fn gap<T: Float>(a: f64, b: f64) -> f64 {
+    let gap = if a == b { 0.0 } else { a - b };
+    if T::DTYPE == DType::F64 { gap } else { f64::from(gap as f32) }
+}
+
 type Exact = fn(f64, f64) -> f64;
 type Binary<T> = (&'static str, fn(&Vector<T>, &Vector<T>) -> Vector<T>, Exact, Option<[Exact; 2]>);
 
@@ -183,6 +224,13 @@ fn binary_rows<T: Float>() -> Vec<Binary<T>> {
         ]);
         try_maximum: f64::max, Some([|a, b| f64::from(a >= b), |a, b| f64::from(a < b)]);
         try_minimum: f64::min, Some([|a, b| f64::from(a <= b), |a, b| f64::from(a > b)]);
+        try_atan2: f64::atan2, Some([turn, |a, b| -turn(b, a)]);
+        try_hypot: f64::hypot, Some([cosine, |a, b| cosine(b, a)]);
+        try_logaddexp: |a, b| a.max(b) + (-gap::<T>(a, b).abs()).exp().ln_1p(),
+            Some([|a, b| sigmoid(gap::<T>(a, b)), |a, b| sigmoid(gap::<T>(b, a))]);
+        try_copysign: f64::copysign, Some([|a, b| sign(a) * b.signum(), |_, _| 0.0]);
+        try_leaky_relu: |a, b| if a > 0.0 { a } else if a == 0.0 { 0.0 } else { decayed(a, b) },
+            Some([|a, b| if a > 0.0 { 1.0 } else { b }, |a, _| a.min(0.0)]);
     }
 }
 
@@ -195,8 +243,10 @@ fn sweep_binary<T: Float>() -> Vec<String> {
         let mut check = |what: &str, found: Vector<T>, exact: Exact| {
             let is_wrong = |&((&a, &b), y): &((&f64, &f64), T)| {
                 let defined = what == "value" || !value(a, b).is_nan();
-                // Only a power is moved by the rounding of an operand, where it takes 1 from `b`.
-                let near = |moved: f64| exact(a, if name == "try_pow" { moved } else { b });
+                // Only these are moved by the rounding of an operand: a power takes 1 from `b`, and
+                // the logarithm of a sum near 1 cancels.
+                let moves = name == "try_pow" || (name, what) == ("try_logaddexp", "value");
+                let near = |moved: f64| exact(a, if moves { moved } else { b });
                 defined && !is_close(y, b, near)
             };
             for ((&a, &b), y) in a.iter().zip(&b).zip(found.to_vec()).filter(is_wrong).take(3) {
@@ -253,4 +303,65 @@ fn a_zero_wins_over_an_infinite_slope_or_gradient() {
 fn a_small_gradient_tames_a_slope_that_would_overflow() {
     let p = 1e-40f32;
     assert_relative(&scalar(slope(p, |p| p * p.ln())), &[f64::from(p).ln() + 1.0], 1e-6);
+}
+
+#[test]
+fn the_slope_of_lgamma_is_digamma_on_both_sides_of_zero() {
+    const EULER: f64 = 0.5772156649015329;
+    let (half, harmonic) = (-EULER - 2.0 * LN_2, (1..100).map(|k| 1.0 / f64::from(k)).sum::<f64>());
+    let x = [1.0, 0.5, 100.0, 0.25, -0.75, -2.5, 1e-20, 1e35, INFINITY];
+    let quarter = -EULER - PI / 2.0 - 3.0 * LN_2;
+    let expected = [
+        [-EULER, half, harmonic - EULER, quarter, quarter + 4.0 / 3.0].as_slice(),
+        &[half + 2.0 + 2.0 / 3.0 + 0.4, -1e20, 1e35f64.ln(), INFINITY],
+    ]
+    .concat();
+    assert_relative(
+        &value_and_grad(&vector::<f64>(&x), |x| x.lgamma().sum(..)).1,
+        &expected,
+        2e-15,
+    );
+    assert_relative(&value_and_grad(&vector::<f32>(&x), |x| x.lgamma().sum(..)).1, &expected, 1e-6);
+}
+
+#[test]
+fn next_after_takes_one_step_in_the_elements_own_type() {
+    fn check<T: Float>() {
+        let [epsilon, smallest, largest] = format::<T>();
+        let from = vector::<T>(&[1.0, 1.0, -1.0, 0.0, -0.0, largest, INFINITY, 2.0]);
+        let to = vector::<T>(&[2.0, -2.0, 0.0, -1.0, 1.0, INFINITY, 0.0, 2.0]);
+        let (below, least) = (1.0 - epsilon / 2.0, smallest * epsilon);
+        let expected = [1.0 + epsilon, below, -below, -least, least, INFINITY, largest, 2.0];
+        assert_relative(&from.next_after(&to), &expected, 0.0);
+        assert!(from.next_after(T::from_f64(f64::NAN)).is_nan().all(..).item());
+    }
+    [check::<f16>, check::<bf16>, check::<f32>, check::<f64>].iter().for_each(|check| check());
+}
+
+#[test]
+fn signs_of_zeros_and_infinities_are_seen_and_kept() {
+    let x = tensor![0.0, -0.0, f32::NEG_INFINITY, f32::MAX];
+    assert_eq!(x.is_sign_negative(), tensor![false, true, true, false]);
+    assert_eq!(x.is_infinite(), tensor![false, false, true, false]);
+    let z = x.reverse(..).complex(&x);
+    assert!(z.imag().iter().zip(x.iter()).all(|(a, b)| a.to_bits() == b.to_bits()));
+    assert_eq!(z.real(), x.reverse(..));
+    assert_eq!(z.angle()[1], -std::f32::consts::PI);
+}
+
+#[test]
+fn integers_have_rusts_bitwise_operators_and_any_shift_that_is_not_negative() {
+    fn low_bits<T: tensor_core::Integer>(x: &Tensor<T, shape![2]>) -> Tensor<T, shape![2]> {
+        x & !(x >> T::ONE << T::ONE)
+    }
+    let mut x = tensor![i8: 0b0110, -127];
+    assert_eq!(low_bits(&x), tensor![i8: 0, 1]);
+    assert_eq!((&x | 3, &x ^ [4, -1]), (tensor![i8: 7, -125], tensor![i8: 2, 126]));
+    assert_eq!((&x << [8, 7], &x >> 127), (tensor![i8: 0, -128], tensor![i8: 0, -1]));
+    assert_eq!(tensor![u64: 1, 1] << [63, 1 << 32], tensor![u64: 1 << 63, 0]);
+    assert_eq!(x.try_shl_assign([1, -1]).unwrap_err().to_string(), "shl: a shift is negative");
+    x &= 7;
+    x <<= 1;
+    assert_eq!(x, tensor![i8: 12, 2]);
+    assert_eq!(!(tensor![true, false] ^ true), tensor![true, false]);
 }

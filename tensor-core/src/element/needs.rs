@@ -22,6 +22,8 @@ needs! {
         "`to_number` parses a tensor of strings";
     Logical: Logical, "`{Op}` needs bool elements, not `{Self}`",
         "compare first, as in `x.not_equal(0)`";
+    Bitwise: Bitwise, "`{Op}` needs bool or integer elements, not `{Self}`",
+        "convert first, as in `x.cast::<i64>()`; in generic code, bound the type by `Integer`";
     Number: Number, "`{Op}` needs number elements, not `{Self}`",
         "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Number`";
     Real: Real, "`{Op}` needs ordered elements (integers or floats), not `{Self}`",

@@ -6,12 +6,14 @@ use super::argument::Argument;
 use super::binary::{binary, check_target};
 use super::elementwise::Combined;
 use crate::element::{Element, Float, Number, TrueDiv, needs, op};
-use crate::error::{Error, ErrorKind};
-use crate::kernels::functions::{Div, Maximum, Minimum, Mul};
+use crate::error::{Error, ErrorKind, or_panic};
+use crate::kernels::functions::{Add, Atan2, Div, Maximum, Minimum, Mul};
+#[cfg(feature = "alloc")]
+use crate::primitives::{Call, Evaluator, Value, allocate, primitive::Op, primitive::Opaque};
 use crate::shape::compute::Later;
 use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Dim, Dyn, Kept, Sealed, Shape};
 use crate::storage::{Storage, StorageRules};
-use crate::tensor::{IntoTensor, TensorBase, lend};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 /// The storage of a result computed from `K` and the operands `A` and `B`.
 pub(super) type WithBoth<T, K, A, B> =
@@ -177,26 +179,71 @@ where
     #[inline]
     pub fn imag(&self) -> TensorBase<F, S, K::Owned> {
         let mut result = self.mapped("imag", |z| z.im);
-        crate::tensor::record!(result = imaginary_part::<F>(), self);
+        record!(result = mapping("imag", |op, x| each(op, x, |z: Complex<F>| z.im)), self);
         result
+    }
+
+    /// The angle of each element from the positive real axis, from -π to π.
+    ///
+    /// ```
+    /// use tensor_core::{Complex, prelude::*};
+    ///
+    /// assert_close!(tensor![Complex<f32>: (2.0, 0.0), (3.0, 4.0)].angle(), [0.0, 0.9273], atol = 1e-4);
+    /// ```
+    #[doc(alias = "arg")]
+    #[inline]
+    pub fn angle(&self) -> TensorBase<F, S, K::Owned> {
+        or_panic(self.imag().with::<Atan2, _>(&self.real()))
+    }
+}
+
+impl<F: Float, S: Shape, K: Storage> TensorBase<F, S, K>
+where
+    Complex<F>: Number,
+{
+    /// The complex numbers with these real parts and those imaginary ones, which broadcast.
+    ///
+    /// ```
+    /// use tensor_core::{Complex, prelude::*};
+    ///
+    /// assert_eq!(tensor![1.0, 3.0].complex(2.0), tensor![Complex<f32>: (1.0, 2.0), (3.0, 2.0)]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not broadcast.
+    #[fallible]
+    pub fn complex<R: IntoTensor<F>>(&self, imag: R) -> Combined<Complex<F>, F, S, K, R>
+    where
+        S: Broadcast<R::Shape>,
+    {
+        lend!(imag);
+        // Adding minus zero changes nothing, not even the sign of a zero.
+        fn real<F: Float>(re: F) -> Complex<F> {
+            Complex::new(re, -F::ZERO)
+        }
+        fn imaginary<F: Float>(im: F) -> Complex<F> {
+            Complex::new(-F::ZERO, im)
+        }
+        let (mut a, mut b) = (self.mapped("complex", real), imag.mapped("complex", imaginary));
+        record!(a = mapping("complex", |op, x| each(op, x, real::<F>)), self);
+        record!(b = mapping("complex", |op, x| each(op, x, imaginary::<F>)), imag);
+        binary::<Add, _, _, _, _, _, _, _>(Argument::Owned(&mut a), Argument::Owned(&mut b))
     }
 }
 
 /// A call that a graph can run, although it has no gradient and no export.
 #[cfg(feature = "alloc")]
-fn imaginary_part<F: Float>() -> crate::primitives::Call
-where
-    Complex<F>: Number,
-{
-    use crate::primitives::{Call, Evaluator, Value, allocate, primitive::Opaque};
+fn mapping(name: &'static str, evaluator: Evaluator) -> Call {
+    Call { op: Opaque(name).into(), evaluator }
+}
 
-    let evaluator: Evaluator = |_, x| {
-        let z = x[0].operand();
-        let parts = allocate("imag", z.sizes, &mut |out| {
-            z.strided::<Complex<F>>().elements().for_each(|z| out.push(z.im));
-            Ok(())
-        })?;
-        Ok(Value::new(crate::kernels::AnyBuffer::new(parts), z.sizes))
-    };
-    Call { op: Opaque("imag").into(), evaluator }
+#[cfg(feature = "alloc")]
+fn each<T: Number, U: Number>(op: &Op, x: &[Value], f: fn(T) -> U) -> crate::Result<Value> {
+    let x = x[0].operand();
+    let buffer = allocate(op.name(), x.sizes, &mut |out| {
+        x.strided::<T>().elements().for_each(|&x| out.push(f(x)));
+        Ok(())
+    })?;
+    Ok(Value::new(crate::kernels::AnyBuffer::new(buffer), x.sizes))
 }

@@ -10,11 +10,11 @@ use super::elementwise::Combined;
 use super::unary::{unary, unary_owned};
 #[cfg(feature = "alloc")]
 use super::{argument::Argument, binary::binary};
-use crate::element::{Divisible, Element, Logical, Number};
+use crate::element::{Bitwise, Divisible, Element, Integer, Number};
 use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};
 use crate::kernels::isa::NATIVE_FMA;
-use crate::primitives::primitive::binary::overwrite;
+use crate::primitives::primitive::binary::{check_operand, overwrite};
 use crate::shape::{Broadcast, BroadcastsInto, Shape};
 use crate::storage::{OwnedStorage, Storage, is_small};
 use crate::tensor::{IntoTensor, TensorBase, lend};
@@ -39,6 +39,9 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
             crate::tensor::escape!(other, Untracked);
         }
         return Ok(());
+    }
+    if const { F::REFUSAL.is_some() } {
+        check_operand::<T, F>(other.strided())?;
     }
     let values = target.make_mut();
     if const { R::LEN.is_some() && is_small::<T, S, K>() } {
@@ -117,24 +120,16 @@ operator!(Add Number, Add add, AddAssign add_assign try_add_assign "+=", T);
 operator!(Sub Number, Sub sub, SubAssign sub_assign try_sub_assign "-=", T);
 operator!(Mul Number, Mul mul, MulAssign mul_assign try_mul_assign "*=", T);
 operator!(Div Divisible, Div div, DivAssign div_assign try_div_assign "/=", T);
-
-macro_rules! logic {
-    ($($op:ident $operator:ident $method:ident;)*) => {$(
-        operator!(@binary $op $operator $method bool, TensorBase<T, S, K>);
-        operator!(@binary $op $operator $method bool, &TensorBase<T, S, K>);
-    )*};
-}
-
-logic! {
-    And BitAnd bitand;
-    Or BitOr bitor;
-    Xor BitXor bitxor;
-}
+operator!(BitAnd Bitwise, BitAnd bitand, BitAndAssign bitand_assign try_bitand_assign "&=", T);
+operator!(BitOr Bitwise, BitOr bitor, BitOrAssign bitor_assign try_bitor_assign "|=", T);
+operator!(BitXor Bitwise, BitXor bitxor, BitXorAssign bitxor_assign try_bitxor_assign "^=", T);
+operator!(Shl Integer, Shl shl, ShlAssign shl_assign try_shl_assign "<<=", T);
+operator!(Shr Integer, Shr shr, ShrAssign shr_assign try_shr_assign ">>=", T);
 
 macro_rules! prefix {
-    ($($op:ident $bound:ident $method:ident -> $out:ty;)*) => {$(
-        impl<T: $bound, S: Shape, K: Storage> ops::$op for TensorBase<T, S, K> {
-            type Output = TensorBase<$out, S, K::Owned>;
+    ($($op:ident $bound:ident, $operator:ident $method:ident;)*) => {$(
+        impl<T: $bound, S: Shape, K: Storage> ops::$operator for TensorBase<T, S, K> {
+            type Output = TensorBase<T, S, K::Owned>;
 
             #[inline]
             fn $method(self) -> Self::Output {
@@ -142,8 +137,8 @@ macro_rules! prefix {
             }
         }
 
-        impl<T: $bound, S: Shape, K: Storage> ops::$op for &TensorBase<T, S, K> {
-            type Output = TensorBase<$out, S, K::Owned>;
+        impl<T: $bound, S: Shape, K: Storage> ops::$operator for &TensorBase<T, S, K> {
+            type Output = TensorBase<T, S, K::Owned>;
 
             #[inline(always)]
             fn $method(self) -> Self::Output {
@@ -154,8 +149,8 @@ macro_rules! prefix {
 }
 
 prefix! {
-    Neg Number neg -> T;
-    Not Logical not -> bool;
+    Neg Number, Neg neg;
+    BitNot Bitwise, Not not;
 }
 
 #[inline(always)]

@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 
 use super::nested::{Nested, common_length};
 use super::{IntoRagged, Ragged, RaggedShape};
-use crate::element::{Divisible, Element, Float, Fractional, Logical, Number, Primitive, Real};
+use crate::element::{
+    Bitwise, Divisible, Element, Float, Fractional, Integer, Logical, Number, Primitive, Real,
+};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::{AnyShape, BroadcastsInto, SameShape, Shape};
 use crate::tensor::Tensor;

@@ -8,7 +8,7 @@ use num_complex::Complex;
 use super::elementwise::Values;
 use super::nested::Nested;
 use super::{IntoRagged, Ragged, RaggedShape};
-use crate::element::{Divisible, Logical, Number};
+use crate::element::{Bitwise, Divisible, Integer, Number};
 use crate::error::{Result, or_panic};
 use crate::shape::{BroadcastsInto, Shape};
 use crate::storage::Storage;
@@ -20,11 +20,13 @@ macro_rules! operators {
         operators!(@binary $this, Sub sub try_sub Number T);
         operators!(@binary $this, Mul mul try_mul Number T);
         operators!(@binary $this, Div div try_div Divisible T);
-        operators!(@binary $this, BitAnd bitand try_logical_and Logical bool);
-        operators!(@binary $this, BitOr bitor try_logical_or Logical bool);
-        operators!(@binary $this, BitXor bitxor try_logical_xor Logical bool);
+        operators!(@binary $this, BitAnd bitand try_bitwise_and Bitwise T);
+        operators!(@binary $this, BitOr bitor try_bitwise_or Bitwise T);
+        operators!(@binary $this, BitXor bitxor try_bitwise_xor Bitwise T);
+        operators!(@binary $this, Shl shl try_shl Integer T);
+        operators!(@binary $this, Shr shr try_shr Integer T);
         operators!(@prefix $this, Neg neg negate Number T);
-        operators!(@prefix $this, Not not logical_not Logical bool);
+        operators!(@prefix $this, Not not bitwise_not Bitwise T);
     };
     (@binary $this:ty, $operator:ident $method:ident $try_method:ident $bound:ident $out:ident) => {
         impl<T: $bound, S: RaggedShape, R> ops::$operator<R> for $this

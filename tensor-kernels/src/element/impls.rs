@@ -5,8 +5,8 @@ use num_complex::Complex;
 
 use super::math::{f16_from_f32, f16_to_f32};
 use super::{
-    DType, Divisible, Element, Float, Fractional, Integer, Logical, Modulus, Number, Primitive,
-    Real, Repr,
+    Bitwise, DType, Divisible, Element, Float, Fractional, Integer, Logical, Modulus, Number,
+    Primitive, Real, Repr,
 };
 
 // `do_not_recommend` keeps the list of element types out of every error about one.
@@ -56,7 +56,7 @@ macro_rules! primitive {
 macro_rules! integers {
     ($($t:ty, $dtype:ident;)*) => {$(
         primitive!($t, $dtype, 0, 1);
-        meets!($t: Number, Real, Integer);
+        meets!($t: Number, Real, Bitwise, Integer);
         impl Modulus for $t {
             type Magnitude = Self;
         }
@@ -83,7 +83,7 @@ macro_rules! complexes {
 }
 
 primitive!(bool, Bool, false, true);
-meets!(bool: Logical);
+meets!(bool: Logical, Bitwise);
 integers!(i8, I8; i16, I16; i32, I32; i64, I64; u8, U8; u16, U16; u32, U32; u64, U64;);
 primitive!(f16, F16, f16::ZERO, f16::ONE, f32, f16_to_f32, f16_from_f32);
 primitive!(bf16, BF16, bf16::ZERO, bf16::ONE, f32, bf16::to_f32, bf16::from_f32);

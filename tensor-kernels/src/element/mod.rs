@@ -15,7 +15,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 pub use cast::Exact;
 pub use cast::{Castable, cast};
 pub use dtype::DType;
-use math::{Analytic, Arithmetic, FloatMath, Ordered};
+use math::{Analytic, Arithmetic, BitMath, FloatMath, Ordered, Shift};
 pub use quotient::TrueDiv;
 #[cfg(feature = "alloc")]
 pub use string::ByteString;
@@ -101,7 +101,14 @@ pub trait Real: Number + Modulus<Magnitude = Self> + Repr<Wide: Ordered> + Parti
     message = "this operation needs integer elements, not `{Self}`",
     note = "convert first, as in `x.cast::<i64>()`"
 )]
-pub trait Integer: Real + Ord + Into<i128> {}
+pub trait Integer: Real + Bitwise + Repr<Wide: Shift> + Ord + Into<i128> {}
+
+/// `bool` or an integer: the elements that have `&`, `|`, `^` and `!`.
+#[diagnostic::on_unimplemented(
+    message = "logic needs bool or integer elements, not `{Self}`",
+    note = "compare first, as in `x.not_equal(0.0)`"
+)]
+pub trait Bitwise: Primitive + Repr<Wide: BitMath> {}
 
 /// A float or a complex number: the elements that have `sqrt`, `exp` and `/`.
 #[diagnostic::on_unimplemented(

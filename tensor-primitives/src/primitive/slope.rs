@@ -1,6 +1,6 @@
 //! A gradient times the slope of a row of the operation table.
 //!
-//! The row's formula runs as one vector loop. Where the walk is itself recorded, the same formula
+//! The row's formula runs as one loop. Where the walk is itself recorded, the same formula
 //! runs on whole values, each step a primitive, and so has a derivative of its own.
 
 use core::cell::RefCell;
@@ -162,7 +162,8 @@ impl Formula for Symbolic<'_> {
     type Mask = Self;
 
     rows!(unary sign Sign, sin Sin, cos Cos, exp Exp, ln Ln, sigmoid Sigmoid, erf Erf);
-    rows!(binary less Less, less_equal LessEqual, pow Pow, mul_no_nan MulNoNan);
+    rows!(unary ln_1p Ln1p, sqrt Sqrt, sinh Sinh, cosh Cosh);
+    rows!(binary hypot Hypot, less Less, less_equal LessEqual, pow Pow, mul_no_nan MulNoNan);
 
     fn of(value: f64) -> Self {
         Self::Constant(value)
@@ -197,7 +198,17 @@ mod tests {
         for call in unary!(Neg Abs Sign Square Recip Exp Sin Cos Tanh Sigmoid Erf Gelu GeluTanh Silu Softplus Relu) {
             check_derivatives(call, &[&signed]);
         }
-        for call in unary!(Sqrt Rsqrt Ln Ln1p) {
+        for call in unary!(Atan Sinh Cosh Asinh ExpM1 Erfc Lgamma Elu Relu6) {
+            check_derivatives(call, &[&signed]);
+        }
+        for call in unary!(Tan Asin Acos Atanh) {
+            check_derivatives(call, &[&array(&[3], [-0.6, 0.0, 0.3])]);
+        }
+        check_derivatives(Unary::scalar_call::<f64, functions::Acosh>(), &[&array(&[2], [1.3, 2.9])]);
+        for call in binary!(Atan2 Hypot LogAddExp CopySign LeakyRelu) {
+            check_derivatives(call, &[&signed, &array(&[3], [-1.7, 0.3, 1.1])]);
+        }
+        for call in unary!(Sqrt Rsqrt Ln Ln1p Log2 Log10) {
             check_derivatives(call, &[&positive]);
         }
         for call in binary!(Add Sub Mul MulNoNan Div FloorMod Pow Maximum Minimum) {

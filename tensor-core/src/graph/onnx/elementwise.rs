@@ -3,6 +3,7 @@
 use super::writer::{Wire, Writer, range_of};
 use crate::element::DType;
 use crate::kernels::functions::{BinaryOp, UnaryOp};
+use crate::primitives::primitive::Op;
 
 macro_rules! unary_formulas {
     ($(
@@ -35,6 +36,15 @@ macro_rules! binary_formulas {
 tensor_core_tables::unary_table!(unary_formulas);
 tensor_core_tables::binary_table!(binary_formulas);
 
+/// Whether `op` is a row whose formula is empty.
+pub(super) fn lacks_formula(op: &Op) -> bool {
+    match op {
+        Op::Unary(unary) => unary_formula(unary.0) == Some(""),
+        Op::Binary(binary) => binary_formula(binary.0).is_empty(),
+        _ => false,
+    }
+}
+
 /// `Div` rounds integers toward zero, which is one too high where its remainder is not `Mod`'s.
 const INTEGER_FLOOR_DIV: &str =
     "Sub(Div(a, b), Where(Equal(Mod(a, b), Sub(a, Mul(Div(a, b), b))), 0, 1))";
@@ -46,8 +56,11 @@ impl Writer {
                 return self.saturate(x, result);
             }
             (_, None) => return x,
+            (UnaryOp::BitNot, _) if x.dtype == DType::Bool => return self.op("Not", &[x]),
             (_, Some(formula)) if x.dtype == DType::Bool => return self.formula(formula, &[x]),
-            (UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Round, _) if x.dtype.is_integer() => {
+            (UnaryOp::Floor | UnaryOp::Ceil | UnaryOp::Round | UnaryOp::Trunc, _)
+                if x.dtype.is_integer() =>
+            {
                 return x;
             }
             (UnaryOp::Relu, _) if x.dtype.is_integer() => "Max(x, 0)",
@@ -64,6 +77,7 @@ impl Writer {
             _ => [a, b].map(|x| self.widened(x)),
         };
         let formula = match op {
+            _ if a.dtype == DType::Bool => binary_formula(op).trim_start_matches("Bitwise"),
             _ if !a.dtype.is_integer() => binary_formula(op),
             BinaryOp::FloorDiv if a.dtype == DType::U64 => "Div",
             BinaryOp::FloorMod if a.dtype == DType::U64 => "Mod",

@@ -115,6 +115,9 @@ fn refusal(node: &Node, why: &str) -> Error {
 
 /// Writes `op` on the operands `x`, which have these `types`.
 fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> Rule {
+    if elementwise::lacks_formula(op) {
+        return Err("ONNX has no such function");
+    }
     Ok(match *op {
         Op::Identity(_) | Op::Custom(_) => x[0],
         Op::Unary(Unary(op)) => w.unary(op, x[0], result.dtype),

@@ -15,6 +15,15 @@ macro_rules! intrinsic {
     };
 }
 
+macro_rules! from_libm {
+    ($($method:ident $libm:ident($($other:ident)?)),*) => {$(
+        #[inline]
+        fn $method(self $(, $other: Self)?) -> Self {
+            Libm::<Self>::$libm(self $(, $other)?)
+        }
+    )*};
+}
+
 macro_rules! floats {
     ($($t:ty: $running:ty),*) => {$(
         impl Arithmetic for $t {
@@ -200,6 +209,18 @@ macro_rules! floats {
             #[inline(always)]
             fn decay<const FMA: bool>(self) -> Self {
                 elementary::decay::<_, FMA>(self)
+            }
+
+            from_libm! {
+                tan tan(), asin asin(), acos acos(), atan atan(), sinh sinh(), cosh cosh(),
+                asinh asinh(), atanh atanh(), exp_m1 expm1(), log2 log2(), log10 log10(), erfc erfc(),
+                lgamma lgamma(), atan2 atan2(x), hypot hypot(other), copysign copysign(sign)
+            }
+
+            // libm gives some negative numbers a result.
+            #[inline]
+            fn acosh(self) -> Self {
+                if self < 1.0 { Self::NAN } else { Libm::<Self>::acosh(self) }
             }
         }
     )*};

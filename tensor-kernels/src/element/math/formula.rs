@@ -1,6 +1,6 @@
 //! What the `slope` column of the operation table is written in.
 
-use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
+use core::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, PI};
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::{FloatMath, GATE_CUBIC, GATE_SCALE};
@@ -31,6 +31,11 @@ pub trait Formula:
     fn cos(self) -> Self;
     fn exp(self) -> Self;
     fn ln(self) -> Self;
+    fn ln_1p(self) -> Self;
+    fn sqrt(self) -> Self;
+    fn sinh(self) -> Self;
+    fn cosh(self) -> Self;
+    fn hypot(self, other: Self) -> Self;
     fn sigmoid(self) -> Self;
     fn erf(self) -> Self;
     fn pow(self, exponent: Self) -> Self;
@@ -93,6 +98,72 @@ pub fn power_slopes<W: Formula>(a: W, b: W) -> (W, W) {
     // The sum turns minus zero into zero, whose slope is the one from the right.
     let power = (a + zero).pow(W::pick(divided, b, b - one));
     (b.mul_no_nan(power) / W::pick(divided, a, one), a.pow(b).mul_no_nan(positive.ln()))
+}
+
+/// `1 - x²`, without cancelling near 1.
+#[inline]
+pub fn one_less_square<W: Formula>(x: W) -> W {
+    (W::of(1.0) - x) * (W::of(1.0) + x)
+}
+
+/// A power of two that moves the point `(a, b)` away from the ends of the range, and the point's
+/// distance from the origin after that. At the origin it is 1, so that slopes there are 0.
+#[inline]
+fn scaled_length<W: Formula>(a: W, b: W) -> (W, W) {
+    let (length, one) = (a.hypot(b), W::of(1.0));
+    let shrink = W::pick(length.less(W::of(f64::INFINITY)), one, W::of(0.5));
+    let scale = W::pick(length.less(one), W::of((1u64 << 54) as f64), shrink);
+    (scale, W::pick(length.less_equal(W::of(0.0)), one, (a * scale).hypot(b * scale)))
+}
+
+/// The slopes of `hypot`.
+#[inline]
+pub fn length_slopes<W: Formula>(a: W, b: W) -> (W, W) {
+    let (scale, length) = scaled_length(a, b);
+    (a * scale / length, b * scale / length)
+}
+
+/// The slopes of `atan2`.
+#[inline]
+pub fn angle_slopes<W: Formula>(y: W, x: W) -> (W, W) {
+    let (scale, length) = scaled_length(y, x);
+    (x * scale * scale / length / length, -y * scale * scale / length / length)
+}
+
+/// The shares of `exp(a)` and `exp(b)` in their sum. Equal infinities have half each.
+#[inline]
+pub fn shares<W: Formula>(a: W, b: W) -> (W, W) {
+    let gap = a - b;
+    let gap = W::pick(gap.less_equal(W::of(f64::INFINITY)), gap, W::of(0.0));
+    (gap.sigmoid(), (-gap).sigmoid())
+}
+
+/// The slope of `lgamma`. Its recurrence leads to where the asymptotic series holds, and each term is
+/// taken less its value at the function's positive root, so that nothing cancels there.
+pub fn digamma<W: Formula>(x: W) -> W {
+    const ROOT: f64 = 1.4616321449683622;
+    const STEPS: u8 = 10;
+    /// `B(2k) / 2k` for the Bernoulli numbers `B`, from `k = 7` down.
+    const SERIES: [f64; 7] =
+        [1. / 12., -691. / 32760., 1. / 132., -1. / 240., 1. / 252., -1. / 120., 1. / 12.];
+    let (zero, one, far_root) = (W::of(0.0), W::of(1.0), ROOT + f64::from(STEPS));
+    let z = W::pick(x.less(zero), one - x, x);
+    let finite = W::pick(W::of(1e30).less(z), W::of(1e30), z);
+    let (gap, far) = (finite - W::of(ROOT), finite + W::of(STEPS.into()));
+
+    let (mut tail, mut at_root) = (zero, 0.0);
+    let (mut sum, inverse_square) = (gap / far * W::of(0.5 / far_root), one / far / far);
+    for coefficient in SERIES {
+        at_root = (at_root + coefficient) / (far_root * far_root);
+        tail = tail * inverse_square + W::of(coefficient) * inverse_square;
+    }
+    for step in (0..STEPS).rev().map(f64::from) {
+        sum = sum + gap / (finite + W::of(step)) / W::of(ROOT + step);
+    }
+    let positive = sum + (W::of(at_root) - tail) + ((z - W::of(ROOT)) / W::of(far_root)).ln_1p();
+
+    let angle = (x - (x + W::of(0.5)).floor_div(one)) * W::of(PI);
+    W::pick(x.less(zero), positive - W::of(PI) * angle.cos() / angle.sin(), positive)
 }
 
 /// One element of a vector loop.
@@ -194,6 +265,11 @@ impl<W: FloatMath, const FMA: bool> Formula for Lane<W, FMA> {
         cos(x) = x.cos();
         exp(x) = x.exp::<FMA>();
         ln(x) = x.ln::<FMA>();
+        ln_1p(x) = x.ln_1p::<FMA>();
+        sqrt(x) = x.sqrt();
+        sinh(x) = x.sinh();
+        cosh(x) = x.cosh();
+        hypot(a, b) = a.hypot(b);
         sigmoid(x) = x.sigmoid::<FMA>();
         erf(x) = x.erf::<FMA>();
         normal_cdf(x) = x.normal_cdf::<FMA>();

@@ -1,6 +1,6 @@
 //! Integer arithmetic, which wraps.
 
-use super::{Arithmetic, Ordered, RunningSum};
+use super::{Arithmetic, BitMath, Ordered, RunningSum, Shift};
 
 macro_rules! integers {
     ($total:ty: $($t:ty),*) => {$(
@@ -67,6 +67,20 @@ macro_rules! integers {
             #[inline(always)]
             fn is_negative(self) -> bool {
                 self < Self::ZERO
+            }
+        }
+
+        impl BitMath for $t {}
+
+        impl Shift for $t {
+            #[inline(always)]
+            fn moved_up(self, places: Self) -> Self {
+                self.unbounded_shl(places.min(64) as u32)
+            }
+
+            #[inline(always)]
+            fn moved_down(self, places: Self) -> Self {
+                self.unbounded_shr(places.min(64) as u32)
             }
         }
 

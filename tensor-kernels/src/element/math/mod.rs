@@ -16,12 +16,12 @@ mod running;
 #[cfg(test)]
 mod tests;
 
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 
 pub(super) use float16::{f16_from_f32, f16_to_f32};
 pub use running::{RunningSum, Scaled};
 
-use super::Castable;
+use super::{Castable, DType, cast};
 
 /// What every number has. Integers wrap.
 pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
@@ -100,6 +100,20 @@ pub trait Ordered: Arithmetic<Magnitude = Self> + PartialOrd {
     fn smaller(self, other: Self) -> Self;
 }
 
+/// What `bool` and the integers have.
+pub trait BitMath:
+    BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self> + Sized
+{
+}
+
+impl BitMath for bool {}
+
+/// What integers have. A negative shift gives an unspecified value; callers refuse it first.
+pub trait Shift: BitMath {
+    fn moved_up(self, places: Self) -> Self;
+    fn moved_down(self, places: Self) -> Self;
+}
+
 /// What real and complex floats have.
 pub trait Analytic: Arithmetic {
     fn over(self, divisor: Self) -> Self;
@@ -115,7 +129,7 @@ pub trait Analytic: Arithmetic {
     /// A constant.
     #[inline(always)]
     fn of(value: f64) -> Self {
-        super::cast(value)
+        cast(value)
     }
 }
 
@@ -135,6 +149,47 @@ pub trait FloatMath:
     /// A cheaper `exp` for a difference that is not positive, as in softmax. It may add as much
     /// error as rounding that difference did, and give zero for a subnormal result.
     fn decay<const FMA: bool>(self) -> Self;
+
+    // These are calls of libm.
+    fn tan(self) -> Self;
+    fn asin(self) -> Self;
+    fn acos(self) -> Self;
+    fn atan(self) -> Self;
+    fn sinh(self) -> Self;
+    fn cosh(self) -> Self;
+    fn asinh(self) -> Self;
+    fn acosh(self) -> Self;
+    fn atanh(self) -> Self;
+    fn exp_m1(self) -> Self;
+    fn log2(self) -> Self;
+    fn log10(self) -> Self;
+    fn erfc(self) -> Self;
+    fn lgamma(self) -> Self;
+    fn atan2(self, x: Self) -> Self;
+    fn hypot(self, other: Self) -> Self;
+    fn copysign(self, sign: Self) -> Self;
+}
+
+/// The number of the float type `dtype` that comes after `from` on the way to `to`.
+#[inline]
+pub fn next_after<W: FloatMath>(from: W, to: W, dtype: DType) -> W {
+    if from == to || from.is_nan() || to.is_nan() {
+        return if from == to { to } else { from + to };
+    }
+    // Magnitudes count up with their bits.
+    let from = if from == W::ZERO { from.copysign(to) } else { from };
+    let step = if from == W::ZERO || (from < to) == (from > W::ZERO) { 1 } else { -1 };
+    macro_rules! stepped {
+        ($t:ty) => {
+            cast(<$t>::from_bits(cast::<W, $t>(from).to_bits().wrapping_add_signed(step as _)))
+        };
+    }
+    match dtype {
+        DType::F16 => stepped!(half::f16),
+        DType::BF16 => stepped!(half::bf16),
+        DType::F32 => stepped!(f32),
+        _ => stepped!(f64),
+    }
 }
 
 /// The product, or zero if either factor is.
