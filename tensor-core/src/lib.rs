@@ -141,7 +141,7 @@ pub use storage::Storage;
 pub use structure::{Module, Structure, to_shape};
 pub use tensor::TensorList;
 pub use tensor::create::scalar;
-pub use tensor::{ElementIndex, Elements, Inline, IntoTensor, Tensor, TensorBase, View};
+pub use tensor::{ElementIndex, Elements, Inline, InlineView, IntoTensor, Tensor, TensorBase, View};
 #[cfg(feature = "alloc")]
 pub use variable::Variable;
 

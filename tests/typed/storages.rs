@@ -1,3 +1,4 @@
+use tensor_core::InlineView;
 use tensor_core::prelude::*;
 
 #[test]
@@ -5,8 +6,8 @@ fn only_inline_operands_give_an_inline_result() {
     let a = inline![[1, 2], [3, 4]];
     let inline: Inline<i32, shape![2, 2]> = a.matmul(a) * 2 + [1, 1];
     let mixed: Tensor<i32, shape![2, 2]> = a + tensor![1, 1];
-    let transposed: View<i32, shape![2, 2]> = a.transpose();
-    let from_view: Tensor<i32, shape![2, 2]> = transposed + transposed;
+    let transposed: InlineView<i32, shape![2, 2]> = a.transpose();
+    let from_view: Tensor<i32, shape![2, 2]> = transposed + transposed.view();
     assert_eq!(inline.into_array(), [[15, 21], [31, 45]]);
     assert_eq!((mixed, from_view), (tensor![[2, 3], [4, 5]], tensor![[2, 6], [4, 8]]));
 }

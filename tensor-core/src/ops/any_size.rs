@@ -24,9 +24,9 @@ use crate::tensor::{IntoTensor, TensorBase, assert_single};
 #[declare(pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed)]
 impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> {
     /// See [`TensorBase::slice`].
-    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
+    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Part<'_, I::Output>> {
         const { assert_slices::<S, I, I::Output>() };
-        self.sliced("slice", slice)
+        self.sliced("slice", slice).map(Self::as_part)
     }
 
     /// See [`TensorBase::assign_slice`].
@@ -76,7 +76,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         start: usize,
         len: L,
         axis: A,
-    ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>> {
+    ) -> TensorBase<T, A::Part<L::Dim>, K::Part<'_, A::Part<L::Dim>>> {
         const { assert_narrows::<S, A, L>() };
         self.narrowed(start, len, axis)
     }

@@ -26,9 +26,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "expand")]
     #[inline]
     #[fallible]
-    pub fn broadcast_to<D: IntoShape>(&self, dims: D) -> TensorBase<T, D::Shape, K::Viewed<'_>> {
+    pub fn broadcast_to<D: IntoShape>(&self, dims: D) -> TensorBase<T, D::Shape, K::Part<'_, D::Shape>> {
         const { assert_stretches(S::DIMS, D::Shape::DIMS) };
-        self.stretched_to(dims)
+        self.stretched_to(dims).map(Self::as_part)
     }
 
     #[inline]
@@ -64,9 +64,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn broadcast_like<U: Element, R: Shape, L: Storage>(
         &self,
         other: &TensorBase<U, R, L>,
-    ) -> TensorBase<T, R, K::Viewed<'_>> {
+    ) -> TensorBase<T, R, K::Part<'_, R>> {
         const { assert_stretches(S::DIMS, R::DIMS) };
-        self.stretched_like(other)
+        self.stretched_like(other).map(Self::as_part)
     }
 
     #[inline]

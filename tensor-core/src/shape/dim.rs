@@ -6,6 +6,7 @@ use core::hash::{Hash, Hasher};
 use super::DimInfo;
 use super::same::Widens;
 use super::{BroadcastDim, SameSize, Sealed, Shape, Symbol};
+use crate::storage::{Borrowed, Fixed, Pointer, Storage};
 
 /// The size of one axis: [`Const`], [`Dyn`], [`Named`](super::Named) or [`Kept`].
 ///
@@ -78,6 +79,8 @@ pub trait Flag {
     type If<A, B>;
     /// The same choice between shapes.
     type IfShape<A: Shape, B: Shape>: Shape;
+    /// The storage of a part of an `Inline`, where this says whether it has a run-time size.
+    type InlinePart<'a>: Storage<Kind = Pointer>;
 
     /// Makes an `If` of `x`, with the function for this flag.
     fn choose<X, A, B>(x: X, yes: fn(X) -> A, no: fn(X) -> B) -> Self::If<A, B>;
@@ -90,6 +93,7 @@ impl Flag for Yes {
     type Or<R: Flag> = Self;
     type If<A, B> = A;
     type IfShape<A: Shape, B: Shape> = A;
+    type InlinePart<'a> = Borrowed<'a>;
 
     fn choose<X, A, B>(x: X, yes: fn(X) -> A, _: fn(X) -> B) -> A {
         yes(x)
@@ -100,6 +104,7 @@ impl Flag for No {
     type Or<R: Flag> = R;
     type If<A, B> = B;
     type IfShape<A: Shape, B: Shape> = B;
+    type InlinePart<'a> = Borrowed<'a, Fixed>;
 
     fn choose<X, A, B>(x: X, _: fn(X) -> A, no: fn(X) -> B) -> B {
         no(x)

@@ -17,7 +17,7 @@ pub trait Sealed {}
 
 impl Sealed for super::Shared {}
 impl Sealed for super::Fixed {}
-impl Sealed for super::Borrowed<'_> {}
+impl<K> Sealed for super::Borrowed<'_, K> {}
 
 /// The [`Kind`] of every `Borrowed<'a>`.
 pub struct Pointer;

@@ -17,6 +17,8 @@ pub(crate) mod sync;
 
 use core::marker::PhantomData;
 
+use crate::shape::{Flag, Shape};
+
 #[cfg(feature = "alloc")]
 pub(crate) use crate::kernels::Buffer;
 #[cfg(feature = "alloc")]
@@ -33,9 +35,10 @@ pub struct Shared;
 #[non_exhaustive]
 pub struct Fixed;
 
-/// The storage of a [`View`](crate::View).
+/// The storage of a [`View`](crate::View), or with `Fixed` that of an
+/// [`InlineView`](crate::InlineView). `K` is the storage of what is computed from it.
 #[derive(Clone, Copy, Debug)]
-pub struct Borrowed<'a>(PhantomData<&'a ()>);
+pub struct Borrowed<'a, K = Shared>(PhantomData<(&'a (), K)>);
 
 /// Any storage: the bound for code that takes a `Tensor`, an `Inline` or a `View` alike.
 ///
@@ -67,16 +70,20 @@ pub trait Storage:
 ///     type Owned = Shared;
 ///     type With<K: StorageRules> = Shared;
 ///     type Viewed<'s> = Shared;
+///     type Part<'s, R: tensor_core::Shape> = Shared;
 ///     type Kind = Shared;
 /// }
 /// ```
 pub trait StorageRules: kind::Sealed + Sized + Send + Sync {
-    /// That of a computed result: `Inline` for an `Inline`, otherwise `Tensor`.
+    /// That of a computed result: `Inline` for an `Inline` or a view of one, otherwise `Tensor`.
     type Owned: OwnedStorage<With<Self> = Self::Owned>;
-    /// That of a result computed with an operand of storage `K`: `Inline` only if both are.
+    /// That of a result computed with an operand of storage `K`: `Inline` only if both give one.
     type With<K: StorageRules>: OwnedStorage;
-    /// That of a slice or transpose: a `View` for an `Inline`, otherwise unchanged.
-    type Viewed<'s>: Storage<Owned = Shared>;
+    /// That of a transpose, block or row: an `InlineView` for an `Inline`, otherwise unchanged.
+    type Viewed<'s>: Storage<Owned = Self::Owned>;
+    /// That of a slice or broadcast of shape `R`. It is `Viewed`, except that an `InlineView` with a
+    /// run-time size is a `View`, so that there is somewhere to put what is computed from it.
+    type Part<'s, R: Shape>: Storage<Kind = <Self::Viewed<'s> as StorageRules>::Kind>;
     /// This storage without its lifetime.
     #[doc(hidden)]
     type Kind: Kind;
@@ -85,7 +92,7 @@ pub trait StorageRules: kind::Sealed + Sized + Send + Sync {
 /// A storage that owns its elements: that of a `Tensor` or an `Inline`.
 #[diagnostic::on_unimplemented(
     message = "a `View` only borrows its elements",
-    note = "copy them first with `to_tensor()` or `to_inline()`"
+    note = "copy them first with `to_tensor()` or `to_inline()`, or write through `slice_mut`"
 )]
 pub trait OwnedStorage: Storage<Owned = Self, Kind = Self> + Owner {}
 
@@ -93,13 +100,15 @@ impl StorageRules for Shared {
     type Owned = Self;
     type With<K: StorageRules> = Self;
     type Viewed<'s> = Self;
+    type Part<'s, R: Shape> = Self;
     type Kind = Self;
 }
 
 impl StorageRules for Fixed {
     type Owned = Self;
     type With<K: StorageRules> = K::Owned;
-    type Viewed<'s> = Borrowed<'s>;
+    type Viewed<'s> = Borrowed<'s, Self>;
+    type Part<'s, R: Shape> = <R::Open as Flag>::InlinePart<'s>;
     type Kind = Self;
 }
 
@@ -107,12 +116,22 @@ impl StorageRules for Borrowed<'_> {
     type Owned = Shared;
     type With<K: StorageRules> = Shared;
     type Viewed<'s> = Self;
+    type Part<'s, R: Shape> = Self;
+    type Kind = Pointer;
+}
+
+impl<'a> StorageRules for Borrowed<'a, Fixed> {
+    type Owned = Fixed;
+    type With<K: StorageRules> = K::Owned;
+    type Viewed<'s> = Self;
+    type Part<'s, R: Shape> = <R::Open as Flag>::InlinePart<'a>;
     type Kind = Pointer;
 }
 
 impl Storage for Shared {}
 impl Storage for Fixed {}
 impl Storage for Borrowed<'_> {}
+impl Storage for Borrowed<'_, Fixed> {}
 #[diagnostic::do_not_recommend]
 impl OwnedStorage for Shared {}
 #[diagnostic::do_not_recommend]

@@ -56,12 +56,15 @@ pub struct TensorBase<T: Element, S: Shape, K: StorageRules, R: Kind = <K as Sto
 pub type Tensor<T, S> = TensorBase<T, S, Shared>;
 
 /// Exactly the elements of a static shape, like a plain array: `Copy`, usable in a `static`, and
-/// never allocated. Operations on `Inline`s alone give an `Inline`.
+/// never allocated. Operations on `Inline`s and views of them give an `Inline`.
 pub type Inline<T, S> = TensorBase<T, S, Fixed>;
 
-/// Borrowed elements with strides: a caller's buffer, or a slice or transpose of an [`Inline`].
+/// Borrowed elements with strides: a caller's buffer, or what [`view`](TensorBase::view) gives.
 /// Operations on it give a [`Tensor`].
 pub type View<'a, T, S> = TensorBase<T, S, Borrowed<'a>>;
+
+/// A transpose, block or static slice of an [`Inline`]. Operations on it give an `Inline`.
+pub type InlineView<'a, T, S> = TensorBase<T, S, Borrowed<'a, Fixed>>;
 
 impl<T: Element, S: Shape, K: Storage> Clone for TensorBase<T, S, K> {
     #[inline]
@@ -73,6 +76,8 @@ impl<T: Element, S: Shape, K: Storage> Clone for TensorBase<T, S, K> {
 impl<T: Element, S: Shape> Copy for Inline<T, S> {}
 
 impl<T: Element, S: Shape> Copy for View<'_, T, S> where <Pointer as Kind>::Repr<T, S>: Copy {}
+
+impl<T: Element, S: Shape> Copy for InlineView<'_, T, S> where <Pointer as Kind>::Repr<T, S>: Copy {}
 
 /// Records that `$result` came from the operands by `$call`, if any of them is tracked.
 #[cfg(feature = "alloc")]

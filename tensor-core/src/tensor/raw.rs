@@ -73,6 +73,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         unsafe { TensorBase::refer(operation, parts) }
     }
 
+    /// A view of such a tensor, under the storage that suits its shape. Both borrow for as long.
+    #[inline(always)]
+    pub(crate) fn as_part<'s, R: Shape>(
+        view: TensorBase<T, R, K::Viewed<'s>>,
+    ) -> TensorBase<T, R, K::Part<'s, R>> {
+        TensorBase { repr: view.repr, storage: PhantomData }
+    }
+
     /// The same elements and storage under another shape's type.
     #[inline(always)]
     pub(crate) fn retyped<R: Shape>(&self, operation: &'static str) -> Result<TensorBase<T, R, K>> {

@@ -35,7 +35,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         start: usize,
         len: L,
         axis: A,
-    ) -> TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>
+    ) -> TensorBase<T, A::Part<L::Dim>, K::Part<'_, A::Part<L::Dim>>>
     where
         L::Dim: NarrowLength<A::Size, S>,
     {
@@ -50,7 +50,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         start: usize,
         len: L,
         axis: A,
-    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Viewed<'_>>> {
+    ) -> Result<TensorBase<T, A::Part<L::Dim>, K::Part<'_, A::Part<L::Dim>>>> {
         let (x, len, mut origins) = (self.strided(), len.into_dim(), Origins::default());
         let axis = resolve_axis("narrow", axis.position(), x.sizes)?;
         let len = if start == 0 { origins.take_dim(axis, len) } else { len.raw() };
@@ -69,7 +69,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             self
         );
         result.sized_by(Shaping::Prefix, self, origins);
-        Ok(result)
+        Ok(Self::as_part(result))
     }
 
     /// `len` positions of `axis` from `start`, all of which must exist. Nothing is recorded.

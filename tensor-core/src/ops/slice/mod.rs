@@ -37,9 +37,9 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "strided_slice", alias = "getitem")]
     #[inline]
     #[fallible]
-    pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Viewed<'_>> {
+    pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Part<'_, I::Output>> {
         const { assert_slices::<S, I, I::Output>() };
-        self.sliced("slice", slice)
+        self.sliced("slice", slice).map(Self::as_part)
     }
 
     /// Python's `x[...] = value`, with `value` broadcast. A shared buffer is copied first, so no

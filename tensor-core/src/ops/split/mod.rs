@@ -88,10 +88,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         count: usize,
         axis: A,
-    ) -> Vec<TensorBase<T, A::Part<Dyn>, K::Viewed<'_>>> {
+    ) -> Vec<TensorBase<T, A::Part<Dyn>, K::Part<'_, A::Part<Dyn>>>> {
         let axis = resolve_axis("split", axis.position(), self.sizes())?;
         check_divides(self.sizes(), axis, count)?;
-        try_vec("split", count, |index| self.equal_part(axis, index, count))
+        try_vec("split", count, |index| self.equal_part(axis, index, count).map(Self::as_part))
     }
 
     #[inline(always)]
