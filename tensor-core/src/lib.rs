@@ -26,7 +26,7 @@
 //! | for | see |
 //! |---|---|
 //! | every operation | the methods of [`TensorBase`]; search finds TensorFlow's names too |
-//! | the kinds of tensor | [`Tensor`] by default, [`Inline`] in place, [`View`] over a slice |
+//! | the kinds of tensor | [`Tensor`] by default, [`Inline`] in place, [`View`] and [`ViewMut`] over a slice |
 //! | literals | [`tensor!`], [`inline!`], [`include_tensor!`] |
 //! | shapes, axes and slices | [`shape!`], [`dims!`], [`dim!`], [`axis!`], [`s!`] |
 //! | generic code | [`Dim`], [`Shape`], [`Element`], [`Number`], [`Float`], [`Storage`] |
@@ -139,9 +139,11 @@ pub use sparse::Sparse;
 pub use storage::Storage;
 #[cfg(feature = "alloc")]
 pub use structure::{Module, Structure, to_shape};
-pub use tensor::TensorList;
 pub use tensor::create::scalar;
-pub use tensor::{ElementIndex, Elements, Inline, InlineView, IntoTensor, Tensor, TensorBase, View};
+pub use tensor::{
+    ElementIndex, Elements, Inline, InlineView, IntoTensor, Tensor, TensorBase, View,
+};
+pub use tensor::{TensorList, ViewMut};
 #[cfg(feature = "alloc")]
 pub use variable::Variable;
 

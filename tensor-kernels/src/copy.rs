@@ -27,6 +27,17 @@ pub fn assign<T: Element>(
     strides: &[isize],
     source: Strided<'_, T>,
 ) {
+    update(target, offset, strides, source, T::clone_from);
+}
+
+/// Calls `change` with each of those elements and its partner in `source`.
+pub fn update<T>(
+    target: &mut [T],
+    offset: usize,
+    strides: &[isize],
+    source: Strided<'_, T>,
+    change: impl Fn(&mut T, &T),
+) {
     assert!(strides.len() == source.sizes.len());
     if source.sizes.contains(&0) {
         return;
@@ -43,12 +54,16 @@ pub fn assign<T: Element>(
     for (to, from) in Positions::along(offset, to).zip(Positions::along(source.offset, from)) {
         match (write.stride, read.stride) {
             (1, 1) => {
-                target[to..][..write.size].clone_from_slice(&source.data[from..][..write.size])
+                let pairs = target[to..][..write.size].iter_mut().zip(&source.data[from..]);
+                pairs.for_each(|(own, other)| change(own, other));
             }
-            (1, 0) => target[to..][..write.size].fill(source.data[from].clone()),
+            (1, 0) => {
+                let other = &source.data[from];
+                target[to..][..write.size].iter_mut().for_each(|own| change(own, other));
+            }
             _ => {
                 for i in 0..write.size {
-                    target[write.step(to, i)].clone_from(&source.data[read.step(from, i)]);
+                    change(&mut target[write.step(to, i)], &source.data[read.step(from, i)]);
                 }
             }
         }

@@ -58,7 +58,7 @@ fn one_function_takes_every_storage_rank_and_float() {
     let x = sample(1, dims![5, 20]);
     let want = x.softmax(axis![-1]);
     assert_close(&softmax(&x.to_inline()).to_tensor(), &want);
-    assert_close(&softmax(&x.transpose().to_inline().transpose()), &want);
+    assert_close(&softmax(&x.transpose().to_inline().view().transpose()), &want);
     assert_close(
         &softmax(&x.cast::<f64>().into_shape::<AnyShape>()).cast().try_into_shape().unwrap(),
         &want,

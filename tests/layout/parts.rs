@@ -20,7 +20,8 @@ fn equal_parts_have_their_size_in_their_type() {
 #[test]
 fn a_minus_one_takes_what_is_left() {
     let x = inline![0, 1, 2, 3, 4];
-    let (a, b, c): (_, View<i32, shape![2]>, _) = x.split_sizes(dims![1, -1, 2], axis![0]);
+    let (a, b, c): (_, tensor_core::InlineView<i32, shape![2]>, _) =
+        x.split_sizes(dims![1, -1, 2], axis![0]);
     assert_eq!((a.to_vec(), b.to_vec(), c.to_vec()), (vec![0], vec![1, 2], vec![3, 4]));
     let (_, last) = x.split_sizes(dims![4, 1], axis![0]);
     assert_eq!(last, tensor![4]);

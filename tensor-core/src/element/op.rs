@@ -18,6 +18,8 @@ macro_rules! rows {
 tensor_core_tables::unary_table!(rows);
 tensor_core_tables::binary_table!(rows);
 
+names!(scale_columns scale_rows);
+
 names! {
     all any argmax argmin argsort avg_pool2d binary_cross_entropy cast cholesky clip conv2d cross_entropy
     cumsum depthwise_conv2d dequantize determinant gather inverse layer_norm log_softmax logsumexp matmul max

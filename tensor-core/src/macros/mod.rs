@@ -36,6 +36,47 @@ macro_rules! inline {
     ($($tokens:tt)*) => { $crate::__private::macros::inline!($crate $($tokens)*) };
 }
 
+/// A matrix from rows of smaller ones, which it borrows. The compiler checks that they line up.
+///
+/// Where a size is generic or off the size table, give the result a type. Its sizes are then checked
+/// when the program is built.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// let (a, b) = (inline![[1, 2], [3, 4]], inline![[5], [6]]);
+/// let m = block![[a, b], [b.transpose(), inline![[0]]]];
+/// assert_eq!(m, inline![[1, 2, 5], [3, 4, 6], [5, 6, 0]]);
+///
+/// fn twice<const N: usize, const M: usize>(a: &Inline<i32, shape![N, N]>) -> Inline<i32, shape![N, M]> {
+///     block![[a, a]]
+/// }
+/// assert_eq!(twice::<2, 4>(&a), inline![[1, 2, 1, 2], [3, 4, 3, 4]]);
+/// ```
+///
+/// # Panics
+///
+/// If run-time sizes do not make a rectangle.
+#[doc(alias = "bmat")]
+#[macro_export]
+macro_rules! block {
+    (@row $first:expr $(, $next:expr)*) => {
+        $crate::__private::block::row(&$first)$(.beside(&$next))*
+    };
+    ([$($first:expr),+ $(,)?] $(, [$($next:expr),+ $(,)?])* $(,)?) => {{
+        #[allow(unused_imports)]
+        use $crate::__private::block::Assemble as _;
+        let whole = $crate::block!(@row $($first),+)
+            .grid()
+            $(.above($crate::block!(@row $($next),+)))*
+            .assemble();
+        whole
+    }};
+    ($($other:tt)*) => {
+        ::core::compile_error!("expected rows of matrices, as in `block![[a, b], [c, d]]`")
+    };
+}
+
 /// A `const` [`Inline`](crate::Inline) whose elements, element type and shape come from a file: an
 /// .npy, or a safetensors file and a key.
 ///

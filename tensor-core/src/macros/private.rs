@@ -13,6 +13,11 @@ pub use crate::shape::plumbing::*;
 pub use crate::tensor::close::assert_close;
 pub use crate::tensor::create::from_flat;
 
+/// What `block!` names.
+pub mod block {
+    pub use crate::ops::block::grid::{Assemble, row};
+}
+
 /// The entries of `s![]`.
 pub mod slice {
     pub use crate::ops::slice::shape::entry::*;

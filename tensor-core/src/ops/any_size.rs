@@ -24,9 +24,21 @@ use crate::tensor::{IntoTensor, TensorBase, assert_single};
 #[declare(pub trait AnySize<T: Element, S: Shape, K: Storage>: Sealed)]
 impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> {
     /// See [`TensorBase::slice`].
-    fn slice<I: SliceOf<S, No>>(&self, slice: I) -> TensorBase<T, I::Output, K::Part<'_, I::Output>> {
+    fn slice<I: SliceOf<S, No>>(
+        &self,
+        slice: I,
+    ) -> TensorBase<T, I::Output, K::Part<'_, I::Output>> {
         const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice).map(Self::as_part)
+    }
+
+    /// See [`TensorBase::slice_mut`].
+    fn slice_mut<I: SliceOf<S, No>>(&mut self, slice: I) -> crate::ViewMut<'_, T, I::Output>
+    where
+        K: OwnedStorage,
+    {
+        const { assert_slices::<S, I, I::Output>() };
+        self.view_mut().into_slice(slice)
     }
 
     /// See [`TensorBase::assign_slice`].

@@ -26,7 +26,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "expand")]
     #[inline]
     #[fallible]
-    pub fn broadcast_to<D: IntoShape>(&self, dims: D) -> TensorBase<T, D::Shape, K::Part<'_, D::Shape>> {
+    pub fn broadcast_to<D: IntoShape>(
+        &self,
+        dims: D,
+    ) -> TensorBase<T, D::Shape, K::Part<'_, D::Shape>> {
         const { assert_stretches(S::DIMS, D::Shape::DIMS) };
         self.stretched_to(dims).map(Self::as_part)
     }

@@ -8,6 +8,7 @@
 mod any_size;
 pub(crate) mod argument;
 pub(crate) mod binary;
+pub(crate) mod block;
 mod broadcast;
 mod composed;
 pub(crate) mod cross_entropy;

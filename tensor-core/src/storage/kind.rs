@@ -85,6 +85,10 @@ pub trait Kind: Sized + 'static {
         parts: Parts<'_, T>,
     ) -> Result<Self::Repr<T, S>>;
 
+    /// Stops sharing a buffer, if it does.
+    #[inline(always)]
+    fn unshare<T: Element, S: Shape>(_: &mut Self::Repr<T, S>) {}
+
     /// The trail's place, for the one kind that can be tracked.
     #[cfg(feature = "alloc")]
     #[inline(always)]
@@ -121,6 +125,12 @@ pub trait Owner: Kind {
 
     /// The elements in row-major order, copied first if they are shared or strided.
     fn make_mut<T: Element, S: Shape>(repr: &mut Self::Repr<T, S>) -> &mut [T];
+
+    /// One of those, by its position.
+    #[inline(always)]
+    fn element_mut<T: Element, S: Shape>(repr: &mut Self::Repr<T, S>, at: usize) -> &mut T {
+        &mut Self::make_mut::<T, S>(repr)[at]
+    }
 
     /// The safe form of [`Kind::refer`].
     #[inline(always)]

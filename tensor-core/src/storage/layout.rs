@@ -43,6 +43,18 @@ impl<S: Shape> Layout<S> {
         layout
     }
 
+    /// Whether the elements lie in row-major order from the buffer's start.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn is_row_major(&self) -> bool {
+        let (x, mut len) = (self.over::<()>(&[]), 1usize);
+        let mut matches = self.offset == 0;
+        for (&size, &stride) in x.sizes.iter().zip(x.strides).rev() {
+            (matches, len) = (matches & (stride == len as isize), len.wrapping_mul(size));
+        }
+        matches
+    }
+
     #[inline(always)]
     pub(super) fn over<'a, T>(&'a self, data: &'a [T]) -> Strided<'a, T> {
         with_static_sizes::<T, S>(Strided {

@@ -84,6 +84,11 @@ impl Kind for Shared {
         Self::share(operation, parts)
     }
 
+    #[inline]
+    fn unshare<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) {
+        Self::make_mut(repr);
+    }
+
     #[inline(always)]
     fn trail_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>) -> Option<&mut Option<Value>> {
         Some(&mut repr.trail)
@@ -152,6 +157,29 @@ impl Owner for Shared {
             None => repr.place.as_mut_slice(),
         };
         if len == 0 { &mut [] } else { &mut data[start..start + len] }
+    }
+
+    /// A loop calls this for each element, so the usual case has no call.
+    #[inline(always)]
+    fn element_mut<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>, at: usize) -> &mut T {
+        #[cold]
+        #[inline(never)]
+        fn copying<T: Element, S: Shape>(repr: &mut SharedRepr<T, S>, at: usize) -> &mut T {
+            &mut Shared::make_mut(repr)[at]
+        }
+
+        if const { fits_in_place::<T, S>() } {
+            return &mut repr.place.as_mut_slice()[at];
+        }
+        if repr.layout.is_row_major()
+            && let Some(values) = repr.heap.as_mut().and_then(Buffer::get_mut)
+        {
+            let element = &raw mut values[at];
+            // SAFETY: the element is borrowed from `repr`. The pointer only ends that borrow for the
+            // other branch.
+            return unsafe { &mut *element };
+        }
+        copying(repr, at)
     }
 
     #[inline(always)]

@@ -1,10 +1,11 @@
 //! One element by its coordinates.
 
+use core::convert::Infallible;
 use core::ops::{Index, IndexMut};
 
 use super::{TensorBase, escape};
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::error::{Error, ErrorKind, or_panic};
 use crate::shape::{AnyShape, Sealed, Shape};
 use crate::storage::{OwnedStorage, Storage};
 
@@ -46,13 +47,30 @@ indices! {
 }
 
 #[inline(always)]
-fn check(index: &[usize], sizes: &[usize]) -> Result<()> {
-    if index.len() == sizes.len() && index.iter().zip(sizes).all(|(i, size)| i < size) {
-        return Ok(());
+fn is_inside(index: &[usize], sizes: &[usize]) -> bool {
+    index.len() == sizes.len() && index.iter().zip(sizes).all(|(i, size)| i < size)
+}
+
+/// The panic takes copies, so that neither the index nor the tensor has to be in memory.
+#[inline(always)]
+#[track_caller]
+pub(super) fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
+    #[cold]
+    #[track_caller]
+    fn outside(index: &[usize], sizes: &[usize]) -> ! {
+        let error = Error::new(ErrorKind::Index, "index", "there is no element [] in shape []");
+        match or_panic::<Infallible>(Err(error.shape(index).shape(sizes))) {}
     }
-    Err(Error::new(ErrorKind::Index, "index", "there is no element [] in shape []")
-        .shape(index)
-        .shape(sizes))
+
+    if index.len() != sizes.len() {
+        outside(index, sizes);
+    }
+    if !is_inside(index, sizes) {
+        let (mut at, mut all) = (S::per_axis(sizes.len()), S::per_axis(sizes.len()));
+        at.copy_from_slice(index);
+        all.copy_from_slice(sizes);
+        outside(&at, &all);
+    }
 }
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -69,37 +87,38 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn get(&self, index: impl ElementIndex<S>) -> Option<&T> {
         escape!(self, Get);
-        self.element(index.coordinates()).ok()
-    }
-
-    #[inline(always)]
-    fn element(&self, index: &[usize]) -> Result<&T> {
-        let x = self.strided();
-        check(index, x.sizes)?;
-        Ok(&x.data[x.position(index)])
+        let (x, index) = (self.strided(), index.coordinates());
+        is_inside(index, x.sizes).then(|| &x.data[x.position(index)])
     }
 }
 
 impl<T: Element, S: Shape, K: Storage, I: ElementIndex<S>> Index<I> for TensorBase<T, S, K> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn index(&self, index: I) -> &T {
         escape!(self, Index);
-        or_panic(self.element(index.coordinates()))
+        let (x, index) = (self.strided(), index.coordinates());
+        assert_inside::<S>(index, x.sizes);
+        &x.data[x.position(index)]
     }
 }
 
 impl<T: Element, S: Shape, K: OwnedStorage, I: ElementIndex<S>> IndexMut<I>
     for TensorBase<T, S, K>
 {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn index_mut(&mut self, index: I) -> &mut T {
         let index = index.coordinates();
-        or_panic(check(index, self.sizes()));
+        assert_inside::<S>(index, self.sizes());
         let at = index.iter().zip(self.sizes()).fold(0, |at, (i, size)| at * size + i);
-        &mut self.as_mut_slice()[at]
+        #[cfg(feature = "alloc")]
+        if self.is_tracked() {
+            core::hint::cold_path();
+            return &mut self.as_mut_slice()[at];
+        }
+        self.element_mut(at)
     }
 }

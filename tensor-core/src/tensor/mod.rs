@@ -20,6 +20,7 @@ mod snapshot;
 mod symbolic;
 #[cfg(feature = "alloc")]
 mod tracking;
+mod view_mut;
 
 use core::marker::PhantomData;
 
@@ -31,6 +32,7 @@ pub use operand::IntoTensor;
 pub(crate) use operand::lend;
 pub(crate) use raw::Broadcasted;
 pub(crate) use symbolic::Extent;
+pub use view_mut::ViewMut;
 
 use crate::element::Element;
 use crate::shape::Shape;

@@ -88,6 +88,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         unsafe { TensorBase::refer(operation, self.parts()) }
     }
 
+    /// Copies these elements out if they are a part of `whole`'s buffer, so that a write to `whole`
+    /// need not copy all of it.
+    #[inline(always)]
+    pub(crate) fn part_from(&mut self, whole: &TensorBase<T, impl Shape, impl Storage>) {
+        let (x, all) = (self.strided(), whole.strided());
+        if core::ptr::eq(x.data, all.data) && x.len() < all.len() {
+            <K::Kind as Kind>::unshare::<T, S>(&mut self.repr);
+        }
+    }
+
     /// See [`Kind::with_spare`].
     #[cfg(feature = "alloc")]
     #[inline(always)]
@@ -142,6 +152,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         check_fit(operation, S::DIMS, sizes)?;
         check_count(operation, sizes, buffer.as_slice().len())?;
         Ok(Self { repr: K::adopt::<T, S>(sizes, buffer), storage: PhantomData })
+    }
+
+    /// The element at the row-major position `at`, as in [`make_mut`](Self::make_mut).
+    #[inline(always)]
+    pub(crate) fn element_mut(&mut self, at: usize) -> &mut T {
+        K::element_mut::<T, S>(&mut self.repr, at)
     }
 
     /// The elements in row-major order, copied first if they are shared. The trail is left as it is.

@@ -14,12 +14,15 @@ use crate::shape::{BroadcastsInto, Concrete, Shape, SliceItems, SliceOf};
 #[cfg(feature = "std")]
 use crate::shape::{Origins, Shaping, Symbol};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{Broadcasted, IntoTensor, TensorBase, lend, record};
+use crate::tensor::{Broadcasted, IntoTensor, TensorBase, ViewMut, record};
 
 /// These are for sizes on the size table and `None`. Other shapes get them from
 /// [`AnySize`](super::AnySize).
 impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// The part that Python's `x[...]` selects, written in [`s!`](crate::s!). Nothing is copied.
+    ///
+    /// The result is a value of its own: writing to it leaves `self` as it is. To change `self`, use
+    /// [`slice_mut`](Self::slice_mut).
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -37,9 +40,38 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "strided_slice", alias = "getitem")]
     #[inline]
     #[fallible]
-    pub fn slice<I: SliceOf<S>>(&self, slice: I) -> TensorBase<T, I::Output, K::Part<'_, I::Output>> {
+    pub fn slice<I: SliceOf<S>>(
+        &self,
+        slice: I,
+    ) -> TensorBase<T, I::Output, K::Part<'_, I::Output>> {
         const { assert_slices::<S, I, I::Output>() };
         self.sliced("slice", slice).map(Self::as_part)
+    }
+
+    /// The same part, to change in place. A shared buffer is copied first, so no other tensor changes.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let mut u = tensor![[1, 2, 3], [4, 5, 6]];
+    /// let mut right = u.slice_mut(s![:, 1:]);
+    /// right += [10, 20];
+    /// right[[0, 0]] = 0;
+    /// assert_eq!(u, tensor![[1, 0, 23], [4, 15, 26]]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As [`slice`](Self::slice) does.
+    #[doc(alias = "row_mut", alias = "column_mut")]
+    #[inline]
+    #[fallible]
+    pub fn slice_mut<I: SliceOf<S>>(&mut self, slice: I) -> ViewMut<'_, T, I::Output>
+    where
+        K: OwnedStorage,
+    {
+        const { assert_slices::<S, I, I::Output>() };
+        self.view_mut().into_slice(slice)
     }
 
     /// Python's `x[...] = value`, with `value` broadcast. A shared buffer is copied first, so no
@@ -58,7 +90,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// As [`slice`](Self::slice) does, or if run-time sizes do not broadcast into the slice. `self`
     /// then stays as it was.
-    #[doc(alias = "setitem", alias = "slice_mut")]
+    #[doc(alias = "setitem")]
     #[inline]
     #[fallible]
     pub fn assign_slice<I: SliceOf<S>, V: IntoTensor<T>>(&mut self, slice: I, value: V)
@@ -183,7 +215,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         K: OwnedStorage,
     {
         const OPERATION: &str = "assign_slice";
-        lend!(value);
+        let mut own;
+        let value = match IntoTensor::as_tensor(&value) {
+            Some(value) => value,
+            None => {
+                own = value.into_tensor();
+                own.part_from(self);
+                &own
+            }
+        };
         let whole = S::from_sizes(self.sizes()).to_sizes();
         let mut whole_strides = S::per_axis(whole.len());
         row_major(&whole, &mut whole_strides);
