@@ -102,7 +102,7 @@ fn generic_named_and_large_dims_survive() {
 #[test]
 fn a_slice_borrows_its_source() {
     static TABLE: Inline<i32, shape![2, 3]> = inline![[1, 2, 3], [4, 5, 6]];
-    let row: View<'static, i32, shape![3]> = TABLE.slice(s![1]);
+    let row: tensor_core::InlineView<'static, i32, shape![3]> = TABLE.slice(s![1]);
     assert!(std::ptr::eq(&row[0], &TABLE[[1, 0]]));
     let x = Tensor::<f32, shape![8, 64]>::zeros();
     assert!(std::ptr::eq(&x.slice(s![2:, ::-2])[[0, 0]], &x[[2, 63]]));
