@@ -21,12 +21,6 @@ pub(super) type WithBoth<T, K, A, B> =
         <B as IntoTensor<T>>::Storage,
     >;
 
-/// A number that [`true_div`](TensorBase::true_div) can divide, which every number is.
-#[diagnostic::on_unimplemented(
-    message = "arithmetic needs number elements, not `{Self}`",
-    note = "convert first, as in `x.cast::<f32>()`"
-)]
-
 /// An operand whose shape broadcasts into `S`. As two bounds, it could not be stated on a [`Later`].
 pub trait IntoTensorWithin<T: Element, S>: IntoTensor<T> {}
 

@@ -2,6 +2,11 @@
 
 use super::{Fractional, Number};
 
+/// A number that `true_div` can divide, which every number is.
+#[diagnostic::on_unimplemented(
+    message = "arithmetic needs number elements, not `{Self}`",
+    note = "convert first, as in `x.cast::<f32>()`"
+)]
 pub trait TrueDiv: Number {
     /// `f32` for integers of 8 and 16 bits, `f64` for wider ones, and otherwise the type itself.
     type Quotient: Fractional;

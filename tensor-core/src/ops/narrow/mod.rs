@@ -64,7 +64,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             result = {
                 let (least, [start, stop]) =
                     (start + len, [start, start + len].map(slice::Edge::Front));
-                Slice::Run { axis, start, stop, least: least, exact: false }.call()
+                Slice::Run { axis, start, stop, least, exact: false }.call()
             },
             self
         );
