@@ -31,6 +31,7 @@
 //! | shapes, axes and slices | [`shape!`], [`dims!`], [`dim!`], [`axis!`], [`s!`] |
 //! | generic code | [`Dim`], [`Shape`], [`Element`], [`Number`], [`Float`], [`Storage`] |
 //! | fusion | [`#[function]`](function) |
+//! | derivatives by a few inputs | [`jacobian`], [`hessian`] |
 //! | training | [`value_and_grad`], [`Variable`], [`nn`] |
 //! | input | [`Dataset`], [`io`] |
 //! | irregular data | [`text`], [`Ragged`], [`Sparse`] |
@@ -71,6 +72,7 @@ mod any_tensor;
 #[cfg(feature = "alloc")]
 pub mod data;
 mod element;
+mod forward;
 mod fuse;
 #[cfg(feature = "alloc")]
 mod grad;
@@ -109,7 +111,9 @@ pub use data::Dataset;
 #[cfg(feature = "alloc")]
 pub use element::ByteString;
 pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real, TrueDiv};
+pub use element::{Dual, FloatConstants, FloatMethods};
 pub use error::{Error, ErrorKind, Result};
+pub use forward::{hessian, jacobian, value_and_jacobian};
 #[cfg(feature = "alloc")]
 pub use grad::{
     Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad,

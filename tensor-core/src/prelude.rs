@@ -14,4 +14,4 @@ pub use crate::{
     ByteString, Dataset, Module, Ragged, Sparse, Structure, Variable, par_map_fn,
     try_value_and_grad, value_and_grad,
 };
-pub use crate::{ViewMut, block};
+pub use crate::{Dual, ViewMut, block, hessian, jacobian, value_and_jacobian};

@@ -1,6 +1,7 @@
 //! Elements whose type is a value, so that code on them is compiled once.
 #![allow(unsafe_code)]
 
+use core::any::TypeId;
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 use core::slice;
@@ -13,6 +14,8 @@ use crate::element::{DType, Element};
 /// What is kept of an element type.
 struct Kind {
     dtype: DType,
+    /// What tells dual numbers apart, which share a dtype.
+    id: TypeId,
     #[cfg(feature = "alloc")]
     functions: owned::Functions,
 }
@@ -40,6 +43,7 @@ impl<'a> AnySlice<'a> {
             kind: const {
                 &Kind {
                     dtype: T::DTYPE,
+                    id: TypeId::of::<T>(),
                     #[cfg(feature = "alloc")]
                     functions: owned::Functions::of::<T>(),
                 }
@@ -65,8 +69,13 @@ impl<'a> AnySlice<'a> {
     /// Panics if the elements are not `T`s.
     #[inline(always)]
     pub fn typed<T: Element>(self) -> &'a [T] {
-        assert!(self.dtype() == T::DTYPE, "the elements have another type");
-        // SAFETY: `Element` is sealed and each type has a `DType` of its own, so these were `T`s.
+        let is_same = match const { T::DTYPE.is_dual() } {
+            true => self.kind.id == TypeId::of::<T>(),
+            false => self.dtype() == T::DTYPE,
+        };
+        assert!(is_same, "the elements have another type");
+        // SAFETY: `Element` is sealed and each type but `Dual` has a `DType` of its own, so these
+        // were `T`s.
         unsafe { slice::from_raw_parts(self.data.as_ptr().cast(), self.len) }
     }
 }
@@ -244,6 +253,13 @@ mod owned {
         #[should_panic = "another type"]
         fn another_type_is_refused() {
             AnySlice::new(&[1u32]).typed::<f32>();
+        }
+
+        #[test]
+        #[should_panic = "another type"]
+        fn another_dual_number_is_refused() {
+            use crate::element::Dual;
+            AnySlice::new(&[Dual::<f32, 1>::constant(1.0)]).typed::<Dual<f64, 9>>();
         }
     }
 }

@@ -50,7 +50,7 @@ impl BinaryOp {
 }
 
 /// The derivative of a row of the table by its operand `SIDE`.
-trait Derivative<const SIDE: usize> {
+pub trait Derivative<const SIDE: usize> {
     fn slope<W: Formula>(a: W, b: W, y: W) -> W;
 }
 

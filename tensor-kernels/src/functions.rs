@@ -44,6 +44,17 @@ impl<T: Primitive, U: Primitive> UnaryFn<T> for Cast<U> {
     }
 }
 
+/// In a row that has a slope, gives a result that is a dual number that slope.
+macro_rules! mend {
+    ($y:ident, $slope:expr, |$place:ident| $mend:expr) => {
+        let mut $y = $y;
+        if const { T::DTYPE.is_dual() } {
+            let $place = &mut $y;
+            $mend;
+        }
+    };
+}
+
 macro_rules! unary_functions {
     ($(
         $(#[$doc:meta])* $op:ident $method:ident [$bound:ident] -> $out:ty {
@@ -72,7 +83,9 @@ macro_rules! unary_functions {
                 #[inline(always)]
                 fn apply<const FMA: bool>(x: T) -> $out {
                     let $x = x.widen();
-                    <$out>::narrow($value)
+                    let y = $value;
+                    $(mend!(y, $slope, |y| Arithmetic::mend_unary::<Self>($x, y));)?
+                    <$out>::narrow(y)
                 }
             }
         )*
@@ -110,7 +123,9 @@ macro_rules! binary_functions {
                 #[inline(always)]
                 fn apply<const FMA: bool>(a: T, b: T) -> $out {
                     let ($a, $b) = (a.widen(), b.widen());
-                    <$out>::narrow($value)
+                    let y = $value;
+                    $(mend!(y, $slope, |y| Arithmetic::mend_binary::<Self>($a, $b, y));)?
+                    <$out>::narrow(y)
                 }
 
                 $(

@@ -20,7 +20,6 @@ pub mod cofactors;
 pub mod conv;
 pub mod copy;
 pub mod cross_entropy;
-#[cfg(feature = "alloc")]
 pub mod derivatives;
 pub mod element;
 pub mod functions;

@@ -19,11 +19,11 @@ pub(super) unsafe trait Like<B> {
 macro_rules! alike {
     ($(<$($life:lifetime),*> $from:ty => $to:ty;)*) => {$(
         #[allow(unsafe_code)]
-        // SAFETY: `Element` is sealed, and each of its types has a `DType` of its own.
+        // SAFETY: `Element` is sealed, and each of its types but `Dual` has a `DType` of its own.
         unsafe impl<$($life,)* T: $crate::element::Element, U: $crate::element::Element>
             $crate::same::Like<$to> for $from
         {
-            const IS_SAME: bool = T::DTYPE as u8 == U::DTYPE as u8;
+            const IS_SAME: bool = T::DTYPE.names_same_type(U::DTYPE);
         }
     )*};
 }

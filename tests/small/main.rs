@@ -1,6 +1,8 @@
 //! Small matrices, writing in place, and forward-mode derivatives.
 
 mod blocks;
+mod floats;
+mod forward;
 mod views;
 mod writing;
 

@@ -123,7 +123,16 @@ objectives! {
     [O: Objective] Result<O> => O::Element, O::Value, |self| self?.into_value(), |value| O::loss(value);
 }
 
+/// The backward walk computes in f32 or f64, which would drop a dual number's slopes.
+const fn assert_plain<T: Element>() {
+    assert!(
+        !T::DTYPE.is_dual(),
+        "`value_and_grad` cannot run inside a `jacobian` or `hessian`; use `jacobian` there too"
+    );
+}
+
 fn kernels_for<T: Element>() -> Kernels {
+    const { assert_plain::<T>() };
     if const { matches!(T::DTYPE, DType::F64) } {
         Kernels::of::<f64>()
     } else {

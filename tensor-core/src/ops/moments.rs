@@ -17,8 +17,8 @@ pub(crate) const fn is_half<T: Element>() -> bool {
 }
 
 /// Up to this magnitude, and down to one over it, elements are squared as they are.
-const fn moderate<T>() -> f64 {
-    if size_of::<T>() == 8 { 1e75 } else { 1e9 }
+fn moderate<T: Float>() -> f64 {
+    if T::MAX.to_f64() == f64::MAX { 1e75 } else { 1e9 }
 }
 
 /// The shape of a gain or a bias for a tensor of shape `S`.

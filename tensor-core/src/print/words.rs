@@ -22,6 +22,9 @@ pub(super) enum Cell<'a> {
 
 impl<'a> Cell<'a> {
     pub(super) fn of<T: Element>(element: &'a T) -> Self {
+        if let Some(value) = element.dual_value() {
+            return Self::Float(value);
+        }
         let element: &dyn Any = element;
         macro_rules! convert {
             ($($($t:ty),* => |$x:ident| $cell:expr;)*) => {$($(
@@ -65,7 +68,7 @@ impl Words {
     ) -> Self {
         let part = match dtype {
             DType::Complex64 => DType::F32,
-            DType::Complex128 => DType::F64,
+            DType::Complex128 | DType::Dual => DType::F64,
             _ => dtype,
         };
         let style = Style { dtype: part, precision, plus: false };
@@ -83,7 +86,7 @@ impl Words {
             DType::String => Self::Alone(style),
             DType::BF16 if !matches!(precision, Precision::Fixed(_)) => Self::Alone(style),
             DType::Bool => Self::Padded("False".len()),
-            _ if dtype.is_float() => Self::Floats(column(false)),
+            _ if dtype.is_float() || dtype.is_dual() => Self::Floats(column(false)),
             _ if dtype.is_complex() => Self::Complex(column(false), column(true)),
             _ => {
                 let mut width = 0;

@@ -37,6 +37,7 @@ pub use same::{AlwaysFits, SameShape, SameSize};
 pub use table::Concrete;
 
 // Each of these rules lives beside its operation.
+pub use crate::forward::{Inputs, Outputs};
 pub use crate::ops::gather::shape::{Gather, Mask};
 pub use crate::ops::image::shape::{Convolves, ConvolvesDepthwise, Images, Pools};
 pub use crate::ops::image::window::{Same, Sliding, Unset, Valid};

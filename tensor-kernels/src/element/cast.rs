@@ -19,15 +19,21 @@ pub enum Exact {
 }
 
 /// The two halves of a cast.
-pub trait Castable {
+pub trait Castable: Sized + 'static {
     fn to_exact(self) -> Exact;
     fn from_exact(value: Exact) -> Self;
+
+    /// Both halves.
+    #[inline(always)]
+    fn from_other<A: Castable>(value: A) -> Self {
+        Self::from_exact(value.to_exact())
+    }
 }
 
 /// Integers wrap, floats saturate (NaN gives 0), and a complex number loses its imaginary part.
 #[inline(always)]
 pub fn cast<A: Castable, B: Castable>(value: A) -> B {
-    B::from_exact(value.to_exact())
+    B::from_other(value)
 }
 
 /// `$x as Self` for an integer of up to 32 bits, but in a form that vectorises on x86.

@@ -38,6 +38,8 @@ pub enum DType {
     Complex128,
     /// `ByteString`
     String,
+    /// Any `Dual`, which exists only inside a `jacobian`. Unlike the others, it stands for many types.
+    Dual,
 }
 
 impl DType {
@@ -61,6 +63,7 @@ impl DType {
             Self::Complex64 => "complex64",
             Self::Complex128 => "complex128",
             Self::String => "string",
+            Self::Dual => "dual",
         }
     }
 
@@ -84,6 +87,20 @@ impl DType {
     #[must_use]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
+    }
+
+    /// Whether this is a dual number.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn is_dual(self) -> bool {
+        matches!(self, Self::Dual)
+    }
+
+    /// Whether elements of this and of `other` are sure to be of one type.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn names_same_type(self, other: Self) -> bool {
+        self as u8 == other as u8 && !self.is_dual()
     }
 
     /// Whether this is a complex type.

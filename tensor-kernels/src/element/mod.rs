@@ -2,6 +2,8 @@
 
 mod cast;
 mod dtype;
+mod dual;
+mod float;
 mod impls;
 pub mod math;
 mod quotient;
@@ -9,12 +11,17 @@ mod quotient;
 mod string;
 
 use core::fmt::{Debug, Display};
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use core::iter::{Product, Sum};
+use core::ops::{
+    Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
+};
 
 #[cfg(feature = "std")]
 pub use cast::Exact;
 pub use cast::{Castable, cast};
 pub use dtype::DType;
+pub use dual::Dual;
+pub use float::{FloatConstants, FloatMethods};
 use math::{Analytic, Arithmetic, BitMath, FloatMath, Ordered, Shift};
 pub use quotient::TrueDiv;
 #[cfg(feature = "alloc")]
@@ -36,6 +43,11 @@ pub trait Repr: sealed::Sealed + Sized {
 
     fn widen(self) -> Self::Wide;
     fn narrow(wide: Self::Wide) -> Self;
+
+    /// The value of a dual number, to print.
+    fn dual_value(&self) -> Option<f64> {
+        None
+    }
 }
 
 /// The class of the elements that are `Copy`.
@@ -124,12 +136,26 @@ pub trait Fractional: Divisible + Div<Output = Self> + Neg<Output = Self> {}
 )]
 pub trait Divisible: Number + Repr<Wide: Analytic> {}
 
-/// `f16`, `bf16`, `f32` or `f64`.
+/// `f16`, `bf16`, `f32` or `f64`, or the [`Dual`] number of one. It has a float's operators, its
+/// [methods](FloatMethods) and its [constants](FloatConstants).
 #[diagnostic::on_unimplemented(
     message = "this operation needs float elements, not `{Self}`",
     note = "convert first, as in `x.cast::<f32>()`"
 )]
-pub trait Float: Real + Fractional + Repr<Wide: FloatMath> {
+pub trait Float:
+    Real
+    + Fractional
+    + Repr<Wide: FloatMath + FloatConstants>
+    + FloatMethods
+    + Rem<Output = Self>
+    + AddAssign
+    + SubAssign
+    + MulAssign
+    + DivAssign
+    + RemAssign
+    + Sum
+    + Product
+{
     /// The nearest value to `value`: the way to write a constant in generic code.
     ///
     /// ```

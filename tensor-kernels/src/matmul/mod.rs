@@ -30,7 +30,7 @@ pub(super) use routines::Routines;
 use super::isa::Vectorize;
 use super::same::{alike, same};
 use super::{Isa, Output, Strided, parallel};
-use crate::element::math::{Arithmetic, FloatMath, mul_no_nan};
+use crate::element::math::{Arithmetic, FloatMath, Ordered, mul_no_nan};
 use crate::element::{DType, Float, Number};
 
 /// The elements in a run for the epilogue: enough to repay a call, and still in the nearest cache.
@@ -103,9 +103,9 @@ pub fn let_zeros_win<W: Float<Wide = W> + FloatMath>(
         for_each_sum(a, b, &mut |at, terms| {
             // A sum stays NaN from its first term that rightly is.
             let mut terms = terms.map(|(a, b)| mul_no_nan(a, b));
-            if product[at].is_nan() {
+            if Ordered::is_nan(product[at]) {
                 let sum = terms.try_fold(<W as Arithmetic>::ZERO, |sum, term| {
-                    Some(sum + term).filter(|sum| !sum.is_nan())
+                    Some(sum + term).filter(|&sum| !Ordered::is_nan(sum))
                 });
                 product[at] = sum.unwrap_or(product[at]);
             }

@@ -56,7 +56,7 @@ impl Unary {
 
 /// Whether a result of elements `U` can be written over elements `T`.
 pub const fn keeps_type<T: Element, U: Element>() -> bool {
-    T::DTYPE as u8 == U::DTYPE as u8 && !core::mem::needs_drop::<T>()
+    T::DTYPE.names_same_type(U::DTYPE) && !core::mem::needs_drop::<T>()
 }
 
 impl<T: Element, F: UnaryFn<T>> Compute<(T, F)> for Unary {

@@ -184,7 +184,7 @@ impl<W: FloatMath, const FMA: bool> Lane<W, FMA> {
     }
 
     #[inline(always)]
-    fn get(self) -> W {
+    pub fn get(self) -> W {
         self.numerator / self.denominator
     }
 

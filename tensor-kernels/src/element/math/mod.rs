@@ -8,7 +8,6 @@ mod complex;
 mod elementary;
 mod float;
 mod float16;
-#[cfg(feature = "alloc")]
 pub mod formula;
 mod ieee;
 mod integer;
@@ -16,12 +15,14 @@ mod running;
 #[cfg(test)]
 mod tests;
 
+use core::any::Any;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 
 pub(super) use float16::{f16_from_f32, f16_to_f32};
 pub use running::{RunningSum, Scaled};
 
 use super::{Castable, DType, cast};
+use crate::derivatives::Derivative;
 
 /// What every number has. Integers wrap.
 pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
@@ -78,6 +79,13 @@ pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     fn times_plus<const FMA: bool>(self, factor: Self, term: Self) -> Self {
         self.times(factor).plus(term)
     }
+
+    /// For a dual number, gives the result `_y` of the table's row `F` the slope that the row states.
+    /// That of the steps which computed it can differ at a kink.
+    fn mend_unary<F: Derivative<0>>(self, _y: &mut dyn Any) {}
+
+    /// The same for a row of two operands.
+    fn mend_binary<F: Derivative<0> + Derivative<1>>(self, _other: Self, _y: &mut dyn Any) {}
 }
 
 /// What integers and real floats have.
@@ -150,6 +158,12 @@ pub trait FloatMath:
     /// error as rounding that difference did, and give zero for a subnormal result.
     fn decay<const FMA: bool>(self) -> Self;
 
+    /// See [`mul_no_nan`].
+    #[inline(always)]
+    fn times_no_nan(self, other: Self) -> Self {
+        if (self == Self::ZERO) | (other == Self::ZERO) { Self::ZERO } else { self * other }
+    }
+
     // These are calls of libm.
     fn tan(self) -> Self;
     fn asin(self) -> Self;
@@ -195,7 +209,7 @@ pub fn next_after<W: FloatMath>(from: W, to: W, dtype: DType) -> W {
 /// The product, or zero if either factor is.
 #[inline(always)]
 pub fn mul_no_nan<W: FloatMath>(a: W, b: W) -> W {
-    if (a == W::ZERO) | (b == W::ZERO) { W::ZERO } else { a * b }
+    a.times_no_nan(b)
 }
 
 /// `2 * sqrt(2 / pi)`

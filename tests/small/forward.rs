@@ -1,0 +1,117 @@
+use tensor_core::prelude::*;
+use tensor_workspace::allocations::count;
+
+type Vector<T, const N: usize> = Inline<T, shape![N]>;
+
+fn range_and_bearing<T: Float>(x: &Inline<T, shape![4]>) -> Inline<T, shape![2]> {
+    inline![x[0].hypot(x[1]), x[1].atan2(x[0])]
+}
+
+fn rosenbrock<T: Float>(x: &Vector<T, 2>) -> T {
+    (T::ONE - x[0]).powi(2) + T::from_f64(100.0) * (x[1] - x[0] * x[0]).powf(T::from_f64(2.0))
+}
+
+/// Holds the Jacobian of a generic function of three inputs to central differences.
+macro_rules! assert_matches_differences {
+    ($f:ident, $at:expr) => {{
+        let (x, h): (Vector<f64, 3>, f64) = ($at, 1e-6);
+        let (y, slopes) = value_and_jacobian(&x, $f);
+        assert_close!(y, $f(&x));
+        for (i, step) in crate::Matrix::<f64, 3, 3>::eye().axis_iter(axis![0]).enumerate() {
+            let change = ($f(&(x + step * h)) - $f(&(x - step * h))) / (2.0 * h);
+            assert_close!(slopes.slice(s![..., i]), change, rtol = 1e-6, atol = 1e-7);
+        }
+    }};
+}
+
+#[test]
+fn a_static_jacobian_and_hessian_allocate_nothing() {
+    let (j, allocations) = count(|| jacobian(&inline![3.0, 4.0, 9.0, 9.0], range_and_bearing));
+    let _: Inline<f32, shape![2, 4]> = j;
+    assert_close!(j, [[0.6, 0.8, 0.0, 0.0], [-0.16, 0.12, 0.0, 0.0]]);
+    let (h, more) = count(|| hessian(&inline![f64: 1, 1], rosenbrock));
+    assert_eq!((h, allocations + more), (inline![f64: [802, -400], [-400, 200]], 0));
+}
+
+#[test]
+fn scalar_code_matches_finite_differences() {
+    fn f<T: Float>(x: &Vector<T, 3>) -> Vector<T, 7> {
+        let [a, b, c] = x.into_array();
+        inline![
+            a.sin() * b.cos() / c.tan(),
+            a.asin() + b.acos() * c.atan(),
+            a.sinh() * b.cosh() - c.tanh() + a.asinh() * c.acosh() + b.atanh(),
+            a.exp() * c.ln() + b.exp_m1() * a.ln_1p() + c.log2() * a.log10() + b.exp2(),
+            c.powf(a) + b.powi(-3) + b.cbrt() * c.sqrt() + a.recip(),
+            b.abs() * a.max(c) + a.min(b) + c.fract() + a.copysign(b) + c.floor(),
+            -c % a + b.rem_euclid(a) + a.mul_add(b, c)
+        ]
+    }
+    assert_matches_differences!(f, inline![f64: 0.3, -0.7, 1.9]);
+}
+
+#[test]
+fn tensor_code_matches_finite_differences() {
+    fn f<T: Float>(x: &Vector<T, 3>) -> Vector<T, 3> {
+        let m = x.outer(x.gelu()) + crate::Matrix::<T, 3, 3>::eye() * T::from_f64(3.0);
+        let spread = m.matmul(m.transpose());
+        let solved =
+            m.solve(x.softmax(axis![0])) * m.determinant() + spread.cholesky().sum(axis![0]);
+        let large =
+            x.to_tensor().tile(dims![40]).cast::<T>().softplus().sort(axis![0]).cumsum(axis![0]);
+        solved * x.norm(..) + x.variance(..) + x.max(..) * x.prod(..) + large.mean(..).item()
+    }
+    assert_matches_differences!(f, inline![f64: 0.3, -0.7, 1.9]);
+    assert_matches_differences!(f, inline![f64: 0.0, 0.5, -1.0]);
+}
+
+#[test]
+fn slopes_at_kinks_are_those_of_a_gradient() {
+    let at = inline![f64: 0];
+    let slopes = jacobian(&at, |x| [x.relu(), x.silu(), x.softplus(), x.abs()].map(|y| y[0]));
+    assert_eq!(slopes, inline![f64: [0], [0.5], [0.5], [0]]);
+    // An infinite slope stays with its own input.
+    assert_eq!(
+        jacobian(&inline![0.0, 4.0], |x| x.sqrt()),
+        inline![[f32::INFINITY, 0.0], [0.0, 0.25]]
+    );
+    assert_eq!(hessian(&at, |x| x.square().sum(..) + x[0].cos()), inline![f64: [1]]);
+}
+
+#[test]
+fn a_result_may_have_a_run_time_length() {
+    fn line<T: Float>(p: &Tensor<T, shape![2]>, times: &[f64]) -> Tensor<T, shape![None]> {
+        times.into_tensor().cast::<T>() * p[0] + p[1].exp()
+    }
+    for len in [0, 8000] {
+        let times = Vec::from_iter((0..len).map(f64::from));
+        let j: Tensor<f64, shape![None, 2]> = jacobian(&tensor![f64: 5, 0], |p| line(p, &times));
+        assert_eq!(j.to_vec(), Vec::from_iter(times.iter().flat_map(|&t| [t, 1.0])));
+    }
+}
+
+#[test]
+fn the_axes_are_those_of_the_result_and_then_of_the_input() {
+    let a = inline![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]];
+    let j: Inline<f32, shape![3, 2, 2, 3]> =
+        jacobian(&a.transpose().transpose(), |a| a.transpose().square());
+    assert_eq!((j[[2, 1, 1, 2]], j[[0, 1, 1, 0]], j.sum(..).item()), (12.0, 8.0, 42.0));
+    assert_eq!(jacobian(&scalar(f16::ONE), |x| [x[[]] * f16::from_f32(3.0)]), inline![f16: 3]);
+}
+
+#[test]
+fn jacobians_nest_without_confusing_their_inputs() {
+    fn slope_of_product<T: Float>(x: &Vector<T, 1>) -> Vector<T, 1> {
+        jacobian(&inline![T: T::ONE], |y| (x.square().cast::<Dual<T, 1>>() * y).sum(..))
+    }
+    assert_eq!(jacobian(&inline![3.0], slope_of_product), inline![[6.0]]);
+}
+
+#[test]
+fn dual_numbers_print_their_values() {
+    let _ = jacobian(&inline![1.5, 2.0], |x| {
+        assert_eq!(format!("{} {:?}", x[0], x[0]), "1.5 1.5 [1.0, 0.0]");
+        assert!(x.to_string().contains("[1.5 2. ]"), "{x}");
+        *x
+    });
+}
