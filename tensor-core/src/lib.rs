@@ -133,7 +133,7 @@ pub use ops::map_fn::{Rows, map_fn, try_map_fn};
 pub use ops::map_fn::{par_map_fn, try_par_map_fn};
 pub use ops::pad::PadMode;
 pub use ops::slice::shape::SliceItem;
-pub use ops::{Direction, Scan};
+pub use ops::{Direction, Scan, Side};
 #[cfg(feature = "alloc")]
 pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;

@@ -22,6 +22,7 @@ mod operand;
 pub mod primitive;
 #[cfg(feature = "alloc")]
 pub mod record;
+pub mod route;
 pub mod sizes;
 pub mod slice_item;
 pub mod sliding;

@@ -26,3 +26,8 @@ names! {
     max_pool2d mean mean_squared_error min norm one_hot outer prod quantize resize softmax solve sort
     sparse_cross_entropy sparse_softmax_cross_entropy sum top_k variance
 }
+
+names! {
+    bincount count_nonzero cumprod diff gather_nd histogram is_in median quantile scatter_nd_add
+    scatter_nd_update searchsorted segment_sum std take_along_axis trace unique
+}

@@ -1,18 +1,22 @@
 //! The operations that `cargo check` can see through only on the size table.
 
+use super::diagonal::assert_wide;
 use super::extreme::assert_not_empty;
 use super::narrow::assert_narrows;
 use super::reshape::shape::assert_count;
 use super::slice::shape::assert_slices;
 use super::top_k::{Top, assert_enough};
 use crate::element::{Element, needs, op};
+use crate::primitives::route::Route;
 use crate::shape::axis::NarrowAxis;
-use crate::shape::{AxisOf, BroadcastsInto, IntoDim, No, ReshapeAnySize, Sealed, Shape, SliceOf};
+use crate::shape::{
+    AxisOf, BroadcastsInto, IntoDim, Matrices, No, ReshapeAnySize, Sealed, Shape, SliceOf,
+};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, assert_single};
 
-/// `reshape`, `slice`, `narrow`, `argmax`, `argmin`, `top_k` and `item` for every shape that is not
-/// [`Concrete`](crate::shape::Concrete): one with a generic dim, or a size off the size table.
+/// `reshape`, `slice`, `narrow`, `argmax`, `argmin`, `top_k`, `diag_part` and `item` for every shape that
+/// is not [`Concrete`](crate::shape::Concrete): one with a generic dim, or a size off the size table.
 ///
 /// A call falls through to this trait by itself when the prelude is imported. It does the same, and
 /// checks static sizes when the program is built. To give a concrete shape a generic length or count,
@@ -100,6 +104,15 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     {
         const { assert_enough::<S, D>() };
         self.largest(k)
+    }
+
+    /// See [`TensorBase::diag_part`]. The matrices must have no more rows than columns.
+    fn diag_part(&self) -> TensorBase<T, S::WithoutLast, K::Owned>
+    where
+        S: Matrices,
+    {
+        const { assert_wide::<S>() };
+        TensorBase::picked(Route::Diagonal, &[self.operand()])
     }
 }
 

@@ -1,19 +1,24 @@
-//! Running sums.
+//! Running sums and products.
 
 use crate::element::{Element, needs, op};
 use crate::error::{Result, or_panic};
-use crate::primitives::primitive::Cumsum;
-use crate::shape::axis::{CumsumAxis, Exists};
-use crate::shape::{Shape, resolve_axis};
+use crate::primitives::primitive::{Cumprod, Cumsum};
+use crate::shape::axis::{CumsumAxis, Exists, axis_rules};
+use crate::shape::{AxisOf, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::TensorBase;
 
-/// Which elements each sum of [`cumsum_with`](TensorBase::cumsum_with) takes in.
+axis_rules! {
+    CumprodAxis "cannot take a cumprod of shape `{S}` along `{Self}`" -> S;
+}
+
+/// Which elements each result of [`cumsum_with`](TensorBase::cumsum_with) or
+/// [`cumprod_with`](TensorBase::cumprod_with) takes in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Scan {
-    /// Whether an element is left out of its own sum.
+    /// Whether an element is left out of its own result.
     pub exclusive: bool,
-    /// Whether the sums run from the end of the axis.
+    /// Whether the results run from the end of the axis.
     pub reverse: bool,
 }
 
@@ -66,5 +71,41 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let Scan { exclusive, reverse } = scan;
         let axis = resolve_axis("cumsum", axis.position(), self.sizes())?;
         TensorBase::evaluate::<T, _>(Cumsum { axis, exclusive, reverse }, &[self.operand()])
+    }
+
+    /// The product of each element and those before it along `axis`. Integers wrap.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![2, 3, 4].cumprod(axis![0]), tensor![2, 6, 24]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[doc(alias = "cumulative_prod")]
+    #[fallible]
+    pub fn cumprod<A: CumprodAxis<S>>(&self, axis: A) -> TensorBase<T, S, K::Owned>
+    where
+        T: needs::Number<op::cumprod>,
+    {
+        let () = Exists::<S, A::Dim>::CHECKED;
+        self.try_cumprod_with(Scan::default(), axis)
+    }
+
+    /// A [`cumprod`](Self::cumprod) that may be exclusive or reversed.
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[fallible]
+    pub fn cumprod_with(&self, scan: Scan, axis: impl CumprodAxis<S>) -> TensorBase<T, S, K::Owned>
+    where
+        T: needs::Number<op::cumprod>,
+    {
+        let Scan { exclusive, reverse } = scan;
+        let axis = resolve_axis("cumprod", axis.position(), self.sizes())?;
+        TensorBase::evaluate::<T, _>(Cumprod { axis, exclusive, reverse }, &[self.operand()])
     }
 }

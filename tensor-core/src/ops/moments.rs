@@ -92,7 +92,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an axis that is checked at run time is out of range or repeated.
-    #[doc(alias = "reduce_variance", alias = "var", alias = "std")]
+    #[doc(alias = "reduce_variance", alias = "var")]
     #[inline]
     #[fallible]
     pub fn variance<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T::Magnitude, A::Reduced, K::Owned>
@@ -104,6 +104,32 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             (true, _) => self.cast::<f32>().deviations(axes)?.mean_square(axes)?.cast(),
             (_, true) => self.deviations(axes)?.abs().mean_square(axes)?,
             _ => self.deviations(axes)?.cast::<T::Magnitude>().mean_square(axes)?,
+        })
+    }
+
+    /// The square root of the [`variance`](Self::variance), which need not itself fit the type.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[1.0, 3.0], [2.0, 8.0]].std(axis![1]), tensor![1.0, 3.0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or repeated.
+    #[doc(alias = "reduce_std")]
+    #[inline]
+    #[fallible]
+    pub fn std<A: AxesOf<S>>(&self, axes: A) -> TensorBase<T::Magnitude, A::Reduced, K::Owned>
+    where
+        T: needs::Fractional<op::std, Magnitude: needs::Float<op::std>>,
+    {
+        let () = Exists::<S, A::Only>::CHECKED;
+        Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
+            (true, _) => self.cast::<f32>().deviations(axes)?.root_mean_square(axes)?.cast(),
+            (_, true) => self.deviations(axes)?.abs().root_mean_square(axes)?,
+            _ => self.deviations(axes)?.cast::<T::Magnitude>().root_mean_square(axes)?,
         })
     }
 
@@ -202,6 +228,20 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(never)]
     fn scaled_norm<A: AxesOf<S>>(&self, axes: A) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
         self.moderated(axes)?.square().try_sum(axes)?.sqrt().with::<Mul, _>(&self.unit(axes)?)
+    }
+
+    fn root_mean_square<A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        // A trace may be run on other elements than these.
+        if !self.is_traced() {
+            let root = self.square().try_mean(axes)?.sqrt();
+            if root.lies_within(1.0 / moderate::<T>(), moderate::<T>()) {
+                return Ok(root);
+            }
+        }
+        self.moderated(axes)?.square().try_mean(axes)?.sqrt().with::<Mul, _>(&self.unit(axes)?)
     }
 
     /// The mean of the squares.

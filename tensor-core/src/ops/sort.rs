@@ -102,7 +102,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 impl<T: Real, S: Shape, K: Storage> TensorBase<T, S, K> {
-    fn sorted(&self, direction: Direction, axis: isize) -> Result<TensorBase<T, S, K::Owned>> {
+    pub(super) fn sorted(
+        &self,
+        direction: Direction,
+        axis: isize,
+    ) -> Result<TensorBase<T, S, K::Owned>> {
         let sort = self.sorting("sort", direction, axis)?;
         #[cfg(feature = "alloc")]
         if self.is_tracked() {

@@ -48,6 +48,7 @@ pub use crate::ops::pad::shape::{Multiples, Widths};
 pub use crate::ops::rank::flatten::{FirstAxis, Flatten};
 pub use crate::ops::rank::squeeze::Squeeze;
 pub use crate::ops::reshape::shape::{Inferred, Reshape, ReshapeAnySize};
+pub use crate::ops::scatter::shape::{Coordinates, Segments, TakeAxis};
 pub use crate::ops::slice::shape::{Slice, SliceItems, SliceOf};
 pub use crate::ops::split::shape::{Entries, EqualParts, PartSizes};
 pub use crate::ops::transpose::shape::{Matrices, Permutation};

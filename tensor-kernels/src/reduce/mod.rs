@@ -21,7 +21,7 @@ pub use axes::reduce;
 pub use cumsum::cumsum;
 pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
 #[cfg(feature = "alloc")]
-pub(super) use scatter::RowSums;
+pub use scatter::RowSums;
 #[cfg(feature = "alloc")]
 pub use scatter::scatter_add;
 #[cfg(feature = "alloc")]

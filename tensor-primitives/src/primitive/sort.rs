@@ -62,7 +62,7 @@ impl Sort {
     }
 
     #[inline(always)]
-    fn compare<T: Real>(self, a: &T, b: &T) -> Ordering {
+    pub(super) fn compare<T: Real>(self, a: &T, b: &T) -> Ordering {
         let is_nan = |x: &T| x.partial_cmp(x).is_none();
         let order = a.partial_cmp(b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b)));
         if self.descending { order.reverse() } else { order }

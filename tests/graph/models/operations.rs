@@ -27,6 +27,21 @@ fn floats(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     all
 }
 
+fn rarer(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
+    let (mut all, p, u) = (Named::new(), x.abs() + 1.5, x.tanh() * 0.8);
+    add!(all: u.tan(), u.asin(), u.acos(), x.atan(), u.sinh(), u.cosh(), x.asinh(), p.acosh(), u.atanh());
+    add!(all: (&u * 2.0).exp_m1(), p.log2(), p.log10(), x.erfc(), x.elu(), (x * 9.0).relu6(), (x * 9.0).trunc());
+    add!(all: x.atan2(y), x.round().atan2(y.round().abs()), x.hypot(y), x.logaddexp(y), x.copysign(y));
+    add!(all: x.leaky_relu(0.2), x.is_sign_negative().cast::<f32>(), x.round().recip().is_infinite().cast::<f32>());
+    add!(all: x.std(axis![1]), x.count_nonzero(axis![0]).cast::<f32>(), x.diff(axis![0]), x.diff(axis![1]));
+    add!(all: x.roll(-7, axis![0]), x.repeat(3, axis![0]), x.diag(), x.diag_part(), x.trace(), x.tril(1), x.triu(-1));
+    add!(all: x.gather_nd([[0, 3], [0, 1]]), x.take_along_axis(y.argsort(axis![0]), axis![0]));
+    add!(all: x.scatter_nd_add([[0, 3], [0, 3]], [1.0, 2.0]), x.scatter_nd_update([[0]], y.slice(s![:1])));
+    add!(all: x.segment_sum(y.argmax(axis![1]) - 1, Const::<3>), x.sum(axis![1]).meshgrid(&y.sum(axis![0])).0);
+    add!(all: value_and_grad(x, |x| (x.roll(1, axis![0]).tril(0).diag() * y.diag()).sum(..)).1);
+    all
+}
+
 fn layouts(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     let (mut all, (batch, _), table) = (Named::new(), x.dims(), random(9, dims![20, 20]));
     add!(all: x.reshape(dims![-1, 2]), x.reshape(dims![2, batch, -1]), x.reshape_as::<shape![2, Batch, 2]>());
@@ -96,6 +111,7 @@ fn integers<T: Integer>(x: &Rows<f32>, y: &Rows<f32>, scale: f32) -> Named<T> {
     add!(all: a.clone(), (x.sqrt() / 0.0).cast::<T>(), a.negate(), a.abs(), a.sign(), a.square(), a.relu());
     add!(all: a.floor(), &a + &a, &a - &small, &a * &small, a.floor_div(&divisor), a.floor_mod(&divisor));
     add!(all: small.pow(small.abs()), a.maximum(&small), a.less(&small).cast::<T>(), a.cast::<i8>().cast::<T>());
+    add!(all: &a & &small, &a | &small, &a ^ &small, !&a, a.relu6(), a.trunc(), a.triu(1));
     add!(all: small.sum(axis![0]), small.mean(axis![0]), small.prod(axis![1]), small.transpose().matmul(&small));
     all
 }
@@ -107,6 +123,11 @@ fn every_operation_exports_for_any_batch() {
         let narrow = (integers::<i8>(x, y, 150.0), integers::<u8>(x, y, 300.0));
         let wide =
             (integers::<i32>(x, y, 3e9), integers::<i64>(x, y, 1e19), integers::<u64>(x, y, 2e19));
-        ([floats, layouts, parts, images].map(|family| family(x, y)), masks(x, y), narrow, wide)
+        (
+            [floats, rarer, layouts, parts, images].map(|family| family(x, y)),
+            masks(x, y),
+            narrow,
+            wide,
+        )
     });
 }

@@ -12,6 +12,7 @@ mod layout;
 mod patches;
 mod proto;
 mod reduce;
+mod route;
 mod scatter;
 mod writer;
 
@@ -143,6 +144,8 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
             let wide = w.for_summing(x[0], types[0], &[axis]);
             w.cumsum(wide, axis, exclusive, reverse)
         }
+        Op::Pick(Pick { route, once: false }) => w.entries(route, x[0], x[x.len() - 1], types),
+        Op::Put(put) if !put.adds || x[0].dtype.is_float() => w.put(put, x, types),
         Op::CrossEntropy(_) => w.cross_entropy(x[0], x[1]),
 
         Op::Reshape(ref how) => w.reshaped(how, x),
@@ -192,6 +195,11 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
             w.on_axes("Squeeze", resized, batch)
         }
 
+        Op::Cumprod(_) | Op::Quantile(_) | Op::Search(_) => {
+            return Err("ONNX has no such operator");
+        }
+        Op::Pick(_) => return Err("ONNX does not say which of several updates stays"),
+        Op::Put(_) => return Err("runtimes do not scatter sums of integers exactly"),
         Op::Segments(_) | Op::SparseMatMul(_) => {
             return Err("ONNX has no ragged or sparse operations");
         }

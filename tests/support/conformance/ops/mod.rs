@@ -3,6 +3,7 @@
 mod elementwise;
 mod index;
 pub mod linalg;
+mod math;
 mod matrix;
 mod nn;
 mod order;
@@ -87,6 +88,7 @@ pub fn evaluate(case: &Case) -> Outcome {
         index::evaluate,
         shape::evaluate,
         linalg::evaluate,
+        math::evaluate,
         matrix::evaluate,
         nn::evaluate,
         order::evaluate,

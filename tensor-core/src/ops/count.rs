@@ -1,0 +1,187 @@
+//! Counting elements, by value and by bin.
+
+use core::ops::RangeInclusive;
+
+use crate::element::{Element, cast, needs, op};
+use crate::error::{Error, ErrorKind};
+use crate::kernels::functions::NotEqual;
+use crate::kernels::reduce::Sum;
+use crate::shape::axis::Exists;
+use crate::shape::{AxesOf, DimRepr, IntoDim, Shape};
+use crate::storage::{InlineLen, InlineLenOf, Storage};
+use crate::tensor::{IntoTensor, TensorBase, record};
+#[cfg(feature = "alloc")]
+use crate::{AnyShape, Dyn, Tensor, error::Result};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// How many elements over `axes` are true or not zero. NaN counts.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![[0, 7], [9, 3]].count_nonzero(axis![1]), tensor![i64: 1, 2]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range or repeated.
+    #[fallible]
+    pub fn count_nonzero<A: AxesOf<S>>(&self, axes: A) -> TensorBase<i64, A::Reduced, K::Owned>
+    where
+        T: needs::Primitive<op::count_nonzero>,
+    {
+        let () = Exists::<S, A::Only>::CHECKED;
+        self.with::<NotEqual, K::Owned>(&T::ZERO.into_tensor())?
+            .cast::<i64>()
+            .reduce::<Sum, A>(axes)
+    }
+
+    /// How many of all the elements fall in each of `bins` equal parts of `range`. A bin holds its
+    /// lower edge, and the last holds both. Elements outside the range and NaN are left out.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![0.5, 1.0, 3.0, 7.0].histogram(0.0..=3.0, Const::<3>), tensor![i64: 1, 1, 1]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If there is no bin, or the range's width is not positive and finite.
+    #[doc(alias = "histogram_fixed_width")]
+    #[fallible]
+    pub fn histogram<N: IntoDim>(
+        &self,
+        range: RangeInclusive<f64>,
+        bins: N,
+    ) -> TensorBase<i64, (N::Dim,), K::Owned>
+    where
+        T: needs::Real<op::histogram>,
+    {
+        const { assert!(!matches!(N::Dim::INFO.size, Some(0)), "a histogram needs at least one bin") };
+        let _ = <InlineLenOf<i64, (N::Dim,), K>>::LEN;
+        let (bins, low, width) =
+            (bins.into_dim().raw(), *range.start(), range.end() - range.start());
+        if bins == 0 || !(width > 0.0 && width.is_finite()) {
+            let template = "it needs at least one bin, and a range of positive and finite width";
+            return Err(Error::new(ErrorKind::Value, "histogram", template));
+        }
+        // The edges are rounded as the elements are, so that an f32 0.3 lies on the edge 0.3.
+        let rounded = |x: f64| if T::DTYPE.is_float() { cast(cast::<f64, T>(x)) } else { x };
+        let edge = |bin: usize| rounded(low + bin as f64 * (width / bins as f64));
+        let range = rounded(low)..=rounded(*range.end());
+        let mut result = TensorBase::filled("histogram", &[bins], 0)?;
+        let counts = result.make_mut();
+        for x in self.strided().elements().map(|&x| cast::<T, f64>(x)).filter(|x| range.contains(x))
+        {
+            let guess = (((x - low) / width * bins as f64) as usize).min(bins - 1);
+            let is_later = guess + 1 < bins && x >= edge(guess + 1);
+            counts[guess + usize::from(is_later) - usize::from(x < edge(guess))] += 1;
+        }
+        record!(result = Opaque("histogram").call(), self);
+        Ok(result)
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// How often each of 0, 1 and so on occurs among all the elements, up to the largest and in at
+    /// least `min_len` places. [`segment_sum`](Self::segment_sum) adds weights instead.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![2, 0, 2].bincount(4), tensor![i64: 1, 0, 2, 0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an element is negative, or so large that the result does not fit in memory.
+    #[fallible]
+    pub fn bincount(&self, min_len: usize) -> Tensor<i64, (Dyn,)>
+    where
+        T: needs::Integer<op::bincount>,
+    {
+        let values = || self.strided().elements().map(|&x| Into::<i128>::into(x));
+        if let Some(negative) = values().find(|&x| x < 0) {
+            let template = "cannot count the negative number {}";
+            return Err(Error::new(ErrorKind::Value, "bincount", template).number(negative));
+        }
+        let len = usize::try_from(values().max().map_or(0, |x| x + 1)).unwrap_or(usize::MAX);
+        let mut result = Tensor::filled("bincount", &[len.max(min_len)], 0)?;
+        let counts = result.make_mut();
+        values().for_each(|x| counts[x as usize] += 1);
+        record!(result = Opaque("bincount").call(), self);
+        Ok(result)
+    }
+
+    /// The distinct elements, in the order in which they first appear. Each NaN is distinct.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![7, 3, 7, 1].unique(), tensor![7, 3, 1]);
+    /// ```
+    #[doc(alias = "unique_values")]
+    pub fn unique(&self) -> Tensor<T, (Dyn,)>
+    where
+        T: needs::Real<op::unique>,
+    {
+        self.unique_with_counts().0
+    }
+
+    /// The [`unique`](Self::unique) elements, the position of each of this tensor's among them, and
+    /// how often each occurs.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (values, positions, counts) = tensor![7, 3, 7].unique_with_counts();
+    /// assert_eq!(values, tensor![7, 3]);
+    /// assert_eq!(positions, tensor![i64: 0, 1, 0]);
+    /// assert_eq!(counts, tensor![i64: 2, 1]);
+    /// ```
+    #[doc(alias = "unique_all", alias = "unique_counts", alias = "unique_inverse")]
+    pub fn unique_with_counts(&self) -> (Tensor<T, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)
+    where
+        T: needs::Real<op::unique>,
+    {
+        crate::error::or_panic(self.distinct())
+    }
+
+    fn distinct(&self) -> Result<(Tensor<T, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)>
+    where
+        T: crate::Real,
+    {
+        use alloc::vec::Vec;
+
+        const NAME: &str = "unique";
+        let whole = Tensor::<T, AnyShape>::share(NAME, self.parts())?.tracked_as(self);
+        let flat = whole.reshape_to::<(Dyn,)>(|| Ok([-1][..].into()))?;
+        let (elements, order) = (self.elements_in_order(), flat.argsort(crate::axis![0]));
+        // Each element's place first holds where its value first appears, and then that value's number.
+        let mut places = alloc::vec![0; elements.len()];
+        let order = order.elements_in_order();
+        for equals in order.chunk_by(|&a, &b| elements[a as usize] == elements[b as usize]) {
+            equals.iter().for_each(|&at| places[at as usize] = equals[0]);
+        }
+        let (mut firsts, mut counts) = (Vec::new(), Vec::new());
+        for at in 0..places.len() {
+            if places[at] == at as i64 {
+                places[at] = firsts.len() as i64;
+                firsts.push(at as i64);
+                counts.push(0);
+            } else {
+                places[at] = places[places[at] as usize];
+            }
+            counts[places[at] as usize] += 1;
+        }
+        let mut places = Tensor::<i64, S>::adopt(NAME, self.sizes(), places.into())?;
+        let mut firsts = Tensor::<i64, (Dyn,)>::adopt(NAME, &[firsts.len()], firsts.into())?;
+        let mut counts = Tensor::<i64, (Dyn,)>::adopt(NAME, &[counts.len()], counts.into())?;
+        record!(places = Opaque(NAME).call(), self);
+        record!(firsts = Opaque(NAME).call(), self);
+        record!(counts = Opaque(NAME).call(), self);
+        Ok((flat.gathered(&firsts, 0, 0)?, places, counts))
+    }
+}

@@ -1,0 +1,145 @@
+//! Entries of a tensor, read along a [`Route`].
+
+use super::*;
+use crate::kernels::positions::Positions;
+use crate::route::{Route, Run};
+
+/// The operands are the source and the route's indices, if it has any. An entry that is nowhere is
+/// zeros.
+#[derive(Clone, Copy)]
+pub struct Pick {
+    pub route: Route,
+    /// Whether an entry that is picked again later is zeros, as in the transpose of overwriting it.
+    pub once: bool,
+}
+
+impl Primitive for Pick {
+    #[inline]
+    fn name(&self) -> &'static str {
+        match self.route {
+            Route::Coordinates => "gather_nd",
+            Route::Segments => "gather_segments",
+            Route::Along { .. } => "take_along_axis",
+            Route::Roll { .. } => "roll",
+            Route::Repeat { .. } => "repeat",
+            Route::Diagonal => "diag_part",
+            Route::OnDiagonal => "diag",
+            Route::Triangle { lower: true, .. } => "tril",
+            Route::Triangle { .. } => "triu",
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn arguments(&self) -> String {
+        match self.route {
+            Route::Along { axis } => format!("axis={axis}"),
+            Route::Roll { axis, shift } => format!("shift={shift}, axis={axis}"),
+            Route::Repeat { axis, count } => format!("count={count}, axis={axis}"),
+            Route::Triangle { k, .. } => format!("k={k}"),
+            _ => if self.once { "once" } else { "" }.into(),
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
+        if !step.wants(0) {
+            return Ok(());
+        }
+        let zeros = step.constant(0.0).broadcast_like(step.input(0));
+        let put = Put { route: self.route, adds: !self.once, may_allocate: true };
+        step.give(0, zeros.put(put, g, &step.inputs()[1..]))
+    }
+
+    #[cfg(feature = "alloc")]
+    fn evaluator<W: Wide>(&self) -> Evaluator {
+        evaluate::<W, Self>
+    }
+}
+
+impl Pick {
+    /// For each picked entry, whether a later one is the same entry of the source.
+    #[cfg(feature = "alloc")]
+    fn repeated_later(self, x: &[Operand<'_>]) -> Vec<bool> {
+        let entries = x[0].sizes[..self.route.entry_axis(x)].iter().product();
+        let (mut last, mut repeated) = (alloc::vec![usize::MAX; entries], Vec::new());
+        self.route.each_entry(x, &mut |entry| {
+            let earlier = entry.map(|entry| core::mem::replace(&mut last[entry], repeated.len()));
+            if let Some(flag) = earlier.and_then(|earlier| repeated.get_mut(earlier)) {
+                *flag = true;
+            }
+            repeated.push(false);
+        });
+        repeated
+    }
+}
+
+impl<T: Element> Compute<T> for Pick {
+    type Out = T;
+
+    #[inline]
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        self.route.picked(self.name(), x[0].sizes, x)
+    }
+
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        if out.remaining() == 0 {
+            return Ok(());
+        }
+        let (axis, data) = (self.route.entry_axis(x), x[0].elements.typed::<T>());
+        let entry = Operand { sizes: &x[0].sizes[axis..], strides: &x[0].strides[axis..], ..x[0] };
+        let (width, is_whole) = (entry.sizes.iter().product::<usize>(), entry.is_contiguous());
+        self.route.walk(x[0].offset, x[0].strides, x, &mut |Run { start, step, count }| {
+            let Some(mut start) = start else {
+                return out.extend_with(count * width, |_| T::default());
+            };
+            if is_whole && count > 0 && step == width as isize {
+                return out.extend_from_slice(&data[start..][..count * width]);
+            }
+            for _ in 0..count {
+                if width == 1 {
+                    out.push(data[start].clone());
+                } else if is_whole {
+                    out.extend_from_slice(&data[start..][..width]);
+                } else {
+                    for at in Positions::new(start, entry.sizes, entry.strides) {
+                        out.push(data[at].clone());
+                    }
+                }
+                start = start.wrapping_add_signed(step);
+            }
+        });
+        #[cfg(feature = "alloc")]
+        if self.once {
+            for (at, &is_repeated) in self.repeated_later(x).iter().enumerate() {
+                if is_repeated {
+                    out.written()[at * width..][..width].fill(T::default());
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+#[test]
+fn every_route_has_its_entries_and_derivatives() {
+    use crate::testing::*;
+    let x = array(&[2, 2], [1.0, 3.0, 2.0, 4.0]).viewed(0, &[2, 2], &[1, 2]);
+    let (pairs, column) = (array(&[2, 2], [1u8, 0, 1, 0]), array(&[2, 1], [1i32, -1]));
+    let cases: [(Route, &[&Value], &[f64]); 8] = [
+        (Route::Coordinates, &[&x, &pairs], &[3.0, 3.0]),
+        (Route::Segments, &[&x, &column], &[3.0, 4.0, 0.0, 0.0]),
+        (Route::Along { axis: 0 }, &[&x, &pairs], &[3.0, 2.0, 3.0, 2.0]),
+        (Route::Roll { axis: 0, shift: -3 }, &[&x], &[3.0, 4.0, 1.0, 2.0]),
+        (Route::Repeat { axis: 1, count: 2 }, &[&x], &[1.0, 1.0, 2.0, 2.0, 3.0, 3.0, 4.0, 4.0]),
+        (Route::Diagonal, &[&x], &[1.0, 4.0]),
+        (Route::OnDiagonal, &[&x], &[1.0, 0.0, 0.0, 2.0, 3.0, 0.0, 0.0, 4.0]),
+        (Route::Triangle { k: 0, lower: false }, &[&x], &[1.0, 2.0, 0.0, 4.0]),
+    ];
+    for (route, x, want) in cases {
+        let call = in_f64(Pick { route, once: false });
+        assert_eq!(run::<f64>(call.clone(), x), want);
+        check_derivatives(call, x);
+    }
+}

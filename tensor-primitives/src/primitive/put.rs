@@ -1,0 +1,171 @@
+//! Entries written or added to the places that a [`Pick`] would read them from: its transpose.
+
+use super::*;
+use crate::kernels::copy;
+use crate::kernels::element::Number;
+use crate::kernels::element::math::Arithmetic;
+use crate::kernels::positions::Positions;
+use crate::route::Route;
+
+/// The operands are the target, the updates, and the route's indices if it has any. Of several
+/// updates that are written to one place, the last stays.
+#[derive(Clone, Copy)]
+pub struct Put {
+    pub route: Route,
+    pub adds: bool,
+    /// Whether it may take memory to keep long sums accurate.
+    pub may_allocate: bool,
+}
+
+impl Primitive for Put {
+    #[inline]
+    fn name(&self) -> &'static str {
+        match (self.route, self.adds) {
+            (Route::Coordinates, true) => "scatter_nd_add",
+            (Route::Coordinates, false) => "scatter_nd_update",
+            (Route::Segments, _) => "segment_sum",
+            _ => "put",
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn arguments(&self) -> String {
+        match self.route {
+            Route::Coordinates | Route::Segments => String::new(),
+            route => format!("{route:?}"),
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
+        let indices = &step.inputs()[2..];
+        if step.wants(1) {
+            let pick = Pick { route: self.route, once: !self.adds };
+            step.give(1, g.clone().apply(pick, indices.iter().cloned()))?;
+        }
+        if self.adds || !step.wants(0) {
+            return step.give(0, g);
+        }
+        step.give(0, g.put(*self, step.constant(0.0).broadcast_like(step.input(1)), indices))
+    }
+
+    #[cfg(feature = "alloc")]
+    fn evaluator<W: Wide>(&self) -> Evaluator {
+        if self.adds { evaluate::<Added<W>, Self> } else { evaluate::<Written<W>, Self> }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Term {
+    pub fn put(self, how: Put, updates: Self, indices: &[Value]) -> Self {
+        self.apply(how, [updates.value].into_iter().chain(indices.iter().cloned()))
+    }
+}
+
+impl Put {
+    fn checked(self, x: &[Operand<'_>]) -> Result<Sizes> {
+        let picked = self.route.picked(self.name(), x[0].sizes, x)?;
+        if *picked != *x[1].sizes {
+            let template = "these indices into shape [] need values of shape [], but got []";
+            let error = Error::new(ErrorKind::Shape, self.name(), template);
+            return Err(error.shape(x[0].sizes).shape(&picked).shape(x[1].sizes));
+        }
+        Ok(x[0].sizes.into())
+    }
+
+    /// The number of elements in an entry.
+    fn width(self, x: &[Operand<'_>]) -> usize {
+        x[0].sizes[self.route.entry_axis(x)..].iter().product()
+    }
+
+    /// Gives `each` an entry of the target, a place in that entry, and where the updates for it lie.
+    fn runs(self, x: &[Operand<'_>], each: &mut dyn FnMut(usize, usize, core::ops::Range<usize>)) {
+        if x[1].sizes.contains(&0) {
+            return;
+        }
+        let (width, is_whole, mut next) = (self.width(x), x[1].is_contiguous(), x[1].offset);
+        let mut places = Positions::new(x[1].offset, x[1].sizes, x[1].strides);
+        self.route.each_entry(x, &mut |entry| {
+            for column in 0..if is_whole { 1 } else { width } {
+                let start = if is_whole { next } else { places.next().unwrap_or_default() };
+                next = start + if is_whole { width } else { 1 };
+                if let Some(entry) = entry {
+                    each(entry, column, start..next);
+                }
+            }
+        });
+    }
+}
+
+/// The types of a [`Put`] that overwrites.
+pub struct Written<T>(T);
+
+impl<T: Element> Compute<Written<T>> for Put {
+    type Out = T;
+
+    #[inline]
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        self.checked(x)
+    }
+
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        copy::copy(Isa::best(), out, x[0].strided());
+        let (target, width, updates) = (out.written(), self.width(x), x[1].elements.typed::<T>());
+        self.runs(x, &mut |entry, column, run| {
+            target[entry * width + column..][..run.len()].clone_from_slice(&updates[run]);
+        });
+        Ok(())
+    }
+}
+
+/// The types of a [`Put`] that adds.
+pub struct Added<T>(T);
+
+impl<T: Number> Compute<Added<T>> for Put {
+    type Out = T;
+
+    #[inline]
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        self.checked(x)
+    }
+
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        copy::copy(Isa::best(), out, x[0].strided());
+        let (width, terms) = (self.width(x), x[1].elements.typed::<T>());
+        #[cfg(feature = "alloc")]
+        if const { !T::DTYPE.is_integer() }
+            && self.may_allocate
+            && width > 0
+            && let Some(out) = out.downcast::<T::Wide>()
+        {
+            let mut sums = crate::kernels::reduce::RowSums::new(out.written(), width);
+            self.runs(x, &mut |entry, column, run| {
+                for (sum, term) in sums.row(entry)[column..].iter_mut().zip(&terms[run]) {
+                    *sum = sum.plus(term.widen());
+                }
+            });
+            return Ok(());
+        }
+        let sums = out.written();
+        self.runs(x, &mut |entry, column, run| {
+            for (sum, term) in sums[entry * width + column..].iter_mut().zip(&terms[run]) {
+                *sum = T::narrow(sum.widen().plus(term.widen()));
+            }
+        });
+        Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "alloc"))]
+#[test]
+fn repeated_places_add_up_or_keep_the_last() {
+    use crate::testing::*;
+    let (target, indices) = (array(&[2, 2], [1.0, 2.0, 3.0, 4.0]), array(&[2, 1], [1i64, 1]));
+    let updates = array(&[2, 2], [0.5, 2.5, 1.5, 3.5]).viewed(0, &[2, 2], &[1, 2]);
+    for (adds, want) in [(true, [1.0, 2.0, 6.0, 9.0]), (false, [1.0, 2.0, 2.5, 3.5])] {
+        let call = in_f64(Put { route: Route::Coordinates, adds, may_allocate: true });
+        assert_eq!(run::<f64>(call.clone(), &[&target, &updates, &indices]), want);
+        check_derivatives(call, &[&target, &updates, &indices]);
+    }
+}
