@@ -122,12 +122,14 @@ pub use grad::{
 pub use graph::{Graph, trace};
 pub use half::{bf16, f16};
 pub use kernels::isa::InstructionSet;
+pub use kernels::linalg::Field;
 pub use num_complex::Complex;
 pub use ops::AnySize;
 pub use ops::image::window::{Padding, SAME, VALID, Window};
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };
+pub use ops::linalg::{Lu, MatrixNorm, Triangle};
 pub use ops::map_fn::{Rows, map_fn, try_map_fn};
 #[cfg(feature = "alloc")]
 pub use ops::map_fn::{par_map_fn, try_par_map_fn};

@@ -18,6 +18,8 @@ mod call;
 pub mod error;
 #[cfg(feature = "std")]
 pub mod graph;
+#[cfg(feature = "alloc")]
+mod matrices;
 mod operand;
 pub mod primitive;
 #[cfg(feature = "alloc")]

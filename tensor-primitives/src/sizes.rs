@@ -149,18 +149,39 @@ pub fn square<'a>(operation: &'static str, sizes: &'a [usize]) -> Result<(&'a [u
     }
 }
 
+/// The batch sizes, rows and columns of a matrix or a batch of them.
+#[inline(always)]
+pub fn matrices<'a>(
+    operation: &'static str,
+    sizes: &'a [usize],
+) -> Result<(&'a [usize], [usize; 2])> {
+    let template = "shape [] is not a matrix or a batch of matrices";
+    let parts = sizes.split_last_chunk().map(|(batch, &own)| (batch, own));
+    parts.ok_or_else(|| Error::new(ErrorKind::Shape, operation, template).shape(sizes))
+}
+
 /// The columns of the right sides of systems of the sizes `a`. A vector is one column.
 #[inline(always)]
-pub fn right_columns(a: &[usize], b: &[usize]) -> Result<usize> {
-    let (batch, n) = square("solve", a)?;
+pub fn right_columns(operation: &'static str, a: &[usize], b: &[usize]) -> Result<usize> {
+    let (batch, [n, _]) = matrices(operation, a)?;
     match *b {
         [rows] if rows == n && batch.is_empty() => Ok(1),
         [ref own @ .., rows, columns] if rows == n && own.iter().eq(batch) => Ok(columns),
         _ => {
             let template = "cannot solve a system of shape [] for a right side of shape []";
-            Err(Error::new(ErrorKind::Shape, "solve", template).shape(a).shape(b))
+            Err(Error::new(ErrorKind::Shape, operation, template).shape(a).shape(b))
         }
     }
+}
+
+/// Checks that `a` and `b` are the same sizes, of which the last is 3.
+#[inline(always)]
+pub fn check_triples(a: &[usize], b: &[usize]) -> Result<()> {
+    if a.iter().eq(b) && a.last() == Some(&3) {
+        return Ok(());
+    }
+    let template = "shapes [] and [] must be the same, and end in 3";
+    Err(Error::new(ErrorKind::Shape, "cross", template).shape(a).shape(b))
 }
 
 /// The sizes that `request` means for a tensor of shape `from`.

@@ -4,3 +4,4 @@ pub(crate) mod needs;
 pub mod op;
 
 pub use tensor_core_kernels::element::*;
+pub use tensor_core_kernels::linalg::Field;

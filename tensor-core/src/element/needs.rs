@@ -36,6 +36,8 @@ needs! {
         "`true_div` divides integers and gives floats, and `floor_div` rounds down";
     Fractional: Fractional, "`{Op}` needs float or complex elements, not `{Self}`",
         "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Float`";
+    Field: Field, "`{Op}` needs float or complex elements, not `{Self}`",
+        "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Float` or `Field`";
     Float: Float, "`{Op}` needs float elements, not `{Self}`",
         "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Float`";
 }

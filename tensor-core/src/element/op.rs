@@ -21,6 +21,11 @@ tensor_core_tables::binary_table!(rows);
 names!(scale_columns scale_rows);
 
 names! {
+    cholesky_solve cross eigh eigvals eigvalsh expm lstsq lu matrix_norm matrix_power matrix_rank pinv qr
+    slogdet svd svdvals triangular_solve vecdot
+}
+
+names! {
     all any argmax argmin argsort avg_pool2d binary_cross_entropy cast cholesky clip conv2d cross_entropy
     cumsum depthwise_conv2d dequantize determinant gather inverse layer_norm log_softmax logsumexp matmul max
     max_pool2d mean mean_squared_error min norm one_hot outer prod quantize resize softmax solve sort

@@ -2,6 +2,8 @@
 
 use super::diagonal::assert_wide;
 use super::extreme::assert_not_empty;
+use super::linalg::shape::{Stated, assert_inner};
+use super::linalg::thin::{Qr, Svd};
 use super::narrow::assert_narrows;
 use super::reshape::shape::assert_count;
 use super::slice::shape::assert_slices;
@@ -10,13 +12,15 @@ use crate::element::{Element, needs, op};
 use crate::primitives::route::Route;
 use crate::shape::axis::NarrowAxis;
 use crate::shape::{
-    AxisOf, BroadcastsInto, IntoDim, Matrices, No, ReshapeAnySize, Sealed, Shape, SliceOf,
+    AxisOf, BroadcastsInto, IntoDim, Matrices, No, ReshapeAnySize, Sealed, Shape, ShapeParts,
+    SliceOf, Thin,
 };
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, assert_single};
 
-/// `reshape`, `slice`, `narrow`, `argmax`, `argmin`, `top_k`, `diag_part` and `item` for every shape that
-/// is not [`Concrete`](crate::shape::Concrete): one with a generic dim, or a size off the size table.
+/// `reshape`, `slice`, `narrow`, `argmax`, `argmin`, `top_k`, `diag_part`, `qr`, `svd`, `svdvals` and
+/// `item` for every shape that is not [`Concrete`](crate::shape::Concrete): one with a generic dim, or a
+/// size off the size table.
 ///
 /// A call falls through to this trait by itself when the prelude is imported. It does the same, and
 /// checks static sizes when the program is built. To give a concrete shape a generic length or count,
@@ -113,6 +117,37 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
     {
         const { assert_wide::<S>() };
         TensorBase::picked(Route::Diagonal, &[self.operand()])
+    }
+
+    /// See [`TensorBase::qr`]. The matrix must be tall or square; [`TensorBase::qr_as`] takes a wide one.
+    fn qr(&self) -> Qr<T, S::Left, S::Upper, K::Owned>
+    where
+        T: needs::Field<op::qr>,
+        S: Thin<Stated<<S as ShapeParts>::Last>>,
+    {
+        const { assert_inner::<S, S::Last>("qr") };
+        self.qr_factors()
+    }
+
+    /// See [`TensorBase::svd`]. The matrix must be tall or square; [`TensorBase::svd_as`] takes a wide one.
+    fn svd(&self) -> Svd<T, S::Left, S::Values, S::Right, K::Owned>
+    where
+        T: needs::Field<op::svd>,
+        S: Thin<Stated<<S as ShapeParts>::Last>>,
+    {
+        const { assert_inner::<S, S::Last>("svd") };
+        self.svd_factors()
+    }
+
+    /// See [`TensorBase::svdvals`]. The matrix must be tall or square; [`TensorBase::svdvals_as`] takes
+    /// a wide one.
+    fn svdvals(&self) -> TensorBase<T::Real, S::Values, K::Owned>
+    where
+        T: needs::Field<op::svdvals>,
+        S: Thin<Stated<<S as ShapeParts>::Last>>,
+    {
+        const { assert_inner::<S, S::Last>("svdvals") };
+        self.singular_values()
     }
 }
 

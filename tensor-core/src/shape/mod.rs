@@ -42,7 +42,7 @@ pub use crate::ops::gather::shape::{Gather, Mask};
 pub use crate::ops::image::shape::{Convolves, ConvolvesDepthwise, Images, Pools};
 pub use crate::ops::image::window::{Same, Sliding, Unset, Valid};
 pub use crate::ops::join::shape::{ConcatAxis, Stack};
-pub use crate::ops::linalg::{RightSide, Square};
+pub use crate::ops::linalg::shape::{Cross, RightSide, Square, Thin, VecDot};
 pub use crate::ops::matmul::shape::MatMul;
 pub use crate::ops::pad::shape::{Multiples, Widths};
 pub use crate::ops::rank::flatten::{FirstAxis, Flatten};

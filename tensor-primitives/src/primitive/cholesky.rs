@@ -1,10 +1,8 @@
 //! The lower Cholesky factor of each matrix.
 
-use super::solve::{copied, in_wide_type};
 use super::*;
-use crate::kernels::element::{Float, cast};
-use crate::kernels::functions::UnaryOp;
-use crate::kernels::linalg;
+use crate::kernels::copy;
+use crate::kernels::linalg::{self, Field, Triangular};
 use crate::sizes::square;
 
 /// Only the lower triangle of the operand is read, and so only that has a gradient.
@@ -19,20 +17,14 @@ impl Primitive for Cholesky {
     /// With `h` the lower triangle whose diagonal is halved, `s = L⁻ᵀ h(Lᵀ g) L⁻¹` is the gradient of
     /// a free matrix. An element below the diagonal stands for its mirror image too.
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
-        let rank = step.rank(0);
-        let ones = step.constant(1.0).broadcast_like(step.value);
-        let counted = |axis| ones.clone().apply(Cumsum { axis, exclusive: false, reverse: false }, []);
-        let side = (counted(rank - 2) - counted(rank - 1)).apply(Unary(UnaryOp::Sign), []);
-        let half_lower = (side + step.constant(1.0)) * step.constant(0.5);
-
-        let upper = step.result().transposed(rank);
-        let inner = upper.clone().matmul(g) * half_lower.clone();
-        let turned = upper.clone().solve(upper.solve(inner).transposed(rank));
-        step.give(0, (turned.clone() + turned.transposed(rank)) * half_lower)
+        let (rank, l) = (step.rank(0), step.result());
+        let inner = l.clone().transposed(rank).matmul(g) * l.half_lower(rank);
+        let solved = |b| l.clone().substitute(Triangular { adjoint: true, ..Triangular::LOWER }, b);
+        step.give(0, solved(solved(inner).transposed(rank)).folded(rank))
     }
 }
 
-impl<T: Float> Compute<T> for Cholesky {
+impl<T: Field> Compute<T> for Cholesky {
     type Out = T;
 
     fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
@@ -40,13 +32,8 @@ impl<T: Float> Compute<T> for Cholesky {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        fn factor<T: Float, W: Float>(out: &mut Output<'_, T>, a: &Operand<'_>, n: usize) -> bool {
-            let mut work = copied::<T, W>(a);
-            let found = work.chunks_exact_mut((n * n).max(1)).all(|a| linalg::cholesky(a, n));
-            out.extend_with(work.len(), |at| cast(work[at]));
-            found
-        }
-        match in_wide_type!(factor::<T>(out, &x[0], sizes[sizes.len() - 1])) {
+        copy::copy(Isa::best(), out, x[0].strided());
+        match linalg::cholesky([sizes[sizes.len() - 1]; 2], out.written()) {
             true => Ok(()),
             false => Err(Error::new(ErrorKind::Value, self.name(), "the matrix is not positive definite")),
         }

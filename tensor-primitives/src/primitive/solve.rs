@@ -1,36 +1,57 @@
 //! Linear systems, and inverses.
 
 use super::*;
-use crate::kernels::element::{Float, cast};
-use crate::kernels::linalg;
+use crate::kernels::copy;
+use crate::kernels::linalg::{self, Field, Triangular};
+use crate::matrices::copied;
 use crate::sizes::{right_columns, square};
 
 #[derive(Clone)]
 pub enum Solve {
     /// The second operand holds the right sides, as a vector or as columns.
     System,
+    /// The same, for a matrix of which one triangle is read.
+    Triangular(Triangular),
     Inverse,
 }
 
 impl Primitive for Solve {
     fn name(&self) -> &'static str {
-        if let Self::System = self { "solve" } else { "inverse" }
+        match self {
+            Self::System => "solve",
+            Self::Triangular(_) => "triangular_solve",
+            Self::Inverse => "inverse",
+        }
+    }
+
+    #[inline]
+    fn arguments(&self) -> String {
+        match self {
+            Self::Triangular(how) => format!("lower={}, adjoint={}", how.lower, how.adjoint),
+            _ => String::new(),
+        }
     }
 
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         let (rank, y) = (step.rank(0), step.result());
-        let right = match self {
+        let right = match *self {
             Self::System => step.operand(0).transposed(rank).solve(g),
+            Self::Triangular(how) => step.operand(0).substitute(Triangular { adjoint: !how.adjoint, ..how }, g),
             Self::Inverse => y.clone().transposed(rank).matmul(g),
         };
         if step.wants(0) {
-            let product = match step.value.sizes().len() {
+            let mut product = match step.value.sizes().len() {
                 1 => right.clone().insert_axes(only(1, 2)) * y,
                 _ => right.clone().matmul(y.transposed(rank)),
             };
+            if let Self::Triangular(Triangular { lower, adjoint, .. }) = *self {
+                let unread = step.constant(if lower { -1.0 } else { 1.0 });
+                let is_unread = product.sides(rank).binary(crate::kernels::functions::BinaryOp::Equal, unread);
+                product = is_unread.select(step.constant(0.0), if adjoint { product.transposed(rank) } else { product });
+            }
             step.give(0, product * step.constant(-1.0))?;
         }
-        if let Self::System = self { step.give(1, right) } else { Ok(()) }
+        if let Self::Inverse = self { Ok(()) } else { step.give(1, right) }
     }
 
     fn evaluator<W: Wide>(&self) -> Evaluator {
@@ -42,50 +63,35 @@ impl Term {
     pub fn solve(self, right: Self) -> Self {
         self.apply(Solve::System, [right.value])
     }
+
+    pub fn substitute(self, how: Triangular, right: Self) -> Self {
+        self.apply(Solve::Triangular(how), [right.value])
+    }
 }
 
-/// Calls a function of the elements `T` and the type to compute in, which is f32 for half precision.
-macro_rules! in_wide_type {
-    ($function:ident::<$t:ty>($($argument:expr),*)) => {
-        match const { size_of::<$t>() < 4 } {
-            true => $function::<$t, f32>($($argument),*),
-            false => $function::<$t, $t>($($argument),*),
-        }
-    };
-}
-pub(super) use in_wide_type;
-
-/// The elements of `x` in row-major order, to work on.
-pub(super) fn copied<T: Float, W: Float>(x: &Operand<'_>) -> Vec<W> {
-    x.strided::<T>().elements().map(|&element| cast(element)).collect()
-}
-
-impl<T: Float> Compute<T> for Solve {
+impl<T: Field> Compute<T> for Solve {
     type Out = T;
 
     fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
-        match self {
-            Self::System => right_columns(x[0].sizes, x[1].sizes).map(|_| x[1].sizes.into()),
-            Self::Inverse => square(self.name(), x[0].sizes).map(|_| x[0].sizes.into()),
+        square(self.name(), x[0].sizes)?;
+        match x.get(1) {
+            Some(b) => right_columns(self.name(), x[0].sizes, b.sizes).map(|_| b.sizes.into()),
+            None => Ok(x[0].sizes.into()),
         }
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        fn each<T: Float, W: Float>(out: &mut Output<'_, T>, x: &[Operand<'_>], columns: usize) -> bool {
-            let (mut a, n) = (copied::<T, W>(&x[0]), x[0].sizes[x[0].rank() - 1]);
-            let identity = |at: usize| if at / n % n == at % n { W::ONE } else { W::ZERO };
-            let mut b = x.get(1).map_or_else(|| (0..a.len()).map(identity).collect(), copied::<T, W>);
-            let spare = &mut a.clone();
-            let found = a.chunks_exact_mut((n * n).max(1)).enumerate().all(|(i, a)| {
-                linalg::solve(a, n, &mut b[i * n * columns..][..n * columns], columns, spare)
-            });
-            out.extend_with(b.len(), |at| cast(b[at]));
-            found
+        let (mut a, n) = (copied::<T>(&x[0]), x[0].sizes[x[0].rank() - 1]);
+        match x.get(1) {
+            Some(b) => copy::copy(Isa::best(), out, b.strided()),
+            None => out.extend_with(a.len(), |at| if at / n % n == at % n { T::ONE } else { T::ZERO }),
         }
-        match in_wide_type!(each::<T>(out, x, if let [_, .., last] = sizes { *last } else { 1 })) {
-            true => Ok(()),
-            false => Err(Error::new(ErrorKind::Value, self.name(), "the matrix is singular")),
-        }
+        let (b, columns) = (out.written(), if let [_, .., last] = sizes { *last } else { 1 });
+        let found = match *self {
+            Self::Triangular(how) => linalg::triangular_solve([n; 2], how, &a, b, columns),
+            _ => linalg::solve([n; 2], &mut a, b, columns, &mut alloc::vec![T::ZERO; 2 * n]),
+        };
+        found.then_some(()).ok_or_else(|| Error::new(ErrorKind::Value, self.name(), "the matrix is singular"))
     }
 }
 
@@ -100,4 +106,16 @@ fn solves_for_a_vector_for_columns_and_for_the_identity() {
     }
     assert_eq!(run::<f64>(in_f64(Solve::Inverse), &[&a]), [0.5, -0.125, 0.0, 0.25]);
     check_derivatives(in_f64(Solve::Inverse), &[&a]);
+}
+
+#[test]
+fn reads_one_triangle_as_it_is_or_transposed() {
+    use crate::testing::*;
+    let (a, b) = (array(&[2, 2], [2.0, 1.0, 6.0, 4.0]), array(&[2], [4.0, 8.0]));
+    let wanted = [[1.0, 2.0], [2.0, 1.5], [2.0, -1.0], [-4.0, 2.0]];
+    for (case, want) in wanted.into_iter().enumerate() {
+        let call = in_f64(Solve::Triangular(Triangular { lower: case > 1, adjoint: case % 2 == 1, unit: false }));
+        assert_eq!(run::<f64>(call.clone(), &[&a, &b]), want);
+        check_derivatives(call, &[&a, &b]);
+    }
 }

@@ -63,7 +63,7 @@ impl Tolerance {
             _ if self.exact => 0.0,
             DType::F16 => 4e-3,
             DType::BF16 => 3e-2,
-            DType::F64 if !self.single_precision => 1e-12,
+            DType::F64 | DType::Complex128 if !self.single_precision => 1e-12,
             _ => 1e-5,
         };
         usual * 10f64.powi(self.digits_lost)

@@ -14,7 +14,7 @@ macro_rules! dispatch {
         dispatch!(@types $bound, $dtype, $function [$($($known),*)?] ($($argument),*))
     };
     (@types Element, $($rest:tt)*) => {
-        dispatch!(@match [Bool I8 I32 I64 U8 F16 BF16 F32 F64 Complex64 String]
+        dispatch!(@match [Bool I8 I32 I64 U8 F16 BF16 F32 F64 Complex64 Complex128 String]
             $crate::conformance::ops::Refusal::from("the runner does not know the dtype"), $($rest)*)
     };
     (@types Primitive, $($rest:tt)*) => {
@@ -55,5 +55,6 @@ pub mod types {
     pub type F32 = f32;
     pub type F64 = f64;
     pub type Complex64 = tensor_core::Complex<f32>;
+    pub type Complex128 = tensor_core::Complex<f64>;
     pub type String = tensor_core::ByteString;
 }

@@ -63,12 +63,14 @@ recorded! {
     f64 => |json| float(json), |x| Cell::Float(x);
     Complex<f32> => |json| float(&json[0]).zip(float(&json[1])).map(|(re, im)| Self::new(re as f32, im as f32)),
         |x| Cell::Complex(x.re.into(), x.im.into());
+    Complex<f64> => |json| float(&json[0]).zip(float(&json[1])).map(|(re, im)| Self::new(re, im)),
+        |x| Cell::Complex(x.re, x.im);
     ByteString => |json| bytes(json), |x| Cell::Bytes(x);
 }
 
 pub fn dtype_named(name: &str) -> Result<DType, String> {
-    use DType::{BF16, Bool, Complex64, F16, F32, F64, I8, I32, I64, U8};
-    [Bool, I8, I32, I64, U8, F16, BF16, F32, F64, Complex64, DType::String]
+    use DType::{BF16, Bool, Complex64, Complex128, F16, F32, F64, I8, I32, I64, U8};
+    [Bool, I8, I32, I64, U8, F16, BF16, F32, F64, Complex64, Complex128, DType::String]
         .into_iter()
         .find(|dtype| dtype.name() == name)
         .ok_or(format!("the runner does not know the dtype `{name}`"))

@@ -136,7 +136,7 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Nth(Nth(number)) => w.result(x[0], number),
         Op::SumLike(_) => w.sum_like(x, types),
         Op::Recurrence(how) => w.recurrence(x, result.sizes.len(), how),
-        Op::Determinant(_) => {
+        Op::Determinant(crate::primitives::primitive::Determinant::Whole) => {
             let matrices = w.widened(x[0]);
             w.op("Det", &[matrices])
         }
@@ -203,10 +203,20 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Segments(_) | Op::SparseMatMul(_) => {
             return Err("ONNX has no ragged or sparse operations");
         }
-        Op::Solve(_) | Op::Cholesky(_) => {
+        Op::Solve(_)
+        | Op::Cholesky(_)
+        | Op::Determinant(_)
+        | Op::Eigenvalues(_)
+        | Op::Eigh(_)
+        | Op::PseudoInverse(_)
+        | Op::Qr(_)
+        | Op::Rank(_)
+        | Op::Svd(_) => {
             return Err("ONNX has no operator that solves or factors a matrix");
         }
-        Op::Opaque(_) | Op::Slope(_) => return Err("it has no translation to ONNX"),
+        Op::Cross(_) | Op::Exponential(_) | Op::Opaque(_) | Op::Slope(_) => {
+            return Err("it has no translation to ONNX");
+        }
     })
 }
 

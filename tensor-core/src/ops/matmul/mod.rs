@@ -67,7 +67,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 #[inline]
-fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
+pub(crate) fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
     a: &TensorBase<T, A, impl Storage>,
     b: &TensorBase<T, B, impl Storage>,
 ) -> Result<TensorBase<T, R, K>> {

@@ -107,6 +107,8 @@ pub trait Matrices: Shape {
     type Batch: Shape;
     /// This shape with its last two axes exchanged.
     type Transposed: Shape;
+    /// This shape with `R` as the dim before the last.
+    type WithRows<R: Dim>: Shape;
 }
 
 #[diagnostic::do_not_recommend]
@@ -114,6 +116,7 @@ impl Matrices for AnyShape {
     type Rows = Dyn;
     type Batch = Self;
     type Transposed = Self;
+    type WithRows<R: Dim> = Self;
 }
 
 macro_rules! matrices {
@@ -123,6 +126,7 @@ macro_rules! matrices {
             type Rows = M;
             type Batch = ($($batch,)*);
             type Transposed = ($($batch,)* N, M);
+            type WithRows<R: Dim> = ($($batch,)* R, N);
         }
     )*};
 }

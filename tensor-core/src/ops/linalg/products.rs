@@ -1,0 +1,80 @@
+//! Products of vectors along the last axis.
+
+use crate::axis;
+use crate::element::{Element, needs, op};
+use crate::error::{Error, ErrorKind};
+use crate::kernels::functions::Mul;
+use crate::kernels::linalg;
+use crate::ops::argument::{Argument, arguments};
+use crate::ops::binary::binary;
+use crate::primitives::sizes::check_triples;
+use crate::shape::{Cross, Shape, VecDot};
+use crate::storage::Storage;
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
+
+impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The cross product of each pair of vectors along the last axis, which has the size 3.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(inline![1, 0, 0].cross([0, 1, 0]), inline![0, 0, 1]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes differ, or do not end in 3.
+    #[inline]
+    #[fallible]
+    pub fn cross<B: IntoTensor<T, Shape: Cross<S>>>(
+        &self,
+        other: B,
+    ) -> TensorBase<T, S, K::With<B::Storage>>
+    where
+        T: needs::Number<op::cross>,
+    {
+        lend!(other);
+        check_triples(self.sizes(), other.sizes())?;
+        let mut result = self.in_order("cross", |a| {
+            other.in_order("cross", |b| {
+                TensorBase::build("cross", self.sizes(), |out| linalg::cross(out, a, b))
+            })
+        })???;
+        record!(result = Compute::<T>::call(crate::primitives::primitive::Cross), self, other);
+        Ok(result)
+    }
+
+    /// The dot product of each pair of vectors along the last axis, with those of `self` conjugated.
+    /// The other axes broadcast.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(tensor![[1, 2], [3, 4]].vecdot([[1, 1], [1, -1]]), tensor![3, -1]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not fit.
+    #[inline]
+    #[fallible]
+    pub fn vecdot<B: IntoTensor<T, Shape: VecDot<S, Output = R>>, R: Shape>(
+        &self,
+        other: B,
+    ) -> TensorBase<T, R, K::With<B::Storage>>
+    where
+        T: needs::Number<op::vecdot>,
+    {
+        lend!(other);
+        let (a, b) = (self.sizes(), other.sizes());
+        if a.is_empty() || a.last() != b.last() {
+            let template = "shapes [] and [] must end in the same size";
+            return Err(Error::new(ErrorKind::Shape, "vecdot", template).shape(a).shape(b));
+        }
+        let (left, right) = (self.conj(), other);
+        arguments!(left, right);
+        binary::<Mul, T, _, _, _, _, <B::Shape as VecDot<S>>::Product, K::With<B::Storage>>(
+            left, right,
+        )?
+        .try_sum(axis![-1])?
+        .try_into_shape()
+    }
+}

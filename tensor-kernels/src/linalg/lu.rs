@@ -1,0 +1,246 @@
+//! Elimination with partial pivoting: linear systems, inverses and determinants.
+
+use super::field::*;
+use super::rows::{exchange, subtract, two_rows};
+use super::triangular::{Triangular, substitute};
+use super::{Extent, in_blocks, nth};
+use crate::element::Repr;
+use crate::element::math::{Analytic, Scaled};
+
+/// Whether `value`, left after `terms` subtractions whose sizes add up to `taken`, is only their
+/// rounding. Unlike a fixed threshold, this does not depend on how rows or columns are scaled.
+#[inline(always)]
+fn is_rounding<T: Field>(value: T, taken: T::Real, terms: usize) -> bool {
+    let terms = if T::IS_COMPLEX { 2 * terms } else { terms };
+    size(value) <= taken * precision::<T::Real>().0 * crate::element::cast(terms as u32)
+}
+
+/// The inverse of a 2 by 2 matrix by Cramer's rule, or `None` if the determinant overflows, underflows
+/// or nearly cancels. Elimination copes with the first two, and alone decides what is singular.
+#[inline(always)]
+pub fn inverse_of_two<T: Field>([a, b, c, d]: [T; 4]) -> Option<[T; 4]> {
+    let (determinant, terms) = (a * d - b * c, size(a * d) + size(b * c));
+    let (epsilon, smallest) = precision::<T::Real>();
+    (size(determinant) > smallest + terms * (epsilon * real(4.0))).then(|| {
+        [over(d, determinant), over(-b, determinant), over(-c, determinant), over(a, determinant)]
+    })
+}
+
+/// Brings the rows of `a` to a like, moderate size, and does the same to those of `b`. Pivots are
+/// chosen by size, which means nothing between rows in different units. Gives the power of two that the
+/// determinant was divided by, and notes each row's in `shifts`, unless that is empty.
+#[inline(always)]
+fn balance<T: Field>(
+    a: &mut [T],
+    n: usize,
+    b: &mut [T],
+    columns: usize,
+    shifts: &mut [i32],
+) -> i64 {
+    let (mut least, mut most) = (real::<T::Real>(f64::INFINITY), real(0.0));
+    for row in 0..n {
+        let own = a[row * n..][..n].iter().fold(real(0.0), |own, &x| larger(own, size(x)));
+        (least, most) = (-larger(-least, -own), larger(most, own));
+    }
+    let moderate = least > real(1e-9) && most < real(1e9);
+    if moderate && most <= least * real(32.0) { 0 } else { scale_rows(a, n, b, columns, shifts) }
+}
+
+/// Takes each row's largest element to about 1, or as far that way as leaves its least one whole.
+#[inline(never)]
+fn scale_rows<T: Field>(
+    a: &mut [T],
+    n: usize,
+    b: &mut [T],
+    columns: usize,
+    shifts: &mut [i32],
+) -> i64 {
+    let (epsilon, smallest) = precision::<T::Real>();
+    let floor = exponent(smallest / epsilon);
+    let exponent = |x: &T| (*x != T::ZERO).then(|| exponent(*x));
+    let (mut total, mut first) = (0, None);
+    for row in 0..n {
+        let (a, b) = (&mut a[row * n..][..n], &mut b[row * columns..][..columns]);
+        let highest = a.iter().filter_map(exponent).max().unwrap_or(0);
+        // Rows of about the first one's size move with it, and so keep their order.
+        let highest = highest - (highest - *first.get_or_insert(highest)) % 3;
+        let lowest = a.iter().chain(&*b).filter_map(exponent).min().unwrap_or(0);
+        let shift = highest.min((lowest - floor).max(0));
+        a.iter_mut().chain(b).for_each(|x| *x = shifted(*x, -shift));
+        total += i64::from(shift);
+        if let Some(noted) = shifts.get_mut(row) {
+            *noted = shift;
+        }
+    }
+    total
+}
+
+/// Factors the `n` by `n` matrix `a` as LU, and does the same to the rows of `b`, which has this many
+/// `columns`. Gives whether the exchanges of rows were odd in number, and notes each row's partner
+/// in `partners`, unless that is empty.
+#[inline(always)]
+fn eliminate<T: Field, Z: Extent>(
+    a: &mut [T],
+    n: usize,
+    b: &mut [T],
+    columns: usize,
+    partners: &mut [i32],
+) -> bool {
+    in_blocks!(T, Z, n, eliminate(a, n, b, columns, partners));
+    let mut odd = false;
+    for k in 0..n {
+        let mut best = k;
+        for row in k + 1..n {
+            if size(a[row * n + k]) > size(a[best * n + k]) {
+                best = row;
+            }
+        }
+        // The second test always holds. It spares a small static size the checks in the exchange.
+        if k < best && best < n {
+            exchange(a, n, k, best);
+            exchange(b, columns, k, best);
+            odd = !odd;
+        }
+        if let Some(noted) = partners.get_mut(k) {
+            *noted = best as i32;
+        }
+        let pivot = a[k * n + k];
+        for row in k + 1..n {
+            let [upper, lower] = two_rows(a, n, k, row);
+            // A zero pivot has only zeros below it.
+            let factor = if pivot == T::ZERO { lower[k] } else { over(lower[k], pivot) };
+            lower[k] = factor;
+            subtract(&mut lower[k + 1..], factor, &upper[k + 1..]);
+            let [upper, lower] = two_rows(b, columns, k, row);
+            subtract(lower, factor, upper);
+        }
+    }
+    odd
+}
+
+/// The determinant of the one matrix `a`, which is overwritten.
+#[inline(always)]
+pub fn determinant<T: Field, Z: Extent>(extent: Z, a: &mut [T]) -> T {
+    let [n, _] = extent.sizes();
+    let exponent = balance(a, n, &mut [], 0, &mut []);
+    let sign = if eliminate::<T, Z>(a, n, &mut [], 0, &mut []) { -T::ONE } else { T::ONE };
+    let pivots = (0..n).map(|k| Scaled::new(a[k * n + k].widen(), 0));
+    T::narrow(pivots.fold(Scaled::new(sign.widen(), exponent), Scaled::times).get())
+}
+
+/// The sign of the [`determinant`], and the logarithm of its magnitude.
+#[inline(always)]
+pub fn log_determinant<T: Field, Z: Extent>(extent: Z, a: &mut [T]) -> (T, T::Real) {
+    let [n, _] = extent.sizes();
+    let mut power = balance(a, n, &mut [], 0, &mut []);
+    let mut product = if eliminate::<T, Z>(a, n, &mut [], 0, &mut []) { -T::ONE } else { T::ONE };
+    for pivot in (0..n).map(|k| a[k * n + k]) {
+        product = product * shifted(pivot, -exponent(pivot));
+        let excess = exponent(product) - 1;
+        (product, power) = (shifted(product, -excess), power + i64::from(exponent(pivot) + excess));
+    }
+    let logarithm = <T::Real as Repr>::narrow(Analytic::ln::<false>(square(product).widen()));
+    (phase(product), logarithm * real(0.5) + real(power as f64 * core::f64::consts::LN_2))
+}
+
+/// How far the rounding of earlier steps may have moved pivot `k` of the factors in `a`, in units of
+/// the precision. It reaches the pivot through the combinations of rows, and of columns, that cancel.
+#[inline(never)]
+fn pivot_noise<T: Field>(a: &[T], n: usize, k: usize, spare: &mut [T]) -> T::Real {
+    let (rows, columns) = spare.split_at_mut(n);
+    (rows[k], columns[k]) = (T::ONE, T::ONE);
+    let mut noise = real::<T::Real>(0.0);
+    for j in (0..k).rev() {
+        let tally = |(sum, top): (T, T::Real), term: T| (sum + term, larger(top, size(term)));
+        let start = (T::ZERO, real(0.0));
+        let (lower, lower_top) = (j + 1..=k).map(|i| rows[i] * a[i * n + j]).fold(start, tally);
+        let (upper, upper_top) = (j + 1..=k).map(|i| a[j * n + i] * columns[i]).fold(start, tally);
+        (rows[j], columns[j]) = (-lower, over(-upper, a[j * n + j]));
+        noise += lower_top * upper_top;
+    }
+    noise
+}
+
+/// Whether every pivot of the factors in `a` is more than rounding.
+#[inline(always)]
+fn is_regular<T: Field>(a: &[T], n: usize, spare: &mut [T]) -> bool {
+    let largest = (0..n).fold(real(0.0), |most, k| larger(most, size(a[k * n + k])));
+    for k in (0..n).rev() {
+        let pivot = a[k * n + k];
+        let taken =
+            (0..k).fold(real::<T::Real>(0.0), |sum, j| sum + size(a[k * n + j] * a[j * n + k]));
+        let doubtful = k > 1 && size(pivot) * real(64.0) < taken + largest;
+        if is_rounding(pivot, taken, n)
+            || doubtful && is_rounding(pivot, pivot_noise(a, n, k, spare), 2)
+        {
+            core::hint::cold_path();
+            return false;
+        }
+    }
+    true
+}
+
+/// Replaces each matrix of `b`, which has this many `columns`, with the `x` for which `a x = b`. Gives
+/// `false` if a matrix of `a` is singular to working precision. `a` is overwritten, and so is `spare`,
+/// which is as long as one matrix or as two rows.
+#[inline(always)]
+pub fn solve<T: Field, Z: Extent>(
+    extent: Z,
+    a: &mut [T],
+    b: &mut [T],
+    columns: usize,
+    spare: &mut [T],
+) -> bool {
+    let [n, _] = extent.sizes();
+    for (index, a) in a.chunks_exact_mut((n * n).max(1)).enumerate() {
+        let b = nth(b, index, n * columns);
+        balance(a, n, b, columns, &mut []);
+        eliminate::<T, Z>(a, n, b, columns, &mut []);
+        if !is_regular(a, n, spare) {
+            return false;
+        }
+        substitute::<T, Z>(Triangular::UPPER, a, n, b, columns);
+    }
+    true
+}
+
+/// The part of [`solve`] that needs no right side. It leaves the factors in `a`, and for each row the
+/// power of two that it was divided by in `shifts`, which start as zeros, and the row that it was
+/// exchanged with in `partners`.
+#[inline(always)]
+pub fn lu<T: Field, Z: Extent>(
+    extent: Z,
+    a: &mut [T],
+    [shifts, partners]: [&mut [i32]; 2],
+    spare: &mut [T],
+) -> bool {
+    let [n, _] = extent.sizes();
+    a.chunks_exact_mut((n * n).max(1)).enumerate().all(|(index, a)| {
+        balance(a, n, &mut [], 0, nth(shifts, index, n));
+        eliminate::<T, Z>(a, n, &mut [], 0, nth(partners, index, n));
+        is_regular(a, n, spare)
+    })
+}
+
+/// The rest of [`solve`], with what [`lu`] left.
+#[inline(always)]
+pub fn lu_solve<T: Field, Z: Extent>(
+    extent: Z,
+    a: &[T],
+    [shifts, partners]: [&[i32]; 2],
+    b: &mut [T],
+    columns: usize,
+) {
+    let [n, _] = extent.sizes();
+    for (index, a) in a.chunks_exact((n * n).max(1)).enumerate() {
+        let b = nth(b, index, n * columns);
+        for row in 0..n {
+            nth(b, row, columns)
+                .iter_mut()
+                .for_each(|x| *x = shifted(*x, -shifts[index * n + row]));
+        }
+        (0..n).for_each(|row| exchange(b, columns, row, partners[index * n + row] as usize));
+        substitute::<T, Z>(Triangular::UNIT_LOWER, a, n, b, columns);
+        substitute::<T, Z>(Triangular::UPPER, a, n, b, columns);
+    }
+}

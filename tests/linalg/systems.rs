@@ -1,0 +1,130 @@
+use tensor_core::Triangle;
+
+use crate::*;
+
+/// The residual must be no more than rounding `a` would give.
+#[track_caller]
+fn assert_solves<T: Field>(a: &Matrix<C>, x: Matrix<T>, b: &Matrix<C>, what: &str) {
+    let (x, n) = (x.cast::<C>(), a.shape()[0]);
+    let distance = 4.0 * n as f64 * epsilon::<T>() * largest(a) * largest(&x);
+    assert_within(&a.matmul(x), b, distance, &format!("{what}, {n} of {}", T::DTYPE));
+}
+
+#[test]
+fn every_square_solver_leaves_only_rounding_at_small_and_blocked_sizes() {
+    fn check<T: Field>() {
+        for (n, columns) in [(0, 2), (1, 1), (2, 3), (5, 0), (9, 2), (33, 1), (40, 0), (75, 11)] {
+            let (a, b) = (random::<T>(n as u64, n, n), random::<T>(7, n, columns));
+            let (own, right) = (a.cast::<T>(), b.cast::<T>());
+            assert_solves(&a, own.solve(&right), &b, "solve");
+            assert_solves(&a, own.lu().solve(&right), &b, "lu");
+            assert_solves(&a, own.inverse(), &identity(n), "inverse");
+
+            let gram = a.matmul(adjoint(&a)) + identity(n) * C::from(0.01);
+            let factor = gram.cast::<T>().cholesky();
+            let lower = factor.cast::<C>();
+            assert_within(
+                &lower.matmul(adjoint(&lower)),
+                &gram,
+                8.0 * epsilon::<T>() * largest(&gram),
+                "cholesky",
+            );
+            assert_solves(&gram, factor.cholesky_solve(&right), &b, "cholesky_solve");
+
+            // The other triangle holds what must not be read.
+            let both = matrix(n, n, |i, j| if i >= j { lower[[i, j]] } else { f64::NAN.into() })
+                .cast::<T>();
+            assert_solves(&lower, both.triangular_solve(Triangle::Lower, &right), &b, "lower");
+            let x = both.transpose().triangular_solve(Triangle::Upper, &right);
+            assert_solves(&lower.transpose(), x, &b, "upper");
+
+            // The product of the factor's diagonal is the magnitude of the determinant.
+            let (sign, size) = gram.cast::<T>().slogdet();
+            let expected: f64 = (0..n).map(|i| 2.0 * lower[[i, i]].re.ln()).sum();
+            assert!((size.item().to_f64() - expected).abs() < 1e4 * epsilon::<T>());
+            assert!((sign.cast::<C>().item() - 1.0).norm() < 1e4 * epsilon::<T>());
+        }
+    }
+    for_each_type!(check);
+}
+
+#[test]
+fn a_kept_lu_takes_rows_in_any_units() {
+    let units = tensor![[1e-30], [1.0], [1e30]];
+    let lu = (tensor![[0.0, 2.0, 1.0], [1.0, 0.0, 3.0], [4.0, 1.0, 0.0]] * &units).lu();
+    assert_close!(lu.solve(tensor![[7.0], [10.0], [6.0]] * units), [[1.0], [2.0], [3.0]]);
+}
+
+#[test]
+fn a_large_singular_matrix_is_refused() {
+    for seed in 0..12 {
+        let n = 34 + 5 * seed as usize;
+        let whole = |seed, m, n| (random::<f64>(seed, m, n).cast::<f32>() * 9.0).round();
+        let (left, right) = (whole(seed, n, n - 1), whole(seed + 50, n - 1, n));
+        assert!(left.matmul(left.transpose()).try_cholesky().is_err(), "{n}");
+        assert!(left.matmul(left.transpose()).cast::<f64>().try_cholesky().is_err(), "{n}");
+        assert!(left.matmul(right).try_lu().is_err(), "{n}");
+    }
+    let error = tensor![[1.0, 0.0], [2.0, 0.0]].try_triangular_solve(Triangle::Lower, [1.0, 1.0]);
+    assert_eq!(error.unwrap_err().to_string(), "triangular_solve: the matrix is singular");
+}
+
+#[test]
+fn determinants_have_their_signs_and_phases() {
+    let i = C::I;
+    let a = matrix(2, 2, |row, column| [[1.0 + i, 2.0 * i], [3.0 * C::ONE, 4.0 - i]][row][column]);
+    let expected = C::new(5.0, -3.0);
+    let (sign, size) = a.slogdet();
+    assert!((a.determinant().item() - expected).norm() < 1e-14);
+    assert!((sign.item() * size.item().exp() - expected).norm() < 1e-14);
+    assert_eq!(tensor![[1.0, 2.0], [2.0, 4.0]].slogdet(), (scalar(0.0), scalar(f32::NEG_INFINITY)));
+    for n in [40, 41] {
+        let cycle = matrix(n, n, |i, j| f64::from(i == (j + 1) % n).into()).cast::<f64>();
+        assert_eq!(cycle.determinant().item(), if n == 40 { -1.0 } else { 1.0 });
+    }
+}
+
+#[test]
+fn a_pseudo_inverse_meets_the_four_conditions_and_gives_the_shortest_fit() {
+    fn check<T: Field>() {
+        for (m, n, rank) in [
+            (0, 2, 0),
+            (2, 0, 0),
+            (3, 3, 0),
+            (6, 4, 2),
+            (4, 6, 3),
+            (9, 3, 3),
+            (2, 7, 2),
+            (80, 3, 3),
+        ] {
+            let a = random::<T>(1, m, rank).matmul(random::<T>(2, rank, n));
+            let (own, b, what) =
+                (a.cast::<T>(), random::<T>(3, m, 2), &format!("{m} by {n} of {}", T::DTYPE));
+            assert_eq!(own.matrix_rank().item(), rank as i64, "{what}");
+            let p = own.pinv().cast::<C>();
+            let (left, right, distance) =
+                (a.matmul(&p), p.matmul(&a), 200.0 * epsilon::<T>() * (1.0 + largest(&p)));
+            assert_within(&left.matmul(&a), &a, distance, what);
+            assert_within(&right.matmul(&p), &p, distance * largest(&p), what);
+            assert_within(&left, &adjoint(&left), distance, what);
+            assert_within(&right, &adjoint(&right), distance, what);
+            assert_within(
+                &own.lstsq(b.cast::<T>()).cast(),
+                &p.matmul(b),
+                distance * largest(&p),
+                what,
+            );
+        }
+    }
+    for_each_type!(check);
+}
+
+#[test]
+fn a_polynomial_of_twelve_terms_is_recovered_in_any_units() {
+    for end in [1.0, 1000.0f64] {
+        let powers =
+            matrix(50, 12, |i, j| (end * i as f64 / 49.0).powi(j as i32).into()).cast::<f64>();
+        let terms = matrix(12, 1, |j, _| (-end).powi(-(j as i32)).into()).cast::<f64>();
+        assert_close!(powers.lstsq(powers.matmul(&terms)), terms, rtol = 1e-6, atol = 0.0);
+    }
+}
