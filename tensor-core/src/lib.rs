@@ -47,6 +47,7 @@
 //! | `alloc` | tensors of run-time size, gradients, `nn`, datasets, strings, ragged and sparse tensors |
 //! | `std` | vector instructions chosen at run time, traces, and the datasets that need files or threads |
 //! | `parallel` | large operations split over rayon's threads |
+//! | `rustfft` | faster Fourier transforms of tensors on the heap |
 //! | `npy`, `npz`, `safetensors`, `csv`, `image` | that file format, in [`io`] |
 //! | `onnx` | export of a traced graph |
 //! | `progress` | a bar on the terminal for `nn::Progress` |
@@ -121,10 +122,13 @@ pub use grad::{
 #[cfg(feature = "std")]
 pub use graph::{Graph, trace};
 pub use half::{bf16, f16};
+pub use kernels::fourier::Sample;
 pub use kernels::isa::InstructionSet;
 pub use kernels::linalg::Field;
 pub use num_complex::Complex;
 pub use ops::AnySize;
+#[cfg(feature = "alloc")]
+pub use ops::einsum::{einsum, try_einsum};
 pub use ops::image::window::{Padding, SAME, VALID, Window};
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,

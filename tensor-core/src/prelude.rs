@@ -15,3 +15,4 @@ pub use crate::{
     try_value_and_grad, value_and_grad,
 };
 pub use crate::{Dual, ViewMut, block, hessian, jacobian, value_and_jacobian};
+pub use crate::{Sample, einsum};

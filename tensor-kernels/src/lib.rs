@@ -17,11 +17,13 @@ mod axis_vec;
 mod buffer;
 #[cfg(feature = "alloc")]
 pub mod cofactors;
+pub mod contract;
 pub mod conv;
 pub mod copy;
 pub mod cross_entropy;
 pub mod derivatives;
 pub mod element;
+pub mod fourier;
 pub mod functions;
 pub mod gather;
 #[cfg(all(debug_assertions, not(target_os = "none")))]

@@ -71,3 +71,14 @@ impl<T, const N: usize> Drop for Scratch<T, N> {
         self.clear();
     }
 }
+
+/// Runs `work` on `len` copies of `value`, in the place of a `Room` on the stack. It serves a size that
+/// only a type can give.
+#[inline(never)]
+pub fn within<Room, T: Copy>(len: usize, value: T, work: &mut dyn FnMut(&mut [T])) {
+    assert!(align_of::<T>() <= align_of::<Room>() && len <= size_of::<Room>() / size_of::<T>());
+    let mut room = MaybeUninit::<Room>::uninit();
+    // SAFETY: the room is aligned for `len` slots and holds them, and a slot may be uninitialised.
+    let slots = unsafe { core::slice::from_raw_parts_mut(room.as_mut_ptr().cast(), len) };
+    work(Output::new(slots).fill(value));
+}

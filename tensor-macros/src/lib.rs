@@ -8,6 +8,7 @@ mod assert_shape;
 mod axes;
 mod declare;
 mod derive;
+mod einsum;
 mod fallible;
 mod function;
 mod include;
@@ -38,6 +39,8 @@ entry_points! {
     axis => axes::expand,
     dim => named::expand,
     dims => shape::expand_value,
+    einsum => einsum::expand_plain,
+    try_einsum => einsum::expand,
     include_tensor => include::expand,
     inline => literal::expand_inline,
     ragged => literal::ragged::expand,

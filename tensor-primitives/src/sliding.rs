@@ -56,7 +56,6 @@ impl Options {
 }
 
 /// The sizes of a batch of images.
-#[cfg(feature = "alloc")]
 pub(crate) fn four(sizes: &[usize]) -> [usize; 4] {
     sizes.try_into().expect("images and filters have rank 4")
 }

@@ -1,6 +1,7 @@
 //! The tables that `tensor-core` and its macros both read. Nothing here is a stable interface.
 #![no_std]
 
+pub mod einsum;
 mod operations;
 pub mod sizes;
 

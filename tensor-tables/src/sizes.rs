@@ -11,12 +11,15 @@ const COMMON: &[u64] = &[
     230400, 250002, 256000, 307200, 786432, 921600, 2073600, 2764800, 6220800,
 ];
 
+/// The frequencies of real signals of common lengths.
+const BINS: &[u64] = &[4097, 8001, 8193, 11026, 16385, 22051, 232769];
+
 /// The sizes on the table, some of them more than once.
 pub fn all() -> impl Iterator<Item = u64> {
     let blocks = (1..=64).map(|n| n * 512);
     let powers = (13..=30).map(|n| 1 << n);
     let round = (3..=6).flat_map(|zeros| (1..=10).map(move |n| n * 10u64.pow(zeros)));
-    (0..=DENSE).chain(blocks).chain(powers).chain(round).chain(COMMON.iter().copied())
+    (0..=DENSE).chain(blocks).chain(powers).chain(round).chain(COMMON.iter().chain(BINS).copied())
 }
 
 /// Whether `size` is on the table.

@@ -201,6 +201,44 @@ macro_rules! s {
     ($($tokens:tt)*) => { $crate::__private::macros::s!($crate $($tokens)*) };
 }
 
+/// A sum of products in Einstein's notation, of one or more tensors, which it borrows.
+///
+/// The equation gives a letter to each axis of each operand and, after `->`, of the result. A letter that
+/// the result lacks is summed over, and one that an operand repeats takes a diagonal. Without `->`, the
+/// result has the letters that occur once, in alphabetical order, capitals first.
+///
+/// The axes that share a letter must have the same dim, which the result keeps, with its name. The
+/// compiler checks that, also in generic code.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// dim!(Seq);
+/// let q = Tensor::<f32, _>::ones_of(dims![2, 4, Seq::new(5), 8]);
+/// let scores: Tensor<f32, shape![2, 4, Seq, Seq]> = einsum!("bhid,bhjd->bhij", &q, &q);
+///
+/// let (x, a) = (inline![1, 2], inline![[1, 2], [3, 4]]);
+/// assert_eq!(einsum!("i,ij,j", x, a, x).item(), 27);
+/// assert_eq!(einsum!("ii->i", a), inline![1, 4]);
+/// ```
+///
+/// Operands are multiplied from the left, each pair as one matmul, so their order decides the cost.
+/// Those held in place, such as `Inline`s, go through plain loops and allocate nothing.
+///
+/// # Panics
+///
+/// If run-time ranks or sizes do not fit. [`try_einsum!`](crate::try_einsum!) returns that error.
+#[macro_export]
+macro_rules! einsum {
+    ($($tokens:tt)*) => { $crate::__private::macros::einsum!($crate $($tokens)*) };
+}
+
+/// [`einsum!`] with its error returned.
+#[macro_export]
+macro_rules! try_einsum {
+    ($($tokens:tt)*) => { $crate::__private::macros::try_einsum!($crate $($tokens)*) };
+}
+
 /// A [`Ragged`](crate::Ragged) from a literal whose rows may differ in length.
 ///
 /// Elements are written as for [`tensor!`]. The first axis is static and every other is ragged.

@@ -11,6 +11,7 @@ mod broadcast;
 pub(crate) mod compute;
 mod dim;
 pub(crate) mod list;
+pub(crate) mod listed;
 pub(crate) mod message;
 mod named;
 pub(crate) mod new_axis;
@@ -38,7 +39,10 @@ pub use table::Concrete;
 
 // Each of these rules lives beside its operation.
 pub use crate::forward::{Inputs, Outputs};
+pub use crate::ops::einsum::tensordot::Contracts;
 pub use crate::ops::gather::shape::{Gather, Mask};
+pub use crate::ops::image::conv_transpose::ConvolvesBack;
+pub use crate::ops::image::conv1d::ConvolvesSequences;
 pub use crate::ops::image::shape::{Convolves, ConvolvesDepthwise, Images, Pools};
 pub use crate::ops::image::window::{Same, Sliding, Unset, Valid};
 pub use crate::ops::join::shape::{ConcatAxis, Stack};
@@ -49,6 +53,7 @@ pub use crate::ops::rank::flatten::{FirstAxis, Flatten};
 pub use crate::ops::rank::squeeze::Squeeze;
 pub use crate::ops::reshape::shape::{Inferred, Reshape, ReshapeAnySize};
 pub use crate::ops::scatter::shape::{Coordinates, Segments, TakeAxis};
+pub use crate::ops::signal::shape::{Bins, FourierAxes, Frames, SignalAxes, SpectrumAxes};
 pub use crate::ops::slice::shape::{Slice, SliceItems, SliceOf};
 pub use crate::ops::split::shape::{Entries, EqualParts, PartSizes};
 pub use crate::ops::transpose::shape::{Matrices, Permutation};

@@ -7,6 +7,9 @@ mod grad;
 mod patches;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
+mod transposed;
+
+pub use transposed::transposed;
 
 #[cfg(feature = "alloc")]
 pub use grad::{

@@ -30,7 +30,8 @@ pub(super) fn convolve<T: Float>(
     } else if const { matches!(T::DTYPE, DType::F64) } {
         double(isa, same(out), same(conv), same(epilogue))
     } else {
-        through_single(isa, out, conv, epilogue)
+        // An f32 would drop a dual number's derivatives.
+        !T::DTYPE.is_dual() && through_single(isa, out, conv, epilogue)
     }
 }
 

@@ -29,7 +29,7 @@ impl Primitive for Convolve {
         match (self.finds, self.depthwise) {
             (Side::Result, false) => "conv2d",
             (Side::Result, true) => "depthwise_conv2d",
-            (Side::Images, false) => "conv2d_images_gradient",
+            (Side::Images, false) => "conv2d_transpose",
             (Side::Images, true) => "depthwise_conv2d_images_gradient",
             (Side::Filter, false) => "conv2d_filter_gradient",
             (Side::Filter, true) => "depthwise_conv2d_filter_gradient",
@@ -101,6 +101,41 @@ impl<T: Float, const DEPTHWISE: bool> Compute<Forward<T, DEPTHWISE>> for Convolv
             true => conv::depthwise(Isa::best(), out, images, filter, &window),
             false => conv::conv2d(Isa::best(), out, images, filter, &window, None),
         }
+        Ok(())
+    }
+}
+
+/// The types of a convolution that finds its images for a user. The first operand lends only a height
+/// and a width, so that a graph holds for any batch.
+pub struct Spread<T, const IN_PLACE: bool>(T);
+
+impl<T: Float, const IN_PLACE: bool> Compute<Spread<T, IN_PLACE>> for Convolve {
+    type Out = T;
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        let refuse = |template| Error::new(ErrorKind::Shape, self.name(), template).shape(x[2].sizes).shape(x[1].sizes);
+        let (&[batch, _, _, _], &[_, _, channels, _]) = (x[2].sizes, x[1].sizes) else {
+            return Err(refuse("cannot spread images [] with the filter []: both need four axes"));
+        };
+        let sizes = [batch, x[0].sizes[1], x[0].sizes[2], channels];
+        crate::sizes::checked_len(self.name(), &sizes)?;
+        match self.window(&sizes, x[1].sizes)?.1 {
+            convolved if convolved == x[2].sizes => Ok(sizes[..].into()),
+            convolved => {
+                let template = "cannot spread images [] with the filter [] to [], which would convolve to []";
+                Err(refuse(template).shape(&sizes).shape(&convolved))
+            }
+        }
+    }
+
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        let (window, sizes) = (&self.window(sizes, x[1].sizes)?.0, crate::sliding::four(sizes));
+        #[cfg(feature = "alloc")]
+        if const { !IN_PLACE && !T::DTYPE.is_dual() } {
+            conv::conv2d_input_grad(Isa::best(), out, x[2].strided(), x[1].strided(), sizes, window);
+            return Ok(());
+        }
+        conv::transposed(out, x[2].strided(), x[1].strided(), sizes, window);
         Ok(())
     }
 }

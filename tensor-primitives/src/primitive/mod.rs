@@ -167,6 +167,7 @@ list! {
     #[cfg(feature = "alloc")] eigenvalues Eigenvalues,
     #[cfg(feature = "alloc")] eigh Eigh,
     #[cfg(feature = "alloc")] exponential Exponential,
+    fourier Fourier,
     gather Gather,
     #[cfg(feature = "alloc")] identity Identity,
     join Join,

@@ -83,6 +83,9 @@ fn images(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     let tall = concat((x, y, x.sin(), y.sin(), x.cos()), axis![0]);
     let images = tall.reshape(dims![1, -1, 4, 1]) * random(1, dims![2, 1, 4, 4]);
     let (mut all, filter) = (Named::new(), random(2, dims![3, 2, 4, 2]));
+    let line = x.expand_dims(axis![-1]).conv1d(random(3, dims![2, 1, 2]), SAME.stride(Const::<2>));
+    add!(all: line.expand_dims(axis![1]).conv2d_transpose(&filter, dims![2, 3], SAME.stride(Const::<2>)));
+    add!(all: einsum!("bi,bj,ck->jbi", x, y, x), einsum!("bii->b", x.reshape(dims![-1, 2, 2])), x.frame(2, 1), x.fftshift(axis![1]));
     let (skipping, dilated) = (SAME.strides(dims![2, 2]), SAME.dilations(dims![2, 2]));
     add!(all: images.conv2d(&filter, VALID), images.conv2d(&filter, skipping), images.conv2d(&filter, dilated));
     add!(all: images.conv2d(random(3, dims![1, 1, 4, 2]), skipping), images.depthwise_conv2d(&filter, SAME));

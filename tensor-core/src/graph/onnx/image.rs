@@ -43,6 +43,15 @@ fn sliding(images: &Type, window: &Window, same: bool) -> Option<Attributes> {
 
 impl Writer {
     pub(super) fn conv(&mut self, x: &[Wire], types: &[&Type], how: Convolve) -> Wire {
+        // A `conv2d_transpose` is lent only the height and width of its result.
+        if how.finds == Side::Images && types[0].sizes[3] == 0 {
+            let sizes =
+                [(2, 0), (0, 1), (0, 2), (1, 2)].map(|(of, axis)| self.size_of(x[of], axis));
+            let (sizes, zero) = (self.concat(&sizes, 0), self.counts(&[0]));
+            let zero = self.cast(zero, x[2].dtype);
+            let images = self.expand(zero, sizes);
+            return self.conv_by_patches(&[images, x[1], x[2]], how);
+        }
         let (window, _) = how.window(&types[0].sizes, &types[1].sizes).expect("it was traced");
         // `Conv` needs a filter of static shape, and runtimes lack it for f64.
         let is_plain = how.finds == Side::Result

@@ -217,6 +217,7 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Cross(_) | Op::Exponential(_) | Op::Opaque(_) | Op::Slope(_) => {
             return Err("it has no translation to ONNX");
         }
+        Op::Fourier(_) => return Err("ONNX computes nothing with complex numbers"),
     })
 }
 

@@ -2,6 +2,8 @@
 
 mod check;
 pub(crate) mod conv;
+pub(crate) mod conv1d;
+pub(crate) mod conv_transpose;
 mod pool;
 mod resize;
 pub(crate) mod shape;

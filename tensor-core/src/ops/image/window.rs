@@ -75,6 +75,20 @@ impl<P, Strides, Dilations> Window<P, Strides, Dilations> {
         Window { padding, strides: (h.into_dim(), w.into_dim()), dilations }
     }
 
+    /// One stride for every axis, which is the form that `conv1d` takes.
+    #[inline]
+    pub fn stride<D: IntoDim>(self, step: D) -> Window<P, (D::Dim,), Dilations> {
+        let Self { padding, dilations, .. } = self;
+        Window { padding, strides: (step.into_dim(),), dilations }
+    }
+
+    /// One dilation for every axis, which is the form that `conv1d` takes.
+    #[inline]
+    pub fn dilation<D: IntoDim>(self, step: D) -> Window<P, Strides, (D::Dim,)> {
+        let Self { padding, strides, .. } = self;
+        Window { padding, strides, dilations: (step.into_dim(),) }
+    }
+
     /// The steps between the pixels that one window of a convolution reads, as in `dims![2, 2]`.
     #[doc(alias = "atrous", alias = "dilation_rate")]
     #[inline]
@@ -153,7 +167,7 @@ impl PaddingRule for Padding {
     }
 }
 
-/// A pair of dims, or [`Unset`], which takes the `Default`.
+/// A pair of dims, one for both, or [`Unset`], which takes the `Default`.
 pub trait Steps: Copy {
     type Down<Default: Dim>: Dim;
     type Across<Default: Dim>: Dim;
@@ -168,6 +182,16 @@ impl Steps for Unset {
     #[inline(always)]
     fn get(self) -> Option<[usize; 2]> {
         None
+    }
+}
+
+impl<D: Dim> Steps for (D,) {
+    type Down<Default: Dim> = D;
+    type Across<Default: Dim> = D;
+
+    #[inline(always)]
+    fn get(self) -> Option<[usize; 2]> {
+        Some([self.0.raw(); 2])
     }
 }
 

@@ -11,6 +11,7 @@ mod print;
 mod ragged;
 mod reduce;
 mod shape;
+mod signal;
 mod sparse;
 mod strings;
 
@@ -93,6 +94,7 @@ pub fn evaluate(case: &Case) -> Outcome {
         nn::evaluate,
         order::evaluate,
         print::evaluate,
+        signal::evaluate,
     ];
     let dtype = case.inputs.first().map_or(tensor_core::DType::F32, Value::dtype);
     families.iter().find_map(|family| family(case, dtype)).unwrap_or_else(|| unknown(case))

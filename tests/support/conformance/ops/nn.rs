@@ -29,7 +29,7 @@ fn pair(case: &Case, name: &str) -> Result<(usize, usize), String> {
     }
 }
 
-fn window(case: &Case) -> Result<Window<Padding, (Dyn, Dyn)>, String> {
+pub fn window(case: &Case) -> Result<Window<Padding, (Dyn, Dyn)>, String> {
     let padding = match &*case.attr::<String>("padding")? {
         "VALID" => Padding::Valid,
         "SAME" => Padding::Same,

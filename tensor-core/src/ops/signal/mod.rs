@@ -1,0 +1,7 @@
+//! Fourier transforms, and the windows and frames around them.
+
+mod fourier;
+mod frame;
+mod frequencies;
+mod real;
+pub(crate) mod shape;

@@ -1,0 +1,178 @@
+//! Discrete Fourier transforms along one axis.
+//!
+//! Each is made of a forward complex transform. An inverse conjugates before and after it, and a real
+//! signal of even length is read as a complex one of half that length.
+
+#[cfg(feature = "alloc")]
+mod plan;
+mod sample;
+mod stockham;
+
+pub use sample::{Phasor, Sample};
+pub use stockham::root;
+
+use crate::element::{Fractional, cast};
+use crate::positions::{Axis, Positions};
+use crate::{AxisVec, Output, Strided};
+
+/// Which side of a transform is real. The other then holds only the frequencies that are not negative.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RealSide {
+    Neither,
+    Operand,
+    Result,
+}
+
+#[derive(Clone, Copy)]
+pub struct Transform {
+    pub axis: usize,
+    /// That of the whole signal. The operand is cut, or padded with zeros, to fit it.
+    pub length: usize,
+    pub inverse: bool,
+    pub real: RealSide,
+}
+
+/// A forward complex transform of one length, `n`.
+trait Engine<C> {
+    fn forward(&self, values: &mut [C], spare: &mut [C]);
+    /// `exp(-πik / n)` for `k` from 1 to at least `n / 2`.
+    fn twiddles(&self) -> impl Iterator<Item = C>;
+}
+
+struct Direct(usize);
+
+impl<C: Phasor> Engine<C> for Direct {
+    fn forward(&self, values: &mut [C], spare: &mut [C]) {
+        stockham::forward(values, spare);
+    }
+
+    fn twiddles(&self) -> impl Iterator<Item = C> {
+        stockham::roots::<C>(1, 1, 2 * self.0).map(cast)
+    }
+}
+
+impl Transform {
+    /// The size of the result's axis.
+    #[inline]
+    pub fn size(self) -> usize {
+        if self.real == RealSide::Operand { self.length / 2 + 1 } else { self.length }
+    }
+
+    /// The length of the complex transform inside.
+    #[inline]
+    fn inner(self) -> usize {
+        let is_halved = self.real != RealSide::Neither && self.length.is_multiple_of(2);
+        if is_halved { self.length / 2 } else { self.length }
+    }
+
+    /// Fills `out` with the transform of `x`, computed in `C`. It works on the stack if a `Room` can
+    /// hold twice the complex transform inside.
+    #[inline]
+    pub fn fill<T: Fractional, C: Phasor, U: Fractional, Room>(
+        self,
+        out: &mut Output<'_, U>,
+        x: Strided<'_, T>,
+    ) {
+        let (out, inner) = (out.fill(U::ZERO), self.inner());
+        if out.is_empty() || x.len() == 0 || inner == 0 {
+            return;
+        }
+        if const { size_of::<Room>() > 0 } && inner <= size_of::<Room>() / size_of::<[C; 2]>() {
+            return crate::scratch::within::<Room, C>(2 * inner, C::ZERO, &mut |room| {
+                self.each_lane(out, x, &Direct(inner), room);
+            });
+        }
+        #[cfg(feature = "alloc")]
+        {
+            let plan = plan::Plan::<C>::of(inner);
+            self.each_lane(out, x, &*plan, &mut alloc::vec![C::ZERO; inner + plan.room]);
+        }
+        #[cfg(not(feature = "alloc"))]
+        unreachable!("a static result gives room for its transform");
+    }
+
+    fn each_lane<T: Fractional, C: Phasor, U: Fractional>(
+        self,
+        out: &mut [U],
+        x: Strided<'_, T>,
+        engine: &impl Engine<C>,
+        room: &mut [C],
+    ) {
+        let (Self { axis, length, inverse, real }, inner) = (self, self.inner());
+        let (values, spare) = room.split_at_mut(inner);
+        let (along, mut others) =
+            (Axis { size: x.sizes[axis], stride: x.strides[axis] }, AxisVec::from(x.sizes));
+        others[axis] = 1;
+        let (width, scale) =
+            (x.sizes[axis + 1..].iter().product::<usize>(), cast::<_, C>(1.0 / length as f64));
+        for (lane, start) in Positions::new(x.offset, &others, x.strides).enumerate() {
+            let read = |at: usize| {
+                let z = if at < along.size { cast(x.data[along.step(start, at)]) } else { C::ZERO };
+                if inverse { z.conjugate() } else { z }
+            };
+            // The constant term of a real signal's spectrum is real, as is its highest.
+            let read_real = |at| read(at).paired(C::ZERO);
+            let out = &mut out[lane / width * width * self.size() + lane % width..];
+            let mut write = |at: usize, z: C| {
+                out[at * width] = cast(if inverse { z.conjugate().scaled(scale) } else { z });
+            };
+            match real {
+                RealSide::Operand if inner < length => {
+                    if along.stride == 1 && along.size >= length {
+                        let pairs = values.iter_mut().zip(x.data[start..].as_chunks().0);
+                        pairs.for_each(|(z, &[a, b])| *z = C::paired(cast(a), cast(b)));
+                    } else {
+                        (0..inner)
+                            .for_each(|at| values[at] = read(2 * at).paired(read(2 * at + 1)));
+                    }
+                    engine.forward(values, spare);
+                    untangle(values, engine.twiddles(), cast(0.5), cast(0.5));
+                    let (even, odd) = (values[0], values[0].turned());
+                    write(0, (even + odd).paired(C::ZERO));
+                    (1..inner).for_each(|at| write(at, values[at]));
+                    write(inner, (even - odd).paired(C::ZERO));
+                }
+                RealSide::Result if inner < length => {
+                    values[0] = (read(0) + read(inner)).paired(read(0) - read(inner));
+                    (1..inner).for_each(|at| values[at] = read(at));
+                    untangle(values, engine.twiddles(), C::ONE, -C::ONE);
+                    engine.forward(values, spare);
+                    for (at, &z) in values.iter().enumerate() {
+                        write(2 * at, z);
+                        write(2 * at + 1, z.turned());
+                    }
+                }
+                _ => {
+                    for (at, z) in values.iter_mut().enumerate() {
+                        *z = match real {
+                            RealSide::Result if at == 0 => read_real(0),
+                            RealSide::Result if 2 * at > length => read(length - at).conjugate(),
+                            _ => read(at),
+                        };
+                    }
+                    engine.forward(values, spare);
+                    (0..self.size()).for_each(|at| write(at, values[at]));
+                }
+            }
+        }
+    }
+}
+
+/// Goes between the spectrum of a real signal and that of its samples taken in pairs, but for the
+/// first term. The factors are those of the even and the odd samples' shares.
+fn untangle<C: Phasor>(values: &mut [C], twiddles: impl Iterator<Item = C>, even: C, odd: C) {
+    let mix = |low: C, high: C, twiddle: C| {
+        let sum = (low + high.conjugate()).scaled(even);
+        let difference = (low - high.conjugate()).scaled(odd).turned() * twiddle;
+        (sum + difference, (sum - difference).conjugate())
+    };
+    let pairs = (values.len() - 1) / 2;
+    let (lows, rest) = values[1..].split_at_mut(pairs);
+    let (middle, highs) = rest.split_at_mut(rest.len() - pairs);
+    for ((low, high), twiddle) in lows.iter_mut().zip(highs.iter_mut().rev()).zip(twiddles) {
+        (*low, *high) = mix(*low, *high, twiddle);
+    }
+    if let [middle] = middle {
+        *middle = mix(*middle, *middle, C::ONE.turned()).0;
+    }
+}

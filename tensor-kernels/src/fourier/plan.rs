@@ -1,0 +1,108 @@
+//! Transforms with tables on the heap, which take O(n log n) at every length.
+
+use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+
+use super::{Engine, Phasor, stockham};
+use crate::element::cast;
+
+type Routine<C> = Box<dyn Fn(&mut [C], &mut [C])>;
+
+pub struct Plan<C> {
+    length: usize,
+    routine: Routine<C>,
+    /// The spare room that the routine needs.
+    pub room: usize,
+    twiddles: Vec<C>,
+}
+
+impl<C: Phasor> Plan<C> {
+    fn new(length: usize) -> Rc<Self> {
+        #[cfg(feature = "rustfft")]
+        let (routine, room) = C::routine(length);
+        #[cfg(not(feature = "rustfft"))]
+        let (routine, room) = portable(length);
+        let twiddles = super::Direct(length).twiddles().take(length / 2).collect();
+        Rc::new(Self { length, routine, room, twiddles })
+    }
+
+    /// The plan for `length`. Each thread keeps the last few that are not large.
+    pub fn of(length: usize) -> Rc<Self> {
+        #[cfg(feature = "std")]
+        if length <= 1 << 16 {
+            type Plans = core::cell::RefCell<Vec<Rc<dyn core::any::Any>>>;
+            std::thread_local!(static RECENT: Plans = const { Plans::new(Vec::new()) });
+
+            let recent = RECENT.try_with(|plans| {
+                let plans = &mut *plans.borrow_mut();
+                let mut own = plans.iter().filter_map(|plan| plan.clone().downcast::<Self>().ok());
+                own.find(|plan| plan.length == length).unwrap_or_else(|| {
+                    let plan = Self::new(length);
+                    plans.truncate(7);
+                    plans.insert(0, plan.clone());
+                    plan
+                })
+            });
+            return recent.unwrap_or_else(|_| Self::new(length));
+        }
+        Self::new(length)
+    }
+}
+
+impl<C: Phasor> Engine<C> for Plan<C> {
+    fn forward(&self, values: &mut [C], spare: &mut [C]) {
+        debug_assert_eq!(values.len(), self.length);
+        (self.routine)(values, spare);
+    }
+
+    fn twiddles(&self) -> impl Iterator<Item = C> {
+        self.twiddles.iter().copied()
+    }
+}
+
+/// A length with a large prime factor becomes a convolution with a chirp, after Bluestein.
+#[cfg_attr(feature = "rustfft", allow(dead_code))]
+pub(super) fn portable<C: Phasor>(length: usize) -> (Routine<C>, usize) {
+    if stockham::radices(length).all(|radix| radix < 40) {
+        return (Box::new(stockham::forward), length);
+    }
+    let (padded, steps) = ((2 * length - 1).next_power_of_two(), 2 * length as u64);
+    let phase = |at: usize| (at as u128).pow(2) % u128::from(steps);
+    let chirp =
+        Vec::<C>::from_iter((0..length).map(|at| cast(stockham::root(phase(at) as u64, steps))));
+    let (mut filter, scale) = (alloc::vec![C::ZERO; padded], cast(1.0 / padded as f64));
+    for (at, z) in chirp.iter().enumerate() {
+        filter[at] = z.conjugate().scaled(scale);
+        filter[(padded - at) % padded] = filter[at];
+    }
+    stockham::forward(&mut filter, &mut alloc::vec![C::ZERO; padded]);
+
+    let routine = move |values: &mut [C], spare: &mut [C]| {
+        let (work, spare) = spare.split_at_mut(padded);
+        (0..length).for_each(|at| work[at] = values[at] * chirp[at]);
+        work[length..].fill(C::ZERO);
+        stockham::forward(work, spare);
+        work.iter_mut().zip(&filter).for_each(|(x, &factor)| *x = (*x * factor).conjugate());
+        stockham::forward(work, spare);
+        (0..length).for_each(|at| values[at] = work[at].conjugate() * chirp[at]);
+    };
+    (Box::new(routine), 2 * padded)
+}
+
+#[test]
+fn the_portable_routine_finds_a_tone_at_lengths_with_large_prime_factors() {
+    use num_complex::Complex;
+    for length in [37, 41, 2 * 43, 1009, 100_003] {
+        let phase = |at| core::f64::consts::TAU * (7 * at % length) as f64 / length as f64;
+        let mut values = Vec::from_iter((0..length).map(|at| Complex::cis(phase(at))));
+        let (routine, room) = portable(length);
+        routine(&mut values, &mut alloc::vec![Complex::new(f64::NAN, 0.0); room]);
+        for (bin, value) in values.iter().enumerate() {
+            assert!(
+                (value / length as f64 - f64::from(bin == 7)).norm() < 1e-14,
+                "{bin} of {length}"
+            );
+        }
+    }
+}
