@@ -195,6 +195,9 @@ pub use element::op;
 pub use shape::{Const as Size, Named as Name};
 // Likewise for what an operator's error names.
 #[doc(hidden)]
-pub use element::Divisible;
+pub use element::{Bitwise, Divisible};
 #[doc(hidden)]
-pub use kernels::functions::{Add as AddOp, BinaryFn, Div as DivOp, Mul as MulOp, Sub as SubOp};
+pub use kernels::functions::{
+    Add as AddOp, BinaryFn, BitAnd as AndOp, BitOr as OrOp, BitXor as XorOp, Div as DivOp,
+    Mul as MulOp, Shl as ShlOp, Shr as ShrOp, Sub as SubOp,
+};

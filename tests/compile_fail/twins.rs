@@ -39,12 +39,17 @@ twins! {
     axis_out_of_range_from_the_end
     axis_out_of_range_in_a_function
     axis_out_of_range_in_a_list
+    axis_out_of_range_in_cumprod
     axis_out_of_range_in_cumsum
+    axis_out_of_range_in_diff
     axis_out_of_range_in_logsumexp
+    axis_out_of_range_in_repeat
+    axis_out_of_range_in_roll
     axis_out_of_range_in_softmax
     axis_out_of_range_in_sort
     axis_repeated
     batch_of_a_negative_size
+    bitwise_and_of_floats
     broadcast_in_a_chain
     broadcast_in_a_function
     broadcast_in_a_functions_let
@@ -76,6 +81,9 @@ twins! {
     dataset_of_the_slices_of_a_scalar
     dataset_of_unequal_lengths
     depthwise_conv_channels
+    diag_of_a_scalar
+    diag_part_of_a_tall_generic_matrix
+    diag_part_of_a_vector
     division_of_integers
     division_of_integers_by_a_number
     dtypes_in_a_function
@@ -86,8 +94,10 @@ twins! {
     flatten_as_from_an_axis_out_of_range
     float_indices
     gather_as_another_shape
+    gather_nd_with_too_many_coordinates
     generic_shape_in_an_untyped_closure
     gradient_of_a_loss_that_is_not_a_scalar
+    histogram_of_no_bins
     inline_from_a_none_axis
     inline_of_run_time_sizes
     inline_reshaped_to_a_none_axis
@@ -166,6 +176,10 @@ twins! {
     reverse_axis_out_of_range
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
+    scatter_of_updates_of_another_shape
+    scatter_with_too_many_coordinates
+    searchsorted_in_a_matrix
+    segment_ids_of_another_length
     shape_above_rank_six
     show_shape
     slice_above_rank_six
@@ -198,6 +212,7 @@ twins! {
     stretch_bound_missing
     stretch_off_the_table
     sum_of_bools
+    take_along_axis_with_other_lanes
     targets_that_do_not_match_the_predictions
     tile_a_negative_multiple
     tile_as_another_shape
@@ -206,6 +221,7 @@ twins! {
     top_k_in_generic_code
     top_k_of_a_generic_count
     top_k_of_too_many
+    trace_of_a_vector
     try_into_shape_that_always_fails
     unbatch_of_scalars
     unstack_axis_as_a_bare_number

@@ -59,3 +59,13 @@ fn code_that_is_generic_over_sizes_needs_no_bounds() {
     }
     assert_eq!(off_diagonal(&inline![[1.0, 2.0], [3.0, 4.0]]), inline![[0.0, 2.0], [3.0, 0.0]]);
 }
+
+#[test]
+fn dual_numbers_find_the_slopes_that_a_gradient_does() {
+    fn mixed<T: Float>(x: &Tensor<T, shape![4]>) -> Tensor<T, shape![]> {
+        let sums = x.cumprod(axis![0]).roll(1, axis![0]).segment_sum([0, 1, 1, 0], Const::<2>);
+        x.quantile(0.4, ..) * x.std(..) + sums.diag().trace() * sums.diff(axis![0]).sum(..).atan()
+    }
+    let x = tensor![f64: 0.5, -2.0, 3.0, 1.5];
+    assert_close!(jacobian(&x, mixed), value_and_grad(&x, mixed).1, atol = 1e-12);
+}

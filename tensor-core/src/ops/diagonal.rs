@@ -53,9 +53,9 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     /// If a shape of unknown rank has fewer than two axes.
     #[doc(alias = "diagonal")]
     #[fallible]
-    pub fn diag_part(&self) -> TensorBase<T, <S as HasDiagonal>::Output, K::Owned>
+    pub fn diag_part<R: Shape>(&self) -> TensorBase<T, R, K::Owned>
     where
-        S: HasDiagonal,
+        S: HasDiagonal<Output = R>,
     {
         TensorBase::picked(Route::Diagonal, &[self.operand()])
     }
@@ -85,9 +85,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a shape of unknown rank is a scalar's.
     #[doc(alias = "from_diagonal", alias = "diag_embed")]
     #[fallible]
-    pub fn diag(&self) -> TensorBase<T, <S as Diagonals>::Output, K::Owned>
+    pub fn diag<R: Shape>(&self) -> TensorBase<T, R, K::Owned>
     where
-        S: Diagonals,
+        S: Diagonals<Output = R>,
     {
         TensorBase::picked(Route::OnDiagonal, &[self.operand()])
     }
@@ -104,10 +104,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If a shape of unknown rank has fewer than two axes.
     #[fallible]
-    pub fn trace(&self) -> TensorBase<T, S::Batch, K::Owned>
+    pub fn trace<R: Shape>(&self) -> TensorBase<T, R, K::Owned>
     where
         T: needs::Number<op::trace>,
-        S: Matrices,
+        S: Matrices<Batch = R>,
     {
         let x = self.operand();
         let sizes = Route::Diagonal.picked("trace", x.sizes, &[x])?;
