@@ -9,8 +9,6 @@ use crate::tensor::{IntoTensor, TensorBase, escape};
 
 /// The storage of what is computed from `Y`.
 type Owned<Y, T> = <<Y as IntoTensor<T>>::Storage as StorageRules>::Owned;
-/// What a function is called with for its second derivatives.
-type Twice<T, S> = <S as Inputs>::Dual<<S as Inputs>::Dual<T>>;
 
 /// The derivative of each element of `f(x)` by each element of `x`. Its axes are those of the
 /// result and then those of `x`, so a function from `[N]` to `[M]` gives `[M, N]`.
@@ -35,11 +33,17 @@ type Twice<T, S> = <S as Inputs>::Dual<<S as Inputs>::Dual<T>>;
 #[doc(alias = "jacfwd")]
 #[inline]
 #[track_caller]
-pub fn jacobian<T: Float, S: Inputs, K: Storage, Y: IntoTensor<S::Dual<T>, Shape: Outputs>>(
+pub fn jacobian<
+    T: Float,
+    S: Inputs<Dual<T> = D>,
+    K: Storage,
+    D: Carries<T>,
+    Y: IntoTensor<D, Shape: Outputs>,
+>(
     x: &TensorBase<T, S, K>,
-    f: impl FnOnce(&TensorBase<S::Dual<T>, S, K::Owned>) -> Y,
-) -> TensorBase<T, <Y::Shape as Outputs>::By<S>, Owned<Y, S::Dual<T>>> {
-    slopes::<T, S, _, _>(&f(&seeded(x)).into_tensor())
+    f: impl FnOnce(&TensorBase<D, S, K::Owned>) -> Y,
+) -> TensorBase<T, <Y::Shape as Outputs>::By<S>, Owned<Y, D>> {
+    slopes::<S, _, _, _, _>(&f(&seeded(x)).into_tensor())
 }
 
 /// `f(x)` and its [`jacobian`], from one call.
@@ -52,21 +56,19 @@ pub fn jacobian<T: Float, S: Inputs, K: Storage, Y: IntoTensor<S::Dual<T>, Shape
 /// ```
 #[inline]
 #[track_caller]
-pub fn value_and_jacobian<T, S, K, Y>(
-    x: &TensorBase<T, S, K>,
-    f: impl FnOnce(&TensorBase<S::Dual<T>, S, K::Owned>) -> Y,
-) -> (
-    TensorBase<T, Y::Shape, Owned<Y, S::Dual<T>>>,
-    TensorBase<T, <Y::Shape as Outputs>::By<S>, Owned<Y, S::Dual<T>>>,
-)
-where
+pub fn value_and_jacobian<
     T: Float,
-    S: Inputs,
+    S: Inputs<Dual<T> = D>,
     K: Storage,
-    Y: IntoTensor<S::Dual<T>, Shape: Outputs>,
+    D: Carries<T>,
+    Y: IntoTensor<D, Shape: Outputs>,
+>(
+    x: &TensorBase<T, S, K>,
+    f: impl FnOnce(&TensorBase<D, S, K::Owned>) -> Y,
+) -> (TensorBase<T, Y::Shape, Owned<Y, D>>, TensorBase<T, <Y::Shape as Outputs>::By<S>, Owned<Y, D>>)
 {
     let y = f(&seeded(x)).into_tensor();
-    (expanded(&y, &[], |y, _| y.value()), slopes::<T, S, _, _>(&y))
+    (expanded(&y, &[], |y, _| y.value()), slopes::<S, _, _, _, _>(&y))
 }
 
 /// The second derivatives of the scalar `f(x)`: for `x` of shape `[N]`, an `[N, N]` matrix. `f` is as
@@ -82,35 +84,40 @@ where
 /// ```
 #[inline]
 #[track_caller]
-pub fn hessian<T: Float, S: Inputs, K: Storage, Y: IntoTensor<Twice<T, S>, Shape: Scalar>>(
+pub fn hessian<T: Float, S, K: Storage, D: Carries<T>, E: Carries<D>, R: Shape, Y>(
     x: &TensorBase<T, S, K>,
-    f: impl FnOnce(&TensorBase<Twice<T, S>, S, K::Owned>) -> Y,
-) -> TensorBase<T, S::By<S>, K::Owned> {
-    let once: TensorBase<S::Dual<T>, S, K::Owned> = seeded(x);
-    let y = f(&seeded(&once)).into_tensor();
-    let gradient: TensorBase<_, S, K::Owned> = expanded(&y, S::SIZES, |y, at| y.slope(at));
-    slopes::<T, S, _, _>(&gradient)
+    f: impl FnOnce(&TensorBase<E, S, K::Owned>) -> Y,
+) -> TensorBase<T, R, K::Owned>
+where
+    S: Inputs<Dual<T> = D, Twice<T> = E, Square = R>,
+    Y: IntoTensor<E, Shape: OneNumber>,
+{
+    let once: TensorBase<D, S, K::Owned> = seeded(x);
+    let gradient: TensorBase<D, S, K::Owned> =
+        slopes::<S, _, _, _, _>(&f(&seeded(&once)).into_tensor());
+    slopes::<S, _, _, _, _>(&gradient)
 }
 
 /// Each element as the input of its position.
 #[inline(always)]
 #[track_caller]
-fn seeded<T: Float, S: Inputs, K: OwnedStorage>(
+fn seeded<T: Float, D: Carries<T>, S: Inputs, K: OwnedStorage>(
     x: &TensorBase<T, S, impl Storage>,
-) -> TensorBase<S::Dual<T>, S, K> {
+) -> TensorBase<D, S, K> {
     escape!(x, Untracked);
     let x = x.flat();
     TensorBase::build_static(|out| {
-        out.extend_with(out.remaining(), |at| Carries::variable(*x.get(at), at));
+        out.extend_with(out.remaining(), |at| D::variable(*x.get(at), at))
     })
 }
 
+/// The slopes of each element by inputs of shape `S`.
 #[inline(always)]
 #[track_caller]
-fn slopes<T: Float, S: Inputs, R: Outputs, K: OwnedStorage>(
-    y: &TensorBase<S::Dual<T>, R, impl Storage>,
-) -> TensorBase<T, R::By<S>, K> {
-    expanded(y, S::SIZES, |y, at| y.slope(at))
+fn slopes<S: Inputs, T: Float, D: Carries<T>, R: Shape, K: OwnedStorage>(
+    y: &TensorBase<D, impl Shape, impl Storage>,
+) -> TensorBase<T, R, K> {
+    expanded(y, S::SIZES, D::slope)
 }
 
 /// A tensor with the axes of `y` and then `inner`, from each element and each position in `inner`.
@@ -141,24 +148,30 @@ fn expanded<D: Element, T: Element, R: Shape, K: OwnedStorage>(
     label = "not a scalar, or a vector or matrix of static sizes",
     note = "`reshape` or `try_into_shape` gives such a shape; `value_and_grad` takes any"
 )]
-pub trait Inputs: Outputs {
+pub trait Inputs: Shape {
     /// A `T` with its derivatives by these inputs.
     type Dual<T: Float>: Carries<T>;
+    /// A `T` with its second derivatives too.
+    type Twice<T: Float>: Carries<Self::Dual<T>>;
+    /// This shape twice over: that of a Hessian.
+    type Square: Shape;
 }
 
-#[diagnostic::do_not_recommend]
-impl Inputs for () {
-    type Dual<T: Float> = Dual<T, 1>;
+macro_rules! inputs {
+    ($([$($size:ident)*] $($directions:tt),*;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$(const $size: usize),*> Inputs for ($(Const<$size>,)*) {
+            type Dual<T: Float> = Dual<T, $($directions),*>;
+            type Twice<T: Float> = Self::Dual<Self::Dual<T>>;
+            type Square = <Self as Outputs>::By<Self>;
+        }
+    )*};
 }
 
-#[diagnostic::do_not_recommend]
-impl<const N: usize> Inputs for (Const<N>,) {
-    type Dual<T: Float> = Dual<T, N>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<const M: usize, const N: usize> Inputs for (Const<M>, Const<N>) {
-    type Dual<T: Float> = Dual<T, N, M>;
+inputs! {
+    [] 1;
+    [N] N;
+    [M N] N, M;
 }
 
 /// The shape of a result that [`jacobian`] can differentiate.
@@ -193,12 +206,13 @@ outputs!([] [A] [A B] [A B C] [A B C D]);
 
 #[diagnostic::on_unimplemented(
     message = "a `hessian` is that of a scalar, but the function gives shape `{Self}`",
+    label = "not a scalar",
     note = "reduce it first, as in `y.sum(..)`"
 )]
-pub trait Scalar {}
+pub trait OneNumber {}
 
 #[diagnostic::do_not_recommend]
-impl Scalar for () {}
+impl OneNumber for () {}
 
 /// A dual number of `T`, for any number of inputs.
 pub trait Carries<T>: Float {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
-use syn::{Error, Result};
+use syn::{Error, Expr, Lit, Result};
 
 use crate::input;
 use crate::shape::Size;
@@ -29,6 +29,9 @@ impl Number {
             return Ok(Self::Static(negated != inner, size));
         }
         input::integer(magnitude)?;
+        if has_name(all.clone()) && syn::parse2(all.clone()).is_ok_and(|it| is_arithmetic(&it)) {
+            return Ok(Self::Static(false, Size::Constant(quote!({ #all }))));
+        }
         match (Size::parse(magnitude), syn::parse2::<syn::Expr>(all.clone())) {
             (Ok(size @ (Size::Literal(_) | Size::Constant(_))), _) => {
                 Ok(Self::Static(negated, size))
@@ -78,6 +81,32 @@ impl Number {
         };
         Ok(quote_spanned!(span=> #sign #root::__private::slice::Offset::offset(#value)))
     }
+}
+
+/// Whether this is arithmetic on whole numbers and constants, such as `BIAS + 3`. A constant of one
+/// letter is taken for a generic parameter, with which a type cannot compute.
+fn is_arithmetic(expression: &Expr) -> bool {
+    let is_constant = |operand: &Expr| match operand {
+        Expr::Lit(literal) => matches!(&literal.lit, Lit::Int(it) if it.suffix().is_empty()),
+        Expr::Path(path) => path.path.get_ident().is_some_and(|name| {
+            let name = name.to_string();
+            name.len() > 1 && !name.contains(char::is_lowercase)
+        }),
+        other => is_arithmetic(other),
+    };
+    match expression {
+        Expr::Paren(inner) => is_arithmetic(&inner.expr),
+        Expr::Binary(both) => is_constant(&both.left) && is_constant(&both.right),
+        _ => false,
+    }
+}
+
+/// Whether these tokens name anything. Without a name, as in `1 - 2`, a value may be negative.
+fn has_name(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_name(group.stream()),
+        other => matches!(other, TokenTree::Ident(_)),
+    })
 }
 
 enum Entry {
@@ -227,6 +256,16 @@ mod tests {
         assert!(entry("i::k").starts_with("SomeRange"));
         assert_eq!(entry("(i::k)"), "SomeIndex(Offset::offset(i::k))");
         assert!(entry("-(config::N):").starts_with("Span(Minus"));
+    }
+
+    #[test]
+    fn arithmetic_on_constants_is_static_unless_one_may_be_generic() {
+        assert!(
+            ["BIAS:BIAS + 3", "-(BIAS + 1):"].map(entry).iter().all(|it| it.starts_with("Span"))
+        );
+        assert!(
+            ["N - 1", "bias + 3", "1 - 2"].map(entry).iter().all(|it| it.starts_with("SomeIndex"))
+        );
     }
 
     #[test]

@@ -50,6 +50,10 @@ twins! {
     axis_repeated
     batch_of_a_negative_size
     bitwise_and_of_floats
+    block_larger_than_the_matrix
+    blocks_of_two_heights
+    blocks_of_two_widths
+    blocks_that_do_not_add_up
     broadcast_in_a_chain
     broadcast_in_a_function
     broadcast_in_a_functions_let
@@ -97,6 +101,7 @@ twins! {
     gather_nd_with_too_many_coordinates
     generic_shape_in_an_untyped_closure
     gradient_of_a_loss_that_is_not_a_scalar
+    hessian_of_a_vector
     histogram_of_no_bins
     inline_from_a_none_axis
     inline_of_run_time_sizes
@@ -105,10 +110,12 @@ twins! {
     into_shape_that_can_fail
     item_in_generic_code
     item_of_several_elements
+    jacobian_by_a_none_axis
     labels_that_do_not_match_the_logits
     last_axis_of_a_scalar
     layer_norm_of_another_width
     literal_above_rank_six
+    literal_in_generic_code
     logic_on_numbers
     logsumexp_of_a_scalar
     logsumexp_of_bools
@@ -143,6 +150,7 @@ twins! {
     narrow_axis_out_of_range
     narrow_in_generic_code
     narrow_to_more_than_there_is
+    norm_compared_without_item
     one_hot_labels_as_class_numbers
     one_hot_of_a_negative_depth
     operands_of_two_dtypes
@@ -157,6 +165,7 @@ twins! {
     pool_as_another_shape
     pool_larger_than_the_image
     pool_of_a_matrix
+    pool_to_a_size_off_the_table
     pow_of_bools
     ragged_literal
     ragged_literal_of_uneven_depth
@@ -176,6 +185,7 @@ twins! {
     reverse_axis_out_of_range
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
+    scale_rows_by_too_many_factors
     scatter_of_updates_of_another_shape
     scatter_with_too_many_coordinates
     searchsorted_in_a_matrix
@@ -189,7 +199,9 @@ twins! {
     slice_index_in_generic_code
     slice_index_out_of_range
     slice_index_out_of_range_from_the_end
+    slice_of_constants_past_the_edge
     slice_step_zero
+    slice_to_a_size_off_the_table
     slice_with_too_many_indices
     slice_with_two_ellipses
     softmax_of_a_scalar
@@ -209,6 +221,7 @@ twins! {
     squeeze_an_axis_that_is_not_one
     stack_axis_out_of_range
     stack_of_two_shapes
+    star_for_a_matrix_product
     stretch_bound_missing
     stretch_off_the_table
     sum_of_bools
@@ -222,6 +235,7 @@ twins! {
     top_k_of_a_generic_count
     top_k_of_too_many
     trace_of_a_vector
+    transpose_missing_in_generic_code
     try_into_shape_that_always_fails
     unbatch_of_scalars
     unstack_axis_as_a_bare_number

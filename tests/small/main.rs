@@ -3,6 +3,7 @@
 mod blocks;
 mod floats;
 mod forward;
+mod kalman;
 mod views;
 mod writing;
 

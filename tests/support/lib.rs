@@ -26,6 +26,7 @@ mod manual {
         functions "../../docs/functions.md",
         generic_code "../../docs/generic-code.md",
         #[cfg(feature = "onnx")] graphs "../../docs/graphs.md",
+        math "../../docs/math.md",
         shape_errors "../../docs/shape-errors.md",
         strings_ragged_sparse "../../docs/strings-ragged-sparse.md",
         #[cfg(feature = "safetensors")] training "../../docs/training.md",

@@ -7,6 +7,7 @@
 // A reference keeps weights in flash, where passing them by value would copy them.
 #![allow(clippy::op_ref, clippy::needless_borrows_for_generic_args)]
 
+mod filter;
 mod kalman;
 mod meter;
 mod network;
@@ -94,13 +95,13 @@ fn multiply_views_of_flash() {
     let features = black_box(network::B1);
     let sum = |i| (0..32).map(|j| features[j] * weights[[i, j]]).sum();
     let found = cost[0].measure(|| network::transposed(&features));
-    assert_matches(found.to_inline().into_array(), Inline::new(core::array::from_fn(sum)));
+    assert_matches(found.into_array(), Inline::new(core::array::from_fn(sum)));
     cost[0].print("network::transposed");
 
-    let image = black_box(PIXELS.slice(s![0]).dequantize(1.0 / 16.0, 0).to_inline());
+    let image = black_box(PIXELS.slice(s![0]).dequantize(1.0 / 16.0, 0));
     let sum = |j| (32..64).map(|i| image[i] * weights[[i, 2 * j]]).sum();
     let found = cost[1].measure(|| network::sliced(&image));
-    assert_matches(found.to_inline().into_array(), Inline::new(core::array::from_fn(sum)));
+    assert_matches(found.into_array(), Inline::new(core::array::from_fn(sum)));
     cost[1].print("network::sliced");
 }
 

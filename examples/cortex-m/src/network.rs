@@ -38,12 +38,12 @@ pub fn int8_logits(pixels: &Inline<i8, shape![64]>) -> Inline<i32, shape![10]> {
 
 /// How much each pixel adds to these features, through the transposed weights.
 #[inline(never)]
-pub fn transposed(features: &Inline<f32, shape![32]>) -> Tensor<f32, shape![64]> {
+pub fn transposed(features: &Inline<f32, shape![32]>) -> Inline<f32, shape![64]> {
     features.matmul(W1.transpose())
 }
 
 /// What the lower half of an image adds to every other feature, through a slice of the weights.
 #[inline(never)]
-pub fn sliced(image: &Inline<f32, shape![64]>) -> Tensor<f32, shape![16]> {
+pub fn sliced(image: &Inline<f32, shape![64]>) -> Inline<f32, shape![16]> {
     image.slice(s![32:]).matmul(W1.slice(s![32:, ::2]))
 }

@@ -185,7 +185,9 @@ macro_rules! axis {
 /// | `...` | all of the axes that the others leave | unchanged |
 ///
 /// Constants are `usize`s, named as in [`shape!`](crate::shape!). `i::k` is a start and a step, so a
-/// path goes in parentheses.
+/// path goes in parentheses. Arithmetic on constants, as in `BIAS:BIAS + 3`, is static too. With a
+/// constant of one letter, which is taken for a generic parameter, it is done at run time, unless it
+/// stands in braces.
 ///
 /// ```
 /// use tensor_core::prelude::*;

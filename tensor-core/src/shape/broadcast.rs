@@ -1,5 +1,6 @@
 //! NumPy's broadcasting, between types and between sizes.
 
+use super::compute::Later;
 use super::dim::{Infer, NoAxis};
 use super::named::Name;
 use super::table::NotOne;
@@ -10,6 +11,7 @@ use super::{AnyShape, Const, Dim, Dyn, Kept, Named, SameShape, Sealed, Shape};
     message = "cannot broadcast shapes `{Self}` and `{Rhs}`",
     label = "the shapes do not broadcast",
     note = "axes are matched from the last, and each pair must be the same dim or include a 1",
+    note = "`*` multiplies element by element; the matrix product is `a.matmul(b)`",
     note = "to keep a reduced axis as a 1, write `.keep()`, as in `x.max(axis![-1].keep())`",
     note = "to stretch a 1 to a generic dim, bound it by `Stretch`; off the size table, use `broadcast_like`"
 )]
@@ -126,6 +128,14 @@ dim_rules! { Broadcast:
     [S: Shape] AnyShape, S => Self;
 }
 
+/// `$shape`, unless a pair of dims does not broadcast. Its other dims would set off a second error.
+macro_rules! once_known {
+    ($shape:ty;) => { $shape };
+    ($shape:ty; $a:ident $b:ident $($rest:ident)*) => {
+        Later<<$a as BroadcastDim<$b>>::Output, once_known!($shape; $($rest)*)>
+    };
+}
+
 /// The rule for two ranks: the leading dims of the longer shape, then the pairs.
 macro_rules! rule {
     ([$($left:ident)*] [$($right:ident)*] $($a:ident $b:ident)*) => {
@@ -133,7 +143,9 @@ macro_rules! rule {
         impl<$($left: Dim,)* $($right: Dim,)* $($a: BroadcastDim<$b>, $b,)*> Broadcast<($($right,)* $($b,)*)>
             for ($($left,)* $($a,)*)
         {
-            type Output = ($($left,)* $($right,)* $(<$a as BroadcastDim<$b>>::Output,)*);
+            type Output = once_known!(
+                ($($left,)* $($right,)* $(<$a as BroadcastDim<$b>>::Output,)*); $($a $b)*
+            );
         }
     };
 }

@@ -29,7 +29,8 @@ use crate::storage::{Borrowed, Fixed, OwnedStorage, Shared, Storage};
 #[diagnostic::on_unimplemented(
     message = "expected a tensor or scalar of `{T}` elements, but found `{Self}`",
     label = "its elements are not `{T}`",
-    note = "element types never mix by themselves; convert one side, as in `.cast::<{T}>()`"
+    note = "element types never mix by themselves; convert one side, as in `.cast::<{T}>()`",
+    note = "in code that is generic over `T: Float`, write a constant as `T::from_f64(0.5)`"
 )]
 #[doc(alias = "convert_to_tensor", alias = "asarray")]
 pub trait IntoTensor<T: Element>: Sized {

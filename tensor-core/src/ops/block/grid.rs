@@ -50,7 +50,7 @@ impl<T: Element, H, W, K: OwnedStorage, P> BlockRow<T, H, W, K, P> {
 impl<T: Element, H, W, K: OwnedStorage, P: Blocks<T>> BlockGrid<T, H, W, K, P> {
     /// The next row.
     #[inline(always)]
-    pub fn above<A, V: LinesUpWith<W>, L: Storage, Q>(
+    pub fn above<A, V: Below<W>, L: Storage, Q>(
         self,
         next: BlockRow<T, A, V, L, Q>,
     ) -> BlockGrid<T, Plus<H, A>, W, K::With<L>, Above<P, Q>> {
@@ -151,6 +151,11 @@ pub trait LinesUpWith<Widths> {}
 impl LinesUpWith<Start> for Start {}
 
 impl<V: LinesUpWith<W>, W, A: AsWideAs<B>, B> LinesUpWith<Plus<W, B>> for Plus<V, A> {}
+
+/// A step with a blanket impl, so that an error lists no impls.
+pub trait Below<Widths> {}
+
+impl<V: LinesUpWith<W>, W> Below<W> for V {}
 
 /// Blocks joined along the axis `AXIS`.
 pub struct Joined<P, Q, const AXIS: usize>(P, Q);

@@ -199,6 +199,7 @@ impl<A, B> Block for (A, B) {}
 /// The shape of one factor for each position along the dim `D`.
 #[diagnostic::on_unimplemented(
     message = "cannot scale `{D}` rows or columns by factors of shape `{Self}`",
+    label = "the sizes differ",
     note = "give a vector with one factor for each"
 )]
 pub trait Factors<D> {}

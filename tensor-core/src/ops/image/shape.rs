@@ -113,6 +113,13 @@ impl<Size, K, S, D> Countable<Size, (K, S, D)> for Valid where Plus<Size, K>: Co
 impl<Size, G> Countable<Size, G> for Same where Self: Slides<Size, G> {}
 impl<Size, G> Countable<Size, G> for Padding {}
 
+/// A padding with which a window fits along `Size`.
+pub trait Fits<Size, G> {}
+
+impl<Size, K, S, D> Fits<Size, (K, S, D)> for Valid where Inside<Size, K, S, D>: Count {}
+impl<Size, G> Fits<Size, G> for Same {}
+impl<Size, G> Fits<Size, G> for Padding {}
+
 /// A padding with the number of its windows along `Size`.
 pub trait Slides<Size, G> {
     type Dim: Dim;
@@ -138,7 +145,7 @@ impl<Size, G> Slides<Size, G> for Padding {
 
 /// The rules about a window `W` with the filter's shape or pool's size `F`, in an operation's words.
 macro_rules! window_rules {
-    ($($all:ident: $steps:ident $zero:literal, $counted:ident $off_table:literal $fix:literal, $fits:ident $overhang:literal;)*) => {$(
+    ($($all:ident: $steps:ident $zero:literal, $counted:ident $off_table:literal $fix:literal, $fits:ident $overhang:literal, $sized:ident;)*) => {$(
         rule! {
             #[diagnostic::on_unimplemented(message = $zero, label = "each step must be at least 1", note = "a step of 1 takes every pixel")]
             $steps<F, W> for S -> Shape = S where S: Shape, F: Geometry<W, Down: Positive, Across: Positive>
@@ -154,10 +161,15 @@ macro_rules! window_rules {
             #[diagnostic::on_unimplemented(
                 message = $overhang,
                 label = "a `VALID` window must fit inside the image",
-                note = "images are `[batch, height, width, channels]`; `SAME` pads them to fit any window",
-                note = "if it fits, the result is off the size table, and the `_as` form takes any size"
+                note = "images are `[batch, height, width, channels]`; `SAME` pads them to fit any window"
             )]
-            $fits<F, W> for S -> Shape = (
+            $fits<F, W> for S -> Shape = S
+            where S: Four, F: Geometry<W>, W: Sliding<Padding: Fits<S::D1, F::Down> + Fits<S::D2, F::Across>>
+        }
+
+        rule! {
+            #[diagnostic::on_unimplemented(message = $off_table, note = $fix)]
+            $sized<F, W> for S -> Shape = (
                 S::D0,
                 <W::Padding as Slides<S::D1, F::Down>>::Dim,
                 <W::Padding as Slides<S::D2, F::Across>>::Dim,
@@ -166,16 +178,16 @@ macro_rules! window_rules {
             where S: Four, F: Geometry<W>, W: Sliding<Padding: Slides<S::D1, F::Down> + Slides<S::D2, F::Across>>
         }
 
-        /// Images that pass all three, with their shape at the new height and width.
+        /// Images that pass all four, with their shape at the new height and width.
         pub trait $all<F, W> {
             type Output: Shape;
         }
 
         impl<S, F, W> $all<F, W> for S
         where
-            S: $steps<F, W, Output: $counted<F, W, Output: $fits<F, W>>>,
+            S: $steps<F, W, Output: $counted<F, W, Output: $fits<F, W, Output: $sized<F, W>>>>,
         {
-            type Output = <<<S as $steps<F, W>>::Output as $counted<F, W>>::Output as $fits<F, W>>::Output;
+            type Output = <<<<S as $steps<F, W>>::Output as $counted<F, W>>::Output as $fits<F, W>>::Output as $sized<F, W>>::Output;
         }
     )*};
 }
@@ -185,12 +197,14 @@ window_rules! {
         FilterSteps "cannot convolve images `{Self}` with `{W}`: a stride or dilation is 0",
         FilterCounted "cannot convolve images `{Self}` with the filter `{F}`: a size is generic or off the size table"
             "name the result with `conv2d_as` or `depthwise_conv2d_as`, which take any size",
-        FilterFits "cannot convolve images `{Self}` with the filter `{F}`: it is larger than the image";
+        FilterFits "cannot convolve images `{Self}` with the filter `{F}`: it is larger than the image",
+        FilterSized;
     Pooled:
         PoolSteps "cannot pool images `{Self}` over `{F}` with `{W}`: a size or stride is 0 or generic",
         PoolCounted "cannot pool images `{Self}` over `{F}`: a size is generic or off the size table"
             "name the result with `max_pool2d_as` or `avg_pool2d_as`, which take any size",
-        PoolFits "cannot pool images `{Self}` over `{F}`: the window is larger than the image";
+        PoolFits "cannot pool images `{Self}` over `{F}`: the window is larger than the image",
+        PoolSized;
 }
 
 rule! {

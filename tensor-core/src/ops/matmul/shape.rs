@@ -1,6 +1,6 @@
 //! The shape of a matrix product.
 
-use crate::shape::compute::rule;
+use crate::shape::compute::{Later, rule};
 use crate::shape::{AnyShape, Broadcast, Dim, Dyn, SameSize, Sealed, Shape};
 
 /// Two shapes that can be multiplied as matrices, with vectors taken as NumPy does.
@@ -15,7 +15,10 @@ where
     S::Rows: InnerSize<S::Last, S, R>,
     S::Left: BatchAxes<S::Right, S, R, Output: Batch>,
 {
-    type Output = S::Product<<S::Left as BatchAxes<S::Right, S, R>>::Output>;
+    type Output = Later<
+        <S::Rows as InnerSize<S::Last, S, R>>::Output,
+        S::Product<<S::Left as BatchAxes<S::Right, S, R>>::Output>,
+    >;
 }
 
 /// Two shapes taken apart for a product, before any size is compared.
@@ -38,10 +41,15 @@ pub trait Factors<Rhs> {
     label = "the inner sizes differ",
     note = "the left's last axis must match the right's rows; is a `.transpose()` missing?"
 )]
-pub trait InnerSize<Columns, Lhs, Rhs> {}
+pub trait InnerSize<Columns, Lhs, Rhs> {
+    /// It stays unknown if they differ, and so then does the product, which adds no second error.
+    type Output;
+}
 
 #[diagnostic::do_not_recommend]
-impl<Rows, Columns: SameSize<Rows>, Lhs, Rhs> InnerSize<Columns, Lhs, Rhs> for Rows {}
+impl<Rows, Columns: SameSize<Rows>, Lhs, Rhs> InnerSize<Columns, Lhs, Rhs> for Rows {
+    type Output = Columns::Output;
+}
 
 rule! {
     #[diagnostic::on_unimplemented(

@@ -8,6 +8,9 @@ use crate::shape::{DimInfo, Shape};
 
 type Dims<'a> = Option<&'a [DimInfo]>;
 
+/// A slice with more axes than this is checked only when it runs.
+const ROOM: usize = 16;
+
 /// Stops the build if no tensor of shape `S` can be sliced by `I` to give shape `R`.
 #[track_caller]
 pub(crate) const fn assert_slices<S: Shape, I: SliceItems, R: Shape>() -> Asserted<I> {
@@ -20,9 +23,11 @@ pub(crate) const fn assert_slices<S: Shape, I: SliceItems, R: Shape>() -> Assert
 #[track_caller]
 #[inline]
 const fn assert_links(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
-    let (Some(mut left), mut wanted) = (from, to) else { return };
+    let Some(mut left) = from else { return };
     let message = Message::new("cannot slice shape ").shape(from);
-    let (mut backwards, mut fits) = (false, true);
+    // The result's dims: those before a `...` fill this from the front, and those after it from the back.
+    let (mut dims, mut front, mut back) = ([DimInfo { size: None, name: None }; ROOM], 0, ROOM);
+    let mut backwards = false;
     while let Some(&Link(written, rest)) = links {
         links = rest;
         let size = match written {
@@ -44,17 +49,29 @@ const fn assert_links(mut links: Option<&Link>, from: Dims<'_>, to: Dims<'_>) {
                 }
             }
         };
-        if !matches!(written, Written::SomeIndex | Written::Known(SliceItem::Index(_)))
-            && let Some(wanted) = &mut wanted
-        {
-            fits &= match take(wanted, backwards) {
-                Some(dim) => may_match(Some(&[dim]), Some(&[DimInfo { size, name: None }])),
-                None => false,
-            };
+        if matches!(written, Written::SomeIndex | Written::Known(SliceItem::Index(_))) {
+            continue;
+        }
+        if back - front <= left.len() {
+            return;
+        }
+        if backwards {
+            back -= 1;
+            dims[back].size = size;
+        } else {
+            dims[front].size = size;
+            front += 1;
         }
     }
-    if !fits || !may_match(Some(left), wanted) {
-        message.text(": this slice never has shape ").shape(to).fail();
+    while let Some(dim) = take(&mut left, false) {
+        (dims[front], front) = (dim, front + 1);
+    }
+    while back < ROOM {
+        (dims[front], front, back) = (dims[back], front + 1, back + 1);
+    }
+    let found = Some(dims.split_at(front).0);
+    if !may_match(found, to) {
+        message.text(": this slice has shape ").shape(found).text(", not ").shape(to).fail();
     }
 }
 

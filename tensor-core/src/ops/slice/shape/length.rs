@@ -6,7 +6,7 @@ use typenum::{Diff, False, IsLess, Min, Minimum, Quot, Sum, True, U0, U1, UInt};
 
 use super::entry::{Minus, Open, Pick, Plus, Prefix, SomeIndex, SomeRange, Span, Whole};
 use super::fault::{BeforeStart, PastEnd};
-use crate::shape::compute::{Decoy, Never};
+use crate::shape::compute::{Decoy, Never, rule};
 use crate::shape::table::{Count, Known, ToConst, Unknown};
 use crate::shape::{Dim, Dyn, No, Yes};
 
@@ -33,7 +33,7 @@ faultless! {
     [Check] SomeRange, Check => (Dyn, Rest);
     [Check] SomeIndex, Check => Rest;
     [I] Pick<I>, No => Rest;
-    [Check, Start, Stop, Step] Span<Start, Stop, Step>, Check => (D::Dim, Rest) where [D: SlicedSize<Self, S>];
+    [Check, Start, Stop, Step] Span<Start, Stop, Step>, Check => (D::Output, Rest) where [D: SlicedSize<Self, S>];
 }
 
 impl<D, S, I: Compared<D, S>> Cut<D, S, Yes> for Pick<I> {
@@ -104,18 +104,14 @@ where
     type Answer = <U::Output as IsLess<N>>::Output;
 }
 
-#[diagnostic::on_unimplemented(
-    message = "cannot slice shape `{S}`: the size that a range leaves of `{Self}` is generic or off the size table",
-    label = "the result's size cannot be computed",
-    note = "name the result with `slice_as::<shape![..]>(s![..])`, which takes any size"
-)]
-pub trait SlicedSize<Range, S> {
-    type Dim: Dim;
-}
-
-#[diagnostic::do_not_recommend]
-impl<D: Count<Count: Selects<Range>>, Range, S> SlicedSize<Range, S> for D {
-    type Dim = <D::Count as Selects<Range>>::Dim;
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot slice shape `{S}`: the size that a range leaves of `{Self}` is generic or off the size table",
+        label = "the result's size cannot be computed",
+        note = "name the result with `slice_as::<shape![..]>(s![..])`, which takes any size"
+    )]
+    SlicedSize<Range, S> for D -> Dim = <D::Count as Selects<Range>>::Dim
+    where D: Count<Count: Selects<Range>>
 }
 
 /// The number of positions that `Range` selects from this count.

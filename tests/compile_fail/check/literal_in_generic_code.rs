@@ -1,0 +1,9 @@
+use tensor_core::prelude::*;
+
+fn halve<T: Float>(x: Inline<T, shape![2]>) -> Inline<T, shape![2]> {
+    x * 0.5
+}
+
+fn main() {
+    let _ = halve(inline![1.0, 2.0]);
+}

@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = inline![3.0, 4.0];
+    let _ = x.norm(..).item() < 1e-6;
+}
