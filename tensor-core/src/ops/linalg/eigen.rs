@@ -41,6 +41,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         if_tracked!(self: K, Eigh::<T>, "eigh" => 0, 1);
         let (batch, n) = square("eigh", self.sizes())?;
         let (mut values, mut v) = (zeros("eigh", batch, &[n])?, zeros("eigh", batch, &[n, n])?);
+        const { super::assert_not_dual::<T>() };
         self.with_room("eigh", [n; 2], |a, room| {
             linalg::eigh(Self::extent([n; 2]), a, values.make_mut(), v.make_mut(), room)
         })?;
@@ -69,6 +70,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         if_tracked!(self: K, Eigh::<T>, "eigvalsh" => 0);
         let (batch, n) = square("eigvalsh", self.sizes())?;
         let mut values = zeros("eigvalsh", batch, &[n])?;
+        const { super::assert_not_dual::<T>() };
         self.with_room("eigvalsh", [n; 2], |a, room| {
             linalg::eigh(Self::extent([n; 2]), a, values.make_mut(), &mut [], room)
         })?;

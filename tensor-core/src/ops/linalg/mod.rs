@@ -178,3 +178,11 @@ fn result(first: &crate::primitives::Value, number: usize) -> Result<crate::prim
     use crate::primitives::primitive::{Nth, Rearrange};
     if number == 0 { Ok(first.clone()) } else { Nth(number).call().apply(&mut [first.clone()]) }
 }
+
+/// An iteration stops when the values have settled, which a dual number's slopes need not have.
+const fn assert_not_dual<T: crate::Element>() {
+    assert!(
+        !T::DTYPE.is_dual(),
+        "`jacobian` and `hessian` cannot pass through an SVD or eigenvalues; `value_and_grad` can"
+    );
+}

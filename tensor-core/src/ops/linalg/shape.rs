@@ -3,6 +3,7 @@
 use typenum::{B0, B1, IsLess};
 
 use super::static_sizes;
+use crate::shape::compute::Later;
 use crate::shape::message::Message;
 use crate::shape::table::{Count, Known, Unknown};
 use crate::shape::{Broadcast, Const, Dim, Dyn, Matrices, SameShape, SameSize, Shape, ShapeParts};
@@ -19,7 +20,7 @@ pub trait Square: Shape {
 
 #[diagnostic::do_not_recommend]
 impl<S: Matrices<Rows: SameSize<S::Last>>> Square for S {
-    type Batch = <S as Matrices>::Batch;
+    type Batch = Later<<S::Rows as SameSize<S::Last>>::Output, <S as Matrices>::Batch>;
 }
 
 /// The shape of `b` in `a x = b`, where `a` has shape `S`.

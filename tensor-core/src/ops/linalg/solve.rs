@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::kernels::linalg;
 use crate::kernels::small::Flat;
 use crate::primitives::sizes::{right_columns, square};
+use crate::shape::compute::Later;
 use crate::shape::{RightSide, Shape, Square};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
@@ -56,10 +57,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "inv")]
     #[inline]
     #[fallible]
-    pub fn inverse(&self) -> TensorBase<T, S, K::Owned>
+    pub fn inverse<Batch: Shape>(&self) -> TensorBase<T, Later<Batch, S>, K::Owned>
     where
         T: needs::Field<op::inverse>,
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         in_f32!(T, wide = self => wide.try_inverse()?.cast());
         let mut result = 'found: {

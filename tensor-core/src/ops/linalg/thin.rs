@@ -193,6 +193,7 @@ impl<T: Field, S: Shape, K: Storage> TensorBase<T, S, K> {
             zeros("svd", batch, &[n, k])?,
         );
         let results = (u.make_mut(), s.make_mut(), v.make_mut());
+        const { super::assert_not_dual::<T>() };
         self.with_room("svd", [m, n], |a, room| linalg::svd(extent, a, results, room))?;
         Ok((u, s, v))
     }
@@ -203,6 +204,7 @@ impl<T: Field, S: Shape, K: Storage> TensorBase<T, S, K> {
         if_tracked!(self: K, Svd::<T>, "svdvals" => 0);
         let (batch, [m, n]) = matrices("svdvals", self.sizes())?;
         let mut s = zeros("svdvals", batch, &[m.min(n)])?;
+        const { super::assert_not_dual::<T>() };
         self.with_room("svdvals", [m, n], |a, room| {
             linalg::svd(Self::extent([m, n]), a, (&mut [], s.make_mut(), &mut []), room)
         })?;

@@ -5,6 +5,7 @@ use crate::element::{Element, Field, needs, op};
 use crate::error::Result;
 use crate::kernels::linalg::{self, Triangular};
 use crate::primitives::sizes::{right_columns, square};
+use crate::shape::compute::Later;
 use crate::shape::{RightSide, Shape, Square};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
@@ -32,10 +33,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes are not square, or a matrix is not positive definite by more than rounding.
     #[inline]
     #[fallible]
-    pub fn cholesky(&self) -> TensorBase<T, S, K::Owned>
+    pub fn cholesky<Batch: Shape>(&self) -> TensorBase<T, Later<Batch, S>, K::Owned>
     where
         T: needs::Field<op::cholesky>,
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         in_f32!(T, wide = self => wide.try_cholesky()?.cast());
         let (_, n) = square("cholesky", self.sizes())?;
