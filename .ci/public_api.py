@@ -1,4 +1,7 @@
-"""Prints a crate's public API, one sorted line an item, from rustdoc's JSON: public_api.py FILE."""
+"""Prints a crate's public API, one sorted line an item, from rustdoc's JSON: public_api.py FILE [INNER..].
+
+The inner files are those of the crates whose items the first exports as its own.
+"""
 
 import json
 import sys
@@ -10,6 +13,7 @@ Json = dict[str, Any]
 
 # The other auto traits, and these compiler-made impls, differ between versions of Rust.
 AUTO_TRAITS: set[str] = {"Send", "Sync"}
+INNER_CRATES: list[str] = ["tensor_core_kernels", "tensor_core_primitives"]
 INTERNAL_TRAITS: set[str] = {"StructuralPartialEq", "TrivialClone"}
 
 
@@ -33,7 +37,7 @@ class Signatures:
     def path(self, path: Json) -> str:
         known = self.paths.get(str(path["id"]))
         segments: list[str] = known["path"] if known else path["path"].split("::")
-        foreign = known and known["crate_id"] != 0 and segments[0] not in ("core", "alloc", "std")
+        foreign = known and known["crate_id"] != 0 and segments[0] not in ("core", "alloc", "std", *INNER_CRATES)
         if foreign or segments[1:2] in (["fmt"], ["io"]) and known and known["crate_id"] != 0:
             return f"{segments[0 if foreign else 1]}::{segments[-1]}{self.arguments(path['args'])}"
         return segments[-1] + self.arguments(path["args"])
@@ -145,12 +149,18 @@ class Signatures:
 class Listing(Signatures):
     """Each line starts with the public path that it is about, so that sorting groups them."""
 
-    def __init__(self, crate: Json) -> None:
+    def __init__(self, crate: Json, outer: "Listing | None" = None) -> None:
         super().__init__(crate)
         self.index: Json = crate["index"]
         self.exports: dict[int, list[str]] = defaultdict(list)
         self.foreign: list[str] = []
-        self.walk(self.item(crate["root"]), "")
+        self.inner: dict[tuple[str, ...], list[str]] = defaultdict(list)
+        if outer:
+            for id_, known in self.paths.items():
+                if known["crate_id"] == 0 and tuple(known["path"]) in outer.inner:
+                    self.exports[int(id_)] = outer.inner[tuple(known["path"])]
+        else:
+            self.walk(self.item(crate["root"]), "")
         for paths in self.exports.values():
             paths.sort(key=lambda path: (path.startswith("prelude::"), path.count("::"), path))
 
@@ -162,7 +172,10 @@ class Listing(Signatures):
             name, use = item["name"], item["inner"].get("use")
             if use and str(use["id"]) not in self.index:
                 origin = self.paths.get(str(use["id"]), {"path": [use["source"]]})["path"]
-                self.foreign.append(f"{prefix}{use['name']}: use {origin[0]}::{origin[-1]}")
+                if origin[0] in INNER_CRATES:
+                    self.inner[tuple(origin)].append(prefix + use["name"])
+                else:
+                    self.foreign.append(f"{prefix}{use['name']}: use {origin[0]}::{origin[-1]}")
                 continue
             if use:
                 name, item = use["name"], self.item(use["id"])
@@ -258,8 +271,12 @@ class Listing(Signatures):
 
 
 def main() -> None:
-    with open(sys.argv[1], encoding="utf-8") as file:
-        lines = set(Listing(json.load(file)).lines())
+    outer, lines = None, set()
+    for name in sys.argv[1:]:
+        with open(name, encoding="utf-8") as file:
+            listing = Listing(json.load(file), outer)
+        outer = outer or listing
+        lines.update(listing.lines())
     print(*sorted(lines, key=lambda line: line.split(": ", 1)), sep="\n")
 
 

@@ -46,12 +46,17 @@ impl<X: Copy + Default> AxisVec<X> {
         self.0.push(entry);
     }
 
+    /// Swaps are faster than a call to `memmove` for so few entries.
     pub fn insert(&mut self, at: usize, entry: X) {
-        self.0.insert(at, entry);
+        self.push(entry);
+        (at..self.len() - 1).rev().for_each(|place| self.swap(place, place + 1));
     }
 
     pub fn remove(&mut self, at: usize) -> X {
-        self.0.remove(at)
+        let entry = self[at];
+        (at..self.len() - 1).for_each(|place| self.swap(place, place + 1));
+        self.0.pop();
+        entry
     }
 }
 

@@ -63,6 +63,7 @@ impl<T> Buffer<T> {
     }
 
     /// `len` elements written by `fill`, or `None` if there is no memory for them.
+    #[inline(never)]
     pub fn build(len: usize, fill: &mut dyn FnMut(&mut Output<'_, T>)) -> Option<Self> {
         /// Frees the allocation if `fill` panics.
         struct Allocation(NonNull<u8>, Layout);

@@ -16,6 +16,7 @@ pub struct Scratch<T, const N: usize> {
 
 impl<T, const N: usize> Scratch<T, N> {
     #[inline(always)]
+    #[expect(clippy::new_without_default)]
     pub fn new() -> Self {
         // A struct literal lets the compiler merge the zero with the slots into one large memset.
         let mut scratch = MaybeUninit::<Self>::uninit();

@@ -24,6 +24,7 @@ impl<T> Copy for Strided<'_, T> {}
 impl<'a, T> Strided<'a, T> {
     /// The number of elements. Every tensor's sizes were checked not to overflow this.
     #[inline(always)]
+    #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         self.sizes.iter().product()
     }

@@ -9,7 +9,7 @@ use crate::kernels::element::Element;
 use crate::kernels::{AnyBuffer, AnySlice, AxisVec, Buffer, Output, row_major};
 use crate::primitive::{Compute, Op};
 use crate::sizes::{Dims, Sizes, check_fit, checked_len, too_large};
-use crate::value::operands;
+use crate::value::{operands, with_operands};
 use crate::{Operand, Value};
 
 /// A primitive's evaluation for certain element types. It may overwrite an operand that nothing
@@ -87,25 +87,27 @@ impl<Types, P: Compute<Types>> Steps<P::Out> for (&P, PhantomData<Types>) {
 pub(crate) fn evaluate<Types, P: Compute<Types>>(op: &Op, x: &mut [Value]) -> Result<Value> {
     #[inline(never)]
     fn run<U: Element>(steps: &dyn Steps<U>, x: &mut [Value]) -> Result<Value> {
-        let sizes = steps.sizes(&operands(x))?;
-        if let Some(result) = steps.reuse(x, &sizes) {
+        let outcome = with_operands(x, |x| steps.sizes(x));
+        let Ok(sizes) = &outcome else { return outcome.map(|_| unreachable!()) };
+        if let Some(result) = steps.reuse(x, sizes) {
             return Ok(result);
         }
-        let x = operands(x);
-        let buffer = allocate(steps.name(), &sizes, &mut |out| steps.fill(out, &x, &sizes))?;
-        Ok(Value::new(AnyBuffer::new(buffer), &sizes))
+        let buffer = with_operands(x, |x| {
+            allocate(steps.name(), sizes, &mut |out| steps.fill(out, x, sizes))
+        })?;
+        Ok(Value::new(AnyBuffer::new(buffer), sizes))
     }
     run(&(P::of(op), PhantomData), x)
 }
 
 /// A result on the heap in row-major order, for a typed tensor to take over.
 pub struct Computed<T> {
-    pub sizes: Sizes,
     pub buffer: Buffer<T>,
     pub trail: Option<Value>,
 }
 
-/// The result of `primitive`, which must fit `dims`. It is recorded if an operand is tracked.
+/// The result of `primitive`, which must fit `dims`. It is recorded if an operand is tracked. Its
+/// sizes are appended to `found`, for a caller that does not know them.
 ///
 /// This is all the code that operations on large or run-time shapes have, and no shape is in its type.
 #[inline]
@@ -113,19 +115,30 @@ pub fn compute<Types, P: Compute<Types>>(
     primitive: P,
     x: &[Operand<'_>],
     dims: Dims,
+    found: Option<&mut Sizes>,
 ) -> Result<Computed<P::Out>> {
     #[inline(never)]
-    fn run<U: Element>(steps: &dyn Steps<U>, x: &[Operand<'_>], dims: Dims) -> Result<Computed<U>> {
-        let (name, sizes) = (steps.name(), steps.sizes(x)?);
-        check_fit(name, dims, &sizes)?;
-        let buffer = allocate(name, &sizes, &mut |out| steps.fill(out, x, &sizes))?;
+    fn run<U: Element>(
+        steps: &dyn Steps<U>,
+        x: &[Operand<'_>],
+        dims: Dims,
+        found: Option<&mut Sizes>,
+    ) -> Result<Computed<U>> {
+        // Moving a list that was just written would stall the processor, so it is read where it is.
+        let outcome = steps.sizes(x);
+        let Ok(sizes) = &outcome else { return outcome.map(|_| unreachable!()) };
+        check_fit(steps.name(), dims, sizes)?;
+        let buffer = allocate(steps.name(), sizes, &mut |out| steps.fill(out, x, sizes))?;
         let trail = match x.iter().any(|operand| operand.trail.is_some()) {
-            true => record_whole(steps.call(), x, AnySlice::of_buffer(&buffer), &sizes, dims),
+            true => record_whole(steps.call(), x, AnySlice::of_buffer(&buffer), sizes, dims),
             false => None,
         };
-        Ok(Computed { sizes, buffer, trail })
+        if let Some(found) = found {
+            found.extend(sizes.iter().copied());
+        }
+        Ok(Computed { buffer, trail })
     }
-    run(&(&primitive, PhantomData), x, dims)
+    run(&(&primitive, PhantomData), x, dims, found)
 }
 
 #[inline(never)]
@@ -141,15 +154,21 @@ fn record_whole(
     call.record(x, &Operand { elements, offset: 0, sizes, strides, dims, trail: None })
 }
 
-/// The elements of a tensor of these `sizes`, which `fill` writes in row-major order.
-#[inline(never)]
+/// The elements of a tensor of these `sizes`, which `fill` writes in row-major order even if it fails.
+#[inline]
 pub fn allocate<T: Element>(
     operation: &'static str,
     sizes: &[usize],
-    fill: &mut dyn FnMut(&mut Output<'_, T>) -> Result<()>,
+    fill: &mut (impl FnMut(&mut Output<'_, T>) -> Result<()> + ?Sized),
 ) -> Result<Buffer<T>> {
-    let mut outcome = Ok(());
-    let buffer = Buffer::build(checked_len(operation, sizes)?, &mut |out| outcome = fill(out));
-    outcome?;
-    buffer.ok_or_else(|| too_large(operation, sizes))
+    let mut failure = None;
+    let buffer = Buffer::build(checked_len(operation, sizes)?, &mut |out| {
+        if let Err(error) = fill(out) {
+            failure = Some(error);
+        }
+    });
+    match failure {
+        None => buffer.ok_or_else(|| too_large(operation, sizes)),
+        Some(error) => Err(error),
+    }
 }

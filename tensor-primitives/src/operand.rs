@@ -86,9 +86,21 @@ impl<'a> Operand<'a> {
         Strided { sizes, strides, ..self.strided() }
     }
 
+    /// Whether it broadcasts to `sizes` with no named dim stretched.
+    #[inline]
+    pub fn broadcasts_to(&self, sizes: &[usize]) -> bool {
+        let is_free = |axis: usize| self.dims.is_none_or(|dims| dims[axis].name.is_none());
+        let fits = |(axis, (&own, &size))| own == size || own == 1 && is_free(axis);
+        let added = sizes.len().checked_sub(self.rank());
+        added.is_some_and(|added| self.sizes.iter().zip(&sizes[added..]).enumerate().all(fits))
+    }
+
     /// The sizes that this and `other` broadcast to.
     #[inline]
     pub fn broadcast_with(&self, operation: &'static str, other: &Operand<'_>) -> Result<Sizes> {
+        if self.sizes.iter().eq(other.sizes) {
+            return Ok(self.sizes.into());
+        }
         let mut sizes = Sizes::filled(0, self.rank().max(other.rank()));
         broadcast_sizes(operation, (self.sizes, self.dims), (other.sizes, other.dims), &mut sizes)?;
         Ok(sizes)

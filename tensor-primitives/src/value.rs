@@ -30,7 +30,7 @@ pub(crate) struct Node {
     sizes: Sizes,
     strides: AxisVec<isize>,
     pub(crate) dims: Dims,
-    pub(crate) origin: Option<Origin>,
+    pub(crate) origin: Option<Box<Origin>>,
     pub(crate) extra: Option<Box<Extra>>,
 }
 
@@ -45,9 +45,10 @@ pub(crate) enum Extra {
 impl Value {
     /// The whole of `buffer` in row-major order.
     pub fn new(buffer: AnyBuffer, sizes: &[usize]) -> Self {
-        let mut strides = AxisVec::filled(0, sizes.len());
-        row_major(sizes, &mut strides);
-        Node::new(buffer, 0, sizes, &strides).into()
+        let mut node = Node::new(buffer, 0, sizes, &[]);
+        node.strides = AxisVec::filled(0, sizes.len());
+        row_major(sizes, &mut node.strides);
+        node.into()
     }
 
     /// `x` with no history. Elements on the heap are shared, and others copied.
@@ -165,6 +166,22 @@ impl Value {
 /// Each of `values` as a primitive reads it.
 pub(crate) fn operands(values: &[Value]) -> SmallVec<[Operand<'_>; 3]> {
     values.iter().map(Value::operand).collect()
+}
+
+/// Lends `values` as [`operands`], with no list to move where there are few.
+#[inline(always)]
+pub(crate) fn with_operands<R>(values: &[Value], read: impl FnOnce(&[Operand<'_>]) -> R) -> R {
+    let (few, many);
+    read(match values.len() {
+        len @ 1..=3 => {
+            few = [0, 1, 2].map(|at: usize| values[at.min(len - 1)].operand());
+            &few[..len]
+        }
+        _ => {
+            many = operands(values);
+            &many
+        }
+    })
 }
 
 impl Node {

@@ -8,13 +8,13 @@ use super::survey::{MAX_RANK, Survey};
 use super::sweep::Sweep;
 use crate::element::Primitive;
 use crate::error::or_panic;
+#[cfg(feature = "alloc")]
+use crate::kernels::Buffer;
 use crate::kernels::Output;
 use crate::kernels::parallel::piece_len;
 use crate::shape::Shape;
 use crate::storage::{OwnedStorage, is_in_place, is_small};
 use crate::tensor::TensorBase;
-#[cfg(feature = "alloc")]
-use crate::{kernels::Buffer, primitives::Computed};
 
 /// A program, and the product that it follows.
 pub struct Group<'a, P, A>(pub P, pub &'a A);
@@ -62,7 +62,9 @@ pub trait Target<O: Primitive>: Sized {
     /// Whether the result needs no allocation.
     const IN_PLACE: bool;
 
-    /// Whether the result is static and has at most a few thousand elements.
+    /// The result's sizes, if they are static.
+    const SIZES: Option<&'static [usize]>;
+    /// Whether there are at most a few thousand elements of those.
     const SHORT: bool;
 
     fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self;
@@ -81,6 +83,7 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, K> {
     const TINY: bool = matches!(S::LEN, Some(..=64)) && is_small::<O, S, K>();
     const IN_PLACE: bool = is_in_place::<O, S, K>();
+    const SIZES: Option<&'static [usize]> = if S::LEN.is_some() { Some(S::SIZES) } else { None };
     const SHORT: bool = matches!(S::LEN, Some(..=2048));
 
     #[inline(always)]
@@ -98,11 +101,12 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, 
     }
 }
 
-/// The result of code that all shapes share.
+/// The result of code that all static shapes share.
 #[cfg(feature = "alloc")]
-impl<O: Primitive> Target<O> for Computed<O> {
+impl<O: Primitive> Target<O> for Buffer<O> {
     const TINY: bool = false;
     const IN_PLACE: bool = false;
+    const SIZES: Option<&'static [usize]> = None;
     const SHORT: bool = false;
 
     #[inline(always)]
@@ -112,12 +116,12 @@ impl<O: Primitive> Target<O> for Computed<O> {
             fill.take().into_iter().for_each(|fill| fill(out));
             Ok(())
         });
-        Self::adopt(sizes, or_panic(buffer))
+        or_panic(buffer)
     }
 
     #[inline(always)]
-    fn adopt(sizes: &[usize], buffer: Buffer<O>) -> Self {
-        Self { sizes: sizes.into(), buffer, trail: None }
+    fn adopt(_: &[usize], buffer: Buffer<O>) -> Self {
+        buffer
     }
 }
 
@@ -195,16 +199,18 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         // A small product has a kernel for its sizes. A short pass with no product is over so soon
         // that planning it at compile time shows.
         #[cfg(feature = "alloc")]
-        if const { !R::IN_PLACE && A::SEPARATE_UP_TO == 0 && (A::EXISTS || !R::SHORT) } {
+        if const {
+            R::SIZES.is_some() && !R::IN_PLACE && A::SEPARATE_UP_TO == 0 && (A::EXISTS || !R::SHORT)
+        } {
             let found = Group(self.0, &self.1.shapeless()).run_shapeless(dead_work_skips);
-            return found.map(|found| R::adopt(&found.sizes, found.buffer));
+            return found.map(|buffer| R::adopt(R::SIZES.unwrap_or_default(), buffer));
         }
         self.run_as(dead_work_skips)
     }
 
     #[cfg(feature = "alloc")]
     #[inline(never)]
-    fn run_shapeless(self, dead_work_skips: bool) -> Result<Computed<O>, Eager<true>> {
+    fn run_shapeless(self, dead_work_skips: bool) -> Result<Buffer<O>, Eager<true>> {
         self.run_as(dead_work_skips)
     }
 

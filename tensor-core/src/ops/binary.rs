@@ -70,8 +70,17 @@ pub(crate) fn binary<
     }
     #[cfg(feature = "alloc")]
     if const { !crate::storage::is_in_place::<F::Out, R, K>() } {
-        return reusing::binary::<F, T>([a.lend(), b.lend()], R::DIMS)
-            .map(TensorBase::from_computed);
+        return TensorBase::from_computed(|found| match (&a, &b) {
+            (Argument::Borrowed(a), Argument::Borrowed(b)) => {
+                crate::primitives::compute::<(T, F), _>(
+                    Binary(F::OP),
+                    &[a.operand(), b.operand()],
+                    R::DIMS,
+                    found,
+                )
+            }
+            _ => reusing::binary::<F, T>(&mut [a.lend(), b.lend()], R::DIMS, found),
+        });
     }
     TensorBase::evaluate::<(T, F), _>(Binary(F::OP), &[a.operand(), b.operand()])
 }
@@ -130,48 +139,59 @@ pub(super) fn source<A: Shape, R: Shape>(index: usize) -> usize {
 #[cfg(feature = "alloc")]
 mod reusing {
     use super::super::argument::Lent;
-    use super::{Binary, BinaryFn, Element, Result};
+    use super::{Binary, BinaryFn, Element, Result, check_operand};
     use crate::kernels::AnySlice;
     use crate::primitives::primitive::binary::overwrite;
     use crate::primitives::primitive::unary::keeps_type;
-    use crate::primitives::sizes::{Dims, check_fit};
-    use crate::primitives::{Compute, Computed, Operand, compute};
+    use crate::primitives::sizes::{Dims, Sizes, fits};
+    use crate::primitives::{Computed, Operand, compute};
 
     /// The result on the heap, in the buffer of an operand if one is spare and fits.
     #[inline(never)]
     pub(super) fn binary<F: BinaryFn<T>, T: Element>(
-        [a, b]: [Lent<'_, T>; 2],
+        lent: &mut [Lent<'_, T>; 2],
         dims: Dims,
+        found: Option<&mut Sizes>,
     ) -> Result<Computed<F::Out>> {
-        let (primitive, mut buffers) = (Binary(F::OP), [a.spare, b.spare]);
-        let whole = |own, buffer| match buffer {
-            Some(buffer) => Operand { elements: AnySlice::of_buffer(buffer), ..own },
-            None => own,
-        };
-        let x = [whole(a.operand, buffers[0].as_ref()), whole(b.operand, buffers[1].as_ref())];
         if const { keeps_type::<T, F::Out>() }
-            && buffers.iter().any(Option::is_some)
-            && x.iter().all(|operand| operand.trail.is_none())
+            && lent.iter().all(|side| side.operand.trail.is_none())
         {
-            let sizes = Compute::<(T, F)>::sizes(&primitive, &x)?;
-            check_fit(F::OP.name(), dims, &sizes)?;
-            if let Some(side) =
-                (0..2).find(|&side| buffers[side].is_some() && x[side].sizes.iter().eq(&*sizes))
-            {
-                let mut buffer = buffers[side].take().expect("it was just found");
-                let own = if side == 0 { b.operand } else { a.operand };
-                let other = buffers[1 - side]
-                    .as_ref()
-                    .map_or(own, |buffer| Operand { elements: AnySlice::of_buffer(buffer), ..own });
+            for side in 0..2 {
+                let (own, other) = (&lent[side], &lent[1 - side]);
+                let sizes = own.operand.sizes;
+                if own.spare.is_none() || !fits(dims, sizes) || !other.operand.broadcasts_to(sizes)
+                {
+                    continue;
+                }
+                let mut buffer = lent[side].spare.take().expect("it was just found");
+                let other = lent[1 - side].whole();
+                if const { F::REFUSAL.is_some() } {
+                    let own =
+                        Operand { elements: AnySlice::of_buffer(&buffer), ..lent[side].operand };
+                    check_operand::<T, F>(if side == 0 { other } else { own }.strided())?;
+                }
                 overwrite::<T, F>(
                     buffer.get_mut().expect("a spare buffer is unique"),
                     &other,
-                    &sizes,
+                    sizes,
                     side == 0,
                 );
-                return Ok(Computed { sizes, buffer: buffer.retyped(), trail: None });
+                if let Some(found) = found {
+                    found.extend(sizes.iter().copied());
+                }
+                return Ok(Computed { buffer: buffer.retyped(), trail: None });
             }
         }
-        compute::<(T, F), _>(primitive, &x, dims)
+        compute::<(T, F), _>(Binary(F::OP), &[lent[0].whole(), lent[1].whole()], dims, found)
+    }
+
+    impl<T: Element> Lent<'_, T> {
+        #[inline(always)]
+        fn whole(&self) -> Operand<'_> {
+            Operand {
+                elements: self.spare.as_ref().map_or(self.operand.elements, AnySlice::of_buffer),
+                ..self.operand
+            }
+        }
     }
 }

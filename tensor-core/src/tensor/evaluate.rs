@@ -6,7 +6,7 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::primitives::{Compute, Operand};
 #[cfg(feature = "alloc")]
-use crate::primitives::{Computed, compute};
+use crate::primitives::{Computed, compute, sizes::Sizes};
 use crate::shape::Shape;
 use crate::storage::{OwnedStorage, Storage};
 
@@ -27,7 +27,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     ) -> Result<Self> {
         #[cfg(feature = "alloc")]
         if const { !crate::storage::is_in_place::<T, S, K>() } {
-            return compute(primitive, x, S::DIMS).map(Self::from_computed);
+            return Self::from_computed(|found| compute(primitive, x, S::DIMS, found));
         }
         let (sizes, mut outcome) = (primitive.sizes(x)?, Ok(()));
         #[cfg_attr(not(feature = "alloc"), expect(unused_mut))]
@@ -35,20 +35,23 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
             Self::build(primitive.name(), &sizes, |out| outcome = primitive.fill(out, x, &sizes))?;
         #[cfg(feature = "alloc")]
         if x.iter().any(|operand| operand.trail.is_some()) {
-            result.attach(|result| primitive.call().record(x, result));
+            result.attach(|result| primitive.call().record(x, &result.operand()));
         }
         outcome.map(|()| result)
     }
 
-    /// Takes over a result whose sizes fit the shape.
+    /// Takes over a result that fits the shape. `compute` gives its sizes unless they are static.
     #[cfg(feature = "alloc")]
-    #[inline]
-    pub(crate) fn from_computed(Computed { sizes, buffer, trail }: Computed<T>) -> Self {
-        debug_assert!(crate::primitives::sizes::fits(S::DIMS, &sizes));
-        let sizes = if const { S::LEN.is_some() } { S::SIZES } else { &sizes };
+    #[inline(always)]
+    pub(crate) fn from_computed(
+        compute: impl FnOnce(Option<&mut Sizes>) -> Result<Computed<T>>,
+    ) -> Result<Self> {
+        let found = &mut Sizes::new();
+        let Computed { buffer, trail } = compute(const { S::LEN.is_none() }.then_some(found))?;
+        let sizes = if const { S::LEN.is_some() } { S::SIZES } else { found };
         let mut result =
             Self { repr: K::adopt::<T, S>(sizes, buffer), storage: core::marker::PhantomData };
         result.set_trail(trail);
-        result
+        Ok(result)
     }
 }

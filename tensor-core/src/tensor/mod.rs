@@ -91,7 +91,7 @@ macro_rules! record {
             core::hint::cold_path();
             $result.attach(
                 #[inline(always)]
-                |result| $call.record(&[$($operand.snapshot().operand()),+], result),
+                |result| result.record($call, &[$(&$operand.snapshot()),+]),
             );
         }
     };

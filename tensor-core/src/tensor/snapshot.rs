@@ -7,7 +7,7 @@ use super::TensorBase;
 use crate::element::Element;
 use crate::kernels::{Strided, small};
 use crate::primitives::sizes::Dims;
-use crate::primitives::{Operand, Value};
+use crate::primitives::{Call, Operand, Value};
 use crate::shape::Shape;
 use crate::storage::{InPlace, Storage};
 
@@ -41,9 +41,23 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-impl<T: Element> Snapshot<'_, T> {
+/// A [`Snapshot`] of any element type. A call with these is all that a recording adds to its caller.
+pub(crate) trait Shown {
+    fn operand(&self) -> Operand<'_>;
+}
+
+impl dyn Shown + '_ {
+    /// This as the outcome of `call` on up to three operands, if an open recording follows it.
+    #[cold]
     #[inline(never)]
-    pub(crate) fn operand(&self) -> Operand<'_> {
+    pub(crate) fn record(&self, call: Call, x: &[&dyn Shown]) -> Option<Value> {
+        let operands = [0, 1, 2].map(|at: usize| x[at.min(x.len() - 1)].operand());
+        call.record(&operands[..x.len()], &self.operand())
+    }
+}
+
+impl<T: Element> Shown for Snapshot<'_, T> {
+    fn operand(&self) -> Operand<'_> {
         match *self {
             Self::Lent(operand) => operand,
             Self::Copied { ref values, shape: &(sizes, strides, dims), ref trail } => {

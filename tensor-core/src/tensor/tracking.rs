@@ -1,6 +1,7 @@
 //! A tensor's side of the recorder.
 
 use super::TensorBase;
+use super::snapshot::Shown;
 use crate::element::Element;
 use crate::error::Result;
 use crate::primitives::record::{Escape, Purpose, Session};
@@ -33,9 +34,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// Takes as its trail what `record` makes of this tensor. Call it through `record!`.
     #[inline(always)]
-    pub(crate) fn attach(&mut self, record: impl FnOnce(&Operand<'_>) -> Option<Value>) {
+    pub(crate) fn attach(&mut self, record: impl FnOnce(&dyn Shown) -> Option<Value>) {
         if const { <K::Kind as Kind>::TRACKS } {
-            let trail = record(&self.snapshot().operand());
+            let trail = record(&self.snapshot());
             self.set_trail(trail);
         }
     }

@@ -1,7 +1,7 @@
 //! The reductions as types, for kernels to be generic over.
 
 use crate::element::math::{Arithmetic, Ordered, RunningSum, Scaled};
-use crate::element::{Logical, Number, Real, cast};
+use crate::element::{DType, Logical, Number, Real, cast};
 
 /// A reduction, as a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,7 +92,7 @@ reducers! {
     All [Logical] from true, by core::ops::BitAnd::bitand;
 }
 
-/// The reduction `ReduceOp::Mean`. Integers are summed in 64 bits, as TensorFlow does.
+/// The reduction `ReduceOp::Mean`. A mean of integers is exact, then rounded toward zero.
 pub struct Mean;
 
 impl<T: Number> Reducer<T> for Mean {
@@ -117,16 +117,28 @@ impl<T: Number> Reducer<T> for Mean {
 
     #[inline(always)]
     fn may_have_overflowed(total: Self::Acc) -> bool {
-        total.minus(total) != Arithmetic::ZERO
+        is_long_integer::<T>() || total.minus(total) != Arithmetic::ZERO
     }
 
     /// No count is large enough to overflow a sum of terms that are divided by 2 to the 64.
     #[cold]
     fn carefully(elements: &mut dyn Iterator<Item = &T>, count: usize) -> T {
+        if const { is_long_integer::<T>() } {
+            let exact = |&x: &T| match T::DTYPE {
+                DType::U64 => i128::from(cast::<T, u64>(x)),
+                _ => cast::<T, i64>(x).into(),
+            };
+            return cast((elements.map(exact).sum::<i128>() / count as i128) as i64);
+        }
         let mut sum = <Self::Acc as Arithmetic>::Running::EMPTY;
         elements.for_each(|x| sum.include(Self::lift(x).shifted(-64)));
         cast(sum.total().per(count).shifted(64))
     }
+}
+
+/// Whether a total that wrapped cannot be told from one that did not.
+const fn is_long_integer<T: Number>() -> bool {
+    matches!(T::DTYPE, DType::I64 | DType::U64)
 }
 
 /// The reduction `ReduceOp::Prod`.

@@ -94,6 +94,10 @@ impl<T: Element, F: BinaryFn<T>> Compute<(T, F)> for Binary {
     }
 
     fn fill(&self, out: &mut Output<'_, F::Out>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        if x[0].sizes.iter().eq(x[1].sizes) {
+            map::binary::<T, F>(Isa::best(), out, x[0].strided(), x[1].strided());
+            return Ok(());
+        }
         let (left, right) = (x[0].spread(sizes.len()), x[1].spread(sizes.len()));
         map::binary::<T, F>(Isa::best(), out, x[0].stretched(sizes, &left), x[1].stretched(sizes, &right));
         Ok(())

@@ -52,22 +52,45 @@ pub fn accumulate<T: Number>(
         return;
     }
     for (sums, dense) in sums.chunks_mut(rows * columns).zip(dense.chunks(inner * columns)) {
-        let terms = indices.iter().zip(values).map(|(&[row, column], &value)| match transposed {
-            false => (row as usize, (column, value)),
-            true => (column as usize, (row, value)),
-        });
+        let terms = |entries: core::ops::Range<usize>| {
+            let entries = indices[entries.clone()].iter().zip(&values[entries]);
+            entries.map(|(&[row, column], &value)| match transposed {
+                false => (row as usize, (column, value)),
+                true => (column as usize, (row, value)),
+            })
+        };
         let add = |sums: &mut [T::Wide], (column, value): (i64, T)| {
             let row = &dense[column as usize * sums.len()..][..sums.len()];
             for (sum, x) in sums.iter_mut().zip(row) {
                 *sum = sum.plus(value.widen().times(x.widen()));
             }
         };
-        match columns {
-            // With a constant width there is no inner loop, so many reads of `dense` overlap.
-            1 => scatter_add(sums, 1, terms, add),
-            _ => scatter_add(sums, columns, terms, add),
+        // Rows that come in order and are short need no running sums. Each batch is checked in cache.
+        let mut done = 0;
+        while let end = indices.len().min(done + 1024)
+            && done < end
+            && !transposed
+            && has_short_rows(&indices[done.saturating_sub(FAN_IN)..end])
+        {
+            match columns {
+                // With a constant width there is no inner loop, so many reads of `dense` overlap.
+                1 => terms(done..end).for_each(|(row, term)| add(&mut sums[row..][..1], term)),
+                _ => terms(done..end).for_each(|(row, term)| add(&mut sums[row * columns..][..columns], term)),
+            }
+            done = end;
         }
+        scatter_add(sums, columns, terms(done..indices.len()), add);
     }
+}
+
+/// Whether the rows are in order, and none has more entries than a plain sum may take.
+#[inline]
+fn has_short_rows(indices: &[[i64; 2]]) -> bool {
+    let rises = |by: usize, least: i64| {
+        let steps = indices.iter().zip(indices.get(by..).unwrap_or_default());
+        steps.fold(0, |signs, (earlier, later)| signs | (later[0] - earlier[0] - least)) >= 0
+    };
+    rises(1, 0) && rises(FAN_IN, 1)
 }
 
 impl<W: Wide> Compute<W> for SparseMatMul {

@@ -11,6 +11,8 @@ mod group;
 mod recording;
 pub mod unreached;
 
+use alloc::boxed::Box;
+
 use smallvec::SmallVec;
 
 pub use group::GroupInputs;
@@ -38,10 +40,12 @@ type Places = SmallVec<[(Arc<Recording>, usize); 1]>;
 /// Drops in a loop, because a million nested drops would overflow the stack.
 impl Drop for Origin {
     fn drop(&mut self) {
-        let mut pending: SmallVec<[Value; 8]> = self.inputs.drain(..).collect();
+        let pending = &mut self.inputs;
         while let Some(mut input) = pending.pop() {
             if let Some(origin) = input.node_mut().and_then(|node| node.origin.as_mut()) {
-                pending.extend(origin.inputs.drain(..));
+                while let Some(earlier) = origin.inputs.pop() {
+                    pending.push(earlier);
+                }
             }
         }
     }
@@ -71,7 +75,8 @@ impl Call {
             _ => Value::of(x),
         };
         let (inputs, mut node) = (x.iter().map(input).collect(), Node::of(result));
-        node.origin = Some(Origin { call: self, inputs, places, group: AtomicUsize::new(0) });
+        node.origin =
+            Some(Box::new(Origin { call: self, inputs, places, group: AtomicUsize::new(0) }));
         node.into()
     }
 }
@@ -100,7 +105,7 @@ impl Session {
 impl Value {
     #[inline]
     pub fn origin(&self) -> Option<&Origin> {
-        self.node().origin.as_ref()
+        self.node().origin.as_deref()
     }
 
     /// The open recordings that this is in.

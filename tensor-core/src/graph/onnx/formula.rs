@@ -31,6 +31,7 @@ impl Writer {
         match word {
             "x" | "a" => operands[0],
             "b" => operands[1],
+            "c" => operands[2],
             _ => {
                 self.number(word.parse().expect("a formula's leaf is a number"), operands[0].dtype)
             }

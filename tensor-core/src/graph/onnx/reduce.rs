@@ -93,8 +93,8 @@ impl Writer {
         self.op("Pad", &inputs)
     }
 
-    /// Of no floats it is NaN, which `ReduceMean` leaves open. Integers are summed in 64 bits and
-    /// rounded toward zero, and give 0 for no elements.
+    /// Of no floats it is NaN, which `ReduceMean` leaves open. That of integers is rounded
+    /// toward zero, and is 0 for no elements.
     fn mean(&mut self, x: Wire, ty: &Type, axes: &[usize], keep: bool) -> Wire {
         if x.dtype.is_float() && fixed_count(ty, axes).is_some_and(|count| count > 0) {
             let wide = self.for_summing(x, ty, axes);
@@ -108,9 +108,22 @@ impl Writer {
             (wide, count) = (self.cast(x, DType::I64), self.formula("Max(x, 1)", &[count]));
         }
         let sum = self.sum(wide, ty, axes, keep);
-        let total = if x.dtype == DType::U64 { DType::U64 } else { sum.dtype };
-        let operands = [sum, count].map(|x| self.cast(x, total));
-        self.op("Div", &operands)
+        if !matches!(x.dtype, DType::I64 | DType::U64) {
+            let count = self.cast(count, sum.dtype);
+            return self.op("Div", &[sum, count]);
+        }
+        // The sum may have wrapped. That of the quotients cannot, and what it leaves over is small.
+        let divisor = self.cast(count, x.dtype);
+        let parts = self.op("Div", &[x, divisor]);
+        let parts = self.cast(parts, DType::I64);
+        let whole = self.sum(parts, ty, axes, keep);
+        let mean = self.formula("Add(a, Div(Sub(b, Mul(a, c)), c))", &[whole, sum, count]);
+        if x.dtype == DType::U64 {
+            return mean;
+        }
+        let rest = self.formula("Sub(b, Mul(a, c))", &[mean, sum, count]);
+        let toward_zero = "Where(Less(Mul(Sign(a), b), 0), Sub(a, Sign(a)), a)";
+        self.formula(toward_zero, &[mean, rest])
     }
 
     /// A vector is written as a row or a column. onnxruntime's optimiser would otherwise lose a

@@ -182,7 +182,7 @@ fn joined<T: Element, R: Shape, K: OwnedStorage>(
     })?;
     #[cfg(feature = "alloc")]
     if parts.iter().any(|part| part.trail.is_some()) {
-        result.attach(|result| record(how, parts, result));
+        result.attach(|result| record(how, parts, &result.operand()));
     }
     Ok(result)
 }
