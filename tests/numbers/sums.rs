@@ -125,6 +125,17 @@ fn a_layer_norm_survives_large_squares() {
 }
 
 #[test]
+fn a_mean_of_long_integers_is_exact_though_its_sum_wraps() {
+    let now = 1_700_000_000_000_000_000_i64;
+    let times = tensor![i64: 0, 1, 2, 3, 4, 8] + now;
+    assert_eq!(times.mean(..).item(), now + 3);
+    assert_eq!((-&times).mean(..).item(), -now - 3);
+    let columns = tensor![i64: [i64::MAX, i64::MIN, -7], [i64::MAX - 1, i64::MIN, 0]];
+    assert_eq!(columns.mean(axis![0]), tensor![i64: i64::MAX - 1, i64::MIN, -3]);
+    assert_eq!(tensor![u64: u64::MAX, u64::MAX - 2].mean(..).item(), u64::MAX - 1);
+}
+
+#[test]
 fn a_mean_is_finite_though_its_sum_overflows() {
     #[function]
     fn fused(x: &Tensor<f32, shape![None, None]>) -> Tensor<f32, shape![None, None]> {

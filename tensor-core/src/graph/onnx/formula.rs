@@ -7,7 +7,7 @@ use super::writer::{Wire, Writer};
 
 impl Writer {
     /// Writes one operator on `operands`, or a formula such as `Mul(x, Add(x, 1))`. The first operand
-    /// is `x` or `a`, the second is `b`, and a number has the type of the first.
+    /// is `x` or `a`, the next are `b` and `c`, and a number has the type of the first.
     pub(super) fn formula(&mut self, mut text: &str, operands: &[Wire]) -> Wire {
         match text.contains('(') {
             true => self.term(&mut text, operands),
