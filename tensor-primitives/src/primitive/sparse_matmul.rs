@@ -65,32 +65,36 @@ pub fn accumulate<T: Number>(
                 *sum = sum.plus(value.widen().times(x.widen()));
             }
         };
-        // Rows that come in order and are short need no running sums. Each batch is checked in cache.
-        let mut done = 0;
-        while let end = indices.len().min(done + 1024)
-            && done < end
-            && !transposed
-            && has_short_rows(&indices[done.saturating_sub(FAN_IN)..end])
-        {
-            match columns {
-                // With a constant width there is no inner loop, so many reads of `dense` overlap.
-                1 => terms(done..end).for_each(|(row, term)| add(&mut sums[row..][..1], term)),
-                _ => terms(done..end).for_each(|(row, term)| add(&mut sums[row * columns..][..columns], term)),
-            }
-            done = end;
-        }
+        let all = terms(0..indices.len());
+        let done = match columns {
+            _ if transposed => 0,
+            // With a constant width there is no inner loop, so many reads of `dense` overlap.
+            1 => add_short_rows(sums, 1, indices, all, add),
+            _ => add_short_rows(sums, columns, indices, all, add),
+        };
         scatter_add(sums, columns, terms(done..indices.len()), add);
     }
 }
 
-/// Whether the rows are in order, and none has more entries than a plain sum may take.
-#[inline]
-fn has_short_rows(indices: &[[i64; 2]]) -> bool {
-    let rises = |by: usize, least: i64| {
-        let steps = indices.iter().zip(indices.get(by..).unwrap_or_default());
-        steps.fold(0, |signs, (earlier, later)| signs | (later[0] - earlier[0] - least)) >= 0
-    };
-    rises(1, 0) && rises(FAN_IN, 1)
+/// Adds terms for as long as their rows come in order and are short enough for a plain sum, and
+/// says how many that was.
+#[inline(always)]
+fn add_short_rows<W, X>(
+    sums: &mut [W],
+    columns: usize,
+    indices: &[[i64; 2]],
+    terms: impl Iterator<Item = (usize, X)>,
+    add: impl Fn(&mut [W], X),
+) -> usize {
+    let mut last = 0;
+    for (at, (row, term)) in terms.enumerate() {
+        if row < last || at >= FAN_IN && indices[at - FAN_IN][0] as usize == row {
+            return at;
+        }
+        add(&mut sums[row * columns..][..columns], term);
+        last = row;
+    }
+    indices.len()
 }
 
 impl<W: Wide> Compute<W> for SparseMatMul {
