@@ -124,7 +124,7 @@ impl<W: Wide> Compute<W> for SparseMatMul {
             })
         });
         scatter_add(sums, 1, terms, |sum, (g, x)| {
-            sum[0] = sum[0] + g.iter().zip(x).fold(W::of(0.0), |sum, (&g, &x)| sum + g * x);
+            sum[0] += g.iter().zip(x).fold(W::of(0.0), |sum, (&g, &x)| sum + g * x);
         });
         Ok(())
     }
