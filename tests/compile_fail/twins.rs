@@ -77,10 +77,13 @@ twins! {
     concat_off_the_table
     concat_other_axes_differ
     concatenate_datasets_of_two_dtypes
+    conv1d_channels
+    conv1d_filter_wider_than_the_sequence
     conv_as_another_shape
     conv_channels
     conv_filter_larger_than_the_image
     conv_stride_zero
+    conv_transpose_to_another_size
     conv_without_a_batch_axis
     dataset_of_the_slices_of_a_scalar
     dataset_of_unequal_lengths
@@ -91,12 +94,19 @@ twins! {
     division_of_integers
     division_of_integers_by_a_number
     dtypes_in_a_function
+    einsum_index_of_two_sizes
+    einsum_result_with_an_unknown_index
+    einsum_term_of_another_rank
     element_with_too_few_indices
     equality_of_two_shapes
     expand_dims_above_rank_six
     expand_dims_out_of_range
+    fft_of_integers
+    fftn_axis_out_of_range
     flatten_as_from_an_axis_out_of_range
     float_indices
+    frame_as_another_shape
+    frame_longer_than_the_signal
     gather_as_another_shape
     gather_nd_with_too_many_coordinates
     generic_shape_in_an_untyped_closure
@@ -183,6 +193,9 @@ twins! {
     reshape_two_inferred_sizes
     resize_to_no_pixels
     reverse_axis_out_of_range
+    rfft_as_another_shape
+    rfft_off_the_table
+    rfftn_axis_out_of_range
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
     scale_rows_by_too_many_factors
@@ -227,6 +240,7 @@ twins! {
     sum_of_bools
     take_along_axis_with_other_lanes
     targets_that_do_not_match_the_predictions
+    tensordot_over_axes_of_two_sizes
     tile_a_negative_multiple
     tile_as_another_shape
     tile_off_the_table
