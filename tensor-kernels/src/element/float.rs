@@ -57,6 +57,7 @@ macro_rules! methods {
         /// }
         /// assert_eq!(degrees(0.0_f64, 2.0), 90.0);
         /// ```
+        #[allow(clippy::wrong_self_convention, reason = "these are the signatures of `f32`")]
         pub trait FloatMethods: FloatConstants + Sized {$(
             #[doc = concat!("As `f32::", stringify!($name), "`.")]
             #[must_use]

@@ -131,7 +131,7 @@ pub(super) trait Vector: Copy {
         for half in [8, 4, 2, 1] {
             if half < Self::LANES {
                 for i in 0..half {
-                    lanes[i] = lanes[i] + lanes[i + half];
+                    lanes[i] += lanes[i + half];
                 }
             }
         }

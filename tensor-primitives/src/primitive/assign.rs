@@ -80,7 +80,7 @@ impl<W: Wide> Writes for Adding<W> {
             }
             None => {
                 let places = Positions::new(offset, sizes, strides);
-                places.zip(value.elements()).for_each(|(at, &term)| target[at] = target[at] + term);
+                places.zip(value.elements()).for_each(|(at, &term)| target[at] += term);
             }
         }
     }

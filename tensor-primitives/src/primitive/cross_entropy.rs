@@ -108,7 +108,7 @@ impl<W: Wide> Compute<Backward<W>> for CrossEntropy {
         for ((row, &g), &label) in rows.zip(g.elements()).zip(labels.elements()) {
             row[label as usize] = W::of(0.0);
             row[label as usize] = -reduce::reduce_slice::<W, Sum, false>(row);
-            row.iter_mut().for_each(|x| *x = *x * g);
+            row.iter_mut().for_each(|x| *x *= g);
         }
         Ok(())
     }

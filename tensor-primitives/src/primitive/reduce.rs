@@ -87,7 +87,7 @@ fn last_product<W: Wide>(op: &Op, x: &mut [Value]) -> Result<Value> {
         crate::kernels::row_major(&sizes, strides);
         let strides = Operand { sizes: &sizes, strides, ..x }.spread(sizes.len());
         let places = Positions::new(0, x.sizes, &strides);
-        places.zip(x.strided::<W>().elements()).for_each(|(at, &factor)| products[at] = products[at] * factor);
+        places.zip(x.strided::<W>().elements()).for_each(|(at, &factor)| products[at] *= factor);
         Ok(())
     })?), &sizes);
     Ok(result)

@@ -61,7 +61,7 @@ impl ScatterAdd {
             let picks = picks(outer).map(|at| indices.data[at] as usize);
             let count = indices.sizes[self.0.batch_dims..].iter().product();
             scatter_add(sums, run, picks.zip(entries.clone()), |sums, entry| {
-                sums.iter_mut().zip(entry).for_each(|(sum, &term)| *sum = *sum + term);
+                sums.iter_mut().zip(entry).for_each(|(sum, &term)| *sum += term);
             });
             entries.nth(usize::saturating_sub(count, 1));
         }

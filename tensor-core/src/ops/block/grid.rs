@@ -30,12 +30,12 @@ pub fn row<T: Element, H: Dim, W: Dim, K: Storage>(
 impl<T: Element, H, W, K: OwnedStorage, P> BlockRow<T, H, W, K, P> {
     /// The next block.
     #[inline(always)]
-    pub fn beside<A: Dim, B: Dim, L: Storage>(
+    pub fn beside<A, B: Dim, L: Storage>(
         self,
         next: &TensorBase<T, (A, B), L>,
     ) -> BlockRow<T, H, Plus<W, B>, K::With<L>, Beside<P, &TensorBase<T, (A, B), L>>>
     where
-        A: AsHighAs<H>,
+        A: Dim + AsHighAs<H>,
     {
         BlockRow(Joined(self.0, next), PhantomData)
     }
