@@ -118,6 +118,7 @@ twins! {
     inline_reshaped_to_a_none_axis
     inline_with_a_none_axis
     into_shape_that_can_fail
+    inverse_of_a_tall_matrix
     item_in_generic_code
     item_of_several_elements
     jacobian_by_a_none_axis
