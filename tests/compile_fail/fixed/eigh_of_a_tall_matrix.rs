@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = Tensor::<f32, shape![3, 3]>::ones();
+    let _ = x.eigh();
+}
