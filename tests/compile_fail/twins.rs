@@ -85,6 +85,7 @@ twins! {
     conv_stride_zero
     conv_transpose_to_another_size
     conv_without_a_batch_axis
+    cross_of_pairs
     dataset_of_the_slices_of_a_scalar
     dataset_of_unequal_lengths
     depthwise_conv_channels
@@ -94,6 +95,7 @@ twins! {
     division_of_integers
     division_of_integers_by_a_number
     dtypes_in_a_function
+    eigh_of_a_tall_matrix
     einsum_index_of_two_sizes
     einsum_result_with_an_unknown_index
     einsum_term_of_another_rank
@@ -130,6 +132,7 @@ twins! {
     logic_on_numbers
     logsumexp_of_a_scalar
     logsumexp_of_bools
+    lstsq_with_other_rows
     malformed_assert_close
     malformed_assert_shape
     malformed_axis
@@ -178,6 +181,8 @@ twins! {
     pool_of_a_matrix
     pool_to_a_size_off_the_table
     pow_of_bools
+    qr_of_a_vector
+    qr_of_a_wide_matrix_in_generic_code
     ragged_literal
     ragged_literal_of_uneven_depth
     readme
@@ -239,6 +244,7 @@ twins! {
     stretch_bound_missing
     stretch_off_the_table
     sum_of_bools
+    svd_of_integers
     take_along_axis_with_other_lanes
     targets_that_do_not_match_the_predictions
     tensordot_over_axes_of_two_sizes
@@ -257,6 +263,7 @@ twins! {
     unstack_into_too_few
     variable_assigned_another_shape
     variance_of_integers
+    vecdot_of_other_lengths
     wrong_argument_shape
     wrong_return_shape
     wrong_return_shape_in_a_function

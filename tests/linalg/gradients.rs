@@ -71,14 +71,12 @@ fn values_that_are_equal_or_zero_have_finite_gradients() {
 
 #[test]
 fn dual_numbers_pass_through_the_factors() {
-    fn sums<T: Float>(x: &Inline<T, shape![3]>) -> Inline<T, shape![6]> {
+    fn sums<T: Float>(x: &Inline<T, shape![3]>) -> Inline<T, shape![4]> {
         let a = inline![[x[0], T::ONE], [x[1], x[2]], [-T::ONE, x[0]]];
         let gram = a.transpose().matmul(a);
         let sums = [
             a.qr().0.sum(..),
-            a.svd().0.sum(..),
-            gram.eigh().1.sum(..),
-            a.lstsq(x).sum(..),
+            gram.cholesky().cholesky_solve(x.matmul(a)).sum(..),
             gram.expm().sum(..),
             gram.slogdet().1,
         ];

@@ -15,6 +15,8 @@ use crate::{Isa, Output, Strided};
 const LEAF: usize = 8;
 /// The reflections that are applied together.
 const PANEL: usize = 16;
+/// The columns of [`probes`].
+const PROBES: usize = 8;
 
 /// A part of a row-major matrix, or its transpose.
 #[derive(Clone, Copy)]
@@ -189,6 +191,43 @@ fn finish_rows<T: Field>(a: &mut [T], n: usize, rows: Range<usize>, columns: &Ra
     finish_rows(a, n, lower, columns);
 }
 
+/// Random right sides, of mean 0 and with the `spread` of each row.
+///
+/// Asking whether one pivot is only rounding costs as much as a solution. One solution for these
+/// estimates the length of every row of an inverse, and so clears nearly all pivots at once.
+fn probes<T: Field>(n: usize, spread: impl Fn(usize) -> T) -> Vec<T> {
+    let mut state = 1u32;
+    Vec::from_iter((0..n * PROBES).map(|at| {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        // A uniform number has the variance 1 if its range is √12 wide.
+        scaled(spread(at / PROBES), real((f64::from(state) / 4_294_967_296.0 - 0.5) * 3.464))
+    }))
+}
+
+/// A bound on the squared length that a row of solved [`probes`] estimates. It fails less than once in
+/// a million.
+fn square_at_most<T: Field>(row: &[T]) -> T::Real {
+    re(dot(row, row)) * real(64.0 / PROBES as f64)
+}
+
+/// For each pivot of the LU factors in `a`, whether its noise may be as large as it is. That is at most
+/// its number, times the lengths of its row of `L⁻¹` and of its column of `U⁻¹` in the columns' units.
+pub fn suspects<T: Field>(a: &[T], n: usize) -> Vec<bool> {
+    let mut units = vec![real::<T::Real>(0.0); n];
+    for (i, row) in a.chunks_exact(n).enumerate() {
+        units[i..].iter_mut().zip(&row[i..]).for_each(|(most, &x)| *most = larger(*most, size(x)));
+    }
+    let (mut rows, mut columns) = (probes(n, |_| T::ONE), probes(n, |j| lift::<T>(units[j])));
+    substitute(Triangular::UNIT_LOWER, a, n, &mut rows, PROBES, 0..n);
+    substitute(Triangular { adjoint: true, ..Triangular::UPPER }, a, n, &mut columns, PROBES, 0..n);
+    let pairs = rows.chunks_exact(PROBES).zip(columns.chunks_exact(PROBES)).enumerate();
+    Vec::from_iter(pairs.map(|(k, (row, column))| {
+        let noise = root(square_at_most(row) * square_at_most(column)) * real(2.0 * k as f64);
+        let is_clear = noise * precision::<T::Real>().0 < real(1.0);
+        !is_clear
+    }))
+}
+
 /// Copies one triangle onto the other, in tiles that stay in cache.
 fn mirror<T: Field>(a: &mut [T], n: usize, upwards: bool) {
     let [down, across] = if upwards { [n, 1] } else { [1, n] };
@@ -203,16 +242,8 @@ fn mirror<T: Field>(a: &mut [T], n: usize, upwards: bool) {
 /// The factor is found as its transpose, whose steps run along rows. The upper triangle is left dirty.
 pub fn cholesky<T: Field>(a: &mut [T], n: usize) -> bool {
     const BAND: usize = 64;
-    const PROBES: usize = 8;
-    // Numbers of mean 0 and variance 1, times the length of each row of the factor.
-    let mut state = 1u32;
-    let mut probes = Vec::from_iter((0..n * PROBES).map(|at| {
-        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        scaled(
-            root(a[at / PROBES * (n + 1)]),
-            real((f64::from(state) / 4_294_967_296.0 - 0.5) * 3.464),
-        )
-    }));
+    // Each row of the factor has the squared length of its diagonal element.
+    let mut probes = probes(n, |i| root(a[i * n + i]));
     mirror(a, n, true);
     for top in (0..n).step_by(BAND) {
         let band = top..n.min(top + BAND);
@@ -224,13 +255,10 @@ pub fn cholesky<T: Field>(a: &mut [T], n: usize) -> bool {
         }
     }
     mirror(a, n, false);
-    // Asking whether a pivot is only rounding costs as much as a solution. One solution for the probes
-    // estimates every pivot's noise, and is 64 times too low less than once in a million.
     substitute(Triangular::LOWER, a, n, &mut probes, PROBES, 0..n);
     !probes.chunks_exact(PROBES).enumerate().any(|(i, row)| {
         let left = square(a[i * n + i]);
-        drowns::<T>(re(dot(row, row)) * real(64.0 / PROBES as f64), i)
-            && is_cancelled(a, n, i, left)
+        drowns::<T>(square_at_most(row), i) && is_cancelled(a, n, i, left)
     })
 }
 

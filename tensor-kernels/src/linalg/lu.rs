@@ -163,13 +163,29 @@ fn pivot_noise<T: Field>(a: &[T], n: usize, k: usize, spare: &mut [T]) -> T::Rea
 
 /// Whether every pivot of the factors in `a` is more than rounding.
 #[inline(always)]
-fn is_regular<T: Field>(a: &[T], n: usize, spare: &mut [T]) -> bool {
+fn is_regular<T: Field, Z: Extent>(a: &[T], n: usize, spare: &mut [T]) -> bool {
+    #[cfg(feature = "alloc")]
+    if const { Z::MAY_BE_LARGE && !T::IS_COMPLEX } && n > super::UNBLOCKED {
+        let suspects = core::cell::LazyCell::new(|| super::blocked::suspects(a, n));
+        return are_pivots_whole(a, n, spare, |k| suspects[k]);
+    }
+    let _ = Z::MAY_BE_LARGE;
+    are_pivots_whole(a, n, spare, |_| true)
+}
+
+#[inline(always)]
+fn are_pivots_whole<T: Field>(
+    a: &[T],
+    n: usize,
+    spare: &mut [T],
+    is_suspect: impl Fn(usize) -> bool,
+) -> bool {
     let largest = (0..n).fold(real(0.0), |most, k| larger(most, size(a[k * n + k])));
     for k in (0..n).rev() {
         let pivot = a[k * n + k];
         let taken =
             (0..k).fold(real::<T::Real>(0.0), |sum, j| sum + size(a[k * n + j] * a[j * n + k]));
-        let doubtful = k > 1 && size(pivot) * real(64.0) < taken + largest;
+        let doubtful = k > 1 && size(pivot) * real(64.0) < taken + largest && is_suspect(k);
         if is_rounding(pivot, taken, n)
             || doubtful && is_rounding(pivot, pivot_noise(a, n, k, spare), 2)
         {
@@ -196,7 +212,7 @@ pub fn solve<T: Field, Z: Extent>(
         let b = nth(b, index, n * columns);
         balance(a, n, b, columns, &mut []);
         eliminate::<T, Z>(a, n, b, columns, &mut []);
-        if !is_regular(a, n, spare) {
+        if !is_regular::<T, Z>(a, n, spare) {
             return false;
         }
         substitute::<T, Z>(Triangular::UPPER, a, n, b, columns);
@@ -218,7 +234,7 @@ pub fn lu<T: Field, Z: Extent>(
     a.chunks_exact_mut((n * n).max(1)).enumerate().all(|(index, a)| {
         balance(a, n, &mut [], 0, nth(shifts, index, n));
         eliminate::<T, Z>(a, n, &mut [], 0, nth(partners, index, n));
-        is_regular(a, n, spare)
+        is_regular::<T, Z>(a, n, spare)
     })
 }
 

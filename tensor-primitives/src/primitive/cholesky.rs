@@ -35,7 +35,11 @@ impl<T: Field> Compute<T> for Cholesky {
         copy::copy(Isa::best(), out, x[0].strided());
         match linalg::cholesky([sizes[sizes.len() - 1]; 2], out.written()) {
             true => Ok(()),
-            false => Err(Error::new(ErrorKind::Value, self.name(), "the matrix is not positive definite")),
+            false => Err(Error::new(
+                ErrorKind::Value,
+                self.name(),
+                "the matrix is not positive definite",
+            )),
         }
     }
 }

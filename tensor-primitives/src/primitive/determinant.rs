@@ -38,7 +38,11 @@ impl Primitive for Determinant {
             Self::Sign => return step.give(0, step.constant(0.0).broadcast_like(step.input(0))),
             Self::Logarithm => g,
         };
-        step.give(0, step.operand(0).transposed(rank).apply(Solve::Inverse, []) * scale.insert_axes(matrices))
+        step.give(
+            0,
+            step.operand(0).transposed(rank).apply(Solve::Inverse, [])
+                * scale.insert_axes(matrices),
+        )
     }
 }
 
@@ -70,7 +74,9 @@ impl<T: Field> Compute<Logarithm<T>> for Determinant {
 
     fn fill(&self, out: &mut Output<'_, T::Real>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         let (mut a, n) = (copied::<T>(&x[0]), x[0].sizes[x[0].rank() - 1]);
-        out.extend_with(out.remaining(), |i| linalg::log_determinant([n; 2], nth(&mut a, i, n * n)).1);
+        out.extend_with(out.remaining(), |i| {
+            linalg::log_determinant([n; 2], nth(&mut a, i, n * n)).1
+        });
         Ok(())
     }
 }

@@ -25,7 +25,8 @@ impl Primitive for Eigh {
         if let Some(of_v) = step.gradient_of_result(1) {
             let values = step.result().into_rows(rank);
             let gaps = values.clone() - values.transposed(rank);
-            left = left + v.clone().matmul(v.clone().transposed(rank).matmul(of_v) * gaps.inverted());
+            left =
+                left + v.clone().matmul(v.clone().transposed(rank).matmul(of_v) * gaps.inverted());
         }
         step.give(0, left.matmul(v.transposed(rank)).folded(rank))
     }
@@ -35,8 +36,11 @@ impl Eigh {
     pub fn call<T: Field>(self) -> Call {
         let evaluator: Evaluator = |_, x| {
             let ((batch, n), a) = (square("eigh", x[0].sizes())?, copied::<T>(&x[0].operand()));
-            let (mut values, mut v) = (Factor::new("eigh", batch, &[n])?, Factor::new("eigh", batch, &[n, n])?);
-            Room::on_heap(a.len(), [n; 2], |room| linalg::eigh([n; 2], &a, &mut values.elements, &mut v.elements, room));
+            let (mut values, mut v) =
+                (Factor::new("eigh", batch, &[n])?, Factor::new("eigh", batch, &[n, n])?);
+            Room::on_heap(a.len(), [n; 2], |room| {
+                linalg::eigh([n; 2], &a, &mut values.elements, &mut v.elements, room)
+            });
             Ok(Value::from(values).with_results(alloc::vec![v.into()]))
         };
         Call { op: self.into(), evaluator }

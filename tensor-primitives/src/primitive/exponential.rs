@@ -24,7 +24,9 @@ impl Primitive for Exponential {
         for operand in 0..step.inputs().len() {
             if step.wants(operand) {
                 let mut operands = alloc::vec![g.clone()];
-                for other in (0..step.inputs().len()).rev().filter(|&other| other == 0 || other != operand) {
+                for other in
+                    (0..step.inputs().len()).rev().filter(|&other| other == 0 || other != operand)
+                {
                     operands.insert(0, step.unconverted(other).transposed(rank).finish()?);
                 }
                 let share = step.kernels.term(call.clone().apply(&mut operands)?);
@@ -58,10 +60,14 @@ impl<T: Field> Compute<T> for Exponential {
                 shift += own;
                 for block in (0..blocks).filter(|block| block & bit == 0) {
                     let corner = (block * side + (block | bit)) * n;
-                    (0..n * n).for_each(|at| whole[corner + at / n * side + at % n] = shifted(x[at], -own));
+                    (0..n * n).for_each(|at| {
+                        whole[corner + at / n * side + at % n] = shifted(x[at], -own)
+                    });
                 }
             }
-            Room::on_heap(whole.len(), [side; 2], |room| linalg::exponential([side; 2], &mut whole, room));
+            Room::on_heap(whole.len(), [side; 2], |room| {
+                linalg::exponential([side; 2], &mut whole, room)
+            });
             out.extend_with(n * n, |at| shifted(whole[at / n * side + side - n + at % n], shift));
         }
         Ok(())
@@ -72,6 +78,9 @@ impl<T: Field> Compute<T> for Exponential {
 fn a_nilpotent_matrix_has_a_short_series() {
     use crate::testing::*;
     let call = Compute::<f64>::call(Exponential);
-    assert_eq!(run::<f64>(call.clone(), &[&array(&[2, 2], [0.0, 3.0, 0.0, 0.0])]), [1.0, 3.0, 0.0, 1.0]);
+    assert_eq!(
+        run::<f64>(call.clone(), &[&array(&[2, 2], [0.0, 3.0, 0.0, 0.0])]),
+        [1.0, 3.0, 0.0, 1.0]
+    );
     check_derivatives(call, &[&array(&[2, 2], [-0.5, 1.3, -0.4, -1.2])]);
 }

@@ -39,8 +39,11 @@ impl<T: Field> Compute<T> for PseudoInverse {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        let (out, a, [m, n]) = (out.fill(T::ZERO), copied::<T>(&x[0]), [1, 2].map(|back| sizes[sizes.len() - back]));
-        Room::on_heap(a.len(), [m, n], |room| linalg::least_squares([m, n], &a, (None, m), out, self.balanced, room));
+        let (out, a, [m, n]) =
+            (out.fill(T::ZERO), copied::<T>(&x[0]), [1, 2].map(|back| sizes[sizes.len() - back]));
+        Room::on_heap(a.len(), [m, n], |room| {
+            linalg::least_squares([m, n], &a, (None, m), out, self.balanced, room)
+        });
         Ok(())
     }
 }

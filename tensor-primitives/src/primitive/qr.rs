@@ -19,12 +19,16 @@ impl Primitive for Qr {
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         let (rank, q, r) = (step.rank(0), step.result(), step.later_result(1));
         let t = |x: &Term| x.clone().transposed(rank);
-        let of_r = step.gradient_of_result(1).unwrap_or_else(|| step.constant(0.0).broadcast_like(&r.value));
+        let of_r = step
+            .gradient_of_result(1)
+            .unwrap_or_else(|| step.constant(0.0).broadcast_like(&r.value));
         let along = t(&q).matmul(g.clone());
         let turn = along.clone() - of_r.clone().matmul(t(&r));
         let below = (turn.clone() - t(&turn)) * turn.half_lower(rank);
         let first = r.identity(rank);
-        let moved = r.matmul(t(&first)).substitute(Triangular::UPPER, t(&(g + q.clone().matmul(below - along))));
+        let moved = r
+            .matmul(t(&first))
+            .substitute(Triangular::UPPER, t(&(g + q.clone().matmul(below - along))));
         step.give(0, q.matmul(of_r) + t(&moved).matmul(first))
     }
 }
@@ -32,10 +36,13 @@ impl Primitive for Qr {
 impl Qr {
     pub fn call<T: Field>(self) -> Call {
         let evaluator: Evaluator = |_, x| {
-            let ((batch, [m, n]), a) = (matrices("qr", x[0].sizes())?, copied::<T>(&x[0].operand()));
+            let ((batch, [m, n]), a) =
+                (matrices("qr", x[0].sizes())?, copied::<T>(&x[0].operand()));
             let mut q = Factor::new("qr", batch, &[m, m.min(n)])?;
             let mut r = Factor::new("qr", batch, &[m.min(n), n])?;
-            Room::on_heap(a.len(), [m, n], |room| linalg::qr([m, n], &a, &mut q.elements, &mut r.elements, room));
+            Room::on_heap(a.len(), [m, n], |room| {
+                linalg::qr([m, n], &a, &mut q.elements, &mut r.elements, room)
+            });
             Ok(Value::from(q).with_results(alloc::vec![r.into()]))
         };
         Call { op: self.into(), evaluator }

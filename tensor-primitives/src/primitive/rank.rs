@@ -23,9 +23,12 @@ impl<T: Field> Compute<T> for Rank {
     }
 
     fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        let (out, a, sizes) = (out.fill(0), copied::<T>(&x[0]), matrices(self.name(), x[0].sizes)?.1);
+        let (out, a, sizes) =
+            (out.fill(0), copied::<T>(&x[0]), matrices(self.name(), x[0].sizes)?.1);
         let found = Room::on_heap(a.len(), sizes, |room| linalg::rank(sizes, &a, out, room));
-        found.then_some(()).ok_or_else(|| Error::new(ErrorKind::Value, self.name(), "the matrix is not finite"))
+        found
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::Value, self.name(), "the matrix is not finite"))
     }
 }
 

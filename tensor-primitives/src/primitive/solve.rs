@@ -36,7 +36,9 @@ impl Primitive for Solve {
         let (rank, y) = (step.rank(0), step.result());
         let right = match *self {
             Self::System => step.operand(0).transposed(rank).solve(g),
-            Self::Triangular(how) => step.operand(0).substitute(Triangular { adjoint: !how.adjoint, ..how }, g),
+            Self::Triangular(how) => {
+                step.operand(0).substitute(Triangular { adjoint: !how.adjoint, ..how }, g)
+            }
             Self::Inverse => y.clone().transposed(rank).matmul(g),
         };
         if step.wants(0) {
@@ -46,8 +48,12 @@ impl Primitive for Solve {
             };
             if let Self::Triangular(Triangular { lower, adjoint, .. }) = *self {
                 let unread = step.constant(if lower { -1.0 } else { 1.0 });
-                let is_unread = product.sides(rank).binary(crate::kernels::functions::BinaryOp::Equal, unread);
-                product = is_unread.select(step.constant(0.0), if adjoint { product.transposed(rank) } else { product });
+                let is_unread =
+                    product.sides(rank).binary(crate::kernels::functions::BinaryOp::Equal, unread);
+                product = is_unread.select(
+                    step.constant(0.0),
+                    if adjoint { product.transposed(rank) } else { product },
+                );
             }
             step.give(0, product * step.constant(-1.0))?;
         }
@@ -55,7 +61,7 @@ impl Primitive for Solve {
     }
 
     fn evaluator<W: Wide>(&self) -> Evaluator {
-        evaluate::<W, Self>
+        evaluate::<InGradient<W>, Self>
     }
 }
 
@@ -81,17 +87,60 @@ impl<T: Field> Compute<T> for Solve {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        self.each(out, x, sizes, |n| [n; 2])
+    }
+}
+
+/// Every program that takes a gradient compiles this evaluation, so it has no blocked kernels.
+struct InGradient<W>(W);
+
+#[derive(Clone, Copy)]
+struct Unblocked(usize);
+
+impl linalg::Extent for Unblocked {
+    const MAY_BE_LARGE: bool = false;
+
+    #[inline(always)]
+    fn sizes(self) -> [usize; 2] {
+        [self.0; 2]
+    }
+}
+
+impl<W: Wide> Compute<InGradient<W>> for Solve {
+    type Out = W;
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        Compute::<W>::sizes(self, x)
+    }
+
+    fn fill(&self, out: &mut Output<'_, W>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        self.each(out, x, sizes, Unblocked)
+    }
+}
+
+impl Solve {
+    fn each<T: Field, Z: linalg::Extent>(
+        &self,
+        out: &mut Output<'_, T>,
+        x: &[Operand<'_>],
+        sizes: &[usize],
+        extent: fn(usize) -> Z,
+    ) -> Result<()> {
         let (mut a, n) = (copied::<T>(&x[0]), x[0].sizes[x[0].rank() - 1]);
         match x.get(1) {
             Some(b) => copy::copy(Isa::best(), out, b.strided()),
-            None => out.extend_with(a.len(), |at| if at / n % n == at % n { T::ONE } else { T::ZERO }),
+            None => {
+                out.extend_with(a.len(), |at| if at / n % n == at % n { T::ONE } else { T::ZERO })
+            }
         }
         let (b, columns) = (out.written(), if let [_, .., last] = sizes { *last } else { 1 });
         let found = match *self {
-            Self::Triangular(how) => linalg::triangular_solve([n; 2], how, &a, b, columns),
-            _ => linalg::solve([n; 2], &mut a, b, columns, &mut alloc::vec![T::ZERO; 2 * n]),
+            Self::Triangular(how) => linalg::triangular_solve(extent(n), how, &a, b, columns),
+            _ => linalg::solve(extent(n), &mut a, b, columns, &mut alloc::vec![T::ZERO; 2 * n]),
         };
-        found.then_some(()).ok_or_else(|| Error::new(ErrorKind::Value, self.name(), "the matrix is singular"))
+        found
+            .then_some(())
+            .ok_or_else(|| Error::new(ErrorKind::Value, self.name(), "the matrix is singular"))
     }
 }
 
@@ -114,7 +163,11 @@ fn reads_one_triangle_as_it_is_or_transposed() {
     let (a, b) = (array(&[2, 2], [2.0, 1.0, 6.0, 4.0]), array(&[2], [4.0, 8.0]));
     let wanted = [[1.0, 2.0], [2.0, 1.5], [2.0, -1.0], [-4.0, 2.0]];
     for (case, want) in wanted.into_iter().enumerate() {
-        let call = in_f64(Solve::Triangular(Triangular { lower: case > 1, adjoint: case % 2 == 1, unit: false }));
+        let call = in_f64(Solve::Triangular(Triangular {
+            lower: case > 1,
+            adjoint: case % 2 == 1,
+            unit: false,
+        }));
         assert_eq!(run::<f64>(call.clone(), &[&a, &b]), want);
         check_derivatives(call, &[&a, &b]);
     }

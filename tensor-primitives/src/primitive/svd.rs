@@ -29,7 +29,8 @@ impl Primitive for Svd {
             let (own, other) = (&vectors[side], &vectors[1 - side]);
             let along = t(own).matmul(g.clone());
             let gaps = (s.clone() - t(&s)) * (s.clone() + t(&s));
-            let mut moved = own.clone().matmul((along.clone() - t(&along)) * gaps.inverted() * s.clone());
+            let mut moved =
+                own.clone().matmul((along.clone() - t(&along)) * gaps.inverted() * s.clone());
             // Square vectors leave no direction outside them, and rounding would pass for one.
             let sizes = step.input(0).sizes();
             if step.is_traced() || sizes[rank - 2 + side] > sizes[rank - 1 - side] {
@@ -45,9 +46,11 @@ impl Primitive for Svd {
 impl Svd {
     pub fn call<T: Field>(self) -> Call {
         let evaluator: Evaluator = |_, x| {
-            let ((batch, [m, n]), a) = (matrices("svd", x[0].sizes())?, copied::<T>(&x[0].operand()));
+            let ((batch, [m, n]), a) =
+                (matrices("svd", x[0].sizes())?, copied::<T>(&x[0].operand()));
             let (k, vectors) = (m.min(n), |len| Factor::new("svd", batch, &[len, m.min(n)]));
-            let (mut u, mut s, mut v) = (vectors(m)?, Factor::new("svd", batch, &[k])?, vectors(n)?);
+            let (mut u, mut s, mut v) =
+                (vectors(m)?, Factor::new("svd", batch, &[k])?, vectors(n)?);
             let results = (&mut u.elements[..], &mut s.elements[..], &mut v.elements[..]);
             Room::on_heap(a.len(), [m, n], |room| linalg::svd([m, n], &a, results, room));
             Ok(Value::from(s).with_results(alloc::vec![u.into(), v.into()]))

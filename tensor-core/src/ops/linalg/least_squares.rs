@@ -36,6 +36,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: needs::Field<op::lstsq>,
     {
+        const { super::assert_not_dual::<T>() };
         lend!(b);
         self.fitted(b)
     }
@@ -59,6 +60,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Field<op::pinv>,
         S: Matrices<Transposed = R>,
     {
+        const { super::assert_not_dual::<T>() };
         in_f32!(T, wide = self => wide.try_pinv()?.cast());
         let (batch, [m, n]) = matrices("pinv", self.sizes())?;
         let mut result = zeros::<T, R, K::Owned>("pinv", batch, &[n, m])?;

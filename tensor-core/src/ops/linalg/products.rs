@@ -59,7 +59,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     pub fn vecdot<B: IntoTensor<T, Shape: VecDot<S, Output = R>>, R: Shape>(
         &self,
         other: B,
-    ) -> TensorBase<T, R, K::With<B::Storage>>
+    ) -> TensorBase<T, R::WithoutLast, K::With<B::Storage>>
     where
         T: needs::Number<op::vecdot>,
     {
@@ -71,10 +71,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
         let (left, right) = (self.conj(), other);
         arguments!(left, right);
-        binary::<Mul, T, _, _, _, _, <B::Shape as VecDot<S>>::Product, K::With<B::Storage>>(
-            left, right,
-        )?
-        .try_sum(axis![-1])?
-        .try_into_shape()
+        binary::<Mul, T, _, _, _, _, R, K::With<B::Storage>>(left, right)?
+            .try_sum(axis![-1])?
+            .try_into_shape()
     }
 }

@@ -3,7 +3,7 @@
 use typenum::{B0, B1, IsLess};
 
 use super::static_sizes;
-use crate::shape::compute::Later;
+use crate::shape::compute::{Later, rule};
 use crate::shape::message::Message;
 use crate::shape::table::{Count, Known, Unknown};
 use crate::shape::{Broadcast, Const, Dim, Dyn, Matrices, SameShape, SameSize, Shape, ShapeParts};
@@ -144,20 +144,13 @@ impl<S: Shape<Last: SameSize<Const<3>>>, R: Shape<Last: SameSize<Const<3>>> + Sa
 {
 }
 
-/// The shape of vectors, along the last axis, that have dot products with those of shape `S`.
-#[diagnostic::on_unimplemented(
-    message = "cannot vecdot shapes `{S}` and `{Self}`",
-    note = "the last axes must be the same dim, and the others must broadcast"
-)]
-pub trait VecDot<S>: Shape {
-    /// The shape of the terms.
-    type Product: Shape;
-    /// The shape of their sums.
-    type Output: Shape;
-}
-
-#[diagnostic::do_not_recommend]
-impl<S: Shape<Last: SameSize<R::Last>> + Broadcast<R>, R: Shape> VecDot<S> for R {
-    type Product = <S as Broadcast<R>>::Output;
-    type Output = <Self::Product as ShapeParts>::WithoutLast;
+rule! {
+    /// The shape of vectors, along the last axis, that have dot products with those of shape `S`. It
+    /// gives the shape of the terms.
+    #[diagnostic::on_unimplemented(
+        message = "cannot vecdot shapes `{S}` and `{Self}`",
+        note = "the last axes must be the same dim, and the others must broadcast"
+    )]
+    VecDot<S>: [Shape] for R -> Shape = <S as Broadcast<R>>::Output
+    where R: Shape, S: Shape<Last: SameSize<R::Last>> + Broadcast<R>
 }
