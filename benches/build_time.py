@@ -1,7 +1,8 @@
 """Build times beside dfdx 0.13's, in CPU seconds, from one run.
 
-    python3 benches/build_time.py [--keep DIR]
+    python3 benches/build_time.py [--keep DIR] [--beside REVISION]
 
+With --beside, it times two of the examples after an edit, here and as they were at a git revision.
 With --keep, the scratch crates stay in DIR, and a later run skips the clean builds.
 """
 
@@ -15,6 +16,14 @@ from pathlib import Path
 
 CORE: Path = Path(__file__).resolve().parent.parent / "tensor-core"
 DEPTHS: list[int] = [5, 25, 50]
+
+
+def cargo_seconds(folder: Path, *command: str) -> float:
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("CARGO_TARGET")}
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(["cargo", *command, "--quiet"], cwd=folder, env=environment, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 @dataclass
@@ -33,11 +42,7 @@ class Crate:
     def seconds(self, source: str, *command: str) -> float:
         """The CPU time of `cargo command` with `source` as the program."""
         (self.folder / "src/main.rs").write_text(source)
-        environment = {key: value for key, value in os.environ.items() if not key.startswith("CARGO_TARGET")}
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run(["cargo", *command, "--quiet"], cwd=self.folder, env=environment, check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        return cargo_seconds(self.folder, *command)
 
     def check(self, source: str) -> float:
         """An incremental check. The release profile shares its macros."""
@@ -126,12 +131,38 @@ def measure(root: Path) -> None:
     print(f"| release build, a function of 200 statements | {ours.seconds(long_function(200), *release):.2f} | | |")
 
 
+def checkout(revision: str, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.run(["git", "archive", revision], cwd=CORE.parent, capture_output=True, check=True)
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return folder
+
+
+def rebuild(package: Path, edited: str, *options: str) -> float:
+    """The CPU time of a release build after a change to one file."""
+    cargo_seconds(package, "build", "--release", *options)
+    (package / edited).touch()
+    return cargo_seconds(package, "build", "--release", *options)
+
+
+def measure_examples(root: Path, revision: str) -> None:
+    trees = checkout("HEAD", root / "head"), checkout(revision, root / "then")
+    convnet = [rebuild(tree, "examples/convnet.rs", "--example", "convnet") for tree in trees]
+    report("release build after an edit, the convnet example", convnet[0], convnet[1], revision)
+    minilm = [rebuild(tree / "examples/minilm", "src/lib.rs", "--no-default-features") for tree in trees]
+    report("release build after an edit, the MiniLM model", minilm[0], minilm[1], revision)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, metavar="DIR")
-    keep: Path | None = parser.parse_args().keep
+    parser.add_argument("--beside", metavar="REVISION")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        measure(keep or Path(scratch))
+        root: Path = arguments.keep or Path(scratch)
+        measure(root)
+        if arguments.beside:
+            measure_examples(root, arguments.beside)
 
 
 if __name__ == "__main__":

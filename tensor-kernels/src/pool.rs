@@ -91,13 +91,41 @@ impl<T: Real, const MAX: bool, const LONG: bool> Vectorize for Pool<'_, '_, T, M
                             }
                         },
                     );
-                    out.extend_with(len, |i| {
-                        let value = if LONG { totals[i].total() } else { values[i] };
-                        T::narrow(if MAX { value } else { value.per(count) })
-                    });
+                    let mut overflowed = false;
+                    for i in (0..len).filter(|_| !MAX) {
+                        values[i] = if LONG { totals[i].total() } else { values[i] }.per(count);
+                        overflowed |= values[i].minus(values[i]) != T::Wide::ZERO;
+                    }
+                    if overflowed {
+                        return scaled_means(out, &input, window, pixel, first..first + len);
+                    }
+                    out.extend_with(len, |i| T::narrow(values[i]));
                 },
             );
         }
+    }
+}
+
+/// The means of one window's `channels`, where a plain sum is not finite.
+#[cold]
+fn scaled_means<T: Real>(
+    out: &mut Output<'_, T>,
+    input: &Images<'_, T>,
+    window: &Window,
+    pixel: [usize; 3],
+    channels: core::ops::Range<usize>,
+) {
+    let (count, mut spare) = (window.taps_inside(pixel, input.sizes), [T::ZERO; CHANNELS]);
+    for channel in channels {
+        let mut sums = [<T::Wide as Arithmetic>::Running::EMPTY; 2];
+        window.for_each_tap(pixel, input.sizes, |_, under| {
+            let x = input.piece(under, channel, 1, &mut spare)[0].widen();
+            sums[0].include(x);
+            sums[1].include(x.shifted(-64));
+        });
+        let [plain, scaled] = sums.map(|sum| sum.total().per(count));
+        let is_finite = plain.minus(plain) == T::Wide::ZERO;
+        out.push(T::narrow(if is_finite { plain } else { scaled.shifted(64) }));
     }
 }
 

@@ -143,6 +143,8 @@ fn a_mean_is_finite_though_its_sum_overflows() {
     }
 
     assert_eq!(tensor![3e38, 3e38].mean(..).item(), 3e38);
+    let image = tensor![[3e38, 1e-30], [3e38, 3e-30]].reshape(dims![1, 1, 2, 2]);
+    assert_relative(&image.avg_pool2d(dims![1, 2], VALID), &[3e38, 2e-30], 1e-6);
     assert_eq!(tensor![3e38, 3e38].variance(..).item(), 0.0);
     assert_eq!(tensor![f64: 1e308, 1e308, -1e308, -1e308].mean(..).item(), 0.0);
     assert_eq!(tensor![f32::INFINITY, 1.0].mean(..).item(), f32::INFINITY);
