@@ -41,12 +41,10 @@ families!(
 );
 
 #[test]
-fn the_science_corpus_fails_only_where_an_operation_is_unknown() {
+fn the_science_corpus_passes() {
     let corpus = Path::new(TESTS).join("data/science");
     for family in ["math", "order", "matrix", "signal", "gradient", "hessian"] {
-        let mut report = conformance::replay(&corpus, &[family.into()]).unwrap();
-        println!("{family}: {} pass, and {} do not", report.passed, report.failures.len());
-        report.failures.retain(|failure| !failure.contains("not translated: unknown operation"));
+        let report = conformance::replay(&corpus, &[family.into()]).unwrap();
         assert!(report.passed > 0 && report.failures.is_empty(), "{family}:\n{report}");
     }
 }

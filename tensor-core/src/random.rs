@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::element::{Float, Real, cast};
+use crate::element::{Float, Real, cast, with_slopes_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::{IntoShape, Shape};
 use crate::storage::OwnedStorage;
@@ -110,7 +110,7 @@ impl Rng {
             let share = self.unit();
             let value: T = cast(low * (1.0 - share) + high * share);
             if range.contains(&value) {
-                return value;
+                return with_slopes_of(value, [(range.start, 1.0 - share), (range.end, share)]);
             }
         }
     }

@@ -66,6 +66,19 @@ fn tensor_code_matches_finite_differences() {
 }
 
 #[test]
+fn generated_numbers_follow_their_bounds() {
+    let ends = inline![f64: 1, 3];
+    let spaced = jacobian(&ends, |x| Inline::linspace(x[0], x[1], Const::<5>));
+    assert_eq!(spaced, inline![f64: [1, 0], [0.75, 0.25], [0.5, 0.5], [0.25, 0.75], [0, 1]]);
+    let stepped = jacobian(&ends, |x| Tensor::range_by(x[0], x[1] * x[1], x[1]));
+    assert_eq!(stepped, tensor![f64: [1, 0], [1, 1], [1, 2]]);
+    // A draw is linear in its bounds.
+    let draw = |x: &Vector<_, 2>| Inline::random_uniform(&mut Rng::new(1), x[0]..x[1], dims![4]);
+    let (drawn, slopes) = value_and_jacobian(&ends, draw);
+    assert_close!(slopes.matmul(ends), drawn, atol = 1e-12);
+}
+
+#[test]
 fn slopes_at_kinks_are_those_of_a_gradient() {
     let at = inline![f64: 0];
     let slopes = jacobian(&at, |x| [x.relu(), x.silu(), x.softplus(), x.abs()].map(|y| y[0]));

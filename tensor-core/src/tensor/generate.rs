@@ -2,7 +2,7 @@
 
 use super::TensorBase;
 use crate::element::math::Arithmetic;
-use crate::element::{Element, Float, Number, Primitive, Repr, cast};
+use crate::element::{Element, Float, Number, Primitive, Repr, cast, with_slopes_of};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::{At, Dim, IntoDim, IntoShape, Position, Shape, StaticShape};
 use crate::storage::OwnedStorage;
@@ -182,7 +182,13 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
             out.extend_with(count, |index| match index {
                 0 => start,
                 _ if index == count - 1 => stop,
-                _ => T::from_f64(stepped(first, step, index) * unit),
+                _ => {
+                    let share = index as f64 / (count as f64 - 1.0);
+                    with_slopes_of(
+                        T::from_f64(stepped(first, step, index) * unit),
+                        [(start, 1.0 - share), (stop, share)],
+                    )
+                }
             });
         })
     }
@@ -192,7 +198,7 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
 mod range {
     use core::ops::Range;
 
-    use super::{Error, ErrorKind, Result, cast, span_unit, stepped};
+    use super::{Error, ErrorKind, Result, cast, span_unit, stepped, with_slopes_of};
     use crate::element::{DType, Real};
     use crate::shape::Dyn;
     use crate::tensor::Tensor;
@@ -254,7 +260,12 @@ mod range {
             let rounded = |x: f64| cast::<T::Wide, f64>(cast(x));
             let value = |index: usize| match index {
                 0 => start,
-                _ => T::narrow(cast(rounded(first + rounded(index as f64 * stride)) * unit)),
+                _ => {
+                    let value = cast::<f64, T::Wide>(
+                        rounded(first + rounded(index as f64 * stride)) * unit,
+                    );
+                    with_slopes_of(T::narrow(value), [(start, 1.0), (step, index as f64)])
+                }
             };
             // TensorFlow rounds the span and the quotient to the element type, which decides
             // whether a last value that all but reaches `stop` is in.
