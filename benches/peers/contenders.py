@@ -59,6 +59,30 @@ def onnx_operator(operator: str, x: Array, *weights: Array) -> Contender:
     return Contender("onnxruntime", lambda: run(None, {"x": x})[0])
 
 
+def solve(a: Array, b: Array) -> list[Contender]:
+    return [numpy(np.linalg.solve, a, b)]
+
+
+def cholesky(a: Array) -> list[Contender]:
+    return [numpy(np.linalg.cholesky, a)]
+
+
+def qr(a: Array) -> list[Contender]:
+    return [Contender("NumPy", lambda: np.linalg.qr(a).R, np.abs)]
+
+
+def sort(x: Array) -> list[Contender]:
+    return [numpy(np.sort, x)]
+
+
+def argsort(x: Array) -> list[Contender]:
+    return [Contender("NumPy", lambda: np.argsort(x), lambda positions: x[positions.astype(np.int64)])]
+
+
+def median(x: Array) -> list[Contender]:
+    return [Contender("NumPy", lambda: np.median(x))]
+
+
 def power(x: Array) -> list[Contender]:
     def repeated(x: Any) -> Any:
         result = x

@@ -19,6 +19,7 @@ fn main() -> ExitCode {
         let mut bench = Bench::new(options)?;
         rows::against_peers(&mut bench);
         bench.draw()?;
+        rows::math(&mut bench);
         rows::against_itself(&mut bench);
         bench.finish()
     });

@@ -60,7 +60,7 @@ impl<T: Float> Case<T> {
         let Self { window, sizes, expected: [y, dx, df], .. } = self;
         let [input, filter, grad] = [&self.input, &self.filter, &self.grad].map(Operand::strided);
         let shift = |start: usize, run: &mut [T]| {
-            (start..).zip(run).for_each(|(index, x)| *x = *x + cast(index as u64 % 61));
+            (start..).zip(run).for_each(|(index, x)| *x += cast::<_, T>(index as u64 % 61));
         };
         let mut y = y.clone();
         shift(0, &mut y);

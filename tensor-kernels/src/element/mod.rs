@@ -55,7 +55,7 @@ pub enum Bits {}
 /// The class of the elements that own memory.
 pub enum Owning {}
 
-/// A type that a tensor can hold: `bool`, the numbers, and [`ByteString`](crate::ByteString).
+/// A type that a tensor can hold: `bool`, the numbers, and `ByteString`.
 #[diagnostic::on_unimplemented(
     message = "a tensor cannot hold `{Self}`",
     label = "not an element type",

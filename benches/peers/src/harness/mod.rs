@@ -15,6 +15,7 @@ use python::Python;
 use report::Outcome;
 pub use row::Row;
 pub use values::Values;
+pub use values::{Checked, Values};
 
 /// One run of the benchmark.
 pub struct Bench {

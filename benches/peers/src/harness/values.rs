@@ -7,6 +7,15 @@ pub trait Values {
     fn values(&self) -> Vec<f32>;
 }
 
+/// Any result, with the function that gives the values to compare. That is not timed.
+pub struct Checked<R>(pub R, pub fn(&R) -> Vec<f32>);
+
+impl<R> Values for Checked<R> {
+    fn values(&self) -> Vec<f32> {
+        self.1(&self.0)
+    }
+}
+
 impl<S: Shape, K: Storage> Values for TensorBase<f32, S, K> {
     fn values(&self) -> Vec<f32> {
         self.to_vec()

@@ -2,10 +2,14 @@
 
 mod checks;
 mod elementwise;
+mod factors;
+mod filters;
 mod images;
 mod inputs;
 mod matmul;
+mod order;
 mod reductions;
+mod signals;
 mod small;
 mod sparse;
 mod training;
@@ -23,6 +27,14 @@ pub fn against_peers(bench: &mut Bench) {
     sparse::rows(bench);
     training::rows(bench);
     transformer::rows(bench);
+}
+
+pub fn math(bench: &mut Bench) {
+    bench.table("Filters, fits and signals", "fastest peer");
+    filters::rows(bench);
+    factors::rows(bench);
+    signals::rows(bench);
+    order::rows(bench);
 }
 
 pub fn against_itself(bench: &mut Bench) {
