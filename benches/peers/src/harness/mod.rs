@@ -14,7 +14,6 @@ pub use options::Options;
 use python::Python;
 use report::Outcome;
 pub use row::Row;
-pub use values::Values;
 pub use values::{Checked, Values};
 
 /// One run of the benchmark.
