@@ -73,7 +73,6 @@ mod any_tensor;
 #[cfg(feature = "alloc")]
 pub mod data;
 mod element;
-mod forward;
 mod fuse;
 #[cfg(feature = "alloc")]
 mod grad;
@@ -114,7 +113,6 @@ pub use element::ByteString;
 pub use element::{DType, Element, Float, Fractional, Integer, Number, Primitive, Real, TrueDiv};
 pub use element::{Dual, FloatConstants, FloatMethods};
 pub use error::{Error, ErrorKind, Result};
-pub use forward::{hessian, jacobian, value_and_jacobian};
 #[cfg(feature = "alloc")]
 pub use grad::{
     Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad,
@@ -130,6 +128,7 @@ pub use ops::AnySize;
 #[cfg(feature = "alloc")]
 pub use ops::einsum::{einsum, try_einsum};
 pub use ops::image::window::{Padding, SAME, VALID, Window};
+pub use ops::jacobian::{hessian, jacobian, value_and_jacobian};
 pub use ops::join::{
     concat, concat_as, stack, stack_along, try_concat, try_concat_as, try_stack, try_stack_along,
 };

@@ -20,6 +20,7 @@ pub(crate) mod elementwise;
 mod extreme;
 pub(crate) mod gather;
 pub(crate) mod image;
+pub(crate) mod jacobian;
 pub(crate) mod join;
 mod lanes;
 pub(crate) mod linalg;
