@@ -40,6 +40,8 @@ pub mod pages;
 pub mod parallel;
 pub mod pool;
 pub mod positions;
+#[cfg(feature = "alloc")]
+pub mod radix;
 pub mod reader;
 pub mod reduce;
 pub mod resize;

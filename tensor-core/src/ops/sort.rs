@@ -128,6 +128,7 @@ impl<T: Real, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     fn sorting(&self, operation: &'static str, direction: Direction, axis: isize) -> Result<Sort> {
         let axis = resolve_axis(operation, axis, self.sizes())?;
-        Ok(Sort { axis, descending: direction == Direction::Descending })
+        let may_allocate = const { !crate::storage::is_in_place::<T, S, K::Owned>() };
+        Ok(Sort { axis, descending: direction == Direction::Descending, may_allocate })
     }
 }

@@ -35,7 +35,7 @@ impl<T: Real> Compute<T> for Search {
     }
 
     fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        let (sorted, order) = (x[0].strided::<T>(), Sort { axis: 0, descending: false });
+        let (sorted, order) = (x[0].strided::<T>(), Sort { axis: 0, descending: false, may_allocate: false });
         for value in x[1].strided::<T>().elements() {
             let (mut low, mut high) = (0, sorted.sizes[0]);
             while low < high {

@@ -5,6 +5,12 @@ use core::cmp::Ordering;
 use super::*;
 use crate::kernels::copy;
 use crate::kernels::element::Real;
+#[cfg(feature = "alloc")]
+use crate::kernels::radix;
+
+/// A longer lane is sorted by its digits, in a copy.
+#[cfg(feature = "alloc")]
+const LONG: usize = 1024;
 
 /// NaN counts as the largest, and equal elements keep their order.
 ///
@@ -14,6 +20,8 @@ use crate::kernels::element::Real;
 pub struct Sort {
     pub axis: usize,
     pub descending: bool,
+    /// False for a result that is held in place.
+    pub may_allocate: bool,
 }
 
 impl Primitive for Sort {
@@ -68,6 +76,12 @@ impl Sort {
         if self.descending { order.reverse() } else { order }
     }
 
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn key<T: Real>(self, x: T) -> u64 {
+        radix::key(x) ^ if self.descending { u64::MAX } else { 0 }
+    }
+
     /// Calls `each` with every lane of row-major `values`, from its first element, and its stride.
     fn lanes<X>(self, values: &mut [X], sizes: &[usize], mut each: impl FnMut(&mut [X], usize)) {
         let (len, inner) = (sizes[self.axis], sizes[self.axis + 1..].iter().product::<usize>());
@@ -77,17 +91,11 @@ impl Sort {
     }
 }
 
-/// Sorts every `stride`th element. Only a long lane with gaps is worth an allocation.
+/// Sorts every `stride`th element. It allocates nothing.
 fn sort_lane<X: Copy>(lane: &mut [X], stride: usize, compare: impl Fn(&X, &X) -> Ordering + Copy) {
     let len = lane.len().div_ceil(stride);
     if stride == 1 {
         return lane.sort_unstable_by(compare);
-    }
-    #[cfg(feature = "alloc")]
-    if len > 1024 {
-        let mut packed: Vec<X> = lane.iter().step_by(stride).copied().collect();
-        packed.sort_unstable_by(compare);
-        return lane.iter_mut().step_by(stride).zip(packed).for_each(|(place, x)| *place = x);
     }
     // Shell's method, with gaps that shrink by about 2.2.
     let mut gap = len;
@@ -114,7 +122,14 @@ impl<T: Real> Compute<Elements<T>> for Sort {
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         copy::copy(Isa::best(), out, x[0].strided());
-        self.lanes(out.written(), sizes, |lane, stride| sort_lane(lane, stride, |a, b| self.compare(a, b)));
+        self.lanes(out.written(), sizes, |lane, stride| {
+            #[cfg(feature = "alloc")]
+            if self.may_allocate && sizes[self.axis] > LONG {
+                let sorted = radix::sorted(lane.iter().step_by(stride).copied().collect(), |x| self.key(x));
+                return lane.iter_mut().step_by(stride).zip(sorted).for_each(|(place, x)| *place = x);
+            }
+            sort_lane(lane, stride, |a, b| self.compare(a, b));
+        });
         Ok(())
     }
 }
@@ -136,6 +151,12 @@ impl<T: Real> Compute<Positions<T>> for Sort {
         self.lanes(out.fill(0), sizes, |lane, stride| {
             let (start, step) = (starts.next().unwrap_or_default(), x.strides[self.axis]);
             let element = |at: &i64| &x.data[start.wrapping_add_signed(*at as isize * step)];
+            #[cfg(feature = "alloc")]
+            if let Ok(len) = u32::try_from(sizes[self.axis]) && self.may_allocate && sizes[self.axis] > LONG {
+                let pairs = (0..len).map(|at| (*element(&at.into()), at)).collect();
+                let sorted = radix::sorted(pairs, |(x, _)| self.key(x));
+                return lane.iter_mut().step_by(stride).zip(sorted).for_each(|(place, (_, at))| *place = at.into());
+            }
             lane.iter_mut().step_by(stride).zip(0..).for_each(|(place, at)| *place = at);
             sort_lane(lane, stride, |a, b| self.compare(element(a), element(b)).then(a.cmp(b)));
         });
@@ -150,9 +171,9 @@ mod tests {
 
     #[test]
     fn columns_of_any_length_sort_as_the_standard_library_does() {
-        for (len, descending) in [(0, false), (1, true), (37, false), (37, true), (1500, false)] {
+        for (len, descending) in [(0, false), (1, true), (37, false), (37, true), (1500, false), (1500, true)] {
             let values: Vec<i32> = (0..2 * len as i32).map(|at| at * 7919 % 23).collect();
-            let (x, sort) = (array(&[len, 2], values.clone()), Sort { axis: 0, descending });
+            let (x, sort) = (array(&[len, 2], values.clone()), Sort { axis: 0, descending, may_allocate: true });
             let positions = run::<i64>(Compute::<Positions<i32>>::call(sort), &[&x]);
             let sorted = run::<i32>(Compute::<Elements<i32>>::call(sort), &[&x]);
             for column in 0..2 {
@@ -167,7 +188,7 @@ mod tests {
     #[test]
     fn the_second_result_has_derivatives() {
         check_function(&[&array(&[3, 2], [3.0, 1.0, -2.0, 5.0, 0.5, 2.0])], &|x| {
-            let positions = Sort { axis: 0, descending: false }.both::<f64>().apply(&mut [x[0].clone()]);
+            let positions = Sort { axis: 0, descending: false, may_allocate: true }.both::<f64>().apply(&mut [x[0].clone()]);
             Nth(1).call().apply(&mut [positions.unwrap()]).unwrap()
         });
     }

@@ -31,9 +31,10 @@ fn dense(
     (x.matmul(w) - 6.0).relu()
 }
 
+type Counter = Variable<u32, shape![]>;
+
 /// What the timer's interrupt adds to, and how many more times.
-static TICKING: Mutex<RefCell<Option<(Variable<u32, shape![]>, u32)>>> =
-    Mutex::new(RefCell::new(None));
+static TICKING: Mutex<RefCell<Option<(Counter, u32)>>> = Mutex::new(RefCell::new(None));
 
 #[cortex_m_rt::exception]
 fn SysTick() {

@@ -54,7 +54,12 @@ impl Writer {
 
     /// The positions in order, with the elements as a later result. `TopK` keeps the order of ties, so
     /// it sorts by value and then by being NaN. It takes no empty axis, so a spare entry sorts last.
-    pub(super) fn sort(&mut self, x: Wire, rank: usize, Sort { axis, descending }: Sort) -> Wire {
+    pub(super) fn sort(
+        &mut self,
+        x: Wire,
+        rank: usize,
+        Sort { axis, descending, .. }: Sort,
+    ) -> Wire {
         let (mut keys, floats) = (self.ordered(x), self.cast(x, DType::F32));
         if x.dtype.is_float() {
             keys = self.formula("Where(IsNaN(x), 0, x)", &[keys]);
