@@ -8,6 +8,8 @@ use crate::kernels::window::Window;
 pub struct Options {
     /// Whether the padding is SAME, and not VALID.
     pub same: bool,
+    /// The padding before and after each axis, unless it is SAME.
+    pub pads: [[usize; 2]; 2],
     pub strides: Option<[usize; 2]>,
     pub dilations: [usize; 2],
 }
@@ -32,7 +34,8 @@ impl Options {
             return Err(error.shape(&kernel).shape(&strides).shape(&dilations));
         }
         let along = |axis: usize, size| {
-            slide(size, [kernel[axis], strides[axis], dilations[axis]], self.same)
+            let steps = [kernel[axis], strides[axis], dilations[axis]];
+            slide(size, steps, self.same, self.pads[axis])
         };
         let (Some([rows, top]), Some([columns, left])) = (along(0, height), along(1, width)) else {
             let template = "a window of size [] with dilations [] is too large for images []";
@@ -46,8 +49,12 @@ impl Options {
     #[cfg(feature = "alloc")]
     #[inline]
     pub(crate) fn describe(self, strides: [usize; 2]) -> alloc::string::String {
-        let (strides, padding) =
-            (self.strides.unwrap_or(strides), if self.same { "same" } else { "valid" });
+        let strides = self.strides.unwrap_or(strides);
+        let padding = match (self.same, self.pads) {
+            (true, _) => "same".into(),
+            (_, [[0, 0], [0, 0]]) => "valid".into(),
+            (_, pads) => alloc::format!("padding={pads:?}"),
+        };
         match self.dilations {
             [1, 1] => alloc::format!("strides={strides:?}, {padding}"),
             dilations => alloc::format!("strides={strides:?}, dilations={dilations:?}, {padding}"),
@@ -77,18 +84,20 @@ pub const fn slide(
     size: usize,
     [kernel, stride, dilation]: [usize; 3],
     same: bool,
+    [before, after]: [usize; 2],
 ) -> Option<[usize; 2]> {
+    let padded = size.saturating_add(before).saturating_add(after);
     let reach = (kernel - 1).saturating_mul(dilation).saturating_add(1);
-    if reach > isize::MAX as usize {
+    if reach > isize::MAX as usize || padded > isize::MAX as usize {
         return None;
     }
     if same {
         let count = size.div_ceil(stride);
         return Some([count, (count.saturating_sub(1) * stride + reach).saturating_sub(size) / 2]);
     }
-    match size.checked_sub(reach) {
-        Some(room) => Some([room / stride + 1, 0]),
-        None if (reach - size) / 2 < stride => Some([0, 0]),
+    match padded.checked_sub(reach) {
+        Some(room) => Some([room / stride + 1, before]),
+        None if (reach - padded) / 2 < stride => Some([0, 0]),
         None => None,
     }
 }

@@ -43,7 +43,7 @@ pub use crate::ops::gather::shape::{Gather, Mask};
 pub use crate::ops::image::conv_transpose::ConvolvesBack;
 pub use crate::ops::image::conv1d::ConvolvesSequences;
 pub use crate::ops::image::shape::{Convolves, ConvolvesDepthwise, Images, Pools};
-pub use crate::ops::image::window::{Same, Sliding, Unset, Valid};
+pub use crate::ops::image::window::{Padded, Same, Sliding, Unset, Valid};
 pub use crate::ops::jacobian::{Inputs, Outputs};
 pub use crate::ops::join::shape::{ConcatAxis, Stack};
 pub use crate::ops::linalg::shape::{Cross, RightSide, Square, Thin, VecDot};

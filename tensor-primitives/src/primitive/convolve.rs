@@ -170,7 +170,7 @@ fn slides_a_filter_with_a_stride_over_padded_images() {
     use crate::testing::*;
     let (images, filter) = (array(&[1, 1, 3, 1], [1.0, 2.0, 3.0]), array(&[1, 2, 1, 1], [1.0, 10.0]));
     for depthwise in [false, true] {
-        let options = Options { same: true, strides: Some([1, 2]), dilations: [1, 1] };
+        let options = Options { same: true, pads: [[0; 2]; 2], strides: Some([1, 2]), dilations: [1, 1] };
         let call = in_f64(Convolve { options, depthwise, finds: Side::Result });
         assert_eq!(run::<f64>(call.clone(), &[&images, &filter]), [21.0, 3.0]);
         check_derivatives(call, &[&images, &filter]);

@@ -69,7 +69,17 @@ impl Primitive for Pool {
 impl Pool {
     #[inline]
     pub fn window(&self, images: &[usize]) -> Result<Window> {
-        self.options.window(self.name(), images, self.size, self.size)
+        let window = self.options.window(self.name(), images, self.size, self.size)?;
+        // A window over padding alone has neither a maximum nor a mean.
+        let is_bare = |axis: usize| {
+            let widest = self.options.pads[axis].into_iter().fold(0, usize::max);
+            widest >= self.size[axis] || widest > 0 && images[axis + 1] == 0
+        };
+        if is_bare(0) || is_bare(1) {
+            let template = "a window of size [] would cover only the padding of images []";
+            return Err(Error::new(ErrorKind::Value, self.name(), template).shape(&self.size).shape(images));
+        }
+        Ok(window)
     }
 
     fn pooled(&self, images: &[usize]) -> Result<Sizes> {
@@ -120,7 +130,7 @@ pools! {
 #[test]
 fn overlapping_windows_leave_the_padding_out() {
     use crate::testing::*;
-    let options = Options { same: true, strides: Some([1, 1]), dilations: [1, 1] };
+    let options = Options { same: true, pads: [[0; 2]; 2], strides: Some([1, 1]), dilations: [1, 1] };
     let (x, pool) = (array(&[1, 1, 3, 1], [1.0, 5.0, 2.0]), |finds| Pool { size: [1, 2], options, finds });
     for (call, want) in [
         (Compute::<Max<f64>>::call(pool(Pooled::Max)), [5.0, 5.0, 2.0]),

@@ -10,6 +10,7 @@ use crate::element::DType;
 use crate::kernels::window::Window;
 use crate::primitives::graph::Type;
 use crate::primitives::primitive::{Convolve, Pool, convolve::Side, pool::Pooled};
+use crate::primitives::sliding::Options;
 
 const TO_NCHW: &[usize] = &[0, 3, 1, 2];
 const TO_NHWC: &[usize] = &[0, 2, 3, 1];
@@ -17,7 +18,8 @@ const TO_NHWC: &[usize] = &[0, 2, 3, 1];
 type Attributes = Vec<(&'static str, Attribute)>;
 
 /// The attributes that slide `window` over `images`, if any do so at every size.
-fn sliding(images: &Type, window: &Window, same: bool) -> Option<Attributes> {
+fn sliding(images: &Type, window: &Window, options: Options) -> Option<Attributes> {
+    let Options { same, pads, .. } = options;
     let Window { kernel, strides, dilations, pad_before: [top, left], output } = *window;
     let span = |axis: usize| (kernel[axis] - 1) * dilations[axis] + 1;
     // The padding follows the image's size only where a window of several pixels skips some.
@@ -29,7 +31,7 @@ fn sliding(images: &Type, window: &Window, same: bool) -> Option<Attributes> {
             true if strides[axis] == 1 => span(axis) - 1,
             true => (output[axis].saturating_sub(1) * strides[axis] + span(axis))
                 .saturating_sub(images.sizes[axis + 1]),
-            false => 0,
+            false => pads[axis][0] + pads[axis][1],
         };
         ("pads", Attribute::counts(&[top, left, total(0) - top, total(1) - left]))
     } else if dilations == [1, 1] && (0..2).all(|axis| kernel[axis] >= strides[axis]) {
@@ -57,8 +59,7 @@ impl Writer {
         let is_plain = how.finds == Side::Result
             && x[0].dtype != DType::F64
             && types[1].dims.iter().all(|dim| dim.size.is_some());
-        let Some(mut attributes) =
-            sliding(types[0], &window, how.options.same).filter(|_| is_plain)
+        let Some(mut attributes) = sliding(types[0], &window, how.options).filter(|_| is_plain)
         else {
             return self.conv_by_patches(x, how);
         };
@@ -85,7 +86,7 @@ impl Writer {
             DType::I32 | DType::U32 | DType::F64 => self.cast(x, DType::F64),
             _ => self.cast(x, DType::F32),
         };
-        let (operator, attributes) = match (how.finds, sliding(ty, &window, how.options.same)) {
+        let (operator, attributes) = match (how.finds, sliding(ty, &window, how.options)) {
             (Pooled::Max, Some(attributes)) => ("MaxPool", attributes),
             // Runtimes lack it for f64.
             (Pooled::Mean, Some(attributes)) if x.dtype != DType::F64 => {

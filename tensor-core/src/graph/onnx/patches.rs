@@ -36,16 +36,18 @@ impl Writer {
                 (options.strides.unwrap_or(strides)[axis], options.dilations[axis]);
             let reach =
                 self.formula(&format!("Add(Mul(Sub(x, 1), {dilation}), 1)"), &[kernel[axis]]);
-            let room = self.op("Sub", &[sizes[axis], reach]);
+            let [first, last] = options.pads[axis];
+            let room =
+                self.formula(&format!("Sub(Add(a, {}), b)", first + last), &[sizes[axis], reach]);
             let count = match options.same {
                 true => {
                     self.formula(&format!("Div(Add(x, {}), {stride})", stride - 1), &[sizes[axis]])
                 }
                 false => self.formula(&format!("Div(Max(Add(x, {stride}), 0), {stride})"), &[room]),
             };
-            // Windows that need no padding end inside the image, and so this is 0 for them.
+            // Windows that need no padding end inside the image, and so get only what is explicit.
             let before = self.formula(
-                &format!("Div(Max(Sub(Mul(Sub(a, 1), {stride}), b), 0), 2)"),
+                &format!("Add(Div(Max(Sub(Mul(Sub(a, 1), {stride}), b), 0), 2), {first})"),
                 &[count, room],
             );
             let (starts, taps) = (self.count_to(count), self.count_to(kernel[axis]));

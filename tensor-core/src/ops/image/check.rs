@@ -38,8 +38,16 @@ pub(crate) const fn assert_pools<S: Shape, H: IntoDim, X: IntoDim, W: Sliding, R
 ) -> Asserted<(H, X, W, R)> {
     let down = with_kernel::<Down<W, H::Dim, H::Dim>>(H::Dim::SIZE);
     let across = with_kernel::<Across<W, X::Dim, X::Dim>>(X::Dim::SIZE);
+    if !(reaches(H::Dim::SIZE, W::Padding::PADS[0]) && reaches(X::Dim::SIZE, W::Padding::PADS[1])) {
+        Message::new(operation).text(": the padding must be smaller than the window").fail();
+    }
     slid::<S, W>(operation, [down, across]).assert_fits::<R>(operation);
     Asserted::HOLDS
+}
+
+/// Whether a window at the edge reaches past the padding. One of size 0 is another mistake.
+const fn reaches(size: Option<usize>, pads: Option<[usize; 2]>) -> bool {
+    !matches!((size, pads), (Some(size @ 1..), Some([before, after])) if before >= size || after >= size)
 }
 
 const fn with_kernel<G: Shape>(kernel: Option<usize>) -> [Option<usize>; 3] {
@@ -57,17 +65,19 @@ const fn slid<S: Shape, W: Sliding>(operation: &str, geometry: [[Option<usize>; 
     };
     let mut axis = 1;
     while axis <= 2 {
-        let count = match (outline.size(Some(axis)), geometry[axis as usize - 1], W::Padding::SAME)
-        {
+        let padding = (W::Padding::SAME, W::Padding::PADS[axis as usize - 1]);
+        let count = match (outline.size(Some(axis)), geometry[axis as usize - 1], padding) {
             (_, [Some(0), ..] | [_, Some(0), _] | [.., Some(0)], _) => {
                 message.text(" is given a window with a size, stride or dilation of 0").fail()
             }
-            (Some(size), [Some(kernel), Some(stride), Some(dilation)], Some(same)) => {
-                match slide(size, [kernel, stride, dilation], same) {
-                    Some([count, _]) => Some(count),
-                    None => message.text(" is smaller than the window").fail(),
-                }
-            }
+            (
+                Some(size),
+                [Some(kernel), Some(stride), Some(dilation)],
+                (Some(same), Some(pads)),
+            ) => match slide(size, [kernel, stride, dilation], same, pads) {
+                Some([count, _]) => Some(count),
+                None => message.text(" is smaller than the window").fail(),
+            },
             _ => None,
         };
         outline = outline.with(Some(axis), count);

@@ -1,7 +1,7 @@
 //! Convolution of sequences, as images one pixel high.
 
 use super::shape::{Positive, Slides};
-use super::window::{Across, Sliding, Unset};
+use super::window::{Across, Padded, Padding, Same, Sliding, Unset, Valid};
 use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result};
 use crate::primitives::primitive::convolve::{Convolve, Forward, Side};
@@ -37,6 +37,10 @@ pub trait Single {}
 
 impl Single for Unset {}
 impl<D> Single for (D,) {}
+impl Single for Valid {}
+impl Single for Same {}
+impl Single for Padding {}
+impl<B: Single, A: Single> Single for Padded<B, A> {}
 
 rule! {
     #[diagnostic::on_unimplemented(
@@ -52,7 +56,7 @@ rule! {
         message = "cannot convolve sequences `{Self}` with `{W}`: it has steps for a height and a width",
         note = "give one, as in `SAME.stride(Const::<2>)`"
     )]
-    SequenceSteps<W> for S -> Shape = S where S: Shape, W: Sliding<Strides: Single, Dilations: Single>
+    SequenceSteps<W> for S -> Shape = S where S: Shape, W: Sliding<Padding: Single, Strides: Single, Dilations: Single>
 }
 
 type Along<W, F> = Across<W, <F as Three>::D0, Const<1>>;
@@ -63,8 +67,8 @@ rule! {
         label = "a `VALID` filter must fit inside a sequence, and each step must be at least 1",
         note = "if so, a size is generic or off the size table, and `conv1d_as` takes any size"
     )]
-    SequenceFits<F, W> for S -> Shape = (S::D0, <W::Padding as Slides<S::D1, Along<W, F>>>::Dim, F::D2)
-    where S: Three, F: Three, W: Sliding<Padding: Slides<S::D1, Along<W, F>>>, Along<W, F>: Positive
+    SequenceFits<F, W> for S -> Shape = (S::D0, <W::Across as Slides<S::D1, Along<W, F>>>::Dim, F::D2)
+    where S: Three, F: Three, W: Sliding<Across: Slides<S::D1, Along<W, F>>>, Along<W, F>: Positive
 }
 
 /// A [`Window`](crate::Window) with which sequences of shape `S` convolve with a filter of shape `F`.
@@ -86,7 +90,7 @@ where
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// Sequences `[batch, width, channels]` convolved with a filter `[width, channels, outputs]`, which
-    /// is not flipped. The [`Window`](crate::Window) takes a `stride` and a `dilation`.
+    /// is not flipped. The [`Window`](crate::Window) takes a `stride`, a `dilation` and a `padding`.
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -126,7 +130,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// As that does, and if run-time sizes do not give `R`.
     #[fallible]
-    pub fn conv1d_as<R: Shape, F: IntoTensor<T>, W: Sliding<Strides: Single, Dilations: Single>>(
+    pub fn conv1d_as<
+        R: Shape,
+        F: IntoTensor<T>,
+        W: Sliding<Padding: Single, Strides: Single, Dilations: Single>,
+    >(
         &self,
         filter: F,
         window: W,
@@ -150,9 +158,10 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         _: Asserted<(W, R)>,
     ) -> Result<TensorBase<T, R, L>> {
         lend!(filter);
-        let Options { same, strides, dilations: [_, dilation] } = window.options();
+        let Options { same, pads: [_, pads], strides, dilations: [_, dilation] } = window.options();
         let options = Options {
             same,
+            pads: [[0; 2], pads],
             strides: strides.map(|[_, stride]| [1, stride]),
             dilations: [1, dilation],
         };
@@ -194,7 +203,7 @@ fn check(sequences: &[usize], filter: &[usize], options: Options) -> Result<()> 
             ErrorKind::Value,
             "cannot convolve sequences [] with the filter []: its width, stride or dilation is 0",
         )
-    } else if slide(width, steps, options.same).is_none() {
+    } else if slide(width, steps, options.same, options.pads[1]).is_none() {
         refuse(ErrorKind::Shape, "cannot convolve sequences [] with the filter []: it is too wide")
     } else {
         Ok(())
@@ -216,11 +225,11 @@ const fn assert_slides<S: Shape, F: Shape, W: Sliding, R: Shape>() -> Asserted<(
     match (
         sequences.size(Some(1)),
         [filter.size(Some(0)), steps.size(Some(1)), steps.size(Some(2))],
-        W::Padding::SAME,
+        (W::Padding::SAME, W::Padding::PADS[1]),
     ) {
         (_, [Some(0), ..] | [_, Some(0), _] | [.., Some(0)], _) => fits = false,
-        (Some(size), [Some(taps), Some(stride), Some(dilation)], Some(same)) => {
-            match slide(size, [taps, stride, dilation], same) {
+        (Some(size), [Some(taps), Some(stride), Some(dilation)], (Some(same), Some(pads))) => {
+            match slide(size, [taps, stride, dilation], same, pads) {
                 Some([count, _]) => width = Some(count),
                 None => fits = false,
             }

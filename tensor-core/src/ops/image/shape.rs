@@ -2,7 +2,7 @@
 
 use typenum::U1;
 
-use super::window::{Across, Down, Padding, Same, Sliding, Unset, Valid};
+use super::window::{Across, Down, Padded, Padding, Same, Sliding, Unset, Valid};
 use crate::shape::compute::{
     Adjust, Adjusted, DivisionUp, Evaluate, Minus, Multiplication, Over, Plus, Times, Value, rule,
 };
@@ -112,6 +112,7 @@ pub trait Countable<Size, G> {}
 impl<Size, K, S, D> Countable<Size, (K, S, D)> for Valid where Plus<Size, K>: Count {}
 impl<Size, G> Countable<Size, G> for Same where Self: Slides<Size, G> {}
 impl<Size, G> Countable<Size, G> for Padding {}
+impl<Size, G, B, A> Countable<Size, G> for Padded<B, A> where Valid: Countable<Grown<Size, B, A>, G> {}
 
 /// A padding with which a window fits along `Size`.
 pub trait Fits<Size, G> {}
@@ -119,6 +120,7 @@ pub trait Fits<Size, G> {}
 impl<Size, K, S, D> Fits<Size, (K, S, D)> for Valid where Inside<Size, K, S, D>: Count {}
 impl<Size, G> Fits<Size, G> for Same {}
 impl<Size, G> Fits<Size, G> for Padding {}
+impl<Size, G, B, A> Fits<Size, G> for Padded<B, A> where Valid: Fits<Grown<Size, B, A>, G> {}
 
 /// A padding with the number of its windows along `Size`.
 pub trait Slides<Size, G> {
@@ -126,6 +128,7 @@ pub trait Slides<Size, G> {
 }
 
 type One = Known<U1>;
+type Grown<Size, Before, After> = Plus<Plus<Size, Before>, After>;
 type Inside<Size, K, S, D> = Plus<Over<Minus<Size, Plus<Times<Minus<K, One>, D>, One>>, S>, One>;
 
 impl<Size, K, S, D> Slides<Size, (K, S, D)> for Valid
@@ -143,6 +146,13 @@ impl<Size, G> Slides<Size, G> for Padding {
     type Dim = Dyn;
 }
 
+impl<Size, G, B, A> Slides<Size, G> for Padded<B, A>
+where
+    Valid: Slides<Grown<Size, B, A>, G>,
+{
+    type Dim = <Valid as Slides<Grown<Size, B, A>, G>>::Dim;
+}
+
 /// The rules about a window `W` with the filter's shape or pool's size `F`, in an operation's words.
 macro_rules! window_rules {
     ($($all:ident: $steps:ident $zero:literal, $counted:ident $off_table:literal $fix:literal, $fits:ident $overhang:literal, $sized:ident;)*) => {$(
@@ -154,7 +164,7 @@ macro_rules! window_rules {
         rule! {
             #[diagnostic::on_unimplemented(message = $off_table, note = $fix)]
             $counted<F, W> for S -> Shape = S
-            where S: Four, F: Geometry<W>, W: Sliding<Padding: Countable<S::D1, F::Down> + Countable<S::D2, F::Across>>
+            where S: Four, F: Geometry<W>, W: Sliding<Down: Countable<S::D1, F::Down>, Across: Countable<S::D2, F::Across>>
         }
 
         rule! {
@@ -164,18 +174,18 @@ macro_rules! window_rules {
                 note = "images are `[batch, height, width, channels]`; `SAME` pads them to fit any window"
             )]
             $fits<F, W> for S -> Shape = S
-            where S: Four, F: Geometry<W>, W: Sliding<Padding: Fits<S::D1, F::Down> + Fits<S::D2, F::Across>>
+            where S: Four, F: Geometry<W>, W: Sliding<Down: Fits<S::D1, F::Down>, Across: Fits<S::D2, F::Across>>
         }
 
         rule! {
             #[diagnostic::on_unimplemented(message = $off_table, note = $fix)]
             $sized<F, W> for S -> Shape = (
                 S::D0,
-                <W::Padding as Slides<S::D1, F::Down>>::Dim,
-                <W::Padding as Slides<S::D2, F::Across>>::Dim,
+                <W::Down as Slides<S::D1, F::Down>>::Dim,
+                <W::Across as Slides<S::D2, F::Across>>::Dim,
                 S::D3,
             )
-            where S: Four, F: Geometry<W>, W: Sliding<Padding: Slides<S::D1, F::Down> + Slides<S::D2, F::Across>>
+            where S: Four, F: Geometry<W>, W: Sliding<Down: Slides<S::D1, F::Down>, Across: Slides<S::D2, F::Across>>
         }
 
         /// Images that pass all four, with their shape at the new height and width.

@@ -3,7 +3,8 @@
 use crate::primitives::sliding::Options;
 use crate::shape::{Const, Dim, IntoDim, Sealed};
 
-/// How a window slides over images: [`VALID`] or [`SAME`] padding, with strides and dilations.
+/// How a window slides over images: [`VALID`], [`SAME`] or explicit [`padding`](Window::padding),
+/// with strides and dilations.
 ///
 /// Pairs are height, then width. Static values give the result static sizes, and run-time values
 /// give `None`.
@@ -52,6 +53,10 @@ pub struct Valid;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Same;
 
+/// Explicit padding, as a type: the pixels before and after each axis.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Padded<Before, After>(Before, After);
+
 /// Strides or dilations that were not given. They are 1, except that pooling strides by its size.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Unset;
@@ -61,6 +66,50 @@ impl Window {
     #[inline]
     pub const fn new(padding: Padding) -> Self {
         Self { padding, strides: Unset, dilations: Unset }
+    }
+}
+
+impl<Strides, Dilations> Window<Valid, Strides, Dilations> {
+    /// Pads both ends of every axis with so many pixels, as PyTorch's `padding` does. A convolution
+    /// takes them for zeros. A pool leaves them out, and needs fewer than its size.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let images = Tensor::<f32, shape![1, 8, 8, 1]>::ones();
+    /// let window = VALID.padding(Const::<1>).stride(Const::<2>);
+    /// let y: Tensor<f32, shape![1, 4, 4, 1]> = images.conv2d(Tensor::<f32, shape![3, 3, 1, 1]>::ones(), window);
+    /// assert_eq!((y[[0, 0, 0, 0]], y[[0, 3, 3, 0]]), (4.0, 9.0));
+    /// ```
+    #[doc(alias = "ZeroPadding2D")]
+    #[inline]
+    pub fn padding<D: IntoDim>(
+        self,
+        pixels: D,
+    ) -> Window<Padded<(D::Dim,), (D::Dim,)>, Strides, Dilations> {
+        let pixels = (pixels.into_dim(),);
+        self.padded(pixels, pixels)
+    }
+
+    /// A [`padding`](Self::padding) of `dims![top, left]` before the images and `dims![bottom, right]`
+    /// after them.
+    #[inline]
+    pub fn paddings<T: IntoDim, L: IntoDim, B: IntoDim, R: IntoDim>(
+        self,
+        (top, left): (T, L),
+        (bottom, right): (B, R),
+    ) -> Window<Padded<(T::Dim, L::Dim), (B::Dim, R::Dim)>, Strides, Dilations> {
+        self.padded((top.into_dim(), left.into_dim()), (bottom.into_dim(), right.into_dim()))
+    }
+
+    #[inline]
+    pub(crate) fn padded<B, A>(
+        self,
+        before: B,
+        after: A,
+    ) -> Window<Padded<B, A>, Strides, Dilations> {
+        let Self { strides, dilations, .. } = self;
+        Window { padding: Padded(before, after), strides, dilations }
     }
 }
 
@@ -109,6 +158,11 @@ impl<P, Strides, Dilations> Window<P, Strides, Dilations> {
 pub trait Sliding: Sealed + Copy {
     #[doc(hidden)]
     type Padding: PaddingRule;
+    /// The padding of each axis alone.
+    #[doc(hidden)]
+    type Down;
+    #[doc(hidden)]
+    type Across;
     #[doc(hidden)]
     type Strides: Steps;
     #[doc(hidden)]
@@ -126,6 +180,8 @@ impl<P, S, D> Sealed for Window<P, S, D> {}
 #[diagnostic::do_not_recommend]
 impl<P: PaddingRule, S: Steps, D: Steps> Sliding for Window<P, S, D> {
     type Padding = P;
+    type Down = P::Down;
+    type Across = P::Across;
     type Strides = S;
     type Dilations = D;
     type Then<X> = X;
@@ -134,6 +190,7 @@ impl<P: PaddingRule, S: Steps, D: Steps> Sliding for Window<P, S, D> {
     fn options(self) -> Options {
         Options {
             same: self.padding.is_same(),
+            pads: self.padding.pads(),
             strides: self.strides.get(),
             dilations: self.dilations.get().unwrap_or([1, 1]),
         }
@@ -143,6 +200,17 @@ impl<P: PaddingRule, S: Steps, D: Steps> Sliding for Window<P, S, D> {
 pub trait PaddingRule: Copy {
     /// `is_same`, if the type says.
     const SAME: Option<bool>;
+    /// `pads` of each axis, if the type says.
+    const PADS: [Option<[usize; 2]>; 2] = [Some([0; 2]); 2];
+
+    /// The padding of each axis alone.
+    type Down;
+    type Across;
+
+    #[inline(always)]
+    fn pads(self) -> [[usize; 2]; 2] {
+        [[0; 2]; 2]
+    }
 
     #[inline(always)]
     fn is_same(self) -> bool {
@@ -152,14 +220,44 @@ pub trait PaddingRule: Copy {
 
 impl PaddingRule for Valid {
     const SAME: Option<bool> = Some(false);
+    type Down = Self;
+    type Across = Self;
 }
 
 impl PaddingRule for Same {
     const SAME: Option<bool> = Some(true);
+    type Down = Self;
+    type Across = Self;
+}
+
+type Zero = Const<0>;
+
+const fn ends<Before: Dim, After: Dim>() -> Option<[usize; 2]> {
+    if let (Some(before), Some(after)) = (Before::SIZE, After::SIZE) {
+        Some([before, after])
+    } else {
+        None
+    }
+}
+
+impl<B: Steps, A: Steps> PaddingRule for Padded<B, A> {
+    const SAME: Option<bool> = Some(false);
+    const PADS: [Option<[usize; 2]>; 2] =
+        [ends::<B::Down<Zero>, A::Down<Zero>>(), ends::<B::Across<Zero>, A::Across<Zero>>()];
+    type Down = Padded<B::Down<Zero>, A::Down<Zero>>;
+    type Across = Padded<B::Across<Zero>, A::Across<Zero>>;
+
+    #[inline(always)]
+    fn pads(self) -> [[usize; 2]; 2] {
+        let [before, after] = [self.0.get(), self.1.get()].map(Option::unwrap_or_default);
+        [[before[0], after[0]], [before[1], after[1]]]
+    }
 }
 
 impl PaddingRule for Padding {
     const SAME: Option<bool> = None;
+    type Down = Self;
+    type Across = Self;
 
     #[inline(always)]
     fn is_same(self) -> bool {
