@@ -48,7 +48,7 @@ impl Graph {
             Ok(Output { name, node: graph.operand(trace, &port.value)?, ty: port.ty.clone() })
         };
         let outputs = outputs.iter().zip(names).map(output).collect::<Result<_>>()?;
-        Ok(Self { outputs, nodes: graph.nodes })
+        Ok(Self { outputs, nodes: graph.nodes, fused: Vec::new() })
     }
 }
 
@@ -110,7 +110,9 @@ impl Builder {
 
     #[inline]
     fn push(&mut self, name: String, kind: Kind, operands: Vec<usize>, ty: Type) -> usize {
-        self.nodes.push(Node { name, kind, operands, ty, group: None });
+        let is_weight =
+            matches!(kind, Kind::Constant(_)) && ty.dtype.is_float() && !ty.sizes.is_empty();
+        self.nodes.push(Node { name, kind, operands, ty, group: None, is_weight });
         self.nodes.len() - 1
     }
 

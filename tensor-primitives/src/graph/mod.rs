@@ -5,7 +5,9 @@ mod print;
 mod run;
 
 use alloc::string::String;
+use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 pub use build::Port;
 
@@ -18,6 +20,8 @@ pub struct Graph {
     /// Each comes after its operands, and the inputs come first.
     pub nodes: Vec<Node>,
     pub outputs: Vec<Output>,
+    /// In the order of their nodes.
+    pub fused: Vec<Fused>,
 }
 
 #[derive(Clone)]
@@ -30,6 +34,8 @@ pub struct Node {
     pub ty: Type,
     /// The fused kernel that it is part of, counted from 0.
     pub group: Option<usize>,
+    /// Whether it is a constant that training may change.
+    pub is_weight: bool,
 }
 
 #[derive(Clone)]
@@ -40,6 +46,19 @@ pub enum Kind {
     Constant(Value),
     Call(Call),
 }
+
+/// A kernel that gives the last of a run of nodes in one go, where nothing records them. No node
+/// outside the run uses the others.
+#[derive(Clone)]
+pub struct Fused {
+    pub nodes: Range<usize>,
+    /// The earlier nodes that the run uses, each once.
+    pub operands: Vec<usize>,
+    pub kernel: Arc<Kernel>,
+}
+
+/// It gives `None` for operands that it does not suit, and leaves them as they were.
+pub type Kernel = dyn Fn(&mut [Value]) -> Option<Value> + Send + Sync;
 
 #[derive(Clone)]
 pub struct Output {
@@ -58,6 +77,8 @@ pub struct Type {
     pub sizes: Vec<usize>,
     /// What the typed tensor said, for the operations that never stretch a named dim.
     declared: Dims,
+    /// False where a model's file leaves even the number of axes open.
+    pub has_rank: bool,
 }
 
 impl Type {
@@ -70,7 +91,28 @@ impl Type {
             dims: dims.map_or_else(open, <[_]>::to_vec),
             sizes: sizes.to_vec(),
             declared: dims,
+            has_rank: true,
         }
+    }
+
+    /// The type of a node that was never traced. Its `sizes` have 1 for each open axis.
+    #[inline]
+    pub fn stated(dtype: DType, dims: Option<Vec<DimInfo>>) -> Self {
+        let (has_rank, dims) = (dims.is_some(), dims.unwrap_or_default());
+        let sizes = dims.iter().map(|dim| dim.size.unwrap_or(1)).collect();
+        Self { dtype, dims, sizes, declared: None, has_rank }
+    }
+
+    /// The axes, unless there may be any number.
+    #[inline]
+    pub fn axes(&self) -> Option<&[DimInfo]> {
+        self.has_rank.then_some(&self.dims)
+    }
+
+    /// Whether every size is known.
+    #[inline]
+    pub fn is_static(&self) -> bool {
+        self.has_rank && self.dims.iter().all(|dim| dim.size.is_some())
     }
 
     #[inline]

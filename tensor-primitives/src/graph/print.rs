@@ -10,6 +10,9 @@ use super::{Graph, Kind, Node, Type};
 impl fmt::Display for Type {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.has_rank {
+            return write!(f, "{}[...]", self.dtype);
+        }
         let axes = self.dims.iter().map(|dim| match (dim.name, dim.size) {
             (Some(name), Some(size)) => format!("{name}={size}"),
             (Some(name), None) => name.into(),

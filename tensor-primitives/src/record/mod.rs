@@ -57,7 +57,7 @@ impl Call {
     pub fn record(self, x: &[Operand<'_>], result: &Operand<'_>) -> Option<Value> {
         // What no gradient passes through, such as a mask, is left out of one.
         let is_constant = result.dtype() == DType::Bool
-            || matches!(self.op, Op::Identity(Identity::StopGradient));
+            || matches!(self.op, Op::Identity(Identity::StopGradient) | Op::SizeOf(_));
         let places = places(x, |recording| !is_constant || recording.purpose == Purpose::Trace);
         match places.is_empty() {
             // An opaque write is recorded before it is made, so its result is not yet known.

@@ -195,6 +195,15 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
             w.on_axes("Squeeze", resized, batch)
         }
 
+        Op::SizeOf(SizeOf(axis)) => {
+            let size = w.size_of(x[0], axis);
+            w.on_axes("Squeeze", size, &[0])
+        }
+        Op::Ones(_) => {
+            let (one, len) = (w.integer(1), w.on_axes("Unsqueeze", x[0], &[0]));
+            w.expand(one, len)
+        }
+        Op::Nested(_) => return Err("it has no translation to ONNX"),
         Op::Cumprod(_) | Op::Quantile(_) | Op::Search(_) => {
             return Err("ONNX has no such operator");
         }
