@@ -99,6 +99,7 @@ mod owned {
 
     impl Functions {
         pub(super) const fn of<T: Element>() -> Self {
+            assert!(align_of::<T>() <= 8);
             Self {
                 size: size_of::<T>(),
                 // SAFETY: the caller passes the fields of a `Buffer<T>`, and gives it up.
@@ -158,6 +159,21 @@ mod owned {
             (self.kind.functions.copy)(self, offset, sizes, strides)
         }
 
+        /// A copy at `place`, which owns no memory. Panics if the elements are strings.
+        ///
+        /// # Safety
+        ///
+        /// `place` must be aligned to 8 bytes and have room for the [`bytes`](Self::bytes), which
+        /// must stay there unchanged as long as the result.
+        #[inline]
+        pub unsafe fn copied_to(self, place: NonNull<u8>) -> AnyBuffer {
+            let bytes = self.bytes().expect("a string cannot be copied as bytes");
+            // SAFETY: the caller's promise.
+            unsafe { place.copy_from_nonoverlapping(NonNull::from(bytes).cast(), bytes.len()) };
+            let Self { kind, len, .. } = self;
+            AnyBuffer(AnySlice { kind, data: place, len, header: None, borrowed: PhantomData })
+        }
+
         /// The bytes of each element in turn, unless they are strings.
         #[inline]
         pub fn bytes(self) -> Option<&'a [u8]> {
@@ -175,7 +191,8 @@ mod owned {
         }
     }
 
-    /// A [`Buffer`] of any element type. Its slice has a header, of which it is one owner.
+    /// A [`Buffer`] of any element type. It is one owner of its slice's header, which only the
+    /// result of [`AnySlice::copied_to`] lacks.
     pub struct AnyBuffer(AnySlice<'static>);
 
     impl AnyBuffer {
@@ -191,12 +208,21 @@ mod owned {
             self.0
         }
 
-        /// One more owner. Panics if the elements are not `T`s.
+        /// One more owner, or else a copy. Panics if the elements are not `T`s.
         #[inline]
         pub fn typed<T: Element>(&self) -> Buffer<T> {
-            let (len, header) = (self.0.typed::<T>().len(), self.0.header.expect("it is a buffer"));
+            let elements = self.0.typed::<T>();
+            let (len, Some(header)) = (elements.len(), self.0.header) else {
+                return elements.to_vec().into();
+            };
             let own = Buffer { header, data: self.0.data.cast(), len, owns: PhantomData };
             Buffer::clone(&ManuallyDrop::new(own))
+        }
+
+        /// [`typed`](Self::typed), unless that would copy.
+        #[inline]
+        pub fn on_heap<T: Element>(&self) -> Option<Buffer<T>> {
+            self.0.header.map(|_| self.typed())
         }
 
         /// The elements, if this is their only owner. Panics if they are not `T`s.

@@ -22,7 +22,7 @@ pub enum Chain<W> {
 
 impl<W: Copy> Chain<W> {
     #[inline(never)]
-    fn run(self, isa: Isa, gradient: &mut [W], [a, b, y]: [&[W]; 3]) {
+    pub fn run(self, isa: Isa, gradient: &mut [W], [a, b, y]: [&[W]; 3]) {
         match self {
             Self::Vector(chain) => chain(isa, gradient, [a, b, y]),
             Self::Scalar(chain) => {
@@ -123,6 +123,14 @@ macro_rules! unary_derivatives {
             }
         }
 
+        /// Which of `[a, b, y]` the slope of `op` reads.
+        pub const fn unary_reads(op: UnaryOp) -> [bool; 3] {
+            match op {
+                UnaryOp::Cast => [false; 3],
+                $(UnaryOp::$op => reads!($($x _b $y)?),)*
+            }
+        }
+
         /// The loop for `op`, if it has a gradient.
         pub fn unary<W: FloatMath>(op: UnaryOp) -> Option<Chain<W>> {
             match op {
@@ -161,6 +169,14 @@ macro_rules! binary_derivatives {
             )*}
         }
 
+        /// Which of `[a, b, y]` the slope of `op` along its left or right operand may read.
+        pub const fn binary_reads(op: BinaryOp, left: bool) -> [bool; 3] {
+            match (op, left) {
+                (BinaryOp::Mul | BinaryOp::MulNoNan, _) | (BinaryOp::Div, true) => [!left, left, false],
+                _ => match op { $(BinaryOp::$op => reads!($($a $b $y)?),)* },
+            }
+        }
+
         /// The loop for the left or the right operand of `op`, if it has a gradient.
         pub fn binary<W: FloatMath>(op: BinaryOp, left: bool) -> Option<Chain<W>> {
             match (op, left) {$(
@@ -178,6 +194,16 @@ macro_rules! binary_derivatives {
                 if SIDE == 0 { left } else { right }
             }
         }
+    };
+}
+
+/// A row's slope reads those of its parameters whose names have no leading underscore.
+macro_rules! reads {
+    () => {
+        [false; 3]
+    };
+    ($($name:ident)+) => {
+        const { [$(stringify!($name).as_bytes()[0] != b'_'),+] }
     };
 }
 

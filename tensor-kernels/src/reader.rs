@@ -90,6 +90,12 @@ impl<'a, T: Clone> Runs<'a, T> {
     }
 }
 
+/// Appends the elements of `x`, in row-major order, from `start` until `out` is full.
+#[inline]
+pub fn read_into<T: Clone>(out: &mut Output<'_, T>, x: Strided<'_, T>, start: usize) {
+    Runs::new(x).append(out, start, out.remaining());
+}
+
 /// Removes as many of the last axes as walk as one.
 fn take_inner(sizes: &mut &[usize], strides: &mut &[isize]) -> Axis {
     let mut inner = Axis::UNIT;

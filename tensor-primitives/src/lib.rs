@@ -19,7 +19,11 @@ pub mod error;
 #[cfg(feature = "std")]
 pub mod graph;
 #[cfg(feature = "alloc")]
+pub mod group;
+#[cfg(feature = "alloc")]
 mod matrices;
+#[cfg(feature = "alloc")]
+mod node;
 mod operand;
 pub mod primitive;
 #[cfg(feature = "alloc")]

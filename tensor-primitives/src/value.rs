@@ -1,59 +1,58 @@
 //! A tensor of any type, with its history.
 
-use alloc::boxed::Box;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use smallvec::SmallVec;
 
 use crate::Operand;
-use crate::error::{Error, Result, or_panic};
+use crate::error::{Result, or_panic};
 use crate::kernels::element::{DType, Element};
-use crate::kernels::sync::Arc;
-use crate::kernels::{AnyBuffer, AxisVec, Buffer, row_major};
+use crate::kernels::{AnyBuffer, Buffer};
+use crate::node::{Elements, Extra, Node};
 use crate::record::Origin;
-use crate::sizes::{Dims, Sizes, too_large};
+use crate::sizes::{Dims, too_large};
 
 /// A tensor whose element type and shape are values. It is one word, and a clone shares it.
 ///
 /// One that a recording made also holds the call and the operands that it came from, and is what a
 /// tracked tensor carries as its trail.
 #[derive(Clone)]
-pub struct Value(Arc<Node>);
+pub struct Value(pub(crate) Node);
 
 // All that can change in a shared node, or in its recordings, is atomic.
 impl UnwindSafe for Value {}
 impl RefUnwindSafe for Value {}
 
-pub(crate) struct Node {
-    buffer: AnyBuffer,
-    offset: usize,
-    sizes: Sizes,
-    strides: AxisVec<isize>,
-    pub(crate) dims: Dims,
-    pub(crate) origin: Option<Box<Origin>>,
-    pub(crate) extra: Option<Box<Extra>>,
-}
-
-/// What few values carry.
-pub(crate) enum Extra {
-    /// The results after the first, of a primitive that has several.
-    Results(alloc::vec::Vec<Value>),
-    /// Why this value could not be computed, inside a derivative.
-    Failure(Error),
-}
-
 impl Value {
     /// The whole of `buffer` in row-major order.
     pub fn new(buffer: AnyBuffer, sizes: &[usize]) -> Self {
-        let mut node = Node::new(buffer, 0, sizes, &[]);
-        node.strides = AxisVec::filled(0, sizes.len());
-        row_major(sizes, &mut node.strides);
-        node.into()
+        Self(Node::new(Elements::Shared(buffer), (0, sizes, None), None))
     }
 
     /// `x` with no history. Elements on the heap are shared, and others copied.
     pub fn of(x: &Operand<'_>) -> Self {
-        Node::of(x).into()
+        Self::with_origin(x, None)
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_origin(x: &Operand<'_>, origin: Option<Origin>) -> Self {
+        let kept = x.elements.shared().map(Elements::Shared).or_else(|| Elements::few(x.elements));
+        let (elements, layout) = match kept {
+            Some(elements) => (elements, (x.offset, x.sizes, Some(x.strides))),
+            None => {
+                let copy = x.elements.copied(x.offset, x.sizes, x.strides);
+                let copy = or_panic(copy.ok_or_else(|| too_large("copy", x.sizes)));
+                (Elements::Shared(copy), (0, x.sizes, None))
+            }
+        };
+        let mut node = Node::new(elements, layout, origin);
+        node.set_dims(x.dims);
+        Self(node)
+    }
+
+    /// `x`, which stays in any open recording that it is in.
+    pub fn following(x: &Operand<'_>) -> Self {
+        x.trail.filter(|trail| trail.is_tracked()).map_or_else(|| Self::of(x), Self::clone)
     }
 
     pub fn scalar<T: Element>(value: T) -> Self {
@@ -82,56 +81,55 @@ impl Value {
 
     #[inline]
     pub fn operand(&self) -> Operand<'_> {
-        let Node { buffer, offset, sizes, strides, dims, .. } = &*self.0;
-        let (offset, dims, trail) = (*offset, *dims, Some(self));
-        Operand { elements: buffer.as_slice(), offset, sizes, strides, dims, trail }
+        Operand { trail: Some(self), ..self.0.operand() }
     }
 
     #[inline]
     pub fn buffer(&self) -> &AnyBuffer {
-        &self.0.buffer
+        self.0.buffer()
     }
 
     #[inline]
     pub fn dtype(&self) -> DType {
-        self.0.buffer.as_slice().dtype()
+        self.buffer().as_slice().dtype()
     }
 
     #[inline]
     pub fn sizes(&self) -> &[usize] {
-        &self.0.sizes
+        self.0.operand().sizes
     }
 
     /// What the type of the tensor that this stands for says of its axes.
     #[inline]
     pub fn dims(&self) -> Dims {
-        self.0.dims
+        self.0.operand().dims
+    }
+
+    /// Does nothing to a value that is shared.
+    #[inline]
+    pub(crate) fn set_dims(&mut self, dims: Dims) {
+        self.0.set_dims(dims);
     }
 
     /// The elements to overwrite with a result of these `sizes`, if they are `T`s, have those sizes,
     /// and nothing else needs them. The value forgets its history.
     pub fn spare<T: Element>(&mut self, sizes: &[usize]) -> Option<&mut [T]> {
-        self.spare_buffer(T::DTYPE, sizes)?.get_mut()
+        if self.is_all_of(T::DTYPE, sizes) { self.0.spare() } else { None }
     }
 
-    fn spare_buffer(&mut self, dtype: DType, sizes: &[usize]) -> Option<&mut AnyBuffer> {
-        if self.dtype() != dtype || !self.sizes().iter().eq(sizes) || !self.is_whole() {
-            return None;
-        }
-        let node = self.node_mut()?;
-        (node.origin, node.dims) = (None, None);
-        Some(&mut node.buffer)
+    fn is_all_of(&self, dtype: DType, sizes: &[usize]) -> bool {
+        self.dtype() == dtype && self.sizes().iter().eq(sizes) && self.is_whole()
     }
 
     /// This value, just made, as the first of several results.
     pub fn with_results(mut self, others: alloc::vec::Vec<Value>) -> Self {
-        self.node_mut().expect("it was just made").extra = Some(Box::new(Extra::Results(others)));
+        self.0.set_extra(Extra::Results(others));
         self
     }
 
     /// The results that came with this one.
     pub fn other_results(&self) -> &[Value] {
-        match self.0.extra.as_deref() {
+        match self.0.extra() {
             Some(Extra::Results(others)) => others,
             _ => &[],
         }
@@ -142,20 +140,10 @@ impl Value {
         x.sizes.iter().product::<usize>() == x.elements.count() && x.is_contiguous()
     }
 
-    #[inline]
-    pub(crate) fn node(&self) -> &Node {
-        &self.0
-    }
-
-    #[inline]
-    pub(crate) fn node_mut(&mut self) -> Option<&mut Node> {
-        Arc::get_mut(&mut self.0)
-    }
-
     /// Whether the two are clones of one value.
     #[inline]
     pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.0.is(&other.0)
     }
 
     /// Drops it out of line.
@@ -182,35 +170,4 @@ pub(crate) fn with_operands<R>(values: &[Value], read: impl FnOnce(&[Operand<'_>
             &many
         }
     })
-}
-
-impl Node {
-    #[inline]
-    fn new(buffer: AnyBuffer, offset: usize, sizes: &[usize], strides: &[isize]) -> Self {
-        let (sizes, strides) = (sizes.into(), strides.into());
-        Self { buffer, offset, sizes, strides, dims: None, origin: None, extra: None }
-    }
-
-    #[inline]
-    pub(crate) fn of(x: &Operand<'_>) -> Self {
-        let mut node = match x.elements.shared() {
-            Some(buffer) => Self::new(buffer, x.offset, x.sizes, x.strides),
-            None => {
-                let copy = x.elements.copied(x.offset, x.sizes, x.strides);
-                let copy = or_panic(copy.ok_or_else(|| too_large("copy", x.sizes)));
-                let mut node = Self::new(copy, 0, x.sizes, x.strides);
-                row_major(x.sizes, &mut node.strides);
-                node
-            }
-        };
-        node.dims = x.dims;
-        node
-    }
-}
-
-impl From<Node> for Value {
-    #[inline]
-    fn from(node: Node) -> Self {
-        Self(Arc::new(node))
-    }
 }

@@ -10,6 +10,10 @@ from pathlib import Path
 BODIES: int = 240
 # Further bodies, which write the same products and stored values again and again.
 REPEATING: int = 48
+# Further bodies again, whose operands are often slices.
+SLICING: int = 32
+FULL_SLICES: list[str] = ["a.slice(s![::-1])", "b.slice(s![:, ::-1])", "m.slice(s![...])", "w.slice(s![2:-1])"]
+SMALL_SLICES: list[str] = ["w.slice(s![n])", "a.slice(s![:, 3:4])", "b.slice(s![-1, None])", "r.slice(s![n + 1])"]
 # Each keeps its result bounded and smooth, so that rounding differences stay small.
 UNARY: list[str] = ["tanh()", "relu()", "abs()", "sigmoid()"]
 
@@ -100,6 +104,11 @@ class Body:
 
 def main() -> None:
     bodies = [Body(random.Random(seed)).source(seed >= BODIES) for seed in range(BODIES + REPEATING)]
+    for seed in range(len(bodies), len(bodies) + SLICING):
+        body = Body(random.Random(seed))
+        body.full += FULL_SLICES
+        body.small += SMALL_SLICES * 2
+        bodies.append(body.source(False))
     cases = "".join(f"    case_{seed} {{ {body} }}\n" for seed, body in enumerate(bodies))
     header = "// Written by generate.py.\ncases! {\n    (a, b, m, r, c, w, v, k, n, tick)\n"
     Path(__file__).with_name("random_bodies.rs").write_text(f"{header}{cases}}}\n")

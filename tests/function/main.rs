@@ -2,11 +2,13 @@
 
 mod allocations;
 mod forms;
+mod gradients;
 mod meaning;
 mod panics;
 mod random;
 mod repeats;
 mod rows;
+mod slices;
 
 use tensor_core::prelude::*;
 use tensor_workspace::allocations::Counting;

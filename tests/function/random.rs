@@ -1,6 +1,6 @@
 //! Random bodies, with shared values, shadowing, broadcasts, branches, loops, early returns, side
-//! effects, writes to a `Variable`, plain arithmetic and repeated work. Each runs eagerly, fused
-//! and as a graph.
+//! effects, writes to a `Variable`, plain arithmetic, slices and repeated work. Each runs eagerly,
+//! fused and as a graph, and so do its gradient and its second gradient.
 #![allow(
     unused_variables,
     unused_mut,
@@ -39,7 +39,9 @@ fn pass(x: &Matrix, ticks: &mut Ticks) -> Matrix {
     x / ticks.0.len() as f32
 }
 
-fn inputs(seed: u64) -> ([Matrix; 3], Row, Column, Weights, Row) {
+type Inputs = ([Matrix; 3], Row, Column, Weights, Row);
+
+fn inputs(seed: u64) -> Inputs {
     let matrices = [2, 3, 4].map(|own| sample(seed + own, dims![9, 12]));
     let [r, v] = [5, 1].map(|own| sample(seed + own, dims![12]));
     (matrices, r, sample(seed + 6, dims![9, 1]), sample(seed + 7, dims![12, 12]) * 0.3, v)
@@ -65,6 +67,38 @@ fn run_traced(body: Body, n: u32) -> (Matrix, Row) {
     (result.try_into_tensor().unwrap(), bias.try_into_tensor().unwrap())
 }
 
+fn gradient(body: Body, n: u32, inputs: &Inputs) -> Inputs {
+    let loss = |([a, b, m], r, c, w, v): &Inputs| {
+        let (v, ticks) = (Variable::new(v.clone()), &mut Ticks::default());
+        (body(a.clone(), b, m.clone(), r.clone(), c, w, &v, 0.75, n, ticks) + a).sigmoid().sum(..)
+    };
+    value_and_grad(inputs, loss).1
+}
+
+fn compare_gradients(fused: Body, eager: Body, n: u32) {
+    let flat = |([a, b, m], r, c, w, v): Inputs| {
+        let parts =
+            [a.to_vec(), b.to_vec(), m.to_vec(), r.to_vec(), c.to_vec(), w.to_vec(), v.to_vec()];
+        Tensor::<f32, shape![None]>::from(parts.concat())
+    };
+    let x = inputs(0);
+    let [got, want] = [fused, eager].map(|body| gradient(body, n, &x));
+    if n == 1 {
+        let second = |body| value_and_grad(&x, |x| gradient(body, n, x).0[0].square().sum(..)).1;
+        assert_close(&flat(second(fused)), &flat(second(eager)));
+        // Only `m` is traced, so the groups that do not read it run fused inside the trace.
+        let graph = trace(&inputs(10).0[2], |m| {
+            let mut x = x.clone();
+            x.0[2] = m.clone();
+            gradient(fused, n, &x).0[0].clone()
+        });
+        let graph = graph.unwrap();
+        let found = graph.run(graph.input_names().zip([x.0[2].clone()])).unwrap();
+        assert_close(&found["output"].clone().try_into_tensor().unwrap(), &want.0[0]);
+    }
+    assert_close(&flat(got), &flat(want));
+}
+
 fn compare(fused: Body, eager: Body) {
     for n in [1, 2] {
         let (got, want) = (run(fused, n), run(eager, n));
@@ -74,6 +108,7 @@ fn compare(fused: Body, eager: Body) {
             assert_eq!(traced.1, want.1);
         }
         assert_eq!((got.1, got.2), (want.1, want.2));
+        compare_gradients(fused, eager, n);
     }
 }
 

@@ -289,4 +289,36 @@ cases! {
     case_285 { m += pass(&(b * 0.5).tanh(), tick); m *= 0.5; m -= pass(&(b * 0.5).tanh(), tick) * r; m = (m * (a * k).matmul(w)).tanh(); let a = (a * k).matmul(w) - a.mean(axis![-1].keep()); m + pass(&(b * 0.5).tanh(), tick) }
     case_286 { m += a.matmul(w); m *= 0.5; m -= a.matmul(w) * r; for _ in 0..2 { v.assign_add(0.25); } let x = a.matmul(w) * (n as f32); m + b.greater(0.0).select(pass(&(a * v).tanh(), tick), pass(&(a * v).tanh(), tick).sigmoid()) }
     case_287 { m += b.matmul(w); let a = a * c; m -= b.matmul(w) * r; let x = b - v; n = (n * 3 + 1) % 4; m + (b.matmul(w) - b.matmul(w)) }
+    case_288 { if n == 2 { return (b.greater(0.0).select(b.slice(s![:, ::-1]), m.slice(s![...])) - b.slice(s![-1, None])) + (n as f32); } if n == 2 { return (a.slice(s![::-1]) - w.slice(s![n])) - (w.slice(s![2:-1]) - b); } m + b.greater(0.0).select(pass(&a, tick), r.slice(s![n + 1])) }
+    case_289 { if n > 1 { m = (b.slice(s![:, ::-1]) + tick.exp()).matmul(w) - r.slice(s![n + 1]); } else { m = (m * (1.0 - k)).tanh(); } let x = m.slice(s![...]).sigmoid() * w.slice(s![n]); m + b.greater(0.0).select(pass(&x, tick), (n as f32)) }
+    case_290 { if n == 2 { return ((a * tick.exp()) + (b.slice(s![:, ::-1]) - tick.exp())) - b.slice(s![-1, None]); } if n == 2 { return m.slice(s![...]) * (m.slice(s![...]) - m.slice(s![...])); } if n > 1 { m = (m * a.tanh()).tanh(); } else { m = b.tanh().tanh() - r.slice(s![n + 1]); } m + (b.slice(s![:, ::-1]) - w.slice(s![n])).tanh() }
+    case_291 { let z = (b.greater(0.0).select(w.slice(s![2:-1]), w.slice(s![2:-1])) * r.slice(s![n + 1])) + a.slice(s![:, 3:4]); let x = w.slice(s![2:-1]) * (w.slice(s![2:-1]) - b.slice(s![-1, None])); let x = (a * a.slice(s![::-1])).tanh() - a.slice(s![:, 3:4]); m + (pass(&a.slice(s![::-1]), tick) - (b.slice(s![:, ::-1]) * x)) }
+    case_292 { if n > 1 { m += (b * m.slice(s![...])); } else { m = (m * w.slice(s![n])).tanh(); } m + ((b.slice(s![:, ::-1]) - w.slice(s![2:-1]).mean(axis![-1].keep())) - k) }
+    case_293 { let x = pass(&a.slice(s![::-1]), tick).relu() + w.slice(s![2:-1]).tanh(); m = (m * w.slice(s![n])).tanh(); m + a.slice(s![::-1]) }
+    case_294 { m = (m * w.slice(s![n])).tanh(); m + ((b * w.slice(s![n])) + b.abs()) }
+    case_295 { if n > 1 { m = (m * c).tanh(); } else { m = m.slice(s![...]).sigmoid().maximum((a.slice(s![::-1]) * b.slice(s![-1, None]))) + a.slice(s![::-1]).max(axis![-1].keep()); } let y = (w.slice(s![2:-1]) * w.slice(s![n])).sigmoid() - v; m + (b.greater(0.0).select(b.slice(s![:, ::-1]), a.slice(s![::-1]).max(axis![-1].keep())) * m.slice(s![...]).max(axis![-1].keep())) }
+    case_296 { if n == 2 { return b.greater(0.0).select(m.slice(s![...]), (1.0 - k)).tanh() + k; } m + (b.slice(s![:, ::-1]).abs() + (b + b.slice(s![:, ::-1]))) }
+    case_297 { let z = (a.maximum(r) + (n as f32)) - (a.slice(s![::-1]) * w.slice(s![n])); n = (n * 3 + 1) % 4; if n == 2 { return (w.slice(s![2:-1]) - a).abs() + (r * 2.0); } m + w.slice(s![2:-1]) }
+    case_298 { let a = pass(&(b.slice(s![:, ::-1]) - m.slice(s![...])), tick) * b.tanh(); m + pass(&(m.slice(s![...]) * a), tick) }
+    case_299 { let a = w.slice(s![2:-1]).matmul(w).abs() - w.slice(s![2:-1]).max(axis![-1].keep()); let x = w.slice(s![2:-1]).maximum(w.slice(s![2:-1])).relu() - b.maximum(a); m + ((a.slice(s![::-1]) + x) - (a + m.slice(s![...]))) }
+    case_300 { let x = (b.greater(0.0).select(b.slice(s![:, ::-1]), b.slice(s![:, ::-1]).max(axis![-1].keep())) - k) * c; let z = (m.slice(s![...]) - x.max(axis![-1].keep())).tanh() * a.slice(s![:, 3:4]); for _ in 0..2 { m = (m * b.slice(s![:, ::-1]).maximum(w.slice(s![2:-1]))).tanh(); } m + ((a - a) - b.max(axis![-1].keep())) }
+    case_301 { let z = (pass(&w.slice(s![2:-1]), tick) * v) * b.slice(s![:, ::-1]); m = ((m.slice(s![...]) - w.slice(s![2:-1])) - a) + b.tanh(); m + ((a.slice(s![::-1]) - m.slice(s![...])) + a.slice(s![:, 3:4])) }
+    case_302 { let x = pass(&b.greater(0.0).select(a, v), tick) * w.slice(s![2:-1]).maximum(a.slice(s![:, 3:4])); let z = (b.greater(0.0).select(m.slice(s![...]), w.slice(s![n])) - b.greater(0.0).select(x, (n as f32))) * r; n = (n * 3 + 1) % 4; m + pass(&(a.slice(s![::-1]) - r.slice(s![n + 1])), tick) }
+    case_303 { let x = (m.slice(s![...]) * r.slice(s![n + 1])) - b.slice(s![-1, None]); m + pass(&m.slice(s![...]), tick).tanh() }
+    case_304 { let y = b.greater(0.0).select((w.slice(s![2:-1]) * w.slice(s![n])), (a - a.slice(s![:, 3:4]))) + k; m + (m.slice(s![...]).matmul(w) + r.slice(s![n + 1])) }
+    case_305 { let a = (w.slice(s![2:-1]) * m.slice(s![...])).maximum(v) * r; m + (b.greater(0.0).select(b, k) + a.slice(s![::-1]).max(axis![-1].keep())) }
+    case_306 { for _ in 0..2 { n = (n * 3 + 1) % 4; } m += (b - w.slice(s![2:-1])); m + b.greater(0.0).select((m.slice(s![...]) * k), v) }
+    case_307 { let z = (a.slice(s![::-1]).tanh() * a.slice(s![:, 3:4])) + b.slice(s![:, ::-1]).max(axis![-1].keep()); if n > 1 { m = ((a.slice(s![::-1]) * v) + r.slice(s![n + 1])) + a.tanh(); } else { n = (n * 3 + 1) % 4; } m = (a.slice(s![::-1]).tanh() + a.slice(s![::-1])) * (a - 0.5); m + w.slice(s![2:-1]).abs().abs() }
+    case_308 { v.assign_add(0.25); m + pass(&a.abs(), tick) }
+    case_309 { let a = b + b.slice(s![-1, None]); m + a }
+    case_310 { v.assign_add(0.25); if n == 2 { return b.slice(s![:, ::-1]).maximum(w.slice(s![n])).abs() - a.slice(s![:, 3:4]); } let y = (b.greater(0.0).select(b.slice(s![:, ::-1]), c) * (1.0 - k)) + w.slice(s![2:-1]); m + b.greater(0.0).select((a * (r * 2.0)), a.slice(s![::-1]).maximum(b.slice(s![-1, None]))) }
+    case_311 { let y = b.slice(s![:, ::-1]) - m.slice(s![...]).sigmoid(); let z = (b * b.slice(s![-1, None])) - b; m + a.matmul(w).maximum(c) }
+    case_312 { m = (m * r).tanh(); m = pass(&a.slice(s![::-1]), tick).matmul(w) + (m.slice(s![...]) * c); if n > 1 { m = (m * (b - b.slice(s![-1, None]))).tanh(); } else { n = (n * 3 + 1) % 4; } m + pass(&b.greater(0.0).select(m.slice(s![...]), (1.0 - k)), tick) }
+    case_313 { m += b.tanh(); for _ in 0..2 { m = (m * r.slice(s![n + 1])).tanh(); } if n > 1 { m = (m * a.slice(s![::-1]).mean(axis![-1].keep())).tanh(); } else { v.assign_add(0.25); } m + m.slice(s![...]) }
+    case_314 { let x = (b.slice(s![:, ::-1]) + (r * 2.0)).tanh() * b; m + ((b - w.slice(s![n])) * (w.slice(s![2:-1]) - a.mean(axis![-1].keep()))) }
+    case_315 { let x = a.maximum(0.5).relu() * r.slice(s![n + 1]); for _ in 0..2 { m = (m * tick.exp()).tanh(); } m + ((m.slice(s![...]) + r) * r.slice(s![n + 1])) }
+    case_316 { if n > 1 { m += (b.slice(s![:, ::-1]) - tick.exp()); } else { m = (m.slice(s![...]).maximum(r.slice(s![n + 1])) - r.slice(s![n + 1])) * k; } m + a }
+    case_317 { m += a.matmul(w); m += a.relu(); m + (b.slice(s![:, ::-1]) * w.slice(s![2:-1])).maximum(w.slice(s![2:-1]).sigmoid()) }
+    case_318 { let x = (w.slice(s![2:-1]) - (r * 2.0)).matmul(w) - b.tanh(); let y = (b.slice(s![:, ::-1]) - b.slice(s![:, ::-1])).maximum(a.mean(axis![-1].keep())) * w.slice(s![n]); let x = ((b + w.slice(s![n])) + tick.exp()) + m.slice(s![...]).maximum(m.slice(s![...])); m + x.maximum(a.slice(s![:, 3:4])) }
+    case_319 { for _ in 0..2 { m = (m * (b * m.slice(s![...]))).tanh(); } m + a.maximum(b.slice(s![-1, None])).maximum(b.slice(s![-1, None])) }
 }

@@ -1,6 +1,6 @@
 use tensor_core::nn::{Adam, Dense, mean_squared_error};
 use tensor_core::prelude::*;
-use tensor_workspace::allocations::{Counting, live_bytes};
+use tensor_workspace::allocations::{Counting, live_bytes, peak_of};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -23,4 +23,23 @@ fn memory_is_flat_over_ten_thousand_steps_that_carry_a_state_along() {
         assert_eq!(live_bytes(), settled, "at step {step}");
     }
     assert!(settled > 0 && mean_squared_error(&state, &target).item() < 1e-4);
+}
+
+/// The most bytes in use during a gradient through many `step`s, for each of them, less its elements.
+fn bytes_a_step<S: Shape>(
+    x: Tensor<f32, S>,
+    step: fn(&Tensor<f32, S>, &Tensor<f32, S>) -> Tensor<f32, S>,
+) -> isize {
+    const STEPS: isize = 10_000;
+    let loss = |x: &Tensor<f32, S>| (0..STEPS).fold(x.clone(), |y, _| step(&y, x)).sum(..);
+    peak_of(|| value_and_grad(&x, loss)).1 / STEPS - (x.len() * size_of::<f32>()) as isize
+}
+
+#[test]
+fn a_trail_costs_under_275_bytes_an_operation_and_under_200_with_no_constant() {
+    let vector = tensor![1.0, 2.0, 3.0, 4.0];
+    assert!(bytes_a_step(scalar(1.0), |y, _| y * 0.9999) < 275);
+    assert!(bytes_a_step(vector.clone(), |y, _| y * 0.9999) < 275);
+    assert!(bytes_a_step(scalar(1.0), |y, x| y + x) < 200);
+    assert!(bytes_a_step(vector, |y, _| y.sin()) < 200);
 }

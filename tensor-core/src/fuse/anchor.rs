@@ -10,12 +10,14 @@ use crate::ops::matmul::Static;
 use crate::primitives::Operand;
 use crate::primitives::primitive::convolve::Side;
 use crate::primitives::primitive::{self, Convolve};
+#[cfg(feature = "alloc")]
+use crate::primitives::{Call, Compute, Value, primitive::convolve::Forward};
 use crate::shape::{Convolves, MatMul, ShapeRepr, Sliding};
 
 /// Something that can be looked at without being computed.
 pub trait Operands {
     #[cfg(feature = "alloc")]
-    fn trails(&self) -> [Option<&crate::primitives::Value>; 2];
+    fn trails(&self) -> [Option<&Value>; 2];
 }
 
 /// What computes the first value of a group with elements `O`.
@@ -31,6 +33,10 @@ pub trait Anchor<O: Primitive>: Operands {
 
     /// Writes the product, which has these `sizes`.
     fn fill(&self, out: &mut Output<'_, O>, sizes: &[usize], epilogue: Epilogue<'_, O>);
+
+    /// The product on its own, recorded if an operand is tracked.
+    #[cfg(feature = "alloc")]
+    fn recorded(&self) -> Option<Value>;
 }
 
 /// The anchor of a group that has none.
@@ -39,7 +45,7 @@ pub struct NoAnchor;
 impl Operands for NoAnchor {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
+    fn trails(&self) -> [Option<&Value>; 2] {
         [None, None]
     }
 }
@@ -54,6 +60,12 @@ impl<O: Primitive> Anchor<O> for NoAnchor {
 
     #[inline(always)]
     fn fill(&self, _: &mut Output<'_, O>, _: &[usize], _: Epilogue<'_, O>) {}
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn recorded(&self) -> Option<Value> {
+        None
+    }
 }
 
 /// A primitive and its two operands.
@@ -63,7 +75,7 @@ struct Shapeless<'a, P>(P, [Operand<'a>; 2]);
 impl<P> Operands for Shapeless<'_, P> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
+    fn trails(&self) -> [Option<&Value>; 2] {
         [self.1[0].trail, self.1[1].trail]
     }
 }
@@ -76,6 +88,11 @@ impl<T: Number> Anchor<T> for Shapeless<'_, primitive::MatMul> {
     #[inline(always)]
     fn fill(&self, out: &mut Output<'_, T>, sizes: &[usize], epilogue: Epilogue<'_, T>) {
         primitive::MatMul::fill_with(out, &self.1, sizes, epilogue);
+    }
+
+    #[cfg(feature = "alloc")]
+    fn recorded(&self) -> Option<Value> {
+        apply(Compute::<(T,)>::call(primitive::MatMul), &self.1)
     }
 }
 
@@ -90,6 +107,17 @@ impl<T: Float> Anchor<T> for Shapeless<'_, Convolve> {
         let (window, _) = or_panic(convolve.window(images.sizes, filter.sizes));
         conv::conv2d(Isa::best(), out, images.strided(), filter.strided(), &window, epilogue);
     }
+
+    #[cfg(feature = "alloc")]
+    fn recorded(&self) -> Option<Value> {
+        apply(Compute::<Forward<T, false>>::call(self.0.clone()), &self.1)
+    }
+}
+
+#[cfg(feature = "alloc")]
+#[inline]
+fn apply(call: Call, [a, b]: &[Operand<'_>; 2]) -> Option<Value> {
+    Some(or_panic(call.apply(&mut [Value::following(a), Value::following(b)])))
 }
 
 /// `a.matmul(b)`
@@ -115,7 +143,7 @@ impl<T: Number, A: Holder<Element = T, Shape: MatMul<B::Shape>>, B: Holder<Eleme
 impl<A: Holder, B: Holder> Operands for MatMulOf<Held<A>, Held<B>> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
+    fn trails(&self) -> [Option<&Value>; 2] {
         [self.0.0.tensor().parts().trail, self.1.0.tensor().parts().trail]
     }
 }
@@ -144,9 +172,15 @@ impl<T: Number, A: Holder<Element = T>, B: Holder<Element = T>> Anchor<T>
         }
         self.shapeless().fill(out, sizes, epilogue);
     }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn recorded(&self) -> Option<Value> {
+        self.shapeless().recorded()
+    }
 }
 
-/// The node of an anchor whose operands are not tensors. It is not a `Node`.
+/// The node of an anchor or a slice whose operands are not tensors. It is not a `Node`.
 pub trait UnfusedAnchor {
     #[inline(always)]
     fn node(&self) -> Plain<'static, ()> {
@@ -179,7 +213,7 @@ impl<A: Holder, B: Holder, W: Sliding> Conv2dOf<'_, Held<A>, Held<B>, W> {
 impl<A: Holder, B: Holder, W> Operands for Conv2dOf<'_, Held<A>, Held<B>, W> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self) -> [Option<&crate::primitives::Value>; 2] {
+    fn trails(&self) -> [Option<&Value>; 2] {
         [self.0.0.tensor().parts().trail, self.1.0.tensor().parts().trail]
     }
 }
@@ -195,6 +229,12 @@ impl<T: Float, A: Holder<Element = T>, B: Holder<Element = T>, W: Sliding> Ancho
     #[inline(always)]
     fn fill(&self, out: &mut Output<'_, T>, sizes: &[usize], epilogue: Epilogue<'_, T>) {
         self.shapeless().fill(out, sizes, epilogue);
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn recorded(&self) -> Option<Value> {
+        self.shapeless().recorded()
     }
 }
 

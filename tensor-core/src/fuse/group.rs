@@ -1,17 +1,23 @@
 //! Running a group, or deciding that the user's code runs instead.
 
+#[cfg(feature = "alloc")]
+use alloc::boxed::Box;
 use core::marker::PhantomData;
 
 use super::anchor::{Anchor, Operands};
-use super::program::{Binding, Ends, Program};
+use super::program::{Binding, Ends, Pace, Program};
 use super::survey::{MAX_RANK, Survey};
 use super::sweep::Sweep;
+#[cfg(feature = "alloc")]
+use crate::element::DType;
 use crate::element::Primitive;
 use crate::error::or_panic;
 #[cfg(feature = "alloc")]
 use crate::kernels::Buffer;
 use crate::kernels::Output;
 use crate::kernels::parallel::piece_len;
+#[cfg(feature = "alloc")]
+use crate::primitives::{Value, primitive::fused::Pending};
 use crate::shape::Shape;
 use crate::storage::{OwnedStorage, is_in_place, is_small};
 use crate::tensor::TensorBase;
@@ -52,7 +58,7 @@ impl Eager<true> {
 /// The result of a group of tensors.
 pub trait Traced {
     #[cfg(feature = "alloc")]
-    fn trail(&self) -> Option<&crate::primitives::Value>;
+    fn trail(&self) -> Option<&Value>;
 }
 
 /// The same, with elements `O`.
@@ -66,16 +72,22 @@ pub trait Target<O: Primitive>: Sized {
     const SIZES: Option<&'static [usize]>;
     /// Whether there are at most a few thousand elements of those.
     const SHORT: bool;
+    /// Whether it can carry a trail.
+    #[cfg(feature = "alloc")]
+    const TRACKS: bool;
 
     fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self;
     #[cfg(feature = "alloc")]
     fn adopt(sizes: &[usize], buffer: Buffer<O>) -> Self;
+    /// Makes it the outcome of the group that `pending` describes.
+    #[cfg(feature = "alloc")]
+    fn follow(&mut self, pending: Box<Pending>);
 }
 
 impl<O: Primitive, S: Shape, K: OwnedStorage> Traced for TensorBase<O, S, K, K> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trail(&self) -> Option<&crate::primitives::Value> {
+    fn trail(&self) -> Option<&Value> {
         self.parts().trail
     }
 }
@@ -85,6 +97,8 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, 
     const IN_PLACE: bool = is_in_place::<O, S, K>();
     const SIZES: Option<&'static [usize]> = if S::LEN.is_some() { Some(S::SIZES) } else { None };
     const SHORT: bool = matches!(S::LEN, Some(..=2048));
+    #[cfg(feature = "alloc")]
+    const TRACKS: bool = <K as crate::storage::Kind>::TRACKS;
 
     #[inline(always)]
     fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self {
@@ -99,15 +113,25 @@ impl<O: Primitive, S: Shape, K: OwnedStorage> Target<O> for TensorBase<O, S, K, 
     fn adopt(sizes: &[usize], buffer: Buffer<O>) -> Self {
         or_panic(Self::adopt("function", sizes, buffer))
     }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn follow(&mut self, pending: Box<Pending>) {
+        self.attach(|result| pending.record(&result.operand()));
+    }
 }
 
 /// The result of code that all static shapes share.
 #[cfg(feature = "alloc")]
-impl<O: Primitive> Target<O> for Buffer<O> {
+struct Shapeless<O>(Buffer<O>, Option<Box<Pending>>);
+
+#[cfg(feature = "alloc")]
+impl<O: Primitive> Target<O> for Shapeless<O> {
     const TINY: bool = false;
     const IN_PLACE: bool = false;
     const SIZES: Option<&'static [usize]> = None;
     const SHORT: bool = false;
+    const TRACKS: bool = true;
 
     #[inline(always)]
     fn build(sizes: &[usize], fill: impl FnOnce(&mut Output<'_, O>)) -> Self {
@@ -116,21 +140,28 @@ impl<O: Primitive> Target<O> for Buffer<O> {
             fill.take().into_iter().for_each(|fill| fill(out));
             Ok(())
         });
-        or_panic(buffer)
+        Self(or_panic(buffer), None)
     }
 
     #[inline(always)]
     fn adopt(_: &[usize], buffer: Buffer<O>) -> Self {
-        buffer
+        Self(buffer, None)
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, pending: Box<Pending>) {
+        self.1 = Some(pending);
     }
 }
 
+/// With `kept`, a gradient needs the operands, and has computed the product if there is one.
 #[inline(always)]
 fn compute<O: Primitive, R: Target<O>, P, A>(
     program: &mut P,
     anchor: &A,
     survey: &Survey,
     len: usize,
+    kept: Option<&[O]>,
 ) -> R
 where
     P: Program<Values: Ends<Element = O>>,
@@ -139,9 +170,9 @@ where
     let (sizes, per_row) = (survey.sizes(), survey.is_per_row());
     let mut binding = Binding {
         sizes,
-        contiguous: true,
+        pace: Pace { step: usize::MAX, run: None },
         #[cfg(feature = "alloc")]
-        wants_buffer: !per_row && survey.anchor.is_none(),
+        wants_buffer: !per_row && survey.anchor.is_none() && kept.is_none(),
         #[cfg(feature = "alloc")]
         buffer: None,
         result: PhantomData::<O>,
@@ -152,12 +183,16 @@ where
     } else {
         1
     });
-    let sweep = Sweep { program: &*program, sizes, contiguous: binding.contiguous, per_row, piece };
+    let (pace, product) = (binding.pace, kept.unwrap_or_default());
+    let sweep = Sweep { program: &*program, sizes, pace, product, per_row, piece };
 
     if const { A::EXISTS } {
         let finish = |start: usize, values: &mut [O]| sweep.update_part(start, values);
         let afterwards = P::ROWWISE || len <= A::SEPARATE_UP_TO;
         return R::build(sizes, |out| {
+            if kept.is_some() {
+                return sweep.fill(out);
+            }
             anchor.fill(out, sizes, if afterwards { None } else { Some(&finish) });
             if afterwards {
                 sweep.update(out.written());
@@ -172,20 +207,20 @@ where
     }
 
     let mut result = [1; MAX_RANK];
-    let kept = sizes.len() - usize::from(per_row);
-    result[..kept].copy_from_slice(&sizes[..kept]);
+    let long = sizes.len() - usize::from(per_row);
+    result[..long].copy_from_slice(&sizes[..long]);
     R::build(&result[..sizes.len() - usize::from(P::DROPS_AXIS)], |out| sweep.fill(out))
 }
 
 impl<P: Program<Values: Ends>, A: Operands> Group<'_, P, A> {
     /// Whether work whose result is never used can be left out: it would not fail.
     #[inline(always)]
-    pub fn skips(self) -> bool {
+    pub fn skips(mut self) -> bool {
         self.surveyed().is_valid()
     }
 
     #[inline(always)]
-    fn surveyed(&self) -> Survey {
+    fn surveyed(&mut self) -> Survey {
         let mut survey = Survey::new();
         self.0.survey(&mut survey);
         survey
@@ -203,14 +238,20 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
             R::SIZES.is_some() && !R::IN_PLACE && A::SEPARATE_UP_TO == 0 && (A::EXISTS || !R::SHORT)
         } {
             let found = Group(self.0, &self.1.shapeless()).run_shapeless(dead_work_skips);
-            return found.map(|buffer| R::adopt(R::SIZES.unwrap_or_default(), buffer));
+            return found.map(|Shapeless(buffer, pending)| {
+                let mut result = R::adopt(R::SIZES.unwrap_or_default(), buffer);
+                if let Some(pending) = pending {
+                    result.follow(pending);
+                }
+                result
+            });
         }
         self.run_as(dead_work_skips)
     }
 
     #[cfg(feature = "alloc")]
     #[inline(never)]
-    fn run_shapeless(self, dead_work_skips: bool) -> Result<Buffer<O>, Eager<true>> {
+    fn run_shapeless(self, dead_work_skips: bool) -> Result<Shapeless<O>, Eager<true>> {
         self.run_as(dead_work_skips)
     }
 
@@ -228,14 +269,50 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         {
             return Err(self.eager());
         }
+        let len = survey.len_if_worthwhile().filter(|_| dead_work_skips);
         #[cfg(feature = "alloc")]
-        if survey.tracked || self.1.trails().iter().any(Option::is_some) {
-            return Err(self.eager());
+        {
+            let mut recorded = None;
+            if survey.tracked || self.1.trails().iter().any(Option::is_some) {
+                if const {
+                    R::TRACKS
+                        && A::SEPARATE_UP_TO == 0
+                        && matches!(O::DTYPE, DType::F32 | DType::F64)
+                } && len.is_some_and(|len| survey.pays_under_a_gradient(len))
+                {
+                    recorded = self.recorded();
+                }
+                if recorded.is_none() {
+                    return Err(self.eager());
+                }
+            }
+            let len = len.ok_or(Eager::UNTRACED)?;
+            let kept = recorded.as_ref().map(|(_, product)| match product {
+                Some(product) if A::EXISTS => product.buffer().as_slice().typed(),
+                _ => &[][..],
+            });
+            let mut result: R = compute(&mut self.0, self.1, &survey, len, kept);
+            if let Some((pending, _)) = recorded {
+                result.follow(pending);
+            }
+            Ok(result)
         }
-        match survey.len_if_worthwhile() {
-            Some(len) if dead_work_skips => Ok(compute(&mut self.0, self.1, &survey, len)),
-            _ => Err(Eager::UNTRACED),
-        }
+        #[cfg(not(feature = "alloc"))]
+        Ok(compute(&mut self.0, self.1, &survey, len.ok_or(Eager::UNTRACED)?, None))
+    }
+
+    /// The group's operands and its product, if their recordings can take it as one step.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn recorded(&self) -> Option<(Box<Pending>, Option<Value>)> {
+        let mut admitted = true;
+        let mut check = |trail: Option<&Value>| admitted &= trail.is_none_or(Pending::admits);
+        self.0.trails(&mut check);
+        self.1.trails().into_iter().for_each(check);
+        let (mut pending, product) =
+            (Pending::new(P::PLAN.filter(|_| admitted)?), self.1.recorded());
+        self.0.show(&mut pending, product.as_ref());
+        Some((pending, product))
     }
 
     #[inline(always)]
@@ -243,7 +320,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         #[cfg(feature = "alloc")]
         {
             let mut traced = None;
-            let mut note = |trail: Option<&crate::primitives::Value>| {
+            let mut note = |trail: Option<&Value>| {
                 if let Some(trail) = trail {
                     traced =
                         crate::primitives::record::GroupInputs::with(traced.take(), trail.clone());

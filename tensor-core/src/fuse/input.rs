@@ -2,11 +2,14 @@
 
 use core::marker::PhantomData;
 
+use super::cursor::{Cursor, run_len};
 use super::program::{Binding, Each, Node, Once, Span};
 use super::survey::{Extent, MAX_RANK, Survey};
 use crate::element::{Element, Primitive};
 use crate::kernels::Strided;
-use crate::kernels::reader::Reader;
+use crate::kernels::reader::CHUNK;
+#[cfg(feature = "alloc")]
+use crate::primitives::{Operand, Value, group::Slot, primitive::fused::Pending};
 use crate::shape::{DimInfo, Shape};
 #[cfg(feature = "alloc")]
 use crate::storage::Buffer;
@@ -14,10 +17,12 @@ use crate::storage::Parts;
 
 /// A tensor, without its shape's type, so that layers of different shapes share one kernel.
 pub struct Input<'a, T> {
-    parts: Parts<'a, T>,
-    dims: Option<&'static [DimInfo]>,
+    pub(super) parts: Parts<'a, T>,
+    pub(super) dims: Option<&'static [DimInfo]>,
+    /// Where the elements that the group reads start.
+    pub(super) offset: usize,
     /// The strides as broadcast to the group's sizes, aligned at the end.
-    spread: [isize; MAX_RANK],
+    pub(super) spread: [isize; MAX_RANK],
     /// The buffer of an operand at its last use, in place of `parts.elements.data`. It is `None`
     /// inside once the result has taken it.
     #[cfg(feature = "alloc")]
@@ -28,6 +33,7 @@ impl<'a, T: Element> Input<'a, T> {
     #[inline(always)]
     pub(super) fn new<S: Shape>(parts: Parts<'a, T>) -> Self {
         Self {
+            offset: parts.elements.offset,
             parts,
             dims: S::DIMS,
             spread: [0; MAX_RANK],
@@ -40,6 +46,7 @@ impl<'a, T: Element> Input<'a, T> {
     #[inline(always)]
     fn spread<'s>(&'s self, sizes: &'s [usize]) -> Option<Strided<'s, T>> {
         let elements = Strided {
+            offset: self.offset,
             sizes,
             strides: &self.spread[MAX_RANK - sizes.len()..],
             ..self.parts.elements
@@ -52,32 +59,18 @@ impl<'a, T: Element> Input<'a, T> {
     }
 }
 
-/// A reader, and whether to read the result's own buffer instead.
-pub struct Cursor<'s, T>(Reader<'s, T>, bool);
-
-impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
-    type Value = Each<T>;
-    type State<'s>
-        = Cursor<'s, T>
-    where
-        Self: 's;
-    type Window<'w> = &'w [T];
-
+impl<T: Primitive> Input<'_, T> {
+    /// [`Node::bind`], once `offset` and `spread` are set.
     #[inline(always)]
-    fn survey(&self, survey: &mut Survey) {
-        #[cfg(feature = "alloc")]
-        {
-            survey.tracked |= self.parts.trail.is_some();
-        }
-        survey.operand(self.parts.elements.sizes, self.dims);
-    }
-
-    #[inline(always)]
-    fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
-        let x = self.parts.elements;
-        x.spread_strides(&mut self.spread);
+    pub(super) fn join<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
         let whole = self.spread(binding.sizes).is_some_and(|x| x.as_slice().is_some());
-        binding.contiguous &= whole;
+        if !whole {
+            let pace = &mut binding.pace;
+            match run_len(binding.sizes, &self.spread[MAX_RANK - binding.sizes.len()..]) {
+                Some(run) => pace.run = Some(pace.run.map_or(run, |other| other.min(run))),
+                None => pace.step = CHUNK,
+            }
+        }
         #[cfg(feature = "alloc")]
         if let Some(spare) = &mut self.spare
             && whole
@@ -88,29 +81,53 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
         }
     }
 
+    /// The whole tensor as a recording keeps it.
+    #[cfg(feature = "alloc")]
+    #[inline(never)]
+    pub(super) fn value(&self) -> Value {
+        let x = self.parts.operand(self.dims);
+        let spare = self.spare.as_ref().and_then(|spare| spare.as_ref());
+        let elements = spare.map_or(x.elements, crate::kernels::AnySlice::of_buffer);
+        Value::following(&Operand { elements, ..x })
+    }
+}
+
+impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
+    type Value = Each<T>;
+    type State<'s>
+        = Cursor<'s, T>
+    where
+        Self: 's;
+    type Window<'w> = &'w [T];
+    #[cfg(feature = "alloc")]
+    const SLOT: Slot = Slot::operand::<T>();
+
     #[inline(always)]
-    fn state<'s>(&'s self, sizes: &'s [usize]) -> Cursor<'s, T> {
-        let elements = self.spread(sizes);
-        Cursor(
-            Reader::new(elements.unwrap_or(Strided {
-                data: &[],
-                offset: 0,
-                sizes: &[0],
-                strides: &[0],
-            })),
-            elements.is_none(),
-        )
+    fn survey(&mut self, survey: &mut Survey) {
+        #[cfg(feature = "alloc")]
+        {
+            survey.tracked |= self.parts.trail.is_some();
+        }
+        survey.operand(self.parts.elements.sizes, self.dims);
     }
 
     #[inline(always)]
-    fn window<'w, O: Primitive>(
-        Cursor(reader, own): &'w mut Cursor<'_, T>,
-        span: Span<'w, O>,
-    ) -> &'w [T] {
-        let values = if T::DTYPE == O::DTYPE && *own {
+    fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
+        self.parts.elements.spread_strides(&mut self.spread);
+        self.join(binding);
+    }
+
+    #[inline(always)]
+    fn state<'s>(&'s self, sizes: &'s [usize]) -> Cursor<'s, T> {
+        Cursor::new(self.spread(sizes))
+    }
+
+    #[inline(always)]
+    fn window<'w, O: Primitive>(cursor: &'w mut Cursor<'_, T>, span: Span<'w, O>) -> &'w [T] {
+        let values = if T::DTYPE == O::DTYPE && cursor.is_own {
             retyped(span.own)
         } else {
-            reader.read(span.start, span.len)
+            cursor.read(span.start, span.len)
         };
         &values[..span.len]
     }
@@ -122,8 +139,14 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trail(&self) -> Option<&crate::primitives::Value> {
+    fn trail(&self) -> Option<&Value> {
         self.parts.trail
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, pending: &mut Pending, _: Option<&Value>) {
+        pending.push(self.value());
     }
 }
 
@@ -153,9 +176,11 @@ impl<Env, T: Primitive> Node<Env> for Plain<'_, T> {
     where
         Self: 's;
     type Window<'w> = T;
+    #[cfg(feature = "alloc")]
+    const SLOT: Slot = Slot::operand::<T>();
 
     #[inline(always)]
-    fn survey(&self, survey: &mut Survey) {
+    fn survey(&mut self, survey: &mut Survey) {
         survey.push(Extent::default());
     }
 
@@ -172,6 +197,12 @@ impl<Env, T: Primitive> Node<Env> for Plain<'_, T> {
     #[inline(always)]
     fn eval<const FMA: bool>(value: &T, _: usize, _: &Env) -> Once<T> {
         Once(*value)
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, pending: &mut Pending, _: Option<&Value>) {
+        pending.push(Value::scalar(*self.0));
     }
 }
 
@@ -197,9 +228,11 @@ impl<Env, T: Primitive> Node<Env> for Anchored<T> {
     type Value = Each<T>;
     type State<'s> = ();
     type Window<'w> = &'w [T];
+    #[cfg(feature = "alloc")]
+    const SLOT: Slot = Slot::operand::<T>();
 
     #[inline(always)]
-    fn survey(&self, survey: &mut Survey) {
+    fn survey(&mut self, survey: &mut Survey) {
         survey.require(self.rank.is_some());
         let sizes = self.rank.map(|rank| &self.sizes[..rank]);
         survey.operand(sizes.unwrap_or_default(), sizes.and(self.dims));
@@ -212,6 +245,12 @@ impl<Env, T: Primitive> Node<Env> for Anchored<T> {
     #[inline(always)]
     fn window<'w, O: Primitive>((): &'w mut (), span: Span<'w, O>) -> &'w [T] {
         &retyped(span.own)[..span.len]
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, pending: &mut Pending, product: Option<&Value>) {
+        pending.push(product.expect("a gradient keeps the product").clone());
     }
 
     #[inline(always)]

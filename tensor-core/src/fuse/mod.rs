@@ -6,15 +6,17 @@
 //! falls through to [`Unfused`], and the user's code runs.
 //!
 //! So the user's code alone decides the result's type and every compile error, and the nodes need no
-//! shape types. It also runs when an operand is tracked, when sizes do not fit (to panic at the right
-//! line), and when one pass would be slower.
+//! shape types. It also runs in a trace or a nested gradient, when sizes do not fit (to panic at the
+//! right line), and when one pass would be slower.
 #![allow(missing_docs, reason = "public only for the macro's output")]
 
 mod anchor;
+mod cursor;
 mod group;
 mod input;
 mod nodes;
 mod operand;
+mod part;
 mod program;
 mod repeat;
 mod rowwise;
@@ -25,6 +27,7 @@ pub use anchor::{Conv2dOf, MatMulOf, NoAnchor, UnfusedAnchor};
 pub use group::{Eager, Group, Unfused, release};
 pub use nodes::{Back, Binary, Here, Select, Unary};
 pub use operand::{Borrow, Hold, NotATensor, Reuse};
+pub use part::PartOf;
 pub use repeat::{Leaf, Numbers, OfTensors, Recomputed};
 pub use rowwise::Rowwise;
 

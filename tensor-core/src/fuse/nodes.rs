@@ -11,6 +11,8 @@ use super::survey::Survey;
 use crate::element::{Float, Primitive};
 use crate::kernels::functions::{self as f, BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use crate::kernels::map::{binary_cost, unary_cost};
+#[cfg(feature = "alloc")]
+use crate::primitives::group::Slot;
 
 /// The newest slot.
 pub struct Here;
@@ -52,6 +54,8 @@ pub trait Rule<F> {
     const COST: usize;
     /// Whether some arguments are an error, which only the unfused form reports.
     const REFUSES: bool = false;
+    #[cfg(feature = "alloc")]
+    const SLOT: Slot;
 
     fn apply<const FMA: bool>(self) -> Self::Value;
 }
@@ -81,10 +85,12 @@ macro_rules! inherent {
 inherent!(Abs Sqrt Recip Exp Ln Ln1p Sin Cos Tanh Floor Ceil);
 
 macro_rules! unary_rules {
-    ($($class:ident [$($bound:tt)*];)*) => {$(
+    ($($class:ident $slot:ident [$($bound:tt)*];)*) => {$(
         impl<T: Primitive, F: UnaryFn<T, Out: Primitive> $($bound)*> Rule<F> for ($class<T>,) {
             type Value = $class<F::Out>;
             const COST: usize = unary_cost(F::OP) + matches!(F::OP, UnaryOp::Sqrt | UnaryOp::Rsqrt | UnaryOp::Recip) as usize;
+            #[cfg(feature = "alloc")]
+            const SLOT: Slot = Slot::$slot::<T, F>();
 
             #[inline(always)]
             fn apply<const FMA: bool>(self) -> Self::Value {
@@ -95,16 +101,18 @@ macro_rules! unary_rules {
 }
 
 unary_rules! {
-    Each [];
-    Once [+ OnScalar<T>];
+    Each unary [];
+    Once scalar_unary [+ OnScalar<T>];
 }
 
 macro_rules! binary_rules {
-    ($($a:ident $b:ident => $class:ident, $element:ident [$($bound:tt)*];)*) => {$(
+    ($($a:ident $b:ident => $class:ident $slot:ident, $element:ident [$($bound:tt)*];)*) => {$(
         impl<T: $element, F: BinaryFn<T, Out: Primitive> $($bound)*> Rule<F> for ($a<T>, $b<T>) {
             type Value = $class<F::Out>;
             const COST: usize = binary_cost(F::OP) + matches!(F::OP, BinaryOp::Div) as usize;
             const REFUSES: bool = F::REFUSAL.is_some();
+            #[cfg(feature = "alloc")]
+            const SLOT: Slot = Slot::$slot::<T, F>();
 
             #[inline(always)]
             fn apply<const FMA: bool>(self) -> Self::Value {
@@ -115,10 +123,10 @@ macro_rules! binary_rules {
 }
 
 binary_rules! {
-    Each Each => Each, Primitive [];
-    Each Once => Each, Primitive [];
-    Once Each => Each, Primitive [+ Operator];
-    Once Once => Once, Float [+ Operator];
+    Each Each => Each binary, Primitive [];
+    Each Once => Each binary, Primitive [];
+    Once Each => Each binary, Primitive [+ Operator];
+    Once Once => Once scalar_binary, Float [+ Operator];
 }
 
 /// The function of a [`Select`].
@@ -129,6 +137,8 @@ macro_rules! select_rules {
         impl<T: Primitive> Rule<Choose> for (Each<bool>, $a<T>, $b<T>) {
             type Value = Each<T>;
             const COST: usize = 1;
+            #[cfg(feature = "alloc")]
+            const SLOT: Slot = Slot::select::<T>();
 
             #[inline(always)]
             fn apply<const FMA: bool>(self) -> Each<T> {
@@ -158,9 +168,11 @@ macro_rules! nodes {
             type Value = <($(<Env as Get<$slot>>::Value,)*) as Rule<$function>>::Value;
             type State<'s> = () where Self: 's;
             type Window<'w> = ();
+            #[cfg(feature = "alloc")]
+            const SLOT: Slot = <($(<Env as Get<$slot>>::Value,)*)>::SLOT.of(&[$(<Env as Get<$slot>>::BACK),*]);
 
             #[inline(always)]
-            fn survey(&self, survey: &mut Survey) {
+            fn survey(&mut self, survey: &mut Survey) {
                 survey.require(!<($(<Env as Get<$slot>>::Value,)*)>::REFUSES);
                 survey.function([$(<Env as Get<$slot>>::BACK),*], <($(<Env as Get<$slot>>::Value,)*)>::COST);
             }

@@ -8,7 +8,7 @@
 use super::survey::Survey;
 use crate::element::Primitive;
 #[cfg(feature = "alloc")]
-use crate::primitives::Value;
+use crate::primitives::{Value, group::Plan, group::Slot, primitive::fused::Pending};
 #[cfg(feature = "alloc")]
 use crate::storage::Buffer;
 
@@ -25,11 +25,19 @@ pub struct Span<'a, O> {
     pub(super) own: &'a [O],
 }
 
+/// How long a span may be.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// The most elements that every operand can give at once.
+    pub(super) step: usize,
+    /// If an operand is read where it lies, run by run, no span crosses a multiple of this.
+    pub(super) run: Option<usize>,
+}
+
 /// What operands learn, and give, once a group is known to run.
 pub struct Binding<'a, O> {
     pub(super) sizes: &'a [usize],
-    /// Whether every operand can be read in one slice.
-    pub(super) contiguous: bool,
+    pub(super) pace: Pace,
     /// Whether the result may still take over an operand's buffer.
     #[cfg(feature = "alloc")]
     pub(super) wants_buffer: bool,
@@ -47,8 +55,10 @@ pub trait Node<Env>: Sync {
         Self: 's;
     /// What the loop over one span reads.
     type Window<'w>;
+    #[cfg(feature = "alloc")]
+    const SLOT: Slot;
 
-    fn survey(&self, survey: &mut Survey);
+    fn survey(&mut self, survey: &mut Survey);
     fn state<'s>(&'s self, sizes: &'s [usize]) -> Self::State<'s>;
     fn window<'w, O: Primitive>(
         state: &'w mut Self::State<'_>,
@@ -64,6 +74,11 @@ pub trait Node<Env>: Sync {
     fn trail(&self) -> Option<&Value> {
         None
     }
+
+    /// Adds its value to a recording, if it is an operand.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, _: &mut Pending, _product: Option<&Value>) {}
 }
 
 /// A list of nodes.
@@ -82,8 +97,11 @@ pub unsafe trait Program: Sync {
     const ROWWISE: bool;
     /// Whether the result is a reduction that does not keep its axis.
     const DROPS_AXIS: bool = false;
+    /// The same nodes as data, for a gradient.
+    #[cfg(feature = "alloc")]
+    const PLAN: Option<&'static Plan>;
 
-    fn survey(&self, survey: &mut Survey);
+    fn survey(&mut self, survey: &mut Survey);
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>);
     /// Builds the state where it will stay: it has kilobytes of scratch for each operand, and
     /// nesting it by value would copy those again at each level.
@@ -97,7 +115,7 @@ pub unsafe trait Program: Sync {
         state: &mut Self::State<'_>,
         block: Span<'_, O>,
         row_len: usize,
-        step: usize,
+        pace: Pace,
     );
     fn window<'w, O: Primitive>(
         state: &'w mut Self::State<'_>,
@@ -107,6 +125,8 @@ pub unsafe trait Program: Sync {
 
     #[cfg(feature = "alloc")]
     fn trails(&self, trails: &mut impl FnMut(Option<&Value>));
+    #[cfg(feature = "alloc")]
+    fn show(&self, pending: &mut Pending, product: Option<&Value>);
 }
 
 // SAFETY: the state is empty.
@@ -115,9 +135,11 @@ unsafe impl Program for () {
     type State<'s> = ();
     type Window<'w> = ();
     const ROWWISE: bool = false;
+    #[cfg(feature = "alloc")]
+    const PLAN: Option<&'static Plan> = None;
 
     #[inline(always)]
-    fn survey(&self, _: &mut Survey) {}
+    fn survey(&mut self, _: &mut Survey) {}
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, _: &mut Binding<'_, O>) {}
@@ -126,7 +148,7 @@ unsafe impl Program for () {
     unsafe fn init<'s>(&'s self, _: &'s [usize], _: *mut ()) {}
 
     #[inline(always)]
-    fn enter<O: Primitive, const FMA: bool>((): &mut (), _: Span<'_, O>, _: usize, _: usize) {}
+    fn enter<O: Primitive, const FMA: bool>((): &mut (), _: Span<'_, O>, _: usize, _: Pace) {}
 
     #[inline(always)]
     fn window<'w, O: Primitive>((): &'w mut (), _: Span<'w, O>) {}
@@ -137,6 +159,10 @@ unsafe impl Program for () {
     #[cfg(feature = "alloc")]
     #[inline(always)]
     fn trails(&self, _: &mut impl FnMut(Option<&Value>)) {}
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, _: &mut Pending, _: Option<&Value>) {}
 }
 
 // SAFETY: `init` writes both fields.
@@ -148,9 +174,11 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
         Self: 's;
     type Window<'w> = (P::Window<'w>, N::Window<'w>);
     const ROWWISE: bool = P::ROWWISE;
+    #[cfg(feature = "alloc")]
+    const PLAN: Option<&'static Plan> = Some(&Plan { before: P::PLAN, slot: N::SLOT });
 
     #[inline(always)]
-    fn survey(&self, survey: &mut Survey) {
+    fn survey(&mut self, survey: &mut Survey) {
         self.0.survey(survey);
         self.1.survey(survey);
     }
@@ -175,9 +203,9 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
         state: &mut Self::State<'_>,
         block: Span<'_, O>,
         row_len: usize,
-        step: usize,
+        pace: Pace,
     ) {
-        P::enter::<O, FMA>(&mut state.0, block, row_len, step);
+        P::enter::<O, FMA>(&mut state.0, block, row_len, pace);
     }
 
     #[inline(always)]
@@ -199,6 +227,13 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
     fn trails(&self, trails: &mut impl FnMut(Option<&Value>)) {
         self.0.trails(trails);
         trails(self.1.trail());
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, pending: &mut Pending, product: Option<&Value>) {
+        self.0.show(pending, product);
+        self.1.show(pending, product);
     }
 }
 

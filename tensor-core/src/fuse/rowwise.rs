@@ -4,12 +4,14 @@
 use core::marker::PhantomData;
 
 use super::nodes::Get;
-use super::program::{Binding, Each, Program, Span, write_with};
+use super::program::{Binding, Each, Pace, Program, Span, write_with};
 use super::survey::Survey;
 use crate::element::Primitive;
 use crate::kernels::Output;
 use crate::kernels::reduce::{Reducer, reduce_slice};
 use crate::kernels::scratch::Scratch;
+#[cfg(feature = "alloc")]
+use crate::primitives::{Value, group::Plan, group::Slot, primitive::fused::Pending};
 
 /// The longest block of rows that is stored on the stack.
 const STACK_ROW: usize = if cfg!(target_os = "none") { 64 } else { 1024 };
@@ -124,9 +126,17 @@ where
     type Window<'w> = (P::Window<'w>, &'w [Element<P, I>], Element<P, I>);
     const ROWWISE: bool = true;
     const DROPS_AXIS: bool = !KEEP;
+    #[cfg(feature = "alloc")]
+    const PLAN: Option<&'static Plan> = Some(&Plan {
+        before: Some(&Plan {
+            before: P::PLAN,
+            slot: const { Slot::again::<Element<P, I>>().of(&[<P::Values as Get<I>>::BACK]) },
+        }),
+        slot: const { Slot::reduce::<Element<P, I>, R>(KEEP) },
+    });
 
     #[inline(always)]
-    fn survey(&self, survey: &mut Survey) {
+    fn survey(&mut self, survey: &mut Survey) {
         self.0.survey(survey);
         survey.require(cfg!(feature = "alloc") || survey.row_len() <= STACK_ROW);
         survey.reduction(<P::Values as Get<I>>::BACK);
@@ -153,18 +163,18 @@ where
         (state, stored): &mut Self::State<'_>,
         block: Span<'_, O>,
         row_len: usize,
-        step: usize,
+        pace: Pace,
     ) {
-        P::enter::<O, FMA>(state, block, row_len, step);
+        P::enter::<O, FMA>(state, block, row_len, pace);
         let (values, totals) = stored.parts();
         // Before the first total, nothing tells one row from the next.
-        let width = if P::ROWWISE { row_len } else { block.len };
+        let width = if P::ROWWISE || pace.run.is_some() { row_len } else { block.len };
         let (mut row, mut first) = (0, 0);
         while first < block.len {
             let mut column = 0;
             while column < width {
                 let len;
-                (column, len) = whole_vectors(column, width, step);
+                (column, len) = whole_vectors(column, width, pace.step);
                 let place = first + column;
                 let own = block.own.get(place..).unwrap_or_default();
                 let window =
@@ -199,7 +209,13 @@ where
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    fn trails(&self, trails: &mut impl FnMut(Option<&crate::primitives::Value>)) {
+    fn trails(&self, trails: &mut impl FnMut(Option<&Value>)) {
         self.0.trails(trails);
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn show(&self, pending: &mut Pending, product: Option<&Value>) {
+        self.0.show(pending, product);
     }
 }

@@ -14,6 +14,10 @@ const SHORTEST_ROW: usize = 32;
 const FEW_ROWS: usize = 32;
 const SHORTEST_OF_FEW: usize = 8;
 
+/// Two operations on fewer stay in the first-level cache, and are differentiated faster one by one.
+#[cfg(feature = "alloc")]
+const MANY_ELEMENTS: usize = 4096;
+
 /// What a node's value depends on.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
@@ -172,6 +176,15 @@ impl Survey {
             self.reduced == u8::MAX || (self.reduced == all && self.row_len() >= shortest);
         (self.is_valid() && len > 0 && fits && rows_pay && repeated <= saved.saturating_sub(2))
             .then_some(len)
+    }
+
+    /// Whether a gradient gains by taking the group as one step, which costs about as much to set up
+    /// as a few operations on few elements.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn pays_under_a_gradient(&self, len: usize) -> bool {
+        let steps = self.extents[..self.slots].iter().filter(|extent| extent.cost > 0).count();
+        steps > 2 || steps == 2 && len >= MANY_ELEMENTS
     }
 
     /// Roughly how many additions one element costs.

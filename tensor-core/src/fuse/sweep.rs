@@ -3,7 +3,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::program::{Ends, Program, Span};
+use super::program::{Ends, Pace, Program, Span};
 use super::rowwise::rows_in_block;
 use crate::element::Primitive;
 use crate::kernels::isa::Vectorize;
@@ -12,18 +12,19 @@ use crate::kernels::scratch::Scratch;
 use crate::kernels::{Isa, Output, parallel};
 
 /// A bound program, and how to walk it.
-pub(super) struct Sweep<'a, P> {
+pub(super) struct Sweep<'a, P, O> {
     pub(super) program: &'a P,
     pub(super) sizes: &'a [usize],
-    /// Whether every operand can be read in one slice.
-    pub(super) contiguous: bool,
+    pub(super) pace: Pace,
+    /// The product that the group follows, if it is not computed into the result's buffer.
+    pub(super) product: &'a [O],
     /// Whether the result has one element for each row.
     pub(super) per_row: bool,
     /// The elements that one thread takes at a time: whole rows, if there is a reduction.
     pub(super) piece: usize,
 }
 
-impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Sweep<'_, P> {
+impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Sweep<'_, P, O> {
     #[inline(always)]
     fn row_len(&self) -> usize {
         self.sizes.last().copied().unwrap_or(1)
@@ -74,7 +75,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Sweep<'_, P> {
 }
 
 struct Part<'a, 's, 'o, P: Program, O> {
-    sweep: &'s Sweep<'s, P>,
+    sweep: &'s Sweep<'s, P, O>,
     state: &'a mut P::State<'s>,
     start: usize,
     out: &'a mut Output<'o, O>,
@@ -88,7 +89,8 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
     #[inline(always)]
     fn run<const FMA: bool>(self) {
         let Self { sweep, state, mut start, out, in_place } = self;
-        let step = if sweep.contiguous && !in_place { usize::MAX } else { CHUNK };
+        let pace = if in_place { Pace { step: CHUNK, ..sweep.pace } } else { sweep.pace };
+        let product = |start: usize| sweep.product.get(start..).unwrap_or_default();
         let row_len = if P::ROWWISE { sweep.row_len() } else { out.remaining() };
         let results = if P::ROWWISE && sweep.per_row { 1 } else { row_len };
         let mut saved = Scratch::<O, CHUNK>::new();
@@ -99,19 +101,26 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
         while left > 0 {
             let rows = most.min(left);
             // SAFETY: `in_place` says that these slots are initialised, and they are only read.
-            let own = if in_place { unsafe { out.spare().assume_init_ref() } } else { &[] };
+            let own =
+                if in_place { unsafe { out.spare().assume_init_ref() } } else { product(start) };
             let block = Span { start, row: 0, place: 0, len: rows * row_len, own };
-            P::enter::<O, FMA>(state, block, row_len, step);
+            P::enter::<O, FMA>(state, block, row_len, pace);
             for row in 0..rows {
                 let mut column = 0;
                 while column < results {
-                    let (place, len) = (row * row_len + column, step.min(results - column));
-                    if in_place {
+                    let (place, mut len) =
+                        (row * row_len + column, pace.step.min(results - column));
+                    if let Some(run) = pace.run.filter(|_| !P::ROWWISE) {
+                        len = len.min(run - (start + place) % run);
+                    }
+                    let own = if in_place {
                         // SAFETY: as above.
                         let ahead = unsafe { out.spare()[..len].assume_init_ref() };
-                        saved.refill(len, |saved| saved.extend_from_slice(ahead));
-                    }
-                    let span = Span { start: start + place, row, place, len, own: saved.values() };
+                        saved.refill(len, |saved| saved.extend_from_slice(ahead))
+                    } else {
+                        product(start + place)
+                    };
+                    let span = Span { start: start + place, row, place, len, own };
                     let window = P::window(state, span);
                     out.extend_with(
                         len,

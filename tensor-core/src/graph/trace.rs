@@ -109,7 +109,7 @@ impl Tracer {
     #[inline]
     fn describe(&self, value: &Value) -> String {
         let (ty, operation) =
-            (Type::of(value), value.origin().map_or("", |origin| origin.call.op.name()));
+            (Type::of(value), value.origin().map_or("", |origin| origin.call().op.name()));
         match self.inputs.iter().find(|(_, input)| input.is(value)) {
             Some((name, _)) => format!("`{name}` ({ty})"),
             None => format!("the result of `{operation}` ({ty})"),

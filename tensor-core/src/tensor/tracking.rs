@@ -4,8 +4,8 @@ use super::TensorBase;
 use super::snapshot::Shown;
 use crate::element::Element;
 use crate::error::Result;
+use crate::primitives::Value;
 use crate::primitives::record::{Escape, Purpose, Session};
-use crate::primitives::{Operand, Value};
 use crate::shape::Shape;
 use crate::storage::{Kind, OwnedStorage, Parts, Storage};
 
@@ -49,20 +49,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// This tensor without its types. It stays in any open recording that it is in.
     pub(crate) fn untyped(&self) -> Value {
-        untyped(&self.operand())
+        Value::following(&self.operand())
     }
-}
-
-fn untyped(x: &Operand<'_>) -> Value {
-    x.trail.filter(|trail| trail.is_tracked()).map_or_else(|| Value::of(x), Value::clone)
 }
 
 impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     /// `value`, whose elements are `T`s, under a type. It stays in any open recording that it is in.
     pub(crate) fn typed(operation: &'static str, value: &Value) -> Result<Self> {
-        let (elements, heap) = (value.operand().strided(), value.buffer().typed());
+        let (elements, heap) = (value.operand().strided(), value.buffer().on_heap());
         let mut tensor =
-            Self::share(operation, Parts { elements, heap: Some(&heap), trail: None })?;
+            Self::share(operation, Parts { elements, heap: heap.as_ref(), trail: None })?;
         tensor.set_trail(value.is_tracked().then(|| value.clone()));
         Ok(tensor)
     }

@@ -29,7 +29,7 @@ pub fn group(fuse: &TokenStream, graph: &Graph, lend: bool, call: &TokenStream) 
             quote!(&mut #tokens)
         }
         Node::Operand { tokens, .. } | Node::Literal(tokens) => quote!(&(#tokens)),
-        Node::Operation(..) => unreachable!("a product's operands are stored"),
+        Node::Operation(..) | Node::Slice(..) => unreachable!("a product's operands are stored"),
     };
     let held = |at: usize| {
         let operand = operand(at);
@@ -80,6 +80,9 @@ pub fn group(fuse: &TokenStream, graph: &Graph, lend: bool, call: &TokenStream) 
                     _ => quote!(#fuse::MatMulOf(#a, #b)),
                 };
                 quote!(#name.node())
+            }
+            Node::Slice(whole, entries) => {
+                quote!(#fuse::PartOf(#fuse::Hold(&(#whole)).hold(), #entries).node())
             }
             _ if graph
                 .nodes

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::Expr;
 
 use super::liveness::{Locals, untagged};
-use super::operation::{Operation, is_literal, operands, operation, referent};
+use super::operation::{Operation, is_literal, is_place, operands, operation, referent, sliced};
+use crate::input::{is_punct, stream};
 
 /// A value. Its inputs come before it.
 #[derive(Clone, Debug)]
@@ -18,6 +20,8 @@ pub enum Node {
     },
     /// A literal, which is never shared because each mention may have another type.
     Literal(TokenStream),
+    /// A place, and the `s![..]` that picks a part of it.
+    Slice(TokenStream, TokenStream),
     Operation(Operation, Vec<usize>),
 }
 
@@ -81,6 +85,9 @@ impl Builder<'_> {
                 operation,
                 operands(expr).into_iter().map(|operand| self.add(operand)).collect(),
             ),
+            None if let Some((whole, entries)) = sliced(expr) => {
+                Node::Slice(untagged(whole), without_moves(entries))
+            }
             None if is_literal(expr) => Node::Literal(untagged(expr)),
             None => Node::Operand {
                 tokens: untagged(expr),
@@ -90,4 +97,22 @@ impl Builder<'_> {
         self.graph.nodes.push(node);
         self.graph.nodes.len() - 1
     }
+}
+
+/// `entries` with a copy of each that is a variable. Another crate's `s![]` may take a range from
+/// one, which the user's code must still find there.
+fn without_moves(entries: &syn::Macro) -> TokenStream {
+    let tokens = Vec::from_iter(entries.tokens.clone());
+    let each = tokens.split(|token| is_punct(token, ',')).map(|entry| {
+        let (is_local, entry) = (starts_in_lower_case(entry), stream(entry));
+        match is_local && syn::parse2(entry.clone()).is_ok_and(|expr| is_place(&expr)) {
+            true => quote!((::core::clone::Clone::clone(&#entry))),
+            false => entry,
+        }
+    });
+    syn::Macro { tokens: quote!(#(#each),*), ..entries.clone() }.into_token_stream()
+}
+
+fn starts_in_lower_case(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [TokenTree::Ident(name), ..] if !name.to_string().starts_with(char::is_uppercase))
 }

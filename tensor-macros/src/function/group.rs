@@ -67,10 +67,12 @@ fn first_evaluated(statement: &mut Stmt) -> Option<&mut Expr> {
 
 impl Groups<'_> {
     fn is_closed(&self, expr: &Expr) -> bool {
-        operation(expr).is_some()
-            && operands(expr)
-                .into_iter()
-                .all(|operand| self.known.is_inert(operand) || self.is_closed(referent(operand)))
+        let Some(own) = operation(expr) else { return false };
+        operands(expr).into_iter().all(|operand| {
+            self.known.is_inert(operand)
+                || self.known.is_slice(operand) && !own.is_anchor()
+                || self.is_closed(referent(operand))
+        })
     }
 
     fn reads(&self, trees: &[&Expr], binding: usize) -> bool {
@@ -92,7 +94,12 @@ impl Groups<'_> {
             Pat::Wild(_) => None,
             _ => return None,
         };
-        self.is_closed(&init.expr).then_some(Let { binding, written, value: &init.expr })
+        let is_slice = matches!(*init.expr, Expr::MethodCall(_)) && self.known.is_slice(&init.expr);
+        (is_slice || self.is_closed(&init.expr)).then_some(Let {
+            binding,
+            written,
+            value: &init.expr,
+        })
     }
 
     fn kernels(&self, lets: &[Let<'_>], result: Option<&Expr>) -> Option<Kernels> {

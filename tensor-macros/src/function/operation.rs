@@ -8,6 +8,8 @@ use syn::{
     WherePredicate,
 };
 
+use crate::input::{is_punct, stream};
+
 /// An operation, with the name of its function in `fuse::functions`.
 #[derive(Clone, Debug)]
 pub enum Operation {
@@ -164,11 +166,49 @@ impl Known {
         }
     }
 
+    /// Whether `expr` is `place.slice(s![..])` with entries that can be evaluated twice.
+    pub fn is_slice(&self, expr: &Expr) -> bool {
+        let is_inert = |part: &[TokenTree]| {
+            part.iter().all(|token| is_punct(token, '.'))
+                || syn::parse2(stream(part)).is_ok_and(|bound| self.is_bound(&bound))
+        };
+        sliced(expr).is_some_and(|(_, entries)| {
+            let tokens = Vec::from_iter(entries.tokens.clone());
+            tokens.split(|token| is_punct(token, ',') || is_punct(token, ':')).all(is_inert)
+        })
+    }
+
+    fn is_bound(&self, expr: &Expr) -> bool {
+        match peel(expr) {
+            Expr::Binary(both) => {
+                matches!(both.op, BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_))
+                    && self.is_bound(&both.left)
+                    && self.is_bound(&both.right)
+            }
+            Expr::Unary(syn::ExprUnary { op: UnOp::Neg(_), expr, .. }) => self.is_bound(expr),
+            Expr::Cast(cast) => self.is_bound(&cast.expr),
+            other => matches!(other, Expr::Path(_)) || is_literal(other) || is_place(other),
+        }
+    }
+
     fn is_from_f64(&self, function: &Expr) -> bool {
         let Expr::Path(function) = function else { return false };
         let names: Vec<&Ident> =
             function.path.segments.iter().map(|segment| &segment.ident).collect();
         matches!(names[..], [float, name] if name == "from_f64" && self.floats.contains(float))
+    }
+}
+
+/// The receiver and the `s![..]` of a slice of a place.
+pub fn sliced(expr: &Expr) -> Option<(&Expr, &syn::Macro)> {
+    let Expr::MethodCall(call) = referent(expr) else { return None };
+    let is_plain = call.attrs.is_empty() && call.turbofish.is_none() && call.args.len() == 1;
+    match call.args.first()? {
+        Expr::Macro(entries) if is_plain && call.method == "slice" && is_place(&call.receiver) => {
+            let is_ours = entries.mac.path.segments.last().is_some_and(|last| last.ident == "s");
+            is_ours.then_some((&*call.receiver, &entries.mac))
+        }
+        _ => None,
     }
 }
 

@@ -19,6 +19,7 @@ pub fn merge_repeats(graph: &Graph) -> Graph {
         };
         let key = match &node {
             Node::Operand { tokens, .. } => tokens.to_string(),
+            Node::Slice(whole, entries) => format!("{whole}.slice({entries})"),
             Node::Literal(_) => format!("#{}", merged.nodes.len()),
             Node::Operation(operation, inputs) => {
                 format!("{operation}{:?}", inputs.iter().map(name).collect::<Vec<_>>())
@@ -63,13 +64,14 @@ pub fn dead_ends(graph: &Graph) -> Vec<usize> {
         graph.result == Some(at) || graph.nodes.iter().any(|node| node.inputs().contains(&at))
     };
     (0..graph.nodes.len())
-        .filter(|&at| matches!(graph.nodes[at], Node::Operation(..)) && !used(at))
+        .filter(|&at| matches!(graph.nodes[at], Node::Operation(..) | Node::Slice(..)) && !used(at))
         .collect()
 }
 
 /// Whether one kernel can compute this graph, all of which its last node needs.
 pub fn is_one_kernel(graph: &Graph) -> bool {
-    let is_operation = |at: &usize| matches!(graph.nodes[*at], Node::Operation(..));
+    let is_operation =
+        |at: &usize| matches!(graph.nodes[*at], Node::Operation(..) | Node::Slice(..));
     let reductions = graph
         .nodes
         .iter()
@@ -95,7 +97,8 @@ pub fn gains(graph: &Graph) -> bool {
         .collect();
     let lends =
         graph.nodes.iter().any(|node| matches!(node, Node::Operand { lender: Some(_), .. }));
-    let has_operand = graph.nodes.iter().any(|node| matches!(node, Node::Operand { .. }));
+    let has_operand =
+        graph.nodes.iter().any(|node| matches!(node, Node::Operand { .. } | Node::Slice(..)));
     match operations[..] {
         [
             Operation::Unary("Neg" | "Not")
@@ -130,6 +133,7 @@ mod tests {
     fn listing(graph: &Graph) -> String {
         let line = |node: &Node| match node {
             Node::Operand { tokens, .. } | Node::Literal(tokens) => tokens.to_string(),
+            Node::Slice(whole, entries) => format!("{whole}.slice({entries})"),
             Node::Operation(operation, inputs) => format!("{operation}{inputs:?}"),
         };
         graph.nodes.iter().map(line).collect::<Vec<_>>().join(" ")

@@ -1,4 +1,4 @@
-//! Makes every tree of known operations closed: one kernel's worth, over inert operands alone.
+//! Makes every tree of known operations closed: one kernel's worth, over inert operands and slices.
 //!
 //! An operand that is anything else is stored first, as `match operand { value => rest }`, which keeps
 //! its temporaries alive as long as the user's code did. So is everything evaluated before it, since
@@ -60,6 +60,11 @@ impl Split<'_> {
                 } else {
                     Fate::Stays
                 };
+                continue;
+            }
+            // What comes after a slice may change its tensor or its bounds.
+            if self.known.is_slice(operand) && !barrier && !parent.is_anchor() {
+                *fate = Fate::Stays;
                 continue;
             }
             let inner = operation(referent(operand))
@@ -178,6 +183,16 @@ mod tests {
     fn a_product_has_stored_operands_and_a_group_to_itself() {
         assert_eq!(split(quote!((a + b).matmul(w))), "matcha+b{0=>$0.matmul(w)}");
         assert_eq!(split(quote!(a.matmul(u) + b.matmul(v))), "matcha.matmul(u){0=>$0+b.matmul(v)}");
+    }
+
+    #[test]
+    fn a_slice_stays_unless_something_unknown_follows_it_or_is_in_it() {
+        assert_eq!(split(quote!(a * b + u.slice(s![i + 1:, ...]))), "a*b+u.slice(s![i+1:,...])");
+        assert_eq!(
+            split(quote!(u.slice(s![i]) + g())),
+            "matchu.slice(s![i]){0=>matchg(){1=>$0+$1}}"
+        );
+        assert_eq!(split(quote!(a + u.slice(s![g():]))), "matchu.slice(s![g():]){0=>a+$0}");
     }
 
     #[test]

@@ -14,21 +14,39 @@ pub use term::{Kernels, Term, Wide};
 use crate::Value;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::sync::atomic::Ordering;
-use crate::primitive::{Identity, Op};
 use crate::record::{Escape, Recording, Session};
 
-/// What the walk knows about one value.
+/// What the walk knows about one value. There is one for every operation, so it is kept small.
 #[derive(Default)]
 struct Slot {
     /// The uses of the value that have yet to give their share.
-    waiting: usize,
+    waiting: u32,
+    /// One more than the place of its [`Notes`], if it has any.
+    notes: u32,
     /// It has the value's sizes.
     gradient: Option<Value>,
-    /// Those of a primitive's later results, by their numbers.
+}
+
+/// What it knows about few.
+#[derive(Default)]
+struct Notes {
+    /// The gradients of a primitive's later results, by their numbers.
     others: Vec<(usize, Value)>,
     /// Whether the loss varies with a value that, being an integer, holds no gradient.
     counts: bool,
 }
+
+impl Slot {
+    fn notes<'a>(&mut self, all: &'a mut Vec<Notes>) -> &'a mut Notes {
+        if self.notes == 0 {
+            all.push(Notes::default());
+            self.notes = all.len().try_into().expect(TOO_LONG);
+        }
+        &mut all[self.notes as usize - 1]
+    }
+}
+
+const TOO_LONG: &str = "a gradient follows at most 2^32 operations";
 
 /// The gradient of `loss` for each of the first `sources` values of `session` that it depends on, in
 /// that source's element type. It is computed with `kernels`, and closes the session.
@@ -66,7 +84,12 @@ pub fn gradients(
         None => {}
     }
     if let Some((loss, place)) = loss.and_then(|loss| Some((loss, loss.place_in(session)?))) {
-        let found = walk(session, (loss, place), sources, kernels)?;
+        let mut one = kernels.constant(1.0);
+        if loss.is_tracked() {
+            loss.recordings().for_each(|outer| outer.holds_gradient.store(true, Ordering::Relaxed));
+            one = one.broadcast_like(loss);
+        }
+        let found = walk(session, (loss, place), one, sources, true)?;
         // The gradient of a linear function is a constant, and its own gradient is rightly zero.
         if found.iter().any(Option::is_some) || session.holds_gradient.load(Ordering::Relaxed) {
             return Ok(found);
@@ -78,46 +101,54 @@ pub fn gradients(
     ))
 }
 
+/// The gradients of the sources, given `seed` as that of `loss`. They are in the walk's element type
+/// unless `in_own_types`.
+///
 /// Values are taken in an order that follows from the graph alone. Their numbers depend on how
 /// threads raced, and sums in that order would not be repeatable.
-fn walk(
+pub(crate) fn walk(
     recording: &Recording,
     loss: (&Value, usize),
+    seed: Term,
     sources: usize,
-    kernels: Kernels,
+    in_own_types: bool,
 ) -> Result<Vec<Option<Value>>> {
-    let (mut slots, mut found) = (Vec::new(), alloc::vec![None; sources]);
+    let (kernels, mut found) = (seed.kernels, alloc::vec![None; sources]);
+    let (mut slots, mut notes) = (Vec::new(), Vec::new());
     slots.resize_with(loss.1 + 1, Slot::default);
     let mut ready = Vec::with_capacity(8);
     ready.push(loss);
     while let Some((value, _)) = ready.pop() {
         for (input, place) in tracked_inputs(value, recording) {
-            slots[place].waiting += 1;
+            slots[place].waiting = slots[place].waiting.checked_add(1).expect(TOO_LONG);
             ready.extend((slots[place].waiting == 1).then_some((input, place)));
         }
     }
 
-    let mut one = kernels.constant(1.0);
-    if loss.0.is_tracked() {
-        loss.0.recordings().for_each(|outer| outer.holds_gradient.store(true, Ordering::Relaxed));
-        one = one.broadcast_like(loss.0);
-    }
-    slots[loss.1].gradient = Some(one.finish()?);
+    slots[loss.1].gradient = Some(seed.finish()?);
     ready.push(loss);
     while let Some((value, place)) = ready.pop() {
-        let Slot { mut gradient, others, counts, .. } = core::mem::take(&mut slots[place]);
+        let Slot { mut gradient, notes: noted, .. } = core::mem::take(&mut slots[place]);
+        let own = notes.get_mut((noted as usize).wrapping_sub(1));
+        let Notes { others, counts } = own.map(core::mem::take).unwrap_or_default();
         if gradient.is_none() && !others.is_empty() {
             gradient = Some(kernels.constant(0.0).broadcast_like(value).finish()?);
         }
         let origin = value.origin().expect("a value in a recording has an origin");
-        let step = &mut Step { value, origin, recording, kernels, others, slots: &mut slots };
+        let step = &mut Step {
+            value,
+            origin,
+            recording,
+            kernels,
+            others,
+            slots: &mut slots,
+            notes: &mut notes,
+        };
         match gradient.map(|gradient| kernels.term(gradient)) {
-            Some(g)
-                if place < sources && matches!(origin.call.op, Op::Identity(Identity::Source)) =>
-            {
-                found[place] = Some(g.cast(value.dtype()).finish()?);
+            Some(g) if place < sources && origin.is_source() => {
+                found[place] = Some(if in_own_types { g.cast(value.dtype()) } else { g }.finish()?);
             }
-            Some(g) => origin.call.op.derivative(step, g)?,
+            Some(g) => origin.op.derivative(step, g)?,
             None if counts => step.pass_through_integers()?,
             None => {}
         }

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::{Kernels, Slot, Term, tracked_inputs};
+use super::{Kernels, Notes, Slot, Term, tracked_inputs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::element::DType;
 use crate::kernels::row_major;
@@ -19,6 +19,7 @@ pub struct Step<'a> {
     pub(super) recording: &'a Recording,
     pub(super) others: Vec<(usize, Value)>,
     pub(super) slots: &'a mut [Slot],
+    pub(super) notes: &'a mut Vec<Notes>,
 }
 
 impl<'a> Step<'a> {
@@ -84,10 +85,8 @@ impl<'a> Step<'a> {
         }
         .finish()?;
         debug_assert_eq!(sum.sizes(), self.input(operand).sizes());
-        if sum.is_tracked()
-            && let Some(node) = sum.node_mut()
-        {
-            node.dims = self.input(operand).dims();
+        if sum.is_tracked() {
+            sum.set_dims(self.input(operand).dims());
         }
         self.slots[slot].gradient = Some(sum);
         Ok(())
@@ -146,7 +145,7 @@ impl<'a> Step<'a> {
     /// Gives `gradient` to a later result of the primitive that made the first operand.
     pub fn give_to_result(&mut self, number: usize, gradient: Term) -> Result<()> {
         if let Some(place) = self.input(0).place_in(self.recording) {
-            self.slots[place].others.push((number, gradient.finish()?));
+            self.slots[place].notes(self.notes).others.push((number, gradient.finish()?));
         }
         Ok(())
     }
@@ -163,7 +162,7 @@ impl<'a> Step<'a> {
             if !input.dtype().is_integer() {
                 return Err(self.no_gradient());
             }
-            self.slots[place].counts = true;
+            self.slots[place].notes(self.notes).counts = true;
         }
         Ok(())
     }
@@ -171,7 +170,7 @@ impl<'a> Step<'a> {
     #[cold]
     pub fn no_gradient(&self) -> Error {
         let (from, to) = (self.input(0).dtype(), self.value.dtype());
-        self.no_gradient_for(&match &self.origin.call.op {
+        self.no_gradient_for(&match self.origin.op.unpacked() {
             Op::Unary(crate::primitive::Unary(crate::kernels::functions::UnaryOp::Cast)) => {
                 format!("a cast from {from} to {to}")
             }

@@ -1,14 +1,13 @@
 //! The values that derivatives are written with.
 
-use alloc::boxed::Box;
-
 use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
+use crate::group::blocks;
 use crate::kernels::element::math::FloatMath;
 use crate::kernels::element::{DType, Float};
+use crate::node::Extra;
 use crate::primitive::Op;
-use crate::value::Extra;
 use crate::{Call, Evaluator, Value};
 
 /// A type that a walk computes in.
@@ -27,6 +26,7 @@ pub struct Kernels(&'static Table);
 pub struct Table {
     pub dtype: DType,
     evaluator: fn(&Op) -> Evaluator,
+    pub(crate) pull_back: blocks::PullBack,
 }
 
 impl core::ops::Deref for Kernels {
@@ -39,7 +39,15 @@ impl core::ops::Deref for Kernels {
 
 impl Kernels {
     pub const fn of<W: Wide>() -> Self {
-        Self(const { &Table { dtype: W::DTYPE, evaluator: Op::evaluator::<W> } })
+        Self(
+            const {
+                &Table {
+                    dtype: W::DTYPE,
+                    evaluator: Op::evaluator::<W>,
+                    pull_back: blocks::pull_back::<W>,
+                }
+            },
+        )
     }
 
     pub fn term(self, value: Value) -> Term {
@@ -104,12 +112,12 @@ fn push(operands: &mut Operands, operand: Value) {
 #[cold]
 fn failed(error: Error) -> Value {
     let mut value = Value::scalar(f32::NAN);
-    value.node_mut().expect("it was just made").extra = Some(Box::new(Extra::Failure(error)));
+    value.0.set_extra(Extra::Failure(error));
     value
 }
 
 fn failure(value: &Value) -> Option<&Error> {
-    match value.node().extra.as_deref() {
+    match value.0.extra() {
         Some(Extra::Failure(error)) => Some(error),
         _ => None,
     }

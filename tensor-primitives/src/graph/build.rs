@@ -41,7 +41,7 @@ impl Graph {
                 graph.positions.insert(place, operands[0]);
             } else {
                 let name = graph.numbered("t");
-                graph.recorded((place, value), name, Kind::Call(call.clone()), operands);
+                graph.recorded((place, value), name, Kind::Call(call), operands);
             }
         }
         let output = |(port, name): (&Port, _)| {
@@ -60,10 +60,11 @@ fn is_transparent(op: &Op) -> bool {
 
 /// The call that made a recorded value, and the operands that a graph needs.
 #[inline]
-fn call_of(value: &Value) -> (&crate::Call, &[Value]) {
+fn call_of(value: &Value) -> (crate::Call, &[Value]) {
     let origin = value.origin().expect("a value in a recording has an origin");
-    let needed = if is_transparent(&origin.call.op) { 1 } else { usize::MAX };
-    (&origin.call, &origin.inputs[..needed.min(origin.inputs.len())])
+    let call = origin.call();
+    let needed = if is_transparent(&call.op) { 1 } else { usize::MAX };
+    (call, &origin.inputs[..needed.min(origin.inputs.len())])
 }
 
 /// The values that the outputs need, by the order in which they were made.

@@ -55,9 +55,7 @@ impl Graph {
                     result.map_err(|error| error.context(place))?
                 }
             };
-            if let Some(own) = value.node_mut() {
-                own.dims = node.ty.declared;
-            }
+            value.set_dims(node.ty.declared);
             held.push(value);
         }
         Ok(self.outputs.iter().map(|output| held.take(output.node)).collect())

@@ -73,15 +73,21 @@ impl<W: Wide> Writes for Adding<W> {
 
     fn write(target: &mut [W], part: &slice::Layout, value: Strided<'_, W>) {
         let slice::Layout { offset, ref sizes, ref strides } = *part;
-        match (Strided { data: target, offset, sizes, strides }).as_slice().map(<[W]>::len) {
-            Some(0) => {}
-            Some(len) => {
-                map::binary_in_place::<W, Add>(Isa::best(), &mut target[offset..][..len], value, true)
-            }
-            None => {
-                let places = Positions::new(offset, sizes, strides);
-                places.zip(value.elements()).for_each(|(at, &term)| target[at] += term);
-            }
+        // The last axes that lie in one run are added as vectors.
+        let (mut outer, mut run) = (sizes.len(), 1);
+        while outer > 0 && (sizes[outer - 1] == 1 || strides[outer - 1] == run as isize) {
+            (outer, run) = (outer - 1, run * sizes[outer - 1]);
+        }
+        if sizes.contains(&0) {
+            return;
+        } else if outer > 0 && run < 16 {
+            let places = Positions::new(offset, sizes, strides);
+            return places.zip(value.elements()).for_each(|(at, &term)| target[at] += term);
+        }
+        let starts = |offset, strides| Positions::new(offset, &sizes[..outer], strides);
+        for (at, offset) in starts(offset, &strides[..outer]).zip(starts(value.offset, &value.strides[..outer])) {
+            let terms = Strided { offset, sizes: &sizes[outer..], strides: &value.strides[outer..], ..value };
+            map::binary_in_place::<W, Add>(Isa::best(), &mut target[at..][..run], terms, true);
         }
     }
 }

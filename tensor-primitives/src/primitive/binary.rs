@@ -117,7 +117,7 @@ impl<T: Element, F: BinaryFn<T>> Compute<(T, F)> for Binary {
 }
 
 #[cfg(feature = "alloc")]
-fn one_by_one<T: Element, F: BinaryFn<T>>(op: &Op, x: &mut [Value]) -> Result<Value> {
+pub(crate) fn one_by_one<T: Element, F: BinaryFn<T>>(op: &Op, x: &mut [Value]) -> Result<Value> {
     #[inline(never)]
     fn zip<T: Element, U: Element>(op: &Op, x: &[Value], f: fn(T, T) -> U) -> Result<Value> {
         let (a, b) = (x[0].operand(), x[1].operand());

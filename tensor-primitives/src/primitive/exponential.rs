@@ -19,7 +19,7 @@ impl Primitive for Exponential {
     /// The gradient joins the transposed directions, or takes the place of its own. The call that is
     /// being differentiated computes that, so other programs' gradients do not compile it.
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
-        let (rank, call) = (step.rank(0), &step.value.origin().expect("a step is recorded").call);
+        let (rank, call) = (step.rank(0), step.value.origin().expect("a step is recorded").call());
         let g = g.cast(step.value.dtype()).finish()?;
         for operand in 0..step.inputs().len() {
             if step.wants(operand) {

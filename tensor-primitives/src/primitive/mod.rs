@@ -96,6 +96,24 @@ pub trait Listed: Sized {}
 #[cfg(not(feature = "alloc"))]
 impl<P> Listed for P {}
 
+#[cfg(feature = "alloc")]
+pub(crate) struct FitsWord<const FITS: bool>;
+
+#[cfg(feature = "alloc")]
+pub(crate) trait Packing {
+    type Of<P>;
+}
+
+#[cfg(feature = "alloc")]
+impl Packing for FitsWord<true> {
+    type Of<P> = P;
+}
+
+#[cfg(feature = "alloc")]
+impl Packing for FitsWord<false> {
+    type Of<P> = alloc::boxed::Box<P>;
+}
+
 macro_rules! list {
     ($($(#[$only:meta])? $file:ident $name:ident,)*) => {
         $(
@@ -136,12 +154,27 @@ macro_rules! list {
                 match self { $(Self::$name(primitive) => primitive.arguments()),* }
             }
 
-            pub(crate) fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
-                match self { $(Self::$name(primitive) => primitive.derivative(step, g)),* }
+            pub(crate) fn packed(self) -> PackedOp {
+                match self { $(Self::$name(primitive) => PackedOp::$name(primitive.into())),* }
             }
 
             pub(crate) fn evaluator<W: Wide>(&self) -> Evaluator {
                 match self { $(Self::$name(primitive) => primitive.evaluator::<W>()),* }
+            }
+        }
+
+        /// An [`Op`] in two words, as a trail keeps it: arguments of more than one are boxed.
+        #[cfg(feature = "alloc")]
+        pub(crate) enum PackedOp { $($name(<FitsWord<{ size_of::<$name>() <= size_of::<usize>() }> as Packing>::Of<$name>)),* }
+
+        #[cfg(feature = "alloc")]
+        impl PackedOp {
+            pub(crate) fn unpacked(&self) -> Op {
+                match self { $(Self::$name(primitive) => Op::$name($name::clone(primitive))),* }
+            }
+
+            pub(crate) fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
+                match self { $(Self::$name(primitive) => primitive.derivative(step, g)),* }
             }
         }
     };
@@ -168,6 +201,7 @@ list! {
     #[cfg(feature = "alloc")] eigh Eigh,
     #[cfg(feature = "alloc")] exponential Exponential,
     fourier Fourier,
+    #[cfg(feature = "alloc")] fused Fused,
     gather Gather,
     #[cfg(feature = "alloc")] identity Identity,
     join Join,

@@ -84,7 +84,7 @@ impl<T: Element, F: UnaryFn<T>> Compute<(T, F)> for Unary {
 }
 
 #[cfg(feature = "alloc")]
-fn one_by_one<T: Element, F: UnaryFn<T>>(op: &Op, x: &mut [Value]) -> Result<Value> {
+pub(crate) fn one_by_one<T: Element, F: UnaryFn<T>>(op: &Op, x: &mut [Value]) -> Result<Value> {
     #[inline(never)]
     fn each<T: Element, U: Element>(op: &Op, x: &Value, f: fn(T) -> U) -> Result<Value> {
         let buffer = crate::allocate(op.name(), x.sizes(), &mut |out| {

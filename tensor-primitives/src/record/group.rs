@@ -7,7 +7,6 @@ use alloc::vec::Vec;
 use super::Purpose;
 use crate::Value;
 use crate::kernels::sync::atomic::Ordering;
-use crate::primitive::{Identity, Op};
 
 /// The traced operands of a kernel. It is one word and moves by value, so that a group which is not
 /// traced pays one test.
@@ -40,7 +39,7 @@ impl GroupInputs {
         while let Some(value) = pending.pop() {
             if let Some(origin) = value.origin()
                 && value.place_in(trace).is_some()
-                && !matches!(origin.call.op, Op::Identity(Identity::Source))
+                && !origin.is_source()
                 && !self.0.iter().any(|input| input.is(value))
                 && origin.group.swap(place + 1, Ordering::Relaxed) != place + 1
             {

@@ -11,8 +11,6 @@ mod group;
 mod recording;
 pub mod unreached;
 
-use alloc::boxed::Box;
-
 use smallvec::SmallVec;
 
 pub use group::GroupInputs;
@@ -21,13 +19,13 @@ pub use recording::{Escape, Purpose, Recording, Session};
 use crate::kernels::element::DType;
 use crate::kernels::sync::Arc;
 use crate::kernels::sync::atomic::AtomicUsize;
-use crate::primitive::{Identity, Op};
-use crate::value::Node;
-use crate::{Call, Operand, Value};
+use crate::primitive::{Identity, Op, PackedOp};
+use crate::{Call, Evaluator, Operand, Value};
 
 /// Where a recorded value came from.
 pub struct Origin {
-    pub call: Call,
+    pub(crate) op: PackedOp,
+    evaluator: Evaluator,
     pub inputs: SmallVec<[Value; 2]>,
     places: Places,
     /// The same for all the values of one fused kernel, and 0 outside any.
@@ -37,12 +35,24 @@ pub struct Origin {
 /// Each recording that a value is in, and its number there, which is greater than its operands'.
 type Places = SmallVec<[(Arc<Recording>, usize); 1]>;
 
+impl Origin {
+    pub fn call(&self) -> Call {
+        Call { op: self.op.unpacked(), evaluator: self.evaluator }
+    }
+
+    /// Whether a recording starts here.
+    #[inline]
+    pub(crate) fn is_source(&self) -> bool {
+        matches!(&self.op, PackedOp::Identity(op) if matches!(**op, Identity::Source))
+    }
+}
+
 /// Drops in a loop, because a million nested drops would overflow the stack.
 impl Drop for Origin {
     fn drop(&mut self) {
         let pending = &mut self.inputs;
         while let Some(mut input) = pending.pop() {
-            if let Some(origin) = input.node_mut().and_then(|node| node.origin.as_mut()) {
+            if let Some(origin) = input.0.origin_mut() {
                 while let Some(earlier) = origin.inputs.pop() {
                     pending.push(earlier);
                 }
@@ -74,10 +84,10 @@ impl Call {
             Some(trail) if trail.origin().is_none() || trail.is_tracked() => trail.clone(),
             _ => Value::of(x),
         };
-        let (inputs, mut node) = (x.iter().map(input).collect(), Node::of(result));
-        node.origin =
-            Some(Box::new(Origin { call: self, inputs, places, group: AtomicUsize::new(0) }));
-        node.into()
+        let mut inputs = SmallVec::with_capacity(x.len());
+        x.iter().for_each(|x| inputs.push(input(x)));
+        let (op, evaluator, group) = (self.op.packed(), self.evaluator, AtomicUsize::new(0));
+        Value::with_origin(result, Some(Origin { op, evaluator, inputs, places, group }))
     }
 }
 
@@ -105,7 +115,7 @@ impl Session {
 impl Value {
     #[inline]
     pub fn origin(&self) -> Option<&Origin> {
-        self.node().origin.as_deref()
+        self.0.origin()
     }
 
     /// The open recordings that this is in.

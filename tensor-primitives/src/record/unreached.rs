@@ -9,7 +9,7 @@ use half::{bf16, f16};
 
 use super::{Purpose, Session};
 use crate::kernels::element::{DType, Float};
-use crate::primitive::{Op, Opaque};
+use crate::primitive::{Opaque, PackedOp};
 use crate::{Operand, Value};
 
 const MARK: &str = "the gradient of a parameter that the loss does not reach";
@@ -22,7 +22,7 @@ pub fn mark(zeros: &Operand<'_>) -> Option<Value> {
 }
 
 pub fn is_mark(trail: &Value) -> bool {
-    trail.origin().is_some_and(|origin| matches!(origin.call.op, Op::Opaque(Opaque(MARK))))
+    trail.origin().is_some_and(|origin| matches!(&origin.op, PackedOp::Opaque(op) if op.0 == MARK))
 }
 
 /// The mark of one of the operands `x`, if their `result` is still zeros.
