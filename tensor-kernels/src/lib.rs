@@ -13,6 +13,7 @@ extern crate std;
 
 mod any;
 mod axis_vec;
+pub mod bare;
 #[cfg(feature = "alloc")]
 mod buffer;
 #[cfg(feature = "alloc")]
@@ -28,12 +29,15 @@ pub mod functions;
 pub mod gather;
 #[cfg(all(debug_assertions, not(target_os = "none")))]
 mod instances;
+pub mod int8;
 pub mod isa;
 pub mod join;
 pub mod linalg;
 pub mod map;
 pub mod matmul;
 mod output;
+#[cfg(feature = "model")]
+pub mod packed;
 pub mod pad;
 #[cfg(feature = "alloc")]
 pub mod pages;
