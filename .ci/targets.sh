@@ -63,3 +63,17 @@ cargo_for() {
             cargo "$command" --target "$target" -Zbuild-std="$crates" "$@"
     fi
 }
+
+# need_firmware_tools TARGET: exits, with how to install them, if any tool that an example needs is missing.
+need_firmware_tools() {
+    local missing=()
+    can_build_for "$1" || missing+=("rustup target add $1")
+    command -v qemu-system-arm >/dev/null || missing+=("apt-get install qemu-system-arm")
+    command -v readelf >/dev/null || missing+=("apt-get install binutils")
+    command -v python3 >/dev/null || missing+=("apt-get install python3")
+    if [ ${#missing[@]} -gt 0 ]; then
+        echo "Some tools are missing. On Debian or Ubuntu, install them with:" >&2
+        printf '    %s\n' "${missing[@]}" >&2
+        exit 2
+    fi
+}

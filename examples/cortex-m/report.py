@@ -4,9 +4,10 @@ usage: report.py FIRMWARE.elf
 """
 
 import re
-import subprocess
 import sys
 from typing import NamedTuple
+
+from elf import call_graph, reachable
 
 LABELS: dict[str, str] = {
     "network::logits": "64-32-10 in f32",
@@ -19,12 +20,6 @@ LABELS: dict[str, str] = {
 }
 
 
-class Function(NamedTuple):
-    name: str
-    start: int
-    size: int
-
-
 class Cost(NamedTuple):
     instructions: int
     code: int
@@ -32,38 +27,15 @@ class Cost(NamedTuple):
     reaches: list[str]
 
 
-def readelf(option: str) -> str:
-    return subprocess.check_output(["readelf", "--wide", "--demangle", option, sys.argv[1]], text=True)
-
-
-def call_graph() -> dict[Function, set[Function]]:
-    """Each function, with those that it calls or takes the address of."""
-    symbols = re.findall(r": ([0-9a-f]{8}) +(\w+) FUNC +\w+ +\w+ +\w+ (.+)", readelf("--syms"))
-    # The lowest bit of a function's address only says that it is Thumb code.
-    at = {int(value, 16): Function(name, int(value, 16) & ~1, int(size, 0)) for value, size, name in symbols}
-    relocations = re.findall(r"^([0-9a-f]{8}) +\w+ R_ARM_\w+ +([0-9a-f]{8})", readelf("--relocs"), re.M)
-    uses = [(int(place, 16), at[int(value, 16)]) for place, value in relocations if int(value, 16) in at]
-    assert uses, "the firmware was linked without --emit-relocs"
-    return {f: {used for place, used in uses if f.start <= place < f.start + f.size} for f in at.values()}
-
-
-def reachable(graph: dict[Function, set[Function]], path: str) -> list[Function]:
-    found = [function for function in graph if function.name == f"firmware::{path}"]
-    assert found, f"the firmware has no function {path}"
-    for function in found:
-        found.extend(graph[function].difference(found))
-    return found
-
-
 def main() -> None:
-    graph = call_graph()
+    graph = call_graph(sys.argv[1])
     costs: dict[str, Cost] = {}
     for line in sys.stdin:
         if not line.startswith("cost "):
             print(line, end="")
             continue
         _, path, instructions, stack = line.split()
-        code = reachable(graph, path)
+        code = reachable(graph, f"firmware::{path}")
         costs[path] = Cost(int(instructions), sum(f.size for f in code), int(stack), [f.name for f in code])
     if costs.keys() != LABELS.keys():
         sys.exit("the firmware did not finish")

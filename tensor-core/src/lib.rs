@@ -121,6 +121,7 @@ pub use grad::{
 pub use graph::{Graph, trace};
 pub use half::{bf16, f16};
 pub use kernels::fourier::Sample;
+pub use kernels::int8::Quantization;
 pub use kernels::isa::InstructionSet;
 pub use kernels::linalg::Field;
 pub use num_complex::Complex;

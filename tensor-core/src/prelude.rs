@@ -6,8 +6,8 @@ pub use crate::macros::{shape, tensor};
 pub use crate::{
     AnyShape, AnySize, Const, Dim, Dyn, Element, Float, Fractional, Inline, Integer, IntoTensor,
     Kept, Number, PadMode, Real, Rng, SAME, Shape, Storage, Stretch, Tensor, TensorBase, VALID,
-    View, assert_close, assert_shape, axis, bf16, concat, dim, dims, f16, function, include_tensor,
-    inline, map_fn, s, scalar, show_shape, stack,
+    View, assert_close, assert_shape, axis, bf16, concat, dim, dims, f16, function, include_model,
+    include_tensor, inline, map_fn, s, scalar, show_shape, stack,
 };
 #[cfg(feature = "alloc")]
 pub use crate::{

@@ -48,7 +48,7 @@ fn arguments(tokens: TokenStream) -> Result<Vec<Expr>> {
 }
 
 /// The value of a string literal, or of `concat!` and `env!`, with which a build script's files are named.
-fn text(expr: &Expr) -> Result<String> {
+pub fn text(expr: &Expr) -> Result<String> {
     let joined = |tokens: &TokenStream| -> Result<String> {
         arguments(tokens.clone())?.iter().map(text).collect()
     };
@@ -66,7 +66,7 @@ fn text(expr: &Expr) -> Result<String> {
 }
 
 /// Looks beside the source file, as `include_bytes!` does, and then in the package's root.
-fn locate(path: &Path, span: Span) -> PathBuf {
+pub fn locate(path: &Path, span: Span) -> PathBuf {
     let source = proc_macro::is_available().then(|| span.unwrap().local_file()).flatten();
     let beside = source.and_then(|source| Some(source.parent()?.join(path)));
     let in_root = std::env::var_os("CARGO_MANIFEST_DIR").map(|root| Path::new(&root).join(path));

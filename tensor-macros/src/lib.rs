@@ -14,6 +14,8 @@ mod function;
 mod include;
 mod input;
 mod literal;
+#[cfg(feature = "model")]
+mod model;
 mod named;
 mod root;
 mod shape;
@@ -46,6 +48,11 @@ entry_points! {
     ragged => literal::ragged::expand,
     s => slice::expand,
     tensor => literal::expand_tensor,
+}
+
+#[cfg(feature = "model")]
+entry_points! {
+    include_model => model::expand,
 }
 
 #[doc(hidden)]

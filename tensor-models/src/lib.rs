@@ -6,7 +6,9 @@
 
 pub mod build;
 pub mod evaluate;
+pub mod generate;
 pub mod limits;
+pub mod tflite;
 
 pub use tensor_core_kernels as kernels;
 pub use tensor_core_primitives as primitives;

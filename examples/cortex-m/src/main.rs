@@ -45,7 +45,7 @@ static MODEL: kalman::Model = kalman::Model {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    meter::start(cortex_m::Peripherals::take().expect("taken once").SYST);
+    meter::start();
     read_digits();
     multiply_views_of_flash();
     track();

@@ -98,6 +98,51 @@ macro_rules! include_tensor {
     ($($tokens:tt)*) => { $crate::__private::macros::include_tensor!($crate $($tokens)*) };
 }
 
+/// Declares a type that runs a trained model, which is read from its file while the program compiles.
+///
+/// The file gives `run` its signature, so a model retrained to other shapes no longer compiles. Several
+/// inputs are several arguments, and several outputs a tuple, in the file's order. The type is the
+/// model's working memory: it needs no allocator, and its weights are constants.
+///
+/// ```
+/// use tensor_core::prelude::*;
+///
+/// include_model!(pub Classifier, "../tests/data/tflite/dense_int8.tflite");
+///
+/// let mut model = Classifier::new();
+/// let features = Inline::<f32, shape![1, 37]>::ones().map(|x| Classifier::INPUT.quantize(x));
+/// let scores: Inline<i8, shape![1, 7]> = model.run(&features);
+///
+/// // The same with no copy of the input or the output.
+/// model.input().as_mut_slice().fill(Classifier::INPUT.quantize(1.0));
+/// assert_eq!(*model.run_in_place(), scores);
+/// ```
+///
+/// | item | is |
+/// |---|---|
+/// | `const fn new()` | a model whose memory is all zeros, so that a `static` one takes no flash |
+/// | `run(&mut self, &input, ..)` | the outputs for these inputs |
+/// | `input(&mut self)` | the inputs where they lie in the model's memory, to be filled before each run |
+/// | `run_in_place(&mut self)` | the outputs for those, where they lie. It overwrites the inputs |
+/// | `INPUT`, `OUTPUT` | the [`Quantization`](crate::Quantization) of an int8 one. Of several: `INPUT_0`, `INPUT_1` and so on |
+///
+/// The path is found as for [`include_tensor!`], and a changed file rebuilds the crate. A damaged file,
+/// or an operator that is not supported, is a compile error that names the cause.
+#[cfg(feature = "model")]
+#[macro_export]
+macro_rules! include_model {
+    ($($tokens:tt)*) => { $crate::__private::macros::include_model! { $crate $($tokens)* } };
+}
+
+/// Declares a type that runs a trained model. It needs the feature `model`.
+#[cfg(not(feature = "model"))]
+#[macro_export]
+macro_rules! include_model {
+    ($(#[$attribute:meta])* $visibility:vis $name:ident, $($path:tt)*) => {
+        $visibility type $name = ::core::compile_error!("`include_model!` needs the feature `model` of tensor-core");
+    };
+}
+
 /// The type of a shape: a tuple of dims.
 ///
 /// A macro cannot tell a type from a constant, so this one follows Rust's naming.

@@ -19,6 +19,23 @@ pub mod block {
     pub use crate::ops::block::grid::{Assemble, row};
 }
 
+/// What the steps of `include_model!` name.
+#[cfg(feature = "model")]
+pub mod model {
+    pub use crate::kernels::bare::*;
+    pub use crate::kernels::element::cast;
+    pub use crate::kernels::functions;
+    pub use crate::kernels::int8::Pairing::*;
+    pub use crate::kernels::int8::{Levels, Multiplier, Pairwise, Quantization, Softmax, Total};
+    pub use crate::kernels::packed::{Layer, depthwise, rows, tiles};
+    pub use crate::kernels::window::Window;
+
+    /// Bytes in which an element of any type can lie.
+    #[derive(Clone)]
+    #[repr(C, align(8))]
+    pub struct Aligned<const N: usize>(pub [u8; N]);
+}
+
 /// The entries of `s![]`.
 pub mod slice {
     pub use crate::ops::slice::shape::entry::*;

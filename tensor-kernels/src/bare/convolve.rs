@@ -2,8 +2,8 @@
 
 use super::{Geometry, lanes};
 use crate::Output;
-use crate::element::math::Arithmetic;
 use crate::element::Float;
+use crate::element::math::Arithmetic;
 use crate::int8::{Levels, Scale};
 
 /// How the terms of a convolution are summed, and what becomes of the sum.
@@ -26,12 +26,17 @@ pub trait Terms {
 }
 
 /// Plain sums.
-pub struct Floats<T>(pub core::marker::PhantomData<T>);
+pub struct Floats<T>(core::marker::PhantomData<T>);
+
+impl<T> Floats<T> {
+    pub const NEW: Self = Self(core::marker::PhantomData);
+}
 
 impl<T: Float> Terms for Floats<T> {
     type Element = T;
     type Sum = T::Wide;
-    const LANES: usize = if cfg!(all(target_os = "none", not(target_abi = "eabihf"))) { 4 } else { 16 };
+    const LANES: usize =
+        if cfg!(all(target_os = "none", not(target_abi = "eabihf"))) { 4 } else { 16 };
 
     #[inline(always)]
     fn input(&self, x: T) -> T::Wide {

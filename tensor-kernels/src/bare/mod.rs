@@ -40,7 +40,8 @@ impl Geometry {
     #[inline(always)]
     pub const fn product(rows: usize, depth: usize, columns: usize) -> Self {
         let (one, output) = ([1; 2], [1, rows]);
-        let window = Window { kernel: one, strides: one, dilations: one, pad_before: [0; 2], output };
+        let window =
+            Window { kernel: one, strides: one, dilations: one, pad_before: [0; 2], output };
         Self::new([1, 1, rows, depth], columns, 1, window)
     }
 
@@ -89,7 +90,11 @@ impl Geometry {
     /// Calls `visit` for each tap of the window at `corner`, in order, with the start of the pixel
     /// under it within the image, unless that is padding.
     #[inline(always)]
-    pub(crate) fn for_each_tap(&self, [top, left]: [usize; 2], mut visit: impl FnMut(Option<usize>)) {
+    pub(crate) fn for_each_tap(
+        &self,
+        [top, left]: [usize; 2],
+        mut visit: impl FnMut(Option<usize>),
+    ) {
         let Window { kernel, dilations, .. } = self.window;
         let [_, height, width, channels] = self.input;
         let mut y = top;

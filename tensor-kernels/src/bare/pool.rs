@@ -52,7 +52,11 @@ folds! {
 
 /// Fills `out` with the pool of `x`. The checks vanish where the sizes are constants.
 #[inline(always)]
-pub fn pool_slices<F: Fold>(geometry: &Geometry, out: &mut Output<'_, F::Element>, x: &[F::Element]) {
+pub fn pool_slices<F: Fold>(
+    geometry: &Geometry,
+    out: &mut Output<'_, F::Element>,
+    x: &[F::Element],
+) {
     let len = out.remaining();
     assert!(geometry.fits(x.len(), len) && geometry.outputs == geometry.input[3]);
     // SAFETY: the lengths were just checked, and the kernel writes a value to every slot.

@@ -37,16 +37,22 @@ fn terms(g: &Geometry) -> Vec<(usize, Vec<[usize; 2]>)> {
 fn a_convolution_sums_the_terms_of_its_definition() {
     let rng = &mut Rng::new(2);
     for case in 0..150 {
-        let sizes = [[1, 1 + rng.below(5), 1 + rng.below(30)], [1 + rng.below(30), 1, 1], [3, 2, 5]];
+        let sizes =
+            [[1, 1 + rng.below(5), 1 + rng.below(30)], [1 + rng.below(30), 1, 1], [3, 2, 5]];
         let g = geometry(rng, sizes[case % 3]);
         let x = bytes(rng, g.input.iter().product());
         let filter = bytes(rng, g.taps() * g.depth * g.outputs);
-        let biases: Vec<i32> = bytes(rng, g.outputs).into_iter().map(|b| i32::from(b) * 50).collect();
-        let scales: Vec<_> = (0..g.outputs).map(|c| Multiplier::new(0.1 / (30 + c) as f64)).collect();
+        let biases: Vec<i32> =
+            bytes(rng, g.outputs).into_iter().map(|b| i32::from(b) * 50).collect();
+        let scales: Vec<_> =
+            (0..g.outputs).map(|c| Multiplier::new(0.1 / (30 + c) as f64)).collect();
         let output = Levels { zero_point: -9, min: -100, max: 110 };
         let want = terms(&g).into_iter().map(|(channel, terms)| {
-            let term = |[at, weight]: [usize; 2]| (i32::from(x[at]) - 5) * i32::from(filter[weight]);
-            output.place(scales[channel].times(terms.into_iter().map(term).sum::<i32>() + biases[channel]))
+            let term =
+                |[at, weight]: [usize; 2]| (i32::from(x[at]) - 5) * i32::from(filter[weight]);
+            output.place(
+                scales[channel].times(terms.into_iter().map(term).sum::<i32>() + biases[channel]),
+            )
         });
         let want: Vec<i8> = want.collect();
         let mut found = std::vec![0; want.len()];

@@ -94,7 +94,10 @@ mod tests {
     #[test]
     fn quantising_rounds_halves_away_from_zero_and_saturates() {
         let inputs = [0.25, -0.25, 0.249_999_99, 1.25, 1e30, f32::NEG_INFINITY, f32::NAN];
-        assert_eq!(inputs.map(|x| Quantization::new(0.5, 3).quantize(x)), [4, 2, 3, 6, 127, -128, 3]);
+        assert_eq!(
+            inputs.map(|x| Quantization::new(0.5, 3).quantize(x)),
+            [4, 2, 3, 6, 127, -128, 3]
+        );
     }
 
     #[test]

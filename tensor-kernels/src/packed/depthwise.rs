@@ -6,11 +6,6 @@
 
 use super::{Layer, confine, inner};
 
-#[inline(always)]
-const fn pairs(layer: &Layer) -> usize {
-    layer.geometry.taps().div_ceil(2)
-}
-
 /// The stream and the kernel's parameter, if this kernel can compute the layer.
 #[cfg(feature = "alloc")]
 #[inline]
@@ -18,8 +13,8 @@ pub fn pack(layer: &Layer, weights: &super::Weights<'_>) -> Option<(alloc::vec::
     /// Each pair of taps has code of its own. A window of 7 x 7 fits.
     const MOST_PAIRS: usize = 25;
 
-    let g = &layer.geometry;
-    let suits = (g.depth, g.share) == (1, 1) && g.outputs >= 4 && pairs(layer) <= MOST_PAIRS;
+    let (g, pairs) = (&layer.geometry, layer.geometry.taps().div_ceil(2));
+    let suits = (g.depth, g.share) == (1, 1) && g.outputs >= 4 && pairs <= MOST_PAIRS;
     if !suits || !weights.shrink() {
         return None;
     }
@@ -31,11 +26,13 @@ pub fn pack(layer: &Layer, weights: &super::Weights<'_>) -> Option<(alloc::vec::
     for four in super::blocks(g.outputs, 4).map(|first| first..first + 4) {
         stream.extend(four.clone().map(|channel| weights.folded_bias(layer, channel)));
         for tap in (0..g.taps()).step_by(2) {
-            stream.extend(four.clone().map(|channel| half(tap, channel) | half(tap + 1, channel) << 16));
+            stream.extend(
+                four.clone().map(|channel| half(tap, channel) | half(tap + 1, channel) << 16),
+            );
         }
         stream.extend(four.flat_map(|channel| weights.factors(channel)));
     }
-    Some((stream, pairs(layer)))
+    Some((stream, pairs))
 }
 
 /// What the innermost loop reads, in the order of its registers.
@@ -52,7 +49,12 @@ pub(super) struct Pixel<const PAIRS: usize> {
 ///
 /// See [the module above](super).
 #[inline(never)]
-pub unsafe fn run<const PAIRS: usize>(layer: &Layer, out: *mut i8, x: *const i8, stream: *const u32) {
+pub unsafe fn run<const PAIRS: usize>(
+    layer: &Layer,
+    out: *mut i8,
+    x: *const i8,
+    stream: *const u32,
+) {
     let (g, padding) = (&layer.geometry, stream.cast::<i8>());
     let (channels, stream) = (g.outputs, stream.wrapping_add(g.outputs.div_ceil(4)));
     let zero_point = layer.output.zero_point.into();

@@ -55,7 +55,9 @@ impl Weights<'_> {
     /// Whether the kernels that rescale in their own loop can: every factor must be below a half.
     #[inline]
     fn shrink(&self) -> bool {
-        self.multipliers.iter().all(|by| by.fraction == 0 || by.fraction >= 1 << 30 && by.exponent < 0)
+        self.multipliers
+            .iter()
+            .all(|by| by.fraction == 0 || by.fraction >= 1 << 30 && by.exponent < 0)
     }
 
     /// The bias of a channel, less what the input's zero point adds to its sum.

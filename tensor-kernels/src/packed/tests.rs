@@ -21,15 +21,23 @@ fn agrees(
         let len = g.input.iter().product();
         let x = bytes(rng, len + SLACK);
         let filter = &bytes(rng, g.taps() * g.depth * g.outputs);
-        let biases: Vec<i32> = bytes(rng, g.outputs).into_iter().map(|b| i32::from(b) * 70).collect();
+        let biases: Vec<i32> =
+            bytes(rng, g.outputs).into_iter().map(|b| i32::from(b) * 70).collect();
         let factor = |_| Multiplier::new(rng.pick(&[0.25, 1.0 / 256.0, 0.003, 7e-4, 1e-9, 1e-12]));
         let multipliers: &Vec<_> = &(0..g.outputs).map(factor).collect();
-        let output = rng.pick(&[Levels::all(-128), Levels::all(9), Levels { zero_point: 3, min: 3, max: 90 }]);
+        let output = rng.pick(&[
+            Levels::all(-128),
+            Levels::all(9),
+            Levels { zero_point: 3, min: 3, max: 90 },
+        ]);
 
         let [mut want, mut found] = [0; 2].map(|_| std::vec![0; g.pixels() * g.outputs]);
         let terms = Integers { input_zero, biases: &biases, scales: multipliers, output };
         convolve_slices(&g, &terms, &mut Output::over(&mut want), &x[..len], filter);
-        let (layer, weights) = (Layer { geometry: g, input_zero, output }, Weights { filter, biases: &biases, multipliers });
+        let (layer, weights) = (
+            Layer { geometry: g, input_zero, output },
+            Weights { filter, biases: &biases, multipliers },
+        );
         kernel(&layer, &weights, found.as_mut_ptr(), x.as_ptr());
         assert_eq!(found, want, "{layer:?}");
     }
@@ -60,7 +68,9 @@ fn rows_give_the_plain_convolution() {
             let (stream, _) = rows::pack(layer, weights).unwrap();
             let (mut scratch, scales) = (scratch(rows::scratch_bytes(layer)), weights.multipliers);
             // SAFETY: each buffer was made for this layer.
-            unsafe { rows::run::<1, _>(layer, out, x, stream.as_ptr(), scratch.as_mut_ptr(), scales) }
+            unsafe {
+                rows::run::<1, _>(layer, out, x, stream.as_ptr(), scratch.as_mut_ptr(), scales)
+            }
         },
     );
 }

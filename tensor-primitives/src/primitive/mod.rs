@@ -219,6 +219,7 @@ list! {
     put Put,
     #[cfg(feature = "alloc")] qr Qr,
     quantile Quantile,
+    #[cfg(feature = "alloc")] quantized Quantized,
     #[cfg(feature = "alloc")] rank Rank,
     #[cfg(feature = "alloc")] recurrence Recurrence,
     reduce Reduce,

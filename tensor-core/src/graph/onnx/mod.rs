@@ -227,6 +227,7 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
             return Err("it has no translation to ONNX");
         }
         Op::Fourier(_) => return Err("ONNX computes nothing with complex numbers"),
+        Op::Quantized(_) => return Err("ONNX rounds its quantised operations by other rules"),
     })
 }
 
