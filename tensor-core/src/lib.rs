@@ -120,7 +120,7 @@ pub use grad::{
 #[cfg(feature = "std")]
 pub use graph::{Graph, trace};
 pub use half::{bf16, f16};
-pub use kernels::fourier::Sample;
+pub use kernels::fourier::{Sample, Scaling};
 pub use kernels::int8::Quantization;
 pub use kernels::isa::InstructionSet;
 pub use kernels::linalg::Field;
@@ -137,6 +137,7 @@ pub use ops::linalg::{Lu, MatrixNorm, Triangle};
 pub use ops::map_fn::{Rows, map_fn, try_map_fn};
 #[cfg(feature = "alloc")]
 pub use ops::map_fn::{par_map_fn, try_par_map_fn};
+pub use ops::meshgrid::{meshgrid, meshgrid_ij, try_meshgrid, try_meshgrid_ij};
 pub use ops::pad::PadMode;
 pub use ops::slice::shape::SliceItem;
 pub use ops::{Direction, Scan, Side};

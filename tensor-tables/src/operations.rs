@@ -198,7 +198,7 @@ macro_rules! unary_table {
             /// # use tensor_core::prelude::*;
             /// assert_close!(tensor![0.0, 1.0].tan(), [0.0, 1.5574], atol = 1e-4);
             /// ```
-            Tan tan [Float] -> T {
+            Tan tan [Fractional] -> T {
                 value: |x| x.tan(),
                 slope: |x, _y| W::of(1.0) / (x.cos() * x.cos()),
                 onnx: "Tan",
@@ -210,7 +210,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 0.6].asin(), [0.0, 0.6435], atol = 1e-4);
             /// ```
             #[doc(alias = "arcsin")]
-            Asin asin [Float] -> T {
+            Asin asin [Fractional] -> T {
                 value: |x| x.asin(),
                 slope: |x, _y| W::of(1.0) / formula::one_less_square(x).sqrt(),
                 onnx: "Asin",
@@ -222,7 +222,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![1.0, 0.6].acos(), [0.0, 0.9273], atol = 1e-4);
             /// ```
             #[doc(alias = "arccos")]
-            Acos acos [Float] -> T {
+            Acos acos [Fractional] -> T {
                 value: |x| x.acos(),
                 slope: |x, _y| W::of(-1.0) / formula::one_less_square(x).sqrt(),
                 onnx: "Acos",
@@ -234,7 +234,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 2.0].atan(), [0.0, 1.1071], atol = 1e-4);
             /// ```
             #[doc(alias = "arctan")]
-            Atan atan [Float] -> T {
+            Atan atan [Fractional] -> T {
                 value: |x| x.atan(),
                 slope: |x, _y| W::of(1.0) / x.hypot(W::of(1.0)) / x.hypot(W::of(1.0)),
                 onnx: "Atan",
@@ -245,7 +245,7 @@ macro_rules! unary_table {
             /// # use tensor_core::prelude::*;
             /// assert_close!(tensor![0.0, 1.0].sinh(), [0.0, 1.1752], atol = 1e-4);
             /// ```
-            Sinh sinh [Float] -> T {
+            Sinh sinh [Fractional] -> T {
                 value: |x| x.sinh(),
                 slope: |x, _y| x.cosh(),
                 onnx: "Sinh",
@@ -256,7 +256,7 @@ macro_rules! unary_table {
             /// # use tensor_core::prelude::*;
             /// assert_close!(tensor![0.0, 1.0].cosh(), [1.0, 1.5431], atol = 1e-4);
             /// ```
-            Cosh cosh [Float] -> T {
+            Cosh cosh [Fractional] -> T {
                 value: |x| x.cosh(),
                 slope: |x, _y| x.sinh(),
                 onnx: "Cosh",
@@ -268,7 +268,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].asinh(), [0.0, 0.8814], atol = 1e-4);
             /// ```
             #[doc(alias = "arcsinh")]
-            Asinh asinh [Float] -> T {
+            Asinh asinh [Fractional] -> T {
                 value: |x| x.asinh(),
                 slope: |x, _y| W::of(1.0) / x.hypot(W::of(1.0)),
                 onnx: "Asinh",
@@ -280,7 +280,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![1.0, 2.0].acosh(), [0.0, 1.3170], atol = 1e-4);
             /// ```
             #[doc(alias = "arccosh")]
-            Acosh acosh [Float] -> T {
+            Acosh acosh [Fractional] -> T {
                 value: |x| x.acosh(),
                 slope: |x, _y| W::of(1.0) / (x + W::of(1.0)).sqrt() / (x - W::of(1.0)).sqrt(),
                 onnx: "Acosh",
@@ -292,7 +292,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 0.5].atanh(), [0.0, 0.5493], atol = 1e-4);
             /// ```
             #[doc(alias = "arctanh")]
-            Atanh atanh [Float] -> T {
+            Atanh atanh [Fractional] -> T {
                 value: |x| x.atanh(),
                 slope: |x, _y| W::of(1.0) / formula::one_less_square(x),
                 onnx: "Atanh",
@@ -304,7 +304,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].exp_m1(), [0.0, 1.7183], atol = 1e-4);
             /// ```
             #[doc(alias = "expm1")]
-            ExpM1 exp_m1 [Float] -> T {
+            ExpM1 exp_m1 [Fractional] -> T {
                 value: |x| x.exp_m1(),
                 slope: |x, _y| x.exp(),
                 onnx: "Where(Less(Abs(x), 1), Mul(Tanh(Mul(x, 0.5)), Add(Exp(x), 1)), Sub(Exp(x), 1))",
@@ -315,7 +315,7 @@ macro_rules! unary_table {
             /// # use tensor_core::prelude::*;
             /// assert_close!(tensor![1.0, 8.0].log2(), [0.0, 3.0], atol = 1e-4);
             /// ```
-            Log2 log2 [Float] -> T {
+            Log2 log2 [Fractional] -> T {
                 value: |x| x.log2(),
                 slope: |x, _y| W::of(core::f64::consts::LOG2_E) / x,
                 onnx: "Div(Log(x), 0.6931471805599453)",
@@ -326,7 +326,7 @@ macro_rules! unary_table {
             /// # use tensor_core::prelude::*;
             /// assert_close!(tensor![1.0, 100.0].log10(), [0.0, 2.0], atol = 1e-4);
             /// ```
-            Log10 log10 [Float] -> T {
+            Log10 log10 [Fractional] -> T {
                 value: |x| x.log10(),
                 slope: |x, _y| W::of(core::f64::consts::LOG10_E) / x,
                 onnx: "Div(Log(x), 2.302585092994046)",
@@ -466,26 +466,27 @@ macro_rules! unary_table {
                 value: |x| x.ceil(),
                 onnx: "Ceil",
             }
-            /// Each element rounded to the nearest whole number, halves to the even one.
+            /// Each element rounded to the nearest whole number, halves to the even one. The parts of a
+            /// complex one are rounded apart.
             ///
             /// ```
             /// # use tensor_core::prelude::*;
             /// assert_eq!(tensor![1.5, 2.5, 2.6].round(), tensor![2.0, 2.0, 3.0]);
             /// ```
             #[doc(alias = "rint")]
-            Round round [Real] -> T {
+            Round round [Number] -> T {
                 value: |x| x.round_even(),
                 onnx: "Round",
             }
-            /// Whether each element is NaN.
+            /// Whether each element, or either of its parts, is NaN.
             ///
             /// ```
             /// # use tensor_core::prelude::*;
             /// assert_eq!(tensor![1.0, f32::NAN].is_nan(), tensor![false, true]);
             /// ```
             #[doc(alias = "isnan")]
-            IsNan is_nan [Float] -> bool {
-                value: |x| x.is_nan(),
+            IsNan is_nan [Fractional] -> bool {
+                value: |x| x.has_nan(),
                 onnx: "IsNaN",
             }
             /// Whether each element is neither infinite nor NaN.
@@ -495,19 +496,19 @@ macro_rules! unary_table {
             /// assert_eq!(tensor![1.0, f32::INFINITY].is_finite(), tensor![true, false]);
             /// ```
             #[doc(alias = "isfinite")]
-            IsFinite is_finite [Float] -> bool {
-                value: |x| x.magnitude() < T::Wide::HIGHEST,
+            IsFinite is_finite [Fractional] -> bool {
+                value: |x| !(x.has_nan() | x.has_infinity()),
                 onnx: "Not(Or(IsNaN(x), IsInf(x)))",
             }
-            /// Whether each element is plus or minus infinity.
+            /// Whether each element, or either of its parts, is plus or minus infinity.
             ///
             /// ```
             /// # use tensor_core::prelude::*;
             /// assert_eq!(tensor![f32::NAN, f32::INFINITY].is_infinite(), tensor![false, true]);
             /// ```
             #[doc(alias = "is_inf", alias = "isinf")]
-            IsInfinite is_infinite [Float] -> bool {
-                value: |x| x.magnitude() == T::Wide::HIGHEST,
+            IsInfinite is_infinite [Fractional] -> bool {
+                value: |x| x.has_infinity(),
                 onnx: "IsInf",
             }
             /// Whether each element's sign bit is set, as that of minus zero is.

@@ -92,6 +92,8 @@ twins! {
     diag_of_a_scalar
     diag_part_of_a_tall_generic_matrix
     diag_part_of_a_vector
+    diff_as_another_shape
+    diff_off_the_table
     division_of_integers
     division_of_integers_by_a_number
     dtypes_in_a_function
@@ -109,9 +111,11 @@ twins! {
     float_indices
     frame_as_another_shape
     frame_longer_than_the_signal
+    frame_off_the_table
     gather_as_another_shape
     gather_nd_with_too_many_coordinates
     generic_shape_in_an_untyped_closure
+    gradient_inside_a_jacobian
     gradient_of_a_loss_that_is_not_a_scalar
     hessian_of_a_vector
     histogram_of_no_bins
@@ -124,6 +128,9 @@ twins! {
     item_in_generic_code
     item_of_several_elements
     jacobian_by_a_none_axis
+    jacobian_through_a_transform
+    jacobian_through_an_svd
+    jacobian_through_eigenvalues
     labels_that_do_not_match_the_logits
     last_axis_of_a_scalar
     layer_norm_of_another_width
@@ -132,6 +139,7 @@ twins! {
     logic_on_numbers
     logsumexp_of_a_scalar
     logsumexp_of_bools
+    lstsq_off_the_table_with_other_rows
     lstsq_with_other_rows
     malformed_assert_close
     malformed_assert_shape
@@ -159,6 +167,8 @@ twins! {
     matmul_of_two_dtypes
     matmul_whose_result_is_used_again
     matmul_with_a_vector
+    meshgrid_of_a_matrix
+    move_axis_out_of_range
     named_dims_mixed_up
     named_square_matrix_transposed
     narrow_axis_out_of_range
@@ -186,6 +196,9 @@ twins! {
     ragged_literal
     ragged_literal_of_uneven_depth
     readme
+    repeat_as_another_shape
+    repeat_each_with_too_few_counts
+    repeat_off_the_table
     reshape_as_another_count
     reshape_count
     reshape_count_of_an_image
@@ -201,7 +214,9 @@ twins! {
     reverse_axis_out_of_range
     rfft_as_another_shape
     rfft_off_the_table
+    rfftn_as_another_shape
     rfftn_axis_out_of_range
+    rfftn_off_the_table
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
     scale_rows_by_too_many_factors
@@ -229,12 +244,14 @@ twins! {
     sort_of_bools
     split_as_another_shape
     split_axis_out_of_range
+    split_off_the_table
     split_sizes_as_other_shapes
     split_sizes_axis_out_of_range
     split_sizes_do_not_add_up
     split_sizes_given_a_count
     split_sizes_leave_less_than_nothing
     split_unevenly
+    split_without_a_count
     sqrt_of_a_generic_number
     sqrt_of_integers
     squeeze_an_axis_that_is_not_one

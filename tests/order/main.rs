@@ -1,6 +1,7 @@
 //! Picking, scattering, searching and counting, on what the science corpus leaves out.
 
 mod counts;
+mod lanes;
 mod picks;
 mod statistics;
 
@@ -44,7 +45,7 @@ fn static_shapes_give_static_shapes_and_allocate_nothing() {
         );
         assert!(diagonal.searchsorted(&x, Side::Right).count_nonzero(..).item() == 3);
         assert!(x.is_in(diagonal).count_nonzero(..).item() == 2 && diagonal.std(..).item() == 2.0);
-        assert!(diagonal.meshgrid(&middles).1[[2, 0]] == 4.5);
+        assert!(tensor_core::meshgrid((&diagonal, &middles))[1][[2, 0]] == 4.5);
     });
     assert_eq!(allocations, 0);
 }

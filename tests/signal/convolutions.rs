@@ -8,9 +8,7 @@ fn a_sequence_takes_a_stride_a_dilation_and_padding() {
     let (x, filter) =
         (inline![f64: [[1], [2], [4], [8]], [[0], [1], [0], [0]]], inline![f64: [[1]], [[10]]]);
     let dilated = || x.conv1d(filter, VALID.dilation(Const::<2>));
-    assert_eq!(dilated(), inline![f64: [[41], [82]], [[0], [1]]]);
-    // A thread's first convolution makes the buffer that its vector kernel keeps.
-    let _ = unallocated(dilated);
+    assert_eq!(unallocated(dilated), inline![f64: [[41], [82]], [[0], [1]]]);
     assert_eq!(x.conv1d(filter, SAME.stride(Const::<3>)), inline![f64: [[21], [8]], [[10], [0]]]);
     let open = x.to_tensor().into_shape::<AnyShape>();
     assert_eq!(

@@ -1,5 +1,6 @@
 use std::f64::consts::TAU;
 
+use tensor_core::Scaling::{Backward, Forward, Ortho};
 use tensor_core::prelude::*;
 use tensor_core::{AnyTensor, Complex, trace};
 
@@ -88,8 +89,8 @@ fn several_axes_are_transformed_in_turn_whatever_the_layout() {
 #[test]
 fn a_length_cuts_or_pads_the_operand() {
     let x = tensor![f64: 1, 2, 3, 4, 5];
-    assert_close!(x.rfft_with(Const::<4>), tensor![f64: 1, 2, 3, 4].rfft());
-    assert_close!(x.rfft_with(8), tensor![f64: 1, 2, 3, 4, 5, 0, 0, 0].rfft());
+    assert_close!(x.rfft_with(Const::<4>, Backward), tensor![f64: 1, 2, 3, 4].rfft());
+    assert_close!(x.rfft_with(8, Backward), tensor![f64: 1, 2, 3, 4, 5, 0, 0, 0].rfft());
     // The imaginary parts of the constant and the highest frequency cannot belong to a real signal.
     let spectrum = tensor![Complex<f64>: (4.0, 9.0), (2.0, 9.0)];
     assert_close!(spectrum.irfft(Const::<2>), [3.0, 1.0]);
@@ -124,14 +125,36 @@ fn a_shift_puts_frequencies_in_rising_order_and_has_a_gradient() {
 }
 
 #[test]
-fn a_gradient_through_a_transform_is_refused() {
-    let x = tensor![1.0, 2.0];
-    for refused in [
-        try_value_and_grad(&x, |x| x.rfft().abs().sum(..) + x.sum(..)),
-        try_value_and_grad(&x, |x| x.irfft(2).sum(..) + x.sum(..)),
-    ] {
-        assert!(message(refused).contains("has no gradient"));
+fn a_scaling_moves_the_division_between_a_transform_and_its_inverse() {
+    let (z, x) = (complex((Dyn::new(6),)), random(3, (Dyn::new(6),)));
+    let (padded, grid) =
+        (concat((&z, z.slice(s![:2]).zeros_like()), axis![0]), random(4, dims![3, 4]));
+    for (scaling, power) in [(Backward, 0.0), (Ortho, 0.5), (Forward, 1.0)] {
+        let over = |length: f64| Z::from(length.powf(-power));
+        assert_close!(z.fft_with(8, scaling), padded.fft() * over(8.0));
+        assert_close!(z.fft_with(3, scaling), z.slice(s![:3]).fft() * over(3.0));
+        assert_close!(z.fft_with(8, scaling).ifft_with(8, scaling), padded);
+        assert_close!(x.rfft_with(6, scaling), x.rfft() * over(6.0));
+        assert_close!(x.rfft_with(6, scaling).irfft_with(6, scaling), x);
+        assert_close!(x.ihfft_with(6, scaling), x.ihfft() / over(6.0));
+        assert_close!(x.ihfft_with(6, scaling).hfft_with(6, scaling), x);
+        assert_close!(grid.fftn_with(scaling, ..), grid.fft2d() * over(12.0));
+        assert_close!(grid.fftn_with(scaling, ..).ifftn_with(scaling, ..).real(), grid);
+        assert_close!(grid.rfftn_with(scaling, ..), grid.rfftn(..) * over(12.0));
+        assert_close!(grid.rfftn_with(scaling, ..).irfftn_with(Const::<4>, scaling, ..), grid);
     }
+}
+
+#[test]
+fn generic_code_names_its_spectra() {
+    fn check<const N: usize, const BINS: usize>(x: Inline<f64, shape![N, 2]>) {
+        let whole = x.to_tensor().into_shape::<shape![None, None]>();
+        assert_close!(x.rfftn_as::<shape![BINS, 2]>(axis![1, 0]), whole.rfftn(axis![1, 0]));
+        assert_close!(x.transpose().ihfft_as::<shape![2, BINS]>(), whole.transpose().ihfft());
+        assert_eq!(Inline::<f64, shape![BINS]>::rfftfreq_as(Const::<N>, 0.2)[2], 2.0);
+    }
+    check::<5, 3>(random(1, dims![5, 2]).to_inline());
+    assert!(Tensor::<f64, shape![3]>::try_rfftfreq_as(6, 1.0).is_err());
 }
 
 #[test]

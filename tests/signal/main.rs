@@ -4,6 +4,7 @@ mod contractions;
 mod convolutions;
 mod fourier;
 mod frames;
+mod gradients;
 
 use tensor_core::prelude::*;
 use tensor_workspace::allocations::Counting;

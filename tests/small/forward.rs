@@ -66,6 +66,21 @@ fn tensor_code_matches_finite_differences() {
 }
 
 #[test]
+fn factors_and_exponentials_match_finite_differences() {
+    fn f<T: Float>(x: &Vector<T, 3>) -> Vector<T, 3> {
+        let m = x.outer(x.sin()) + x.cos().diag();
+        let (q, r) = m.qr();
+        let (tall, _) = m.block::<3, 2>(0, 0).qr();
+        q.matmul(x) + r.sum(axis![0]) + tall.sum(axis![1]) + m.expm().matmul(x) + m.lu().solve(x)
+    }
+    assert_matches_differences!(f, inline![f64: 0.3, -0.7, 1.9]);
+    // The matrix is the identity, whose elements off the diagonal have slopes but no size.
+    assert_matches_differences!(f, inline![f64: 0, 0, 0]);
+    let turn = |x: &Vector<Dual<f64, 1>, 1>| (inline![f64: [0, -1], [1, 0]].cast() * x[0]).expm();
+    assert_close!(jacobian(&inline![f64: 0], turn).squeeze(axis![2]), [[0.0, -1.0], [1.0, 0.0]]);
+}
+
+#[test]
 fn generated_numbers_follow_their_bounds() {
     let ends = inline![f64: 1, 3];
     let spaced = jacobian(&ends, |x| Inline::linspace(x[0], x[1], Const::<5>));

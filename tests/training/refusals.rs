@@ -21,7 +21,10 @@ fn an_operation_with_no_gradient_is_named_even_beside_a_path_that_has_one() {
         |x| ((x.cast::<i32>() * 2).cast::<f32>() + x).sum(..),
         "a cast from float32 to int32 has no gradient",
     );
-    assert_refused(|x| x.cast::<Complex<f32>>().abs().sum(..), "complex numbers has no gradient");
+    assert_refused(
+        |x| x.cast::<Complex<f32>>().prod(..).abs(),
+        "prod of complex numbers has no gradient",
+    );
     let overwritten = |x: &Pair| {
         let mut y = x * 2.0;
         y[0] = 0.0;

@@ -72,6 +72,44 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         self.stretched_like(other).map(Self::as_part)
     }
 
+    /// This tensor and `other`, each stretched to the shape that they broadcast to. Nothing is copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let (row, column) = tensor![1, 2].broadcast_with(&tensor![[0.5], [1.5]]);
+    /// assert_eq!((row, column), (tensor![[1, 2], [1, 2]], tensor![[0.5, 0.5], [1.5, 1.5]]));
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not broadcast.
+    #[doc(alias = "broadcast_arrays", alias = "broadcast_tensors")]
+    #[inline]
+    #[fallible]
+    pub fn broadcast_with<'a, U: Element, R: Shape, L: Storage, B: Shape>(
+        &'a self,
+        other: &'a TensorBase<U, R, L>,
+    ) -> (TensorBase<T, B, K::Part<'a, B>>, TensorBase<U, B, L::Part<'a, B>>)
+    where
+        S: crate::shape::Broadcast<R, Output = B>,
+    {
+        let sizes = self.operand().broadcast_with("broadcast_with", &other.operand())?;
+        let (own, theirs) = (self.stretched_with(&sizes)?, other.stretched_with(&sizes)?);
+        Ok((Self::as_part(own), TensorBase::<U, R, L>::as_part(theirs)))
+    }
+
+    #[inline]
+    fn stretched_with<R: Shape>(&self, sizes: &[usize]) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+        let mut result = self.stretched("broadcast_with", sizes)?;
+        record!(result = Broadcast::to(sizes), self);
+        // Which of the two gives each size depends on the sizes.
+        if const { R::LEN.is_none() } {
+            crate::tensor::escape!(self, Size);
+        }
+        Ok(result)
+    }
+
     #[inline]
     fn stretched_like<U: Element, R: Shape, L: Storage>(
         &self,

@@ -7,13 +7,12 @@ use super::binary::{binary, check_target};
 use super::elementwise::Combined;
 use crate::element::{Element, Float, Number, TrueDiv, needs, op};
 use crate::error::{Error, ErrorKind, or_panic};
-use crate::kernels::functions::{Add, Atan2, Div, Maximum, Minimum, Mul};
-#[cfg(feature = "alloc")]
-use crate::primitives::{Call, Evaluator, Value, allocate, primitive::Op, primitive::Opaque};
+use crate::kernels::functions::{Atan2, Div, Maximum, Minimum, Mul};
+use crate::primitives::primitive::parts::{Joined, Parts, Split};
 use crate::shape::compute::Later;
 use crate::shape::{AnyShape, Broadcast, BroadcastsInto, Dim, Dyn, Kept, Sealed, Shape};
 use crate::storage::{Storage, StorageRules};
-use crate::tensor::{IntoTensor, TensorBase, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, lend};
 
 /// The storage of a result computed from `K` and the operands `A` and `B`.
 pub(super) type WithBoth<T, K, A, B> =
@@ -172,9 +171,7 @@ where
     /// ```
     #[inline]
     pub fn imag(&self) -> TensorBase<F, S, K::Owned> {
-        let mut result = self.mapped("imag", |z| z.im);
-        record!(result = mapping("imag", |op, x| each(op, x, |z: Complex<F>| z.im)), self);
-        result
+        or_panic(TensorBase::evaluate::<Split<F, F>, _>(Parts::Imaginary, &[self.operand()]))
     }
 
     /// The angle of each element from the positive real axis, from -π to π.
@@ -212,32 +209,7 @@ where
         S: Broadcast<R::Shape>,
     {
         lend!(imag);
-        // Adding minus zero changes nothing, not even the sign of a zero.
-        fn real<F: Float>(re: F) -> Complex<F> {
-            Complex::new(re, -F::ZERO)
-        }
-        fn imaginary<F: Float>(im: F) -> Complex<F> {
-            Complex::new(-F::ZERO, im)
-        }
-        let (mut a, mut b) = (self.mapped("complex", real), imag.mapped("complex", imaginary));
-        record!(a = mapping("complex", |op, x| each(op, x, real::<F>)), self);
-        record!(b = mapping("complex", |op, x| each(op, x, imaginary::<F>)), imag);
-        binary::<Add, _, _, _, _, _, _, _>(Argument::Owned(&mut a), Argument::Owned(&mut b))
+        let join = Parts::Join(Complex::<F>::DTYPE);
+        TensorBase::evaluate::<Joined<F, F>, _>(join, &[self.operand(), imag.operand()])
     }
-}
-
-/// A call that a graph can run, although it has no gradient and no export.
-#[cfg(feature = "alloc")]
-fn mapping(name: &'static str, evaluator: Evaluator) -> Call {
-    Call { op: Opaque(name).into(), evaluator }
-}
-
-#[cfg(feature = "alloc")]
-fn each<T: Number, U: Number>(op: &Op, x: &[Value], f: fn(T) -> U) -> crate::Result<Value> {
-    let x = x[0].operand();
-    let buffer = allocate(op.name(), x.sizes, &mut |out| {
-        x.strided::<T>().elements().for_each(|&x| out.push(f(x)));
-        Ok(())
-    })?;
-    Ok(Value::new(crate::kernels::AnyBuffer::new(buffer), x.sizes))
 }

@@ -141,15 +141,34 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// assert_eq!(positions, tensor![i64: 0, 1, 0]);
     /// assert_eq!(counts, tensor![i64: 2, 1]);
     /// ```
-    #[doc(alias = "unique_all", alias = "unique_counts", alias = "unique_inverse")]
+    #[doc(alias = "unique_counts", alias = "unique_inverse")]
     pub fn unique_with_counts(&self) -> (Tensor<T, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)
+    where
+        T: needs::Real<op::unique>,
+    {
+        let (values, _, positions, counts) = self.unique_all();
+        (values, positions, counts)
+    }
+
+    /// The same, with the row-major position at which each value first appears in second place.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![7, 7, 3].unique_all().1, tensor![i64: 0, 2]);
+    /// ```
+    pub fn unique_all(
+        &self,
+    ) -> (Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)
     where
         T: needs::Real<op::unique>,
     {
         crate::error::or_panic(self.distinct())
     }
 
-    fn distinct(&self) -> Result<(Tensor<T, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)>
+    fn distinct(
+        &self,
+    ) -> Result<(Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)>
     where
         T: crate::Real,
     {
@@ -182,6 +201,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         record!(places = Opaque(NAME).call(), self);
         record!(firsts = Opaque(NAME).call(), self);
         record!(counts = Opaque(NAME).call(), self);
-        Ok((flat.gathered(&firsts, 0, 0)?, places, counts))
+        Ok((flat.gathered(&firsts, 0, 0)?, firsts, places, counts))
     }
 }

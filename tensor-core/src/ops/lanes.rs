@@ -1,4 +1,4 @@
-//! Rolling, repeating and differencing along one axis, and spreading two vectors over a grid.
+//! Rolling, repeating and differencing along one axis.
 
 use crate::element::{Element, needs, op};
 use crate::error::Result;
@@ -6,9 +6,11 @@ use crate::kernels::functions::Sub;
 use crate::primitives::route::Route;
 use crate::shape::axis::{Exists, axis_rules};
 use crate::shape::compute::{Adjust, Adjusted, Evaluate, Minus, Multiplication, Value, rule};
+use crate::shape::message::Asserted;
+use crate::shape::outline::{Outline, product};
 use crate::shape::table::Count;
-use crate::shape::{AxisOf, Const, Dim, DimRepr, IntoDim, Kept, Shape, resolve_axis};
-use crate::storage::{InlineLen, InlineLenOf, OwnedStorage, Storage};
+use crate::shape::{AxisOf, Const, Dim, DimRepr, IntoDim, Shape, resolve_axis};
+use crate::storage::{InlineLen, InlineLenOf, Storage};
 use crate::tensor::{TensorBase, record};
 
 axis_rules! {
@@ -17,19 +19,27 @@ axis_rules! {
 
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot repeat shape `{S}` by `{N}` along `{Self}`",
-        note = "the shape must have that axis, and its size, the count and their product must be on the size table",
-        note = "for other sizes give the count as a `usize`, which makes the axis `None`"
+        message = "cannot repeat shape `{S}` by `{N}` along `{Self}`: no such axis, or a size is generic or off the size table",
+        note = "for any size, name the result with `repeat_as`; `repeat_each` takes a count for each entry"
     )]
     RepeatAxis<S, N>: [AxisOf<S>] for A -> Shape = A::With<Adjusted<Multiplication, A::Dim, N>>
     where A: AxisOf<S>, N: Count<Count: Adjust<Multiplication, A::Dim>>
 }
 
+#[cfg(feature = "alloc")]
 rule! {
     #[diagnostic::on_unimplemented(
-        message = "cannot take a diff of shape `{S}` along `{Self}`",
-        note = "the shape must have that axis, of a size that is `None`, or positive and on the size table with one less",
-        note = "for other sizes subtract one `narrow` from another, or give the axis at run time"
+        message = "cannot repeat shape `{S}` by counts of shape `{C}` along `{Self}`",
+        note = "the counts are a vector, with one for each entry along that axis; `repeat` takes one count for all"
+    )]
+    RepeatEachAxis<S, C>: [AxisOf<S>] for A -> Shape = A::With<crate::Dyn>
+    where A: AxisOf<S>, C: crate::shape::SameShape<(A::Dim,)>
+}
+
+rule! {
+    #[diagnostic::on_unimplemented(
+        message = "cannot take a diff of shape `{S}` along `{Self}`: no such axis, or a size is 0, generic or off the size table",
+        note = "for any size, name the result with `diff_as`"
     )]
     DiffAxis<S>: [AxisOf<S>] for A -> Shape = A::With<Value<Minus<A::Dim, Const<1>>>>
     where A: AxisOf<S>, Minus<A::Dim, Const<1>>: Evaluate
@@ -78,6 +88,78 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         TensorBase::picked(Route::Repeat { axis, count: count.into_dim().raw() }, &[self.operand()])
     }
 
+    /// A [`repeat`](Self::repeat) whose result the caller names, for any size and for generic code.
+    /// Static sizes are checked when the program is built.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let held: Tensor<u8, shape![15003]> = Tensor::<u8, shape![5001]>::ones().repeat_as(Const::<3>, axis![0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if run-time sizes do not give `R`.
+    #[fallible]
+    pub fn repeat_as<R: Shape>(
+        &self,
+        count: impl IntoDim,
+        axis: impl AxisOf<S>,
+    ) -> TensorBase<T, R, K::Owned> {
+        let both = (count, axis);
+        const { assert_repeats::<S, _, _, R>() }.about(&both);
+        let (count, axis) = (both.0.into_dim().raw(), both.1.position());
+        let axis = resolve_axis("repeat", axis, self.sizes())?;
+        TensorBase::picked(Route::Repeat { axis, count }, &[self.operand()])
+    }
+
+    /// Each entry along `axis` as many times in a row as its own element of `counts` says.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// assert_eq!(tensor![7, 8, 9].repeat_each([2, 0, 1], axis![0]), tensor![7, 7, 9]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a count is negative, there is not one for each entry, an axis that is checked at run time is
+    /// out of range, or the result does not fit in memory.
+    #[cfg(feature = "alloc")]
+    #[fallible]
+    pub fn repeat_each<U, C: crate::IntoTensor<U>, A: RepeatEachAxis<S, C::Shape>>(
+        &self,
+        counts: C,
+        axis: A,
+    ) -> crate::Tensor<T, A::Output>
+    where
+        U: needs::Index<op::repeat_each>,
+    {
+        use crate::error::{Error, ErrorKind};
+
+        const NAME: &str = "repeat_each";
+        let () = Exists::<S, A::Dim>::CHECKED;
+        crate::tensor::lend!(counts);
+        let axis = resolve_axis(NAME, axis.position(), self.sizes())?;
+        if counts.sizes() != [self.sizes()[axis]] {
+            let template = "axis {} of shape [] needs one count for each entry, not shape []";
+            let error = Error::new(ErrorKind::Shape, NAME, template);
+            return Err(error.number(axis).shape(self.sizes()).shape(counts.sizes()));
+        }
+        let each = || counts.strided().elements().map(|&count| Into::<i128>::into(count));
+        if let Some(negative) = each().find(|&count| count < 0) {
+            return Err(
+                Error::new(ErrorKind::Value, NAME, "the count {} is negative").number(negative)
+            );
+        }
+        let len = usize::try_from(each().sum::<i128>()).unwrap_or(usize::MAX);
+        let mut sources = crate::Tensor::<i64, (crate::Dyn,)>::build(NAME, &[len], |out| {
+            each().zip(0..).for_each(|(count, at)| out.extend_with(count as usize, |_| at));
+        })?;
+        record!(sources = Opaque(NAME).call(), counts);
+        self.gathered(&sources, axis as isize, 0)
+    }
+
     /// Each entry along `axis` less the one before it, so the axis is one shorter. Integers wrap.
     ///
     /// ```
@@ -95,8 +177,37 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Number<op::diff>,
     {
         let () = Exists::<S, A::Dim>::CHECKED;
-        let axis = resolve_axis("diff", axis.position(), self.sizes())?;
-        self.shortened::<A::Output>(axis, 1)?.with::<Sub, _>(&self.shortened::<A::Output>(axis, 0)?)
+        self.differences(axis.position())
+    }
+
+    /// A [`diff`](Self::diff) whose result the caller names, for any size and for generic code. Static
+    /// sizes are checked when the program is built.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let steps: Tensor<f32, shape![15999]> = Tensor::<f32, shape![16000]>::ones().diff_as(axis![0]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if run-time sizes do not give `R`.
+    #[fallible]
+    pub fn diff_as<R: Shape>(&self, axis: impl AxisOf<S>) -> TensorBase<T, R, K::Owned>
+    where
+        T: needs::Number<op::diff>,
+    {
+        const { assert_shortens::<S, _, R>() }.about(&axis);
+        self.differences(axis.position())
+    }
+
+    #[inline]
+    fn differences<R: Shape>(&self, axis: isize) -> Result<TensorBase<T, R, K::Owned>>
+    where
+        T: crate::Number,
+    {
+        let axis = resolve_axis("diff", axis, self.sizes())?;
+        self.shortened::<R>(axis, 1)?.with::<Sub, _>(&self.shortened::<R>(axis, 0)?)
     }
 
     /// All but one of the entries along `axis`, from `start`.
@@ -121,35 +232,22 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-impl<T: Element, X: Dim, K: Storage> TensorBase<T, (X,), K> {
-    /// The two coordinates of each point of a grid, whose columns lie at these positions and whose
-    /// rows lie at `y`.
-    ///
-    /// ```
-    /// use tensor_core::prelude::*;
-    ///
-    /// let (x, y) = tensor![1, 2, 3].meshgrid(&tensor![7, 8]);
-    /// assert_eq!((x, y), (tensor![[1, 2, 3], [1, 2, 3]], tensor![[7, 7, 7], [8, 8, 8]]));
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If the result does not fit in memory.
-    #[fallible]
-    pub fn meshgrid<Y: Dim, L: Storage>(
-        &self,
-        y: &TensorBase<T, (Y,), L>,
-    ) -> (TensorBase<T, (Y, X), K::With<L>>, TensorBase<T, (Y, X), K::With<L>>) {
-        let (row, column) = (self.expanded::<(Kept, X)>(0)?, y.expanded::<(Y, Kept)>(1)?);
-        Ok((first_of(&row, &column)?, first_of(&column, &row)?))
-    }
+/// Stops the build unless `count` of each entry of `S` along `A` can give `R`.
+#[track_caller]
+const fn assert_repeats<S: Shape, A: AxisOf<S>, N: IntoDim, R: Shape>() -> Asserted<(N, A)> {
+    let own = Outline::of::<S>();
+    own.assert_has(A::STATIC, "repeat");
+    own.with(A::STATIC, product(own.size(A::STATIC), N::Dim::SIZE)).assert_fits::<R>("repeat");
+    Asserted::HOLDS
 }
 
-/// `a`, broadcast with `b`.
-fn first_of<T: Element, R: Shape, K: OwnedStorage>(
-    a: &TensorBase<T, impl Shape, impl Storage>,
-    b: &TensorBase<T, impl Shape, impl Storage>,
-) -> Result<TensorBase<T, R, K>> {
-    let x = [crate::primitives::Operand::scalar(&true), a.operand(), b.operand()];
-    TensorBase::evaluate::<T, _>(crate::primitives::primitive::Select, &x)
+/// Stops the build unless a diff of `S` along `A` can give `R`.
+#[track_caller]
+const fn assert_shortens<S: Shape, A: AxisOf<S>, R: Shape>() -> Asserted<A> {
+    let own = Outline::of::<S>();
+    own.assert_has(A::STATIC, "diff");
+    let size =
+        if let Some(size) = own.size(A::STATIC) { Some(size.saturating_sub(1)) } else { None };
+    own.with(A::STATIC, size).assert_fits::<R>("diff");
+    Asserted::HOLDS
 }

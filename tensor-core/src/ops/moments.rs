@@ -216,7 +216,7 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         largest.with::<Div, _>(&largest.clamped::<K::Owned>(low, high)?)
     }
 
-    fn clamped<L: OwnedStorage>(&self, low: T, high: T) -> Result<TensorBase<T, S, L>> {
+    pub(super) fn clamped<L: OwnedStorage>(&self, low: T, high: T) -> Result<TensorBase<T, S, L>> {
         self.with::<Minimum, L>(&high.into_tensor())?.with::<Maximum, L>(&low.into_tensor())
     }
 

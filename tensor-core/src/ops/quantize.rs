@@ -1,7 +1,7 @@
 //! Computing in 8 bits.
 
 use super::matmul::Static;
-use crate::element::math::Ordered;
+use crate::element::math::Arithmetic;
 use crate::element::{Element, Float, cast, needs, op};
 use crate::error::or_panic;
 use crate::kernels::functions::{Add, Div};

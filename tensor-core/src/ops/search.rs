@@ -1,10 +1,11 @@
 //! Finding values in a vector.
 
 use crate::element::{Element, Real, needs, op};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions::{And, Equal, Less};
 use crate::primitives::primitive::Search;
-use crate::shape::{AnyShape, Dim, Sealed, Shape};
+use crate::shape::compute::rule;
+use crate::shape::{AnyShape, Dim, SameShape, Sealed, Shape};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend};
 
@@ -20,6 +21,28 @@ impl<D: Dim> Searched for (D,) {}
 #[diagnostic::do_not_recommend]
 impl Searched for AnyShape {}
 
+rule! {
+    /// The shape of values that can be looked for in the last axis of shape `S`.
+    #[diagnostic::on_unimplemented(
+        message = "cannot search in shape `{S}` for values of shape `{Self}`",
+        note = "a vector takes any values; otherwise the two shapes must agree but for their last axes"
+    )]
+    Sought<S> for V -> Shape = V where V: Shape, S: Lanes<V>
+}
+
+pub trait Lanes<V> {}
+
+impl<D: Dim, V> Lanes<V> for (D,) {}
+impl<V> Lanes<V> for AnyShape {}
+
+macro_rules! batches {
+    ($([$($dim:ident)*])*) => {$(
+        impl<$($dim: Dim,)* D: Dim, V: Shape> Lanes<V> for ($($dim,)* D,) where ($($dim,)*): SameShape<V::WithoutLast> {}
+    )*};
+}
+
+batches!([A] [A B] [A B C] [A B C E] [A B C E F]);
+
 /// Where [`searchsorted`](TensorBase::searchsorted) puts a value among the elements that equal it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Side {
@@ -34,6 +57,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The position at which each of `values` would keep this vector in order. The vector must be
     /// sorted as by [`sort`](Self::sort); otherwise the positions mean nothing.
     ///
+    /// A batch of vectors, along the last axis, takes a batch of values: each is looked for in its own.
+    ///
     /// ```
     /// use tensor_core::{Side, prelude::*};
     ///
@@ -44,7 +69,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// # Panics
     ///
-    /// If a shape of unknown rank is not a vector.
+    /// If run-time sizes of the batch axes differ, or a run-time rank is 0.
     #[doc(alias = "digitize", alias = "bucketize")]
     #[fallible]
     pub fn searchsorted<V: IntoTensor<T>>(
@@ -54,7 +79,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ) -> TensorBase<i64, V::Shape, K::With<V::Storage>>
     where
         T: needs::Real<op::searchsorted>,
-        S: Searched,
+        V::Shape: Sought<S>,
     {
         lend!(values);
         self.searched(values, side)
@@ -79,6 +104,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         V::Shape: Searched,
     {
         lend!(set);
+        if set.rank() != 1 {
+            let template = "cannot search in shape [], which is not a vector";
+            return Err(Error::new(ErrorKind::Shape, "is_in", template).shape(set.sizes()));
+        }
         let sorted = set.sorted(crate::Direction::Ascending, 0)?;
         let place = |side| sorted.searched::<S, K::With<V::Storage>>(self, side);
         let found = place(Side::Left)?.with::<Less, K::With<V::Storage>>(&place(Side::Right)?)?;

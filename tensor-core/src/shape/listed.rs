@@ -12,6 +12,8 @@ pub trait Listed<S>: AxesOf<S> {
     type Picked: Shape;
     /// The shape with `D` at the last of them.
     type WithFinal<D: Dim>: Shape;
+    /// The position of that one, if it is in the type.
+    const FINAL: Option<isize>;
 
     fn positions(self, rank: usize) -> AxisVec<isize>;
 
@@ -23,10 +25,11 @@ pub trait Listed<S>: AxesOf<S> {
 }
 
 macro_rules! listed {
-    ($([$($generics:tt)*] $axes:ty => $picked:ty, $with:ty, |$this:ident, $rank:pat_param| $positions:expr;)*) => {$(
+    ($([$($generics:tt)*] $axes:ty => $picked:ty, $with:ty, $final:expr, |$this:ident, $rank:pat_param| $positions:expr;)*) => {$(
         impl<S: Shape, $($generics)*> Listed<S> for $axes where Self: AxesOf<S> {
             type Picked = $picked;
             type WithFinal<D: Dim> = $with;
+            const FINAL: Option<isize> = $final;
 
             #[inline]
             fn positions($this, $rank: usize) -> AxisVec<isize> {
@@ -37,17 +40,17 @@ macro_rules! listed {
 }
 
 listed! {
-    [] RangeFull => S, S::WithLast<D>, |self, rank| (0..rank as isize).collect();
-    [] Axes<RangeFull> => S, S::WithLast<D>, |self, rank| (0..rank as isize).collect();
-    [] Axes<()> => (), S, |self, _| AxisVec::new();
-    [] Axes<&[isize]> => AnyShape, AnyShape, |self, _| self.0.into();
-    [const N: usize] Axes<[isize; N]> => AnyShape, AnyShape, |self, _| self.0[..].into();
+    [] RangeFull => S, S::WithLast<D>, Some(-1), |self, rank| (0..rank as isize).collect();
+    [] Axes<RangeFull> => S, S::WithLast<D>, Some(-1), |self, rank| (0..rank as isize).collect();
+    [] Axes<()> => (), S, None, |self, _| AxisVec::new();
+    [] Axes<&[isize]> => AnyShape, AnyShape, None, |self, _| self.0.into();
+    [const N: usize] Axes<[isize; N]> => AnyShape, AnyShape, None, |self, _| self.0[..].into();
 }
 
 macro_rules! tuples {
     ($([$($p:ident $at:tt)*] $last:tt)*) => {$(
         listed! {
-            [$($p: Position<S>,)* Z: Position<S>] Axes<($($p,)* Z,)> => ($($p::Dim,)* Z::Dim,), Z::With<D>,
+            [$($p: Position<S>,)* Z: Position<S>] Axes<($($p,)* Z,)> => ($($p::Dim,)* Z::Dim,), Z::With<D>, Z::STATIC,
                 |self, _| [$(self.0.$at.get(),)* self.0.$last.get()][..].into();
         }
     )*};

@@ -113,3 +113,18 @@ fn spread<T: Copy>(to: &mut [T], values: &[T], step: usize) {
         to[i * step] = value;
     }
 }
+
+/// [`conv2d`](super::conv2d) for a result that is held in place: it takes no buffer and no thread.
+pub fn without_allocating<T: Float>(
+    isa: crate::Isa,
+    out: &mut Output<'_, T>,
+    input: crate::Strided<'_, T>,
+    filter: crate::Strided<'_, T>,
+    window: &crate::window::Window,
+) {
+    let conv = &Convolution::new(input, filter, window);
+    assert!(out.remaining() == conv.pixels().saturating_mul(conv.filter.sizes[3]));
+    if out.remaining() > 0 {
+        isa.vectorize(Grouped { out, conv, first_pixel: 0 });
+    }
+}

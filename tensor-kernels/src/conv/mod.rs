@@ -9,6 +9,7 @@ mod patches;
 mod tests;
 mod transposed;
 
+pub use direct::without_allocating;
 pub use transposed::transposed;
 
 #[cfg(feature = "alloc")]

@@ -23,6 +23,7 @@ pub use dtype::DType;
 pub use dual::Dual;
 pub use float::{FloatConstants, FloatMethods};
 use math::{Analytic, Arithmetic, BitMath, FloatMath, Ordered, Shift};
+pub use num_complex::Complex;
 pub use quotient::TrueDiv;
 #[cfg(feature = "alloc")]
 pub use string::ByteString;

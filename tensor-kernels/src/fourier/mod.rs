@@ -23,6 +23,19 @@ pub enum RealSide {
     Result,
 }
 
+/// Which of a Fourier transform and its inverse is divided by the length.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[doc(alias = "norm")]
+pub enum Scaling {
+    /// The inverse.
+    #[default]
+    Backward,
+    /// Each, by the square root. That keeps a signal's energy.
+    Ortho,
+    /// The forward transform.
+    Forward,
+}
+
 #[derive(Clone, Copy)]
 pub struct Transform {
     pub axis: usize,
@@ -30,6 +43,7 @@ pub struct Transform {
     pub length: usize,
     pub inverse: bool,
     pub real: RealSide,
+    pub scaling: Scaling,
 }
 
 /// A forward complex transform of one length, `n`.
@@ -56,6 +70,16 @@ impl Transform {
     #[inline]
     pub fn size(self) -> usize {
         if self.real == RealSide::Operand { self.length / 2 + 1 } else { self.length }
+    }
+
+    /// What the sums are multiplied by.
+    #[inline]
+    fn factor(self) -> f64 {
+        match (self.scaling, self.inverse) {
+            (Scaling::Backward, false) | (Scaling::Forward, true) => 1.0,
+            (Scaling::Ortho, _) => 1.0 / libm::sqrt(self.length as f64),
+            _ => 1.0 / self.length as f64,
+        }
     }
 
     /// The length of the complex transform inside.
@@ -91,6 +115,36 @@ impl Transform {
         unreachable!("a static result gives room for its transform");
     }
 
+    /// Fills `out`, whose axis has this `size`, with the conjugate transpose of this transform of `y`.
+    /// A real side is the real part of complex numbers here.
+    #[cfg(feature = "alloc")]
+    pub fn fill_adjoint<C: Phasor>(self, out: &mut Output<'_, C>, y: Strided<'_, C>, size: usize) {
+        let (Self { axis, length, real, .. }, out) = (self, out.fill(C::ZERO));
+        if out.is_empty() || length == 0 {
+            return;
+        }
+        let scaling = match self.scaling {
+            Scaling::Backward => Scaling::Forward,
+            Scaling::Ortho => Scaling::Ortho,
+            Scaling::Forward => Scaling::Backward,
+        };
+        let back = Self { inverse: !self.inverse, real: RealSide::Neither, scaling, ..self };
+        let whole =
+            Output::into_vec(out.len() / size * length, |out| back.fill::<C, C, C, ()>(out, y));
+        let width = y.sizes[axis + 1..].iter().product::<usize>();
+        for (out, whole) in out.chunks_mut(size * width).zip(whole.chunks(length * width)) {
+            for (at, (out, whole)) in out.chunks_mut(width).zip(whole.chunks(width)).enumerate() {
+                // A frequency of a real result stands for its negative too.
+                let uses = match real {
+                    RealSide::Result if 2 * at > length => break,
+                    RealSide::Result if at > 0 && 2 * at < length => 2.0,
+                    _ => 1.0,
+                };
+                out.iter_mut().zip(whole).for_each(|(out, z)| *out = z.scaled(cast(uses)));
+            }
+        }
+    }
+
     fn each_lane<T: Fractional, C: Phasor, U: Fractional>(
         self,
         out: &mut [U],
@@ -98,13 +152,13 @@ impl Transform {
         engine: &impl Engine<C>,
         room: &mut [C],
     ) {
-        let (Self { axis, length, inverse, real }, inner) = (self, self.inner());
+        let (Self { axis, length, inverse, real, .. }, inner) = (self, self.inner());
         let (values, spare) = room.split_at_mut(inner);
         let (along, mut others) =
             (Axis { size: x.sizes[axis], stride: x.strides[axis] }, AxisVec::from(x.sizes));
         others[axis] = 1;
         let (width, scale) =
-            (x.sizes[axis + 1..].iter().product::<usize>(), cast::<_, C>(1.0 / length as f64));
+            (x.sizes[axis + 1..].iter().product::<usize>(), cast::<_, C>(self.factor()));
         for (lane, start) in Positions::new(x.offset, &others, x.strides).enumerate() {
             let read = |at: usize| {
                 let z = if at < along.size { cast(x.data[along.step(start, at)]) } else { C::ZERO };
@@ -114,7 +168,7 @@ impl Transform {
             let read_real = |at| read(at).paired(C::ZERO);
             let out = &mut out[lane / width * width * self.size() + lane % width..];
             let mut write = |at: usize, z: C| {
-                out[at * width] = cast(if inverse { z.conjugate().scaled(scale) } else { z });
+                out[at * width] = cast(if inverse { z.conjugate() } else { z }.scaled(scale));
             };
             match real {
                 RealSide::Operand if inner < length => {

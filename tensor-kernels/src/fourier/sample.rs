@@ -10,7 +10,8 @@ use crate::element::{Float, Fractional};
 #[diagnostic::on_unimplemented(
     message = "a Fourier transform needs float or complex elements, not `{Self}`",
     label = "these elements are `{Self}`",
-    note = "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Float + Sample`"
+    note = "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Float + Sample`",
+    note = "`jacobian` and `hessian` cannot pass through a transform; `value_and_grad` can"
 )]
 pub trait Sample: Fractional {
     /// `Complex<f32>` or `Complex<f64>`.

@@ -3,6 +3,7 @@
 //! Each primitive's derivative is written in primitives, so the walk is itself recorded by any
 //! gradient or trace around it.
 
+mod complex;
 mod step;
 mod term;
 
@@ -14,6 +15,7 @@ pub use term::{Kernels, Term, Wide};
 use crate::Value;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::sync::atomic::Ordering;
+use crate::primitive::Parts;
 use crate::record::{Escape, Recording, Session};
 
 /// What the walk knows about one value. There is one for every operation, so it is kept small.
@@ -32,6 +34,8 @@ struct Slot {
 struct Notes {
     /// The gradients of a primitive's later results, by their numbers.
     others: Vec<(usize, Value)>,
+    /// The slope by a complex value's imaginary part. Its gradient is that by the real part.
+    imaginary: Option<Value>,
     /// Whether the loss varies with a value that, being an integer, holds no gradient.
     counts: bool,
 }
@@ -130,7 +134,7 @@ pub(crate) fn walk(
     while let Some((value, place)) = ready.pop() {
         let Slot { mut gradient, notes: noted, .. } = core::mem::take(&mut slots[place]);
         let own = notes.get_mut((noted as usize).wrapping_sub(1));
-        let Notes { others, counts } = own.map(core::mem::take).unwrap_or_default();
+        let Notes { others, imaginary, counts } = own.map(core::mem::take).unwrap_or_default();
         if gradient.is_none() && !others.is_empty() {
             gradient = Some(kernels.constant(0.0).broadcast_like(value).finish()?);
         }
@@ -143,8 +147,10 @@ pub(crate) fn walk(
             others,
             slots: &mut slots,
             notes: &mut notes,
+            part: Parts::Real,
         };
         match gradient.map(|gradient| kernels.term(gradient)) {
+            Some(g) if step.is_complex() => step.through_complex(g, imaginary)?,
             Some(g) if place < sources && origin.is_source() => {
                 found[place] = Some(if in_own_types { g.cast(value.dtype()) } else { g }.finish()?);
             }

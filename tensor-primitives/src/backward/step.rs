@@ -7,7 +7,7 @@ use super::{Kernels, Notes, Slot, Term, tracked_inputs};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::element::DType;
 use crate::kernels::row_major;
-use crate::primitive::Op;
+use crate::primitive::{Op, Parts};
 use crate::record::{Origin, Purpose, Recording};
 use crate::{Operand, Value};
 
@@ -20,6 +20,8 @@ pub struct Step<'a> {
     pub(super) others: Vec<(usize, Value)>,
     pub(super) slots: &'a mut [Slot],
     pub(super) notes: &'a mut Vec<Notes>,
+    /// The part that stands for a complex operand.
+    pub(super) part: Parts,
 }
 
 impl<'a> Step<'a> {
@@ -38,7 +40,12 @@ impl<'a> Step<'a> {
 
     /// An operand in the walk's element type.
     pub fn operand(&self, operand: usize) -> Term {
-        self.kernels.term(self.input(operand).clone()).cast(self.kernels.dtype)
+        let x = self.unconverted(operand);
+        if x.value.dtype().is_complex() {
+            x.apply(self.part, [])
+        } else {
+            x.cast(self.kernels.dtype)
+        }
     }
 
     /// An operand in its own element type, as a mask is used.
@@ -175,7 +182,7 @@ impl<'a> Step<'a> {
                 format!("a cast from {from} to {to}")
             }
             Op::Opaque(opaque) => opaque.0.into(),
-            _ if from.is_complex() => "an operation on complex numbers".into(),
+            op if from.is_complex() => format!("{} of complex numbers", op.name()),
             Op::TopK(_) => "an index from top_k".into(),
             op => op.name().into(),
         })
@@ -192,6 +199,8 @@ impl<'a> Step<'a> {
 
     fn slot_of(&self, operand: usize) -> Option<usize> {
         let input = self.input(operand);
-        input.place_in(self.recording).filter(|_| input.dtype().is_float())
+        input
+            .place_in(self.recording)
+            .filter(|_| input.dtype().is_float() || input.dtype().is_complex())
     }
 }

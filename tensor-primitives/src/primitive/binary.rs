@@ -35,6 +35,7 @@ impl Primitive for Binary {
             BinaryOp::Div => one_by_one::<W, functions::Div>,
             BinaryOp::FloorDiv => one_by_one::<W, functions::FloorDiv>,
             BinaryOp::Pow => one_by_one::<W, functions::Pow>,
+            BinaryOp::Atan2 => one_by_one::<W, functions::Atan2>,
             BinaryOp::Hypot => one_by_one::<W, functions::Hypot>,
             BinaryOp::Equal => one_by_one::<W, functions::Equal>,
             BinaryOp::Less => evaluate::<(W, functions::Less), Self>,

@@ -105,6 +105,23 @@ impl<T: Float, const DEPTHWISE: bool> Compute<Forward<T, DEPTHWISE>> for Convolv
     }
 }
 
+/// The types of a convolution whose result is held in place.
+pub struct InPlace<T>(T);
+
+impl<T: Float> Compute<InPlace<T>> for Convolve {
+    type Out = T;
+
+    fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
+        Compute::<Forward<T, false>>::sizes(self, x)
+    }
+
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        let (window, _) = self.window(x[0].sizes, x[1].sizes)?;
+        conv::without_allocating(Isa::best(), out, x[0].strided(), x[1].strided(), &window);
+        Ok(())
+    }
+}
+
 /// The types of a convolution that finds its images for a user. The first operand lends only a height
 /// and a width, so that a graph holds for any batch.
 pub struct Spread<T, const IN_PLACE: bool>(T);

@@ -26,7 +26,7 @@ impl Primitive for Custom {
         check(inputs, &gradients)?;
         for (operand, gradient) in (1..).zip(gradients) {
             if gradient.dtype().is_complex() && step.follows(operand) {
-                return Err(step.no_gradient_for("an operation on complex numbers"));
+                return Err(step.no_gradient_for("a complex input of a `custom_gradient`"));
             } else if !step.wants(operand) {
                 continue;
             }

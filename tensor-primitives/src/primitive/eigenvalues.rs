@@ -1,4 +1,4 @@
-//! The eigenvalues of each square matrix. They are complex, and so have no gradient.
+//! The eigenvalues of each square matrix. They have no gradient.
 
 use super::*;
 use crate::kernels::linalg::{self, Field};

@@ -212,6 +212,7 @@ list! {
     #[cfg(feature = "alloc")] ones Ones,
     #[cfg(feature = "alloc")] opaque Opaque,
     pad Pad,
+    parts Parts,
     #[cfg(feature = "alloc")] permute Permute,
     pick Pick,
     pool Pool,

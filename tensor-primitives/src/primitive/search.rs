@@ -2,9 +2,10 @@
 
 use super::*;
 use crate::kernels::element::Real;
+use crate::kernels::positions::Positions;
 
-/// The operands are the vector, in the order that `Sort` gives, and the values. Each result counts
-/// the elements before its value, and those equal to it too if `right`.
+/// The operands are the vector, in the order that `Sort` gives, and the values, or a batch of each.
+/// Each result counts the elements before its value, and those equal to it too if `right`.
 #[derive(Clone, Copy)]
 pub struct Search {
     pub right: bool,
@@ -27,20 +28,28 @@ impl<T: Real> Compute<T> for Search {
     type Out = i64;
 
     fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
-        if x[0].rank() != 1 {
-            let template = "cannot search in shape [], which is not a vector";
-            return Err(Error::new(ErrorKind::Shape, self.name(), template).shape(x[0].sizes));
+        let batch = |side: usize| x[side].sizes.split_last().map(|sizes| sizes.1);
+        if x[0].rank() != 1 && (batch(0).is_none() || batch(0) != batch(1)) {
+            let template = "cannot search in shape [] for values of shape []";
+            return Err(Error::new(ErrorKind::Shape, self.name(), template).shape(x[0].sizes).shape(x[1].sizes));
         }
         Ok(x[1].sizes.into())
     }
 
     fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         let (sorted, order) = (x[0].strided::<T>(), Sort { axis: 0, descending: false, may_allocate: false });
-        for value in x[1].strided::<T>().elements() {
-            let (mut low, mut high) = (0, sorted.sizes[0]);
+        let (last, values) = (x[0].rank() - 1, x[1].strided::<T>());
+        let mut lanes = Positions::new(sorted.offset, &sorted.sizes[..last], &sorted.strides[..last]);
+        let (count, mut lane) = (if last == 0 { values.len() } else { values.sizes[last] }, 0);
+        for (at, value) in values.elements().enumerate() {
+            if at % count == 0 {
+                lane = lanes.next().unwrap_or_default();
+            }
+            let (mut low, mut high) = (0, sorted.sizes[last]);
             while low < high {
                 let middle = low.midpoint(high);
-                let found = order.compare(&sorted.data[sorted.position(&[middle])], value);
+                let place = lane.wrapping_add_signed(middle as isize * sorted.strides[last]);
+                let found = order.compare(&sorted.data[place], value);
                 let is_before = if self.right { found.is_le() } else { found.is_lt() };
                 (low, high) = if is_before { (middle + 1, high) } else { (low, middle) };
             }

@@ -226,8 +226,8 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::Cross(_) | Op::Exponential(_) | Op::Fused(_) | Op::Opaque(_) | Op::Slope(_) => {
             return Err("it has no translation to ONNX");
         }
-        Op::Fourier(_) => return Err("ONNX computes nothing with complex numbers"),
         Op::Quantized(_) => return Err("ONNX rounds its quantised operations by other rules"),
+        Op::Fourier(_) | Op::Parts(_) => return Err("ONNX computes nothing with complex numbers"),
     })
 }
 

@@ -4,13 +4,13 @@ use super::shape::{Positive, Slides};
 use super::window::{Across, Padded, Padding, Same, Sliding, Unset, Valid};
 use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result};
-use crate::primitives::primitive::convolve::{Convolve, Forward, Side};
+use crate::primitives::primitive::convolve::{Convolve, Forward, InPlace, Side};
 use crate::primitives::sliding::{Options, feeds, slide};
 use crate::shape::compute::rule;
 use crate::shape::message::{Asserted, Message};
 use crate::shape::outline::Outline;
 use crate::shape::{AnyShape, Const, Dim, Dyn, SameSize, Shape};
-use crate::storage::{OwnedStorage, Storage};
+use crate::storage::{OwnedStorage, Storage, is_in_place};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 /// A shape that can have three axes.
@@ -168,10 +168,12 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         check(self.sizes(), filter.sizes(), options)?;
         let (image, filter) =
             (self.expanded::<Raised<S>>(0)?, filter.expanded::<Raised<F::Shape>>(0)?);
-        let rows = TensorBase::<T, Raised<R>, L>::evaluate::<Forward<T, false>, _>(
-            Convolve { options, depthwise: false, finds: Side::Result },
-            &[image.operand(), filter.operand()],
-        )?;
+        let how = Convolve { options, depthwise: false, finds: Side::Result };
+        let x = &[image.operand(), filter.operand()];
+        let rows: TensorBase<T, Raised<R>, L> = match const { is_in_place::<T, R, L>() } {
+            true => TensorBase::evaluate::<InPlace<T>, _>(how, x)?,
+            false => TensorBase::evaluate::<Forward<T, false>, _>(how, x)?,
+        };
         let mut result = rows.with_sizes(&rows.sizes()[1..])?;
         record!(
             result = Rearrange::call(Reshape::Remove([true, false, false, false][..].into())),

@@ -10,9 +10,9 @@ use crate::primitives::Operand;
 use crate::primitives::primitive::put::{Added, Written};
 use crate::primitives::primitive::{Pick, Put};
 use crate::primitives::route::Route;
-use crate::primitives::sizes::joined;
+use crate::primitives::sizes::{Dims, Sizes, joined};
 use crate::shape::axis::Exists;
-use crate::shape::{DimRepr, IntoDim, Shape, resolve_axis};
+use crate::shape::{DimRepr, IntoDim, Kept, Shape, ShapeRepr, resolve_axis};
 use crate::storage::{InlineLen, InlineLenOf, OwnedStorage, Storage, StorageRules, is_in_place};
 use crate::tensor::{IntoTensor, TensorBase, lend};
 
@@ -44,33 +44,35 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The elements at `indices` along `axis`, each from its own lane: the use of an
-    /// [`argsort`](Self::argsort).
+    /// [`argsort`](Self::argsort). The other axes broadcast.
     ///
     /// ```
     /// use tensor_core::prelude::*;
     ///
     /// let x = tensor![[1, 2, 3], [4, 5, 6]];
     /// assert_eq!(x.take_along_axis([[2], [0]], axis![1]), tensor![[3], [4]]);
+    /// assert_eq!(x.take_along_axis([[2, 0]], axis![1]), tensor![[3, 1], [6, 4]]);
     /// ```
     ///
     /// # Panics
     ///
-    /// If an index is negative or past the end, run-time sizes differ on another axis, or an axis
-    /// that is checked at run time is out of range.
+    /// If an index is negative or past the end, run-time ranks differ or sizes do not broadcast, or an
+    /// axis that is checked at run time is out of range.
     #[doc(alias = "gather_elements")]
     #[fallible]
     pub fn take_along_axis<U, I: IntoTensor<U>, A: TakeAxis<S, I::Shape>>(
         &self,
         indices: I,
         axis: A,
-    ) -> TensorBase<T, I::Shape, K::With<I::Storage>>
+    ) -> TensorBase<T, A::Output, K::With<I::Storage>>
     where
         U: needs::Index<op::take_along_axis>,
     {
         let () = Exists::<S, A::Dim>::CHECKED;
         lend!(indices);
         let axis = resolve_axis("take_along_axis", axis.position(), self.sizes())?;
-        TensorBase::picked(Route::Along { axis }, &[self.operand(), indices.operand()])
+        let lanes = <A::With<Kept>>::DIMS;
+        TensorBase::taken([self.operand(), indices.operand()], axis, lanes)
     }
 
     /// This tensor with `updates` in place of the entries that [`gather_nd`](Self::gather_nd) would
@@ -172,6 +174,46 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     #[inline]
     pub(super) fn picked(route: Route, x: &[Operand<'_>]) -> Result<Self> {
         Self::evaluate::<T, _>(Pick { route, once: false }, x)
+    }
+
+    /// A `take_along_axis` of `x`, whose `lanes` are its dims with a 1 at the `axis`.
+    fn taken([x, indices]: [Operand<'_>; 2], axis: usize, lanes: Dims) -> Result<Self> {
+        const NAME: &str = "take_along_axis";
+        let (route, mut own) = (Route::Along { axis }, Sizes::from(x.sizes));
+        own[axis] = 1;
+        let agree = |at: usize| at == axis || own[at] == indices.sizes[at];
+        if x.rank() != indices.rank() || (0..x.rank()).all(agree) {
+            return Self::picked(route, &[x, indices]);
+        }
+        let sizes = Operand { sizes: &own, dims: lanes, ..x }
+            .broadcast_with(NAME, &indices)
+            .map_err(|_| {
+                let template = "shape [] and indices of shape [] must broadcast on the other axes";
+                Error::new(ErrorKind::Shape, NAME, template).shape(x.sizes).shape(indices.sizes)
+            })?;
+        #[cfg(feature = "alloc")]
+        if [x, indices].iter().any(|x| x.trail.is_some_and(|trail| trail.is_tracked())) {
+            use crate::primitives::primitive::{Broadcast, Compute, Rearrange};
+            use crate::primitives::sizes::Size;
+
+            let both = [x, indices].each_ref().map(crate::primitives::Value::following);
+            let stretched = |side: usize| {
+                let stays = |at: usize| at == axis || both[side].sizes()[at] == sizes[at];
+                let size = |at| Size::Of { operand: usize::from(!stays(at)), axis: at };
+                let call = Broadcast::To((0..x.rank()).map(size).collect()).call();
+                call.apply(&mut [both[side].clone(), both[1 - side].clone()])
+            };
+            let pick = Compute::<T>::call(Pick { route, once: false });
+            return Self::typed(NAME, &pick.apply(&mut [stretched(0)?, stretched(1)?])?);
+        }
+        own.copy_from_slice(&sizes);
+        own[axis] = x.sizes[axis];
+        let strides = [x, indices].map(|x| x.spread(x.rank()));
+        let x = Operand { sizes: &own, strides: &strides[0], dims: None, ..x };
+        Self::picked(
+            route,
+            &[x, Operand { sizes: &sizes, strides: &strides[1], dims: None, ..indices }],
+        )
     }
 
     fn added<R: Shape, L: Storage>(

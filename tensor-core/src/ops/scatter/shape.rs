@@ -2,7 +2,7 @@
 
 use crate::ops::gather::shape::{Join, SplitAt};
 use crate::shape::compute::{rule, step};
-use crate::shape::{AxisOf, Dim, SameShape, Shape, ShapeRepr};
+use crate::shape::{AxisOf, Broadcast, Dim, Kept, SameShape, SameSize, Shape, ShapeRepr};
 
 type Back<S, N> = <S as SplitAt<N>>::Back;
 
@@ -43,8 +43,8 @@ rule! {
     /// An axis along which indices of shape `I` can take from shape `S`.
     #[diagnostic::on_unimplemented(
         message = "cannot take from shape `{S}` by indices of shape `{I}` along `{Self}`",
-        note = "both shapes have that axis, and the same sizes on all the others"
+        note = "both shapes have that axis, and the same rank, and all their other axes broadcast"
     )]
-    TakeAxis<S, I>: [AxisOf<S>] for A -> Shape = I
-    where I: Shape, A: AxisOf<I> + AxisOf<S, Without: SameShape<<A as AxisOf<I>>::Without>>
+    TakeAxis<S, I>: [AxisOf<S>] for A -> Shape = <A::With<Kept> as Broadcast<I>>::Output
+    where I: Shape, S: Shape<Rank: SameSize<I::Rank>>, A: AxisOf<S>, A::With<Kept>: Broadcast<I>
 }

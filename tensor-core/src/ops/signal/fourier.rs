@@ -3,25 +3,25 @@
 use super::shape::FourierAxes;
 use crate::element::{Element, Fractional};
 use crate::error::Result;
-use crate::kernels::fourier::{RealSide, Sample};
+use crate::kernels::fourier::Sample;
 use crate::primitives::primitive::{Fourier, Primitive};
 use crate::shape::axis::Exists;
 use crate::shape::{Matrices, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage, is_in_place};
 use crate::tensor::TensorBase;
 
-pub(super) const FORWARD: Fourier =
-    Fourier { axis: 0, length: None, inverse: false, real: RealSide::Neither };
+pub(super) const FORWARD: Fourier = Fourier::FORWARD;
 pub(super) const INVERSE: Fourier = Fourier { inverse: true, ..FORWARD };
 
 // A result's element is a parameter, as `T::Complex` there would hide the error of `Sample` behind rustc's own.
 /// # Fourier transforms
 ///
-/// A forward transform is unscaled, and an inverse one divides by the length. Any length works.
+/// A forward transform is unscaled, and an inverse one divides by the length. Any length works. Each has
+/// a `_with` form that takes another [`Scaling`](crate::Scaling), and for one axis another length.
 ///
 /// A result on the heap takes O(n log n), and the `rustfft` feature makes it faster. One that is held in
 /// place allocates nothing: it takes stack for two complex copies of a signal, and a time of the length
-/// times the sum of its prime factors. No gradient passes through a transform.
+/// times the sum of its prime factors.
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The discrete Fourier transform along the last axis. [`rfft`](Self::rfft) does half the work for
     /// a real signal.

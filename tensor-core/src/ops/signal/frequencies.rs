@@ -1,6 +1,6 @@
 //! The frequencies of a spectrum, and their order.
 
-use super::shape::{Bins, FourierAxes};
+use super::shape::{Bins, FourierAxes, assert_spectrum};
 use crate::element::{Element, Float};
 use crate::error::Result;
 use crate::primitives::route::Route;
@@ -35,8 +35,7 @@ impl<T: Element, D: Dim, K: Holds<(D,)>> TensorBase<T, (D,), K> {
         })
     }
 
-    /// The same for an [`rfft`](Self::rfft). At a size that is generic or off the size table,
-    /// [`counting`](Self::counting) gives these.
+    /// The same for an [`rfft`](Self::rfft).
     ///
     /// ```
     /// # use tensor_core::prelude::*;
@@ -52,6 +51,26 @@ impl<T: Element, D: Dim, K: Holds<(D,)>> TensorBase<T, (D,), K> {
         T: Float,
         L::Dim: Bins<Output = D>,
     {
+        Self::try_rfftfreq_as(length, spacing)
+    }
+
+    /// [`rfftfreq`](Self::rfftfreq) with a result that the caller names, for any size and for generic
+    /// code. Static sizes are checked when the program is built.
+    ///
+    /// ```
+    /// # use tensor_core::prelude::*;
+    /// assert_eq!(Tensor::<f64, shape![4501]>::rfftfreq_as(Const::<9000>, 0.5)[4500], 1.0);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a run-time length does not give `D`, or it does not fit in memory.
+    #[fallible]
+    pub fn rfftfreq_as<L: IntoDim>(length: L, spacing: T) -> Self
+    where
+        T: Float,
+    {
+        const { assert_spectrum::<(L::Dim,), (D,)>("rfftfreq", L::Dim::SIZE) };
         let length = length.into_dim().raw();
         let (count, span) = (length / 2 + 1, length.max(1) as f64 * spacing.to_f64());
         Self::build("rfftfreq", &[count], |out| {

@@ -4,4 +4,5 @@ mod fourier;
 mod frame;
 mod frequencies;
 mod real;
+mod scaled;
 pub(crate) mod shape;

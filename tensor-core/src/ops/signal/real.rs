@@ -1,10 +1,10 @@
 //! Fourier transforms with a real side, whose other side has only the frequencies that are not negative.
 
 use super::fourier::{FORWARD, INVERSE, Lane};
-use super::shape::{Bins, SignalAxes, SpectrumAxes, assert_spectrum};
+use super::shape::{Bins, FourierAxes, SignalAxes, SpectrumAxes, assert_spectra, assert_spectrum};
 use crate::element::{Element, Fractional, needs, op};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernels::fourier::{RealSide, Sample};
+use crate::kernels::fourier::{RealSide, Sample, Scaling};
 use crate::primitives::primitive::{Fourier, Primitive};
 use crate::shape::axis::Exists;
 use crate::shape::{Dim, DimRepr, IntoDim, Shape, resolve_axis};
@@ -12,9 +12,9 @@ use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::TensorBase;
 
 pub(super) const RFFT: Fourier = Fourier { real: RealSide::Operand, ..FORWARD };
-const IHFFT: Fourier = Fourier { real: RealSide::Operand, ..INVERSE };
+pub(super) const IHFFT: Fourier = Fourier { real: RealSide::Operand, ..INVERSE };
 
-const fn to_real(how: Fourier, length: usize) -> Fourier {
+pub(super) const fn to_real(how: Fourier, length: usize) -> Fourier {
     Fourier { real: RealSide::Result, length: Some(length), ..how }
 }
 
@@ -39,30 +39,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S::Last: Bins<Output = D>,
     {
         self.spectrum::<S::Last, _, _>(RFFT)
-    }
-
-    /// The [`rfft`](Self::rfft) of the signal cut, or padded with zeros, to `length`.
-    ///
-    /// ```
-    /// # use tensor_core::prelude::*;
-    /// assert_eq!(tensor![1.0, 1.0].rfft_with(Const::<4>).real(), tensor![2.0, 1.0, 0.0]);
-    /// ```
-    ///
-    /// # Panics
-    ///
-    /// If a run-time rank is 0.
-    #[doc(alias = "fft_length")]
-    #[fallible]
-    pub fn rfft_with<L: IntoDim, D: Dim, U: Fractional>(
-        &self,
-        length: L,
-    ) -> TensorBase<U, S::WithLast<D>, K::Owned>
-    where
-        T: Sample<Complex = U> + needs::Real<op::rfft>,
-        L::Dim: Bins<Output = D>,
-    {
-        let () = Exists::<S, S::Last>::CHECKED;
-        self.spectrum::<L::Dim, _, _>(Fourier { length: Some(length.into_dim().raw()), ..RFFT })
     }
 
     /// An [`rfft`](Self::rfft) whose result the caller names, for any size and for generic code. Static
@@ -151,6 +127,20 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         self.spectrum::<S::Last, _, _>(IHFFT)
     }
 
+    /// An [`ihfft`](Self::ihfft) whose result the caller names, as for [`rfft_as`](Self::rfft_as).
+    ///
+    /// # Panics
+    ///
+    /// If run-time sizes do not give `R`.
+    #[fallible]
+    pub fn ihfft_as<R: Shape>(&self) -> TensorBase<T::Complex, R, K::Owned>
+    where
+        T: Sample + needs::Real<op::ihfft>,
+    {
+        const { assert_spectrum::<S, R>("ihfft", S::Last::SIZE) };
+        self.spectrum::<S::Last, _, _>(IHFFT)
+    }
+
     /// An [`rfft`](Self::rfft) along the last of `axes`, and an [`fft`](Self::fft) along each other.
     ///
     /// ```
@@ -173,7 +163,30 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Sample<Complex = U> + needs::Real<op::rfftn>,
     {
         let axes = axes.indices("rfftn", self.sizes())?;
-        self.spectrum_along(&axes)
+        self.spectrum_along(Scaling::Backward, &axes)
+    }
+
+    /// An [`rfftn`](Self::rfftn) whose result the caller names, as for [`rfft_as`](Self::rfft_as).
+    ///
+    /// ```
+    /// use tensor_core::{Complex, prelude::*};
+    ///
+    /// let spectrum: Tensor<Complex<f32>, shape![2, 4501]> = Tensor::<f32, shape![2, 9001]>::ones().rfftn_as(..);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if run-time sizes do not give `R`.
+    #[fallible]
+    pub fn rfftn_as<R: Shape>(
+        &self,
+        axes: impl FourierAxes<S>,
+    ) -> TensorBase<T::Complex, R, K::Owned>
+    where
+        T: Sample + needs::Real<op::rfftn>,
+    {
+        const { assert_spectra::<S, _, R>() }.about(&axes);
+        self.spectrum_along(Scaling::Backward, &axes.indices("rfftn", self.sizes())?)
     }
 
     /// The inverse of [`rfftn`](Self::rfftn), for a signal of this `length` along the last of `axes`.
@@ -198,7 +211,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: Sample<Part = U>,
     {
         let axes = axes.indices("irfftn", self.sizes())?;
-        self.signal_along(length.into_dim(), &axes)
+        self.signal_along(length.into_dim(), Scaling::Backward, &axes)
     }
 }
 
@@ -224,26 +237,30 @@ impl<T: Sample, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
     }
 
-    fn spectrum_along<R: Shape>(
+    pub(super) fn spectrum_along<R: Shape>(
         &self,
+        scaling: Scaling,
         axes: &[usize],
     ) -> Result<TensorBase<T::Complex, R, K::Owned>> {
         let (&axis, others) = axes.split_last().ok_or_else(|| no_axes("rfftn"))?;
         let half =
             self.transformed::<Whole<R, [T::Complex; 4]>, T::Complex, R, K::Owned>(Fourier {
                 axis,
+                scaling,
                 ..RFFT
             })?;
-        half.along_each(FORWARD, others)
+        half.along_each(Fourier { scaling, ..FORWARD }, others)
     }
 
-    fn signal_along<D: Dim, R: Shape>(
+    pub(super) fn signal_along<D: Dim, R: Shape>(
         &self,
         length: D,
+        scaling: Scaling,
         axes: &[usize],
     ) -> Result<TensorBase<T::Part, R, K::Owned>> {
         let (&axis, others) = axes.split_last().ok_or_else(|| no_axes("irfftn"))?;
-        let how = Fourier { axis, ..to_real(INVERSE, length.raw()) };
-        self.along_each(INVERSE, others)?.transformed::<Lane<D, [T::Complex; 2]>, _, _, _>(how)
+        let inverse = Fourier { scaling, ..INVERSE };
+        let how = Fourier { axis, ..to_real(inverse, length.raw()) };
+        self.along_each(inverse, others)?.transformed::<Lane<D, [T::Complex; 2]>, _, _, _>(how)
     }
 }

@@ -46,9 +46,9 @@ type Final<A, S> = <<A as Listed<S>>::Picked as ShapeParts>::Last;
 rule! {
     /// The same, with the shape of a real signal's spectrum.
     #[diagnostic::on_unimplemented(
-        message = "cannot transform the real shape `{S}` along `{Self}`",
+        message = "cannot transform the real shape `{S}` along `{Self}`: no such axes, or a size is generic or off the size table",
         label = "not distinct axes of this shape, of which the last has a size on the size table",
-        note = "list them as in `axis![0, -1]`; for a generic or large size, follow `rfft_as` with `fftn`"
+        note = "list them as in `axis![0, -1]`; for a generic or large size, name the result with `rfftn_as`"
     )]
     SpectrumAxes<S>: [Listed<S>] for A -> Shape = A::WithFinal<<Final<A, S> as Bins>::Output>
     where A: Listed<S>, Final<A, S>: Bins
@@ -63,9 +63,9 @@ type Steps<S, Length, Step> = Plus<Over<Minus<<S as ShapeParts>::Last, Length>, 
 rule! {
     /// A step between frames of this `Length`, with the shape `S` whose last axis counts them.
     #[diagnostic::on_unimplemented(
-        message = "cannot cut shape `{S}` into frames of `{Length}` at steps of `{Self}`",
+        message = "cannot cut shape `{S}` into frames of `{Length}` at steps of `{Self}`: none fits, or a size is generic or off the size table",
         label = "a frame must fit in the last axis, and a step must be at least 1",
-        note = "if so, a size is generic or off the size table; name the result with `frame_as` or `stft_as`"
+        note = "for any size, name the result with `frame_as` or `stft_as`"
     )]
     Frames<S, Length> for Step -> Shape = S::WithLast<Value<Steps<S, Length, Step>>>
     where S: Shape, Step: Count<Count: MayBePositive>, Steps<S, Length, Step>: Evaluate
@@ -86,6 +86,14 @@ pub(super) const fn frames(size: usize, length: usize, step: usize) -> usize {
 pub(super) const fn assert_spectrum<S: Shape, R: Shape>(operation: &str, length: Option<usize>) {
     Outline::of::<S>().assert_has(Some(-1), operation);
     Outline::of::<S>().with(Some(-1), bins(length)).assert_fits::<R>(operation);
+}
+
+/// The same for a transform along the axes `A`.
+#[track_caller]
+pub(super) const fn assert_spectra<S: Shape, A: Listed<S>, R: Shape>() -> Asserted<A> {
+    let signal = Outline::of::<S>();
+    signal.with(A::FINAL, bins(signal.size(A::FINAL))).assert_fits::<R>("rfftn");
+    Asserted::HOLDS
 }
 
 /// Stops the build unless `R` can count the frames of `S`, and then has an axis of the size `last`.

@@ -1,12 +1,14 @@
 //! The sizes of the parts that an axis is split into.
 
-use typenum::{U0, U1, UInt, UTerm};
+use typenum::{U0, U1};
 
 use crate::ops::reshape::shape::{Parts, Request};
-use crate::shape::compute::{Equal, Evaluate, ExactlyOver, Minus, Plus, TakenFrom, Value, rule};
+use crate::shape::compute::{
+    Equal, Evaluate, ExactlyOver, Minus, Plus, Precedes, TakenFrom, Value, rule,
+};
 use crate::shape::list::Repeated;
 use crate::shape::same::Widens;
-use crate::shape::table::{Count, Known};
+use crate::shape::table::{Count, Known, OnTable};
 use crate::shape::{
     AnyShape, At, AxisOf, Const, Dim, DimRepr, Dyn, IntoShape, Position, Sealed, Shape,
 };
@@ -51,7 +53,7 @@ rule! {
     DividesInto<N, S> for D -> Dim = Value<ExactlyOver<D, N>> where ExactlyOver<D, N>: Evaluate
 }
 
-impl<D: Sealed, N: Count<Count: Then<D>>, S> EqualParts<N, S> for D
+impl<D: Sealed, N: OnTable<Unsigned: Precedes<D>>, S> EqualParts<N, S> for D
 where
     Ready<D, N>: CountedAxis<S, Output: DividesInto<N, S>>,
 {
@@ -59,19 +61,8 @@ where
 }
 
 /// `D`, once `N` is known. A pattern gives `N` late, and a rule must not be tried before then.
-type Ready<D, N> = <<N as Count>::Count as Then<D>>::Next;
-
-pub trait Then<X> {
-    type Next;
-}
-
-impl<X> Then<X> for Known<UTerm> {
-    type Next = X;
-}
-
-impl<U, B, X> Then<X> for Known<UInt<U, B>> {
-    type Next = X;
-}
+/// `OnTable` has too many impls for rustc to list or to choose from, so a missing `N` is one error.
+type Ready<D, N> = <<N as OnTable>::Unsigned as Precedes<D>>::Next;
 
 rule! {
     #[diagnostic::on_unimplemented(

@@ -2,11 +2,11 @@
 
 pub(crate) mod shape;
 
-use self::shape::Positions;
+use self::shape::{MoveAxis, Positions};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::axes::ReverseAxes;
-use crate::shape::{Axes, AxesOf, Matrices, Permutation, Shape, resolve_axis};
+use crate::shape::{AnyShape, Axes, AxesOf, AxisOf, Matrices, Permutation, Shape, resolve_axis};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
 
@@ -58,7 +58,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// If an order that is checked at run time does not list every axis once.
-    #[doc(alias = "permute_dims", alias = "permuted_axes", alias = "moveaxis", alias = "swapaxes")]
+    #[doc(alias = "permute_dims", alias = "permuted_axes", alias = "swapaxes")]
     #[inline]
     #[fallible]
     pub fn permute<A: Permutation<S>>(&self, order: A) -> TensorBase<T, A::Output, K::Viewed<'_>> {
@@ -71,6 +71,35 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
         AxesOf::<S>::mark(Axes::new(&order), "permute", sizes, &mut S::per_axis(sizes.len()))?;
         self.reordered("permute", |axis| order[axis].rem_euclid(sizes.len() as isize) as usize)
+    }
+
+    /// This tensor with the axis `from` at the position `to`, and the others in their order. Nothing is
+    /// copied.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let images = Tensor::<u8, shape![2, 4, 6, 3]>::zeros();
+    /// let planes: Tensor<u8, shape![2, 3, 4, 6]> = images.move_axis(axis![-1], axis![1]);
+    /// ```
+    ///
+    /// # Panics
+    ///
+    /// If an axis that is checked at run time is out of range.
+    #[doc(alias = "moveaxis", alias = "movedim")]
+    #[inline]
+    #[fallible]
+    pub fn move_axis<A: AxisOf<AnyShape>, B: MoveAxis<S, A>>(
+        &self,
+        from: A,
+        to: B,
+    ) -> TensorBase<T, B::Output, K::Viewed<'_>> {
+        let from = resolve_axis("move_axis", from.position(), self.sizes())?;
+        let to = resolve_axis("move_axis", to.position(), self.sizes())?;
+        self.reordered("move_axis", |axis| {
+            let among_others = axis - usize::from(axis > to);
+            if axis == to { from } else { among_others + usize::from(among_others >= from) }
+        })
     }
 
     /// This tensor with its elements in reverse order along `axes`, or along all for `..`. Nothing

@@ -3,7 +3,7 @@
 use crate::kernels::AxisVec;
 use crate::shape::axes::DistinctAxes;
 use crate::shape::compute::rule;
-use crate::shape::{AnyShape, Axes, Dim, Dyn, Position, Sealed, Shape};
+use crate::shape::{AnyShape, Axes, AxisOf, Dim, Dyn, NewAxis, Position, Sealed, Shape};
 
 rule! {
     /// Every axis of shape `S` once, in a new order, as in `axis![2, 0, 1]`.
@@ -14,6 +14,17 @@ rule! {
     )]
     Permutation<S>: [Sealed + Listing] for A -> Shape = <A::List as Order<S>>::Ordered
     where A: Listing<List: Order<S>>
+}
+
+rule! {
+    /// The position that the axis `From` of shape `S` moves to.
+    #[diagnostic::on_unimplemented(
+        message = "cannot move the axis `{From}` of shape `{S}` to `{Self}`",
+        label = "no such axis",
+        note = "write one axis for each, as in `axis![0]`; a shape of rank n has 0 to n - 1, also written -n to -1"
+    )]
+    MoveAxis<S, From>: [AxisOf<AnyShape>] for To -> Shape = <To as NewAxis<From::Without>>::With<From::Dim>
+    where From: AxisOf<S>, To: AxisOf<AnyShape> + NewAxis<From::Without>
 }
 
 /// Axes in the order in which they were listed.

@@ -34,6 +34,7 @@ for_duals! {
         rows! {
             magnitude() = Abs;
             sign();
+            round_even();
             power(exponent) = Pow;
         }
 
@@ -120,7 +121,6 @@ for_duals! {
             floor_mod(divisor) = FloorMod;
             floor();
             ceil();
-            round_even();
             larger(other) = Maximum;
             smaller(other) = Minimum;
         }
@@ -142,14 +142,6 @@ for_duals! {
             ln_1p<FMA>() = Ln1p;
             tanh<FMA>() = Tanh;
             sigmoid<FMA>() = Sigmoid;
-        }
-    }
-
-    FloatMath {
-        rows! {
-            times_no_nan(other) = MulNoNan;
-            erf<FMA>() = Erf;
-            decay<FMA>() = Exp;
             tan() = Tan;
             asin() = Asin;
             acos() = Acos;
@@ -161,9 +153,27 @@ for_duals! {
             atanh() = Atanh;
             log2() = Log2;
             log10() = Log10;
+            exp_m1() = ExpM1;
+        }
+
+        #[inline(always)]
+        fn has_nan(self) -> bool {
+            self.value.has_nan()
+        }
+
+        #[inline(always)]
+        fn has_infinity(self) -> bool {
+            self.value.has_infinity()
+        }
+    }
+
+    FloatMath {
+        rows! {
+            times_no_nan(other) = MulNoNan;
+            erf<FMA>() = Erf;
+            decay<FMA>() = Exp;
             erfc() = Erfc;
             lgamma() = Lgamma;
-            exp_m1() = ExpM1;
             atan2(x) = Atan2;
             hypot(other) = Hypot;
             copysign(sign) = CopySign;

@@ -2,6 +2,8 @@
 //!
 //! The textbook forms, which num-complex has, cancel or overflow long before their results do.
 
+use core::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
+
 use num_complex::{Complex, Complex64};
 
 use super::{Analytic, Arithmetic};
@@ -58,6 +60,7 @@ macro_rules! complexes {
 
             in_f64! {
                 sign();
+                round_even();
                 power(exponent);
             }
 
@@ -98,6 +101,28 @@ macro_rules! complexes {
                 ln_1p<FMA>();
                 tanh<FMA>();
                 sigmoid<FMA>();
+                tan();
+                asin();
+                acos();
+                atan();
+                sinh();
+                cosh();
+                asinh();
+                acosh();
+                atanh();
+                exp_m1();
+                log2();
+                log10();
+            }
+
+            #[inline(always)]
+            fn has_nan(self) -> bool {
+                self.re.is_nan() | self.im.is_nan()
+            }
+
+            #[inline(always)]
+            fn has_infinity(self) -> bool {
+                self.re.is_infinite() | self.im.is_infinite()
             }
         }
     )*};
@@ -251,4 +276,110 @@ fn sigmoid(z: Complex64) -> Complex64 {
     }
     let small = exp(if z.re < 0.0 { z } else { -z });
     over(if z.re < 0.0 { small } else { Complex64::ONE }, small + 1.0)
+}
+
+#[inline]
+fn round_even(z: Complex64) -> Complex64 {
+    Complex::new(libm::rint(z.re), libm::rint(z.im))
+}
+
+#[inline]
+fn exp_m1(z: Complex64) -> Complex64 {
+    let mut result = exp(z) - 1.0;
+    if z.re.abs() < 1.0 {
+        let half = libm::sin(z.im / 2.0);
+        result.re = libm::expm1(z.re) * libm::cos(z.im) - 2.0 * half * half;
+    }
+    result
+}
+
+#[inline]
+fn log2(z: Complex64) -> Complex64 {
+    ln(z) * LOG2_E
+}
+
+#[inline]
+fn log10(z: Complex64) -> Complex64 {
+    ln(z) * LOG10_E
+}
+
+/// An odd circular function is its hyperbolic twin between two of these, signs of zeros included.
+#[inline]
+fn swapped(z: Complex64) -> Complex64 {
+    Complex::new(z.im, z.re)
+}
+
+#[inline]
+fn tan(z: Complex64) -> Complex64 {
+    swapped(tanh(swapped(z)))
+}
+
+#[inline]
+fn sinh(z: Complex64) -> Complex64 {
+    swapped(sin(swapped(z)))
+}
+
+#[inline]
+fn cosh(z: Complex64) -> Complex64 {
+    cos(Complex::new(-z.im, z.re))
+}
+
+/// Whether 1 is nothing beside `z`, whose square may overflow.
+#[inline]
+fn is_huge(z: Complex64) -> bool {
+    z.re.abs() > 1e150 || z.im.abs() > 1e150
+}
+
+/// Kahan's form. Like those below, it takes the side of a cut from the sign of a zero.
+#[inline]
+fn acosh(z: Complex64) -> Complex64 {
+    if is_huge(z) {
+        return ln(z) + LN_2;
+    }
+    let (less, more) = (sqrt(z - 1.0), sqrt(z + 1.0));
+    let re = libm::asinh(less.re * more.re + less.im * more.im);
+    Complex::new(re, 2.0 * libm::atan2(less.im, more.re))
+}
+
+#[inline]
+fn acos(z: Complex64) -> Complex64 {
+    let turned = acosh(z);
+    Complex::new(turned.im.abs(), -turned.re.copysign(z.im))
+}
+
+#[inline]
+fn asin(z: Complex64) -> Complex64 {
+    let cosine = match is_huge(z) {
+        true => z.im.abs(),
+        false => (sqrt(Complex::new(1.0 - z.re, -z.im)) * sqrt(z + 1.0)).re,
+    };
+    Complex::new(libm::atan2(z.re, cosine), acosh(z).re.copysign(z.im))
+}
+
+#[inline]
+fn asinh(z: Complex64) -> Complex64 {
+    swapped(asin(swapped(z)))
+}
+
+#[inline]
+fn atanh(z: Complex64) -> Complex64 {
+    let (x, y) = (z.re.abs(), z.im);
+    if is_huge(z) {
+        let im = if y.is_nan() { y } else { FRAC_PI_2.copysign(y) };
+        let re = if z.is_infinite() { 0.0 } else { over(Complex64::ONE, z).re };
+        return Complex::new(re.copysign(z.re), im);
+    }
+    let (re, across) = match x == 1.0 && y.abs() < 1e-150 {
+        true => ((LN_2 - libm::log(y.abs())) / 2.0, 0.0),
+        false => {
+            let gap = (1.0 - x) * (1.0 - x) + y * y;
+            (libm::log1p(4.0 * x / gap) / 4.0, (1.0 - x) * (1.0 + x) - y * y)
+        }
+    };
+    Complex::new(re.copysign(z.re), libm::atan2(2.0 * y, across) / 2.0)
+}
+
+#[inline]
+fn atan(z: Complex64) -> Complex64 {
+    swapped(atanh(swapped(z)))
 }

@@ -54,6 +54,11 @@ macro_rules! floats {
             }
 
             #[inline(always)]
+            fn round_even(self) -> Self {
+                intrinsic!($t, round_ties_even, rint, self)
+            }
+
+            #[inline(always)]
             fn negate(self) -> Self {
                 -self
             }
@@ -141,11 +146,6 @@ macro_rules! floats {
             fn ceil(self) -> Self {
                 intrinsic!($t, ceil, ceil, self)
             }
-
-            #[inline(always)]
-            fn round_even(self) -> Self {
-                intrinsic!($t, round_ties_even, rint, self)
-            }
         }
 
         impl Analytic for $t {
@@ -193,6 +193,27 @@ macro_rules! floats {
             fn sigmoid<const FMA: bool>(self) -> Self {
                 elementary::sigmoid::<_, FMA>(self)
             }
+
+            from_libm! {
+                tan tan(), asin asin(), acos acos(), atan atan(), sinh sinh(), cosh cosh(),
+                asinh asinh(), atanh atanh(), exp_m1 expm1(), log2 log2(), log10 log10()
+            }
+
+            // libm gives some negative numbers a result.
+            #[inline]
+            fn acosh(self) -> Self {
+                if self < 1.0 { Self::NAN } else { Libm::<Self>::acosh(self) }
+            }
+
+            #[inline(always)]
+            fn has_nan(self) -> bool {
+                <$t>::is_nan(self)
+            }
+
+            #[inline(always)]
+            fn has_infinity(self) -> bool {
+                self.abs() == Self::INFINITY
+            }
         }
 
         impl FloatMath for $t {
@@ -212,15 +233,7 @@ macro_rules! floats {
             }
 
             from_libm! {
-                tan tan(), asin asin(), acos acos(), atan atan(), sinh sinh(), cosh cosh(),
-                asinh asinh(), atanh atanh(), exp_m1 expm1(), log2 log2(), log10 log10(), erfc erfc(),
-                lgamma lgamma(), atan2 atan2(x), hypot hypot(other), copysign copysign(sign)
-            }
-
-            // libm gives some negative numbers a result.
-            #[inline]
-            fn acosh(self) -> Self {
-                if self < 1.0 { Self::NAN } else { Libm::<Self>::acosh(self) }
+                erfc erfc(), lgamma lgamma(), atan2 atan2(x), hypot hypot(other), copysign copysign(sign)
             }
         }
     )*};

@@ -32,6 +32,11 @@ macro_rules! integers {
             }
 
             #[inline(always)]
+            fn round_even(self) -> Self {
+                self
+            }
+
+            #[inline(always)]
             fn negate(self) -> Self {
                 self.wrapping_neg()
             }
@@ -140,11 +145,6 @@ macro_rules! integers {
 
             #[inline(always)]
             fn ceil(self) -> Self {
-                self
-            }
-
-            #[inline(always)]
-            fn round_even(self) -> Self {
                 self
             }
         }

@@ -41,6 +41,7 @@ pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     fn negate(self) -> Self;
     fn magnitude(self) -> Self::Magnitude;
     fn sign(self) -> Self;
+    fn round_even(self) -> Self;
     /// A negative integer exponent gives an unspecified value; callers refuse it first.
     fn power(self, exponent: Self) -> Self;
     /// A sum divided by the number of its terms. Integers round toward zero, and give 0 for none.
@@ -101,7 +102,6 @@ pub trait Ordered: Arithmetic<Magnitude = Self> + PartialOrd {
     fn floor_mod(self, divisor: Self) -> Self;
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
-    fn round_even(self) -> Self;
     /// The maximum, NaN if either is.
     fn larger(self, other: Self) -> Self;
     /// The minimum, NaN if either is.
@@ -133,6 +133,21 @@ pub trait Analytic: Arithmetic {
     fn ln_1p<const FMA: bool>(self) -> Self;
     fn tanh<const FMA: bool>(self) -> Self;
     fn sigmoid<const FMA: bool>(self) -> Self;
+    fn tan(self) -> Self;
+    fn asin(self) -> Self;
+    fn acos(self) -> Self;
+    fn atan(self) -> Self;
+    fn sinh(self) -> Self;
+    fn cosh(self) -> Self;
+    fn asinh(self) -> Self;
+    fn acosh(self) -> Self;
+    fn atanh(self) -> Self;
+    fn exp_m1(self) -> Self;
+    fn log2(self) -> Self;
+    fn log10(self) -> Self;
+    /// Whether either part is NaN.
+    fn has_nan(self) -> bool;
+    fn has_infinity(self) -> bool;
 
     /// A constant.
     #[inline(always)]
@@ -165,18 +180,6 @@ pub trait FloatMath:
     }
 
     // These are calls of libm.
-    fn tan(self) -> Self;
-    fn asin(self) -> Self;
-    fn acos(self) -> Self;
-    fn atan(self) -> Self;
-    fn sinh(self) -> Self;
-    fn cosh(self) -> Self;
-    fn asinh(self) -> Self;
-    fn acosh(self) -> Self;
-    fn atanh(self) -> Self;
-    fn exp_m1(self) -> Self;
-    fn log2(self) -> Self;
-    fn log10(self) -> Self;
     fn erfc(self) -> Self;
     fn lgamma(self) -> Self;
     fn atan2(self, x: Self) -> Self;

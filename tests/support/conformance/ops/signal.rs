@@ -43,7 +43,7 @@ fn real<T: Recorded + Float + Sample<Complex: Recorded>>(case: &Case) -> Outcome
     let x = case.tensor::<T>(0)?;
     match (&*case.op, fft_length(case)?) {
         ("rfft", None) => one(x.try_rfft()?),
-        ("rfft", Some(length)) => one(x.try_rfft_with(length)?),
+        ("rfft", Some(length)) => one(x.try_rfft_with(length, tensor_core::Scaling::Backward)?),
         (_, length) => {
             let (frame, step): (usize, usize) =
                 (case.attr("frame_length")?, case.attr("frame_step")?);

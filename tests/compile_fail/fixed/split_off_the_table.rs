@@ -1,0 +1,6 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = Tensor::<f32, shape![10002]>::ones();
+    let [_, _] = x.split_as::<shape![5001], 2>(axis![0]);
+}
