@@ -13,6 +13,7 @@ use super::reader::{CHUNK, Reader};
 use super::scratch::Scratch;
 use super::{Isa, Output, Strided, parallel, transpose};
 use crate::element::Element;
+use crate::element::math::{is_rare, is_rare_remainder};
 
 /// A loop that appends one result for each element.
 type UnaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T]);
@@ -108,9 +109,8 @@ pub fn select<T: Element>(
 pub const fn unary_cost(op: UnaryOp) -> usize {
     use UnaryOp::*;
     match op {
-        Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Asinh | Acosh | Atanh => 32,
-        ExpM1 | Log2 | Log10 | Erfc | Lgamma | Elu => 32,
-        Erf | Gelu | GeluTanh | Softplus => 8,
+        Erf | Erfc | Lgamma | Gelu | GeluTanh | Softplus | Asinh | Acosh | Atanh => 8,
+        Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | ExpM1 | Log2 | Log10 | Elu => 4,
         Exp | Ln | Ln1p | Tanh | Sigmoid | Silu => 4,
         _ => 1,
     }
@@ -119,8 +119,8 @@ pub const fn unary_cost(op: UnaryOp) -> usize {
 /// Roughly how many additions one pair costs.
 pub const fn binary_cost(op: BinaryOp) -> usize {
     match op {
-        BinaryOp::Pow | BinaryOp::FloorMod | BinaryOp::Atan2 | BinaryOp::Hypot => 32,
-        BinaryOp::LogAddExp => 8,
+        BinaryOp::Pow | BinaryOp::LogAddExp => 8,
+        BinaryOp::FloorMod | BinaryOp::Atan2 | BinaryOp::Hypot => 4,
         _ => 1,
     }
 }
@@ -138,7 +138,19 @@ pub(super) fn unary_loop<T: Element, F: UnaryFn<T>>(
 
         #[inline(always)]
         fn run<const FMA: bool>(self) {
+            use UnaryOp::{Cos, Lgamma, Sin, Tan};
             let Self(out, x, _) = self;
+            if const { FMA && matches!(F::OP, Sin | Cos | Tan | Lgamma) } {
+                return rare_ones_last(
+                    out,
+                    x.len(),
+                    #[inline(always)]
+                    |i| is_rare(F::OP, &x[i].clone().widen()),
+                    #[inline(always)]
+                    |i| F::apply::<FMA>(x[i].clone()),
+                    &|i| F::apply::<false>(x[i].clone()),
+                );
+            }
             out.extend_with(
                 x.len(),
                 #[inline(always)]
@@ -166,6 +178,17 @@ pub(super) fn binary_loop<T: Element, F: BinaryFn<T>>(
         fn run<const FMA: bool>(self) {
             let Self(out, a, b, _) = self;
             let b = &b[..a.len()];
+            if const { FMA && matches!(F::OP, BinaryOp::FloorMod) && !T::DTYPE.is_integer() } {
+                return rare_ones_last(
+                    out,
+                    a.len(),
+                    #[inline(always)]
+                    |i| is_rare_remainder(&a[i].clone().widen(), &b[i].clone().widen()),
+                    #[inline(always)]
+                    |i| F::apply::<FMA>(a[i].clone(), b[i].clone()),
+                    &|i| F::apply::<false>(a[i].clone(), b[i].clone()),
+                );
+            }
             out.extend_with(
                 a.len(),
                 #[inline(always)]
@@ -196,6 +219,30 @@ pub(super) fn update_loop<T: Element, F: BinaryFn<T>>(isa: Isa, target: &mut [T]
     }
 
     isa.vectorize(Loop(target, other, PhantomData::<F>));
+}
+
+/// Appends `len` results: the `usual` ones in a loop with no call, and then any `rare` ones.
+#[inline(always)]
+fn rare_ones_last<U: Default>(
+    out: &mut Output<'_, U>,
+    len: usize,
+    is_rare: impl Fn(usize) -> bool,
+    usual: impl Fn(usize) -> U,
+    rare: &dyn Fn(usize) -> U,
+) {
+    let (start, mut any) = (out.written().len(), false);
+    out.extend_with(
+        len,
+        #[inline(always)]
+        |i| {
+            any |= is_rare(i);
+            if is_rare(i) { U::default() } else { usual(i) }
+        },
+    );
+    if any {
+        let results = out.written()[start..].iter_mut().enumerate();
+        results.filter(|&(i, _)| is_rare(i)).for_each(|(i, result)| *result = rare(i));
+    }
 }
 
 /// The start and length of each read that covers `start..start + len`.
@@ -342,7 +389,7 @@ mod tests {
     use std::vec::Vec;
 
     use super::*;
-    use crate::functions::{Cast, Exp, Less, Ln, Neg, Sub, Tanh};
+    use crate::functions::{Cast, Exp, Less, Ln, Neg, Sin, Sub, Tanh};
     use crate::testing::{Operand, Rng, collect};
 
     /// Random sizes, then one case large enough to be split.
@@ -387,6 +434,7 @@ mod tests {
             }
         }
         check::<Exp>(-110.0, libm::exp);
+        check::<Sin>(-1e5, libm::sin);
         check::<Ln>(0.0, libm::log);
         check::<Tanh>(-12.0, libm::tanh);
     }

@@ -143,7 +143,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].sin(), [0.0, 0.8415], atol = 1e-4);
             /// ```
             Sin sin [Fractional] -> T {
-                value: |x| x.sin(),
+                value: |x| x.sin::<FMA>(),
                 slope: |x, _y| x.cos(),
                 onnx: "Sin",
             }
@@ -154,7 +154,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].cos(), [1.0, 0.5403], atol = 1e-4);
             /// ```
             Cos cos [Fractional] -> T {
-                value: |x| x.cos(),
+                value: |x| x.cos::<FMA>(),
                 slope: |x, _y| -x.sin(),
                 onnx: "Cos",
             }
@@ -199,7 +199,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].tan(), [0.0, 1.5574], atol = 1e-4);
             /// ```
             Tan tan [Fractional] -> T {
-                value: |x| x.tan(),
+                value: |x| x.tan::<FMA>(),
                 slope: |x, _y| W::of(1.0) / (x.cos() * x.cos()),
                 onnx: "Tan",
             }
@@ -211,7 +211,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "arcsin")]
             Asin asin [Fractional] -> T {
-                value: |x| x.asin(),
+                value: |x| x.asin::<FMA>(),
                 slope: |x, _y| W::of(1.0) / formula::one_less_square(x).sqrt(),
                 onnx: "Asin",
             }
@@ -223,7 +223,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "arccos")]
             Acos acos [Fractional] -> T {
-                value: |x| x.acos(),
+                value: |x| x.acos::<FMA>(),
                 slope: |x, _y| W::of(-1.0) / formula::one_less_square(x).sqrt(),
                 onnx: "Acos",
             }
@@ -235,7 +235,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "arctan")]
             Atan atan [Fractional] -> T {
-                value: |x| x.atan(),
+                value: |x| x.atan::<FMA>(),
                 slope: |x, _y| W::of(1.0) / x.hypot(W::of(1.0)) / x.hypot(W::of(1.0)),
                 onnx: "Atan",
             }
@@ -246,7 +246,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].sinh(), [0.0, 1.1752], atol = 1e-4);
             /// ```
             Sinh sinh [Fractional] -> T {
-                value: |x| x.sinh(),
+                value: |x| x.sinh::<FMA>(),
                 slope: |x, _y| x.cosh(),
                 onnx: "Sinh",
             }
@@ -257,7 +257,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].cosh(), [1.0, 1.5431], atol = 1e-4);
             /// ```
             Cosh cosh [Fractional] -> T {
-                value: |x| x.cosh(),
+                value: |x| x.cosh::<FMA>(),
                 slope: |x, _y| x.sinh(),
                 onnx: "Cosh",
             }
@@ -269,7 +269,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "arcsinh")]
             Asinh asinh [Fractional] -> T {
-                value: |x| x.asinh(),
+                value: |x| x.asinh::<FMA>(),
                 slope: |x, _y| W::of(1.0) / x.hypot(W::of(1.0)),
                 onnx: "Asinh",
             }
@@ -281,7 +281,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "arccosh")]
             Acosh acosh [Fractional] -> T {
-                value: |x| x.acosh(),
+                value: |x| x.acosh::<FMA>(),
                 slope: |x, _y| W::of(1.0) / (x + W::of(1.0)).sqrt() / (x - W::of(1.0)).sqrt(),
                 onnx: "Acosh",
             }
@@ -293,7 +293,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "arctanh")]
             Atanh atanh [Fractional] -> T {
-                value: |x| x.atanh(),
+                value: |x| x.atanh::<FMA>(),
                 slope: |x, _y| W::of(1.0) / formula::one_less_square(x),
                 onnx: "Atanh",
             }
@@ -305,7 +305,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "expm1")]
             ExpM1 exp_m1 [Fractional] -> T {
-                value: |x| x.exp_m1(),
+                value: |x| x.exp_m1::<FMA>(),
                 slope: |x, _y| x.exp(),
                 onnx: "Where(Less(Abs(x), 1), Mul(Tanh(Mul(x, 0.5)), Add(Exp(x), 1)), Sub(Exp(x), 1))",
             }
@@ -316,7 +316,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![1.0, 8.0].log2(), [0.0, 3.0], atol = 1e-4);
             /// ```
             Log2 log2 [Fractional] -> T {
-                value: |x| x.log2(),
+                value: |x| x.log2::<FMA>(),
                 slope: |x, _y| W::of(core::f64::consts::LOG2_E) / x,
                 onnx: "Div(Log(x), 0.6931471805599453)",
             }
@@ -327,7 +327,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![1.0, 100.0].log10(), [0.0, 2.0], atol = 1e-4);
             /// ```
             Log10 log10 [Fractional] -> T {
-                value: |x| x.log10(),
+                value: |x| x.log10::<FMA>(),
                 slope: |x, _y| W::of(core::f64::consts::LOG10_E) / x,
                 onnx: "Div(Log(x), 2.302585092994046)",
             }
@@ -338,7 +338,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![0.0, 1.0].erfc(), [1.0, 0.1573], atol = 1e-4);
             /// ```
             Erfc erfc [Float] -> T {
-                value: |x| x.erfc(),
+                value: |x| x.erfc::<FMA>(),
                 slope: |x, _y| W::of(-core::f64::consts::FRAC_2_SQRT_PI) * (-x * x).exp(),
                 onnx: "Sub(1, Erf(x))",
             }
@@ -350,7 +350,7 @@ macro_rules! unary_table {
             /// ```
             #[doc(alias = "ln_gamma", alias = "gammaln")]
             Lgamma lgamma [Float] -> T {
-                value: |x| x.lgamma(),
+                value: |x| x.lgamma::<FMA>(),
                 slope: |x, _y| formula::digamma(x),
                 onnx: "",
             }
@@ -431,7 +431,7 @@ macro_rules! unary_table {
             /// assert_close!(tensor![-1.0, 2.0].elu(), [-0.6321, 2.0], atol = 1e-4);
             /// ```
             Elu elu [Float] -> T {
-                value: |x| if x < T::Wide::ZERO { x.exp_m1() } else { x },
+                value: |x| if x < T::Wide::ZERO { x.exp_m1::<FMA>() } else { x },
                 slope: |x, _y| W::pick(x.less(W::of(0.0)), x, W::of(0.0)).exp(),
                 onnx: "Where(Less(x, 0), Mul(Tanh(Mul(x, 0.5)), Add(Exp(x), 1)), x)",
             }
@@ -627,7 +627,7 @@ macro_rules! binary_table {
             /// ```
             #[doc(alias = "floormod", alias = "remainder")]
             FloorMod try_floor_mod floor_mod [Real] -> T {
-                value: |a, b| a.floor_mod(b),
+                value: |a, b| a.floor_mod::<FMA>(b),
                 slope: |a, b, _y| (W::of(1.0), -a.floor_div(b)),
                 refuse: |b| b == T::Wide::ZERO => "an integer divisor is zero",
                 onnx: "Where(Less(Mul(Mod(a, b), Sign(b)), 0), Add(Mod(a, b), b), Mod(a, b))",
@@ -640,7 +640,7 @@ macro_rules! binary_table {
             /// ```
             #[doc(alias = "power")]
             Pow try_pow pow [Number] -> T {
-                value: |a, b| a.power(b),
+                value: |a, b| a.power::<FMA>(b),
                 slope: |a, b, _y| formula::power_slopes(a, b),
                 refuse: |b| b.is_negative() => "an integer exponent is negative",
                 onnx: "Pow",
@@ -676,7 +676,7 @@ macro_rules! binary_table {
             /// ```
             #[doc(alias = "arctan2")]
             Atan2 try_atan2 atan2 [Float] -> T {
-                value: |a, b| a.atan2(b),
+                value: |a, b| a.atan2::<FMA>(b),
                 slope: |a, b, _y| formula::angle_slopes(a, b),
                 onnx: "Mul(Where(Or(Less(a, 0), Less(Reciprocal(a), 0)), -1, 1), \
                        Abs(Sub(Where(Or(Less(b, 0), Less(Reciprocal(b), 0)), 3.141592653589793, 0), \
@@ -689,7 +689,7 @@ macro_rules! binary_table {
             /// assert_eq!(tensor![3.0, 0.0].hypot(4.0), tensor![5.0, 4.0]);
             /// ```
             Hypot try_hypot hypot [Float] -> T {
-                value: |a, b| a.hypot(b),
+                value: |a, b| a.hypot::<FMA>(b),
                 slope: |a, b, _y| formula::length_slopes(a, b),
                 onnx: "Mul(Max(Abs(a), Abs(b)), Sqrt(Add(Pow(Where(Equal(Abs(a), Abs(b)), 1, \
                        Div(Min(Abs(a), Abs(b)), Max(Abs(a), Abs(b)))), 2), 1)))",

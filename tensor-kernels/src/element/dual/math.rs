@@ -35,7 +35,7 @@ for_duals! {
             magnitude() = Abs;
             sign();
             round_even();
-            power(exponent) = Pow;
+            power<FMA>(exponent) = Pow;
         }
 
         #[inline(always)]
@@ -118,7 +118,7 @@ for_duals! {
 
         rows! {
             floor_div(divisor);
-            floor_mod(divisor) = FloorMod;
+            floor_mod<FMA>(divisor) = FloorMod;
             floor();
             ceil();
             larger(other) = Maximum;
@@ -135,25 +135,25 @@ for_duals! {
         rows! {
             over(divisor) = Div;
             sqrt() = Sqrt;
-            sin() = Sin;
-            cos() = Cos;
+            sin<FMA>() = Sin;
+            cos<FMA>() = Cos;
             exp<FMA>() = Exp;
             ln<FMA>() = Ln;
             ln_1p<FMA>() = Ln1p;
             tanh<FMA>() = Tanh;
             sigmoid<FMA>() = Sigmoid;
-            tan() = Tan;
-            asin() = Asin;
-            acos() = Acos;
-            atan() = Atan;
-            sinh() = Sinh;
-            cosh() = Cosh;
-            asinh() = Asinh;
-            acosh() = Acosh;
-            atanh() = Atanh;
-            log2() = Log2;
-            log10() = Log10;
-            exp_m1() = ExpM1;
+            tan<FMA>() = Tan;
+            asin<FMA>() = Asin;
+            acos<FMA>() = Acos;
+            atan<FMA>() = Atan;
+            sinh<FMA>() = Sinh;
+            cosh<FMA>() = Cosh;
+            asinh<FMA>() = Asinh;
+            acosh<FMA>() = Acosh;
+            atanh<FMA>() = Atanh;
+            log2<FMA>() = Log2;
+            log10<FMA>() = Log10;
+            exp_m1<FMA>() = ExpM1;
         }
 
         #[inline(always)]
@@ -172,10 +172,10 @@ for_duals! {
             times_no_nan(other) = MulNoNan;
             erf<FMA>() = Erf;
             decay<FMA>() = Exp;
-            erfc() = Erfc;
-            lgamma() = Lgamma;
-            atan2(x) = Atan2;
-            hypot(other) = Hypot;
+            erfc<FMA>() = Erfc;
+            lgamma<FMA>() = Lgamma;
+            atan2<FMA>(x) = Atan2;
+            hypot<FMA>(other) = Hypot;
             copysign(sign) = CopySign;
         }
 

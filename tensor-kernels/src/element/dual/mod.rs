@@ -283,5 +283,5 @@ operators! {
     Sub sub, SubAssign sub_assign = |a, b| a.minus(b);
     Mul mul, MulAssign mul_assign = |a, b| a.times(b);
     Div div, DivAssign div_assign = |a, b| a.over(b);
-    Rem rem, RemAssign rem_assign = |a, b| a.floor_mod(b.copysign(a));
+    Rem rem, RemAssign rem_assign = |a, b| a.floor_mod::<false>(b.copysign(a));
 }

@@ -61,7 +61,7 @@ macro_rules! complexes {
             in_f64! {
                 sign();
                 round_even();
-                power(exponent);
+                power<FMA>(exponent);
             }
 
             #[inline(always)]
@@ -94,25 +94,25 @@ macro_rules! complexes {
             in_f64! {
                 over(divisor);
                 sqrt();
-                sin();
-                cos();
+                sin<FMA>();
+                cos<FMA>();
                 exp<FMA>();
                 ln<FMA>();
                 ln_1p<FMA>();
                 tanh<FMA>();
                 sigmoid<FMA>();
-                tan();
-                asin();
-                acos();
-                atan();
-                sinh();
-                cosh();
-                asinh();
-                acosh();
-                atanh();
-                exp_m1();
-                log2();
-                log10();
+                tan<FMA>();
+                asin<FMA>();
+                acos<FMA>();
+                atan<FMA>();
+                sinh<FMA>();
+                cosh<FMA>();
+                asinh<FMA>();
+                acosh<FMA>();
+                atanh<FMA>();
+                exp_m1<FMA>();
+                log2<FMA>();
+                log10<FMA>();
             }
 
             #[inline(always)]

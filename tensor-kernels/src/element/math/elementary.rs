@@ -10,7 +10,7 @@ use super::ieee::Ieee;
 
 /// Horner's rule in `x²`, two coefficients at a time, which halves the chain of operations.
 #[inline(always)]
-fn polynomial<W: Ieee, const FMA: bool>(x: W, coefficients: &[W]) -> W {
+pub(super) fn polynomial<W: Ieee, const FMA: bool>(x: W, coefficients: &[W]) -> W {
     let mut degree = (coefficients.len() - 1) & !1;
     let mut sum = coefficients[degree];
     if degree + 1 < coefficients.len() {
@@ -26,20 +26,32 @@ fn polynomial<W: Ieee, const FMA: bool>(x: W, coefficients: &[W]) -> W {
 
 /// `x` or `limit`, whichever is lower; NaN stays.
 #[inline(always)]
-fn at_most<W: Ieee>(x: W, limit: W) -> W {
+pub(super) fn at_most<W: Ieee>(x: W, limit: W) -> W {
     if x > limit { limit } else { x }
 }
 
 /// `x` or `limit`, whichever is higher; NaN stays.
 #[inline(always)]
-fn at_least<W: Ieee>(x: W, limit: W) -> W {
+pub(super) fn at_least<W: Ieee>(x: W, limit: W) -> W {
     if x < limit { limit } else { x }
 }
 
 /// `magnitude`, which is not negative, with the sign of `x`.
 #[inline(always)]
-fn signed_like<W: Ieee>(magnitude: W, x: W) -> W {
+pub(super) fn signed_like<W: Ieee>(magnitude: W, x: W) -> W {
     W::with_bits(magnitude.bits() | (x.bits() & W::of(-0.0).bits()))
+}
+
+/// `x`, negated if the sign of `other` is set.
+#[inline(always)]
+pub(super) fn times_sign_of<W: Ieee>(x: W, other: W) -> W {
+    W::with_bits(x.bits() ^ (other.bits() & W::of(-0.0).bits()))
+}
+
+/// Two to the whole part of a constant.
+#[inline(always)]
+pub(super) fn two_to<W: Ieee>(exponent: f64) -> W {
+    W::of(f64::from_bits(((exponent as i64 + 1023) as u64) << 52))
 }
 
 /// `x`, or NaN if `other` is. A comparison's mask of ones is a NaN, so this needs no blend.
@@ -51,13 +63,13 @@ pub(super) fn nan_with<W: Ieee>(x: W, other: W) -> W {
 
 /// The power of two at which floats are one apart.
 #[inline(always)]
-fn unit_spaced<W: Ieee>() -> f64 {
+pub(super) fn unit_spaced<W: Ieee>() -> f64 {
     (1u64 << W::FRACTION_BITS) as f64
 }
 
 /// The whole number nearest to `x * scale`, and bits that end in that number plus `bias`.
 #[inline(always)]
-fn nearest_whole<W: Ieee, const FMA: bool>(x: W, scale: f64, bias: f64) -> (W, W::Bits) {
+pub(super) fn nearest_whole<W: Ieee, const FMA: bool>(x: W, scale: f64, bias: f64) -> (W, W::Bits) {
     let shift = W::of(1.5 * unit_spaced::<W>() + bias);
     let shifted = x.times_plus::<FMA>(W::of(scale), shift);
     (shifted - shift, shifted.bits())
@@ -65,7 +77,7 @@ fn nearest_whole<W: Ieee, const FMA: bool>(x: W, scale: f64, bias: f64) -> (W, W
 
 /// The power of two whose stored exponent is the end of `bits`.
 #[inline(always)]
-fn power_of_two<W: Ieee>(bits: W::Bits) -> W {
+pub(super) fn power_of_two<W: Ieee>(bits: W::Bits) -> W {
     W::with_bits(bits << W::FRACTION_BITS)
 }
 
@@ -123,15 +135,28 @@ pub(super) fn tanh<W: Ieee, const FMA: bool>(x: W) -> W {
     signed_like(factor.times_plus::<FMA>(sum, r) / factor.times_plus::<FMA>(sum, c), x)
 }
 
-/// `ln(x / 2^shift) + small`, for a positive normal `x`.
+/// A normal number and a `shift`, such that `x` is that number over `2^shift`.
 #[inline(always)]
-fn ln_of_normal<W: Ieee, const FMA: bool>(x: W, shift: W, small: W) -> W {
-    // `x = 2^n (1 + f)`, with `1 + f` between the square roots of 1/2 and 2.
+pub(super) fn normalized<W: Ieee>(x: W) -> (W, W) {
+    let scaled = x * W::of(unit_spaced::<W>());
+    if x < W::SMALLEST_NORMAL { (scaled, W::of(W::FRACTION_BITS as f64)) } else { (x, W::ZERO) }
+}
+
+/// `n` and `f`, such that `x / 2^shift = 2^n (1 + f)` for a positive normal `x`, with `1 + f` between
+/// the square roots of 1/2 and 2.
+#[inline(always)]
+pub(super) fn exponent_and_fraction<W: Ieee>(x: W, shift: W) -> (W, W) {
     let low = W::of(FRAC_1_SQRT_2).bits();
     let exponent = (x.bits() + (W::ONE.bits() - low)) >> W::FRACTION_BITS;
     let f = W::with_bits(x.bits() + W::ONE.bits() - (exponent << W::FRACTION_BITS)) - W::ONE;
     let unit = unit_spaced::<W>();
-    let n = W::with_bits(exponent | W::of(unit).bits()) - (W::of(unit + W::BIAS) + shift);
+    (W::with_bits(exponent | W::of(unit).bits()) - (W::of(unit + W::BIAS) + shift), f)
+}
+
+/// `ln(x / 2^shift) + small`, for a positive normal `x`.
+#[inline(always)]
+fn ln_of_normal<W: Ieee, const FMA: bool>(x: W, shift: W, small: W) -> W {
+    let (n, f) = exponent_and_fraction(x, shift);
     // `ln(1 + f) = 2 atanh(s)`, whose first term `2s` is `f - s f`. That leaves `f`, which is exact, in front.
     let s = f / (f + W::of(2.0));
     let tail = polynomial::<W, FMA>(s * s, W::LN).times_plus::<FMA>(s * s, -f);
@@ -141,7 +166,7 @@ fn ln_of_normal<W: Ieee, const FMA: bool>(x: W, shift: W, small: W) -> W {
 
 /// The logarithm of `x`, given a finite `ln` that is right if `x` is positive and finite.
 #[inline(always)]
-fn unless_special<W: Ieee>(ln: W, x: W) -> W {
+pub(super) fn unless_special<W: Ieee>(ln: W, x: W) -> W {
     // Adding the exception keeps it off the long chain that computes `ln`.
     let special = if x < W::HIGHEST { W::ZERO } else { x };
     let special = if x == W::ZERO { W::LOWEST } else { special };
@@ -150,10 +175,7 @@ fn unless_special<W: Ieee>(ln: W, x: W) -> W {
 
 #[inline(always)]
 pub(super) fn ln<W: Ieee, const FMA: bool>(x: W) -> W {
-    let subnormal = x < W::SMALLEST_NORMAL;
-    let scaled = x * W::of(unit_spaced::<W>());
-    let (normal, shift) =
-        if subnormal { (scaled, W::of(W::FRACTION_BITS as f64)) } else { (x, W::ZERO) };
+    let (normal, shift) = normalized(x);
     unless_special(ln_of_normal::<W, FMA>(normal, shift, W::of(-0.0)), x)
 }
 

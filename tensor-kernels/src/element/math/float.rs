@@ -1,9 +1,13 @@
 //! f32 and f64.
 
+use core::any::Any;
+
 use libm::Libm;
 
+use super::ieee::Ieee;
 use super::running::Compensated;
-use super::{Analytic, Arithmetic, FloatMath, Ordered, elementary};
+use super::{Analytic, Arithmetic, FloatMath, Ordered, circular, elementary, powers, special};
+use crate::functions::UnaryOp;
 
 /// std's method, which becomes one instruction, or libm's function where there is no std.
 macro_rules! intrinsic {
@@ -15,13 +19,46 @@ macro_rules! intrinsic {
     };
 }
 
-macro_rules! from_libm {
-    ($($method:ident $libm:ident($($other:ident)?)),*) => {$(
-        #[inline]
-        fn $method(self $(, $other: Self)?) -> Self {
-            Libm::<Self>::$libm(self $(, $other)?)
+/// Whether `times_plus` can round once at all.
+const FUSES: bool = cfg!(feature = "std");
+
+/// Methods that are our own code where there is a fused multiply-add, and libm's where there is none
+/// or the argument fails a test. [`is_rare`] repeats each test.
+macro_rules! ours_or_libms {
+    ($($module:ident::$method:ident($($other:ident)?) $(if $test:ident)?, $libm:ident;)*) => {$(
+        #[inline(always)]
+        fn $method<const FMA: bool>(self $(, $other: Self)?) -> Self {
+            match FMA && FUSES $(&& $module::$test(self))? {
+                true => $module::$method(self $(, $other)?),
+                false => Libm::<Self>::$libm(self $(, $other)?),
+            }
         }
     )*};
+}
+
+/// Whether `op` of `x` is a call of libm, which keeps a loop from becoming vector code. In a loop
+/// that leaves such elements for later, the compiler sees that the call is never made.
+#[inline(always)]
+pub fn is_rare(op: UnaryOp, x: &dyn Any) -> bool {
+    #[inline(always)]
+    fn test<W: Ieee>(op: UnaryOp, x: &dyn Any) -> bool {
+        match (op, x.downcast_ref::<W>()) {
+            (UnaryOp::Sin | UnaryOp::Cos | UnaryOp::Tan, Some(&x)) => !circular::is_moderate(x),
+            (UnaryOp::Lgamma, Some(&x)) => !special::is_positive(x),
+            _ => false,
+        }
+    }
+    test::<f32>(op, x) | test::<f64>(op, x)
+}
+
+/// The same for the operands of `floor_mod`.
+#[inline(always)]
+pub fn is_rare_remainder(a: &dyn Any, b: &dyn Any) -> bool {
+    #[inline(always)]
+    fn test<W: Ieee>(a: &dyn Any, b: &dyn Any) -> bool {
+        matches!((a.downcast_ref::<W>(), b.downcast_ref()), (Some(&a), Some(&b)) if !powers::has_small_quotient(a, b))
+    }
+    test::<f32>(a, b) | test::<f64>(a, b)
 }
 
 macro_rules! floats {
@@ -74,8 +111,8 @@ macro_rules! floats {
             }
 
             #[inline(always)]
-            fn power(self, exponent: Self) -> Self {
-                Libm::<$t>::pow(self, exponent)
+            fn power<const FMA: bool>(self, exponent: Self) -> Self {
+                if FMA && FUSES { powers::power(self, exponent) } else { Libm::<$t>::pow(self, exponent) }
             }
 
             #[inline(always)]
@@ -132,7 +169,10 @@ macro_rules! floats {
             }
 
             #[inline(always)]
-            fn floor_mod(self, divisor: Self) -> Self {
+            fn floor_mod<const FMA: bool>(self, divisor: Self) -> Self {
+                if FMA && FUSES && powers::has_small_quotient(self, divisor) {
+                    return powers::floor_mod(self, divisor);
+                }
                 let rest = self % divisor;
                 if rest != 0.0 && (rest < 0.0) != (divisor < 0.0) { rest + divisor } else { rest }
             }
@@ -159,14 +199,9 @@ macro_rules! floats {
                 intrinsic!($t, sqrt, sqrt, self)
             }
 
-            #[inline(always)]
-            fn sin(self) -> Self {
-                Libm::<$t>::sin(self)
-            }
-
-            #[inline(always)]
-            fn cos(self) -> Self {
-                Libm::<$t>::cos(self)
+            ours_or_libms! {
+                circular::sin() if is_moderate, sin;
+                circular::cos() if is_moderate, cos;
             }
 
             #[inline(always)]
@@ -194,15 +229,28 @@ macro_rules! floats {
                 elementary::sigmoid::<_, FMA>(self)
             }
 
-            from_libm! {
-                tan tan(), asin asin(), acos acos(), atan atan(), sinh sinh(), cosh cosh(),
-                asinh asinh(), atanh atanh(), exp_m1 expm1(), log2 log2(), log10 log10()
+            ours_or_libms! {
+                circular::tan() if is_moderate, tan;
+                circular::asin(), asin;
+                circular::acos(), acos;
+                circular::atan(), atan;
+                powers::sinh(), sinh;
+                powers::cosh(), cosh;
+                powers::asinh(), asinh;
+                powers::atanh(), atanh;
+                powers::exp_m1(), expm1;
+                powers::log2(), log2;
+                powers::log10(), log10;
             }
 
-            // libm gives some negative numbers a result.
-            #[inline]
-            fn acosh(self) -> Self {
-                if self < 1.0 { Self::NAN } else { Libm::<Self>::acosh(self) }
+            #[inline(always)]
+            fn acosh<const FMA: bool>(self) -> Self {
+                match FMA && FUSES {
+                    true => powers::acosh(self),
+                    // libm gives some negative numbers a result.
+                    false if self < 1.0 => Self::NAN,
+                    false => Libm::<Self>::acosh(self),
+                }
             }
 
             #[inline(always)]
@@ -232,8 +280,16 @@ macro_rules! floats {
                 elementary::decay::<_, FMA>(self)
             }
 
-            from_libm! {
-                erfc erfc(), lgamma lgamma(), atan2 atan2(x), hypot hypot(other), copysign copysign(sign)
+            ours_or_libms! {
+                circular::atan2(x), atan2;
+                powers::hypot(other), hypot;
+                special::erfc(), erfc;
+                special::lgamma() if is_positive, lgamma;
+            }
+
+            #[inline(always)]
+            fn copysign(self, sign: Self) -> Self {
+                <$t>::copysign(self, sign)
             }
         }
     )*};

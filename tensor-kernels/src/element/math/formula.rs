@@ -261,19 +261,19 @@ impl<W: FloatMath, const FMA: bool> Formula for Lane<W, FMA> {
 
     lifted! {
         sign(x) = x.sign();
-        sin(x) = x.sin();
-        cos(x) = x.cos();
+        sin(x) = x.sin::<FMA>();
+        cos(x) = x.cos::<FMA>();
         exp(x) = x.exp::<FMA>();
         ln(x) = x.ln::<FMA>();
         ln_1p(x) = x.ln_1p::<FMA>();
         sqrt(x) = x.sqrt();
-        sinh(x) = x.sinh();
-        cosh(x) = x.cosh();
-        hypot(a, b) = a.hypot(b);
+        sinh(x) = x.sinh::<FMA>();
+        cosh(x) = x.cosh::<FMA>();
+        hypot(a, b) = a.hypot::<FMA>(b);
         sigmoid(x) = x.sigmoid::<FMA>();
         erf(x) = x.erf::<FMA>();
         normal_cdf(x) = x.normal_cdf::<FMA>();
-        pow(a, b) = a.power(b);
+        pow(a, b) = a.power::<FMA>(b);
         mul_no_nan(a, b) = super::mul_no_nan(a, b);
         floor_div(a, b) = a.floor_div(b);
     }

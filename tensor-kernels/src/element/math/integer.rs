@@ -52,7 +52,7 @@ macro_rules! integers {
             }
 
             #[inline]
-            fn power(self, exponent: Self) -> Self {
+            fn power<const FMA: bool>(self, exponent: Self) -> Self {
                 let (mut result, mut base, mut rest): (Self, Self, Self) = (1, self, exponent);
                 while rest > 0 {
                     if rest & 1 == 1 {
@@ -127,12 +127,12 @@ macro_rules! integers {
                 if divisor == 0 {
                     return 0;
                 }
-                let adjusted = self.floor_mod(divisor) != self.wrapping_rem(divisor);
+                let adjusted = self.floor_mod::<false>(divisor) != self.wrapping_rem(divisor);
                 self.wrapping_div(divisor).wrapping_sub(Self::from(adjusted))
             }
 
             #[inline(always)]
-            fn floor_mod(self, divisor: Self) -> Self {
+            fn floor_mod<const FMA: bool>(self, divisor: Self) -> Self {
                 let rest = self.checked_rem(divisor).unwrap_or(0);
                 let opposed = Arithmetic::is_negative(rest) != Arithmetic::is_negative(divisor);
                 if rest != 0 && opposed { rest.wrapping_add(divisor) } else { rest }

@@ -4,6 +4,7 @@
 //! branches and calls, and the loops become vector code. `FMA` says whether that set has a fused
 //! multiply-add.
 
+mod circular;
 mod complex;
 mod elementary;
 mod float;
@@ -11,13 +12,16 @@ mod float16;
 pub mod formula;
 mod ieee;
 mod integer;
+mod powers;
 mod running;
+mod special;
 #[cfg(test)]
 mod tests;
 
 use core::any::Any;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 
+pub use float::{is_rare, is_rare_remainder};
 pub(super) use float16::{f16_from_f32, f16_to_f32};
 pub use running::{RunningSum, Scaled};
 
@@ -43,7 +47,7 @@ pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     fn sign(self) -> Self;
     fn round_even(self) -> Self;
     /// A negative integer exponent gives an unspecified value; callers refuse it first.
-    fn power(self, exponent: Self) -> Self;
+    fn power<const FMA: bool>(self, exponent: Self) -> Self;
     /// A sum divided by the number of its terms. Integers round toward zero, and give 0 for none.
     fn per(self, count: usize) -> Self;
 
@@ -99,7 +103,7 @@ pub trait Ordered: Arithmetic<Magnitude = Self> + PartialOrd {
     fn is_nan(self) -> bool;
     /// An integer divisor of zero gives an unspecified value; callers refuse it first.
     fn floor_div(self, divisor: Self) -> Self;
-    fn floor_mod(self, divisor: Self) -> Self;
+    fn floor_mod<const FMA: bool>(self, divisor: Self) -> Self;
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
     /// The maximum, NaN if either is.
@@ -126,25 +130,25 @@ pub trait Shift: BitMath {
 pub trait Analytic: Arithmetic {
     fn over(self, divisor: Self) -> Self;
     fn sqrt(self) -> Self;
-    fn sin(self) -> Self;
-    fn cos(self) -> Self;
+    fn sin<const FMA: bool>(self) -> Self;
+    fn cos<const FMA: bool>(self) -> Self;
     fn exp<const FMA: bool>(self) -> Self;
     fn ln<const FMA: bool>(self) -> Self;
     fn ln_1p<const FMA: bool>(self) -> Self;
     fn tanh<const FMA: bool>(self) -> Self;
     fn sigmoid<const FMA: bool>(self) -> Self;
-    fn tan(self) -> Self;
-    fn asin(self) -> Self;
-    fn acos(self) -> Self;
-    fn atan(self) -> Self;
-    fn sinh(self) -> Self;
-    fn cosh(self) -> Self;
-    fn asinh(self) -> Self;
-    fn acosh(self) -> Self;
-    fn atanh(self) -> Self;
-    fn exp_m1(self) -> Self;
-    fn log2(self) -> Self;
-    fn log10(self) -> Self;
+    fn tan<const FMA: bool>(self) -> Self;
+    fn asin<const FMA: bool>(self) -> Self;
+    fn acos<const FMA: bool>(self) -> Self;
+    fn atan<const FMA: bool>(self) -> Self;
+    fn sinh<const FMA: bool>(self) -> Self;
+    fn cosh<const FMA: bool>(self) -> Self;
+    fn asinh<const FMA: bool>(self) -> Self;
+    fn acosh<const FMA: bool>(self) -> Self;
+    fn atanh<const FMA: bool>(self) -> Self;
+    fn exp_m1<const FMA: bool>(self) -> Self;
+    fn log2<const FMA: bool>(self) -> Self;
+    fn log10<const FMA: bool>(self) -> Self;
     /// Whether either part is NaN.
     fn has_nan(self) -> bool;
     fn has_infinity(self) -> bool;
@@ -179,11 +183,10 @@ pub trait FloatMath:
         if (self == Self::ZERO) | (other == Self::ZERO) { Self::ZERO } else { self * other }
     }
 
-    // These are calls of libm.
-    fn erfc(self) -> Self;
-    fn lgamma(self) -> Self;
-    fn atan2(self, x: Self) -> Self;
-    fn hypot(self, other: Self) -> Self;
+    fn erfc<const FMA: bool>(self) -> Self;
+    fn lgamma<const FMA: bool>(self) -> Self;
+    fn atan2<const FMA: bool>(self, x: Self) -> Self;
+    fn hypot<const FMA: bool>(self, other: Self) -> Self;
     fn copysign(self, sign: Self) -> Self;
 }
 

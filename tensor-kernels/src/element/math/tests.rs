@@ -37,13 +37,17 @@ const SIGMOID: Function =
 /// Panics unless `got` is within 4 units in its format's last place. NaN, infinities and the signs
 /// of zeros must match.
 fn assert_close<W: Ieee>(name: &str, x: W, got: W, want: f64) {
+    assert_within(4.0, name, x, got, want);
+}
+
+fn assert_within<W: Ieee>(ulps: f64, name: &str, x: W, got: W, want: f64) {
     let (x, got, rounded): (f64, f64, f64) = (cast(x), cast(got), cast(W::of(want)));
     let binade = f64::from_bits(want.to_bits() & f64::INFINITY.to_bits());
     let ulp = binade.max(cast(W::SMALLEST_NORMAL)) / (1u64 << W::FRACTION_BITS) as f64;
     let close = match rounded {
         _ if want.is_nan() => got.is_nan(),
         _ if rounded.is_infinite() || want == 0.0 && x == 0.0 => got.to_bits() == rounded.to_bits(),
-        _ => (got - want).abs() <= 4.0 * ulp,
+        _ => (got - want).abs() <= ulps * ulp,
     };
     assert!(close, "{name}({x:e}) is {want:e}, not {got:e}");
 }
@@ -82,6 +86,75 @@ fn f64_functions_are_within_4_ulp_of_libm() {
             f.double.iter().for_each(|ours| assert_close(f.name, x, ours(x), want));
         }
     }
+}
+
+/// Holds the functions that need a fused multiply-add to libm's in f64.
+fn check_fused_functions<W: Ieee>(all: &[W]) {
+    macro_rules! check {
+        ($($ulps:literal $name:ident $reference:expr),*) => {$(
+            for &x in all {
+                assert_within($ulps, stringify!($name), x, x.$name::<true>(), $reference(cast::<W, f64>(x)));
+            }
+        )*};
+    }
+    check! {
+        4.0 sin libm::sin, 4.0 cos libm::cos, 4.0 tan libm::tan, 4.0 asin libm::asin, 4.0 acos libm::acos,
+        4.0 atan libm::atan, 4.0 sinh libm::sinh, 4.0 cosh libm::cosh, 4.0 asinh libm::asinh,
+        4.0 acosh |x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }, 4.0 atanh libm::atanh,
+        4.0 exp_m1 libm::expm1, 4.0 log2 libm::log2, 4.0 log10 libm::log10, 8.0 erfc libm::erfc
+
+    }
+    for x in all.iter().map(|x| x.magnitude()) {
+        assert_within(12.0, "lgamma", x, x.lgamma::<true>(), libm::lgamma(cast(x)));
+    }
+    let edges = all[..14].iter().copied().chain([0.5, 2.0, 3.0, -2.0, -3.0].map(W::of));
+    let pairs = edges.clone().flat_map(|a| edges.clone().map(move |b| (a, b)));
+    let others = [1, 2, 3, 5].into_iter().flat_map(|gap| all.iter().zip(&all[gap..]));
+    let near_one = all.iter().map(|&y| (W::ONE + W::of(0.4) * y.sin::<false>(), y * W::of(3.0)));
+    for (a, b) in pairs.chain(others.map(|(&a, &b)| (a, b))).chain(near_one) {
+        let (x, y): (f64, f64) = (cast(a), cast(b));
+        let name = |name| std::format!("{name} with {y:e} of ");
+        assert_within(1.0, &name("pow"), a, a.power::<true>(b), libm::pow(x, y));
+        assert_within(4.0, &name("atan2"), a, a.atan2::<true>(b), libm::atan2(x, y));
+        assert_within(2.0, &name("hypot"), a, a.hypot::<true>(b), libm::hypot(x, y));
+        let [fused, plain] = [a.floor_mod::<true>(b), a.floor_mod::<false>(b)];
+        assert!(fused.bits() == plain.bits() || fused.is_nan() && plain.is_nan(), "{x:e} % {y:e}");
+    }
+}
+
+#[test]
+fn functions_that_need_a_fused_multiply_add_keep_their_bounds() {
+    // The arguments of the circular functions are hardest beside the multiples of a quarter turn.
+    fn with_turns<W: Ieee>(mut all: Vec<W>) -> Vec<W> {
+        let turns = (0..3000).map(|i| f64::from(i * i / 200 + i) * core::f64::consts::FRAC_PI_2);
+        all.extend(turns.map(W::of));
+        all
+    }
+    check_fused_functions(&with_turns(arguments(|bits| f32::from_bits(bits as u32))));
+    check_fused_functions(&with_turns(arguments(f64::from_bits)));
+}
+
+#[test]
+fn whole_powers_and_their_logarithms_are_exact() {
+    fn check<W: Ieee>() {
+        for base in 2..200u64 {
+            let powers = (0..64).map_while(|exponent| Some((exponent, base.checked_pow(exponent)?)));
+            for (exponent, power) in powers.filter(|&(_, power)| power >> W::FRACTION_BITS == 0) {
+                let [x, y, z]: [W; 3] = [cast(base), cast(exponent), cast(power)];
+                assert!(x.power::<true>(y) == z, "{base}^{exponent}");
+                assert!(exponent != 2 || z.power::<true>(W::of(0.5)) == x, "the root of {power}");
+                assert!(base != 2 || z.log2::<true>() == y, "log2 of {power}");
+            }
+        }
+        for exponent in -37..=38 {
+            let power = W::of(std::format!("1e{exponent}").parse().unwrap());
+            assert!(power.log10::<true>() == cast(exponent), "log10 of 1e{exponent}");
+        }
+        assert!(W::ZERO.cos::<true>() == W::ONE && W::ZERO.cosh::<true>() == W::ONE);
+        assert!(W::ONE.lgamma::<true>() == W::ZERO && W::of(2.0).lgamma::<true>() == W::ZERO);
+    }
+    check::<f32>();
+    check::<f64>();
 }
 
 #[test]
