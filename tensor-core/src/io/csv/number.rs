@@ -101,6 +101,15 @@ impl Notation {
 
     /// The value of `cell`, or what is wrong with it.
     pub(super) fn parse<T: Primitive>(&mut self, cell: &str) -> Result<T, String> {
+        // Most cells are spelled as Rust spells them.
+        if self.mark == '.'
+            && let Some(value) = exact(cell, T::DTYPE)
+            && !matches!(value, Exact::Double(x) if x.is_infinite())
+            && let Some(value) = checked(value)
+        {
+            self.settled = self.settled || cell.contains('.');
+            return Ok(value);
+        }
         if cell.contains(other_mark(self.mark)) {
             self.learn(cell);
             if cell.contains(other_mark(self.mark)) && !self.grouped && is_numeral(cell) {
@@ -123,6 +132,7 @@ impl Notation {
 }
 
 /// The value of a number in Rust's spelling, rounded at most once on its way to `dtype`.
+#[inline]
 fn exact(plain: &str, dtype: DType) -> Option<Exact> {
     if dtype.is_integer() {
         // 12.0 is an integer, at sizes too where a float would round it.

@@ -28,11 +28,19 @@ pub(super) struct Row {
 }
 
 impl Row {
+    #[inline]
+    fn push(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.ends.push(self.text.len());
+        self.filled = if cell.is_empty() { self.filled } else { self.len() };
+    }
+
     pub(super) fn len(&self) -> usize {
         self.ends.len()
     }
 
     /// A cell without its quotes and the spaces around it. One beyond the last is empty.
+    #[inline]
     pub(super) fn cell(&self, at: usize) -> &str {
         let start = self.ends.get(at.wrapping_sub(1)).map_or(0, |&end| end);
         self.ends.get(at).map_or("", |&end| &self.text[start..end])
@@ -111,6 +119,20 @@ impl<R: BufRead> Records<R> {
         self.row.lead = self.line[at];
         self.row.is_remark = matches!(self.line[at..], [b'#'] | [b'#', b' ', ..]);
         at += usize::from(self.row.is_remark);
+        // Without quotes, each delimiter ends a cell.
+        if delimiter != b' '
+            && delimiter.is_ascii()
+            && self.line.len() < self.options.max_columns
+            && !self.line.contains(&b'"')
+            && let Ok(line) = str::from_utf8(&self.line[at..])
+        {
+            let mut start = 0;
+            for cell in line.as_bytes().split(|&byte| byte == delimiter) {
+                self.row.push(line[start..start + cell.len()].trim());
+                start += cell.len() + 1;
+            }
+            return Ok(true);
+        }
         while at <= self.line.len() {
             if self.row.len() == self.options.max_columns {
                 return Err(self.over_limit(self.row.len() as u64, "columns", "max_columns"));
@@ -143,10 +165,7 @@ impl<R: BufRead> Records<R> {
         if self.lines.number > line && !self.line[..at - 1].trim_ascii_end().ends_with(b"\"") {
             return Err(open_quote());
         }
-        let cell = str::from_utf8(&self.cell).unwrap_or("\u{fffd}").trim();
-        self.row.text.push_str(cell);
-        self.row.ends.push(self.row.text.len());
-        self.row.filled = if cell.is_empty() { self.row.filled } else { column + 1 };
+        self.row.push(str::from_utf8(&self.cell).unwrap_or("\u{fffd}").trim());
         Ok(at)
     }
 
