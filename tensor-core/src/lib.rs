@@ -124,8 +124,12 @@ pub use kernels::fourier::{Sample, Scaling};
 pub use kernels::int8::Quantization;
 pub use kernels::isa::InstructionSet;
 pub use kernels::linalg::Field;
+#[cfg(feature = "std")]
+pub use kernels::memory::set_cache_limit;
 pub use num_complex::Complex;
 pub use ops::AnySize;
+#[cfg(feature = "alloc")]
+pub use ops::attention::{Bias, Causal, KeyValueCache};
 #[cfg(feature = "alloc")]
 pub use ops::einsum::{einsum, try_einsum};
 pub use ops::image::window::{Padding, SAME, VALID, Window};

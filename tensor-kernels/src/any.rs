@@ -66,6 +66,16 @@ impl<'a> AnySlice<'a> {
         self.len
     }
 
+    /// What is kept beside the elements, if they are a buffer.
+    #[inline(always)]
+    pub fn derived(self) -> Option<&'a crate::memory::Derived> {
+        core::cfg_select! {
+            // SAFETY: the buffer is borrowed for `'a`, and keeps its header alive.
+            feature = "std" => self.header.map(|header| unsafe { &header.as_ref().derived }),
+            _ => None,
+        }
+    }
+
     /// Panics if the elements are not `T`s.
     #[inline(always)]
     pub fn typed<T: Element>(self) -> &'a [T] {
@@ -232,7 +242,7 @@ mod owned {
             // SAFETY: this owner keeps the header alive. If there is no other, none can be made while
             // `self` is borrowed.
             unsafe {
-                let is_unique = self.0.header?.as_ref().has_one_owner();
+                let is_unique = self.0.header?.as_ref().permits_writing();
                 is_unique.then(|| slice::from_raw_parts_mut(self.0.data.as_ptr().cast(), len))
             }
         }

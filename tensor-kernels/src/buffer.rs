@@ -4,7 +4,6 @@
 //! cache line, or report a failed allocation.
 #![allow(unsafe_code)]
 
-use alloc::alloc::{Layout, alloc, dealloc};
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
@@ -13,19 +12,44 @@ use core::mem::ManuallyDrop;
 use core::ptr::{self, NonNull};
 use core::slice;
 
+use crate::Output;
+use crate::memory::Derived;
+use crate::memory::blocks::{self, Block};
 use crate::sync::atomic::{AtomicUsize, Ordering, fence};
-use crate::{Output, pages};
 
 /// A vector load that straddles two cache lines costs about twice as much.
 const ALIGN: usize = 64;
 
 pub(crate) struct Header {
     owners: AtomicUsize,
-    /// The capacity of the `Vec` that the elements came in, or `None` if they follow this header.
-    adopted: Option<usize>,
+    home: Home,
+    pub(crate) derived: Derived,
+}
+
+/// Where the elements are.
+#[derive(Clone, Copy)]
+enum Home {
+    /// After the header, in a [`Block`] of this size.
+    Block(usize),
+    /// In the `Vec` that they came in, which has this capacity.
+    Adopted(usize),
 }
 
 impl Header {
+    #[inline(always)]
+    fn new(home: Home) -> Self {
+        Self { owners: AtomicUsize::new(1), home, derived: Derived::default() }
+    }
+
+    /// Whether the caller is the only owner. If so, the elements now count as changed.
+    #[inline(always)]
+    pub(crate) fn permits_writing(&self) -> bool {
+        self.has_one_owner() && {
+            self.derived.clear();
+            true
+        }
+    }
+
     #[inline]
     pub(crate) fn add_owner(&self) {
         // Only leaked clones can count this high. Going on would wrap the count and free too early.
@@ -36,7 +60,7 @@ impl Header {
     }
 
     #[inline(always)]
-    pub(crate) fn has_one_owner(&self) -> bool {
+    fn has_one_owner(&self) -> bool {
         self.owners.load(Ordering::Acquire) == 1
     }
 }
@@ -55,33 +79,17 @@ unsafe impl<T: Send + Sync> Send for Buffer<T> {}
 unsafe impl<T: Send + Sync> Sync for Buffer<T> {}
 
 impl<T> Buffer<T> {
-    /// A header, padding and the elements. Aligning by hand is faster than asking the allocator to.
-    fn layout(len: usize) -> Option<Layout> {
-        const { assert!(align_of::<T>() <= ALIGN) };
-        let size = len.checked_mul(size_of::<T>())?.checked_add(size_of::<Header>() + ALIGN)?;
-        Layout::from_size_align(size, align_of::<Header>()).ok()
-    }
-
     /// `len` elements written by `fill`, or `None` if there is no memory for them.
     #[inline(never)]
     pub fn build(len: usize, fill: &mut dyn FnMut(&mut Output<'_, T>)) -> Option<Self> {
-        /// Frees the allocation if `fill` panics.
-        struct Allocation(NonNull<u8>, Layout);
-        impl Drop for Allocation {
-            fn drop(&mut self) {
-                // SAFETY: allocated below with this layout.
-                unsafe { dealloc(self.0.as_ptr(), self.1) }
-            }
-        }
-
-        let layout = Self::layout(len)?;
-        // SAFETY: the layout includes the header, so its size is not zero.
-        let allocation = Allocation(NonNull::new(unsafe { alloc(layout) })?, layout);
-        pages::prefer_huge(allocation.0.as_ptr(), layout.size());
-        let header = allocation.0.cast::<Header>();
-        // SAFETY: the allocation has room for the header, then under `ALIGN` bytes, then the elements.
+        const { assert!(align_of::<T>() <= ALIGN && align_of::<Header>() <= blocks::ALIGN) };
+        // A header, padding and the elements. Aligning by hand is faster than asking the allocator to.
+        let size = len.checked_mul(size_of::<T>())?.checked_add(size_of::<Header>() + ALIGN)?;
+        let block = Block::new(size)?;
+        let header = block.start().cast::<Header>();
+        // SAFETY: the block has room for the header, then under `ALIGN` bytes, then the elements.
         let (data, slots) = unsafe {
-            header.write(Header { owners: AtomicUsize::new(1), adopted: None });
+            header.write(Header::new(Home::Block(block.size())));
             let end = header.add(1).cast::<u8>();
             let data = end.add(end.addr().get().wrapping_neg() % ALIGN).cast::<T>();
             (data, slice::from_raw_parts_mut(data.as_ptr().cast(), len))
@@ -89,7 +97,7 @@ impl<T> Buffer<T> {
         let mut output = Output::new(slots);
         fill(&mut output);
         output.finish();
-        core::mem::forget(allocation);
+        core::mem::forget(block);
         Some(Self { header, data, len, owns: PhantomData })
     }
 
@@ -108,7 +116,9 @@ impl<T> Buffer<T> {
     #[inline(always)]
     pub fn get_mut(&mut self) -> Option<&mut [T]> {
         // SAFETY: there is no other owner, and none can be made while `self` is borrowed.
-        self.is_unique().then(|| unsafe { slice::from_raw_parts_mut(self.data.as_ptr(), self.len) })
+        self.header()
+            .permits_writing()
+            .then(|| unsafe { slice::from_raw_parts_mut(self.data.as_ptr(), self.len) })
     }
 
     /// This buffer under another name for its element type. Panics if `U` is not `T`.
@@ -144,12 +154,16 @@ impl<T> Buffer<T> {
                 return;
             }
             fence(Ordering::Acquire);
-            if let Some(capacity) = header.as_ref().adopted {
-                drop(Box::from_raw(header.as_ptr()));
-                drop(Vec::from_raw_parts(data.as_ptr(), len, capacity));
-            } else if let Some(layout) = Self::layout(len) {
-                ptr::drop_in_place(ptr::slice_from_raw_parts_mut(data.as_ptr(), len));
-                dealloc(header.as_ptr().cast(), layout);
+            match header.as_ref().home {
+                Home::Adopted(capacity) => {
+                    drop(Box::from_raw(header.as_ptr()));
+                    drop(Vec::from_raw_parts(data.as_ptr(), len, capacity));
+                }
+                Home::Block(size) => {
+                    ptr::drop_in_place(ptr::slice_from_raw_parts_mut(data.as_ptr(), len));
+                    header.drop_in_place();
+                    drop(Block::from_parts(header.cast(), size));
+                }
             }
         }
     }
@@ -157,8 +171,7 @@ impl<T> Buffer<T> {
 
 impl<T> From<Vec<T>> for Buffer<T> {
     fn from(values: Vec<T>) -> Self {
-        let header =
-            Box::new(Header { owners: AtomicUsize::new(1), adopted: Some(values.capacity()) });
+        let header = Box::new(Header::new(Home::Adopted(values.capacity())));
         let mut values = ManuallyDrop::new(values);
         let data = NonNull::new(values.as_mut_ptr()).unwrap_or(NonNull::dangling());
         Self { header: Box::leak(header).into(), data, len: values.len(), owns: PhantomData }

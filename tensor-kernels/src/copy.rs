@@ -20,6 +20,50 @@ pub fn copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) {
     });
 }
 
+/// An operand that is to be read in row-major order. If it is large and transposed, that would miss the
+/// cache at every element, and this holds a copy that was made tile by tile.
+pub struct RowMajor<'a, T> {
+    x: Strided<'a, T>,
+    #[cfg(feature = "alloc")]
+    copy: Option<(crate::Buffer<T>, AxisVec<isize>)>,
+}
+
+impl<'a, T: Element> RowMajor<'a, T> {
+    #[inline(always)]
+    #[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
+    pub fn new(isa: Isa, x: Strided<'a, T>) -> Self {
+        Self {
+            x,
+            #[cfg(feature = "alloc")]
+            copy: match x.strides.last() {
+                Some(..-1 | 2..) if !cfg!(target_os = "none") => Self::copy(isa, x),
+                _ => None,
+            },
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(never)]
+    fn copy(isa: Isa, x: Strided<'a, T>) -> Option<(crate::Buffer<T>, AxisVec<isize>)> {
+        // A copy of a broadcast operand could be far larger than it is.
+        if !(4096..=x.data.len()).contains(&x.len()) || !transpose::suits(x) {
+            return None;
+        }
+        let mut strides = AxisVec::filled(0, x.sizes.len());
+        crate::row_major(x.sizes, &mut strides);
+        Some((crate::Buffer::build(x.len(), &mut |out| copy(isa, out, x))?, strides))
+    }
+
+    #[inline(always)]
+    pub fn strided(&self) -> Strided<'_, T> {
+        #[cfg(feature = "alloc")]
+        if let Some((copy, strides)) = &self.copy {
+            return Strided { data: copy.as_slice(), offset: 0, strides, ..self.x };
+        }
+        self.x
+    }
+}
+
 /// Writes `source` to the elements of `target` that `offset` and `strides` reach.
 pub fn assign<T: Element>(
     target: &mut [T],

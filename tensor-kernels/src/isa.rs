@@ -9,7 +9,7 @@ use core::fmt;
 pub enum InstructionSet {
     /// What the build's target has, such as SSE2, or no vectors at all.
     Baseline,
-    /// AVX2 with FMA, on x86-64.
+    /// AVX2 with FMA and F16C, on x86-64.
     Avx2,
     /// AVX-512 (F, BW, DQ and VL), on x86-64.
     Avx512,
@@ -21,6 +21,7 @@ pub enum InstructionSet {
 
 impl InstructionSet {
     /// The set that kernels use: found at run time with `std`, and fixed by the build without it.
+    /// If the environment variable `TENSOR_CORE_NO_AVX512` is set at the first use, it is at most AVX2.
     ///
     /// ```
     /// println!("running on {}", tensor_core::InstructionSet::current());
@@ -94,8 +95,10 @@ impl Isa {
     #[inline]
     fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
-        if has!("avx2", "fma") {
+        if has!("avx2", "fma", "f16c") {
             let wide = has!("avx512f", "avx512bw", "avx512dq", "avx512vl");
+            #[cfg(feature = "std")]
+            let wide = wide && std::env::var_os("TENSOR_CORE_NO_AVX512").is_none();
             return Self(if wide { InstructionSet::Avx512 } else { InstructionSet::Avx2 });
         }
         Self(NATIVE)

@@ -5,7 +5,9 @@ use crate::axis_vec::AxisVec;
 use crate::element::Element;
 
 /// Shorter runs cost more in calls than it costs to fill the result first.
-const SHORT_RUN: usize = 4;
+const SHORT_RUN: usize = 8;
+/// The elements of the result that short runs are written into while they stay in the nearest cache.
+const BLOCK: usize = 4096;
 
 /// Fills `out`, of these `sizes`, with `parts` one after another along `axis`. A part has that axis
 /// too, or lacks it and takes one place.
@@ -32,6 +34,19 @@ pub fn join<'a, T: Element>(
                 out.extend_from_slice(&part.data[part.offset + row * run(&part)..][..run(&part)]);
             }
         }
+    } else if contiguous && !cfg!(target_os = "none") {
+        let width = sizes[axis] * inner;
+        for top in (0..rows).step_by(BLOCK.div_ceil(width)) {
+            let count = BLOCK.div_ceil(width).min(rows - top);
+            out.part(count * width, |out| {
+                let (block, mut left) = (out.fill(T::default()), 0);
+                for part in parts.clone() {
+                    let from = &part.data[part.offset + top * run(&part)..][..count * run(&part)];
+                    fill_columns(&mut block[left..], width, from, run(&part));
+                    left += run(&part);
+                }
+            });
+        }
     } else if rows == 1 {
         parts.for_each(|part| copy::copy(Isa::best(), out, part));
     } else {
@@ -45,5 +60,27 @@ pub fn join<'a, T: Element>(
             copy::assign(target, offset, &strides, part);
             offset += run(&part);
         }
+    }
+}
+
+/// Writes each `run` of `from` to the front of a row of `to`.
+fn fill_columns<T: Clone>(to: &mut [T], width: usize, from: &[T], run: usize) {
+    /// Two moves that may overlap cover a run with no loop or call.
+    #[inline(always)]
+    fn by_ends<T: Clone, const N: usize>(to: &mut [T], width: usize, from: &[T], run: usize) {
+        for (to, from) in to.chunks_mut(width).zip(from.chunks_exact(run)) {
+            to[..N].clone_from_slice(&from[..N]);
+            if N > 1 {
+                to[run - N..run].clone_from_slice(&from[run - N..]);
+            }
+        }
+    }
+
+    match run {
+        1 => by_ends::<T, 1>(to, width, from, 1),
+        2..4 => by_ends::<T, 2>(to, width, from, run),
+        4..=8 => by_ends::<T, 4>(to, width, from, run),
+        _ => (to.chunks_mut(width).zip(from.chunks_exact(run)))
+            .for_each(|(to, from)| to[..run].clone_from_slice(from)),
     }
 }

@@ -12,6 +12,8 @@ extern crate alloc;
 extern crate std;
 
 mod any;
+#[cfg(feature = "alloc")]
+pub mod attention;
 mod axis_vec;
 pub mod bare;
 #[cfg(feature = "alloc")]
@@ -35,12 +37,11 @@ pub mod join;
 pub mod linalg;
 pub mod map;
 pub mod matmul;
+pub mod memory;
 mod output;
 #[cfg(feature = "model")]
 pub mod packed;
 pub mod pad;
-#[cfg(feature = "alloc")]
-pub mod pages;
 pub mod parallel;
 pub mod pool;
 pub mod positions;

@@ -6,7 +6,7 @@
 use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
-use super::copy::copy;
+use super::copy::{RowMajor, copy};
 use super::functions::{BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use super::isa::Vectorize;
 use super::reader::{CHUNK, Reader};
@@ -96,6 +96,8 @@ pub fn select<T: Element>(
     }
 
     assert!(out.remaining() == a.len() && a.sizes == b.sizes && a.sizes == condition.sizes);
+    let (a, b) = (RowMajor::new(isa, a), RowMajor::new(isa, b));
+    let (a, b) = (a.strided(), b.strided());
     out.fill_split(1, |start, out| {
         let (mut condition, mut a, mut b) =
             (Reader::new(condition), Reader::new(a), Reader::new(b));
@@ -103,6 +105,28 @@ pub fn select<T: Element>(
             isa.vectorize(Select(out, condition.read(at, len), a.read(at, len), b.read(at, len)));
         }
     });
+}
+
+/// Appends `f` of each element, in order.
+#[inline]
+pub fn each<T: Clone, U>(out: &mut Output<'_, U>, x: &[T], f: impl FnMut(T) -> U) {
+    struct Each<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], F);
+
+    impl<T: Clone, U, F: FnMut(T) -> U> Vectorize for Each<'_, '_, T, U, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(out, x, mut f) = self;
+            out.extend_with(
+                x.len(),
+                #[inline(always)]
+                |i| f(x[i].clone()),
+            );
+        }
+    }
+
+    Isa::best().vectorize_narrowly(Each(out, x, f));
 }
 
 /// Roughly how many additions one element costs.
@@ -148,7 +172,7 @@ pub(super) fn unary_loop<T: Element, F: UnaryFn<T>>(
                     |i| is_rare(F::OP, &x[i].clone().widen()),
                     #[inline(always)]
                     |i| F::apply::<FMA>(x[i].clone()),
-                    &|i| F::apply::<false>(x[i].clone()),
+                    &move |i| F::apply::<false>(x[i].clone()),
                 );
             }
             out.extend_with(
@@ -186,7 +210,7 @@ pub(super) fn binary_loop<T: Element, F: BinaryFn<T>>(
                     |i| is_rare_remainder(&a[i].clone().widen(), &b[i].clone().widen()),
                     #[inline(always)]
                     |i| F::apply::<FMA>(a[i].clone(), b[i].clone()),
-                    &|i| F::apply::<false>(a[i].clone(), b[i].clone()),
+                    &move |i| F::apply::<false>(a[i].clone(), b[i].clone()),
                 );
             }
             out.extend_with(
@@ -263,6 +287,8 @@ pub(super) fn walk_unary<T: Element, U: Element>(
     if let Some(values) = transposed_into(isa, out, x) {
         return walk_unary_in_place(isa, values, run, cost);
     }
+    let x = RowMajor::new(isa, x);
+    let x = x.strided();
     out.fill_split(cost, |start, out| {
         let len = out.remaining();
         if let Some(x) = x.as_slice() {
@@ -288,6 +314,8 @@ pub(super) fn walk_binary<T: Element, U: Element>(
             return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
         }
     }
+    let (a, b) = (RowMajor::new(isa, a), RowMajor::new(isa, b));
+    let (a, b) = (a.strided(), b.strided());
     out.fill_split(cost, |start, out| {
         let len = out.remaining();
         if let (Some(a), Some(b)) = (a.as_slice(), b.as_slice()) {
@@ -318,6 +346,8 @@ pub(super) fn walk_binary_in_place<T: Element, U: Element>(
     cost: usize,
 ) {
     assert!(target.len() == other.len());
+    let other = RowMajor::new(isa, other);
+    let other = other.strided();
     parallel::split(target, cost, |start, target| {
         let mut other = Reader::new(other);
         overwrite(target, |at, out, own| {
@@ -335,6 +365,8 @@ pub(super) fn walk_update<T: Element>(
     run: fn(Isa, &mut [T], &[T]),
 ) {
     assert!(target.len() == other.len());
+    let other = RowMajor::new(isa, other);
+    let other = other.strided();
     parallel::split(target, 1, |start, target| {
         if let Some(other) = other.as_slice() {
             return run(isa, target, &other[start..]);

@@ -45,7 +45,7 @@ impl<'a, T> Output<'a, T> {
     #[cfg(feature = "alloc")]
     pub fn into_vec(len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> alloc::vec::Vec<T> {
         let mut values = alloc::vec::Vec::<T>::with_capacity(len);
-        super::pages::prefer_huge(values.as_mut_ptr().cast(), len * size_of::<T>());
+        super::memory::pages::prefer_huge(values.as_mut_ptr().cast(), len * size_of::<T>());
         let mut output = Output::new(&mut values.spare_capacity_mut()[..len]);
         fill(&mut output);
         output.finish();
@@ -79,6 +79,21 @@ impl<'a, T> Output<'a, T> {
             slots[i].write(value(i));
         }
         self.filled += count;
+    }
+
+    /// Appends `count` groups of values.
+    #[inline(always)]
+    pub fn extend_with_groups<const N: usize>(
+        &mut self,
+        count: usize,
+        mut group: impl FnMut(usize) -> [T; N],
+    ) {
+        let slots = &mut self.slots[self.filled..].as_chunks_mut::<N>().0[..count];
+        #[allow(clippy::needless_range_loop)]
+        for i in 0..count {
+            slots[i] = group(i).map(MaybeUninit::new);
+        }
+        self.filled += count * N;
     }
 
     #[inline(always)]

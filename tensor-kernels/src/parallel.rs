@@ -20,19 +20,38 @@ pub fn piece_len(len: usize, cost: usize) -> usize {
 /// Runs `task(0)` to `task(count - 1)`, in any order.
 pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
     #[cfg(feature = "parallel")]
-    if count > 1 && rayon_core::current_num_threads() > 1 {
-        return halve(0..count, task);
+    if count > 1 && threads() > 1 {
+        return share(count, task);
     }
     (0..count).for_each(task);
 }
 
+/// The caller takes tasks too, so that none waits for a thread to wake.
 #[cfg(feature = "parallel")]
-fn halve(range: core::ops::Range<usize>, task: &(dyn Fn(usize) + Sync)) {
-    if range.len() == 1 {
-        return task(range.start);
-    }
-    let middle = range.start + range.len() / 2;
-    rayon_core::join(|| halve(range.start..middle, task), || halve(middle..range.end, task));
+fn share(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    /// About as many pauses as it takes to put a thread to sleep and wake it.
+    const PATIENCE: usize = 2000;
+    let helpers = count.min(threads()) - 1;
+    let (next, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        let indices = core::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        indices.take_while(|&index| index < count).for_each(task);
+    };
+    rayon_core::in_place_scope(|scope| {
+        for _ in 0..helpers {
+            scope.spawn(|_| {
+                work();
+                finished.fetch_add(1, Relaxed);
+            });
+        }
+        work();
+        if rayon_core::current_thread_index().is_none() {
+            let waits = (0..PATIENCE).take_while(|_| finished.load(Relaxed) < helpers);
+            waits.for_each(|_| core::hint::spin_loop());
+        }
+    });
 }
 
 /// Runs `task` on each `chunk` values (the last may be fewer), with the index of the first.

@@ -135,6 +135,19 @@ impl Iterator for Positions {
         Some(position)
     }
 
+    /// A whole run at a time, which keeps the position in a register.
+    #[inline]
+    fn fold<B, F: FnMut(B, usize) -> B>(mut self, mut total: B, mut f: F) -> B {
+        while self.remaining > 0 {
+            let (inner, base) = (self.inner, self.base);
+            let steps = self.coordinate..inner.size.min(self.coordinate + self.remaining);
+            self.remaining -= steps.len();
+            total = steps.fold(total, |total, step| f(total, inner.step(base, step)));
+            self.carry();
+        }
+        total
+    }
+
     fn nth(&mut self, n: usize) -> Option<usize> {
         self.pass(n);
         self.next()
@@ -168,6 +181,11 @@ mod tests {
 
             let mut positions = Positions::new(x.offset, &sizes, &x.strides);
             assert_eq!(positions.len(), expected.len());
+            let folded = positions
+                .clone()
+                .after(1)
+                .fold(Vec::new(), |all, at| [all, std::vec![at]].concat());
+            assert_eq!(folded, expected.get(1..).unwrap_or_default());
             assert_eq!(positions.clone().collect::<Vec<_>>(), expected);
             let (first, second) = (rng.below(expected.len() + 1), rng.below(expected.len() + 1));
             assert_eq!(positions.nth(first), expected.get(first).copied());

@@ -1,8 +1,9 @@
 //! Any operand as a series of slices.
 
+use super::isa::Vectorize;
 use super::positions::Axis;
 use super::scratch::Scratch;
-use super::{Output, Strided};
+use super::{Isa, Output, Strided};
 
 /// The most elements that one read may ask for: enough to hide the cost of a call, and few enough
 /// that many operands fit in the first-level cache, or on a microcontroller's stack.
@@ -58,15 +59,18 @@ impl<'a, T: Clone> Runs<'a, T> {
             while start < end && row < self.rows.size {
                 let count = (run.size - place).min(end - start);
                 match run.stride {
-                    0 => {
-                        let value = data[position].clone();
-                        out.extend_with(count, |_| value.clone());
+                    0 if is_plain::<T>() => {
+                        Isa::best().vectorize_narrowly(Repeat(out, count, data[position].clone()));
                     }
+                    0 => Repeat(out, count, data[position].clone()).run::<false>(),
                     1 => out.extend_from_slice(&data[position..][..count]),
                     -1 => {
                         let values = &data[position + 1 - count..][..count];
                         out.extend_with(count, |i| values[count - 1 - i].clone());
                     }
+                    2 if is_plain::<T>() => every_nth::<T, 2>(out, &data[position..], count),
+                    3 if is_plain::<T>() => every_nth::<T, 3>(out, &data[position..], count),
+                    4 if is_plain::<T>() => every_nth::<T, 4>(out, &data[position..], count),
                     _ => out.extend_with(count, |i| data[run.step(position, i)].clone()),
                 }
                 position = self.rows.step(run.step(position, place.wrapping_neg()), 1);
@@ -81,6 +85,12 @@ impl<'a, T: Clone> Runs<'a, T> {
     /// Appends `count` whole runs, of one row each.
     fn append_short(&self, out: &mut Output<'_, T>, position: usize, count: usize) {
         let (data, rows, run) = (self.outer.data, self.rows, self.run);
+        match (is_plain::<T>(), run.size) {
+            (true, 2) => return self.append_groups::<2>(out, position, count),
+            (true, 3) => return self.append_groups::<3>(out, position, count),
+            (true, 4) => return self.append_groups::<4>(out, position, count),
+            _ => {}
+        }
         out.part(count * run.size, |out| {
             for row in 0..count {
                 let position = rows.step(position, row);
@@ -88,6 +98,52 @@ impl<'a, T: Clone> Runs<'a, T> {
             }
         });
     }
+
+    /// The same for runs of `N`, such as the channels of a pixel.
+    #[inline(always)]
+    fn append_groups<const N: usize>(
+        &self,
+        out: &mut Output<'_, T>,
+        position: usize,
+        count: usize,
+    ) {
+        let (data, rows, run) = (self.outer.data, self.rows, self.run);
+        if rows.stride == 1 {
+            let lines: [&[T]; N] =
+                core::array::from_fn(|i| &data[run.step(position, i)..][..count]);
+            return out.extend_with_groups(count, |row| lines.map(|line| line[row].clone()));
+        }
+        out.extend_with_groups::<N>(count, |row| {
+            core::array::from_fn(|i| data[run.step(rows.step(position, row), i)].clone())
+        });
+    }
+}
+
+/// Appends so many copies of a value.
+struct Repeat<'a, 'o, T>(&'a mut Output<'o, T>, usize, T);
+
+impl<T: Clone> Vectorize for Repeat<'_, '_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        let Self(out, count, value) = self;
+        out.extend_with(count, move |_| value.clone());
+    }
+}
+
+/// Whether loops for particular strides repay their code.
+#[inline(always)]
+const fn is_plain<T>() -> bool {
+    !core::mem::needs_drop::<T>() && !cfg!(target_os = "none")
+}
+
+/// Appends `count` elements that are `N` apart, which must not be zero.
+#[inline(always)]
+fn every_nth<T: Clone, const N: usize>(out: &mut Output<'_, T>, data: &[T], count: usize) {
+    let groups = &data.as_chunks::<N>().0[..count - 1];
+    out.extend_with(groups.len(), |i| groups[i][0].clone());
+    out.push(data[groups.len() * N].clone());
 }
 
 /// Appends the elements of `x`, in row-major order, from `start` until `out` is full.

@@ -33,6 +33,10 @@ pub fn bilinear<T: Real, U: Float>(
     }
     assert!(height > 0 && width > 0, "an empty image cannot be resized");
     let mix = |a: U::Wide, b: U::Wide, weight: U::Wide| a + (b - a) * weight;
+    #[cfg(feature = "alloc")]
+    if size[1] * channels >= 32 && !cfg!(target_os = "none") {
+        return by_lines(out, &input, size);
+    }
     for image in 0..images {
         for ([top, bottom], down) in samples::<U::Wide>(height, size[0]) {
             for ([left, right], across) in samples::<U::Wide>(width, size[1]) {
@@ -44,6 +48,66 @@ pub fn bilinear<T: Real, U: Float>(
             }
         }
     }
+}
+
+/// The same sums, with each line of the input resized across only once.
+#[cfg(feature = "alloc")]
+fn by_lines<T: Real, U: Float>(out: &mut Output<'_, U>, input: &Images<'_, T>, size: [usize; 2]) {
+    use alloc::vec::Vec;
+
+    let ([_, height, width, channels], len) = (input.sizes, size[1] * input.sizes[3]);
+    let mix = |a: U::Wide, b: U::Wide, weight: U::Wide| a + (b - a) * weight;
+    let rows: Vec<_> = samples::<U::Wide>(height, size[0]).collect();
+    let distance = |x: usize| x as isize * input.strides[2];
+    let columns = samples::<U::Wide>(width, size[1]).map(|(x, weight)| (x.map(distance), weight));
+    let columns: Vec<_> = columns.collect();
+    let resize_across = |line: &mut [U::Wide], start: usize| {
+        let at = |distance: isize| start.wrapping_add_signed(distance);
+        macro_rules! dense {
+            ($channels:expr) => {
+                for (pixel, &([left, right], weight)) in
+                    line.chunks_exact_mut($channels).zip(&columns)
+                {
+                    let (left, right) = (
+                        &input.data[at(left)..][..$channels],
+                        &input.data[at(right)..][..$channels],
+                    );
+                    for i in 0..$channels {
+                        pixel[i] = mix(cast(left[i]), cast(right[i]), weight);
+                    }
+                }
+            };
+        }
+        match (input.strides[3], channels) {
+            (1, 1) => dense!(1),
+            (1, 3) => dense!(3),
+            (1, _) => dense!(channels),
+            (step, _) => {
+                for (pixel, &(x, weight)) in line.chunks_exact_mut(channels).zip(&columns) {
+                    for (i, to) in pixel.iter_mut().enumerate() {
+                        let [left, right] = x.map(|x| cast(input.data[at(x + i as isize * step)]));
+                        *to = mix(left, right, weight);
+                    }
+                }
+            }
+        }
+    };
+    let piece = super::parallel::piece_len(out.remaining(), 4).next_multiple_of(len);
+    out.fill_pieces(piece, &|start, out| {
+        // Neighbouring lines differ in parity, so both that a result needs have a place.
+        let mut lines = [(); 2].map(|()| (None, alloc::vec![U::ZERO.widen(); len]));
+        for row in start / len..(start + out.remaining()) / len {
+            let (image, (ys, weight)) = (row / size[0], rows[row % size[0]]);
+            for y in ys {
+                let (held, line) = &mut lines[y % 2];
+                if held.replace([image, y]) != Some([image, y]) {
+                    resize_across(line, input.position([image, y, 0], 0));
+                }
+            }
+            let [top, bottom] = ys.map(|y| &lines[y % 2].1[..len]);
+            out.extend_with(len, |i| U::narrow(mix(top[i], bottom[i], weight)));
+        }
+    });
 }
 
 /// Fills `out` with the gradient of [`bilinear`]'s input, given that of its result.
@@ -97,7 +161,7 @@ mod tests {
         let rng = &mut Rng::new(1);
         for _ in 0..60 {
             let sizes = [rng.below(3), 1 + rng.below(6), 1 + rng.below(6), rng.pick(&[0, 1, 1, 3])];
-            let size = [1 + rng.below(9), 1 + rng.below(9)];
+            let size = [1 + rng.below(9), (1 + rng.below(9)) * rng.pick(&[1, 5])];
             let input = Operand::random(rng, &sizes, Rng::small);
             let result_sizes = [sizes[0], size[0], size[1], sizes[3]];
             let grad = Operand::random(rng, &result_sizes, |rng| rng.uniform(-1.0, 1.0));

@@ -1,5 +1,6 @@
 //! Operations that move elements about, and those on images.
 
+mod attention;
 mod axes;
 mod images;
 mod join;

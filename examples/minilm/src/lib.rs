@@ -22,8 +22,8 @@ const INNER: usize = 1536;
 
 /// `N` features for each token of each sentence.
 type Features<const N: usize> = Tensor<f32, shape![Batch, Seq, N]>;
-/// What is added to the attention scores of each token, for every head and every query.
-type Penalty = Tensor<f32, shape![Batch, 1, 1, Seq]>;
+/// Which tokens are attended to, by every head and every query.
+type Seen = Tensor<bool, shape![Batch, 1, 1, Seq]>;
 
 /// A dense layer as PyTorch saves it, with one row for each output.
 #[derive(Module)]
@@ -82,17 +82,13 @@ struct Attention {
 }
 
 impl Attention {
-    #[function]
-    fn forward(&self, x: &Features<HIDDEN>, penalty: &Penalty) -> Features<HIDDEN> {
+    fn forward(&self, x: &Features<HIDDEN>, seen: &Seen) -> Features<HIDDEN> {
         let (batch, seq, hidden) = x.dims();
         let heads = |linear: &Linear<HIDDEN, HIDDEN>| {
             linear.forward(x).reshape(dims![batch, seq, HEADS, HEAD]).permute(axis![0, 2, 1, 3])
         };
-        let (query, value) = (heads(&self.query), heads(&self.value));
-        let key = heads(&self.key).matrix_transpose();
-        let scale = (HEAD as f32).sqrt().recip();
-        let weights = (query.matmul(key) * scale + penalty).softmax(axis![-1]);
-        weights.matmul(value).permute(axis![0, 2, 1, 3]).reshape(dims![batch, seq, hidden])
+        let attended = heads(&self.query).attention(&heads(&self.key), &heads(&self.value), seen);
+        attended.permute(axis![0, 2, 1, 3]).reshape(dims![batch, seq, hidden])
     }
 }
 
@@ -108,8 +104,8 @@ struct Layer {
 }
 
 impl Layer {
-    fn forward(&self, x: &Features<HIDDEN>, penalty: &Penalty) -> Features<HIDDEN> {
-        let x = self.attended.forward(&self.attention.forward(x, penalty), x);
+    fn forward(&self, x: &Features<HIDDEN>, seen: &Seen) -> Features<HIDDEN> {
+        let x = self.attended.forward(&self.attention.forward(x, seen), x);
         self.output.forward(&self.expand.gelu(&x), &x)
     }
 }
@@ -164,12 +160,11 @@ impl MiniLm {
         ids: &Tensor<u32, shape![Batch, Seq]>,
         mask: &Tensor<bool, shape![Batch, Seq]>,
     ) -> Tensor<f32, shape![Batch, HIDDEN]> {
-        let mask = mask.cast::<f32>();
-        let penalty = ((1.0 - mask) * f32::MIN).slice(s![:, None, None, :]);
+        let seen = mask.slice(s![:, None, None, :]);
         let first = self.embeddings.forward(ids);
-        let x = self.layers.iter().fold(first, |x, layer| layer.forward(&x, &penalty));
+        let x = self.layers.iter().fold(first, |x, layer| layer.forward(&x, &seen));
         // The mean over the unmasked tokens points the same way as their sum.
-        let sum = (x * mask.expand_dims(axis![-1])).sum(axis![1]);
+        let sum = (x * mask.cast::<f32>().expand_dims(axis![-1])).sum(axis![1]);
         sum / sum.norm(axis![-1].keep())
     }
 }

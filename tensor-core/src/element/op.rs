@@ -18,7 +18,7 @@ macro_rules! rows {
 tensor_core_tables::unary_table!(rows);
 tensor_core_tables::binary_table!(rows);
 
-names!(scale_columns scale_rows);
+names!(attention mixed_matmul scale_columns scale_rows);
 
 names! {
     cholesky_solve cross eigh eigvals eigvalsh expm lstsq lu matrix_norm matrix_power matrix_rank pinv qr

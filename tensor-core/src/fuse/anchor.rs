@@ -105,7 +105,16 @@ impl<T: Float> Anchor<T> for Shapeless<'_, Convolve> {
     fn fill(&self, out: &mut Output<'_, T>, _: &[usize], epilogue: Epilogue<'_, T>) {
         let Self(convolve, [images, filter]) = self;
         let (window, _) = or_panic(convolve.window(images.sizes, filter.sizes));
-        conv::conv2d(Isa::best(), out, images.strided(), filter.strided(), &window, epilogue);
+        let weights = filter.elements.derived();
+        conv::conv2d(
+            Isa::best(),
+            out,
+            images.strided(),
+            filter.strided(),
+            weights,
+            &window,
+            epilogue,
+        );
     }
 
     #[cfg(feature = "alloc")]

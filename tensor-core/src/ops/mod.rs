@@ -7,6 +7,8 @@
 
 mod any_size;
 pub(crate) mod argument;
+#[cfg(feature = "alloc")]
+pub(crate) mod attention;
 pub(crate) mod binary;
 pub(crate) mod block;
 mod broadcast;

@@ -45,7 +45,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             };
         }
         let (scale, zero_point) = (scale.widen(), cast::<_, T::Wide>(zero_point));
-        self.mapped("quantize", |x: T| cast((x.widen() / scale).round_even() + zero_point))
+        self.mapped(
+            "quantize",
+            #[inline(always)]
+            move |x: T| cast((x.widen() / scale).round_even() + zero_point),
+        )
     }
 
     /// The steps of [`quantize`](Self::quantize) one by one, for a graph to repeat.

@@ -38,6 +38,8 @@ pub use same::{AlwaysFits, SameShape, SameSize};
 pub use table::Concrete;
 
 // Each of these rules lives beside its operation.
+#[cfg(feature = "alloc")]
+pub use crate::ops::attention::Attends;
 pub use crate::ops::einsum::tensordot::Contracts;
 pub use crate::ops::gather::shape::{Gather, Mask};
 pub use crate::ops::image::conv_transpose::ConvolvesBack;

@@ -19,7 +19,7 @@ impl<T: Float> Vectorize for Grouped<'_, '_, T> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        let Self { out, conv: &Convolution { input, filter, window }, first_pixel } = self;
+        let Self { out, conv: &Convolution { input, filter, window, .. }, first_pixel } = self;
         let (groups, outputs) = groups(input.sizes, filter.sizes);
         let (inputs, count) = (filter.sizes[2], out.remaining() / filter.sizes[3]);
         let mut spare = [T::ZERO; CHANNELS];
@@ -65,7 +65,7 @@ impl<T: Float> Vectorize for Depthwise<'_, '_, T> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        let Self { out, conv: &Convolution { input, filter, window }, first_pixel } = self;
+        let Self { out, conv: &Convolution { input, filter, window, .. }, first_pixel } = self;
         let [_, _, inputs, multiplier] = filter.sizes;
         let filter = filter.transposed();
         let [x_spare, w_spare] = &mut [[T::ZERO; CHANNELS]; 2];

@@ -4,10 +4,16 @@ mod direct;
 #[cfg(feature = "alloc")]
 mod grad;
 #[cfg(feature = "alloc")]
+mod lines;
+#[cfg(feature = "alloc")]
 mod patches;
+#[cfg(feature = "alloc")]
+mod strips;
 #[cfg(all(test, feature = "alloc"))]
 mod tests;
 mod transposed;
+#[cfg(feature = "alloc")]
+mod winograd;
 
 pub use direct::without_allocating;
 pub use transposed::transposed;
@@ -21,20 +27,22 @@ use super::matmul::{Epilogue, RUN, TASK_WORK};
 use super::window::{Images, Window};
 use super::{Isa, Output, Strided};
 use crate::element::Float;
+use crate::memory::Derived;
 
 /// Fills `out` with the convolution of `input` with `filter`.
 ///
 /// If the input has several times the filter's channels, each such group feeds its own share of the
-/// output channels.
+/// output channels. `weights` belongs to the filter's buffer, and may keep it packed.
 pub fn conv2d<T: Float>(
     isa: Isa,
     out: &mut Output<'_, T>,
     input: Strided<'_, T>,
     filter: Strided<'_, T>,
+    weights: Option<&Derived>,
     window: &Window,
     epilogue: Epilogue<'_, T>,
 ) {
-    let conv = Convolution::new(input, filter, window);
+    let conv = Convolution { weights, ..Convolution::new(input, filter, window) };
     let channels = conv.filter.sizes[3];
     assert!(out.remaining() == conv.pixels().saturating_mul(channels));
     #[cfg(feature = "alloc")]
@@ -42,7 +50,11 @@ pub fn conv2d<T: Float>(
         return;
     }
     in_pieces(out, channels, conv.patch_len(), &|start, piece| {
-        isa.vectorize(direct::Grouped { out: piece, conv: &conv, first_pixel: start / channels });
+        isa.vectorize_narrowly(direct::Grouped {
+            out: piece,
+            conv: &conv,
+            first_pixel: start / channels,
+        });
         if let Some(epilogue) = epilogue {
             epilogue(start, piece.written());
         }
@@ -63,8 +75,16 @@ pub fn depthwise<T: Float>(
     let channels = inputs * multiplier;
     assert!(inputs == conv.input.sizes[3]);
     assert!(out.remaining() == conv.pixels().saturating_mul(channels));
+    #[cfg(feature = "alloc")]
+    if lines::pay(&conv) {
+        return lines::depthwise(isa, out, &conv);
+    }
     in_pieces(out, channels, height * width, &|start, piece| {
-        isa.vectorize(direct::Depthwise { out: piece, conv: &conv, first_pixel: start / channels });
+        isa.vectorize_narrowly(direct::Depthwise {
+            out: piece,
+            conv: &conv,
+            first_pixel: start / channels,
+        });
     });
 }
 
@@ -86,6 +106,8 @@ fn in_pieces<T: Send>(
 struct Convolution<'a, T> {
     input: Images<'a, T>,
     filter: Images<'a, T>,
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "packing takes an allocator"))]
+    weights: Option<&'a Derived>,
     window: &'a Window,
 }
 
@@ -93,7 +115,7 @@ impl<'a, T: Copy> Convolution<'a, T> {
     fn new(input: Strided<'a, T>, filter: Strided<'a, T>, window: &'a Window) -> Self {
         let (input, filter) = (Images::new(input), Images::new(filter));
         assert!(filter.sizes[..2] == window.kernel);
-        Self { input, filter, window }
+        Self { input, filter, weights: None, window }
     }
 
     /// The number of output pixels.

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::{Convolution, groups};
+use super::{Convolution, groups, strips, winograd};
 use crate::element::{DType, Float, cast};
 use crate::isa::InstructionSet;
 use crate::matmul::blocked::{self, Gather, Left, Target};
@@ -58,7 +58,7 @@ fn through_single<T: Float>(
             strides,
         });
         let mut sums = alloc::vec![0.0; out.remaining()];
-        let conv = Convolution { input, filter, window: conv.window };
+        let conv = Convolution { input, filter, weights: None, window: conv.window };
         if single(isa, &mut Output::over(&mut sums), &conv, None) {
             out.extend_with(sums.len(), |i| cast(sums[i]));
             if let Some(epilogue) = epilogue {
@@ -91,10 +91,18 @@ fn in_tiles<T: Lane>(
     let Some(routines) = Routines::of(isa).filter(|_| len > 0 && depth > 0) else {
         return false;
     };
+    if winograd::pays(conv) && winograd::convolve(isa, routines, out, conv, epilogue) {
+        return true;
+    }
+    if strips::pay(conv) {
+        strips::convolve(routines, out, conv, epilogue);
+        return true;
+    }
     let (groups, outputs) = groups(conv.input.sizes, conv.filter.sizes);
     let [_, _, inputs, stride] = conv.filter.sizes;
     assert!(len == conv.pixels() * stride);
     let copy;
+    let weights = conv.weights.filter(|_| patch_stride(&conv.filter).is_some());
     let (data, offset, strides) = if let Some(step) = patch_stride(&conv.filter) {
         (conv.filter.data, conv.filter.offset, [step, conv.filter.strides[3]])
     } else {
@@ -109,7 +117,13 @@ fn in_tiles<T: Lane>(
         // SAFETY: the product writes only values.
         let slots = unsafe { &mut out.spare()[start..] };
         let left = Left::Gathered(&patches);
-        blocked::multiply(routines, Target { slots, stride, start, epilogue }, left, filter);
+        blocked::multiply(
+            routines,
+            Target { slots, stride, start, epilogue },
+            left,
+            filter,
+            weights,
+        );
     }
     // SAFETY: together the groups have filled every channel of every pixel.
     unsafe { out.advance(len) };
@@ -186,7 +200,7 @@ impl<'a, T: Float> Patches<'a, T> {
         // SAFETY: only values are written.
         let slots = unsafe { &mut out.spare()[..len] };
         // For short lines, one pass of zeros costs less than finding out where they are needed.
-        let zeroed = line < 64;
+        let zeroed = line < 16;
         if zeroed {
             slots.fill(MaybeUninit::new(W::ZERO));
         }
@@ -292,6 +306,7 @@ fn copy_run<T: Float, W: Lane>(to: &mut [MaybeUninit<W>], from: &[T]) {
         2..4 => ends::<T, W, 2>(to, from),
         4..8 => ends::<T, W, 4>(to, from),
         8..=16 => ends::<T, W, 8>(to, from),
+        17..=32 => ends::<T, W, 16>(to, from),
         _ => to.iter_mut().zip(from).for_each(|(slot, &x)| _ = slot.write(cast(x))),
     }
 }

@@ -25,9 +25,19 @@ struct Case<T> {
 impl<T: Float> Case<T> {
     /// `channels` holds the number of groups, and each one's inputs and outputs.
     fn new(rng: &mut Rng, [n, h, w]: [usize; 3], channels: [usize; 3], depthwise: bool) -> Self {
+        let window = Window::random(rng, [n, h, w, 0], true);
+        Self::under(window, rng, [n, h, w], channels, depthwise)
+    }
+
+    fn under(
+        window: Window,
+        rng: &mut Rng,
+        [n, h, w]: [usize; 3],
+        channels: [usize; 3],
+        depthwise: bool,
+    ) -> Self {
         let [groups, inputs, outputs] = channels;
         let sizes = [n, h, w, groups * inputs];
-        let window = Window::random(rng, sizes, true);
         let [kh, kw] = window.kernel;
         // With one input to a group, both forms of filter have the same row-major order.
         let grouped = [kh, kw, inputs, groups * outputs];
@@ -64,9 +74,16 @@ impl<T: Float> Case<T> {
         };
         let mut y = y.clone();
         shift(0, &mut y);
+        // By its third use, the filter is packed.
+        let kept = &crate::memory::Derived::default();
         for isa in Isa::available() {
+            for _ in 0..2 {
+                collect(y.len(), |out| conv2d(isa, out, input, filter, Some(kept), window, None));
+            }
             let found = [
-                collect(y.len(), |out| conv2d(isa, out, input, filter, window, Some(&shift))),
+                collect(y.len(), |out| {
+                    conv2d(isa, out, input, filter, Some(kept), window, Some(&shift))
+                }),
                 collect(dx.len(), |out| {
                     conv2d_input_grad(isa, out, grad, filter, sizes[0], window)
                 }),
@@ -114,8 +131,39 @@ fn patches_deeper_than_a_block_and_images_of_many_bands_are_right() {
     for channels in [64, 70, 100, 130] {
         Case::<f64>::new(rng, [1, 3, 40], [1, channels, 2], false).check_conv2d();
     }
+    for _ in 0..25 {
+        let channels = [1, rng.pick(&[1, 3, 4]), rng.pick(&[1, 5, 70])];
+        Case::<f32>::new(rng, [2, 7, 19], channels, false).check_conv2d();
+    }
     for _ in 0..3 {
         Case::<f32>::new(rng, [3, 41, 40], [1, 1, 2], false).check_conv2d();
+    }
+}
+
+#[test]
+fn tiles_of_two_by_two_give_exact_sums_and_leave_an_infinity_in_its_windows() {
+    let rng = &mut Rng::new(3);
+    for (sizes @ [_, h, w], pad, channels) in
+        [([1, 13, 15], 1, [1, 16, 19]), ([3, 14, 11], 0, [1, 21, 16])]
+    {
+        let (ones, output) = ([1, 1], [h + 2 * pad - 2, w + 2 * pad - 2]);
+        let window =
+            Window { kernel: [3, 3], strides: ones, dilations: ones, pad_before: [pad; 2], output };
+        let mut case = Case::<f32>::under(window, rng, sizes, channels, false);
+        case.input = Operand::contiguous(&case.sizes[0], case.input.to_vec());
+        let run = |case: &Case<f32>, isa| {
+            let (input, filter) = (case.input.strided(), case.filter.strided());
+            collect(case.expected[0].len(), |out| {
+                conv2d(isa, out, input, filter, None, &window, None)
+            })
+        };
+        assert!(Isa::available().into_iter().all(|isa| run(&case, isa) == case.expected[0]));
+
+        case.filter = Operand::contiguous(&case.sizes[1], vec![1.0; case.filter.to_vec().len()]);
+        case.input.data[flat([0, 5, 6], case.sizes[0])] = f32::INFINITY;
+        let mut unbounded = run(&case, Isa::best());
+        unbounded.retain(|x| !x.is_finite());
+        assert_eq!(unbounded, vec![f32::INFINITY; 9 * channels[2]]);
     }
 }
 
@@ -124,7 +172,8 @@ fn depthwise_convolution_and_its_gradients_match_the_definition() {
     let rng = &mut Rng::new(2);
     for _ in 0..80 {
         let channels = [rng.pick(&[0, 1, 2, 3, 8, 43]), 1, rng.pick(&[1, 1, 2, 3])];
-        let sizes = image_sizes(rng);
+        let mut sizes = image_sizes(rng);
+        sizes[2] *= rng.pick(&[1, 4]);
         let case = Case::<f32>::new(rng, sizes, channels, true);
         let Case { window, sizes, expected: [y, dx, df], .. } = &case;
         let [input, filter, grad] = [&case.input, &case.filter, &case.grad].map(Operand::strided);

@@ -10,7 +10,8 @@ use core::ops::Range;
 use super::ahead::Ahead;
 use super::routines::Routines;
 use super::tile::{HEIGHT, Tile};
-use super::{Epilogue, Matrix, RUN, TASK_WORK, pack, scratch};
+use super::{Epilogue, Matrix, RUN, TASK_WORK, WAIT, pack, scratch};
+use crate::memory::Derived;
 use crate::simd::Lane;
 use crate::{Output, parallel};
 
@@ -54,12 +55,13 @@ pub struct Target<'a, T> {
     pub epilogue: Epilogue<'a, T>,
 }
 
-/// Writes `a * b` to `target`. No size may be zero.
+/// Writes `a * b` to `target`. No size may be zero. `weights` belongs to the buffer of `b`.
 pub fn multiply<T: Lane>(
     routines: &Routines<T>,
     target: Target<'_, T>,
     a: Left<'_, T>,
     b: Matrix<'_, T>,
+    weights: Option<&Derived>,
 ) {
     let (m, k, n) = match a {
         Left::Stored(a) => (a.rows, a.columns, b.columns),
@@ -68,12 +70,34 @@ pub fn multiply<T: Lane>(
     let Target { slots, stride, start, epilogue } = target;
     assert!(m > 0 && k > 0 && n > 0 && k == b.rows && n <= stride);
     assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
-    let blocking = Blocking::new(routines.panel, &a, &b, m);
+    let mut blocking = Blocking::new(routines.panel, &a, &b, m);
+    // Many rows share the cost of packing, and then a copy would only take memory.
+    let weights = weights.filter(|_| blocking.packs_b && m <= 1024 && k * n >= 1 << 13);
+    let packed = core::cfg_select! {
+        feature = "alloc" => weights.and_then(|weights| {
+            let packed = super::Packed::new(routines, [blocking.depth, n]);
+            let [down, across] = [b.row_stride, b.column_stride].map(isize::cast_unsigned);
+            let key = [packed.key(), blocking.depth, b.first.addr(), k, n, down, across];
+            weights.get(&key, packed.bytes(k) / blocking.depth, &|| packed.pack(b))
+        }),
+        _ => weights.and(None::<&[T]>),
+    };
+    let packed = packed.as_ref().map(|packed| packed.as_ptr());
+    blocking.fetches |= packed.is_some() && m <= 256;
     let (packs_only_b, block_width) = (blocking.packs_b && !blocking.packs_a, blocking.width);
-    let job =
-        Job { routines, blocking, a, b, c: slots.as_mut_ptr().cast(), stride, start, epilogue };
+    let job = Job {
+        routines,
+        blocking,
+        a,
+        b,
+        packed,
+        c: slots.as_mut_ptr().cast(),
+        stride,
+        start,
+        epilogue,
+    };
 
-    let tasks = m.saturating_mul(k).saturating_mul(n) / TASK_WORK;
+    let tasks = m.max(WAIT).saturating_mul(k).saturating_mul(n) / TASK_WORK;
     if tasks < 2 && m <= BAND {
         return job.task(0..m, 0..n);
     }
@@ -181,6 +205,8 @@ struct Job<'a, T> {
     blocking: Blocking,
     a: Left<'a, T>,
     b: Matrix<'a, T>,
+    /// All of `b`, if it has been packed already in blocks of this depth and the whole width.
+    packed: Option<*const T>,
     c: *mut T,
     stride: usize,
     start: usize,
@@ -193,7 +219,8 @@ unsafe impl<T: Lane> Sync for Job<'_, T> {}
 impl<T: Lane> Job<'_, T> {
     fn task(&self, rows: Range<usize>, columns: Range<usize>) {
         let Blocking { depth, width, packs_a, packs_b, .. } = self.blocking;
-        let b_len = if packs_b { depth.min(self.b.rows) * width } else { 0 };
+        let b_len =
+            if packs_b && self.packed.is_none() { depth.min(self.b.rows) * width } else { 0 };
         let a_len = match self.a {
             Left::Gathered(_) => (strip_rows(depth.max(width)) + 2) * depth,
             Left::Stored(_) if packs_a => rows.len().next_multiple_of(HEIGHT) * depth,
@@ -237,7 +264,9 @@ impl<T: Lane> Job<'_, T> {
                     last_lanes: 0,
                     accumulate: steps.start > 0,
                 };
-                if blocking.packs_b {
+                if let Some(block) = self.packed_block(&steps, part.start) {
+                    (tile.b, tile.b_stride) = (block, self.routines.panel as isize);
+                } else if blocking.packs_b {
                     // SAFETY: the caller made room.
                     unsafe { (self.routines.pack)(b_buffer, &b) };
                     (tile.b, tile.b_stride) = (b_buffer, self.routines.panel as isize);
@@ -249,6 +278,12 @@ impl<T: Lane> Job<'_, T> {
                 };
             }
         }
+    }
+
+    /// Where the packed block for these `steps` starts, from a column that starts a panel.
+    fn packed_block(&self, steps: &Range<usize>, column: usize) -> Option<*const T> {
+        let width = self.b.columns.next_multiple_of(self.routines.panel);
+        Some(self.packed?.wrapping_add(steps.start * width + column * steps.len()))
     }
 
     /// The block of `b` that follows the one at `steps` and `part` in a task of these `columns`.
@@ -264,7 +299,13 @@ impl<T: Lane> Job<'_, T> {
             true => (steps.end..self.b.rows.min(steps.end + depth), columns.start),
             false => (steps.clone(), part.end),
         };
-        let next = self.b.with_rows(steps).with_columns(left..columns.end.min(left + width));
+        let mut next =
+            self.b.with_rows(steps.clone()).with_columns(left..columns.end.min(left + width));
+        if let Some(block) = self.packed_block(&steps, left) {
+            // It is only fetched, never read, as one long column.
+            (next.first, next.rows, next.row_stride) = (block, next.rows * next.columns, 1);
+            next.columns = 1;
+        }
         Ahead::new(next, (rows / HEIGHT * (part.len() / self.routines.panel)).max(1))
     }
 

@@ -7,9 +7,10 @@ use core::mem::MaybeUninit;
 use super::blocked::{self, Left, RESIDENT_BYTES, Target};
 use super::routines::Routines;
 use super::tile::Tile;
-use super::{Batch, Epilogue, Matrix, RUN, any_type, in_pieces, plain};
+use super::{Batch, Epilogue, Matrix, RUN, TASK_WORK, WAIT, any_type, in_pieces, plain};
+use crate::memory::Derived;
 use crate::simd::{HAS_VECTORS, Lane};
-use crate::{Isa, Output};
+use crate::{Isa, Output, parallel};
 
 /// The most values in a result that is computed as one block.
 const SMALL_RESULT: usize = 2 * RUN;
@@ -117,8 +118,9 @@ fn vectors<T: Lane>(
         len @ 1..RUN if batch.len() > 1 => (RUN / len, epilogue, None),
         _ => (1, None, epilogue),
     };
+    let weights = batch.weights.filter(|_| batch.len() == 1);
     let product = |start, slots: &mut [MaybeUninit<T>], &a: &Matrix<T>, &b: &Matrix<T>| {
-        pair(routines, Target { slots, stride: n, start, epilogue: inner }, a, b);
+        pair(routines, Target { slots, stride: n, start, epilogue: inner }, a, b, weights);
     };
     // SAFETY: the product writes every slot.
     unsafe { in_pieces(out, batch, pairs * m, outer, &product) }
@@ -143,28 +145,41 @@ unsafe fn one_block<T: Lane>(
 
 /// Fills `target`, which is exactly the result.
 #[inline(never)]
-fn pair<T: Lane>(routines: &Routines<T>, target: Target<'_, T>, a: Matrix<T>, b: Matrix<T>) {
+fn pair<T: Lane>(
+    routines: &Routines<T>,
+    target: Target<'_, T>,
+    a: Matrix<T>,
+    b: Matrix<T>,
+    weights: Option<&Derived>,
+) {
     // A result that is a row or a column lies in memory as its transpose does.
     let (matrix, vector) = match (a.rows, b.columns) {
         (_, 1) => (a, b.transposed()),
         (1, _) => (b.transposed(), a),
-        _ => return blocked::multiply(routines, target, Left::Stored(a), b),
+        _ => return blocked::multiply(routines, target, Left::Stored(a), b, weights),
     };
     if matrix.column_stride == 1 && vector.column_stride == 1 && matrix.columns > 1 {
         assert!(target.slots.len() == matrix.rows);
-        // SAFETY: the rows and the vector are dense and equally long, and each row has a slot.
-        let values = unsafe {
-            (routines.dots)(target.slots.as_mut_ptr().cast(), &matrix, vector.first);
-            target.slots.assume_init_mut()
+        let Target { slots, start, epilogue, .. } = target;
+        let (matrix, vector) = (&matrix, &vector);
+        let piece = |top: usize, slots: &mut [MaybeUninit<T>]| {
+            let rows = matrix.with_rows(top..top + slots.len());
+            // SAFETY: the rows and the vector are dense and equally long, and each row has a slot.
+            let values = unsafe {
+                (routines.dots)(slots.as_mut_ptr().cast(), &rows, vector.first);
+                slots.assume_init_mut()
+            };
+            epilogue.inspect(|epilogue| epilogue(start + top, values));
         };
-        if let Some(epilogue) = target.epilogue {
-            epilogue(target.start, values);
+        match (TASK_WORK / WAIT).div_ceil(matrix.columns).next_multiple_of(4) {
+            rows if 2 * rows <= matrix.rows => parallel::for_each_chunk(slots, rows, &piece),
+            _ => piece(0, slots),
         }
     } else if matrix.row_stride == 1 {
         let target = Target { stride: matrix.rows, ..target };
-        blocked::multiply(routines, target, Left::Stored(vector), matrix.transposed());
+        blocked::multiply(routines, target, Left::Stored(vector), matrix.transposed(), None);
     } else {
-        blocked::multiply(routines, target, Left::Stored(a), b);
+        blocked::multiply(routines, target, Left::Stored(a), b, None);
     }
 }
 

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 use core::ops::Range;
 
 use crate::Strided;
+use crate::memory::Derived;
 
 /// A borrowed matrix. Every element named by its sizes and strides can be read.
 #[derive(Clone, Copy)]
@@ -90,6 +91,8 @@ pub(super) struct Batch<'a, T> {
     b: Matrix<'a, T>,
     sizes: &'a [usize],
     strides: [&'a [isize]; 2],
+    /// What belongs to the buffer of `b`.
+    pub(super) weights: Option<&'a Derived>,
 }
 
 impl<'a, T: Copy> Batch<'a, T> {
@@ -123,7 +126,12 @@ impl<'a, T: Copy> Batch<'a, T> {
             axes = axis;
         }
         let strides = [&a.strides[..axes], &b.strides[..axes]];
-        Self { a: left, b: right, sizes: &a.sizes[..axes], strides }
+        Self { a: left, b: right, sizes: &a.sizes[..axes], strides, weights: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn with_weights(self, weights: Option<&'a Derived>) -> Self {
+        Self { weights, ..self }
     }
 
     /// The number of pairs.

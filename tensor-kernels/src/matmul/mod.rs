@@ -10,7 +10,11 @@ mod halves;
 #[cfg(feature = "alloc")]
 mod long;
 mod matrix;
+#[cfg(feature = "alloc")]
+mod narrow;
 mod pack;
+#[cfg(feature = "alloc")]
+mod packed;
 mod plain;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod quads;
@@ -25,19 +29,23 @@ use core::mem::MaybeUninit;
 use matrix::Batch;
 pub(super) use matrix::Matrix;
 #[cfg(feature = "alloc")]
-pub(super) use routines::Routines;
+pub(super) use {packed::Packed, routines::Routines};
 
 use super::isa::Vectorize;
 use super::same::{alike, same};
 use super::{Isa, Output, Strided, parallel};
 use crate::element::math::{Arithmetic, FloatMath, Ordered, mul_no_nan};
 use crate::element::{DType, Float, Number};
+use crate::memory::Derived;
 
 /// The elements in a run for the epilogue: enough to repay a call, and still in the nearest cache.
 pub(super) const RUN: usize = 2048;
 
 /// The multiply-adds that repay waking a thread.
 pub(super) const TASK_WORK: usize = 1 << 22;
+
+/// The multiply-adds that take as long as the wait for one element from memory.
+pub(super) const WAIT: usize = 16;
 
 /// Work on finished runs of a result while they are in cache. It gets each run's flat start, and
 /// sees every element exactly once.
@@ -46,6 +54,7 @@ pub type Epilogue<'a, T> = Option<&'a (dyn Fn(usize, &mut [T]) + Sync)>;
 alike! { <'a, 'b> &'a Batch<'b, T> => &'a Batch<'b, U>; }
 
 /// Fills `out` with the products of `a`, `[batch.., m, k]`, and `b`, `[batch.., k, n]`.
+#[inline(always)]
 pub fn matmul<T: Number>(
     isa: Isa,
     out: &mut Output<'_, T>,
@@ -53,7 +62,19 @@ pub fn matmul<T: Number>(
     b: Strided<'_, T>,
     epilogue: Epilogue<'_, T>,
 ) {
-    let batch = &Batch::new(a, b);
+    by_weights(isa, out, a, b, None, epilogue);
+}
+
+/// As [`matmul`], where `weights` belongs to the buffer of `b`, and may keep it packed.
+pub fn by_weights<T: Number>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    a: Strided<'_, T>,
+    b: Strided<'_, T>,
+    weights: Option<&Derived>,
+    epilogue: Epilogue<'_, T>,
+) {
+    let batch = &Batch::new(a, b).with_weights(weights);
     #[cfg(feature = "alloc")]
     if const { matches!(T::DTYPE, DType::F16 | DType::BF16) } && halves::pay(batch) {
         return halves::multiply(isa, out, batch, epilogue);
@@ -131,6 +152,13 @@ fn for_each_sum<T: Number>(
             each(matrix * m * n + at, (0..k).map(&factors));
         }
     }
+}
+
+/// Fills `out` with the product of the row-major `a` and the matrix `b`, as if that were cast to f32.
+#[cfg(feature = "alloc")]
+pub fn mixed<S: Number>(isa: Isa, out: &mut Output<'_, f32>, a: &[f32], b: Strided<'_, S>) {
+    let (&[k, n], &[down, across]) = (b.sizes, b.strides) else { panic!("`b` is no matrix") };
+    narrow::multiply(isa, out.fill(0.0), a, Matrix::new(b.data, b.offset, [k, n], [down, across]));
 }
 
 /// As [`matmul`], with sums in 32 bits.

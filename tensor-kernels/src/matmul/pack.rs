@@ -47,7 +47,7 @@ unsafe fn dense_rows<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize) {
     // A few rows at a time, so that both the reads and the writes run through whole cache lines.
     const ROWS: usize = 8;
     let panels = b.columns / width;
-    // SAFETY: each copy is one row of a full panel, and the rest go one by one.
+    // SAFETY: each copy is one row of a panel.
     unsafe {
         for top in (0..b.rows).step_by(ROWS) {
             for panel in 0..panels {
@@ -57,7 +57,11 @@ unsafe fn dense_rows<T: Copy>(to: *mut T, b: Matrix<'_, T>, width: usize) {
                 }
             }
         }
-        one_by_one(to, b, width, panels * width);
+        let left = panels * width;
+        for row in (0..b.rows).filter(|_| left < b.columns) {
+            let to = to.add(left * b.rows + row * width);
+            to.copy_from_nonoverlapping(b.address(row, left), b.columns - left);
+        }
     }
 }
 

@@ -12,8 +12,8 @@ use crate::simd::{Lane, Vector};
 /// The rows of a tile at the bottom of a result. Fewer would wait on the latency of their sums.
 const SHORT: usize = 4;
 
-/// Tiles of one height: 1, 2, 4 and 8 vectors wide, then 1 and 2 wide and ragged.
-type Tiles<T> = [unsafe fn(&Grid<T>); 6];
+/// Tiles of one height: 1, 2, 4 and 8 vectors wide, then 1 to 4 wide and ragged.
+type Tiles<T> = [unsafe fn(&Grid<T>); 8];
 
 /// Loops that this processor can run.
 pub struct Routines<T> {
@@ -97,7 +97,8 @@ impl<T: Lane> Routines<T> {
         let mut left = columns;
         grid.first.last_lanes = left & (self.lanes - 1);
         while left > 0 {
-            if grid.first.last_lanes > 0 && left < 2 * self.lanes {
+            // One tile for all that is left has more sums to work on than two would.
+            if grid.first.last_lanes > 0 && left < panel {
                 // SAFETY: the ragged tile ends at the last column, inside the last panel.
                 return unsafe { tiles[4 + (left >> shift)](grid) };
             }
@@ -125,6 +126,8 @@ const fn tiles<V: Vector, const R: usize>(widest: usize) -> Tiles<V::Lane> {
         if widest >= 8 { sweep::<V, R, 8, false> } else { sweep::<V, R, 2, false> },
         sweep::<V, R, 1, true>,
         sweep::<V, R, 2, true>,
+        if V::REGISTERS >= 32 { sweep::<V, R, 3, true> } else { sweep::<V, R, 2, true> },
+        if V::REGISTERS >= 32 { sweep::<V, R, 4, true> } else { sweep::<V, R, 2, true> },
     ]
 }
 

@@ -159,6 +159,45 @@ fn products_larger_than_a_block_are_right() {
 }
 
 #[test]
+#[cfg(feature = "alloc")]
+fn a_narrow_matrix_counts_as_its_f32_copy() {
+    fn check_narrow<S: Number>(rng: &mut Rng) {
+        for _ in 0..25 {
+            let [m, k, n] = [rng.below(7), rng.below(45), rng.below(150)];
+            let a = Operand::contiguous(&[m, k], (0..m * k).map(|_| small::<f32>(rng)).collect());
+            let b = Operand::random(rng, &[k, n], small::<S>);
+            let wide = Operand::contiguous(&[k, n], b.to_vec().into_iter().map(cast).collect());
+            for isa in Isa::available() {
+                let found = collect(m * n, |out| super::mixed(isa, out, &a.data, b.strided()));
+                assert_eq!(found, reference::<f32, f32>(&a, &wide), "{:?}", [m, k, n]);
+            }
+        }
+    }
+    let rng = &mut Rng::new(40);
+    check_narrow::<half::f16>(rng);
+    check_narrow::<half::bf16>(rng);
+    check_narrow::<i8>(rng);
+}
+
+#[test]
+#[cfg(feature = "std")]
+fn packed_weights_give_the_same_bits_until_their_buffer_changes() {
+    let (rng, [m, k, n]) = (&mut Rng::new(41), [7, 1100, 70]);
+    let mut values = |len| (0..len).map(|_| rng.uniform(-1.0, 1.0) as f32).collect::<Vec<_>>();
+    let (a, mut b) =
+        (Operand::contiguous(&[m, k], values(m * k)), crate::Buffer::from(values(k * n)));
+    for strides in [&[n as isize, 1], &[1, k as isize], &[1, k as isize]] {
+        let product = |weights| {
+            let b = crate::Strided { data: b.as_slice(), offset: 0, sizes: &[k, n], strides };
+            collect(m * n, |out| super::by_weights(Isa::best(), out, a.strided(), b, weights, None))
+        };
+        let (expected, weights) = (product(None), crate::AnySlice::of_buffer(&b).derived());
+        assert!((0..4).all(|_| product(weights) == expected));
+        b.get_mut().unwrap()[5] += 1.0;
+    }
+}
+
+#[test]
 fn bytes_are_summed_in_32_bits() {
     let rng = &mut Rng::new(3);
     for _ in 0..60 {

@@ -85,6 +85,13 @@ pub(super) trait Vector: Copy {
         unsafe { Self::load(from) }
     }
 
+    /// Reads and widens the bits of f16s, where one instruction does that.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    unsafe fn load_f16(_from: *const u16) -> Option<Self> {
+        None
+    }
+
     unsafe fn store(self, to: *mut Self::Lane);
 
     /// Writes only `count` lanes, fewer than all. AMD's masked stores are slower than this.

@@ -5,7 +5,7 @@ use core::arch::x86_64::*;
 use super::vector;
 
 vector! {
-    Single(__m256) = [f32; 8], 16, "avx2,fma";
+    Single(__m256) = [f32; 8], 16, "avx2,fma,f16c";
     _mm256_set1_ps, _mm256_add_ps, _mm256_unpacklo_ps, _mm256_unpackhi_ps;
     |x, factor, term| _mm256_fmadd_ps(x, factor, term);
 
@@ -16,6 +16,12 @@ vector! {
             let mask = _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), lanes);
             Self(_mm256_maskload_ps(from, mask))
         }
+    }
+
+    #[cfg(feature = "alloc")]
+    unsafe fn load_f16(from: *const u16) -> Option<Self> {
+        // SAFETY: the caller vouches for the lanes.
+        Some(Self(unsafe { _mm256_cvtph_ps(_mm_loadu_si128(from.cast())) }))
     }
 
     unsafe fn load_blocks(from: *const f32, stride: isize) -> Self {
@@ -52,6 +58,12 @@ vector! {
     unsafe fn load_first(from: *const f32, count: usize) -> Self {
         // SAFETY: only the lanes under the mask are read.
         Self(unsafe { _mm512_maskz_loadu_ps(first_bits(count) as u16, from) })
+    }
+
+    #[cfg(feature = "alloc")]
+    unsafe fn load_f16(from: *const u16) -> Option<Self> {
+        // SAFETY: the caller vouches for the lanes.
+        Some(Self(unsafe { _mm512_cvtph_ps(_mm256_loadu_si256(from.cast())) }))
     }
 
     unsafe fn store_first(self, to: *mut f32, count: usize) {

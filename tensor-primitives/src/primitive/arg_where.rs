@@ -1,7 +1,8 @@
 //! The coordinates of the elements that are not zero, one to a row.
 
 use super::*;
-use crate::kernels::gather::unravel;
+use crate::kernels::gather::{keep_flagged, unravel};
+use crate::kernels::positions::{Axis, Positions};
 
 #[derive(Clone)]
 pub struct ArgWhere;
@@ -16,21 +17,34 @@ impl Primitive for ArgWhere {
     }
 }
 
-fn found<'a, T: Element>(x: &Operand<'a>) -> impl Iterator<Item = usize> + use<'a, T> {
-    let (elements, zero) = (x.strided::<T>().elements(), T::default());
-    elements.enumerate().filter_map(move |(index, element)| (*element != zero).then_some(index))
-}
-
 impl<T: Element> Compute<T> for ArgWhere {
     type Out = i64;
 
     fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
-        Ok([found::<T>(&x[0]).count(), x[0].rank()][..].into())
+        let zero = T::default();
+        Ok([x[0].strided::<T>().elements().filter(|x| **x != zero).count(), x[0].rank()][..].into())
     }
 
     fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        let rows = out.fill(0).chunks_exact_mut(x[0].rank().max(1));
-        rows.zip(found::<T>(&x[0])).for_each(|(row, index)| unravel(index, x[0].sizes, row));
+        let (x, zero, Some(last)) = (x[0].strided::<T>(), T::default(), x[0].rank().checked_sub(1)) else {
+            return Ok(());
+        };
+        let (lane, mut found) = (Axis { size: x.sizes[last], stride: x.strides[last] }, Vec::new());
+        let mut rows = out.fill(0).chunks_exact_mut(last + 1);
+        let mut before = AxisVec::filled(0, last);
+        for (index, start) in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).enumerate() {
+            if rows.len() == 0 {
+                break;
+            }
+            unravel(index, &x.sizes[..last], &mut before);
+            for first in (0..lane.size).step_by(4096) {
+                let columns = first..lane.size.min(first + 4096);
+                keep_flagged(&mut found, columns.len(), columns.map(|at| (at, x.data[lane.step(start, at)] != zero)));
+                for (&column, row) in found.iter().zip(&mut rows) {
+                    row.iter_mut().enumerate().for_each(|(axis, to)| *to = *before.get(axis).unwrap_or(&(column as i64)));
+                }
+            }
+        }
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::kernels::element::DType;
-use crate::kernels::gather::gather;
+use crate::kernels::gather::{gather, keep_flagged};
 use crate::kernels::positions::Positions;
 use crate::sizes::joined;
 
@@ -51,10 +51,10 @@ impl<T: Element> Compute<T> for BooleanMask {
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         let (mask, axes) = (x[1].strided::<bool>(), self.axis..self.axis + x[1].rank());
-        let picks: Vec<usize> = Positions::new(0, mask.sizes, &x[0].strides[axes.clone()])
-            .zip(mask.elements())
-            .filter_map(|(distance, &flag)| flag.then_some(distance))
-            .collect();
+        let (mut picks, distances) = (Vec::new(), Positions::new(0, mask.sizes, &x[0].strides[axes.clone()]));
+        let flags: alloc::borrow::Cow<'_, [bool]> = mask.as_slice().map_or_else(|| mask.elements().copied().collect(), Into::into);
+        let count = flags.iter().filter(|&&flag| flag).count();
+        keep_flagged(&mut picks, count, distances.enumerate().map(|(at, distance)| (distance, flags[at])));
         gather(out, x[0].strided(), axes, |_| picks.iter().copied());
         Ok(())
     }

@@ -99,7 +99,7 @@ impl<T: Float, const DEPTHWISE: bool> Compute<Forward<T, DEPTHWISE>> for Convolv
         let (window, _) = self.window(images.sizes, filter.sizes)?;
         match const { DEPTHWISE } {
             true => conv::depthwise(Isa::best(), out, images, filter, &window),
-            false => conv::conv2d(Isa::best(), out, images, filter, &window, None),
+            false => conv::conv2d(Isa::best(), out, images, filter, x[1].elements.derived(), &window, None),
         }
         Ok(())
     }

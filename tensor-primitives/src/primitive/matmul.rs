@@ -86,7 +86,9 @@ impl MatMul {
 
     /// Fills `out` with the product, which has these `sizes`. `epilogue` runs on each finished part.
     pub fn fill_with<T: Number>(out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize], epilogue: Epilogue<'_, T>) {
-        as_stacks(x, sizes, &mut |a, b| matmul::matmul(Isa::best(), out, a.strided(), b.strided(), epilogue));
+        as_stacks(x, sizes, &mut |a, b| {
+            matmul::by_weights(Isa::best(), out, a.strided(), b.strided(), b.elements.derived(), epilogue);
+        });
     }
 }
 

@@ -185,6 +185,7 @@ list! {
     arg_extreme ArgExtreme,
     #[cfg(feature = "alloc")] arg_where ArgWhere,
     #[cfg(feature = "alloc")] assign Assign,
+    #[cfg(feature = "alloc")] attention Attention,
     binary Binary,
     #[cfg(feature = "alloc")] boolean_mask BooleanMask,
     #[cfg(feature = "alloc")] broadcast Broadcast,

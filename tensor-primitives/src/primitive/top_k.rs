@@ -42,7 +42,7 @@ impl<T: Real> Compute<T> for TopK {
         let (x, last) = (x[0].strided::<T>(), x[0].rank() - 1);
         let (row, rows) = (Axis { size: x.sizes[last], stride: x.strides[last] }, out.remaining().checked_div(self.0));
         for start in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows.unwrap_or(0)) {
-            top_k(out, self.0, row.size as i32, |i| x.data[row.step(start, i as usize)]);
+            top_k(out, self.0, x.data, start, row);
         }
         Ok(())
     }

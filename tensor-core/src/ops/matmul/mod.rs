@@ -1,5 +1,7 @@
 //! The matrix product.
 
+#[cfg(feature = "alloc")]
+mod mixed;
 pub(crate) mod shape;
 
 use core::marker::PhantomData;

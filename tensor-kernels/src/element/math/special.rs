@@ -35,12 +35,14 @@ pub(super) fn lgamma<W: Ieee>(x: W) -> W {
     let mut factors = if steps == W::ZERO { x.times_plus::<true>(x, x) } else { x };
     let mut falling = W::ONE;
     for step in 1..6 {
-        falling = falling * if steps > W::of(f64::from(step + 1)) { x - W::of(step.into()) } else { W::ONE };
+        falling = falling
+            * if steps > W::of(f64::from(step + 1)) { x - W::of(step.into()) } else { W::ONE };
     }
     let (rises, large) = (steps < W::of(2.0), x >= W::of(LARGE));
     factors = if rises | large { factors } else { falling };
     let ln = ln::<W, true>(factors);
-    let small = polynomial::<W, true>(t, W::LGAMMA).times_plus::<true>(t, if rises { -ln } else { ln });
+    let small =
+        polynomial::<W, true>(t, W::LGAMMA).times_plus::<true>(t, if rises { -ln } else { ln });
 
     let inverse = W::ONE / at_least(x, W::of(LARGE));
     let series = polynomial::<W, true>(inverse * inverse, W::STIRLING);

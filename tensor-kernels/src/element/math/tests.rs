@@ -138,7 +138,8 @@ fn functions_that_need_a_fused_multiply_add_keep_their_bounds() {
 fn whole_powers_and_their_logarithms_are_exact() {
     fn check<W: Ieee>() {
         for base in 2..200u64 {
-            let powers = (0..64).map_while(|exponent| Some((exponent, base.checked_pow(exponent)?)));
+            let powers =
+                (0..64).map_while(|exponent| Some((exponent, base.checked_pow(exponent)?)));
             for (exponent, power) in powers.filter(|&(_, power)| power >> W::FRACTION_BITS == 0) {
                 let [x, y, z]: [W; 3] = [cast(base), cast(exponent), cast(power)];
                 assert!(x.power::<true>(y) == z, "{base}^{exponent}");

@@ -8,7 +8,7 @@
 #[inline(always)]
 pub fn prefer_huge(start: *mut u8, bytes: usize) {
     #[cfg(all(target_os = "linux", feature = "std", not(miri)))]
-    if bytes >= 8 << 20 {
+    if bytes >= 4 << 20 {
         advise(start, bytes);
     }
     let _ = (start, bytes);

@@ -1,5 +1,8 @@
 //! Pooling over NHWC images. Padding takes no part in a maximum or a mean.
 
+#[cfg(feature = "alloc")]
+mod lines;
+
 use super::isa::Vectorize;
 use super::reduce::FAN_IN;
 use super::window::{CHANNELS, Images, Window, for_each_piece, pixels};
@@ -16,7 +19,12 @@ pub fn max_pool<T: Real>(
     input: Strided<'_, T>,
     window: &Window,
 ) {
-    isa.vectorize(Pool::<T, true, false> { out, input: Images::new(input), window });
+    let input = Images::new(input);
+    #[cfg(feature = "alloc")]
+    if lines::pay(&input, window) {
+        return lines::pool::<T, true>(isa, out, &input, window, |max, _| max);
+    }
+    isa.vectorize_narrowly(Pool::<T, true, false> { out, input, window });
 }
 
 /// Fills `out` with the mean of each window.
@@ -27,8 +35,12 @@ pub fn avg_pool<T: Float>(
     window: &Window,
 ) {
     let input = Images::new(input);
+    #[cfg(feature = "alloc")]
+    if lines::pay(&input, window) {
+        return lines::pool::<T, false>(isa, out, &input, window, |sum, count| sum / count);
+    }
     match window.kernel[0].saturating_mul(window.kernel[1]) {
-        ..=FAN_IN => isa.vectorize(Pool::<T, false, false> { out, input, window }),
+        ..=FAN_IN => isa.vectorize_narrowly(Pool::<T, false, false> { out, input, window }),
         _ => long_means(out, input, window),
     }
 }
@@ -183,11 +195,17 @@ mod tests {
         let rng = &mut Rng::new(1);
         for _ in 0..100 {
             let channels = rng.pick(&[0, 1, 2, 3, 8, 43]);
-            let sizes = [rng.pick(&[0, 1, 1, 2]), 1 + rng.below(6), rng.below(7), channels];
+            let sizes = [
+                rng.pick(&[0, 1, 1, 2]),
+                1 + rng.below(6),
+                rng.below(7) * rng.pick(&[1, 1, 9]),
+                channels,
+            ];
             let window = &Window::random(rng, sizes, false);
             let result_sizes = [sizes[0], window.output[0], window.output[1], channels];
             let [x, g] = [sizes, result_sizes]
                 .map(|sizes| Operand::random(rng, &sizes, |rng| f64::from(rng.small())));
+            let x = if rng.one_in(2) { Operand::contiguous(&sizes, x.to_vec()) } else { x };
             let (input, grad) = (x.strided(), g.strided());
 
             let (mut maxima, mut means) = (vec![], vec![]);
