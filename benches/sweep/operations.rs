@@ -1,0 +1,156 @@
+//! Each operation of the sweep, under the name that cases.py knows it by. A result that would be a view
+//! is flattened, which copies it.
+
+use std::hint::black_box;
+
+use tensor_core::prelude::*;
+use tensor_core::shape::Axes;
+use tensor_core::{
+    AnyTensor, Causal, PadMode, Primitive, SAME, Side, bf16, concat, f16, stack_along,
+};
+
+use crate::Any;
+
+pub struct Work {
+    /// The elements of the result, or their real parts.
+    pub result: Vec<f64>,
+    pub call: Box<dyn Fn()>,
+}
+
+fn work<U: Primitive>(call: impl Fn() -> Any<U> + 'static) -> Work {
+    Work { result: call().cast().to_vec(), call: Box::new(move || drop(black_box(call()))) }
+}
+
+fn operand<T: Element>(x: &[AnyTensor], at: usize) -> Any<T> {
+    let found = x.get(at).and_then(|x| x.clone().try_into_tensor().ok());
+    found.unwrap_or_else(|| Tensor::full_of(T::default(), [0]))
+}
+
+/// Gives the work of the row called `$name`, or else `$otherwise`.
+macro_rules! rows {
+    ($name:ident, $otherwise:expr; $($row:ident = $body:expr;)*) => {
+        match $name {
+            $(stringify!($row) => Some(work(move || $body.into_shape())),)*
+            _ => $otherwise,
+        }
+    };
+}
+
+/// The same for methods that take the same arguments.
+macro_rules! methods {
+    ($name:ident, $x:ident $arguments:tt: $($method:ident)*) => {
+        match $name {
+            $(stringify!($method) => return Some(work(move || $x.$method $arguments.into_shape())),)*
+            _ => {}
+        }
+    };
+}
+
+pub fn of_set_types(name: &str, x: &[AnyTensor]) -> Option<Work> {
+    fn weights<W: Element>(x: &[AnyTensor]) -> Tensor<W, shape![None, None]> {
+        operand(x, 1).try_into_shape().unwrap_or_else(|_| Tensor::full_of(W::default(), (0, 0)))
+    }
+
+    let (a, p, q) = (operand::<f32>(x, 0), operand::<bool>(x, 0), operand::<bool>(x, 1));
+    let (i, j, h) = (operand::<i32>(x, 0), operand::<i32>(x, 1), operand::<f16>(x, 0));
+    let (bytes, halves, brains) = (weights::<i8>(x), weights::<f16>(x), weights::<bf16>(x));
+    let left = operand::<i8>(x, 0);
+    rows! { name, None;
+        vector_times_f16 = a.mixed_matmul(&halves);
+        vector_times_bf16 = a.mixed_matmul(&brains);
+        vector_times_i8 = a.mixed_matmul(&bytes);
+        widening_matmul = left.widening_matmul(&bytes);
+        cast_to_f16 = a.cast::<f16>();
+        cast_from_f16 = h.cast::<f32>();
+        cast_to_i32 = a.cast::<i32>();
+        quantize = a.quantize(0.01, 3);
+        logical_and = &p & &q;
+        logical_not = p.logical_not();
+        any = p.any(axis![-1]);
+        all = p.all(axis![0]);
+        argwhere = p.argwhere();
+        bitwise_xor = &i ^ &j;
+        bincount = i.flatten(..).bincount(0);
+        one_hot = i.one_hot(40);
+        unique = i.flatten(..).unique();
+    }
+}
+
+pub fn of_numbers<T: Real>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
+    let (a, b, c) = (operand::<T>(x, 0), operand::<T>(x, 1), operand::<T>(x, 2));
+    let (indices, flags) = (operand::<i64>(x, 1), operand::<bool>(x, x.len() - 1));
+    let [n, m] = [0, 1].map(|at| numbers.get(at).copied().unwrap_or(0));
+    let at = axis![n as isize];
+    methods!(name, a(): abs negate sign square relu relu6);
+    methods!(name, a(&b): maximum minimum floor_div floor_mod less equal);
+    methods!(name, a(at): sum mean max min prod argmax argmin cumsum sort diff count_nonzero);
+    rows! { name, None;
+        add = &a + &b;
+        subtract = &a - &b;
+        multiply = &a * &b;
+        add_row = &a + &b;
+        multiply_column = &a * &b;
+        sum_all = a.sum(..);
+        clip = a.clip(T::ZERO, T::ONE);
+        select = flags.select(&a, &b);
+        argsort = a.argsort(at);
+        top_k = a.top_k(n).0;
+        copy = a.flatten(..);
+        channels_first = a.permute(Axes::new(&[0, 3, 1, 2])).flatten(..);
+        channels_last = a.permute(Axes::new(&[0, 2, 3, 1])).flatten(..);
+        reverse = a.reverse(at).flatten(..);
+        roll = a.roll(m as isize, at);
+        repeat = a.repeat(m, at);
+        tile = a.tile([n, m]);
+        pad = a.pad([n, m], [m, n], PadMode::Constant(T::ZERO));
+        concat = concat([&a, &b], at);
+        concat_columns = concat([&a, &b, &c], axis![1]);
+        stack = stack_along([&a, &b], at);
+        tril = a.tril(0);
+        gather = a.gather(&indices, at);
+        gather_elements = a.gather(&indices, axis![0]);
+        gather_nd = a.gather_nd(&indices);
+        take_along_axis = a.take_along_axis(&indices, at);
+        boolean_mask = a.boolean_mask(&flags, axis![0]);
+        scatter_nd_add = a.scatter_nd_add(&indices, &c);
+        segment_sum = a.segment_sum(&indices, n);
+        searchsorted = a.searchsorted(&b, Side::Left);
+    }
+}
+
+pub fn of_floats<T>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work>
+where
+    T: Float<Magnitude = T> + tensor_core::Field<Real = T> + tensor_core::Sample,
+    tensor_core::Complex<T>: tensor_core::Fractional,
+{
+    let (a, b, c) = (operand::<T>(x, 0), operand::<T>(x, 1), operand::<T>(x, 2));
+    let labels = operand::<i64>(x, 1);
+    let [n, m] = [0, 1].map(|at| numbers.get(at).copied().unwrap_or(0));
+    let (at, window) = (axis![n as isize], SAME.strides((n, n)));
+    methods!(name, a(): sqrt rsqrt recip exp exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan);
+    methods!(name, a(): sinh cosh tanh asinh acosh atanh erf erfc lgamma floor ceil round trunc);
+    methods!(name, a(): sigmoid gelu gelu_tanh silu softplus elu is_nan is_finite);
+    methods!(name, a(): cholesky inverse determinant eigvalsh svdvals);
+    methods!(name, a(&b): pow atan2 hypot logaddexp copysign matmul solve vecdot);
+    methods!(name, a(at): variance std norm logsumexp softmax log_softmax median cumprod);
+    methods!(name, a(&b, window): conv2d depthwise_conv2d);
+    methods!(name, a((m, m), window): max_pool2d avg_pool2d);
+    rows! { name, of_numbers::<T>(name, x, numbers);
+        divide = &a / &b;
+        cube = a.pow(T::from_f64(3.0));
+        leaky_relu = a.leaky_relu(T::from_f64(0.2));
+        layer_norm = a.layer_norm(&b, &c, 1e-5);
+        cross_entropy = a.sparse_softmax_cross_entropy(&labels);
+        batch_matmul = a.matmul(&b);
+        vector_times_matrix = a.matmul(&b);
+        matrix_times_vector = a.matmul(&b);
+        outer = a.outer(&b);
+        attention = a.attention(&b, &c, Causal);
+        first_convolution = a.conv2d(&b, window);
+        conv1d = a.conv1d(&b, SAME);
+        resize = a.resize((n, m));
+        histogram = a.histogram(-1.0..=1.0, n);
+        qr = a.qr().1.abs();
+        rfft = a.rfft();
+    }
+}

@@ -1,0 +1,204 @@
+"""Times tensor-core's operations beside NumPy, TensorFlow and onnxruntime, on operands drawn from a seed.
+
+    pip install numpy scipy tensorflow onnx onnxruntime
+    python benches/sweep/sweep.py --seed 1 2 3
+
+The worst rows come first. docs/performance.md has the method.
+"""
+
+import argparse
+import math
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+# Each library reads its variable when it starts.
+for variable in ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "RAYON_NUM", "TF_NUM_INTRAOP", "TF_NUM_INTEROP"]:
+    os.environ[f"{variable}_THREADS"] = "1"
+os.environ.update(CUDA_VISIBLE_DEVICES="", TF_CPP_MIN_LOG_LEVEL="3")
+
+import numpy as np  # noqa: E402
+import onnx  # noqa: E402
+import onnxruntime  # noqa: E402
+import tensorflow as tf  # noqa: E402
+from cases import Array, Case, Onnx, Operand, cases  # noqa: E402
+from onnxruntime.capi import onnxruntime_pybind11_state as refusals  # noqa: E402
+
+#: Makes so many calls, and gives their seconds.
+Timer = Callable[[int], float]
+
+
+def stored(x: Operand) -> Array:
+    """The memory that the operand is a view of."""
+    values = x.values.astype("float32" if x.dtype == "bfloat16" else x.dtype)
+    if x.layout == "sliced":
+        return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(1, 2)])
+    return np.ascontiguousarray(values.mT if x.layout == "transposed" else values)
+
+
+def viewed(memory: Any, x: Operand) -> Any:
+    if x.layout == "transposed":
+        return memory.mT if isinstance(memory, np.ndarray) else tf.linalg.matrix_transpose(memory)
+    return memory[..., 1:-2] if x.layout == "sliced" else memory
+
+
+def onnx_call(case: Case, form: Onnx) -> Callable[[], Any] | None:
+    """A model of the operator, after whatever turns the memory into its operands, if onnxruntime runs it."""
+    nodes: list[Any] = []
+    constants: dict[str, Array] = {"from": np.array([1]), "to": np.array([-2]), "last": np.array([-1])}
+    feed: dict[str, Array] = {}
+    names = []
+    for index, x in enumerate(case.operands):
+        name, memory = f"x{index}", stored(x)
+        if case.images:
+            order = (0, 3, 1, 2) if not x.weight else (2, 3, 0, 1) if "group" in form.attributes else (3, 2, 0, 1)
+            memory = memory.transpose(order).copy()
+        (constants if x.weight else feed)[name] = memory
+        names.append(name if x.layout == "contiguous" else f"{name}_view")
+        if x.layout == "transposed":
+            order_of_axes = [*range(memory.ndim - 2), memory.ndim - 1, memory.ndim - 2]
+            nodes.append(onnx.helper.make_node("Transpose", [name], names[-1:], perm=order_of_axes))
+        elif x.layout == "sliced":
+            nodes.append(onnx.helper.make_node("Slice", [name, "from", "to", "last"], names[-1:]))
+    for index, constant in enumerate(form.constants):
+        names.append("" if constant is None else f"c{index}")
+        constants.update({} if constant is None else {names[-1]: constant})
+    outputs = ["y", "positions"] if form.operator == "TopK" else ["y"]
+    nodes.append(onnx.helper.make_node(form.operator, names, outputs, **form.attributes))
+    code = onnx.helper.np_dtype_to_tensor_dtype
+    inputs = [onnx.helper.make_tensor_value_info(name, code(x.dtype), x.shape) for name, x in feed.items()]
+    weights = [onnx.numpy_helper.from_array(x, name) for name, x in constants.items()]
+    graph = onnx.helper.make_graph(nodes, case.name, inputs, [onnx.ValueInfoProto(name="y")], weights)
+    opset = onnx.helper.make_opsetid("", 23 if form.operator == "Attention" else 20)
+    model = onnx.helper.make_model(graph, opset_imports=[opset], ir_version=10)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        run = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"]).run
+    except (refusals.NotImplemented, refusals.InvalidGraph):
+        return None
+    return lambda: run(None, feed)[0]
+
+
+def peers(case: Case) -> dict[str, Callable[[], Any]]:
+    found: dict[str, Callable[[], Any]] = {}
+    numpy, tensorflow = case.numpy, case.tensorflow
+    if numpy:
+        views = [viewed(stored(x), x) for x in case.operands]
+        found["NumPy"] = lambda: numpy(*views)
+    if tensorflow:
+        tensors = [tf.constant(stored(x)) for x in case.operands]
+        found["TensorFlow"] = lambda: tensorflow(*map(viewed, tensors, case.operands))
+    if case.onnx and (call := onnx_call(case, case.onnx)):
+        found["onnxruntime"] = call
+    return found
+
+
+def timer(call: Callable[[], Any]) -> Timer:
+    def repeat(calls: int) -> float:
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        return time.perf_counter() - start
+
+    return repeat
+
+
+def best_times(timers: dict[str, Timer], seconds: float) -> dict[str, float]:
+    """Each one's seconds a call in its best batch. They take turns, and one far behind drops out."""
+    best = {name: min(each(1), each(1)) for name, each in timers.items()}
+    start, rounds = time.perf_counter(), 0
+    while rounds < 3 or time.perf_counter() - start < seconds:
+        fastest_peer = min(own for name, own in best.items() if name != "ours")
+        for name, each in timers.items():
+            if name == "ours" or best[name] < 4 * fastest_peer:
+                each(1)
+                calls = math.ceil(1e-3 / best[name])
+                best[name] = min(best[name], each(calls) / calls)
+        rounds += 1
+    return best
+
+
+class Ours:
+    """The other end of main.rs."""
+
+    def __init__(self, command: list[str]) -> None:
+        child = subprocess.Popen([*command, "--serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert child.stdin and child.stdout
+        self.requests, self.answers = child.stdin, child.stdout
+        self.instructions = self.answers.readline().decode().strip()
+
+    def send(self, words: list[object], payload: bytes = b"") -> None:
+        self.requests.write(" ".join(map(str, words)).encode() + b"\n" + payload)
+        self.requests.flush()
+
+    def load(self, case: Case) -> Array:
+        for x in case.operands:
+            memory = stored(x)
+            self.send(["array", x.dtype, x.layout, *memory.shape], memory.astype(np.float64).tobytes())
+        self.send(["load", case.name, *case.numbers])
+        return np.frombuffer(self.answers.read(8 * int(self.answers.readline())))
+
+    def time(self, calls: int) -> float:
+        self.send(["time", calls])
+        return float(self.answers.readline())
+
+
+def agrees(ours: Array, theirs: Any, channels_first: bool) -> bool:
+    theirs = np.real(np.moveaxis(theirs, 1, 3) if channels_first else theirs).astype(np.float64).ravel()
+    return bool(ours.shape == theirs.shape and np.abs(ours - theirs).max() <= 1e-3 * np.abs(ours).max())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", help="run only the rows of these names")
+    parser.add_argument("--seed", type=int, nargs="+", default=[1])
+    parser.add_argument("--seconds", type=float, default=0.3, help="the time to spend on each row")
+    parser.add_argument("--program", help="main.rs, built already")
+    options = parser.parse_args()
+    manifest = Path(__file__).parents[2] / "Cargo.toml"
+    cargo = ["cargo", "bench", "--manifest-path", str(manifest), "--features", "faer,rustfft", "--bench", "sweep", "--"]
+    ours = Ours([options.program] if options.program else cargo)
+
+    trivial = Case("negate", [Operand(np.ones(1), "float32")], np.negative, tf.negative, Onnx("Neg"))
+    dispatch = best_times({name: timer(call) for name, call in peers(trivial).items()}, 0.1)
+    differences = 0
+    for seed in options.seed:
+        rows = []
+        for case in cases(seed):
+            if options.names and case.name not in options.names:
+                continue
+            result, calls = ours.load(case), peers(case)
+            wrong = [
+                name
+                for name, call in calls.items()
+                if not agrees(result, call(), case.images and name == "onnxruntime")
+            ]
+            times = best_times(
+                {"ours": ours.time} | {name: timer(call) for name, call in calls.items()}, options.seconds
+            )
+            theirs, peer = min((max(times[name] - dispatch[name], times[name] / 2), name) for name in calls)
+            operands = ", ".join(
+                f"{list(x.values.shape)} {x.layout}".removesuffix(" contiguous") for x in case.operands
+            )
+            work = " ".join([case.name, case.operands[0].dtype, operands, *map(str, case.numbers)])
+            remark = f" **differs from {', '.join(wrong)}**" if wrong else ""
+            rows.append((theirs / times["ours"], f"{times['ours'] * 1e6:.0f} µs | {peer} | {work}{remark}"))
+            differences += len(wrong)
+        print(
+            f"\n## Seed {seed}, {ours.instructions}\n\n| ratio | ours | fastest peer | work |\n| ---: | ---: | --- | --- |"
+        )
+        for ratio, rest in sorted(rows):
+            print(f"| {ratio:.2f} | {rest} |")
+        mean = math.exp(sum(math.log(ratio) for ratio, _ in rows) / len(rows))
+        print(f"\nGeometric mean of {len(rows)} rows: {mean:.2f}. Below 0.8: {sum(ratio < 0.8 for ratio, _ in rows)}.")
+    return 1 if differences else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
