@@ -30,7 +30,7 @@ pub fn losses<T: Float>(
     let classes = logits.sizes[labels.sizes.len()];
     assert!(classes <= FEW_CLASSES && out.remaining() == labels.len());
     out.fill_split(COST * classes.max(1), |first, out| {
-        isa.vectorize(Rows { out, logits, labels, first, gradient: None })
+        isa.vectorize_narrowly(Rows { out, logits, labels, first, gradient: None })
     });
 }
 
@@ -49,7 +49,7 @@ pub fn gradient<T: Float>(
         let piece = super::parallel::piece_len(out.remaining(), COST).next_multiple_of(classes);
         out.fill_pieces(piece, &|start, out| {
             let (first, gradient) = (start / classes, Some(gradient));
-            isa.vectorize(Rows { out, logits, labels, first, gradient })
+            isa.vectorize_narrowly(Rows { out, logits, labels, first, gradient })
         });
     }
 }
@@ -81,10 +81,10 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
             let rows = if out.len() == ROWS * each { ROWS } else { out.len() / each };
             let values = logits.read(first * classes, rows * classes);
             let labels = labels.read(first, rows);
-            for row in 0..rows {
-                for (column, x) in columns.iter_mut().zip(&values[row * classes..]) {
-                    column[row] = x.widen();
-                }
+            let lines: [&[T]; ROWS] =
+                core::array::from_fn(|row| &values[row.min(rows - 1) * classes..][..classes]);
+            for (class, column) in columns[..classes].iter_mut().enumerate() {
+                *column = core::array::from_fn(|row| lines[row][class].widen());
             }
             let maxima = less_their_maxima(columns);
             for x in columns.as_flattened_mut() {
@@ -98,13 +98,22 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
                 }
             }
             if gradient.is_some() {
-                for (row, weight) in weights.read(first, rows).iter().enumerate() {
-                    let (line, label) = (&mut out[row * classes..], labels[row] as usize);
-                    let scale = weight.widen() / (ones[row] + rests[row]);
-                    for (x, column) in line.iter_mut().zip(&*columns) {
-                        *x = T::narrow(column[row] * scale);
+                let weights = weights.read(first, rows);
+                let scales: [T::Wide; ROWS] = core::array::from_fn(|row| {
+                    weights[row.min(rows - 1)].widen() / (ones[row] + rests[row])
+                });
+                for (row, &label) in labels.iter().enumerate().take(ROWS) {
+                    let chosen = &mut columns[label as usize][row];
+                    *chosen = *chosen - ones[row] - rests[row];
+                }
+                for (class, column) in columns.iter().enumerate() {
+                    let shares: [T; ROWS] =
+                        core::array::from_fn(|row| T::narrow(column[row] * scales[row]));
+                    for (row, share) in shares.into_iter().enumerate() {
+                        if let Some(x) = out.get_mut(row * classes + class) {
+                            *x = share;
+                        }
                     }
-                    line[label] = T::narrow((columns[label][row] - ones[row] - rests[row]) * scale);
                 }
             } else {
                 let mut logs = rests;

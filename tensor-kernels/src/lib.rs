@@ -11,6 +11,8 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+#[cfg(feature = "alloc")]
+pub mod adjoints;
 mod any;
 #[cfg(feature = "alloc")]
 pub mod attention;
@@ -38,6 +40,8 @@ pub mod linalg;
 pub mod map;
 pub mod matmul;
 pub mod memory;
+#[cfg(feature = "alloc")]
+pub mod normalize;
 mod output;
 #[cfg(feature = "model")]
 pub mod packed;

@@ -134,6 +134,14 @@ impl<T: Float, D: Descent> Vectorize for Update<'_, T, D> {
         let master = &mut master[..if is_half::<T>() { len } else { 0 }];
         let [scale, limit, decay] = [common.scale, common.limit, common.decay].map(T::Wide::of);
         if let Some(rate) = descent.plain_rate().map(T::Wide::of) {
+            if !is_half::<T>()
+                && (common.scale, common.limit, common.decay) == (1.0, f64::INFINITY, 0.0)
+            {
+                for (x, g) in parameters.iter_mut().zip(gradient) {
+                    *x = T::narrow(x.widen() + -rate * g.widen());
+                }
+                return;
+            }
             for i in 0..len {
                 let change = -rate * clipped(gradient[i].widen() * scale, limit);
                 parameters[i] = moved::<T, FMA>(parameters[i], (master, i), decay, change);

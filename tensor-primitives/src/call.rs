@@ -130,7 +130,7 @@ pub fn compute<Types, P: Compute<Types>>(
         check_fit(steps.name(), dims, sizes)?;
         let buffer = allocate(steps.name(), sizes, &mut |out| steps.fill(out, x, sizes))?;
         let trail = match x.iter().any(|operand| operand.trail.is_some()) {
-            true => record_whole(steps.call(), x, AnySlice::of_buffer(&buffer), sizes, dims),
+            true => record_whole(&steps.call(), x, AnySlice::of_buffer(&buffer), sizes, dims),
             false => None,
         };
         if let Some(found) = found {
@@ -143,7 +143,7 @@ pub fn compute<Types, P: Compute<Types>>(
 
 #[inline(never)]
 fn record_whole(
-    call: Call,
+    call: &Call,
     x: &[Operand<'_>],
     elements: AnySlice<'_>,
     sizes: &[usize],

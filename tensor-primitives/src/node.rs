@@ -188,8 +188,9 @@ impl Node {
     }
 
     /// Panics if the node is shared.
-    pub(crate) fn set_extra(&mut self, extra: Extra) {
-        self.header_mut().expect("it was just made").extra = Some(Box::new(extra));
+    pub(crate) fn replace_extra(&mut self, extra: Option<Extra>) -> Option<Extra> {
+        let place = &mut self.header_mut().expect("it was just made").extra;
+        core::mem::replace(place, extra.map(Box::new)).map(|old| *old)
     }
 
     #[inline(always)]
@@ -302,6 +303,9 @@ mod tests {
             assert!(elements::<u8>(&value.clone()).into_iter().eq(twice));
         }
         let word = Value::scalar(ByteString::from("a word that is too long to be held in place"));
-        assert_eq!(elements::<ByteString>(&word.viewed(0, &[2], &[0]))[1], elements(&word)[0]);
+        assert_eq!(
+            elements::<ByteString>(&word.viewed(0, &[2], &[0]))[1],
+            elements::<ByteString>(&word)[0]
+        );
     }
 }

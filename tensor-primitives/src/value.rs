@@ -123,8 +123,16 @@ impl Value {
 
     /// This value, just made, as the first of several results.
     pub fn with_results(mut self, others: alloc::vec::Vec<Value>) -> Self {
-        self.0.set_extra(Extra::Results(others));
+        self.0.replace_extra(Some(Extra::Results(others)));
         self
+    }
+
+    /// Takes the results that came with this one, which was just made.
+    pub(crate) fn take_results(&mut self) -> alloc::vec::Vec<Value> {
+        match self.0.replace_extra(None) {
+            Some(Extra::Results(others)) => others,
+            _ => alloc::vec::Vec::new(),
+        }
     }
 
     /// The results that came with this one.

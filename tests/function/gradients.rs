@@ -130,6 +130,10 @@ both! {
         gate.floor().greater(-1.0).select(x.floor() * x, x)
     }
 
+    fn counted(x: &Matrix, r: &Row) -> Matrix {
+        (x.cast::<i32>() + r.cast::<i32>()).cast::<f64>() * 2.0 + r
+    }
+
     fn long_chain(x: Tensor<f32, shape![256, 256]>) -> Tensor<f32, shape![256, 256]> {
         (((x * 0.5 + 1.0).tanh() * x).exp() - x).relu()
     }
@@ -171,6 +175,10 @@ fn an_operation_with_no_gradient_is_named_and_a_mask_is_a_constant() {
         assert!(error.to_string().contains("floor has no gradient"), "{error}");
         let error = try_value_and_grad(&x, |gate| body(&x, gate).sum(..)).unwrap_err();
         assert!(error.to_string().contains("reaches no parameter"), "{error}");
+    }
+    for body in [counted::fused, counted::eager] {
+        let error = try_value_and_grad(&operands(5, 12).2, |r| body(&x, r).sum(..)).unwrap_err();
+        assert!(error.to_string().contains("a cast from f64 to i32"), "{error}");
     }
 }
 

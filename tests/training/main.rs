@@ -5,6 +5,7 @@ mod checkpoints;
 mod differences;
 mod fit;
 mod gradients;
+mod kernels;
 mod layers;
 mod losses;
 mod memory;

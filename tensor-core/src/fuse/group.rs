@@ -278,6 +278,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
                     R::TRACKS
                         && A::SEPARATE_UP_TO == 0
                         && matches!(O::DTYPE, DType::F32 | DType::F64)
+                        && matches!(P::PLAN, Some(plan) if plan.is_real())
                 } && len.is_some_and(|len| survey.pays_under_a_gradient(len))
                 {
                     recorded = self.recorded();

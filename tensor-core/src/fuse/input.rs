@@ -101,6 +101,12 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
     type Window<'w> = &'w [T];
     #[cfg(feature = "alloc")]
     const SLOT: Slot = Slot::operand::<T>();
+    const IS_READ: bool = true;
+
+    #[inline(always)]
+    fn run<'w, U: Primitive>(window: &Self::Window<'w>) -> &'w [U] {
+        retyped(window)
+    }
 
     #[inline(always)]
     fn survey(&mut self, survey: &mut Survey) {
@@ -153,7 +159,7 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
 /// `values` under another name for their type. Panics if `T` is not `O`.
 #[inline(always)]
 #[allow(unsafe_code)]
-fn retyped<O: 'static, T: 'static>(values: &[O]) -> &[T] {
+pub(super) fn retyped<O: 'static, T: 'static>(values: &[O]) -> &[T] {
     assert!(core::any::TypeId::of::<O>() == core::any::TypeId::of::<T>());
     // SAFETY: the two types are one.
     unsafe { core::slice::from_raw_parts(values.as_ptr().cast(), values.len()) }

@@ -2,7 +2,7 @@
 
 use super::anchor::UnfusedAnchor;
 use super::cursor::Cursor;
-use super::input::Input;
+use super::input::{Input, retyped};
 use super::operand::{Held, Holder};
 use super::program::{Binding, Each, Node, Span};
 use super::survey::{MAX_RANK, Survey};
@@ -69,6 +69,12 @@ impl<Env, T: Primitive> Node<Env> for Part<'_, T> {
     type Window<'w> = &'w [T];
     #[cfg(feature = "alloc")]
     const SLOT: Slot = Slot::operand::<T>();
+    const IS_READ: bool = true;
+
+    #[inline(always)]
+    fn run<'w, U: Primitive>(window: &Self::Window<'w>) -> &'w [U] {
+        retyped(window)
+    }
 
     #[inline(always)]
     fn survey(&mut self, survey: &mut Survey) {

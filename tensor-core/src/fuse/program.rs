@@ -58,6 +58,9 @@ pub trait Node<Env>: Sync {
     #[cfg(feature = "alloc")]
     const SLOT: Slot;
 
+    /// Whether its window is a run of elements.
+    const IS_READ: bool = false;
+
     fn survey(&mut self, survey: &mut Survey);
     fn state<'s>(&'s self, sizes: &'s [usize]) -> Self::State<'s>;
     fn window<'w, O: Primitive>(
@@ -68,6 +71,12 @@ pub trait Node<Env>: Sync {
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, _: &mut Binding<'_, O>) {}
+
+    /// That run, whose elements must be `U`s.
+    #[inline(always)]
+    fn run<'w, U: Primitive>(_: &Self::Window<'w>) -> &'w [U] {
+        &[]
+    }
 
     #[cfg(feature = "alloc")]
     #[inline(always)]
@@ -97,6 +106,8 @@ pub unsafe trait Program: Sync {
     const ROWWISE: bool;
     /// Whether the result is a reduction that does not keep its axis.
     const DROPS_AXIS: bool = false;
+    /// A bit for each slot, from the newest back, whose node [`IS_READ`](Node::IS_READ).
+    const READ: u32;
     /// The same nodes as data, for a gradient.
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan>;
@@ -122,6 +133,8 @@ pub unsafe trait Program: Sync {
         span: Span<'w, O>,
     ) -> Self::Window<'w>;
     fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize) -> Self::Values;
+    /// The [`run`](Node::run) of the slot `back` places before the newest.
+    fn run<'w, U: Primitive>(window: &Self::Window<'w>, back: usize) -> &'w [U];
 
     #[cfg(feature = "alloc")]
     fn trails(&self, trails: &mut impl FnMut(Option<&Value>));
@@ -135,6 +148,7 @@ unsafe impl Program for () {
     type State<'s> = ();
     type Window<'w> = ();
     const ROWWISE: bool = false;
+    const READ: u32 = 0;
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan> = None;
 
@@ -156,6 +170,11 @@ unsafe impl Program for () {
     #[inline(always)]
     fn eval<const FMA: bool>((): &(), _: usize) {}
 
+    #[inline(always)]
+    fn run<'w, U: Primitive>((): &Self::Window<'w>, _: usize) -> &'w [U] {
+        &[]
+    }
+
     #[cfg(feature = "alloc")]
     #[inline(always)]
     fn trails(&self, _: &mut impl FnMut(Option<&Value>)) {}
@@ -174,6 +193,7 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
         Self: 's;
     type Window<'w> = (P::Window<'w>, N::Window<'w>);
     const ROWWISE: bool = P::ROWWISE;
+    const READ: u32 = P::READ << 1 | N::IS_READ as u32;
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan> = Some(&Plan { before: P::PLAN, slot: N::SLOT });
 
@@ -220,6 +240,11 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
     fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize) -> Self::Values {
         let env = P::eval::<FMA>(&window.0, i);
         (env, N::eval::<FMA>(&window.1, i, &env))
+    }
+
+    #[inline(always)]
+    fn run<'w, U: Primitive>(window: &Self::Window<'w>, back: usize) -> &'w [U] {
+        if back == 0 { N::run(&window.1) } else { P::run(&window.0, back - 1) }
     }
 
     #[cfg(feature = "alloc")]

@@ -112,6 +112,11 @@ impl<T: Primitive> IsEach for Each<T> {
 
 type Element<P, I> = <<<P as Program>::Values as Get<I>>::Value as IsEach>::Element;
 
+/// Whether slot `I` is an operand, whose rows need no copy unless they lie apart.
+const fn is_read<P: Program<Values: Get<I>>, I>() -> bool {
+    P::READ >> <P::Values as Get<I>>::BACK & 1 == 1
+}
+
 // SAFETY: `init` writes both fields.
 unsafe impl<P: Program, R, I: 'static, const KEEP: bool> Program for (P, Rowwise<R, I, KEEP>, ())
 where
@@ -126,6 +131,7 @@ where
     type Window<'w> = (P::Window<'w>, &'w [Element<P, I>], Element<P, I>);
     const ROWWISE: bool = true;
     const DROPS_AXIS: bool = !KEEP;
+    const READ: u32 = P::READ << 2;
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan> = Some(&Plan {
         before: Some(&Plan {
@@ -170,7 +176,8 @@ where
         // Before the first total, nothing tells one row from the next.
         let width = if P::ROWWISE || pace.run.is_some() { row_len } else { block.len };
         let (mut row, mut first) = (0, 0);
-        while first < block.len {
+        let in_place = is_read::<P, I>() && pace.step == usize::MAX;
+        while first < block.len && !in_place {
             let mut column = 0;
             while column < width {
                 let len;
@@ -188,8 +195,15 @@ where
             }
             (row, first) = (row + 1, first + width);
         }
-        for (total, row) in totals.iter_mut().zip(values[..block.len].chunks_exact(row_len)) {
-            *total = reduce_slice::<_, R, FMA>(row);
+        let rows = values[..block.len].chunks_exact(row_len).enumerate();
+        for (total, (row, mut values)) in totals.iter_mut().zip(rows) {
+            if const { is_read::<P, I>() } && in_place {
+                let place = row * row_len;
+                let own = block.own.get(place..).unwrap_or_default();
+                let span = Span { start: block.start + place, row, place, len: row_len, own };
+                values = P::run(&P::window(state, span), <P::Values as Get<I>>::BACK);
+            }
+            *total = reduce_slice::<_, R, FMA>(values);
         }
     }
 
@@ -204,7 +218,15 @@ where
 
     #[inline(always)]
     fn eval<const FMA: bool>((window, stored, total): &Self::Window<'_>, i: usize) -> Self::Values {
-        ((P::eval::<FMA>(window, i), Each(stored[i])), Each(*total))
+        let env = P::eval::<FMA>(window, i);
+        let again =
+            if const { is_read::<P, I>() } { Get::<I>::get(&env).element() } else { stored[i] };
+        ((env, Each(again)), Each(*total))
+    }
+
+    #[inline(always)]
+    fn run<'w, U: Primitive>(window: &Self::Window<'w>, back: usize) -> &'w [U] {
+        if back < 2 { &[] } else { P::run(&window.0, back - 2) }
     }
 
     #[cfg(feature = "alloc")]

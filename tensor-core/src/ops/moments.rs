@@ -7,13 +7,34 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions::Add;
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul, Sub};
 use crate::kernels::{Isa, reduce};
+#[cfg(feature = "alloc")]
+use crate::primitives::primitive::normalize::{Normalize, Normalized};
 use crate::shape::axis::Exists;
 use crate::shape::{Axes, AxesOf, AxisOf, Last, SameShape, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend};
+#[cfg(feature = "alloc")]
+use crate::{element::DType, primitives::Operand};
 
 pub(crate) const fn is_half<T: Element>() -> bool {
     size_of::<T>() < size_of::<T::Wide>()
+}
+
+/// A layer norm, or with `of_features` a batch norm, of `[x, gain, bias]` as one step of a gradient.
+/// It is `None` where the steps must be recorded one by one.
+#[cfg(feature = "alloc")]
+pub(crate) fn in_one_step<T: Element>(
+    operands: &[Operand<'_>; 3],
+    of_features: bool,
+    epsilon: f64,
+) -> Option<Normalized> {
+    if const { matches!(T::DTYPE, DType::F32) } {
+        Normalize::recorded::<f32>(operands, of_features, epsilon)
+    } else if const { matches!(T::DTYPE, DType::F64) } {
+        Normalize::recorded::<f64>(operands, of_features, epsilon)
+    } else {
+        None
+    }
 }
 
 /// Up to this magnitude, and down to one over it, elements are squared as they are.
@@ -185,6 +206,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
         #[cfg(feature = "alloc")]
         if self.is_tracked() || gain.is_tracked() || bias.is_tracked() {
+            let operands = [self.operand(), gain.operand(), bias.operand()];
+            if let Some(found) = in_one_step::<T>(&operands, false, epsilon) {
+                return TensorBase::typed(OPERATION, &found.result);
+            }
             let y = match const { is_half::<T>() } {
                 true => self.cast::<f32>().normalized(epsilon)?.cast(),
                 false => self.normalized(epsilon)?,

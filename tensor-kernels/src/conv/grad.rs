@@ -6,11 +6,11 @@
 use alloc::vec;
 use core::ops::Range;
 
-use super::groups;
-use super::patches::{Patches, rows};
+use super::patches::{Patches, convolve, rows};
+use super::{Convolution, groups};
 use crate::element::math::{FloatMath, mul_no_nan};
 use crate::element::{DType, Float, cast};
-use crate::matmul::{let_zeros_win, matmul};
+use crate::matmul::{has_nan, let_zeros_win, matmul};
 use crate::reduce::RowSums;
 use crate::simd::Lane;
 use crate::window::{Images, Window, accumulate, flat, pixels};
@@ -25,14 +25,60 @@ pub fn conv2d_input_grad<T: Float>(
     input_sizes: [usize; 4],
     window: &Window,
 ) {
-    let (grad, filter) = (Images::new(grad), Images::new(filter));
-    accumulate(out, |sums| {
+    let add = |sums: &mut [T::Wide]| {
+        let (grad, filter) = (Images::new(grad), Images::new(filter));
         if const { matches!(T::DTYPE, DType::F64) } {
             input_grad::<T, f64>(isa, sums, grad, filter, input_sizes, window);
         } else {
             input_grad::<T, f32>(isa, sums, grad, filter, input_sizes, window);
         }
-    });
+    };
+    let (start, add): (_, &dyn Fn(&mut [T::Wide])) = (out.written().len(), &add);
+    if !by_turned_filter(isa, out, grad, filter, input_sizes, window) {
+        return accumulate(out, add);
+    }
+    let values = &mut out.written()[start..];
+    if has_nan(isa, values) {
+        accumulate(&mut Output::over(values), add);
+    }
+}
+
+/// With strides of 1, the gradient of the input is a convolution with the filter turned round, which
+/// writes each element once. Fills `out` and returns true if that has a vector kernel.
+fn by_turned_filter<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    grad: Strided<'_, T>,
+    filter: Strided<'_, T>,
+    [_, height, width, channels]: [usize; 4],
+    window: &Window,
+) -> bool {
+    let Images {
+        sizes: [rows, columns, inputs, outputs],
+        strides: [down, across, by_input, by_output],
+        ..
+    } = Images::new(filter);
+    // Few channels would leave most of each vector empty.
+    if window.strides != [1, 1]
+        || inputs != channels
+        || inputs < 16
+        || filter.len() == 0
+        || grad.len() == 0
+    {
+        return false;
+    }
+    let pad = |axis: usize| {
+        ((window.kernel[axis] - 1) * window.dilations[axis]).checked_sub(window.pad_before[axis])
+    };
+    let (Some(top), Some(left)) = (pad(0), pad(1)) else { return false };
+    let turned = Strided {
+        offset: filter.position(&[rows - 1, columns - 1]),
+        sizes: &[rows, columns, outputs, inputs],
+        strides: &[-down, -across, by_output, by_input],
+        ..filter
+    };
+    let window = &Window { pad_before: [top, left], output: [height, width], ..*window };
+    convolve(isa, out, &Convolution::new(grad, turned, window), None)
 }
 
 /// Fills `out` with the gradient of [`conv2d`](super::conv2d)'s filter.
@@ -56,7 +102,7 @@ pub fn conv2d_filter_grad<T: Float>(
 
 /// The pixels in a band: enough to repay packing the other operand, and few enough for the cache.
 fn band_len(depth: usize) -> usize {
-    ((1 << 14) / depth).clamp(192, 768)
+    ((1 << 16) / depth).clamp(256, 1024)
 }
 
 fn bands(count: usize, depth: usize) -> impl Iterator<Item = Range<usize>> {

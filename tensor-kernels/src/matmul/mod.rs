@@ -109,18 +109,7 @@ pub fn let_zeros_win<W: Float<Wide = W> + FloatMath>(
     a: Strided<'_, W>,
     b: Strided<'_, W>,
 ) {
-    struct HasNan<'a, W>(&'a [W]);
-
-    impl<W: FloatMath> Vectorize for HasNan<'_, W> {
-        type Output = bool;
-
-        #[inline(always)]
-        fn run<const FMA: bool>(self) -> bool {
-            self.0.iter().fold(false, |found, x| found | x.is_nan())
-        }
-    }
-
-    if isa.vectorize_narrowly(HasNan(product)) {
+    if has_nan(isa, product) {
         for_each_sum(a, b, &mut |at, terms| {
             // A sum stays NaN from its first term that rightly is.
             let mut terms = terms.map(|(a, b)| mul_no_nan(a, b));
@@ -132,6 +121,25 @@ pub fn let_zeros_win<W: Float<Wide = W> + FloatMath>(
             }
         });
     }
+}
+
+pub(crate) fn has_nan<T: Float>(isa: Isa, values: &[T]) -> bool {
+    struct HasNan<'a, T>(&'a [T]);
+
+    impl<T: Float> Vectorize for HasNan<'_, T> {
+        type Output = bool;
+
+        /// One comparison tells whether either of two numbers is a NaN.
+        #[inline(always)]
+        fn run<const FMA: bool>(self) -> bool {
+            let (front, back) = (self.0, &self.0[self.0.len() / 2..]);
+            let pairs =
+                front.iter().zip(back).map(|(a, b)| a.widen().is_nan() | b.widen().is_nan());
+            pairs.fold(0, |found, pair| found | u32::from(pair)) != 0
+        }
+    }
+
+    isa.vectorize(HasNan(values))
 }
 
 /// The pairs of factors of one element of a product.

@@ -8,7 +8,7 @@ use crate::kernels::element::math::FloatMath;
 use crate::kernels::element::{DType, Float};
 use crate::node::Extra;
 use crate::primitive::Op;
-use crate::{Call, Evaluator, Value};
+use crate::{Call, Evaluator, Operand, Value};
 
 /// A type that a walk computes in.
 pub trait Wide: Float<Wide = Self> + FloatMath {}
@@ -78,18 +78,40 @@ impl Term {
     #[inline]
     pub fn apply(self, op: impl Into<Op>, others: impl IntoIterator<Item = Value>) -> Self {
         let mut operands = Operands::new();
-        push(&mut operands, self.value);
+        operands.push(self.value);
         others.into_iter().for_each(|other| push(&mut operands, other));
-        Self::of(self.kernels, op.into(), operands)
+        Self::of(self.kernels, &op.into(), &mut operands)
     }
 
+    /// It borrows both, since moving them would cost a small step more than its arithmetic.
     #[inline(never)]
-    fn of(kernels: Kernels, op: Op, mut operands: Operands) -> Self {
+    fn of(kernels: Kernels, op: &Op, operands: &mut [Value]) -> Self {
         if let Some(failed) = operands.iter().find(|operand| failure(operand).is_some()) {
             return kernels.term(failed.clone());
         }
-        let call = Call { evaluator: (kernels.evaluator)(&op), op };
-        kernels.term(call.apply(&mut operands).unwrap_or_else(failed))
+        let evaluator = (kernels.evaluator)(op);
+        let outcome = match operands.iter().any(Value::is_tracked) {
+            true => Call { op: op.clone(), evaluator }.apply(operands),
+            false => evaluator(op, operands),
+        };
+        kernels.term(outcome.unwrap_or_else(failed))
+    }
+
+    /// Whether it is a plain tensor: no failure, and in no open recording.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        failure(&self.value).is_none() && !self.value.is_tracked()
+    }
+
+    /// Its element, if it is plain and has just one.
+    pub(crate) fn single(&self) -> Option<f64> {
+        let Operand { elements, offset, sizes, .. } = self.value.operand();
+        match elements.dtype() {
+            _ if !self.is_plain() || sizes.iter().any(|&size| size != 1) => None,
+            DType::F32 => Some(elements.typed::<f32>()[offset].into()),
+            DType::F64 => Some(elements.typed::<f64>()[offset]),
+            _ => None,
+        }
     }
 
     pub fn finish(self) -> Result<Value> {
@@ -112,7 +134,7 @@ fn push(operands: &mut Operands, operand: Value) {
 #[cold]
 fn failed(error: Error) -> Value {
     let mut value = Value::scalar(f32::NAN);
-    value.0.set_extra(Extra::Failure(error));
+    value.0.replace_extra(Some(Extra::Failure(error)));
     value
 }
 

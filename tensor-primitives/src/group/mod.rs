@@ -188,6 +188,14 @@ fn reduce_rows<T: Primitive, R: Reducer<T>>(to: &mut Register, data: &[T], rows:
 pub(crate) type Slots = SmallVec<[Slot; 16]>;
 
 impl Plan {
+    /// Whether a gradient meets only real floats and masks in it, once its operands are those.
+    pub const fn is_real(&self) -> bool {
+        let Slot { kind, dtype, .. } = self.slot;
+        let leaves_floats = matches!(kind, Kind::Unary(UnaryOp::Cast)) && dtype.is_integer();
+        let before = if let Some(before) = self.before { before.is_real() } else { true };
+        before && !leaves_floats && !dtype.is_complex()
+    }
+
     /// The slots in order, with the indices of their arguments. None is [`Kind::Again`].
     pub(crate) fn slots(&self) -> Slots {
         /// Returns the number of slots so far, those that were left out included.

@@ -49,7 +49,8 @@ pub fn check_labels<I: Integer>(operation: &'static str, logits: &[usize], label
         let template = "labels of shape [] do not fit logits of shape []: each row needs one";
         return Err(Error::new(ErrorKind::Shape, operation, template).shape(labels.sizes).shape(logits));
     };
-    match labels.elements().copied().find(|&label| !(0..classes as i128).contains(&label.into())) {
+    let is_wrong = |&label: &I| !(0..classes as i128).contains(&label.into());
+    match labels.as_slice().map_or_else(|| labels.elements().copied().find(is_wrong), |all| all.iter().copied().find(is_wrong)) {
         None => Ok(()),
         Some(label) => {
             let template = "the label {} is not one of the {} classes";

@@ -154,8 +154,8 @@ macro_rules! list {
                 match self { $(Self::$name(primitive) => primitive.arguments()),* }
             }
 
-            pub(crate) fn packed(self) -> PackedOp {
-                match self { $(Self::$name(primitive) => PackedOp::$name(primitive.into())),* }
+            pub(crate) fn packed(&self) -> PackedOp {
+                match self { $(Self::$name(primitive) => PackedOp::$name(primitive.clone().into())),* }
             }
 
             pub(crate) fn evaluator<W: Wide>(&self) -> Evaluator {
@@ -182,6 +182,7 @@ macro_rules! list {
 
 // Without an allocator nothing is recorded, and a typed tensor works out its own views.
 list! {
+    #[cfg(feature = "alloc")] adjoint Adjoint,
     arg_extreme ArgExtreme,
     #[cfg(feature = "alloc")] arg_where ArgWhere,
     #[cfg(feature = "alloc")] assign Assign,
@@ -209,6 +210,7 @@ list! {
     matmul MatMul,
     #[cfg(feature = "alloc")] nested Nested,
     #[cfg(feature = "alloc")] nth Nth,
+    #[cfg(feature = "alloc")] normalize Normalize,
     one_hot OneHot,
     #[cfg(feature = "alloc")] ones Ones,
     #[cfg(feature = "alloc")] opaque Opaque,

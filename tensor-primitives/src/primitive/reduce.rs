@@ -39,8 +39,12 @@ impl Primitive for Reduce {
             }
             ReduceOp::Mean => {
                 let reduced = x.sizes().iter().zip(&*self.axes).filter(|axis| *axis.1);
-                let count = step.constant(reduced.map(|axis| axis.0).product::<usize>() as f64);
-                aligned(g / count).broadcast_like(x)
+                let count = reduced.map(|axis| axis.0).product::<usize>() as f64;
+                match g.single() {
+                    // The mean of everything ends most losses.
+                    Some(g) => step.constant(g / count).broadcast_like(x),
+                    None => aligned(g / step.constant(count)).broadcast_like(x),
+                }
             }
             ReduceOp::Max | ReduceOp::Min => {
                 // Ties share the gradient evenly, as in TensorFlow. A NaN equals nothing, and gets 0 / 0.
@@ -95,6 +99,11 @@ fn last_product<W: Wide>(op: &Op, x: &mut [Value]) -> Result<Value> {
 
 #[cfg(feature = "alloc")]
 impl Term {
+    /// Whether the sum of the elements is finite, and so each of them is.
+    pub fn is_finite(&self) -> bool {
+        self.clone().sum(AxisVec::filled(true, self.value.sizes().len())).single().is_some_and(f64::is_finite)
+    }
+
     /// The sum over the flagged axes, which are kept.
     pub fn sum(self, axes: AxisVec<bool>) -> Self {
         self.apply(Reduce { op: ReduceOp::Sum, axes, keep: true }, [])

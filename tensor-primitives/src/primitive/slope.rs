@@ -33,12 +33,12 @@ impl Primitive for Slope {
 impl Slope {
     /// `g` times this slope at the operands of `step`.
     pub(super) fn times(self, step: &Step<'_>, g: Term) -> Result<Term> {
-        let steps = Steps { kernels: step.kernels, values: RefCell::default() };
         let Some(formula) = self.formula() else { return Err(step.no_gradient()) };
         let [a, b, y] = [step.operand(0), step.operand(step.inputs().len() - 1), step.result()];
         if !step.is_recorded(&g) {
             return Ok(g.apply(self, [a.value, b.value, y.value]));
         }
+        let steps = Steps { kernels: step.kernels, values: RefCell::default() };
         let slope = formula(steps.keep(a), steps.keep(b), steps.keep(y));
         Ok(g * steps.term(slope))
     }
@@ -57,6 +57,10 @@ impl Slope {
             Self::Binary { op, left } => derivatives::binary(op, left),
         };
         let ([a, b, y], rank) = (x, x[2].rank());
+        if a.sizes.iter().eq(b.sizes) {
+            let x = [a.strided(), b.strided(), y.strided()];
+            return derivatives::apply(Isa::best(), g, x, chain.expect("the row has a slope"));
+        }
         let (left, right) = (a.spread(rank), b.spread(rank));
         let x = [a.stretched(y.sizes, &left), b.stretched(y.sizes, &right), y.strided()];
         derivatives::apply(Isa::best(), g, x, chain.expect("the row has a slope"));

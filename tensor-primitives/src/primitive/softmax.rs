@@ -26,6 +26,9 @@ impl Primitive for Softmax {
 
     #[cfg(feature = "alloc")]
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
+        if self.axis + 1 == step.rank(0) && Adjoint::suits(step, &g) {
+            return Adjoint::Softmax(self.log).give(step, g);
+        }
         let (g, probabilities) = match self.log {
             true => (g, step.result().apply(Unary(UnaryOp::Exp), [])),
             false => (g * step.result(), step.result()),
@@ -65,6 +68,8 @@ fn equal_scores_share_evenly() {
     use crate::testing::*;
     assert_eq!(run::<f64>(in_f64(Softmax { axis: 0, log: false }), &[&array(&[2], [3.0; 2])]), [0.5; 2]);
     for log in [false, true] {
-        check_derivatives(in_f64(Softmax { axis: 0, log }), &[&array(&[2, 2], [0.3, -1.0, 2.0, 0.5])]);
+        for axis in [0, 1] {
+            check_derivatives(in_f64(Softmax { axis, log }), &[&array(&[2, 2], [0.3, -0.2, 2.0, 0.5])]);
+        }
     }
 }

@@ -64,51 +64,64 @@ impl Drop for Origin {
 impl Call {
     /// `result` as the outcome of this call on `x`, if an open recording follows it.
     #[inline(never)]
-    pub fn record(self, x: &[Operand<'_>], result: &Operand<'_>) -> Option<Value> {
+    pub fn record(&self, x: &[Operand<'_>], result: &Operand<'_>) -> Option<Value> {
         // What no gradient passes through, such as a mask, is left out of one.
         let is_constant = result.dtype() == DType::Bool
-            || matches!(self.op, Op::Identity(Identity::StopGradient) | Op::SizeOf(_));
-        let places = places(x, |recording| !is_constant || recording.purpose == Purpose::Trace);
-        match places.is_empty() {
+            || matches!(self.op, Op::Identity(Identity::StopGradient));
+        let follows = |recording: &Recording| !is_constant || recording.purpose == Purpose::Trace;
+        match recordings(x).any(|recording| follows(recording)) {
+            true => Some(self.placed(x, result, follows, None)),
             // An opaque write is recorded before it is made, so its result is not yet known.
-            true if is_constant || matches!(self.op, Op::Opaque(_)) => None,
-            true => unreached::inherited(x, result),
-            false => Some(self.placed(places, x, result)),
+            false if is_constant || matches!(self.op, Op::Opaque(_)) => None,
+            false => unreached::inherited(x, result),
         }
     }
 
-    fn placed(self, places: Places, x: &[Operand<'_>], result: &Operand<'_>) -> Value {
-        // Any other history is cut off, so that a tensor which outlives its gradient does not keep
-        // every later step in memory.
-        let input = |x: &Operand<'_>| match x.trail {
-            Some(trail) if trail.origin().is_none() || trail.is_tracked() => trail.clone(),
-            _ => Value::of(x),
-        };
-        let mut inputs = SmallVec::with_capacity(x.len());
-        x.iter().for_each(|x| inputs.push(input(x)));
+    /// The value takes a place in each open recording that `follows` and that an operand is in, and in
+    /// `also`. Its lists are filled where they stay, since moving them would stall the processor.
+    #[inline(always)]
+    fn placed(
+        &self,
+        x: &[Operand<'_>],
+        result: &Operand<'_>,
+        follows: impl Fn(&Recording) -> bool,
+        also: Option<&Arc<Recording>>,
+    ) -> Value {
         let (op, evaluator, group) = (self.op.packed(), self.evaluator, AtomicUsize::new(0));
-        Value::with_origin(result, Some(Origin { op, evaluator, inputs, places, group }))
+        let (inputs, places) = (SmallVec::new(), Places::new());
+        let mut value =
+            Value::with_origin(result, Some(Origin { op, evaluator, inputs, places, group }));
+        let Origin { inputs, places, .. } = value.0.origin_mut().expect("it was just made");
+        for recording in recordings(x).filter(|recording| follows(recording)).chain(also) {
+            if !places.iter().any(|(own, _)| Arc::ptr_eq(own, recording)) {
+                places.push((recording.clone(), recording.next_place()));
+            }
+        }
+        inputs.reserve_exact(x.len());
+        for x in x {
+            // Any other history is cut off, so that a tensor which outlives its gradient does not keep
+            // every later step in memory.
+            inputs.push(match x.trail {
+                Some(trail) if trail.origin().is_none() || trail.is_tracked() => trail.clone(),
+                _ => Value::of(x),
+            });
+        }
+        value
     }
 }
 
-/// A new place in each open recording that `follows`, and that an operand is in.
-fn places(x: &[Operand<'_>], follows: impl Fn(&Recording) -> bool) -> Places {
-    let mut places = Places::new();
-    for recording in x.iter().filter_map(|operand| operand.trail).flat_map(Value::recordings) {
-        if follows(recording) && !places.iter().any(|(own, _)| Arc::ptr_eq(own, recording)) {
-            places.push((recording.clone(), recording.next_place()));
-        }
-    }
-    places
+/// The open recordings that the operands are in, some perhaps more than once.
+#[inline(always)]
+fn recordings<'a>(x: &[Operand<'a>]) -> impl Iterator<Item = &'a Arc<Recording>> {
+    x.iter().filter_map(|operand| operand.trail).flat_map(Value::recordings)
 }
 
 impl Session {
     /// `x` as the next source of this recording. It stays in any others that it is in.
     pub fn source(&self, x: &Operand<'_>) -> Value {
-        let mut places = places(core::slice::from_ref(x), |_| true);
-        let before = if places.is_empty() { &[] } else { core::slice::from_ref(x) };
-        places.push((self.0.clone(), self.next_place()));
-        Identity::Source.call().placed(places, before, x)
+        let before =
+            if x.trail.is_some_and(Value::is_tracked) { core::slice::from_ref(x) } else { &[] };
+        Identity::Source.call().placed(before, x, |_| true, Some(&self.0))
     }
 }
 

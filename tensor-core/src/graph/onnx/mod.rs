@@ -223,10 +223,12 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         | Op::Svd(_) => {
             return Err("ONNX has no operator that solves or factors a matrix");
         }
-        Op::Attention(_)
+        Op::Adjoint(_)
+        | Op::Attention(_)
         | Op::Cross(_)
         | Op::Exponential(_)
         | Op::Fused(_)
+        | Op::Normalize(_)
         | Op::Opaque(_)
         | Op::Slope(_) => {
             return Err("it has no translation to ONNX");
