@@ -63,6 +63,24 @@ pub fn parse(
     Ok(Header { tensors, metadata: metadata.unwrap_or_default() })
 }
 
+/// Parses the index of a model in shards, and gives the name of the file that holds each key.
+pub fn parse_index(
+    source: &mut dyn Source,
+    max_header_bytes: u64,
+) -> Result<BTreeMap<String, String>, Refusal> {
+    const MAP: &str = "weight_map";
+    let len = header_len(source, 0, source.total(), max_header_bytes)?;
+    let text = source.next(len)?;
+    let text = str::from_utf8(&text).map_err(|cause| invalid!("malformed index: {cause}"))?;
+    let (mut cursor, mut homes) = (Cursor::json(text), None);
+    cursor.object(&mut |cursor, key| match key.as_str() {
+        MAP => set_once(&mut homes, MAP, parse_metadata(cursor)?),
+        _ => cursor.skip(0),
+    })?;
+    cursor.end()?;
+    required(homes, MAP)
+}
+
 fn parse_metadata(cursor: &mut Cursor<'_>) -> Result<BTreeMap<String, String>, Refusal> {
     let mut metadata = BTreeMap::new();
     if !cursor.eat("null") {

@@ -48,6 +48,7 @@ twins! {
     axis_out_of_range_in_softmax
     axis_out_of_range_in_sort
     axis_repeated
+    batch_norm_of_other_features
     batch_of_a_negative_size
     bitwise_and_of_floats
     block_larger_than_the_matrix
@@ -117,6 +118,7 @@ twins! {
     generic_shape_in_an_untyped_closure
     gradient_inside_a_jacobian
     gradient_of_a_loss_that_is_not_a_scalar
+    grouped_conv_of_uneven_groups
     hessian_of_a_vector
     histogram_of_no_bins
     inline_from_a_none_axis
@@ -139,6 +141,7 @@ twins! {
     logic_on_numbers
     logsumexp_of_a_scalar
     logsumexp_of_bools
+    loss_that_is_not_a_scalar
     lstsq_off_the_table_with_other_rows
     lstsq_with_other_rows
     malformed_assert_close
@@ -183,14 +186,17 @@ twins! {
     pad_as_another_shape
     pad_by_a_negative_amount
     pad_with_too_few_amounts
+    padded_conv_of_too_few_pixels
     permute_by_an_array
     permute_leaves_out_an_axis
     permute_repeats_an_axis
     pool_as_another_shape
     pool_larger_than_the_image
     pool_of_a_matrix
+    pool_of_padding_alone
     pool_to_a_size_off_the_table
     pow_of_bools
+    predict_on_static_batches
     qr_of_a_vector
     qr_of_a_wide_matrix_in_generic_code
     ragged_literal
@@ -216,6 +222,7 @@ twins! {
     rfft_off_the_table
     rfftn_as_another_shape
     rfftn_axis_out_of_range
+    sample_weights_of_another_length
     rfftn_off_the_table
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left

@@ -11,7 +11,7 @@ import onnx
 import onnx.utils
 import onnxruntime
 
-NETWORKS = ["dense", "convolutional", "attention", "operations"]
+NETWORKS = ["dense", "convolutional", "attention", "normalised", "sequences", "causal", "operations"]
 
 # Relative and absolute.
 Tolerance = tuple[float, float]

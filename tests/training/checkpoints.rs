@@ -4,10 +4,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use tensor_core::io::{Archive, Bundle};
-use tensor_core::nn::{
-    AdamW, Callback, Checkpoint, Dense, Dropout, History, Mode, Monitor, Run, Schedule, Sgd,
-    accuracy, fit, mean_squared_error, sparse_cross_entropy,
-};
+use tensor_core::nn::*;
 use tensor_core::prelude::*;
 use tensor_workspace::digits;
 
@@ -95,6 +92,80 @@ fn a_checkpoint_of_version_1_resumes() {
     let history = resume(&path, &mut w).unwrap();
     assert_eq!(history.get("loss").unwrap(), [1.0, 9.0 / 16.0, 49.0 / 256.0]);
     assert_eq!(w.item(), 11.0 / 64.0);
+}
+
+/// The first release wrote both files: after two epochs of this run, and after all four.
+#[test]
+fn a_network_of_the_first_release_resumes_to_where_that_release_went() {
+    #[derive(Module)]
+    struct Tagger {
+        words: Embedding<5, 2>,
+        conv: Conv2d<1, 2, 2, 3>,
+        norm: LayerNorm<6>,
+        dropout: Dropout,
+        output: Dense<6, 2>,
+    }
+
+    let (rng, path) = (&mut Rng::new(9), scratch("network").join("run"));
+    let (norm, dropout) = (LayerNorm::new().epsilon(1e-2), Dropout::new(0.25));
+    let mut model = Tagger {
+        words: Embedding::new(rng),
+        conv: Conv2d::new(rng),
+        norm,
+        dropout,
+        output: Dense::new(rng),
+    };
+    let logits = |model: &Tagger, x: &Tensor<i64, shape![None, 3]>, mode: &mut Mode| {
+        let x = model.conv.forward(&model.words.forward(x).reshape(dims![-1, 1, 3, 2]), VALID);
+        let x = model.norm.forward(&x.reshape(dims![-1, 6]));
+        model.output.forward(&model.dropout.forward(&x, mode))
+    };
+    let words = tensor![i64: [0, 1, 2], [3, 4, 0], [1, 1, 3], [2, 0, 4], [4, 3, 3]];
+    let data =
+        Dataset::from_tensor_slices((words, tensor![i64: 0, 1, 0, 1, 1])).shuffle(5, 1).batch(2);
+    fs::write(&path, fs::read("tests/data/checkpoints/network-1.safetensors").unwrap()).unwrap();
+    fit(&mut model, &mut AdamW::new(0.05), &data, logits, sparse_cross_entropy)
+        .epochs(4)
+        .validation(&data)
+        .metric("accuracy", accuracy)
+        .callback(Checkpoint::new(&path).resume())
+        .run()
+        .unwrap();
+    let open =
+        |path: &Path| tensor_core::io::ReadOptions::new().convert(true).open_archive(path).unwrap();
+    let (mut got, mut want) =
+        (open(&path), open("tests/data/checkpoints/network-1-finished.safetensors".as_ref()));
+    for key in want.keys().to_vec() {
+        crate::keras::agree(&key, &got.read(&key).unwrap(), &want.read(&key).unwrap());
+    }
+}
+
+#[test]
+fn a_resumed_run_has_the_best_weights_and_the_rate_of_an_unbroken_one() {
+    let folder = scratch("restored");
+    // The weight's distance from 0.25 is least after the second epoch.
+    let run = |name: &str, epochs, stopping: EarlyStopping| {
+        let (mut w, mut sgd) = (scalar(1.0), Sgd::new(0.25));
+        let run = constant(&mut w, &mut sgd, &[0.0]).validation(&batches(&[0.25])).epochs(epochs);
+        let run = run.after_epoch(|run| {
+            if run.history().epochs() == 2 {
+                run.set_learning_rate(0.125);
+            }
+        });
+        let history =
+            run.callback(Checkpoint::new(folder.join(name)).resume()).callback(stopping).run()?;
+        Ok::<_, tensor_core::Error>((history, w.item()))
+    };
+    let plain = || EarlyStopping::new(Monitor::lowest("val_loss"), 3);
+    let whole = run("whole", 9, plain().restore_best()).unwrap();
+    assert_eq!((whole.0.epochs(), whole.1), (5, 0.25));
+    for epochs in 1..=5 {
+        run(&epochs.to_string(), epochs, plain().restore_best()).unwrap();
+        assert_eq!(run(&epochs.to_string(), 9, plain().restore_best()).unwrap(), whole);
+    }
+    run("without", 4, plain()).unwrap();
+    let error = run("without", 9, plain().restore_best()).unwrap_err().to_string();
+    assert!(error.starts_with("fit: cannot restore the weights of epoch 2"), "{error}");
 }
 
 #[test]

@@ -1,5 +1,4 @@
-use tensor_core::VALID;
-use tensor_core::nn::{Conv2d, Dense, Dropout, Embedding, LayerNorm, Mode};
+use tensor_core::nn::*;
 use tensor_core::prelude::*;
 
 use crate::assert_close;
@@ -68,4 +67,67 @@ fn an_embeddings_gradient_adds_up_over_repeated_tokens() {
     let (sum, gradient) = value_and_grad(&table, |table| table.forward(&tensor![2, 0, 2]).sum(..));
     assert_eq!((sum.item(), gradient.weight), (25.0, tensor![[1.0, 1.0], [0.0, 0.0], [2.0, 2.0]]));
     assert!(table.try_forward(&tensor![3]).is_err());
+}
+
+#[test]
+fn explicit_padding_of_any_width_is_that_of_padded_images() {
+    let rng = &mut Rng::new(0);
+    for _ in 0..40 {
+        let [top, left, bottom, right] = [(); 4].map(|()| rng.uniform(0..6u64) as usize);
+        let [stride, dilation, channels] =
+            [3, 3, 20].map(|end| rng.uniform(1..end as u64) as usize);
+        let both = (random(rng, &[2, 5, 6, channels]), random(rng, &[3, 2, channels, 9]));
+        let window = VALID.stride(stride).dilation(dilation);
+        let padded = |x: &crate::differences::Array| {
+            x.pad([0, top, left, 0], [0, bottom, right, 0], PadMode::Constant(0.0))
+        };
+        let explicit = window.paddings(dims![top, left], dims![bottom, right]);
+        let got = value_and_grad(&both, |(x, w)| x.conv2d(w, explicit).sin().sum(..));
+        let want = value_and_grad(&both, |(x, w)| padded(x).conv2d(w, window).sin().sum(..));
+        assert_close(&got.0, &[want.0.item()], 1e-10);
+        assert_close(&got.1.0, &want.1.0.to_vec(), 1e-10);
+        assert_close(&got.1.1, &want.1.1.to_vec(), 1e-10);
+        let (x, w) = (both.0.cast::<f32>(), both.1.cast::<f32>());
+        assert_close(
+            &x.conv2d(w, explicit),
+            &padded(&both.0).conv2d(&both.1, window).to_vec(),
+            1e-4,
+        );
+    }
+    let error =
+        random(rng, &[1, 4, 4, 1]).try_max_pool2d(dims![2, 2], VALID.padding(2)).unwrap_err();
+    assert!(error.to_string().contains("would cover only the padding"), "{error}");
+}
+
+#[test]
+fn a_recurrent_layer_starts_orthogonal_and_goes_on_from_its_state() {
+    let (lstm, x) = (
+        Lstm::<2, 3>::new(&mut Rng::new(0)),
+        Tensor::<f32, _>::random_normal(&mut Rng::new(1), dims![2, 5, 2]),
+    );
+    let rows = lstm.recurrent_weight.reshape(dims![3, 12]);
+    assert_close!(rows.matmul(rows.transpose()), Tensor::<f32, shape![3, 3]>::eye(), atol = 1e-6);
+    assert_eq!(lstm.input_bias.sum(axis![1]), tensor![0.0, 3.0, 0.0, 0.0]);
+
+    let (_, state) = lstm.run(&x.slice(s![:, :2]), None, None);
+    assert_close!(
+        lstm.run(&x.slice(s![:, 2:]), None, Some(state)).0,
+        lstm.sequence(&x).slice(s![:, 2:])
+    );
+    assert_eq!(lstm.forward(&x.slice(s![:, :0])), Tensor::<f32, shape![2, 3]>::zeros());
+    assert_eq!(lstm.sequence(&x.slice(s![:, :0])).shape(), [2, 0, 3]);
+    let (x, mask) = (x.into_shape::<shape![None, 5, 2]>(), tensor![[true; 5]].into_shape());
+    let error = lstm.try_run(&x, Some(&mask), None).unwrap_err();
+    assert_eq!(error.to_string(), "run: a mask of shape [1, 5] does not fit sequences [2, 5, 2]");
+}
+
+#[test]
+fn a_query_with_no_key_to_attend_to_gets_the_output_bias() {
+    let mut attention = MultiHeadAttention::<2, 2, 3>::new(&mut Rng::new(0));
+    attention.output_bias = tensor![1.0, 2.0];
+    let x = tensor![[[1.0, 5.0], [3.0, 4.0]]];
+    let y = attention
+        .forward(&x, AttentionMask::pairs(&tensor![[[false, true], [true, true]]]).and_causal());
+    assert_eq!(y.slice(s![0, 0]), attention.output_bias);
+    assert_close!(y.slice(s![0, 1]), attention.forward(&x, AttentionMask::none()).slice(s![0, 1]));
 }

@@ -5,13 +5,21 @@ mod checkpoints;
 mod differences;
 mod fit;
 mod gradients;
+#[cfg(feature = "safetensors")]
+mod keras;
 mod kernels;
 mod layers;
 mod losses;
 mod memory;
+mod modules;
 mod nested;
 mod optimizers;
+#[cfg(feature = "safetensors")]
+mod published;
+mod ranks;
 mod refusals;
+mod rules;
+mod scores;
 mod threads;
 mod variables;
 

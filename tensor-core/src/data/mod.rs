@@ -33,6 +33,7 @@ mod pad;
 mod pass;
 mod ragged;
 mod random;
+mod rows;
 mod slices;
 mod sources;
 mod sparse;
@@ -49,6 +50,7 @@ pub use dataset::{Dataset, Iter};
 #[cfg(feature = "std")]
 pub use files::Records;
 pub use pad::Pad;
+pub use rows::RowWise;
 pub use slices::Slices;
 pub use spec::{HasSpec, TensorKind, TensorSpec};
 pub use window::Windowing;
@@ -60,6 +62,7 @@ pub mod plumbing {
 
     pub use super::combine::Part;
     pub use super::lengths::Lengths;
+    pub use super::rows::join_parts;
     pub use super::slices::Slicer;
     pub use super::spec::struct_spec;
 }

@@ -19,7 +19,7 @@ use crate::tensor::Tensor;
 /// them. It may use any control flow and any threads. It returns a scalar loss, or a loss paired
 /// with anything else that the caller wants back. Tensors that it captures are constants.
 ///
-/// A parameter that the loss does not depend on, or that holds integers, gets zeros. A `Variable`
+/// A parameter that the loss does not depend on, is frozen or holds integers gets zeros. A `Variable`
 /// that is in several fields has one gradient, which those fields share. A write to a `Variable` of
 /// the copy is differentiated, and is made to the original too.
 ///
@@ -90,7 +90,7 @@ pub trait Objective: sealed::Sealed {
     fn loss(value: &mut Self::Value) -> &mut Tensor<Self::Element, ()>;
 }
 
-mod sealed {
+pub(crate) mod sealed {
     pub trait Sealed {}
 }
 
@@ -157,7 +157,7 @@ impl Mapper for Tracker {
 
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
         let mut copy = x.clone();
-        if const { is_source::<T>() } && !path.is_repeat() {
+        if const { is_source::<T>() } && path.is_trained() {
             copy.track(&self.session);
             self.sources += 1;
         }
@@ -176,18 +176,24 @@ impl Mapper for Gradients {
         if path.is_repeat() {
             return x.clone();
         }
+        if !path.is_trained() {
+            return x.zeros_in_no_memory();
+        }
         let found = if const { is_source::<T>() } { self.0.next().flatten() } else { None };
         match found {
             Some(gradient) if const { T::DTYPE.is_float() } => {
                 or_panic(Tensor::typed("gradient", &gradient))
             }
-            _ => {
-                let mut zeros = x.zeros_like();
-                if const { T::DTYPE.is_float() } && !zeros.is_tracked() {
-                    zeros.set_trail(unreached::mark(&zeros.operand()));
-                }
-                zeros
-            }
+            _ => unreached_like(x),
         }
     }
+}
+
+/// The gradient of `x` where the loss does not reach it.
+pub(crate) fn unreached_like<T: Element, S: Shape>(x: &Tensor<T, S>) -> Tensor<T, S> {
+    let mut zeros = x.zeros_like();
+    if const { T::DTYPE.is_float() } && !zeros.is_tracked() {
+        zeros.set_trail(unreached::mark(&zeros.operand()));
+    }
+    zeros
 }

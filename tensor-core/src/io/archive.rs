@@ -53,7 +53,14 @@ pub struct Archive {
 impl ReadOptions {
     /// [`Archive::open`] with these options.
     pub fn open_archive(&self, path: impl AsRef<Path>) -> Result<Archive> {
-        in_file(path.as_ref(), |path| Archive::new(Input::open(path, self)?, *self, Some(path)))
+        in_file(path.as_ref(), |path| {
+            #[cfg(feature = "safetensors")]
+            if super::shards::Shards::is_index(path) {
+                let (shards, metadata) = super::shards::Shards::open(path, *self)?;
+                return Ok(Archive::of(Box::new(shards), metadata, *self, Some(path)));
+            }
+            Archive::new(Input::open(path, self)?, *self, Some(path))
+        })
     }
 
     /// [`Archive::from_bytes`] with these options.
@@ -63,7 +70,8 @@ impl ReadOptions {
 }
 
 impl Archive {
-    /// Opens a file, whose first bytes say which format it has.
+    /// Opens a file, whose first bytes say which format it has. A name that ends in `.index.json` is
+    /// the index of safetensors in shards, which lie beside it and are read as one file.
     ///
     /// # Errors
     ///
@@ -100,7 +108,16 @@ impl Archive {
                 return Err(Error::message(ErrorKind::Parse, message));
             }
         };
-        Ok(Self { keys: contents.keys(), contents, metadata, options, path: path.map(Into::into) })
+        Ok(Self::of(contents, metadata, options, path))
+    }
+
+    fn of(
+        contents: Box<dyn Contents>,
+        metadata: BTreeMap<String, String>,
+        options: ReadOptions,
+        path: Option<&Path>,
+    ) -> Self {
+        Self { keys: contents.keys(), contents, metadata, options, path: path.map(Into::into) }
     }
 
     /// The names of the tensors, sorted.
@@ -148,6 +165,11 @@ impl Archive {
             let array = self.contents.describe(key)?;
             self.options.accept(expected, dtype_of(array.scalar), &array.sizes)
         })
+    }
+
+    /// The sizes of `key`, if it is there and of a known type.
+    pub(super) fn sizes(&mut self, key: &str) -> Option<Vec<usize>> {
+        self.contains(key).then(|| self.contents.describe(key).ok())?.map(|array| array.sizes)
     }
 
     pub(super) fn read_any(&mut self, key: &str, expected: Expected) -> Result<AnyTensor> {

@@ -4,7 +4,7 @@
 //! |---|---|---|---|
 //! | .npy | `npy` | `read_npy` | `write_npy` |
 //! | .npz | `npz` | `Archive` | `Bundle` |
-//! | safetensors | `safetensors` | `Archive`, `read_module` | `Bundle`, `write_module` |
+//! | safetensors, whole or in shards | `safetensors` | `Archive`, `read_module` | `Bundle`, `write_module` |
 //! | PNG, JPEG | `image` | `read_image` | `write_image` |
 //! | CSV | `csv` | `read_csv`, `Csv` | |
 //! | raw bytes | none | [`RawBytes`] | `to_bytes` |
@@ -49,9 +49,13 @@ mod options;
 pub(crate) mod plain;
 #[cfg(feature = "std")]
 pub(crate) mod protobuf;
+#[cfg(any(feature = "npz", feature = "safetensors"))]
+mod pytorch;
 mod raw;
 #[cfg(feature = "safetensors")]
 mod safetensors;
+#[cfg(feature = "safetensors")]
+mod shards;
 
 #[cfg(feature = "csv")]
 pub use self::csv::{Csv, CsvRows, read_csv};

@@ -6,15 +6,15 @@ use std::format;
 use std::string::{String, ToString};
 use std::vec::Vec;
 
-use super::options::Target;
 use super::{Archive, Bundle};
-use crate::any_tensor::Expected;
+use crate::any_tensor::{AnyTensor, Expected};
 use crate::element::Element;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::{
-    Construct, Container, Module, Path, Source, Structure, Visitor, VisitorMut,
+    Construct, Container, Layout, Limits, Module, Path, Source, Stored, Structure, Visitor,
+    VisitorMut,
 };
 use crate::tensor::{Tensor, TensorBase};
 
@@ -77,8 +77,21 @@ impl Visitor for Saver<'_> {
         path: &Path<'_>,
         x: &TensorBase<T, S, K>,
     ) {
-        self.0.insert(path.to_string(), x.into());
+        let tensor = match as_in_pytorch(path) {
+            Some(stored) => AnyTensor::new(or_panic(stored.encode(&x.to_tensor().into_shape()))),
+            None => x.into(),
+        };
+        self.0.insert(path.to_string(), tensor);
     }
+
+    fn setting(&mut self, path: &Path<'_>, value: f64) {
+        self.0.insert(path.to_string(), crate::scalar(value).into());
+    }
+}
+
+/// How the file holds the tensor at `path`, unless it is as in the module.
+fn as_in_pytorch(path: &Path<'_>) -> Option<&'static Stored> {
+    path.stored().filter(|_| path.layout() == Layout::PyTorch)
 }
 
 impl Archive {
@@ -99,7 +112,8 @@ impl Archive {
     }
 
     /// Replaces each tensor of an existing module, and assigns each `Variable`, from the keys under
-    /// `prefix`. Skipped fields, the lengths of `Vec`s and `Option`s stay as they are.
+    /// `prefix`. Skipped fields, settings that the program gave a layer, the lengths of `Vec`s and
+    /// `Option`s stay as they are.
     ///
     /// An item that the module has no place for is an error: one beyond the end of a list, an entry
     /// that a map lacks, or a value for a `None`.
@@ -161,7 +175,44 @@ impl<'a> Loader<'a> {
 
     fn check(&mut self, path: &Path<'_>, expected: Expected) {
         if !self.has_given_up() {
-            self.problems.extend(self.archive.check(&path.to_string(), expected).err());
+            let problem = self.fit(path, expected).err();
+            self.problems.extend(problem);
+        }
+    }
+
+    /// What to ask of the file for a field that expects this, if the header fits.
+    fn fit(&mut self, path: &Path<'_>, expected: Expected) -> Result<Expected> {
+        let key = &path.to_string();
+        // Only the library's layers say how PyTorch stores them, and their shapes are static.
+        let (Some(stored), Some(dims)) = (path.stored(), expected.dims) else {
+            return self.archive.check(key, expected).map(|_| expected);
+        };
+        let own: Vec<usize> = dims.iter().filter_map(|dim| dim.size).collect();
+        let (theirs, found) = (stored.sizes(&own), self.archive.sizes(key));
+        let is_theirs = found.as_deref() == Some(&theirs[..]);
+        let refusal =
+            |why: String| Err(Error::message(ErrorKind::Shape, format!("key {key:?}: {why}")));
+        let is_pytorchs =
+            self.archive.metadata().get("format").is_some_and(|format| format == "pt");
+        let is_reordered = own.iter().filter(|&&size| size > 1).count() > 1;
+        match (path.layout(), found) {
+            (Layout::PyTorch, Some(found)) if !is_theirs => refusal(format!(
+                "expected {:?}, which is PyTorch's layout of {own:?}, but found {found:?}",
+                &theirs[..]
+            )),
+            (Layout::PyTorch, _) => {
+                let expected = Expected { dims: None, ..expected };
+                self.archive.check(key, expected).map(|_| expected)
+            }
+            (Layout::Unstated, Some(found)) if is_theirs && found != own => refusal(format!(
+                "expected {expected}, but found {found:?}, which is PyTorch's layout; declare \
+                 that with `#[module(pytorch)]`"
+            )),
+            (Layout::Unstated, _) if is_theirs && is_pytorchs && is_reordered => refusal(format!(
+                "PyTorch wrote this file, and {own:?} fits both its layout and ours; declare which \
+                 with `#[module(pytorch)]` or `#[module(keras)]`"
+            )),
+            _ => self.archive.check(key, expected).map(|_| expected),
         }
     }
 
@@ -184,14 +235,34 @@ impl<'a> Loader<'a> {
         self.problems.len() >= MAX_PROBLEMS
     }
 
-    fn read<X: Target>(&mut self, path: &Path<'_>) -> Option<X> {
+    fn read<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>> {
         // After one problem the result is an error, and only headers can add to it.
         if !self.problems.is_empty() {
-            self.check(path, X::EXPECTED);
+            self.check(path, Expected::of::<T, S>());
             return None;
         }
-        let tensor = self.archive.read_any(&path.to_string(), X::EXPECTED).and_then(X::from_any);
+        let tensor = self.fit(path, Expected::of::<T, S>()).and_then(|expected| {
+            let any = self.archive.read_any(&path.to_string(), expected)?;
+            match as_in_pytorch(path) {
+                Some(stored) => stored.decode(any.try_into_tensor()?, S::SIZES)?.retyped("read"),
+                None => any.try_into_tensor(),
+            }
+        });
         tensor.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    fn read_setting(&mut self, path: &Path<'_>, limits: &Limits) -> Option<f64> {
+        let key = path.to_string();
+        if let (false, Some(default)) = (self.archive.contains(&key), limits.default_at(path)) {
+            return Some(default);
+        }
+        let value = self.read::<f64, ()>(path)?.item();
+        if !limits.range.contains(&value) {
+            let message = format!("key {key:?}: it is {value}, but {}", limits.demand);
+            self.problems.push(Error::message(ErrorKind::Value, message));
+            return None;
+        }
+        Some(value)
     }
 
     fn finish(mut self) -> Result<()> {
@@ -283,6 +354,10 @@ impl Source for Loader<'_> {
         at.filter(|key| *key == path).into_iter().chain(under).map(String::as_str)
     }
 
+    fn setting(&mut self, path: &Path<'_>, limits: &Limits) -> Option<f64> {
+        self.read_setting(path, limits)
+    }
+
     fn allows_gaps(&mut self, count: usize, bytes: usize) -> bool {
         // Even an item that takes no memory takes time.
         let cost = count.saturating_mul(bytes.max(size_of::<usize>()));
@@ -306,12 +381,21 @@ impl Visitor for Loader<'_> {
 }
 
 impl VisitorMut for Loader<'_> {
+    fn setting(
+        &mut self,
+        path: &Path<'_>,
+        limits: &Limits,
+        (_, is_chosen): (f64, bool),
+    ) -> Option<f64> {
+        if is_chosen { None } else { self.read_setting(path, limits) }
+    }
+
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &mut Tensor<T, S>) {
         if !self.problems.is_empty() {
             return;
         }
         if path.is_repeat() {
-            let Some(again) = self.read::<Tensor<T, S>>(path) else { return };
+            let Some(again) = self.read::<T, S>(path) else { return };
             let is_nan = |x: &T| T::ne(x, x);
             let same = |(a, b): (&T, &T)| a == b || is_nan(a) && is_nan(b);
             if again.sizes() != x.sizes() || !again.iter().zip(x.iter()).all(same) {
@@ -323,10 +407,7 @@ impl VisitorMut for Loader<'_> {
             return;
         }
         // Zeros that take no memory stand in while the new tensor is read.
-        let strides = S::per_axis(x.sizes().len());
-        if let Ok(zeros) = crate::scalar(T::default()).restrided("load", 0, x.sizes(), &strides) {
-            *x = zeros;
-        }
+        *x = x.zeros_in_no_memory();
         if let Some(loaded) = self.read(path) {
             *x = loaded;
         }

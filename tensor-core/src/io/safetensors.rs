@@ -34,6 +34,10 @@ impl Safetensors {
             safetensors::parse(source, options.max_header_bytes, expected).map_err(refused)?;
         Ok((Self { stream, tensors: header.tensors }, header.metadata))
     }
+
+    pub(super) fn contains(&self, key: &str) -> bool {
+        self.tensors.contains_key(key)
+    }
 }
 
 impl Contents for Safetensors {

@@ -1,4 +1,4 @@
-//! Losses and metrics. Each gives the mean over its batch. Half precision is computed in f32.
+//! Losses, and accuracy. Each gives the mean over its batch. Half precision is computed in f32.
 
 use crate::element::{Float, Real, needs, op};
 use crate::error::{Error, ErrorKind, Result};
@@ -9,10 +9,10 @@ use crate::shape::{AnyShape, Axes, Last, SameShape, Shape};
 use crate::storage::Storage;
 use crate::tensor::{Tensor, TensorBase};
 
-const LAST: Axes<(Last,)> = Axes((Last,));
+pub(super) const LAST: Axes<(Last,)> = Axes((Last,));
 
 /// `x` with its rank left open, since the shapes of a loss's operands are already checked.
-fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, AnyShape> {
+pub(super) fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, AnyShape> {
     x.to_tensor().into_shape()
 }
 
@@ -27,7 +27,11 @@ pub trait TargetsFor<Predictions>: Shape {}
 impl<R: Shape, S: SameShape<R>> TargetsFor<S> for R {}
 
 #[inline]
-fn same_sizes(operation: &'static str, predictions: &[usize], targets: &[usize]) -> Result<()> {
+pub(super) fn same_sizes(
+    operation: &'static str,
+    predictions: &[usize],
+    targets: &[usize],
+) -> Result<()> {
     if predictions == targets {
         return Ok(());
     }
@@ -41,6 +45,27 @@ fn kept_alike<T: Float>([a, b]: [Tensor<T, AnyShape>; 2]) -> [Tensor<T, AnyShape
         true => [a.broadcast_like(&b), b.broadcast_like(&a)],
         false => [a, b],
     }
+}
+
+/// The cross-entropy of each row.
+pub(super) fn cross_entropies<T: Float>(
+    logits: Tensor<T, AnyShape>,
+    targets: Tensor<T, AnyShape>,
+) -> Result<Tensor<T, AnyShape>> {
+    let logs = logits.try_log_softmax(LAST)?;
+    // A class that is masked by a logit of minus infinity adds nothing, and not a NaN.
+    let masked = logs.equal(T::from_f64(f64::NEG_INFINITY)) & targets.equal(T::ZERO);
+    Ok(-(masked.select(T::ZERO, logs) * targets).sum(LAST))
+}
+
+/// The binary cross-entropy of each element.
+pub(super) fn binary_cross_entropies<T: Float>(
+    logits: Tensor<T, AnyShape>,
+    targets: Tensor<T, AnyShape>,
+) -> Tensor<T, AnyShape> {
+    // Both terms are positive, so nothing cancels, and one that has no weight may be infinite.
+    let (if_no, if_yes) = (logits.softplus(), (-logits).softplus());
+    if_yes.mul_no_nan(&targets) + if_no.mul_no_nan(-targets + T::ONE)
 }
 
 macro_rules! losses {
@@ -90,10 +115,7 @@ losses! {
     /// ```
     #[doc(alias = "categorical_crossentropy")]
     cross_entropy |logits, targets| {
-        let logs = logits.try_log_softmax(LAST)?;
-        // A class that is masked by a logit of minus infinity adds nothing, and not a NaN.
-        let masked = logs.equal(T::from_f64(f64::NEG_INFINITY)) & targets.equal(T::ZERO);
-        (-(masked.select(T::ZERO, logs) * targets).sum(LAST)).try_mean(..)
+        cross_entropies(logits, targets)?.try_mean(..)
     };
 
     /// The mean cross-entropy of logits and the probabilities of a yes, element by element.
@@ -105,9 +127,7 @@ losses! {
     /// assert_eq!(loss.item(), 50.0);
     /// ```
     binary_cross_entropy |logits, targets| {
-        // Both terms are positive, so nothing cancels, and one that has no weight may be infinite.
-        let (if_no, if_yes) = (logits.softplus(), (-logits).softplus());
-        (if_yes.mul_no_nan(&targets) + if_no.mul_no_nan(-targets + T::ONE)).try_mean(..)
+        binary_cross_entropies(logits, targets).try_mean(..)
     };
 }
 

@@ -88,7 +88,7 @@ pub(crate) fn binary<
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// `F` of this tensor and one that is known to broadcast into it.
     #[inline(always)]
-    pub(super) fn with<F: BinaryFn<T>, L: OwnedStorage>(
+    pub(crate) fn with<F: BinaryFn<T>, L: OwnedStorage>(
         &self,
         other: &TensorBase<T, impl Shape, impl Storage>,
     ) -> Result<TensorBase<F::Out, S, L>> {

@@ -42,6 +42,8 @@
 //! assert_eq!(names.0, ["0.weight [2, 2]"]);
 //! ```
 
+mod arithmetic;
+mod layout;
 mod leaves;
 mod maps;
 mod module;
@@ -49,7 +51,13 @@ mod nest;
 mod path;
 mod sequences;
 mod shapes;
+mod state;
+mod summary;
 
+pub(crate) use arithmetic::{aliased, changed, if_among, if_float, paired};
+#[doc(hidden)]
+pub use layout::Layout;
+pub(crate) use layout::{Limited, Limits, Setting, Stored};
 pub(crate) use leaves::plain_values;
 pub(crate) use maps::{by_key, lone_key, map_types};
 pub(crate) use module::mapped;
@@ -58,6 +66,8 @@ pub use nest::Nest;
 pub use path::Path;
 pub(crate) use sequences::{same_len, tuples};
 pub use shapes::{PartialShape, to_shape};
+pub use state::{Frozen, Role, State};
+pub use summary::{Entry, Summary};
 
 /// Implements [`Module`](trait@Module), [`Construct`] and [`Structure`](trait@Structure) for a
 /// struct whose fields are modules.
@@ -66,6 +76,8 @@ pub use shapes::{PartialShape, to_shape};
 /// |---|---|
 /// | `#[module(rename = "name")]` | Its name in paths. The name may hold dots, and `""` adds nothing to the path. |
 /// | `#[module(skip)]` | It is not walked. A copy clones it, and [`Construct`] gives it its `Default`. |
+/// | `#[module(pytorch)]` | Files hold the layers in it under PyTorch's names, layouts and default settings. On the struct, it holds for every field. |
+/// | `#[module(keras)]` | Files hold them as they are, even inside such a field or in a file that PyTorch wrote. |
 ///
 /// Rust's own derives, such as `Clone`, refuse a struct that has both a type parameter and a macro
 /// in a field's type. Write `(Const<N>,)` for `shape![N]` there, or use a type alias.
@@ -125,6 +137,10 @@ pub trait Visitor {
     fn variable<T: Element, S: Shape>(&mut self, path: &Path<'_>, variable: &Variable<T, S>) {
         self.tensor(path, &variable.read());
     }
+
+    /// A layer's setting that a file must hold.
+    #[doc(hidden)]
+    fn setting(&mut self, _path: &Path<'_>, _value: f64) {}
 
     /// An array that is not a dense tensor: a ragged or sparse tensor, or another crate's array.
     /// No [`Module`](trait@Module) holds one.

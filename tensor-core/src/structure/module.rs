@@ -3,7 +3,8 @@
 use alloc::string::ToString;
 use core::fmt::Display;
 
-use super::{Path, Structure};
+use super::arithmetic::{Blend, Copied, changed, combine};
+use super::{Limits, Path, Structure, Summary};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::Shape;
@@ -45,10 +46,88 @@ pub trait Module: Structure + Sized {
     /// and fields that share one here share one there.
     #[must_use]
     fn map_tensors<M: Mapper>(&self, path: &Path<'_>, mapper: &mut M) -> Self;
+
+    /// A copy that no later change reaches, where a clone would share this module's `Variable`s. The
+    /// elements are copied only once either is written to.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let mut model = (Variable::new(1),);
+    /// let before = model.snapshot();
+    /// model.0.assign(2);
+    /// model.copy_from(&before)?;
+    /// assert_eq!(model.0.read().item(), 1);
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    #[doc(alias = "get_weights")]
+    #[must_use]
+    fn snapshot(&self) -> Self {
+        mapped(self, &mut Copied)
+    }
+
+    /// The path, type and size of each tensor, to print or count.
+    fn summary(&self) -> Summary {
+        Summary::of(self)
+    }
+
+    /// Gives each tensor, frozen or not, the value that it has in `other`.
+    ///
+    /// # Errors
+    ///
+    /// If the two have other parts or sizes. This one is then as it was.
+    #[doc(alias = "set_weights")]
+    fn copy_from(&mut self, other: &Self) -> Result<()> {
+        combine(self, other, Copied)
+    }
+
+    /// Multiplies each float that is not frozen by `factor`.
+    fn scale_by(&mut self, factor: f64) {
+        changed(self, Blend::Scaled(factor));
+    }
+
+    /// Adds `factor` times `other` to each float that is not frozen, as to accumulate gradients.
+    ///
+    /// ```
+    /// use tensor_core::prelude::*;
+    ///
+    /// let mut sum = (tensor![1.0, 2.0], scalar(3.0f32));
+    /// sum.add_scaled(&(tensor![10.0, 20.0], scalar(30.0)), 0.5)?;
+    /// assert_eq!(sum, (tensor![6.0, 12.0], scalar(18.0)));
+    /// # Ok::<(), tensor_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`copy_from`](Self::copy_from).
+    #[doc(alias = "axpy", alias = "accumulate")]
+    fn add_scaled(&mut self, other: &Self, factor: f64) -> Result<()> {
+        combine(self, other, Blend::Added(factor))
+    }
+
+    /// Moves each float that is not frozen a `share` of the way to `other`, as to average weights.
+    ///
+    /// # Errors
+    ///
+    /// As [`copy_from`](Self::copy_from).
+    #[doc(alias = "lerp", alias = "ema")]
+    fn move_towards(&mut self, other: &Self, share: f64) -> Result<()> {
+        combine(self, other, Blend::Towards(share))
+    }
 }
 
 /// What [`Module::walk_mut`] calls.
 pub trait VisitorMut {
+    /// Whether the walk only tells each `State` if it is frozen.
+    #[doc(hidden)]
+    const FREEZES: bool = false;
+
+    /// A new value for a layer's setting, given what it is and whether the program chose that.
+    #[doc(hidden)]
+    fn setting(&mut self, _path: &Path<'_>, _limits: &Limits, _now: (f64, bool)) -> Option<f64> {
+        None
+    }
+
     /// Changes the tensor at `path`.
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, tensor: &mut Tensor<T, S>);
 }
@@ -109,6 +188,16 @@ pub trait Source {
 
     /// The tensor named `path`. If it is missing or does not fit, keep the reason and give `None`.
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>) -> Option<Tensor<T, S>>;
+
+    /// A layer's setting: the scalar named `path`, or else its default.
+    #[doc(hidden)]
+    fn setting(&mut self, path: &Path<'_>, limits: &Limits) -> Option<f64> {
+        let key = path.to_string();
+        let is_held = self.keys_near(&key).any(|other| other == key);
+        let held =
+            || Some(self.tensor::<f64, ()>(path)?.item()).filter(|it| limits.range.contains(it));
+        limits.default_at(path).filter(|_| !is_held).or_else(held)
+    }
 
     /// At least the keys at or under `path`. Looking through all of them for each list and option
     /// takes quadratic time.

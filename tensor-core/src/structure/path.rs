@@ -6,6 +6,7 @@ use core::any::Any;
 use core::cell::RefCell;
 use core::fmt::{self, Display};
 
+use super::{Layout, Role, Stored};
 use crate::element::Element;
 use crate::shape::Shape;
 use crate::variable::Variable;
@@ -18,6 +19,10 @@ pub struct Path<'a> {
     step: Step<'a>,
     met: Option<&'a Met>,
     is_repeat: bool,
+    role: Role,
+    layout: Layout,
+    #[cfg_attr(not(any(feature = "npz", feature = "safetensors")), allow(dead_code))]
+    stored: Option<&'static Stored>,
 }
 
 /// Each `Variable` that a walk has met, by its address, paired with its twin in another module.
@@ -32,8 +37,15 @@ enum Step<'a> {
 
 impl Path<'_> {
     /// The path of the whole structure, which prints as nothing.
-    pub const ROOT: Path<'static> =
-        Path { parent: None, step: Step::Field(""), met: None, is_repeat: false };
+    pub const ROOT: Path<'static> = Path {
+        parent: None,
+        step: Step::Field(""),
+        met: None,
+        is_repeat: false,
+        role: Role::Trained,
+        layout: Layout::Unstated,
+        stored: None,
+    };
 
     /// The path of a field of this part. An empty name adds nothing to the printed path.
     #[must_use]
@@ -63,6 +75,56 @@ impl Path<'_> {
     pub fn walking<R>(&self, walk: impl FnOnce(&Path<'_>) -> R) -> R {
         let met = Met::default();
         walk(&Path { met: self.met.or(Some(&met)), ..*self })
+    }
+
+    /// What training does to the tensors here.
+    #[must_use]
+    #[inline]
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// Whether a float here is a parameter, and is met for the first time.
+    #[inline]
+    pub(crate) fn is_trained(&self) -> bool {
+        self.role == Role::Trained && !self.is_repeat
+    }
+
+    #[inline]
+    pub(super) fn frozen_if(&self, is_frozen: bool) -> Self {
+        Self { role: if is_frozen { Role::Frozen } else { self.role }, ..*self }
+    }
+
+    #[inline]
+    pub(super) fn in_state(&self) -> Self {
+        Self { role: if self.role == Role::Frozen { Role::Frozen } else { Role::State }, ..*self }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn in_layout(self, layout: Layout) -> Self {
+        Self { layout, ..self }
+    }
+
+    /// This path to a layer's field, which PyTorch stores in another way.
+    #[doc(hidden)]
+    #[inline]
+    pub fn stored_as(self, stored: &'static Stored) -> Self {
+        let step =
+            if self.layout == Layout::PyTorch { Step::Field(stored.name) } else { self.step };
+        Self { step, stored: Some(stored), ..self }
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// How PyTorch stores the tensor here, whether or not the file is in its layout.
+    #[cfg(any(feature = "npz", feature = "safetensors"))]
+    #[inline]
+    pub(crate) fn stored(&self) -> Option<&'static Stored> {
+        self.stored
     }
 
     /// Notes that the walk has met `variable`, along with `twin`.

@@ -253,6 +253,15 @@ impl<T: Element, S: Shape, K: crate::storage::Storage> TensorBase<T, S, K> {
     }
 }
 
+#[cfg(feature = "alloc")]
+impl<T: Element, S: Shape> super::Tensor<T, S> {
+    /// Zeros of the same sizes that all lie in one place.
+    pub(crate) fn zeros_in_no_memory(&self) -> Self {
+        let strides = S::per_axis(self.sizes().len());
+        or_panic(scalar(T::default()).restrided("zeros", 0, self.sizes(), &strides))
+    }
+}
+
 impl<'a, T: Element, S: Shape> View<'a, T, S> {
     /// A view of `values`, which are in row-major order.
     ///

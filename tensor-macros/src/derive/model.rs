@@ -25,6 +25,8 @@ pub struct Field {
     pub ty: Type,
     /// Its name in paths.
     pub key: String,
+    /// The calls on its path that say how files hold it.
+    pub storage: TokenStream,
 }
 
 impl Model {
@@ -33,18 +35,23 @@ impl Model {
         let Data::Struct(data) = data else {
             return Err(Error::new(name.span(), "only a struct has field paths to walk"));
         };
-        let misplaced = attrs.iter().filter(|attribute| is_ours(attribute));
-        let errors = misplaced.map(|it| Error::new_spanned(it, "this goes on a field")).collect();
+        let (mut storage, mut errors) = (TokenStream::new(), vec![]);
+        for attribute in attrs.iter().filter(|attribute| is_ours(attribute)) {
+            match attribute.parse_args().ok().and_then(|name| layout(&name, &root)) {
+                Some(call) => storage.extend(call),
+                None => errors.push(Error::new_spanned(attribute, "this goes on a field")),
+            }
+        }
         let label = name.unraw().to_string();
         let mut model =
             Self { root, name, label, generics, walked: vec![], skipped: vec![], errors };
         for (member, field) in data.fields.members().zip(&data.fields) {
-            model.add(member, field);
+            model.add(member, field, storage.clone());
         }
         Ok(model)
     }
 
-    fn add(&mut self, member: Member, field: &syn::Field) {
+    fn add(&mut self, member: Member, field: &syn::Field, mut storage: TokenStream) {
         let mut key = match &member {
             Member::Named(name) => name.unraw().to_string(),
             Member::Unnamed(position) => position.index.to_string(),
@@ -56,8 +63,16 @@ impl Model {
                     skip = true;
                 } else if option.path.is_ident("rename") {
                     key = option.value()?.parse::<LitStr>()?.value();
+                } else if let Some(call) = layout(&option.path, &self.root) {
+                    storage.extend(call);
+                } else if option.path.is_ident("__stored") {
+                    // For the library's own layers.
+                    let stored: syn::Path = option.value()?.parse()?;
+                    storage.extend(quote!(.stored_as(&#stored)));
                 } else {
-                    return Err(option.error("expected `skip` or `rename = \"name\"`"));
+                    return Err(
+                        option.error("expected `skip`, `rename = \"name\"`, `pytorch` or `keras`")
+                    );
                 }
                 Ok(())
             });
@@ -67,7 +82,13 @@ impl Model {
             self.errors.push(Error::new_spanned(field, format!("two fields are named `{key}`")));
         }
         let fields = if skip { &mut self.skipped } else { &mut self.walked };
-        fields.push(Field { visibility: field.vis.clone(), member, ty: field.ty.clone(), key });
+        fields.push(Field {
+            visibility: field.vis.clone(),
+            member,
+            ty: field.ty.clone(),
+            key,
+            storage,
+        });
     }
 
     /// The walked fields to put bounds on. One on a field that holds `Self` would be a cycle.
@@ -113,6 +134,16 @@ pub fn deferred(ty: &Type, bound: TokenStream) -> TokenStream {
     quote!(for<'__deferred> #ty: #bound)
 }
 
+/// The call on a path that states the layout which `name` stands for.
+fn layout(name: &syn::Path, root: &TokenStream) -> Option<TokenStream> {
+    let layout = match name.get_ident()?.to_string().as_str() {
+        "pytorch" => quote!(PyTorch),
+        "keras" => quote!(Keras),
+        _ => return None,
+    };
+    Some(quote!(.in_layout(#root::structure::Layout::#layout)))
+}
+
 fn is_ours(attribute: &syn::Attribute) -> bool {
     attribute.path().is_ident("module") || attribute.path().is_ident("structure")
 }
@@ -146,7 +177,10 @@ mod tests {
         let input = syn::parse_quote! {
             struct Layer { #[module(omit)] a: A, #[module(rename = "a")] b: B }
         };
-        let expected = ["expected `skip` or `rename = \"name\"`", "two fields are named `a`"];
+        let expected = [
+            "expected `skip`, `rename = \"name\"`, `pytorch` or `keras`",
+            "two fields are named `a`",
+        ];
         assert_eq!(errors(input), expected);
     }
 

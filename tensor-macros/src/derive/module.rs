@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::model::{Model, deferred};
+use super::model::{Field, Model, deferred};
 
 pub fn emit(model: &Model) -> TokenStream {
     let root = &model.root;
@@ -17,7 +17,7 @@ pub fn emit(model: &Model) -> TokenStream {
 pub fn walk(model: &Model, bounds: impl Iterator<Item = TokenStream>) -> TokenStream {
     let (root, name) = (&model.root, &model.label);
     let header = model.header(quote!(#root::structure::Structure), bounds);
-    let (members, keys) = members_and_keys(model);
+    let (members, paths) = members_and_paths(model);
     quote! {
         #header {
             fn walk<__V: #root::structure::Visitor>(
@@ -26,7 +26,7 @@ pub fn walk(model: &Model, bounds: impl Iterator<Item = TokenStream>) -> TokenSt
                 __visitor: &mut __V,
             ) {
                 __visitor.enter(__path, #root::structure::Container::Struct(#name));
-                #(#root::structure::Structure::walk(&self.#members, &__path.field(#keys), __visitor);)*
+                #(#root::structure::Structure::walk(&self.#members, &#paths, __visitor);)*
                 __visitor.leave();
             }
         }
@@ -35,6 +35,11 @@ pub fn walk(model: &Model, bounds: impl Iterator<Item = TokenStream>) -> TokenSt
 
 pub fn members_and_keys(model: &Model) -> (Vec<&syn::Member>, Vec<&String>) {
     model.walked.iter().map(|field| (&field.member, &field.key)).unzip()
+}
+
+fn members_and_paths(model: &Model) -> (Vec<&syn::Member>, Vec<TokenStream>) {
+    let path = |Field { key, storage, .. }: &Field| quote!(__path.field(#key) #storage);
+    model.walked.iter().map(|field| (&field.member, path(field))).unzip()
 }
 
 /// `ty: bound`, with an error pointing at the field's type.
@@ -52,13 +57,13 @@ fn module(model: &Model) -> TokenStream {
     let walked = model.bounded().map(|ty| required(ty, module.clone()));
     let cloned = model.skipped.iter().map(|it| required(&it.ty, quote!(::core::clone::Clone)));
     let header = model.header(module.clone(), walked.chain(cloned));
-    let (members, keys) = members_and_keys(model);
+    let (members, paths) = members_and_paths(model);
     let skipped = model.skipped.iter().map(|field| &field.member);
     quote! {
         #header {
             fn walk_mut<__V: #root::structure::VisitorMut>(&mut self, __path: &#path, __visitor: &mut __V) {
                 __path.walking(|__path| {
-                    #(#module::walk_mut(&mut self.#members, &__path.field(#keys), __visitor);)*
+                    #(#module::walk_mut(&mut self.#members, &#paths, __visitor);)*
                 });
             }
 
@@ -69,14 +74,14 @@ fn module(model: &Model) -> TokenStream {
                 __visitor: &mut __V,
             ) -> #root::Result<()> {
                 __path.walking(|__path| {
-                    #(#module::walk_with(&mut self.#members, &__other.#members, &__path.field(#keys), __visitor)?;)*
+                    #(#module::walk_with(&mut self.#members, &__other.#members, &#paths, __visitor)?;)*
                     ::core::result::Result::Ok(())
                 })
             }
 
             fn map_tensors<__M: #root::structure::Mapper>(&self, __path: &#path, __mapper: &mut __M) -> Self {
                 __path.walking(|__path| Self {
-                    #(#members: #module::map_tensors(&self.#members, &__path.field(#keys), __mapper),)*
+                    #(#members: #module::map_tensors(&self.#members, &#paths, __mapper),)*
                     #(#skipped: ::core::clone::Clone::clone(&self.#skipped),)*
                 })
             }
@@ -91,7 +96,7 @@ fn construct(model: &Model) -> TokenStream {
     let rebuilt = quote!(::core::default::Default + ::core::clone::Clone);
     let defaults = model.skipped.iter().map(|field| deferred(&field.ty, rebuilt.clone()));
     let header = model.header(construct.clone(), walked.chain(defaults));
-    let (members, keys) = members_and_keys(model);
+    let (members, paths) = members_and_paths(model);
     let locals: Vec<_> = (0..members.len()).map(|at| format_ident!("__field{at}")).collect();
     let skipped = model.skipped.iter().map(|field| &field.member);
     quote! {
@@ -100,7 +105,7 @@ fn construct(model: &Model) -> TokenStream {
                 __path: &#root::structure::Path<'_>,
                 __source: &mut __R,
             ) -> ::core::option::Option<Self> {
-                #(let #locals = #construct::construct(&__path.field(#keys), __source);)*
+                #(let #locals = #construct::construct(&#paths, __source);)*
                 ::core::option::Option::Some(Self {
                     #(#members: #locals?,)*
                     #(#skipped: ::core::default::Default::default(),)*

@@ -24,7 +24,33 @@ pub fn emit(model: &Model) -> TokenStream {
             slices(each, name),
         ])
     });
-    quote!(const _: () = { #definition #(#impls)* };)
+    let rows = rows(&twin);
+    quote!(const _: () = { #definition #(#impls)* #rows };)
+}
+
+/// A batch is always the twin, so only that has rows.
+fn rows(twin: &Model) -> TokenStream {
+    let (root, (members, _)) = (&twin.root, members_and_keys(twin));
+    let row_wise = quote!(#root::data::RowWise);
+    let header =
+        twin.header(row_wise.clone(), types(twin).into_iter().map(|ty| quote!(#ty: #row_wise)));
+    quote! {
+        #header {
+            fn take_rows(&self, __rows: ::core::ops::Range<usize>, __count: usize) -> #root::Result<Self> {
+                ::core::result::Result::Ok(Self {
+                    #(#members: #row_wise::take_rows(&self.#members, ::core::clone::Clone::clone(&__rows), __count)?,)*
+                })
+            }
+
+            fn join_rows(__batches: &[&Self]) -> #root::Result<Self> {
+                ::core::result::Result::Ok(Self {
+                    #(#members: #root::__private::data::join_parts(__batches, |__batch| {
+                        ::core::option::Option::Some(&__batch.#members)
+                    })?,)*
+                })
+            }
+        }
+    }
 }
 
 /// One name for each walked field.

@@ -1,6 +1,9 @@
 //! Whole networks.
 
-use tensor_core::nn::{Conv2d, Dense, Dropout, Mode};
+use tensor_core::nn::{
+    AttentionMask, BatchNorm, Conv1d, Conv2d, Conv2dTranspose, Dense, Dropout, Gru, Lstm, Mode,
+    MultiHeadAttention, RmsNorm,
+};
 use tensor_core::prelude::*;
 use tensor_core::{SAME, VALID};
 
@@ -52,4 +55,38 @@ fn an_attention_block_exports_for_any_batch_and_length() {
         let merged = mixed.permute(axis![0, 2, 1, 3]).reshape_as::<shape![Batch, Seq, 32]>();
         (&x + merged.matmul(&wo)).layer_norm(&gain, &bias, 1e-5)
     });
+}
+
+#[test]
+fn a_network_with_batch_normalisation_exports_its_running_statistics() {
+    let rng = &mut Rng::new(1);
+    let (first, norm) = (Conv2d::<3, 3, 1, 4>::new(rng), BatchNorm::<4>::new().momentum(0.5));
+    let (second, third) = (Conv2d::<3, 3, 2, 4>::new(rng), Conv2dTranspose::<3, 3, 4, 2>::new(rng));
+    _ = norm.forward(&(random(1, dims![9, 4]) * 3.0 + 1.0), &mut Mode::training(0));
+    let inputs = |batch| random(batch as u64, dims![Batch::new(batch), 8, 8, 1]);
+    let halving = VALID.padding(Const::<1>).stride(Const::<2>);
+    export("normalised", inputs, |x| {
+        let x = first.forward(x, VALID.paddings(dims![0, 2], dims![2, 0]));
+        let x = norm.forward(&x, &mut Mode::inference()).relu().max_pool2d(dims![3, 3], halving);
+        let x = third.forward(&second.grouped(&x, SAME), dims![8, 8], halving);
+        x.avg_pool2d(dims![3, 3], halving)
+    });
+}
+
+#[test]
+fn recurrent_and_attention_layers_export_for_any_batch() {
+    let rng = &mut Rng::new(1);
+    let (conv, gru, lstm) =
+        (Conv1d::<2, 3, 4>::new(rng), Gru::<4, 4>::new(rng), Lstm::<4, 2>::new(rng));
+    let (attention, norm) = (MultiHeadAttention::<4, 2, 3>::new(rng), RmsNorm::<4>::new());
+    let inputs = |batch| {
+        let (seed, batch) = (batch as u64, Batch::new(batch));
+        (random(seed, dims![batch, 3, 3]), random(seed, dims![batch, 3]).greater(-0.6))
+    };
+    export("sequences", inputs, |(x, mask)| {
+        let (x, _) = gru.run(&conv.causal(x, 2), Some(mask), None);
+        lstm.forward(&norm.forward(&attention.forward(&x, AttentionMask::keys(mask).and_causal())))
+    });
+    let inputs = |batch| random(batch as u64, dims![Batch::new(batch), Seq::new(batch + 2), 4]);
+    export("causal", inputs, |x| attention.forward(x, AttentionMask::causal()));
 }

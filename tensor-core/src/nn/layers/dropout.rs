@@ -1,40 +1,17 @@
-//! Dropout, and the switch between training and inference that it needs.
+//! Dropout.
 
-use super::Setting;
+use super::settings;
 use crate::element::Float;
-use crate::error::{Error, ErrorKind, or_panic};
-use crate::random::Rng;
+use crate::error::or_panic;
+use crate::nn::Mode;
 use crate::shape::Shape;
 use crate::storage::Storage;
-use crate::structure::Module;
+use crate::structure::{Module, Setting};
 use crate::tensor::effects::note_draw;
 use crate::tensor::{Tensor, TensorBase};
 
-/// Whether a forward pass is for training, and if so its source of random numbers.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mode(Option<Rng>);
-
-impl Mode {
-    /// Training, with random numbers from `seed`.
-    #[must_use]
-    #[inline]
-    pub fn training(seed: u64) -> Self {
-        Self(Some(Rng::new(seed)))
-    }
-
-    /// Inference or validation, in which nothing is random.
-    #[must_use]
-    #[inline]
-    pub fn inference() -> Self {
-        Self(None)
-    }
-
-    /// The generator, in training.
-    #[must_use]
-    #[inline]
-    pub fn rng(&mut self) -> Option<&mut Rng> {
-        self.0.as_mut()
-    }
+settings! {
+    Rate: None, 0.0..1.0, "the rate must be at least 0 and less than 1";
 }
 
 /// In training, sets a random share of the elements to zero and scales up the rest to keep the mean.
@@ -50,8 +27,7 @@ impl Mode {
 /// ```
 #[derive(Module, Clone, Debug, PartialEq)]
 pub struct Dropout {
-    #[module(skip)]
-    rate: Setting,
+    rate: Setting<Rate>,
 }
 
 impl Dropout {
@@ -64,11 +40,7 @@ impl Dropout {
     #[inline]
     #[fallible]
     pub fn new(rate: f64) -> Self {
-        let why = "the rate must be at least 0 and less than 1";
-        match (0.0..1.0).contains(&rate) {
-            true => Ok(Self { rate: Setting(rate) }),
-            false => Err(Error::new(ErrorKind::Value, "Dropout::new", why)),
-        }
+        Ok(Self { rate: Setting::chosen("Dropout::new", rate)? })
     }
 
     /// The layer's output, which in inference is `x`.
@@ -77,13 +49,17 @@ impl Dropout {
         x: &TensorBase<T, S, K>,
         mode: &mut Mode,
     ) -> Tensor<T, S> {
-        let Setting(rate) = self.rate;
-        let Some(rng) = mode.rng().filter(|_| rate > 0.0) else { return x.to_tensor() };
+        let (rate, len) = (self.rate.value, x.sizes().iter().product());
+        let Some((rng, [before, after])) = mode.draws(len).filter(|_| rate > 0.0) else {
+            return x.to_tensor();
+        };
         note_draw("Dropout");
         let scale = T::from_f64(1.0 / (1.0 - rate));
+        (0..before).for_each(|_| _ = rng.bits());
         let mask = Tensor::<T, S>::build("dropout", x.sizes(), |out| {
             out.extend_with(out.remaining(), |_| if rng.unit() < rate { T::ZERO } else { scale })
         });
+        (0..after).for_each(|_| _ = rng.bits());
         let mut result = or_panic(mask) * x;
         // A trace does not watch the threads that its function starts, but it sees this.
         if x.is_traced() {

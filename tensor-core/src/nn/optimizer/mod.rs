@@ -1,28 +1,33 @@
 //! Optimisers, which move a module's parameters against their gradient.
 
+mod custom;
+#[cfg(feature = "safetensors")]
+pub(super) mod file;
 mod passes;
 mod rules;
-pub(super) mod state;
+mod state;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use passes::{Apply, Survey, Trial};
-pub(super) use passes::{if_float, in_order};
+pub use custom::{Custom, Rule, Step};
+use passes::Survey;
+pub(super) use passes::{in_order, is_reached};
 pub use rules::{Adam, AdamW, Sgd, UpdateRule};
-pub(super) use state::Learnt;
-#[cfg(feature = "safetensors")]
-pub(super) use state::Moments;
+use state::State;
+pub(super) use state::{Learnt, Moments};
 
 use super::Schedule;
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernels::update::{Common, Descent};
-use crate::structure::{Module, PairVisitor, Path};
+use crate::kernels::update::Common;
+use crate::storage::sync::Arc;
+use crate::structure::{Module, paired};
 
-/// An [`Sgd`], an [`Adam`] or an [`AdamW`], with what it has learnt about one model.
+/// An [`Sgd`], an [`Adam`], an [`AdamW`] or a [`Rule`] of your own, with what it has learnt about one model.
 ///
 /// The updates are Keras's. They are made in place. A half-precision parameter is stepped in an f32
-/// copy, so that small steps add up. Tensors of integers are left alone, and so is a parameter for
-/// which [`value_and_grad`](crate::value_and_grad) found no path to the loss.
+/// copy, so that small steps add up. Integers, state and frozen parts are left alone, and so is a
+/// parameter for which [`value_and_grad`](crate::value_and_grad) found no path to the loss.
 ///
 /// ```
 /// use tensor_core::nn::Adam;
@@ -42,6 +47,7 @@ pub struct Optimizer<R> {
     rule: R,
     schedule: Schedule,
     weight_decay: f64,
+    exempt: Option<Exempt>,
     clip_norm: f64,
     clip_value: f64,
     pub(super) learnt: Learnt,
@@ -50,15 +56,37 @@ pub struct Optimizer<R> {
 impl<R: UpdateRule> Optimizer<R> {
     fn with_rule(rule: R, schedule: Schedule) -> Self {
         let (clip_norm, clip_value) = (f64::INFINITY, f64::INFINITY);
-        let moments = R::Descent::MOMENTS;
-        let learnt = Learnt { rule: R::NAME, moments, steps: 0, epochs: 0..0, states: Vec::new() };
-        Self { rule, schedule, weight_decay: 0.0, clip_norm, clip_value, learnt }
+        let moments = R::MOMENTS;
+        let learnt = Learnt {
+            rule: R::NAME,
+            moments,
+            steps: 0,
+            rate: None,
+            epochs: 0..0,
+            states: Vec::new(),
+        };
+        Self { rule, schedule, weight_decay: 0.0, exempt: None, clip_norm, clip_value, learnt }
     }
 
     /// Takes `decay` times the learning rate away from each parameter that a step's loss reaches,
     /// apart from its gradient.
     pub fn weight_decay(self, decay: f64) -> Self {
         Self { weight_decay: decay, ..self }
+    }
+
+    /// Leaves out of weight decay each parameter for whose path and sizes `is_exempt` is true.
+    ///
+    /// ```
+    /// use tensor_core::nn::AdamW;
+    ///
+    /// let adam = AdamW::new(1e-3).exclude_from_decay(|path, sizes| sizes.len() < 2 || path.starts_with("words."));
+    /// ```
+    #[doc(alias = "exclude_from_weight_decay")]
+    pub fn exclude_from_decay(
+        self,
+        is_exempt: impl Fn(&str, &[usize]) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { exempt: Some(Exempt(Arc::new(Box::new(is_exempt)))), ..self }
     }
 
     /// Scales the gradient down when the norm of all its tensors together is above `norm`.
@@ -81,7 +109,12 @@ impl<R: UpdateRule> Optimizer<R> {
     /// The learning rate of the next step.
     #[must_use]
     pub fn learning_rate(&self) -> f64 {
-        self.schedule.at(self.steps())
+        self.learnt.rate.unwrap_or_else(|| self.schedule.at(self.steps()))
+    }
+
+    /// Takes `rate` from now on, in the place of the schedule. A checkpoint holds it.
+    pub fn set_learning_rate(&mut self, rate: f64) {
+        self.learnt.rate = Some(rate);
     }
 
     /// Moves `model` one step against `gradient`.
@@ -103,16 +136,13 @@ impl<R: UpdateRule> Optimizer<R> {
             self.learnt = self.learnt.blank(model)?;
         }
         let states = &mut self.learnt.states;
-        let measures = walk(model, gradient, Survey::new(states, rate))?.finish()?;
+        let measures = paired(model, gradient, Survey::new(states, rate))?.finish()?;
 
         let scale = (self.clip_norm / measures.norm).min(1.0);
         let common = Common { scale, limit: self.clip_value, decay: self.weight_decay * rate };
-        let settings = (descent, common);
-        if measures.may_overflow || common.decay > 1.0 {
-            let trial = Trial { states: states.iter(), settings, outcome: Ok(()) };
-            walk(model, gradient, trial)?.outcome?;
-        }
-        walk(model, gradient, Apply { states: states.iter_mut(), settings })?;
+        let plan =
+            Plan { common, may_overflow: measures.may_overflow, exempt: self.exempt.as_ref() };
+        self.rule.apply(descent, &plan, states, model, gradient)?;
         self.learnt.steps += 1;
         Ok(())
     }
@@ -131,7 +161,32 @@ impl<R: UpdateRule> Optimizer<R> {
     }
 }
 
-fn walk<M: Module, V: PairVisitor>(model: &mut M, gradient: &M, mut visitor: V) -> Result<V> {
-    Path::ROOT.walking(|path| model.walk_with(gradient, path, &mut visitor))?;
-    Ok(visitor)
+/// Says by its path and sizes whether a parameter is left out of weight decay.
+#[derive(Clone)]
+struct Exempt(Arc<Box<dyn Fn(&str, &[usize]) -> bool + Send + Sync>>);
+
+impl core::fmt::Debug for Exempt {
+    #[inline]
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str("..")
+    }
+}
+
+/// What a step does to every parameter, whatever the rule.
+pub struct Plan<'a> {
+    common: Common,
+    may_overflow: bool,
+    exempt: Option<&'a Exempt>,
+}
+
+impl Plan<'_> {
+    #[inline]
+    fn common_for(&self, state: &State) -> Common {
+        match self.exempt {
+            Some(Exempt(is_exempt)) if is_exempt(&state.path, state.sizes()) => {
+                Common { decay: 0.0, ..self.common }
+            }
+            _ => self.common,
+        }
+    }
 }

@@ -2,41 +2,26 @@
 //! and one that changes the parameters.
 
 use alloc::borrow::Cow;
-use core::any::Any;
 use core::slice;
 
-use half::{bf16, f16};
+use half::f16;
 
+use super::Plan;
 use super::state::State;
-use crate::element::{DType, Element, Float};
+use crate::element::{DType, Element, Float, Real};
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernels::update::{self, Common, Descent};
+use crate::kernels::update::{self, Descent};
 use crate::kernels::{Isa, Output, copy};
 
 use crate::primitives::record::unreached;
 use crate::primitives::{Operand, Value};
 use crate::shape::Shape;
-use crate::structure::{PairVisitor, Path};
+use crate::structure::{Module, PairVisitor, Path, aliased, if_float, paired};
 use crate::tensor::Tensor;
-
-/// Runs `$body` with `$float` as another name for `$element`, if that is a float type. The others
-/// are not compiled.
-macro_rules! if_float {
-    ($element:ty as $float:ident => $body:block) => {
-        if_float!($element, $float, $body: F16 f16, BF16 bf16, F32 f32, F64 f64)
-    };
-    ($element:ty, $float:ident, $body:block: $($dtype:ident $type:ty),*) => {{$(
-        if const { matches!(<$element>::DTYPE, DType::$dtype) } {
-            type $float = $type;
-            $body
-        }
-    )*}};
-}
-pub(in crate::nn) use if_float;
 
 /// The elements of `x`, which are `F`s, in row-major order.
 #[inline(never)]
-pub(in crate::nn) fn in_order<'a, F: Float>(x: &Operand<'a>) -> Cow<'a, [F]> {
+pub(in crate::nn) fn in_order<'a, F: Real>(x: &Operand<'a>) -> Cow<'a, [F]> {
     let x = x.strided::<F>();
     x.as_slice().map_or_else(
         || Output::into_vec(x.len(), |out| copy::copy(Isa::best(), out, x)).into(),
@@ -145,7 +130,7 @@ fn another_model(path: &dyn core::fmt::Display) -> Error {
 
 #[cold]
 #[inline]
-fn refusal(path: &Path<'_>, why: core::fmt::Arguments<'_>) -> Error {
+pub(super) fn refusal(path: &Path<'_>, why: core::fmt::Arguments<'_>) -> Error {
     let name = if path.is_root() { "the parameter".into() } else { alloc::format!("`{path}`") };
     Error::message(ErrorKind::Value, format_args!("step: cannot update {name}: {why}"))
 }
@@ -158,18 +143,38 @@ impl PairVisitor for Survey<'_> {
         g: &Tensor<T, S>,
     ) {
         if_float!(T as F => {
-            if self.outcome.is_ok() && !path.is_repeat() {
+            if self.outcome.is_ok() && path.is_trained() {
                 self.outcome = self.measure::<F>(path, &x.operand(), &g.operand());
             }
         });
     }
 }
 
+/// Takes a step by one of the library's own rules.
+pub(super) fn apply<M: Module>(
+    descent: impl Descent,
+    plan: &Plan<'_>,
+    states: &mut [State],
+    model: &mut M,
+    gradient: &M,
+) -> Result<()> {
+    if plan.may_overflow || plan.common.decay > 1.0 {
+        paired(model, gradient, Trial { states: states.iter(), descent, plan, outcome: Ok(()) })?
+            .outcome?;
+    }
+    paired(model, gradient, Apply { states: states.iter_mut(), descent, plan }).map(drop)
+}
+
+pub(super) fn not_finite<F: Float>(values: &[F]) -> usize {
+    values.iter().filter(|x| !x.to_f64().is_finite()).count()
+}
+
 /// Steps a copy of each parameter, and refuses if a finite number does not stay so.
-pub(super) struct Trial<'a, D> {
-    pub(super) states: slice::Iter<'a, State>,
-    pub(super) settings: (D, Common),
-    pub(super) outcome: Result<()>,
+struct Trial<'a, D> {
+    states: slice::Iter<'a, State>,
+    descent: D,
+    plan: &'a Plan<'a>,
+    outcome: Result<()>,
 }
 
 impl<D: Descent> PairVisitor for Trial<'_, D> {
@@ -180,7 +185,7 @@ impl<D: Descent> PairVisitor for Trial<'_, D> {
         g: &Tensor<T, S>,
     ) {
         if_float!(T as F => {
-            if self.outcome.is_ok() && !path.is_repeat() {
+            if self.outcome.is_ok() && path.is_trained() {
                 self.outcome = self.attempt::<F>(path, &x.operand(), &g.operand());
             }
         });
@@ -195,17 +200,13 @@ impl<D: Descent> Trial<'_, D> {
         x: &Operand<'_>,
         g: &Operand<'_>,
     ) -> Result<()> {
-        fn not_finite<F: Float>(values: &[F]) -> usize {
-            values.iter().filter(|x| !x.to_f64().is_finite()).count()
-        }
-
         let Some(mut state) = self.states.next().cloned().filter(|_| is_reached(g)) else {
             return Ok(());
         };
         let mut x = in_order::<F>(x).into_owned();
         let count = |x: &[F], state: &mut State| not_finite(x) + not_finite(values::<F>(state)[0]);
         let before = count(&x, &mut state);
-        descend(&mut x, g, &mut state, self.settings);
+        descend(&mut x, g, &mut state, self.descent, self.plan);
         match count(&x, &mut state) > before {
             true => Err(refusal(
                 path,
@@ -217,9 +218,10 @@ impl<D: Descent> Trial<'_, D> {
 }
 
 /// Updates each parameter, once the other walks have passed them.
-pub(super) struct Apply<'a, D> {
-    pub(super) states: slice::IterMut<'a, State>,
-    pub(super) settings: (D, Common),
+struct Apply<'a, D> {
+    states: slice::IterMut<'a, State>,
+    descent: D,
+    plan: &'a Plan<'a>,
 }
 
 impl<D: Descent> PairVisitor for Apply<'_, D> {
@@ -231,11 +233,9 @@ impl<D: Descent> PairVisitor for Apply<'_, D> {
     ) {
         if_float!(T as F => {
             let g = g.operand();
-            if !path.is_repeat() && let Some(state) = self.states.next() && is_reached(&g) {
-                let x: &mut dyn Any = x;
-                let x: &mut Tensor<F, S> = x.downcast_mut().expect("the dtype names the element type");
+            if path.is_trained() && let Some(state) = self.states.next() && is_reached(&g) {
                 x.set_trail(None);
-                descend(x.make_mut(), &g, state, self.settings);
+                descend(aliased::<F, S>(x).make_mut(), &g, state, self.descent, self.plan);
             }
         });
     }
@@ -246,7 +246,7 @@ fn values<F: Float<Wide: Float>>(state: &mut State) -> [&mut [F::Wide]; 2] {
 }
 
 /// A parameter that the loss did not reach is left as it is.
-fn is_reached(gradient: &Operand<'_>) -> bool {
+pub(in crate::nn) fn is_reached(gradient: &Operand<'_>) -> bool {
     !gradient.trail.is_some_and(unreached::is_mark)
 }
 
@@ -255,7 +255,9 @@ fn descend<F: Float<Wide: Float>, D: Descent>(
     x: &mut [F],
     g: &Operand<'_>,
     state: &mut State,
-    settings: (D, Common),
+    descent: D,
+    plan: &Plan<'_>,
 ) {
+    let settings = (descent, plan.common_for(state));
     update::update(Isa::best(), x, &in_order(g), state.values(), settings);
 }

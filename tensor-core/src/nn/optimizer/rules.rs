@@ -1,20 +1,36 @@
 //! What sets each optimiser apart: its settings, and the descent that they give at each step.
 
-use super::Optimizer;
+use super::state::State;
+use super::{Optimizer, Plan, passes};
+use crate::error::Result;
 use crate::kernels::update::{Adaptive, Descent, Velocity};
 use crate::nn::Schedule;
+use crate::structure::Module;
 
-/// The part of an [`Optimizer`] that makes it an [`Sgd`], an [`Adam`] or an [`AdamW`]. It is sealed.
+/// The part of an [`Optimizer`] that makes it an [`Sgd`], an [`Adam`] or an [`AdamW`]. It is sealed: for
+/// a rule of your own, implement [`Rule`](super::Rule).
 pub trait UpdateRule: Settings {}
 
 /// The private side of [`UpdateRule`].
 pub trait Settings {
-    type Descent: Descent;
+    type Descent;
     /// What a checkpoint calls it.
     const NAME: &'static str;
+    /// The number of running values for each element.
+    const MOMENTS: usize;
 
     /// The descent at `step`, counted from 0, or what is wrong with a setting.
     fn at(&self, step: u64, rate: f64) -> Result<Self::Descent, &'static str>;
+
+    /// Changes the model and the `states`, or neither.
+    fn apply<M: Module>(
+        &self,
+        descent: Self::Descent,
+        plan: &Plan<'_>,
+        states: &mut [State],
+        model: &mut M,
+        gradient: &M,
+    ) -> Result<()>;
 }
 
 /// Stochastic gradient descent: `v = momentum * v - rate * gradient`, then `parameter += v`.
@@ -73,6 +89,18 @@ impl UpdateRule for Momentum {}
 impl Settings for Momentum {
     type Descent = Velocity;
     const NAME: &'static str = "sgd";
+    const MOMENTS: usize = Velocity::MOMENTS;
+
+    fn apply<M: Module>(
+        &self,
+        descent: Velocity,
+        plan: &Plan<'_>,
+        states: &mut [State],
+        model: &mut M,
+        gradient: &M,
+    ) -> Result<()> {
+        passes::apply(descent, plan, states, model, gradient)
+    }
 
     #[inline]
     fn at(&self, _: u64, rate: f64) -> Result<Velocity, &'static str> {
@@ -88,6 +116,18 @@ impl<const DECAYS: bool> UpdateRule for Moments<DECAYS> {}
 impl<const DECAYS: bool> Settings for Moments<DECAYS> {
     type Descent = Adaptive;
     const NAME: &'static str = "adam";
+    const MOMENTS: usize = Adaptive::MOMENTS;
+
+    fn apply<M: Module>(
+        &self,
+        descent: Adaptive,
+        plan: &Plan<'_>,
+        states: &mut [State],
+        model: &mut M,
+        gradient: &M,
+    ) -> Result<()> {
+        passes::apply(descent, plan, states, model, gradient)
+    }
 
     fn at(&self, step: u64, rate: f64) -> Result<Adaptive, &'static str> {
         let Self { betas, epsilon } = *self;

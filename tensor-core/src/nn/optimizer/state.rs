@@ -18,20 +18,21 @@ pub(in crate::nn) type Array<T> = crate::tensor::Tensor<T, crate::shape::AnyShap
 /// All that an optimiser has learnt about its model: what a checkpoint holds of it.
 #[derive(Clone, Debug)]
 pub(in crate::nn) struct Learnt {
-    #[cfg_attr(not(feature = "safetensors"), allow(dead_code))]
     pub(in crate::nn) rule: &'static str,
     /// The number of running values that the rule keeps for each element.
     pub(super) moments: usize,
     pub(in crate::nn) steps: u64,
+    /// The rate that was set in the place of the schedule.
+    pub(in crate::nn) rate: Option<f64>,
     /// The epochs of the data that `fit` has stepped it through.
     pub(in crate::nn) epochs: Range<usize>,
-    /// One for each float parameter of the model, in order.
+    /// One for each trained float of the model, in order.
     pub(in crate::nn) states: Vec<State>,
 }
 
 /// The running values for one parameter.
 #[derive(Clone, Debug)]
-pub(in crate::nn) struct State {
+pub struct State {
     pub(in crate::nn) path: String,
     pub(in crate::nn) moments: Moments,
     /// A half-precision parameter before rounding, in which steps too small to move it add up.
@@ -63,7 +64,7 @@ struct Zeros {
 
 impl Mapper for Zeros {
     fn tensor<T: Element, S: Shape>(&mut self, path: &Path<'_>, x: &Tensor<T, S>) -> Tensor<T, S> {
-        if T::DTYPE.is_float() && !path.is_repeat() {
+        if T::DTYPE.is_float() && path.is_trained() {
             self.states.push(State::new(path, T::DTYPE, x.sizes(), self.moments));
         }
         x.clone()
@@ -88,14 +89,20 @@ impl State {
         Ok(Self { path: path.to_string(), moments, master })
     }
 
+    /// Those of its parameter.
+    #[inline]
+    pub(in crate::nn) fn sizes(&self) -> &[usize] {
+        match &self.moments {
+            Moments::Single(moments) => &moments.sizes()[1..],
+            Moments::Double(moments) => &moments.sizes()[1..],
+        }
+    }
+
     #[inline]
     pub(super) fn suits(&self, dtype: DType, sizes: &[usize]) -> bool {
-        let (double, stacked) = match &self.moments {
-            Moments::Single(moments) => (false, moments.sizes()),
-            Moments::Double(moments) => (true, moments.sizes()),
-        };
+        let double = matches!(self.moments, Moments::Double(_));
         let precision = (dtype == DType::F64, is_half(dtype));
-        precision == (double, self.master.is_some()) && stacked[1..] == *sizes
+        precision == (double, self.master.is_some()) && self.sizes() == sizes
     }
 
     /// The moments and the master copy, which may be empty, for a parameter that is computed in `W`.

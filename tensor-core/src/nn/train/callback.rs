@@ -1,12 +1,12 @@
 //! Code that runs at points of a training run.
 
 use super::{History, Monitor};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::nn::optimizer::{Learnt, Optimizer, UpdateRule};
 use crate::structure::Module;
 
 /// Something that [`fit`](super::fit) tells of its progress. An error from any method ends the run
-/// with that error.
+/// with that error. In a distributed run it is called on every rank: see [`Run::is_leader`].
 ///
 /// ```
 /// use tensor_core::nn::{Callback, Run};
@@ -42,6 +42,11 @@ pub trait Callback<M> {
     fn after_epoch(&mut self, _run: &mut Run<'_, M>) -> Result<()> {
         Ok(())
     }
+
+    /// Called once, last, unless the run has failed.
+    fn after_run(&mut self, _run: &mut Run<'_, M>) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl<M, C: Callback<M> + ?Sized> Callback<M> for &mut C {
@@ -60,6 +65,10 @@ impl<M, C: Callback<M> + ?Sized> Callback<M> for &mut C {
     fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
         C::after_epoch(self, run)
     }
+
+    fn after_run(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        C::after_run(self, run)
+    }
 }
 
 /// A training run, as a [`Callback`] sees it.
@@ -72,6 +81,9 @@ pub struct Run<'a, M> {
     pub(super) batches: (usize, Option<usize>),
     pub(super) loss: f64,
     pub(super) stopped: bool,
+    pub(super) is_leader: bool,
+    /// The model after its best epoch, counted from 1. It is here so that a checkpoint holds it.
+    pub(super) best: Option<(usize, M)>,
 }
 
 impl<M> core::fmt::Debug for Run<'_, M> {
@@ -113,7 +125,17 @@ impl<M: Module, R: UpdateRule> Steps<M> for Optimizer<R> {
 impl<'a, M> Run<'a, M> {
     pub(super) fn new(model: &'a mut M, optimizer: &'a mut dyn Steps<M>) -> Self {
         let (history, batches) = (History::default(), (0, None));
-        Self { model, optimizer, history, epochs: 1, batches, loss: f64::NAN, stopped: false }
+        Self {
+            model,
+            optimizer,
+            history,
+            epochs: 1,
+            batches,
+            loss: f64::NAN,
+            stopped: false,
+            is_leader: true,
+            best: None,
+        }
     }
 
     /// The model as it is now.
@@ -152,13 +174,25 @@ impl<'a, M> Run<'a, M> {
         self.optimizer.learning_rate()
     }
 
+    /// Takes `rate` from the next step on, in the place of the optimiser's schedule.
+    pub fn set_learning_rate(&mut self, rate: f64) {
+        self.optimizer.learnt_mut().rate = Some(rate);
+    }
+
+    /// Whether this process should print and save: it is rank 0, or the run is not distributed. A change
+    /// to the model or the rate must be made on every rank alike.
+    #[must_use]
+    pub fn is_leader(&self) -> bool {
+        self.is_leader
+    }
+
     /// The loss of the last step, or NaN before the first.
     #[must_use]
     pub fn loss(&self) -> f64 {
         self.loss
     }
 
-    /// Ends the run without another step. An epoch that this cuts short is not in the history.
+    /// Ends the run, on every rank, without another step. An epoch that this cuts short is not in the history.
     pub fn stop(&mut self) {
         self.stopped = true;
     }
@@ -176,23 +210,51 @@ impl<'a, M> Run<'a, M> {
 pub struct EarlyStopping {
     monitor: Monitor,
     patience: usize,
+    restores: bool,
 }
 
 impl EarlyStopping {
     /// Stops after `patience` epochs in a row with no improvement, and after one if that is 0.
     #[inline]
     pub fn new(monitor: Monitor, patience: usize) -> Self {
-        Self { monitor, patience }
+        Self { monitor, patience, restores: false }
+    }
+
+    /// Ends the run with the weights and state of the best epoch, whether or not it stops early. The
+    /// optimiser stays as the last step left it.
+    #[doc(alias = "restore_best_weights")]
+    #[inline]
+    pub fn restore_best(self) -> Self {
+        Self { restores: true, ..self }
     }
 }
 
 /// It decides from the history alone, so a resumed run stops where an unbroken one would.
-impl<M> Callback<M> for EarlyStopping {
+impl<M: Module> Callback<M> for EarlyStopping {
     fn before_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
-        if self.monitor.stale_epochs(&run.history)? >= self.patience.max(1) {
+        let (epochs, stale) = (run.history.epochs(), self.monitor.stale_epochs(&run.history)?);
+        // Until now the model itself was the best, and so a checkpoint has it either way.
+        if self.restores && epochs > 0 && stale == 0 {
+            run.best = Some((epochs, run.model.snapshot()));
+        }
+        if stale >= self.patience.max(1) {
             run.stop();
         }
         Ok(())
+    }
+
+    fn after_run(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        let stale = self.monitor.stale_epochs(&run.history)?;
+        match (&run.best, run.history.epochs() - stale) {
+            _ if !self.restores => Ok(()),
+            (Some((held, best)), epoch) if *held == epoch => run.model.copy_from(best),
+            (_, epoch) if epoch == 0 || stale == 0 => Ok(()),
+            (_, epoch) => {
+                let why = "cannot restore the weights of epoch {}: the run resumed from a checkpoint \
+                    that was written without `restore_best`";
+                Err(Error::new(ErrorKind::Value, "fit", why).number(epoch))
+            }
+        }
     }
 }
 

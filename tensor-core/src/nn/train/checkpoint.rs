@@ -2,26 +2,19 @@
 
 use std::format;
 use std::path::PathBuf;
-use std::string::String;
 
 use super::{Callback, Monitor, Run};
-use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
-use crate::io::{Archive, Bundle};
-use crate::nn::optimizer::state::Array;
-use crate::nn::optimizer::{Learnt, Moments};
+use crate::nn::optimizer::file::Saved;
 use crate::shape::Dyn;
 use crate::structure::Module;
 use crate::tensor::{IntoTensor, Tensor};
 
-/// The entry of the metadata that marks a checkpoint, and holds the version of its layout.
-const MARK: &str = "tensor-core.checkpoint";
-const VERSION: &str = "1";
-
 /// A [`Callback`] that saves the model, the optimiser's state and the history after each epoch.
 ///
 /// The file is safetensors, and is replaced atomically. The model's keys start with `model`, so
-/// [`Archive::load_module`] with that prefix reads it alone.
+/// [`Archive::load_module`](crate::io::Archive::load_module) with that prefix reads it alone. In a
+/// distributed run only the leader reads and writes it.
 ///
 /// ```
 /// use tensor_core::nn::{Checkpoint, Monitor};
@@ -57,112 +50,43 @@ impl Checkpoint {
     }
 
     fn save<M: Module>(&self, run: &Run<'_, M>) -> Result<()> {
-        let learnt = run.optimizer.learnt();
-        let mut bundle = (Bundle::new().module("model", run.model()))
-            .metadata(MARK, VERSION)
-            .metadata("optimizer", learnt.rule)
-            .metadata("steps", learnt.steps)
-            .metadata("first_epoch", learnt.epochs.start)
-            .metadata("next_epoch", learnt.epochs.end);
-        for state in &learnt.states {
-            if let Some(master) = &state.master {
-                bundle = bundle.tensor(key_of("master", &state.path), master);
-            }
-            let key = key_of("optimizer", &state.path);
-            bundle = match &state.moments {
-                Moments::Single(moments) => bundle.tensor(key, moments),
-                Moments::Double(moments) => bundle.tensor(key, moments),
-            };
-        }
+        let mut bundle = run.optimizer.learnt().bundle(run.model());
         for (name, values) in run.history.iter() {
             bundle = bundle.tensor(format!("history.{name}"), values.into_tensor());
+        }
+        if let Some((epoch, best)) = &run.best {
+            bundle = bundle.module("best", best).metadata("best_epoch", epoch);
         }
         bundle.write_safetensors(&self.path)
     }
 
     /// The model is read last, so that a file which does not fit changes nothing.
     fn load<M: Module>(&self, run: &mut Run<'_, M>) -> Result<()> {
-        let archive = &mut Archive::open(&self.path)?;
-        let mut learnt = run.optimizer.learnt().blank(run.model())?;
-        learnt.steps = self.steps(archive, &learnt)?;
-        for state in &mut learnt.states {
-            let key = key_of("master", &state.path);
-            // Without one, the next step makes it from the model's weights.
-            if let Some(master) = &mut state.master
-                && archive.keys().binary_search(&key).is_ok()
-            {
-                self.refill(archive, &key, master)?;
-            }
-            let key = key_of("optimizer", &state.path);
-            match &mut state.moments {
-                Moments::Single(moments) => self.refill(archive, &key, moments)?,
-                Moments::Double(moments) => self.refill(archive, &key, moments)?,
-            }
-        }
-        let mut history = run.history.clone();
-        for (name, values) in &mut history.series {
-            *values = archive.read::<Tensor<f64, (Dyn,)>>(&format!("history.{name}"))?.to_vec();
-        }
+        let (mut file, mut history) = (Saved::open(&self.path)?, run.history.clone());
+        let mut series =
+            |name: &str| file.archive.read::<Tensor<f64, (Dyn,)>>(&format!("history.{name}"));
+        let read = (history.series.iter_mut())
+            .try_for_each(|(name, values)| series(name).map(|read| *values = read.to_vec()));
+        // What is wrong with the metadata explains a missing history.
+        let learnt = file.learnt(run.optimizer.learnt().blank(run.model())?, history.epochs())?;
+        read?;
         if history.iter().any(|(_, values)| values.len() != history.epochs()) {
-            return Err(self.refusal("the entries of its history differ in length"));
+            return Err(file.refusal("the entries of its history differ in length"));
         }
-        let first = self.epoch(archive, "first_epoch", 0)?;
-        learnt.epochs = first..self.epoch(archive, "next_epoch", history.epochs())?;
-        archive.load_module("model", run.model)?;
+        let mut best = file.count("best_epoch")?.map(|epoch| (epoch, run.model.snapshot()));
+        best.iter_mut().try_for_each(|(_, best)| file.archive.load_module("best", best))?;
+        file.archive.load_module("model", run.model)?;
         *run.optimizer.learnt_mut() = learnt;
-        run.history = history;
+        (run.history, run.best) = (history, best);
         Ok(())
     }
-
-    /// The number of steps in the metadata, once the rest of that is checked.
-    #[inline]
-    fn steps(&self, archive: &Archive, learnt: &Learnt) -> Result<u64> {
-        let entry = |key| archive.metadata().get(key).map(String::as_str);
-        match (entry(MARK), entry("optimizer").unwrap_or("another optimiser")) {
-            (None, _) => Err(self.refusal("it is not a checkpoint")),
-            (Some(VERSION), rule) if rule == learnt.rule => (entry("steps"))
-                .and_then(|steps| u64::try_from(steps.parse::<i64>().ok()?).ok())
-                .ok_or_else(|| self.refusal("its number of steps is missing or not a count")),
-            (Some(VERSION), rule) => {
-                Err(self.refusal(&format!("it holds the state of {rule}, not of {}", learnt.rule)))
-            }
-            (Some(version), _) => Err(self.refusal(&format!(
-                "it has version {version} of the format, and this release reads version {VERSION}"
-            ))),
-        }
-    }
-
-    /// The number of an epoch in the metadata, which may leave it out.
-    #[inline]
-    fn epoch(&self, archive: &Archive, key: &str, otherwise: usize) -> Result<usize> {
-        let Some(entry) = archive.metadata().get(key) else { return Ok(otherwise) };
-        (entry.parse::<isize>().ok().and_then(|epoch| epoch.try_into().ok()))
-            .ok_or_else(|| self.refusal(&format!("its {key} is not a count")))
-    }
-
-    fn refill<T: Element>(&self, archive: &mut Archive, key: &str, x: &mut Array<T>) -> Result<()> {
-        let read: Array<T> = archive.read(key)?;
-        let (found, needed) = (read.sizes(), x.sizes());
-        if found != needed {
-            return Err(self.refusal(&format!("{key:?} has shape {found:?}, not {needed:?}")));
-        }
-        *x = read;
-        Ok(())
-    }
-
-    #[inline]
-    fn refusal(&self, why: &str) -> Error {
-        Error::message(ErrorKind::Value, format!("{}: cannot resume: {why}", self.path.display()))
-    }
-}
-
-#[inline]
-fn key_of(prefix: &str, path: &str) -> String {
-    if path.is_empty() { prefix.into() } else { format!("{prefix}.{path}") }
 }
 
 impl<M: Module> Callback<M> for Checkpoint {
     fn before_run(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        if !run.is_leader {
+            return Ok(());
+        }
         // Mistakes that would otherwise show only after a whole epoch.
         self.best.as_ref().map(|best| best.stale_epochs(&run.history)).transpose()?;
         if self.path.parent().is_some_and(|at| !at.as_os_str().is_empty() && !at.is_dir()) {
@@ -178,6 +102,7 @@ impl<M: Module> Callback<M> for Checkpoint {
 
     fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
         match &self.best {
+            _ if !run.is_leader => Ok(()),
             Some(best) if best.stale_epochs(&run.history)? > 0 => Ok(()),
             _ => self.save(run),
         }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// The mean of the loss and of each metric over each epoch, under its name: `loss`, `accuracy`, and
+/// The loss and each metric over each epoch, under its name: `loss`, `accuracy`, and
 /// `val_loss` and so on for the validation data.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
@@ -16,9 +16,9 @@ pub struct History {
 impl History {
     /// No epochs yet of these names.
     #[inline]
-    pub(super) fn of(names: Vec<String>) -> Result<Self> {
+    pub(super) fn of(operation: &str, names: Vec<String>) -> Result<Self> {
         if let Some(at) = (0..names.len()).find(|&at| names[..at].contains(&names[at])) {
-            let message = format!("fit: two values are named {:?}", names[at]);
+            let message = format!("{operation}: two values are named {:?}", names[at]);
             return Err(Error::message(ErrorKind::Value, message));
         }
         Ok(Self { series: names.into_iter().map(|name| (name, Vec::new())).collect() })

@@ -3,37 +3,40 @@
 mod callback;
 #[cfg(feature = "safetensors")]
 mod checkpoint;
+mod evaluate;
 mod history;
 #[cfg(feature = "std")]
 mod progress;
+mod ranks;
 #[cfg(feature = "std")]
 mod tensorboard;
 mod weights;
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 
 use callback::AfterEpoch;
 pub use callback::{Callback, EarlyStopping, Run};
 #[cfg(feature = "safetensors")]
 pub use checkpoint::Checkpoint;
+pub use evaluate::{BatchLoss, Evaluate, Scores, evaluate, predict};
+use evaluate::{Judge, Tallies, rows_of};
 pub use history::{History, Monitor};
+use ranks::{Parcel, Team, follow_leader};
 use weights::{Undo, fingerprint};
 #[cfg(feature = "std")]
 pub use {progress::Progress, tensorboard::TensorBoard};
 
-use super::{Mode, Optimizer, UpdateRule};
-use crate::data::Dataset;
-use crate::element::{Element, Float, Real, cast};
+use super::group::Purpose;
+use super::{Group, Measure, Mode, Optimizer, Tally, UpdateRule};
+use crate::data::{Dataset, RowWise};
+use crate::element::Float;
 use crate::error::{Error, ErrorKind, Result};
 use crate::grad::try_value_and_grad;
 use crate::random::Rng;
-use crate::shape::Shape;
-use crate::storage::Storage;
-use crate::structure::{Module, Path, Structure, Visitor};
-use crate::tensor::{IntoTensor, Tensor, TensorBase};
+use crate::structure::{Module, Structure};
 
 /// Sets up the training of `model` on `data`, whose elements are batches of inputs and labels.
 ///
@@ -57,20 +60,28 @@ use crate::tensor::{IntoTensor, Tensor, TensorBase};
 /// # Ok::<(), tensor_core::Error>(())
 /// ```
 #[doc(alias = "train")]
-pub fn fit<'a, M: Module, R: UpdateRule, X, Y: Structure, P, T: Float>(
+pub fn fit<
+    'a,
+    M: Module,
+    R: UpdateRule,
+    X,
+    Y: Structure,
+    P,
+    T: Float,
+    L: BatchLoss<Element = T>,
+>(
     model: &'a mut M,
     optimizer: &'a mut Optimizer<R>,
     data: &Dataset<(X, Y)>,
     forward: impl Fn(&M, &X, &mut Mode) -> P + 'a,
-    loss: impl Fn(&P, &Y) -> Tensor<T, ()> + 'a,
+    loss: impl Fn(&P, &Y) -> L + 'a,
 ) -> Fit<'a, M, X, Y, P, T> {
     Fit {
         run: Run::new(model, optimizer),
         data: data.clone(),
         validation: None,
-        forward: Box::new(forward),
-        loss: Box::new(loss),
-        metrics: Vec::new(),
+        judge: Judge::new(forward, loss),
+        parcel: Parcel::default(),
         callbacks: Vec::new(),
         seed: 0,
     }
@@ -83,9 +94,8 @@ pub struct Fit<'a, M, X, Y, P, T: Float> {
     run: Run<'a, M>,
     data: Dataset<(X, Y)>,
     validation: Option<Dataset<(X, Y)>>,
-    forward: Box<dyn Fn(&M, &X, &mut Mode) -> P + 'a>,
-    loss: Box<dyn Fn(&P, &Y) -> Tensor<T, ()> + 'a>,
-    metrics: Vec<(String, Box<dyn Fn(&P, &Y) -> f64 + 'a>)>,
+    judge: Judge<'a, M, X, Y, P, T>,
+    parcel: Parcel,
     callbacks: Vec<Box<dyn Callback<M> + 'a>>,
     seed: u64,
 }
@@ -113,17 +123,29 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
         self
     }
 
-    /// Adds a value to measure: a number or a scalar tensor, which is its mean over one batch.
-    /// Batches count by the first axis of their labels.
-    pub fn metric<U: Real, V: IntoTensor<U, Shape = ()>>(
+    /// Adds a value to measure: a [`Tally`], or a number or a scalar tensor that is its mean over one
+    /// batch. Batches count by the first axis of their labels.
+    pub fn metric<How, V: Measure<How>>(
         mut self,
         name: impl Into<String>,
         metric: impl Fn(&P, &Y) -> V + 'a,
     ) -> Self {
-        let measure = move |predictions: &P, labels: &Y| {
-            cast::<U, f64>(metric(predictions, labels).into_tensor().item())
-        };
-        self.metrics.push((name.into(), Box::new(measure)));
+        self.judge.add_metric(name.into(), metric);
+        self
+    }
+
+    /// Trains on all the ranks of `group` together, to the weights that one process would reach, but for
+    /// rounding.
+    ///
+    /// Every rank makes this call, with the same batches, and takes its own rows of each. All start
+    /// from the leader's model, optimiser and seed, and end with the same weights and history. An error
+    /// on one rank is an error on all.
+    pub fn distributed(mut self, group: &Group) -> Self
+    where
+        (X, Y): RowWise,
+    {
+        self.judge.team = Team::of(group);
+        self.run.is_leader = group.is_leader();
         self
     }
 
@@ -150,13 +172,26 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
     ///
     /// If a loss is NaN or infinite, a NaN is written to a `Variable` of the model, or the optimiser
     /// refuses a step, with the step's number; the model is then as it was before that step. Also if
-    /// a dataset is empty, two values have one name, or a dataset, gradient or callback fails.
+    /// a dataset is empty, two values have one name, or a dataset, gradient, callback or rank fails.
     pub fn run(mut self) -> Result<History> {
-        self.run.history = History::of(self.names())?;
+        let outcome = self.run_epochs();
+        match self.judge.group() {
+            Some(group) => group.conclude(outcome)?,
+            None => outcome?,
+        }
+        Ok(self.run.history)
+    }
+
+    fn run_epochs(&mut self) -> Result<()> {
+        self.run.history = History::of("fit", self.names())?;
         self.notify(|callback, run| callback.before_run(run))?;
         if self.run.optimizer.learnt().epochs.is_empty() {
             let first = self.data.bookmark(|| fingerprint(self.run.model()));
             self.run.optimizer.learnt_mut().epochs = first..first;
+        }
+        if let Some(group) = self.judge.group() {
+            follow_leader(group, &mut self.run, &mut self.seed)
+                .map_err(|error| error.context("fit"))?;
         }
         while self.run.history.epochs() < self.run.epochs && !self.run.stopped {
             self.notify(|callback, run| callback.before_epoch(run))?;
@@ -164,128 +199,108 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
                 break;
             }
             let epoch = self.run.optimizer.learnt().epochs.end;
-            let values = self.train(epoch)?;
+            let tallies = self.train(epoch)?;
             self.run.optimizer.learnt_mut().epochs.end += 1;
-            let Some(mut values) = values else { break };
-            values.extend(self.validate(epoch)?);
-            self.run.history.push(values);
+            let Some(mut tallies) = tallies else { break };
+            if let Some(data) = &self.validation {
+                let validated = self.judge.pass(self.run.model(), data, epoch);
+                let validated = validated.map_err(|error| error.context("fit: validation"))?;
+                tallies.extend(validated.finish("fit: the validation")?);
+            }
+            self.run.history.push(tallies.iter().map(Tally::value).collect());
             self.notify(|callback, run| callback.after_epoch(run))?;
         }
+        self.notify(|callback, run| callback.after_run(run))?;
         let next = self.run.optimizer.learnt().epochs.end;
         self.data.set_bookmark(fingerprint(self.run.model()), next);
-        Ok(self.run.history)
+        Ok(())
     }
 
     fn names(&self) -> Vec<String> {
-        let own = ["loss"].into_iter().chain(self.metrics.iter().map(|(name, _)| name.as_str()));
-        let validated = own.clone().filter(|_| self.validation.is_some());
-        own.map(String::from).chain(validated.map(|name| format!("val_{name}"))).collect()
+        let validated = self.judge.names().filter(|_| self.validation.is_some());
+        self.judge
+            .names()
+            .map(String::from)
+            .chain(validated.map(|name| format!("val_{name}")))
+            .collect()
     }
 
     fn notify(
         &mut self,
         call: fn(&mut dyn Callback<M>, &mut Run<'_, M>) -> Result<()>,
     ) -> Result<()> {
-        self.callbacks.iter_mut().try_for_each(|callback| call(&mut **callback, &mut self.run))
+        self.callbacks.iter_mut().try_for_each(|callback| call(&mut **callback, &mut self.run))?;
+        if let Some(group) = self.judge.group() {
+            let any = group.meet(Purpose::of("stop?"), self.run.stopped);
+            self.run.stopped = any.map_err(|error| error.context("fit"))?;
+        }
+        Ok(())
     }
 
-    /// The means over an epoch of the data, or `None` if it was stopped.
-    fn train(&mut self, epoch: usize) -> Result<Option<Vec<f64>>> {
-        let (number, mut means) = (self.run.history.epochs() + 1, Means::new(self.metrics.len()));
+    /// What an epoch of the data measured, or `None` if it was stopped.
+    fn train(&mut self, epoch: usize) -> Result<Option<Vec<Tally>>> {
+        let (number, mut tallies) = (self.run.history.epochs() + 1, self.judge.tallies());
         self.run.batches = (0, self.data.known_len());
         for batch in self.data.epoch(epoch) {
             if self.run.stopped {
                 return Ok(None);
             }
+            if batch.as_ref().is_ok_and(|(_, labels)| rows_of(labels) == 0) {
+                continue;
+            }
             let (step, undo) = (self.run.steps() + 1, Undo::of(self.run.model()));
-            batch.and_then(|(x, y)| self.step(&x, &y, &undo, &mut means)).map_err(|error| {
+            batch.and_then(|batch| self.step(batch, &undo, &mut tallies)).map_err(|error| {
                 undo.restore();
                 error.context(format_args!("fit: step {step}, in epoch {number}"))
             })?;
             self.run.batches.0 += 1;
             self.notify(|callback, run| callback.after_step(run))?;
         }
-        means.finish("training").map(Some)
+        let tallies = tallies.pool(self.judge.group(), Purpose::of("epoch"));
+        tallies.map_err(|error| error.context("fit"))?.finish("fit: the training").map(Some)
     }
 
-    fn step(&mut self, x: &X, y: &Y, undo: &Undo, means: &mut Means) -> Result<()> {
+    fn step(&mut self, batch: (X, Y), undo: &Undo, tallies: &mut Tallies) -> Result<()> {
         // An optimiser that takes over from another counts its steps from 0 again.
         let first_epoch = (self.run.optimizer.learnt().epochs.start as u64).reverse_bits();
-        let mut mode = Mode::training(Rng::new(self.seed).bits() ^ first_epoch ^ self.run.steps());
-        let ((loss, predictions), gradient) = try_value_and_grad(self.run.model(), |model| {
-            let predictions = (self.forward)(model, x, &mut mode);
-            ((self.loss)(&predictions, y), predictions)
-        })?;
-        self.run.loss = loss.item().to_f64();
-        if !self.run.loss.is_finite() {
-            let message =
-                format_args!("the loss is {}; is the learning rate too high?", self.run.loss);
+        let seed = Rng::new(self.seed).bits() ^ first_epoch ^ self.run.steps();
+        let mut seen = Purpose::of("step");
+        let (shard, (x, y)) = match &self.judge.team {
+            Some(team) => team.divide(&batch, &mut seen).map(|(shard, own)| (Some(shard), own))?,
+            None => (None, batch),
+        };
+        let mut mode =
+            shard.clone().map_or(Mode::training(seed), |shard| Mode::sharded(seed, shard));
+        let counts = shard.as_ref().is_none_or(|shard| shard.counts);
+
+        let ((_, (loss, predictions)), mut gradient) =
+            try_value_and_grad(self.run.model(), |model| {
+                let predictions = (self.judge.forward)(model, &x, &mut mode);
+                let loss = (self.judge.loss)(&predictions, &y, rows_of(&y) as f64);
+                // Gradients cross between ranks inside a batch normalisation, so each is weighted first.
+                let weight =
+                    shard.as_ref().map(|shard| f64::from(counts) * loss.count / shard.total as f64);
+                let objective =
+                    weight.map_or(loss.value.clone(), |weight| &loss.value * T::from_f64(weight));
+                (objective, (loss, predictions))
+            })?;
+        let (value, count) = (loss.item().to_f64(), loss.count);
+        self.run.loss = value;
+        if counts && !value.is_finite() {
+            let message = format_args!("the loss is {value}; is the learning rate too high?");
             return Err(Error::message(ErrorKind::Value, message));
         }
-        undo.check()?;
-        self.measure(self.run.loss, &predictions, y, means);
-        // Their trail shares the parameters, which the step would then have to copy.
-        drop(predictions);
+        if counts {
+            undo.check()?;
+        }
+        self.judge.measure(Tally::mean(value * count, count), &predictions, &y, counts, tallies)?;
+        // Their trails share the parameters, which the step would then have to copy.
+        drop((loss, predictions));
+        if let Some(shard) = &shard {
+            self.run.loss =
+                self.parcel.exchange((shard, seen), [value * count, count], &mut gradient, undo)?;
+            undo.check()?;
+        }
         self.run.optimizer.step(self.run.model, &gradient)
-    }
-
-    fn validate(&self, epoch: usize) -> Result<Vec<f64>> {
-        let Some(data) = &self.validation else { return Ok(Vec::new()) };
-        let mut means = Means::new(self.metrics.len());
-        for batch in data.epoch(epoch) {
-            let (x, y) = batch.map_err(|error| error.context("fit: validation"))?;
-            let predictions = (self.forward)(self.run.model(), &x, &mut Mode::inference());
-            self.measure(
-                (self.loss)(&predictions, &y).item().to_f64(),
-                &predictions,
-                &y,
-                &mut means,
-            );
-        }
-        means.finish("validation")
-    }
-
-    fn measure(&self, loss: f64, predictions: &P, labels: &Y, means: &mut Means) {
-        let mut examples = Examples(None);
-        labels.walk(&Path::ROOT, &mut examples);
-        let metrics = self.metrics.iter().map(|(_, metric)| metric(predictions, labels));
-        means.add(examples.0.unwrap_or(1) as f64, [loss].into_iter().chain(metrics));
-    }
-}
-
-/// The size of the first axis of a structure's first tensor that has one.
-struct Examples(Option<usize>);
-
-impl Visitor for Examples {
-    fn tensor<T: Element, S: Shape, K: Storage>(&mut self, _: &Path<'_>, x: &TensorBase<T, S, K>) {
-        self.0 = self.0.or(x.sizes().first().copied());
-    }
-}
-
-/// The loss and each metric, summed over the examples so far.
-struct Means {
-    sums: Vec<f64>,
-    examples: f64,
-}
-
-impl Means {
-    #[inline]
-    fn new(metrics: usize) -> Self {
-        Self { sums: vec![0.0; 1 + metrics], examples: 0.0 }
-    }
-
-    fn add(&mut self, examples: f64, values: impl Iterator<Item = f64>) {
-        self.sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += examples * value);
-        self.examples += examples;
-    }
-
-    #[inline]
-    fn finish(self, data: &str) -> Result<Vec<f64>> {
-        match self.examples > 0.0 {
-            true => Ok(self.sums.iter().map(|sum| sum / self.examples).collect()),
-            false => {
-                Err(Error::message(ErrorKind::Value, format!("fit: the {data} data is empty")))
-            }
-        }
     }
 }

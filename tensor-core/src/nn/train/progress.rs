@@ -32,6 +32,9 @@ fn title(epoch: usize, epochs: usize) -> String {
 impl<M> Callback<M> for Progress {
     #[cfg(feature = "progress")]
     fn after_step(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        if !run.is_leader {
+            return Ok(());
+        }
         let bar = self.bar.get_or_insert_with(|| new_bar(run.batches.1));
         if !bar.is_hidden() {
             bar.set_prefix(title(run.history.epochs() + 1, run.epochs));
@@ -42,6 +45,9 @@ impl<M> Callback<M> for Progress {
     }
 
     fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        if !run.is_leader {
+            return Ok(());
+        }
         *self = Self::new();
         let values = run.history.last_epoch().map(|(name, value)| format!("  {name} {value:.4}"));
         let line = title(run.history.epochs(), run.epochs) + &values.collect::<String>();

@@ -52,8 +52,12 @@ impl TensorBoard {
 }
 
 impl<M> Callback<M> for TensorBoard {
-    fn before_run(&mut self, _: &mut Run<'_, M>) -> Result<()> {
-        self.file = Some(self.create().map_err(|cause| self.failure(cause))?);
+    fn before_run(&mut self, run: &mut Run<'_, M>) -> Result<()> {
+        self.file = run
+            .is_leader
+            .then(|| self.create())
+            .transpose()
+            .map_err(|cause| self.failure(cause))?;
         Ok(())
     }
 

@@ -4,14 +4,12 @@ use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use half::{bf16, f16};
-
-use crate::element::{DType, Element, Float};
+use crate::element::{Element, Real, cast};
 use crate::error::{Error, ErrorKind, Result};
-use crate::nn::optimizer::{if_float, in_order};
+use crate::nn::optimizer::in_order;
 use crate::shape::Shape;
 use crate::storage::Storage;
-use crate::structure::{Path, Structure, Visitor};
+use crate::structure::{Path, Structure, Visitor, aliased, if_among, if_float};
 use crate::tensor::{Tensor, TensorBase};
 use crate::variable::Variable;
 
@@ -35,6 +33,33 @@ impl Undo {
         Err(Error::message(ErrorKind::Value, message))
     }
 
+    /// Whether each variable has been written to since.
+    #[inline]
+    pub(super) fn written(&self) -> impl Iterator<Item = bool> {
+        self.0.iter().map(|(_, saved)| saved.is_written())
+    }
+
+    /// Adds the numbers in the `chosen` variables, times `share`, to the end of `values`.
+    #[inline]
+    pub(super) fn pack(
+        &self,
+        chosen: impl Iterator<Item = bool>,
+        share: f64,
+        values: &mut Vec<f64>,
+    ) {
+        for ((_, saved), _) in self.0.iter().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {
+            saved.pack(&mut |value| values.push(if share == 0.0 { 0.0 } else { value * share }));
+        }
+    }
+
+    /// The reverse, for the sums of what the ranks packed.
+    #[inline]
+    pub(super) fn unpack(&self, chosen: impl Iterator<Item = bool>, mut values: &[f64]) {
+        for ((_, saved), _) in self.0.iter().zip(chosen).filter(|(_, is_chosen)| *is_chosen) {
+            saved.unpack(&mut values);
+        }
+    }
+
     #[inline]
     pub(super) fn restore(self) {
         self.0.iter().for_each(|(_, saved)| saved.restore());
@@ -55,7 +80,10 @@ impl Visitor for Undo {
 
 /// A [`Before`] of any type.
 trait Saved {
+    fn is_written(&self) -> bool;
     fn gained_nan(&self) -> bool;
+    fn pack(&self, push: &mut dyn FnMut(f64));
+    fn unpack(&self, values: &mut &[f64]);
     fn restore(&self);
 }
 
@@ -65,10 +93,40 @@ struct Before<T: Element, S: Shape> {
     value: Tensor<T, S>,
 }
 
+/// As `if_float`, for integers too.
+macro_rules! if_real {
+    ($element:ty as $alias:ident => $body:block) => {
+        if_float!($element as $alias => $body);
+        if_among!($element, $alias, $body; I8 i8, I16 i16, I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64);
+    };
+}
+
 impl<T: Element, S: Shape> Saved for Before<T, S> {
+    fn is_written(&self) -> bool {
+        self.variable.writes() != self.writes
+    }
+
+    fn pack(&self, push: &mut dyn FnMut(f64)) {
+        if_real!(T as R => {
+            aliased::<R, S>(&mut self.variable.read()).iter().for_each(|&x| push(cast(x)));
+        });
+    }
+
+    fn unpack(&self, values: &mut &[f64]) {
+        if_real!(T as R => {
+            let mut new = self.variable.read();
+            let places = aliased::<R, S>(&mut new).make_mut();
+            let means = values.split_off(..places.len()).unwrap_or_default();
+            for (place, &mean) in places.iter_mut().zip(means) {
+                *place = cast(if T::DTYPE.is_float() { mean } else { libm::round(mean) });
+            }
+            self.variable.assign(new);
+        });
+    }
+
     fn gained_nan(&self) -> bool {
         let nans = |x: &Tensor<T, S>| x.iter().filter(|x| T::ne(x, x)).count();
-        self.variable.writes() != self.writes && nans(&self.variable.read()) > nans(&self.value)
+        self.is_written() && nans(&self.variable.read()) > nans(&self.value)
     }
 
     fn restore(&self) {
@@ -76,7 +134,8 @@ impl<T: Element, S: Shape> Saved for Before<T, S> {
     }
 }
 
-/// A hash of a model's floats, by which a dataset knows a model that it has trained.
+/// A hash of a structure's numbers, by which a dataset knows a model that it has trained, and ranks
+/// know that they have the same batch.
 pub(super) fn fingerprint(model: &impl Structure) -> u64 {
     let mut hash = Hash(0);
     model.walk(&Path::ROOT, &mut hash);
@@ -87,17 +146,17 @@ struct Hash(u64);
 
 impl Visitor for Hash {
     fn tensor<T: Element, S: Shape, K: Storage>(&mut self, _: &Path<'_>, x: &TensorBase<T, S, K>) {
-        if_float!(T as F => { self.mix::<F>(&x.operand()) });
+        if_real!(T as R => { self.mix::<R>(&x.operand()) });
     }
 }
 
 impl Hash {
     #[inline(never)]
-    fn mix<F: Float>(&mut self, x: &crate::primitives::Operand<'_>) {
+    fn mix<R: Real>(&mut self, x: &crate::primitives::Operand<'_>) {
         /// Odd, so that each round is one to one.
         const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
-        for &x in &*in_order::<F>(x) {
-            self.0 = (self.0 ^ Float::to_f64(x).to_bits()).wrapping_mul(MIXER).rotate_left(29);
+        for &x in &*in_order::<R>(x) {
+            self.0 = (self.0 ^ cast::<R, f64>(x).to_bits()).wrapping_mul(MIXER).rotate_left(29);
         }
     }
 }

@@ -214,7 +214,7 @@ fn check(sequences: &[usize], filter: &[usize], options: Options) -> Result<()> 
 
 /// Stops the build unless sequences `S` and a filter `F` can give `R`.
 #[track_caller]
-const fn assert_slides<S: Shape, F: Shape, W: Sliding, R: Shape>() -> Asserted<(W, R)> {
+pub(crate) const fn assert_slides<S: Shape, F: Shape, W: Sliding, R: Shape>() -> Asserted<(W, R)> {
     use super::window::PaddingRule;
 
     let (sequences, filter) = (Outline::of::<S>(), Outline::of::<F>());

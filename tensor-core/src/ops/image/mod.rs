@@ -1,6 +1,6 @@
 //! Flipping and turning images.
 
-mod check;
+pub(crate) mod check;
 pub(crate) mod conv;
 pub(crate) mod conv1d;
 pub(crate) mod conv_transpose;

@@ -132,7 +132,7 @@ pub(super) fn stacked<T: Element, R: Shape, K: OwnedStorage>(
 }
 
 #[inline(always)]
-fn concatenated<T: Element, R: Shape, K: OwnedStorage>(
+pub(crate) fn concatenated<T: Element, R: Shape, K: OwnedStorage>(
     parts: &[Parts<'_, T>],
     position: isize,
 ) -> Result<TensorBase<T, R, K>> {

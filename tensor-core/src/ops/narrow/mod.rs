@@ -74,7 +74,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// `len` positions of `axis` from `start`, all of which must exist. Nothing is recorded.
     #[inline(always)]
-    pub(super) fn part_at<R: Shape>(
+    pub(crate) fn part_at<R: Shape>(
         &self,
         operation: &'static str,
         axis: usize,

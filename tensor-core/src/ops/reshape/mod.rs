@@ -85,7 +85,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     #[inline(always)]
-    pub(super) fn reshape_by<R: Shape>(
+    pub(crate) fn reshape_by<R: Shape>(
         &self,
         dims: impl Request,
     ) -> Result<TensorBase<T, R, K::Owned>> {

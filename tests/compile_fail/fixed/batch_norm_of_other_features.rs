@@ -1,0 +1,7 @@
+use tensor_core::nn::{BatchNorm, Mode};
+use tensor_core::prelude::*;
+
+fn main() {
+    let x = Tensor::<f32, shape![2, 3]>::ones();
+    let _ = BatchNorm::<3>::new().forward(&x, &mut Mode::inference());
+}
