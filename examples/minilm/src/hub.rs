@@ -1,4 +1,4 @@
-//! The model's files, from a cache or from the Hugging Face hub.
+//! The model's files, from a cache or from the Hugging Face hub. Other examples use this file too.
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
@@ -10,9 +10,7 @@ use std::{env, thread};
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::Result;
-
-const REPOSITORY: &str = "sentence-transformers/all-MiniLM-L6-v2";
+use crate::{REPOSITORY, Result};
 
 /// `load` of one of the model's files, which is downloaded unless a cache has a copy that loads.
 pub fn fetch<X>(name: &str, load: impl Fn(&Path) -> Result<X>) -> Result<X> {

@@ -14,6 +14,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 type Tokens<T> = Tensor<T, shape![Batch, Seq]>;
 type Embeddings = Tensor<f32, shape![Batch, HIDDEN]>;
 
+const REPOSITORY: &str = "sentence-transformers/all-MiniLM-L6-v2";
+
 const USAGE: &str = "usage: minilm [--model DIR] [--json] [--] SENTENCE...
   --model DIR  read model.safetensors and tokenizer.json from DIR, not from the Hugging Face hub
   --json       print the embeddings, not their similarities";
