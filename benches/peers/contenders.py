@@ -160,6 +160,94 @@ def convolution(image: Array, weights: Array) -> list[Contender]:
     return [runtime, tensorflow(lambda x, w: tf.nn.conv2d(x, w, 1, "VALID"), image, weights)]
 
 
+def training(loss: Callable[[list[Any]], Any], start: list[Array]) -> list[Contender]:
+    """Steps of gradient descent as one graph, with and without XLA. Each has taken two already."""
+
+    def contender(name: str, jit_compile: bool) -> Contender:
+        variables = [tf.Variable(x) for x in start]
+
+        def step() -> Any:
+            with tf.GradientTape() as tape:
+                value = loss(variables)
+            for variable, gradient in zip(variables, tape.gradient(value, variables), strict=True):
+                if gradient is not None:
+                    variable.assign_sub(0.01 * tf.convert_to_tensor(gradient))
+            return value
+
+        concrete = tf.function(step, jit_compile=jit_compile, autograph=False).get_concrete_function()
+        for _ in range(2):
+            concrete()
+        return Contender(name, lambda: concrete().numpy())
+
+    return [contender("TensorFlow", False), contender("XLA", True)]
+
+
+def zeros_and_ones(size: int, *values: int) -> list[Array]:
+    return [np.full(size, value, np.float32) for value in values]
+
+
+def cross_entropy(labels: Array, logits: Any) -> Any:
+    return tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels.astype(np.int32), logits))
+
+
+def convnet_step(images: Array, labels: Array, first: Array, second: Array, output: Array) -> list[Contender]:
+    def block(x: Any, weight: Any, bias: Any, gain: Any, shift: Any, mean: Any, variance: Any) -> Any:
+        x = tf.nn.bias_add(tf.nn.conv2d(x, weight, 1, "SAME"), bias)
+        x, own_mean, own_variance = tf.compat.v1.nn.fused_batch_norm(x, gain, shift, epsilon=1e-3)
+        mean.assign(0.99 * mean + 0.01 * own_mean)
+        variance.assign(0.99 * variance + 0.01 * own_variance)
+        return tf.nn.max_pool2d(tf.nn.relu(x), 2, 2, "VALID")
+
+    # A variable, so that no compiler takes the batch for a constant.
+    batch = tf.Variable(images, trainable=False)
+
+    def loss(p: list[Any]) -> Any:
+        x = block(block(batch, *p[:6]), *p[6:12])
+        return cross_entropy(labels, tf.reshape(x, [len(images), -1]) @ p[12] + p[13])
+
+    blocks = [x for w in (first, second) for x in (w, *zeros_and_ones(w.shape[-1], 0, 1, 0, 0, 1))]
+    return training(loss, [*blocks, output, *zeros_and_ones(output.shape[-1], 0)])
+
+
+def transformer_step(
+    tokens: Array, following: Array, table: Array, positions: Array, output: Array, *weights: Array
+) -> list[Contender]:
+    width, _, heads, depth = weights[0].shape
+    count, steps = tokens.shape
+    mask = np.triu(np.full([steps, steps], -1e9, np.float32), 1)
+
+    def norm(x: Any, gain: Any, shift: Any) -> Any:
+        mean, variance = tf.nn.moments(x, [-1], keepdims=True)
+        return (x - mean) * tf.math.rsqrt(variance + 1e-3) * gain + shift
+
+    def dense(x: Any, weight: Any, bias: Any) -> Any:
+        return tf.nn.bias_add(x @ weight, bias)
+
+    def block(x: Any, p: list[Any]) -> Any:
+        projected = tf.reshape(dense(x, *p[0:2]), [count, steps, 3, heads, depth])
+        queries, keys, values = tf.unstack(tf.transpose(projected, [2, 0, 3, 1, 4]))
+        scores = tf.matmul(queries * depth**-0.5, keys, transpose_b=True) + mask
+        mixed = tf.reshape(tf.transpose(tf.nn.softmax(scores) @ values, [0, 2, 1, 3]), [-1, width])
+        x = norm(dense(mixed, *p[2:4]) + x, *p[8:10])
+        return norm(dense(tf.nn.gelu(dense(x, *p[4:6])), *p[6:8]) + x, *p[10:12])
+
+    batch = tf.Variable(tokens.astype(np.int32), trainable=False)
+
+    def loss(p: list[Any]) -> Any:
+        x = tf.reshape(tf.gather(p[0], batch) + p[1], [-1, width])
+        for first in range(4, len(p), 12):
+            x = block(x, p[first : first + 12])
+        return cross_entropy(following.ravel(), dense(x, *p[2:4]))
+
+    start = [table, positions, output, *zeros_and_ones(output.shape[-1], 0)]
+    for first in range(0, len(weights), 4):
+        projections, mixing, up, down = weights[first : first + 4]
+        for weight in (projections.reshape(width, -1), mixing.reshape(-1, width), up, down):
+            start += [weight, *zeros_and_ones(weight.shape[-1], 0)]
+        start += zeros_and_ones(width, 1, 0, 1, 0)
+    return training(loss, start)
+
+
 def minilm(tokens: Array) -> list[Contender]:
     run = session(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")).run
     ids = tokens.astype(np.int64)

@@ -1,8 +1,10 @@
-//! The derivatives of softmax and of max pooling, each in one pass over memory.
+//! The derivatives of softmax, max pooling and `select`, each in one pass over memory.
 
 use alloc::vec;
+use core::hint::select_unpredictable;
 
 use super::isa::Vectorize;
+use super::reader::{CHUNK, Reader};
 use super::reduce::{Sum, reduce_slice};
 use super::window::{Images, Window, flat, pixels};
 use super::{Isa, Output, Strided, parallel};
@@ -101,27 +103,36 @@ pub fn max_pool<W: Float<Wide = W> + FloatMath>(
         }
     }
 
+    /// Moves the `open` gradient of each channel whose value is its maximum to its sum.
     #[inline(always)]
     fn settle<W: FloatMath>(sums: &mut [W], open: &mut [W], values: &[W], maxima: &[W]) {
-        let mut each = |at: usize, len: usize| {
-            let (sums, open) = (&mut sums[at..][..len], &mut open[at..][..len]);
-            let (values, maxima) = (&values[at..][..len], &maxima[at..][..len]);
-            for i in 0..len {
-                let wins = (values[i] == maxima[i]) | Ordered::is_nan(values[i]);
-                let [taken, left] = if wins { [open[i], W::ZERO] } else { [W::ZERO, open[i]] };
-                // A sum, unlike a choice, does not compile to a masked store.
-                (sums[i], open[i]) = (sums[i] + taken, left + W::ZERO);
-            }
-        };
         let whole = values.len() - values.len() % 8;
-        (0..whole).step_by(8).for_each(
-            #[inline(always)]
-            |at| each(at, 8),
-        );
-        (whole..values.len()).for_each(
-            #[inline(always)]
-            |at| each(at, 1),
-        );
+        for at in (0..whole).step_by(8) {
+            settle_some::<W, 8>(&mut sums[at..], &mut open[at..], &values[at..], &maxima[at..]);
+        }
+        for at in whole..values.len() {
+            settle_some::<W, 1>(&mut sums[at..], &mut open[at..], &values[at..], &maxima[at..]);
+        }
+    }
+
+    /// It loads all before it stores any, so that the compiler need not fear an overlap.
+    #[inline(always)]
+    fn settle_some<W: FloatMath, const N: usize>(
+        sums: &mut [W],
+        open: &mut [W],
+        values: &[W],
+        maxima: &[W],
+    ) {
+        let (mut new, mut left) = ([W::ZERO; N], [W::ZERO; N]);
+        let (sums, open, values, maxima) =
+            (&mut sums[..N], &mut open[..N], &values[..N], &maxima[..N]);
+        for i in 0..N {
+            let wins = (values[i] == maxima[i]) | Ordered::is_nan(values[i]);
+            new[i] = sums[i] + select_unpredictable(wins, open[i], W::ZERO);
+            left[i] = select_unpredictable(wins, W::ZERO, open[i]);
+        }
+        sums.copy_from_slice(&new);
+        open.copy_from_slice(&left);
     }
 
     let (operands, each) =
@@ -138,4 +149,35 @@ pub fn max_pool<W: Float<Wide = W> + FloatMath>(
             },
         );
     }
+}
+
+/// Zeroes each element of `g` whose element of `mask` is not `kept`.
+pub fn masked<W: Float<Wide = W> + FloatMath>(
+    isa: Isa,
+    g: &mut [W],
+    mask: Strided<'_, bool>,
+    kept: bool,
+) {
+    struct Loop<'a, W>(&'a mut [W], &'a [bool], bool);
+
+    impl<W: FloatMath> Vectorize for Loop<'_, W> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            // Without this sum, which changes nothing, the choice compiles to a slow masked store.
+            let (Self(g, mask, kept), nothing) = (self, core::hint::black_box(W::of(-0.0)));
+            g.iter_mut().zip(mask).for_each(|(g, &holds)| {
+                *g = select_unpredictable(holds == kept, *g, W::ZERO) + nothing
+            });
+        }
+    }
+
+    parallel::split(g, 1, |start, g| {
+        let mut mask = Reader::new(mask);
+        for (at, g) in (start..).step_by(CHUNK).zip(g.chunks_mut(CHUNK)) {
+            let mask = mask.read(at, g.len());
+            isa.vectorize_narrowly(Loop(g, mask, kept));
+        }
+    });
 }

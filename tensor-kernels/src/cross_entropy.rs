@@ -11,11 +11,14 @@ use super::{Isa, Output, Strided};
 use crate::element::Float;
 use crate::element::math::{Analytic, Arithmetic, FloatMath};
 
-/// The rows that are worked on side by side.
-const ROWS: usize = if cfg!(target_os = "none") { 1 } else { 8 };
+/// The rows that are read at once.
+const READ: usize = if cfg!(target_os = "none") { 1 } else { 8 };
+
+/// The rows that are worked on side by side: several vectors, since each step waits for the last.
+const ROWS: usize = if cfg!(target_os = "none") { 1 } else { 4 * READ };
 
 /// The most classes that these kernels take. Longer rows fill the vectors of `softmax`.
-pub const FEW_CLASSES: usize = CHUNK / ROWS;
+pub const FEW_CLASSES: usize = CHUNK / READ;
 
 /// Roughly how many additions one logit costs.
 const COST: usize = 6;
@@ -79,12 +82,19 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
         for out in out.chunks_mut(ROWS * each) {
             // The lanes after the last row are worked on too, and ignored.
             let rows = if out.len() == ROWS * each { ROWS } else { out.len() / each };
-            let values = logits.read(first * classes, rows * classes);
-            let labels = labels.read(first, rows);
-            let lines: [&[T]; ROWS] =
-                core::array::from_fn(|row| &values[row.min(rows - 1) * classes..][..classes]);
-            for (class, column) in columns[..classes].iter_mut().enumerate() {
-                *column = core::array::from_fn(|row| lines[row][class].widen());
+            let (labels, mut chosen) = (labels.read(first, rows), [T::Wide::ZERO; ROWS]);
+            for (part, labels) in labels.chunks(READ).enumerate().take(ROWS / READ) {
+                let values = logits.read((first + part * READ) * classes, labels.len() * classes);
+                let lines: [&[T]; READ] = core::array::from_fn(|row| {
+                    &values[row.min(labels.len() - 1) * classes..][..classes]
+                });
+                for (class, column) in columns[..classes].iter_mut().enumerate() {
+                    column.as_chunks_mut::<READ>().0[part] =
+                        core::array::from_fn(|row| lines[row][class].widen());
+                }
+            }
+            for (row, (chosen, &label)) in chosen.iter_mut().zip(labels).enumerate() {
+                *chosen = columns[label as usize][row];
             }
             let maxima = less_their_maxima(columns);
             for x in columns.as_flattened_mut() {
@@ -98,20 +108,29 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
                 }
             }
             if gradient.is_some() {
-                let weights = weights.read(first, rows);
-                let scales: [T::Wide; ROWS] = core::array::from_fn(|row| {
-                    weights[row.min(rows - 1)].widen() / (ones[row] + rests[row])
-                });
+                let mut scales = [T::Wide::ZERO; ROWS];
+                scales
+                    .iter_mut()
+                    .zip(weights.read(first, rows))
+                    .for_each(|(scale, weight)| *scale = weight.widen());
+                for row in 0..ROWS {
+                    scales[row] = scales[row] / (ones[row] + rests[row]);
+                }
                 for (row, &label) in labels.iter().enumerate().take(ROWS) {
                     let chosen = &mut columns[label as usize][row];
                     *chosen = *chosen - ones[row] - rests[row];
                 }
-                for (class, column) in columns.iter().enumerate() {
-                    let shares: [T; ROWS] =
-                        core::array::from_fn(|row| T::narrow(column[row] * scales[row]));
-                    for (row, share) in shares.into_iter().enumerate() {
-                        if let Some(x) = out.get_mut(row * classes + class) {
-                            *x = share;
+                for column in &mut *columns {
+                    for row in 0..ROWS {
+                        column[row] = column[row] * scales[row];
+                    }
+                }
+                for (part, out) in out.chunks_mut(READ * classes).enumerate().take(ROWS / READ) {
+                    for (class, column) in columns.iter().enumerate() {
+                        for row in 0..READ {
+                            if let Some(x) = out.get_mut(row * classes + class) {
+                                *x = T::narrow(column[part * READ + row]);
+                            }
                         }
                     }
                 }
@@ -120,9 +139,8 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
                 for row in 0..ROWS {
                     logs[row] = (ones[row] - T::Wide::ONE + rests[row]).ln_1p::<FMA>();
                 }
-                for (row, (loss, &label)) in out.iter_mut().zip(labels).enumerate() {
-                    let chosen = below(values[row * classes + label as usize].widen(), maxima[row]);
-                    *loss = T::narrow(logs[row] - chosen);
+                for (row, loss) in out.iter_mut().enumerate().take(ROWS) {
+                    *loss = T::narrow(logs[row] - below(chosen[row], maxima[row]));
                 }
             }
             first += rows;

@@ -51,6 +51,9 @@ impl BinaryOp {
 
 /// The derivative of a row of the table by its operand `SIDE`.
 pub trait Derivative<const SIDE: usize> {
+    /// Whether it is common in networks, and bound by arithmetic, so that the widest vectors pay.
+    const IS_HEAVY: bool = false;
+
     fn slope<W: Formula>(a: W, b: W, y: W) -> W;
 }
 
@@ -102,7 +105,8 @@ fn vector<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
         }
     }
 
-    isa.vectorize_narrowly(Loop::<W, F, SIDE>(gradient, operands, PhantomData));
+    let kernel = Loop::<W, F, SIDE>(gradient, operands, PhantomData);
+    if const { F::IS_HEAVY } { isa.vectorize(kernel) } else { isa.vectorize_narrowly(kernel) }
 }
 
 macro_rules! unary_derivatives {
@@ -142,6 +146,8 @@ macro_rules! unary_derivatives {
     (@row $op:ident) => {};
     (@row $op:ident $x:ident $y:ident $slope:expr) => {
         impl Derivative<0> for functions::$op {
+            const IS_HEAVY: bool = matches!(UnaryOp::$op, UnaryOp::Gelu | UnaryOp::Tanh);
+
             #[inline(always)]
             fn slope<W: Formula>($x: W, _: W, $y: W) -> W {
                 $slope

@@ -44,7 +44,7 @@ impl<W: Float<Wide = W> + FloatMath> Norm<'_, W> {
     /// The elements that one loop takes. Few features are taken several rows at a time.
     fn width(&self) -> usize {
         let features = self.gain.len();
-        if self.of_features { (256 / features).max(1) * features } else { features }
+        if self.of_features { (1024 / features).max(1) * features } else { features }
     }
 
     /// `value` of each feature, for each row of a [`width`](Self::width).
@@ -129,10 +129,12 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Forward<'_, '_, W> {
             }
             return (moments, variances);
         }
-        // The second round takes the rounding out of the first one's mean.
-        let (rows, mut mean) = ((x.len() / gain.len()) as f64, norm.repeated(&|_| W::of(0.0)));
-        for round in 0..2 {
-            let mut sums = Sums::new(&norm);
+        // Distances are taken from the mean of the first rows. If that is so far off that its share of
+        // their squares would cancel, they are taken again from the true one.
+        let mut mean = norm.repeated(&|_| W::of(0.0));
+        for round in 0..3 {
+            let x = &x[..if round == 0 { x.len().min(4 * width) } else { x.len() }];
+            let (rows, mut sums) = ((x.len() / gain.len()) as f64, Sums::new(&norm));
             for x in x.chunks(width) {
                 let ([plain, squares], mean) = (sums.next(x.len()), &mean[..x.len()]);
                 for i in 0..x.len() {
@@ -143,10 +145,14 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Forward<'_, '_, W> {
             }
             let [plain, squares] = sums.settle();
             mean = norm.repeated(&|at| W::of(mean[at].to_f64() + plain[at] / rows));
-            for at in (0..gain.len()).filter(|_| round == 1) {
-                let (shift, square) = (plain[at] / rows, squares[at] / rows);
-                let variance = square - shift * shift;
-                note(mean[at], W::of(if variance < 0.0 { 0.0 } else { variance }));
+            let parts = |at: usize| (squares[at] / rows, (plain[at] / rows) * (plain[at] / rows));
+            let is_close =
+                (0..gain.len()).map(parts).all(|(square, offset)| offset <= 0.75 * square);
+            if round == 2 || round == 1 && is_close {
+                for (at, (square, offset)) in (0..gain.len()).map(parts).enumerate() {
+                    note(mean[at], W::of(if square < offset { 0.0 } else { square - offset }));
+                }
+                break;
             }
         }
         let (scale, bias) =

@@ -30,7 +30,7 @@ fn check(x: &(Images, Row), function: fn(&(Images, Row)) -> Images) {
 }
 
 #[test]
-fn pooling_softmax_and_layer_norm_match_their_formulas_at_any_size_and_layout() {
+fn pooling_select_softmax_and_layer_norm_match_their_formulas_at_any_size_and_layout() {
     for sizes @ [.., channels] in [[1, 3, 3, 1], [2, 5, 4, 11], [3, 7, 7, 40]] {
         let [count, height, width, _] = sizes;
         let turned = images(1, [count, height, channels, width]).matrix_transpose();
@@ -39,6 +39,7 @@ fn pooling_softmax_and_layer_norm_match_their_formulas_at_any_size_and_layout() 
             let x = &(x, values(2, dims![channels]));
             check(x, |(x, _)| x.max_pool2d(dims![2, 2], VALID));
             check(x, |(x, _)| x.max_pool2d(dims![3, 2], SAME.strides(dims![1, 2])));
+            check(x, |(x, r)| r.greater(0.0).select(x, 1.0) * r.less(0.5).select(2.0, x));
             check(x, |(x, _)| x.softmax(axis![-1]));
             check(x, |(x, _)| x.log_softmax(axis![-1]));
             check(x, |(x, gain)| x.layer_norm(gain, gain * 2.0, 1e-3));
@@ -48,7 +49,7 @@ fn pooling_softmax_and_layer_norm_match_their_formulas_at_any_size_and_layout() 
 
 /// A convolution is linear, so its gradient along any direction is the convolution of that.
 #[test]
-fn a_convolution_of_many_channels_has_the_gradient_of_its_images() {
+fn a_convolution_of_many_channels_has_the_gradients_of_its_images_and_its_filter() {
     let (x, direction) = (images(1, [2, 6, 7, 17]), images(2, [2, 6, 7, 17]));
     let windows: [fn(&Images, &Images) -> Images; 3] = [
         |x, filter| x.conv2d(filter, SAME),
@@ -61,6 +62,10 @@ fn a_convolution_of_many_channels_has_the_gradient_of_its_images() {
             let loss = |x: &Images| (convolve(x, &filter) * &weights).sum(..);
             let slope = (value_and_grad(&x, loss).1 * &direction).sum(..);
             assert!((slope - loss(&direction)).abs().item() < 1e-10);
+
+            let loss = |filter: &Images| (convolve(&x, filter) * &weights).sum(..);
+            let slope = (value_and_grad(&filter, loss).1 * filter.sin()).sum(..);
+            assert!((slope - loss(&filter.sin())).abs().item() < 1e-10);
         }
     }
     let mut filter = images(3, [3, 3, 17, 2]);

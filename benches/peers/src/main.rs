@@ -2,6 +2,7 @@
 
 mod formulas;
 mod harness;
+mod networks;
 mod rows;
 
 use std::process::ExitCode;

@@ -9,6 +9,11 @@ use crate::primitives::primitive::Unary;
 use crate::shape::Shape;
 use crate::storage::{Storage, is_small};
 use crate::tensor::{TensorBase, record};
+#[cfg(feature = "alloc")]
+use crate::{
+    kernels::functions::UnaryOp, primitives::primitive::fused::Pending,
+    primitives::primitive::unary::keeps_type,
+};
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
@@ -36,6 +41,15 @@ pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
 fn evaluated<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     x: &TensorBase<T, S, K>,
 ) -> TensorBase<F::Out, S, K::Owned> {
+    // Generic code often casts to the type that it has. Under a gradient the copy would be kept too.
+    #[cfg(feature = "alloc")]
+    if const { matches!(F::OP, UnaryOp::Cast) && keeps_type::<T, F::Out>() }
+        && let Some(trail) = x.trail().filter(|trail| Pending::admits(trail))
+        && const { !crate::storage::is_in_place::<F::Out, S, K::Owned>() }
+        && x.operand().is_contiguous()
+    {
+        return or_panic(TensorBase::typed(F::OP.name(), trail));
+    }
     or_panic(TensorBase::evaluate::<(T, F), _>(Unary(F::OP), &[x.operand()]))
 }
 
@@ -47,7 +61,7 @@ pub(crate) fn unary_owned<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
 ) -> TensorBase<F::Out, S, K::Owned> {
     #[cfg(feature = "alloc")]
     if const { !crate::storage::is_in_place::<F::Out, S, K::Owned>() }
-        && const { crate::primitives::primitive::unary::keeps_type::<T, F::Out>() }
+        && const { keeps_type::<T, F::Out>() }
         && let Some(mut buffer) = x.with_spare().1.and_then(Option::take)
     {
         let values = buffer.get_mut().expect("a spare buffer is unique");

@@ -3,6 +3,7 @@
 //! Those of [`conv2d`](super::conv2d) are matrix products over bands of pixels, in f32 or f64. As
 //! everywhere in the chain rule, a term with a zero factor is zero even if the other is infinite or NaN.
 
+use alloc::borrow::Cow;
 use alloc::vec;
 use core::ops::Range;
 
@@ -12,9 +13,10 @@ use crate::element::math::{FloatMath, mul_no_nan};
 use crate::element::{DType, Float, cast};
 use crate::matmul::{has_nan, let_zeros_win, matmul};
 use crate::reduce::RowSums;
+use crate::same::same;
 use crate::simd::Lane;
 use crate::window::{Images, Window, accumulate, flat, pixels};
-use crate::{Isa, Output, Strided};
+use crate::{Buffer, Isa, Output, Strided};
 
 /// Fills `out` with the gradient of [`conv2d`](super::conv2d)'s input.
 pub fn conv2d_input_grad<T: Float>(
@@ -110,6 +112,84 @@ fn bands(count: usize, depth: usize) -> impl Iterator<Item = Range<usize>> {
     (0..count).step_by(len).map(move |start| start..count.min(start + len))
 }
 
+/// Working memory, which is kept from call to call as a large result's is.
+fn zeros<W: Lane>(len: usize) -> Buffer<W> {
+    Buffer::build(len, &mut |out| _ = out.fill(W::ZERO)).expect("there is memory for one band")
+}
+
+/// The channels of a band of pixels, uncopied if they are `W`s in order.
+fn band_of<'a, T: Float, W: Lane>(x: &Images<'a, T>, band: Range<usize>) -> Cow<'a, [W]> {
+    let all = Strided { data: x.data, offset: x.offset, sizes: &x.sizes, strides: &x.strides };
+    if const { T::DTYPE.names_same_type(W::DTYPE) } && all.as_slice().is_some() {
+        let values = &x.data[x.offset..][band.start * x.sizes[3]..band.end * x.sizes[3]];
+        return Cow::Borrowed(same::<&[T], &[W]>(values));
+    }
+    rows(x, band).into()
+}
+
+/// Writes the patch under each pixel of a band and returns true, if each line of a patch is one run of
+/// the input. It takes a row of pixels at a time, so that most lines need no test.
+fn unfold<T: Float, W: Lane>(
+    patches: &mut [W],
+    input: &Images<'_, T>,
+    window: &Window,
+    band: Range<usize>,
+) -> bool {
+    #[inline(always)]
+    fn copy<T: Float, W: Lane>(to: &mut [W], from: &[T]) {
+        to.iter_mut().zip(from).for_each(|(to, &from)| *to = cast(from));
+    }
+
+    let [_, height, width, channels] = input.sizes;
+    let (line, step) = (window.kernel[1] * channels, window.strides[1] * channels);
+    if input.strides[2..] != [channels as isize, 1]
+        || window.dilations[1] != 1
+        || channels * width == 0
+    {
+        return false;
+    }
+    let (depth, mut first) = (window.kernel[0] * line, band.start);
+    while let Some([image, y, start]) = pixels(first..band.end, window.output).next() {
+        let end = window.output[1].min(start + band.end - first);
+        let (rows, top) = window.span(0, y, height);
+        for row in 0..window.kernel[0] {
+            let lines = patches[(first - band.start) * depth + row * line..]
+                .chunks_mut(depth)
+                .take(end - start);
+            if !rows.contains(&row) {
+                lines.for_each(|to| to[..line].fill(W::ZERO));
+                continue;
+            }
+            let at = input.position([image, top + (row - rows.start) * window.dilations[0], 0], 0);
+            let values = &input.data[at..][..width * channels];
+            for (x, to) in (start..).zip(lines) {
+                let (to, at) =
+                    (&mut to[..line], (x * step).wrapping_sub(window.pad_before[1] * channels));
+                match values.get(at..at.wrapping_add(line)) {
+                    // Two moves that overlap cost less than a loop or a call.
+                    Some(from) if (8..=16).contains(&line) => {
+                        copy(&mut to[..8], &from[..8]);
+                        copy(&mut to[line - 8..][..8], &from[line - 8..][..8]);
+                    }
+                    Some(from) => copy(to, from),
+                    None => {
+                        let (taps, left) = window.span(1, x, width);
+                        to.fill(W::ZERO);
+                        if !taps.is_empty() {
+                            copy(
+                                &mut to[taps.start * channels..taps.end * channels],
+                                &values[left * channels..],
+                            );
+                        }
+                    }
+                }
+            }
+        }
+        first += end - start;
+    }
+    true
+}
+
 /// Writes the product of two matrices, each given as its data, sizes and strides.
 fn multiply<W: Lane + Float<Wide = W> + FloatMath>(
     isa: Isa,
@@ -148,9 +228,10 @@ fn input_grad<T: Float, W: Lane + Float<Wide = W> + FloatMath>(
         return;
     }
     let filter = rows::<T, W>(&filter, 0..depth);
-    let mut patches = vec![W::of(0.0); band_len(depth).min(count) * depth];
+    let mut patches = zeros::<W>(band_len(depth).min(count) * depth);
+    let patches = patches.get_mut().expect("it is new");
     for band in bands(count, depth) {
-        let grad = rows::<T, W>(&grad, band.clone());
+        let grad = band_of::<T, W>(&grad, band.clone());
         let patches = &mut patches[..band.len() * depth];
         for group in 0..groups {
             let a = (&grad[group * outputs..], [band.len(), outputs], [channels, 1]);
@@ -189,15 +270,18 @@ fn filter_grad<T: Float, W: Lane + Float<Wide = W> + FloatMath>(
     let (groups, outputs) = groups(input.sizes, sizes);
     let [height, width, inputs, channels] = sizes;
     let (count, depth) = (grad.sizes[..3].iter().product::<usize>(), height * width * inputs);
-    let mut patches = vec![W::of(0.0); band_len(depth).min(count) * depth];
+    let mut patches = zeros::<W>(band_len(depth).min(count) * depth);
+    let patches = patches.get_mut().expect("it is new");
     let mut terms = vec![W::of(0.0); depth * outputs];
     let mut sums = RowSums::new(sums, depth * channels);
     for band in bands(count, depth) {
-        let (sums, grad) = (sums.row(0), rows::<T, W>(&grad, band.clone()));
+        let (sums, grad) = (sums.row(0), band_of::<T, W>(&grad, band.clone()));
         let patches = &mut patches[..band.len() * depth];
         for group in 0..groups {
-            let source = Patches::new(input, window, group, inputs);
-            source.copy(band.clone(), 0..depth, &mut Output::over(patches));
+            if groups > 1 || !unfold(patches, &input, window, band.clone()) {
+                let source = Patches::new(input, window, group, inputs);
+                source.copy(band.clone(), 0..depth, &mut Output::over(patches));
+            }
             let a = (&*patches, [depth, band.len()], [1, depth]);
             let b = (&grad[group * outputs..], [band.len(), outputs], [channels, 1]);
             multiply(isa, &mut terms, [a, b]);

@@ -4,12 +4,14 @@
 use super::*;
 use crate::kernels::{adjoints, copy};
 
-/// The operands are the gradient of the primitive's result, that result, and its operand.
+/// The operands are the gradient of the primitive's result, that result, and its first operand.
 #[derive(Clone)]
 pub enum Adjoint {
     /// Along the last axis, and whether it is the logarithm.
     Softmax(bool),
     MaxPool(Pool),
+    /// Along the branch that is taken where the condition has this value.
+    Select(bool),
 }
 
 impl Primitive for Adjoint {
@@ -28,28 +30,35 @@ impl Adjoint {
         !step.is_recorded(g) && step.value.dtype() == step.kernels.dtype && step.value.operand().is_contiguous()
     }
 
-    pub(super) fn give(self, step: &mut Step<'_>, g: Term) -> Result<()> {
-        step.give(0, g.apply(self, [step.value.clone(), step.input(0).clone()]))
+    pub(super) fn share(self, step: &Step<'_>, g: Term) -> Term {
+        g.apply(self, [step.value.clone(), step.input(0).clone()])
     }
-}
 
-fn softmax<W: Wide>(g: &mut [W], y: &Operand<'_>, log: bool) {
-    let values = y.strided().as_slice().expect("it suits");
-    adjoints::softmax(Isa::best(), g, values, y.sizes[y.rank() - 1], log);
+    /// The derivative of any but a pool, in the place of `g`.
+    fn overwrite<W: Wide>(&self, g: &mut [W], y: &Operand<'_>, x: &Operand<'_>) {
+        match *self {
+            Self::Softmax(log) => {
+                let values = y.strided().as_slice().expect("it suits");
+                adjoints::softmax(Isa::best(), g, values, y.sizes[y.rank() - 1], log);
+            }
+            Self::Select(kept) => adjoints::masked(Isa::best(), g, x.stretched(y.sizes, &x.spread(y.rank())), kept),
+            Self::MaxPool(_) => unreachable!("its gradient has other sizes"),
+        }
+    }
 }
 
 impl<W: Wide> Compute<W> for Adjoint {
     type Out = W;
 
     fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
-        Ok(x[2].sizes.into())
+        Ok(x[if let Self::MaxPool(_) = self { 2 } else { 1 }].sizes.into())
     }
 
     fn fill(&self, out: &mut Output<'_, W>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         match self {
-            Self::Softmax(log) => {
+            Self::Softmax(_) | Self::Select(_) => {
                 copy::copy(Isa::best(), out, x[0].strided());
-                softmax(out.written(), &x[1], *log);
+                self.overwrite(out.written(), &x[1], &x[2]);
             }
             Self::MaxPool(pool) => {
                 let [g, maxima, images] = [0, 1, 2].map(|at| x[at].strided());
@@ -60,8 +69,8 @@ impl<W: Wide> Compute<W> for Adjoint {
     }
 
     fn reuse(&self, x: &mut [Value], sizes: &[usize]) -> Option<Value> {
-        let (&Self::Softmax(log), [g, y, _]) = (self, x) else { return None };
-        softmax::<W>(g.spare(sizes)?, &y.operand(), log);
+        let (Self::Softmax(_) | Self::Select(_), [g, y, x]) = (self, x) else { return None };
+        self.overwrite::<W>(g.spare(sizes)?, &y.operand(), &x.operand());
         Some(g.clone())
     }
 }

@@ -16,6 +16,10 @@ impl Primitive for Select {
 
     #[cfg(feature = "alloc")]
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
+        if step.wants(1) != step.wants(2) && Adjoint::suits(step, &g) {
+            let kept = step.wants(1);
+            return step.give_summed(if kept { 1 } else { 2 }, Adjoint::Select(kept).share(step, g));
+        }
         if step.wants(1) {
             step.give_summed(1, step.unconverted(0).select(g.clone(), step.constant(0.0)))?;
         }

@@ -27,7 +27,7 @@ impl Primitive for Softmax {
     #[cfg(feature = "alloc")]
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         if self.axis + 1 == step.rank(0) && Adjoint::suits(step, &g) {
-            return Adjoint::Softmax(self.log).give(step, g);
+            return step.give(0, Adjoint::Softmax(self.log).share(step, g));
         }
         let (g, probabilities) = match self.log {
             true => (g, step.result().apply(Unary(UnaryOp::Exp), [])),

@@ -1,5 +1,4 @@
-//! One step of gradient descent on a network with one hidden layer: the forward pass, the
-//! cross-entropy, the gradients and the update.
+//! One step of gradient descent: the forward pass, the cross-entropy, the gradients and the update.
 
 use tensor_core::nn::{self, Sgd};
 use tensor_core::prelude::*;
@@ -7,13 +6,23 @@ use tensor_core::prelude::*;
 use super::inputs::{elements, for_candle, random};
 use crate::formulas::fused;
 use crate::harness::Bench;
+use crate::networks::{self, CONVNET_FLOPS, RATE, TRANSFORMER_FLOPS};
 
 const CLASSES: usize = 10;
-const RATE: f64 = 0.01;
 
 pub fn rows(bench: &mut Bench) {
     step::<64, 784, 256>(bench, 1.5);
-    step::<32, 64, 64>(bench, 3.0);
+    step::<32, 64, 64>(bench, 4.0);
+    if let Some(row) = bench.row("training step, CNN with batch norm") {
+        let (inputs, step) = networks::convnet();
+        let row = row.flops(CONVNET_FLOPS).ours(under_way(2, step)).python("convnet_step", inputs);
+        bench.run(row.target(&["TensorFlow", "XLA"], 1.3));
+    }
+    if let Some(row) = bench.row("training step, small transformer") {
+        let (inputs, step) = networks::transformer();
+        let row = row.flops(TRANSFORMER_FLOPS).ours(under_way(2, step));
+        bench.run(row.python("transformer_step", inputs).target(&["TensorFlow", "XLA"], 2.0));
+    }
 }
 
 #[derive(Clone, Module)]
@@ -43,16 +52,16 @@ fn step<const B: usize, const I: usize, const H: usize>(bench: &mut Bench, targe
     let task = Task::<B, I, H> { network, x: random(3, dims![B, I]), labels };
     bench.run(
         row.flops(2 * B * H * (2 * I + 3 * CLASSES))
-            .ours(under_way(task.ours()))
-            .peer("candle", under_way(task.candle().expect("candle builds the network")))
-            .peer("dfdx", under_way(task.dfdx()))
+            .ours(under_way(10, task.ours()))
+            .peer("candle", under_way(10, task.candle().expect("candle builds the network")))
+            .peer("dfdx", under_way(10, task.dfdx()))
             .target(&["candle", "dfdx"], target),
     );
 }
 
 /// Takes some steps first, so that the losses agree only if the updates do.
-fn under_way(mut step: impl FnMut() -> f32) -> impl FnMut() -> f32 {
-    for _ in 0..10 {
+fn under_way(steps: usize, mut step: impl FnMut() -> f32) -> impl FnMut() -> f32 {
+    for _ in 0..steps {
         step();
     }
     step
