@@ -4,6 +4,7 @@
 //! gradient or trace around it.
 
 mod complex;
+mod direct;
 mod step;
 mod term;
 

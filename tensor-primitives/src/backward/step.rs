@@ -78,6 +78,13 @@ impl<'a> Step<'a> {
         self.value.is_tracked() || g.value.is_tracked()
     }
 
+    /// Whether a kernel may work on the step's own elements: nothing records it, and its result has
+    /// the walk's element type.
+    #[inline]
+    pub fn is_direct(&self, g: &Term) -> bool {
+        g.is_plain() && !self.value.is_tracked() && self.value.dtype() == self.kernels.dtype
+    }
+
     /// Whether the step may run again on other sizes.
     pub fn is_traced(&self) -> bool {
         self.value.is_tracked_for(Purpose::Trace)
@@ -109,6 +116,13 @@ impl<'a> Step<'a> {
             x.dims().is_some_and(|dims| dims.iter().all(is_firm))
         };
         let fits = gradient.value.sizes() == x.sizes() && (!self.is_traced() || never_stretches());
+        if !fits
+            && self.is_direct(&gradient)
+            && crate::sizes::stretches(x.sizes(), gradient.value.sizes())
+        {
+            let sum = (self.kernels.direct.sum_to)(&gradient.value.operand(), x.sizes())?;
+            return self.give(operand, self.kernels.term(sum));
+        }
         self.give(operand, if fits { gradient } else { gradient.sum_like(x) })
     }
 

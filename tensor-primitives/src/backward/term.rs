@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::direct::Direct;
 use crate::error::{Error, Result};
 use crate::group::blocks;
 use crate::kernels::element::math::FloatMath;
@@ -27,6 +28,7 @@ pub struct Table {
     pub dtype: DType,
     evaluator: fn(&Op) -> Evaluator,
     pub(crate) pull_back: blocks::PullBack,
+    pub(crate) direct: Direct,
 }
 
 impl core::ops::Deref for Kernels {
@@ -45,6 +47,7 @@ impl Kernels {
                     dtype: W::DTYPE,
                     evaluator: Op::evaluator::<W>,
                     pull_back: blocks::pull_back::<W>,
+                    direct: Direct::of::<W>(),
                 }
             },
         )

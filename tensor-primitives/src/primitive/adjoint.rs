@@ -27,7 +27,7 @@ impl Primitive for Adjoint {
 impl Adjoint {
     /// Whether `step` can use one.
     pub(super) fn suits(step: &Step<'_>, g: &Term) -> bool {
-        !step.is_recorded(g) && step.value.dtype() == step.kernels.dtype && step.value.operand().is_contiguous()
+        step.is_direct(g) && step.value.operand().is_contiguous()
     }
 
     pub(super) fn share(self, step: &Step<'_>, g: Term) -> Term {

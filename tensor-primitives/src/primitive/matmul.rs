@@ -16,8 +16,20 @@ impl Primitive for MatMul {
 
     #[cfg(feature = "alloc")]
     fn derivative(&self, step: &mut Step<'_>, mut g: Term) -> Result<()> {
-        let (mut a, mut b) = (step.operand(0), step.operand(1));
         let (left, right) = (step.rank(0), step.rank(1));
+        if (left, right) == (2, 2) && step.is_direct(&g) {
+            for side in [0, 1] {
+                let (g, other) = (g.value.operand(), step.input(1 - side).operand());
+                let (sizes, strides) = (&[other.sizes[1], other.sizes[0]], &[other.strides[1], other.strides[0]]);
+                let turned = Operand { sizes, strides, ..other };
+                if step.wants(side) {
+                    let share = (step.kernels.direct.product)(&if side == 0 { [g, turned] } else { [turned, g] })?;
+                    step.give(side, step.kernels.term(share))?;
+                }
+            }
+            return Ok(());
+        }
+        let (mut a, mut b) = (step.operand(0), step.operand(1));
         let rank = left.max(right).max(2);
         if right == 1 {
             let own = step.value.sizes().len();
@@ -147,7 +159,7 @@ pub struct Widening;
 pub struct Plain<T>(T);
 /// The types of a product in the chain rule, where a zero wins over an infinity or NaN.
 #[cfg(feature = "alloc")]
-struct ZeroWins<W>(W);
+pub(crate) struct ZeroWins<W>(W);
 
 products! {
     [T: Number] (T,) => T, |out, x, sizes| Self::fill_with(out, x, sizes, None);

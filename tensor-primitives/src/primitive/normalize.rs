@@ -80,7 +80,7 @@ impl Primitive for Normalize {
 
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         // Against a gradient that is not finite a zero must win, which the kernel does not see to.
-        if step.is_recorded(&g) || step.value.dtype() != step.kernels.dtype || !g.is_finite() {
+        if !step.is_direct(&g) || !g.is_finite() {
             return self.step_by_step(step, g);
         }
         let call = step.value.origin().expect("a step is recorded").call();

@@ -43,12 +43,7 @@ impl Term {
 
     /// Each matrix of this, which has `rank` axes, transposed.
     pub fn transposed(self, rank: usize) -> Self {
-        match self.value.operand() {
-            Operand { offset, sizes: &[rows, columns], strides: &[down, across], .. } if self.is_plain() => {
-                self.kernels.term(self.value.viewed(offset, &[columns, rows], &[across, down]))
-            }
-            _ => self.exchanged(rank, [rank - 2, rank - 1]),
-        }
+        self.exchanged(rank, [rank - 2, rank - 1])
     }
 }
 

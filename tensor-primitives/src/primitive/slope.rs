@@ -32,8 +32,13 @@ impl Primitive for Slope {
 
 impl Slope {
     /// `g` times this slope at the operands of `step`.
-    pub(super) fn times(self, step: &Step<'_>, g: Term) -> Result<Term> {
+    pub(super) fn times(self, step: &Step<'_>, mut g: Term) -> Result<Term> {
         let Some(formula) = self.formula() else { return Err(step.no_gradient()) };
+        let own = [step.input(0), step.input(step.inputs().len() - 1), step.value].map(Value::operand);
+        let is_direct = step.is_direct(&g) && own[0].dtype() == step.kernels.dtype;
+        if is_direct && (step.kernels.direct.scale)(self, &mut g.value, own.each_ref()) {
+            return Ok(g);
+        }
         let [a, b, y] = [step.operand(0), step.operand(step.inputs().len() - 1), step.result()];
         if !step.is_recorded(&g) {
             return Ok(g.apply(self, [a.value, b.value, y.value]));
@@ -51,7 +56,7 @@ impl Slope {
     }
 
     #[inline(never)]
-    fn scale<W: Wide>(self, g: &mut [W], x: [&Operand<'_>; 3]) {
+    pub(crate) fn scale<W: Wide>(self, g: &mut [W], x: [&Operand<'_>; 3]) {
         let chain = match self {
             Self::Unary(op) => derivatives::unary(op),
             Self::Binary { op, left } => derivatives::binary(op, left),
