@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import tensorflow as tf
 from huggingface_hub import hf_hub_download
 
 Array = npt.NDArray[np.float32]
+RESNET = str(Path(__file__).parents[2] / "examples/classify/resnet18.onnx")
 
 
 @dataclass
@@ -258,3 +260,27 @@ def minilm(tokens: Array) -> list[Contender]:
         return mean / np.linalg.norm(mean)
 
     return [Contender("onnxruntime", embed)]
+
+
+def loaded_minilm(tokens: Array) -> list[Contender]:
+    run = session(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")).run
+    ids = tokens.astype(np.int64)
+    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+    return [Contender("onnxruntime", lambda: run(None, feed)[0])]
+
+
+def loaded_resnet(images: Array) -> list[Contender]:
+    run = session(RESNET).run
+    return [Contender("onnxruntime", lambda: run(None, {"image": images})[0])]
+
+
+def loading(path: str) -> list[Contender]:
+    return [Contender("onnxruntime", lambda: np.ones(len(session(path).get_outputs()), np.float32))]
+
+
+def load_minilm() -> list[Contender]:
+    return loading(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+
+
+def load_resnet() -> list[Contender]:
+    return loading(RESNET)

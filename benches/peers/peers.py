@@ -1,6 +1,6 @@
 """Runs the peer benchmark with NumPy, TensorFlow, XLA and onnxruntime among the contenders.
 
-    pip install numpy tensorflow onnx onnxruntime huggingface_hub
+    pip install numpy tensorflow onnx onnxruntime huggingface_hub safetensors
     python benches/peers/peers.py [the benchmark's arguments]
 
 The benchmark starts this file again with --serve. It sends each row's inputs, checks the results
@@ -71,8 +71,11 @@ def main() -> int:
     if sys.argv[1:] == ["--serve"]:
         serve()
         return 0
+    classify = Path(__file__).parents[2] / "examples/classify"
+    if not (classify / "resnet18.onnx").exists():
+        subprocess.check_call([sys.executable, classify / "make_model.py"])
     manifest = Path(__file__).with_name("Cargo.toml")
-    cargo = ["cargo", "run", "--release", "--manifest-path", str(manifest)]
+    cargo = ["cargo", "run", "--release", "--features", "models", "--manifest-path", str(manifest)]
     return subprocess.call([*cargo, "--", "--python", sys.executable, *sys.argv[1:]])
 
 

@@ -49,7 +49,8 @@
 //! | `parallel` | large operations split over rayon's threads |
 //! | `rustfft` | faster Fourier transforms of tensors on the heap |
 //! | `npy`, `npz`, `safetensors`, `csv`, `image` | that file format, in [`io`] |
-//! | `onnx` | export of a traced graph |
+//! | `onnx` | export of a graph |
+//! | `model` | trained models from .onnx and .tflite files: `Graph::load` and `include_model!` |
 //! | `progress` | a bar on the terminal for `nn::Progress` |
 //! | `ndarray`, `nalgebra`, `bytemuck` | conversions to and from that crate's types |
 //! | `serde`, `approx`, `rand` | that crate's traits |
@@ -118,7 +119,7 @@ pub use grad::{
     Objective, custom_gradient, try_custom_gradient, try_value_and_grad, value_and_grad,
 };
 #[cfg(feature = "std")]
-pub use graph::{Graph, trace};
+pub use graph::{Graph, GraphOutputs, trace};
 pub use half::{bf16, f16};
 pub use kernels::fourier::{Sample, Scaling};
 pub use kernels::int8::Quantization;

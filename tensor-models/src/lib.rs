@@ -5,10 +5,15 @@
 #![allow(missing_docs, reason = "public only for the layers above")]
 
 pub mod build;
+pub mod control;
 pub mod evaluate;
 pub mod generate;
 pub mod limits;
+mod load;
+pub mod onnx;
+pub mod passes;
 pub mod tflite;
 
+pub use load::{decode, load, tflite_bytes};
 pub use tensor_core_kernels as kernels;
 pub use tensor_core_primitives as primitives;

@@ -9,7 +9,7 @@ pub const RANK: usize = 16;
 /// The elements of a tensor whose sizes the file fixes.
 pub const ELEMENTS: usize = i32::MAX as usize;
 /// The primitives of a model, with its functions written out.
-pub const NODES: usize = 1 << 19;
+pub const NODES: usize = 1 << 18;
 /// Functions, branches and loops inside each other.
 pub const DEPTH: usize = 16;
 /// The memory for all of a file but its weights.

@@ -7,6 +7,8 @@ use alloc::vec::Vec;
 use super::Graph;
 use crate::any_tensor::AnyTensor;
 use crate::error::{Error, ErrorKind, Result};
+use crate::primitives::Value;
+use crate::primitives::record::Escape;
 
 impl Graph {
     /// The names of the inputs, in order.
@@ -24,7 +26,8 @@ impl Graph {
     /// The outputs by name, for one tensor for each input. Open axes may have any size.
     ///
     /// Each buffer is freed or overwritten at its last use, that of an input which you give up too.
-    /// One graph can run on many threads at once. No gradient or trace follows a run.
+    /// One graph can run on many threads at once. For a gradient or a trace to follow, use
+    /// [`call`](Self::call).
     ///
     /// ```
     /// use tensor_core::{prelude::*, trace};
@@ -46,24 +49,30 @@ impl Graph {
         &self,
         inputs: impl IntoIterator<Item = (N, X)>,
     ) -> Result<BTreeMap<String, AnyTensor>> {
-        let mut given: Vec<_> = self.input_names().map(|_| None).collect();
-        for (name, tensor) in inputs {
-            let name = name.as_ref();
-            let at = self.input_names().position(|own| own == name);
-            if given[at.ok_or_else(|| self.refuse(name, "is unknown"))?]
-                .replace(tensor.into().untyped())
-                .is_some()
-            {
-                return Err(self.refuse(name, "is given twice"));
-            }
-        }
-        let given = given.into_iter().zip(self.input_names());
-        let given = given.map(|(value, name)| value.ok_or_else(|| self.refuse(name, "is missing")));
-        let results = self.0.run(given.collect::<Result<_>>()?)?;
+        let named = |(name, x): (N, X)| (String::from(name.as_ref()), x.into().untyped());
+        let results = self.0.run(self.in_order(&mut inputs.into_iter().map(named))?)?;
+        results.iter().for_each(|result| result.escape(Escape::Untracked));
         self.output_names()
             .zip(&results)
             .map(|(name, value)| Ok((name.into(), AnyTensor::typed(value)?)))
             .collect()
+    }
+
+    /// One value for each input.
+    #[inline]
+    pub(super) fn in_order(
+        &self,
+        inputs: &mut dyn Iterator<Item = (String, Value)>,
+    ) -> Result<Vec<Value>> {
+        let mut given: Vec<_> = self.input_names().map(|_| None).collect();
+        for (name, value) in inputs {
+            let at = self.input_names().position(|own| own == name);
+            if given[at.ok_or_else(|| self.refuse(&name, "is unknown"))?].replace(value).is_some() {
+                return Err(self.refuse(&name, "is given twice"));
+            }
+        }
+        let given = given.into_iter().zip(self.input_names());
+        given.map(|(value, name)| value.ok_or_else(|| self.refuse(name, "is missing"))).collect()
     }
 
     #[cold]

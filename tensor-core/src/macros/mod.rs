@@ -126,12 +126,38 @@ macro_rules! include_tensor {
 /// | `run_in_place(&mut self)` | the outputs for those, where they lie. It overwrites the inputs |
 /// | `INPUT`, `OUTPUT` | the [`Quantization`](crate::Quantization) of an int8 one. Of several: `INPUT_0`, `INPUT_1` and so on |
 ///
+/// That is the form of every .tflite model, and of a static .onnx one with up to 2 MiB of weights and
+/// 512 KiB of working memory. Any other needs `std`, holds a `Graph`, and returns `Tensor`s. A third
+/// argument, `inline` or `graph`, asks for one form or the other.
+///
+/// | item | is |
+/// |---|---|
+/// | `new()` | the model from a copy of its file in the program, unless that is over 256 MiB or has external data |
+/// | `open(path)` | the model from a file with the same inputs and outputs, or an error |
+/// | `run(&self, &input, ..)`, `try_run` | the outputs. Each axis that the file names takes your own dim, and passes it on; another open axis is `None` |
+/// | `graph()`, `with_weights(&weights)` | the `Graph`, and the model with other weights |
+///
 /// The path is found as for [`include_tensor!`], and a changed file rebuilds the crate. A damaged file,
 /// or an operator that is not supported, is a compile error that names the cause.
 #[cfg(feature = "model")]
 #[macro_export]
 macro_rules! include_model {
     ($($tokens:tt)*) => { $crate::__private::macros::include_model! { $crate $($tokens)* } };
+}
+
+/// The items that follow the braces, or without `std` those inside them.
+#[cfg(all(feature = "model", feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_std {
+    ($otherwise:tt $($items:tt)*) => { $($items)* };
+}
+
+#[cfg(all(feature = "model", not(feature = "std")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_std {
+    ({ $($otherwise:tt)* } $($items:tt)*) => { $($otherwise)* };
 }
 
 /// Declares a type that runs a trained model. It needs the feature `model`.

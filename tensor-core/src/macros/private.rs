@@ -22,6 +22,9 @@ pub mod block {
 /// What the steps of `include_model!` name.
 #[cfg(feature = "model")]
 pub mod model {
+    pub use crate::error::or_panic;
+    #[cfg(feature = "std")]
+    pub use crate::graph::load::{argument, open, results};
     pub use crate::kernels::bare::*;
     pub use crate::kernels::element::cast;
     pub use crate::kernels::functions;

@@ -59,7 +59,7 @@ impl Ports {
 }
 
 /// One alone, or a tuple of any other number.
-fn gathered(entries: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub(super) fn gathered(entries: impl Iterator<Item = TokenStream>) -> TokenStream {
     match &entries.collect::<Vec<_>>()[..] {
         [only] => only.clone(),
         entries => quote!((#(#entries),*)),

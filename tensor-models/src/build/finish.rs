@@ -52,7 +52,7 @@ impl Builder {
             let entry = &entries[id];
             let mut name = entry.name.clone().unwrap_or_else(|| format!("t{position}"));
             if !taken.insert(name.clone()) && !is_input(entry) {
-                name = format!("{name}.{position}");
+                name = format!("t{position}");
                 while !taken.insert(name.clone()) {
                     name.push('_');
                 }

@@ -10,7 +10,7 @@ use crate::kernels::element::DType;
 use crate::kernels::functions::BinaryOp;
 use crate::primitives::Value;
 use crate::primitives::graph::Kind;
-use crate::primitives::primitive::{Binary, Ones, Op, Select, SizeOf};
+use crate::primitives::primitive::{Binary, Identity, Ones, Op, Select, SizeOf};
 
 /// A polynomial whose variables, its atoms, are `i64` scalars of the graph. It wraps as they do.
 #[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +36,7 @@ pub(super) enum Formula {
     Function(&'static str, Int, Int),
     Stretched(BTreeSet<Int>),
     Ones(Int),
+    Permuted(usize, Vec<usize>),
 }
 
 impl From<i64> for Int {
@@ -183,7 +184,11 @@ impl Builder {
         scalar
     }
 
-    fn once<'a>(&'a self, formula: Formula, make: impl FnOnce() -> Wire<'a>) -> Wire<'a> {
+    pub(super) fn once<'a>(
+        &'a self,
+        formula: Formula,
+        make: impl FnOnce() -> Wire<'a>,
+    ) -> Wire<'a> {
         let known = self.formulas.borrow().get(&formula).copied();
         let id = known.unwrap_or_else(|| make().id);
         if !self.has_failed() {
@@ -198,6 +203,18 @@ impl Builder {
         entry.atom.is_size |= is_size;
         entry.items.get_or_insert_with(|| [Int::atom(scalar.id)].into());
         Int::atom(scalar.id)
+    }
+
+    /// An integer scalar that is a size. If it is negative, the run fails where it is used as one.
+    pub fn size_from(&self, scalar: Wire<'_>) -> Int {
+        let scalar = scalar.cast(DType::I64).reshape(&[]);
+        match scalar.items().as_deref() {
+            Some([item]) if item.fixed().is_some() || self.is_size(item) => item.clone(),
+            _ => {
+                let own = self.scalar_call(Identity::StopGradient, &[scalar], DType::I64);
+                self.atom(own, true)
+            }
+        }
     }
 
     /// The size of an axis of which nothing is known.

@@ -5,6 +5,7 @@
 //! and puts it on its result, where it cancels against the next operator's. So images turn only at
 //! the graph's edges, and where a reshape needs the file's order.
 
+use super::int::Formula;
 use super::{Builder, Wire, invalid};
 use crate::kernels::AxisVec;
 use crate::kernels::pad::Border;
@@ -58,7 +59,12 @@ impl<'a> Wire<'a> {
         } else if let Some((inner, first)) = self.unpermuted() {
             return inner.permute(&order.iter().map(|&axis| first[axis]).collect::<Vec<_>>());
         }
-        if order.is_sorted() { self } else { self.apply(Permute(order.into()), &[]) }
+        if order.is_sorted() {
+            return self;
+        }
+        // A filter that several convolutions share is then turned once.
+        let formula = Formula::Permuted(self.id, order.into());
+        self.builder.once(formula, || self.apply(Permute(order.into()), &[]))
     }
 
     /// The axis at `from` moved to `to`.
@@ -84,11 +90,13 @@ impl<'a> Wire<'a> {
     /// The reduction over `axes`, which stay with size 1.
     pub fn reduce(self, op: ReduceOp, axes: &[usize]) -> Self {
         let axes = self.flags(axes, self.rank());
-        self.laid_out(&axes, |x, axes| x.apply(Reduce { op, axes: axes.into(), keep: true }, &[]))
+        let reduce =
+            |x: Self, axes: &[bool]| x.apply(Reduce { op, axes: axes.into(), keep: true }, &[]);
+        self.in_wide(|x| x.laid_out(&axes, reduce))
     }
 
     pub fn softmax(self, axis: usize, log: bool) -> Self {
-        self.along(axis, |x, axis| x.apply(Softmax { axis, log }, &[]))
+        self.in_wide(|x| x.along(axis, |x, axis| x.apply(Softmax { axis, log }, &[])))
     }
 
     pub fn pad(self, widths: &[[usize; 2]], border: Border, fill: Self) -> Self {
@@ -137,14 +145,23 @@ impl<'a> Wire<'a> {
 }
 
 impl Builder {
-    pub(super) fn elementwise<'a>(&'a self, op: Op, x: &[Wire<'a>]) -> Wire<'a> {
+    /// `work`, which broadcasts its operands, in their own layout.
+    pub(super) fn elementwise<'a>(
+        &'a self,
+        x: &[Wire<'a>],
+        work: &dyn Fn(&[Wire<'a>]) -> Wire<'a>,
+    ) -> Wire<'a> {
         let rank = x.iter().map(|x| x.rank()).max().unwrap_or(0);
         if !x.iter().any(|x| x.rank() == rank && x.is_turned()) {
-            return self.call(op, x);
+            return work(x);
         }
-        let turn =
-            |x: &Wire<'a>| if x.rank() == 0 { *x } else { x.with_rank(rank).channels_last() };
-        self.call(op, &x.iter().map(turn).collect::<Vec<_>>()).channels_first()
+        let turn = |&x: &Wire<'a>| {
+            let x = if x.rank() == 0 { x } else { x.with_rank(rank).channels_last() };
+            // A bias stays a vector.
+            let ones = x.dims().iter().take_while(|size| x.is_constant() && size.is(1)).count();
+            x.squeeze(&Vec::from_iter(0..ones.min(x.rank().saturating_sub(1))))
+        };
+        work(&x.iter().map(turn).collect::<Vec<_>>()).channels_first()
     }
 
     /// At least one part side by side, along an axis that they have.

@@ -7,6 +7,7 @@
 //! unchanged, so a formula reads as a formula. Whoever builds asks [`Builder::check`] at the end.
 
 mod finish;
+mod halves;
 mod infer;
 mod int;
 mod items;
@@ -41,10 +42,17 @@ pub struct Builder {
     failure: RefCell<Option<Error>>,
     /// The integers that nodes have been made for, so that equal ones are seen to be equal.
     formulas: RefCell<HashMap<int::Formula, usize>>,
-    /// The elements computed so far because their values were asked for.
-    computed: Cell<usize>,
+    /// It is shared with the builders of branches and loops.
+    spent: Rc<Spent>,
     /// Whether this is part of a run, whose values may have any size.
     is_running: bool,
+}
+
+#[derive(Default)]
+struct Spent {
+    nodes: Cell<usize>,
+    /// Those computed because their values were asked for.
+    elements: Cell<usize>,
 }
 
 struct Entry {
@@ -57,6 +65,8 @@ struct Entry {
     /// Whether no input leads to it.
     is_constant: bool,
     is_weight: bool,
+    /// The `f32` that a half float was rounded from, which later arithmetic takes in its place.
+    unrounded: Option<usize>,
     /// What is known of the elements of a small tensor of integers.
     items: Option<Rc<[Int]>>,
     /// What is known of a scalar that stands in polynomials.
@@ -71,6 +81,11 @@ impl Builder {
     /// A builder for work that waited for a run.
     pub fn running() -> Self {
         Self { is_running: true, ..Self::default() }
+    }
+
+    /// A builder for a branch or the body of a loop, which counts towards this one's limits.
+    pub fn inner(&self) -> Self {
+        Self { spent: self.spent.clone(), ..Self::default() }
     }
 
     pub fn is_running(&self) -> bool {
@@ -139,6 +154,7 @@ impl Builder {
         // A loop may never end, so loading runs none.
         let is_constant = x.iter().all(|x| x.is_constant())
             && (self.is_running || !matches!(call.op, Op::Nested(_)));
+        self.spend(x.len() / 8);
         let result = self.add(Kind::Call(call), x, dtype, dims);
         self.entries.borrow_mut()[result.id].is_constant = is_constant;
         let is_small = |x: &Wire<'_>| x.count().is_some_and(|count| count <= SMALL);
@@ -156,8 +172,9 @@ impl Builder {
         dims: Option<&[Option<Int>]>,
     ) -> Wire<'_> {
         let id = self.entries.borrow().len();
+        self.spend(1);
         let (has_rank, mut dims) = (dims.is_some(), dims.unwrap_or_default());
-        if let Err(error) = self.check_limits(id, dims) {
+        if let Err(error) = self.check_limits(dims) {
             self.fail(error);
             dims = &[];
         }
@@ -171,6 +188,7 @@ impl Builder {
             has_rank,
             name: None,
             is_weight,
+            unrounded: None,
             items: None,
             atom: int::Atom::default(),
         });
@@ -183,12 +201,12 @@ impl Builder {
         wire
     }
 
-    fn check_limits(&self, nodes: usize, dims: &[Option<Int>]) -> Result<()> {
+    fn check_limits(&self, dims: &[Option<Int>]) -> Result<()> {
         let sizes: Vec<_> = dims.iter().flatten().filter_map(Int::fixed).collect();
         let span = sizes.iter().fold(1, |span: i64, &size| span.saturating_mul(size.max(1)));
         let message = if sizes.iter().any(|&size| size < 0) {
             return Err(invalid(format_args!("a tensor would have the sizes {sizes:?}")));
-        } else if nodes >= limits::NODES {
+        } else if self.count() > limits::NODES {
             format!("the model has more than {} operations", limits::NODES)
         } else if dims.len() > limits::RANK {
             format!("a tensor has {} axes, and the limit is {}", dims.len(), limits::RANK)
@@ -220,8 +238,8 @@ impl Builder {
             if !self.is_running {
                 let read = x.iter().map(|x| x.sizes().iter().product::<usize>());
                 let cost = read.fold(wire.count().unwrap_or(0), usize::saturating_add);
-                self.computed.set(self.computed.get().saturating_add(cost));
-                if cost > 16 * SMALL && self.computed.get() > limits::FOLDED_ELEMENTS {
+                self.spent.elements.update(|spent| spent.saturating_add(cost));
+                if cost > 4 * SMALL && self.spent.elements.get() > limits::FOLDED_ELEMENTS {
                     return None;
                 }
             }
@@ -230,7 +248,12 @@ impl Builder {
                 _ => call.apply(&mut x),
             };
             let value = value.map_err(|error| self.fail(error)).ok()?;
+            // A weight keeps the name that the file gave it.
+            let weights = operands.iter().rev().filter(|x| x.entry(|entry| entry.is_weight));
+            let name =
+                weights.max_by_key(|x| x.count()).and_then(|x| x.entry(|own| own.name.clone()));
             let entry = &mut self.entries.borrow_mut()[next];
+            entry.name = name.or(entry.name.take());
             entry.dims = value.sizes().iter().map(|&size| size.into()).collect();
             (entry.kind, entry.operands, entry.has_rank) =
                 (Kind::Constant(value), Vec::new(), true);
@@ -254,7 +277,12 @@ impl Builder {
 
     /// The number of nodes so far.
     pub fn count(&self) -> usize {
-        self.entries.borrow().len()
+        self.spent.nodes.get()
+    }
+
+    /// Counts work that makes no node as this many.
+    pub fn spend(&self, nodes: usize) {
+        self.spent.nodes.update(|spent| spent + nodes);
     }
 }
 

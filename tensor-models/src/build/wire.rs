@@ -114,6 +114,12 @@ impl<'a> Wire<'a> {
         self.entry(|entry| entry.is_constant)
     }
 
+    /// The value of a small constant that is no weight, which another graph may as well hold itself.
+    pub fn plain_value(self) -> Option<Value> {
+        let is_small = self.count()? <= super::SMALL && !self.entry(|entry| entry.is_weight);
+        is_small.then(|| self.builder.value(self.id))?.filter(|value| !value.is_tracked())
+    }
+
     pub(super) fn computed(self) -> Option<Value> {
         self.entry(
             |entry| {
@@ -159,21 +165,12 @@ impl<'a> Wire<'a> {
         self.builder.call(op.into(), &[&[self], others].concat())
     }
 
-    pub fn cast(self, to: DType) -> Self {
-        if self.dtype() == to { self } else { self.builder.elementwise(Cast(to).into(), &[self]) }
-    }
-
-    /// Half floats as `f32`, and anything else as it is.
-    pub fn widened(self) -> Self {
-        if matches!(self.dtype(), DType::F16 | DType::BF16) { self.cast(DType::F32) } else { self }
-    }
-
     pub fn unary(self, op: UnaryOp) -> Self {
-        self.builder.elementwise(Unary(op).into(), &[self])
+        self.builder.arithmetic(Unary(op).into(), &[self])
     }
 
     pub fn binary(self, op: BinaryOp, other: impl IntoWire<'a>) -> Self {
-        self.builder.elementwise(Binary(op).into(), &[self, other.beside(self)])
+        self.builder.arithmetic(Binary(op).into(), &[self, other.beside(self)])
     }
 
     pub fn greater(self, other: impl IntoWire<'a>) -> Self {
@@ -186,14 +183,13 @@ impl<'a> Wire<'a> {
 
     /// `a` where this holds, and `b` elsewhere.
     pub fn select(self, a: Self, b: impl IntoWire<'a>) -> Self {
-        self.builder.elementwise(Select.into(), &[self, a, b.beside(a)])
+        self.builder.arithmetic(Select.into(), &[self, a, b.beside(a)])
     }
 
     pub fn clip(self, low: impl IntoWire<'a>, high: impl IntoWire<'a>) -> Self {
         self.max(low).min(high)
     }
 
-    /// The product, in which half floats are widened in the graph, so that weights are so just once.
     pub fn matmul(self, other: Self) -> Self {
         let product = self.widened().apply(MatMul, &[other.widened()]);
         if self.dtype().is_float() { product.cast(self.dtype()) } else { product }

@@ -9,7 +9,7 @@ mod reduce;
 
 pub(crate) use convert::with_type;
 pub use convert::{converted, elements};
-pub use elementwise::{binary_loop, unary_loop};
+pub(crate) use elementwise::{BinaryLoop, UnaryLoop, binary_loop, unary_loop};
 
 use crate::kernels::element::DType::{self, *};
 use crate::primitives::error::{Error, ErrorKind, Result};

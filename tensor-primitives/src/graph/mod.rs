@@ -95,11 +95,12 @@ impl Type {
         }
     }
 
-    /// The type of a node that was never traced. Its `sizes` have 1 for each open axis.
+    /// The type of a node that was never traced. Its `sizes` are those of a call on which
+    /// each open axis is long.
     #[inline]
     pub fn stated(dtype: DType, dims: Option<Vec<DimInfo>>) -> Self {
         let (has_rank, dims) = (dims.is_some(), dims.unwrap_or_default());
-        let sizes = dims.iter().map(|dim| dim.size.unwrap_or(1)).collect();
+        let sizes = dims.iter().map(|dim| dim.size.unwrap_or(1 << 15)).collect();
         Self { dtype, dims, sizes, declared: None, has_rank }
     }
 

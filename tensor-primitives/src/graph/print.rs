@@ -61,6 +61,14 @@ impl Graph {
         self.nodes.iter().enumerate().filter(|(_, node)| node.literal().is_none())
     }
 
+    /// A line for each input and each output.
+    #[inline]
+    pub fn signature(&self) -> String {
+        let inputs = self.inputs().map(|node| format!("input {}: {}\n", node.name, node.ty));
+        let outputs = self.outputs.iter().map(|own| format!("output {}: {}\n", own.name, own.ty));
+        inputs.chain(outputs).collect()
+    }
+
     /// The graph in Graphviz's DOT language, with a frame around each fused group.
     #[must_use]
     #[inline]

@@ -1,5 +1,5 @@
 //! Exports models with our own results beside them, for `.ci/steps/onnx` to run in onnxruntime, and
-//! holds `Graph::run` to the same results.
+//! holds `Graph::run` to the same results, as traced and as loaded again.
 
 mod edges;
 mod gradients;
@@ -93,10 +93,15 @@ fn export_cases<I: Module, O: Structure>(
     fs::create_dir_all(&folder).unwrap();
     let graph = trace(&example, &model).unwrap();
     graph.write_onnx(folder.join("model.onnx")).unwrap();
+    #[cfg(feature = "model")]
+    let loaded = Graph::load(folder.join("model.onnx")).unwrap();
     for (number, x) in cases.iter().enumerate() {
         let case = folder.join(number.to_string());
         fs::create_dir(&case).unwrap();
-        check_run(&graph, save(x, case.join("input")), &save(&model(x), case.join("output")));
+        let (inputs, outputs) = (save(x, case.join("input")), save(&model(x), case.join("output")));
+        #[cfg(feature = "model")]
+        check_run(&loaded, inputs.clone(), &outputs);
+        check_run(&graph, inputs, &outputs);
     }
     let other = trace(&cases[1], &model).unwrap().encode_onnx().unwrap();
     assert!(

@@ -7,6 +7,8 @@ mod filters;
 mod images;
 mod inputs;
 mod matmul;
+#[cfg(feature = "models")]
+mod models;
 mod order;
 mod reductions;
 mod signals;
@@ -27,6 +29,8 @@ pub fn against_peers(bench: &mut Bench) {
     sparse::rows(bench);
     training::rows(bench);
     transformer::rows(bench);
+    #[cfg(feature = "models")]
+    models::rows(bench);
 }
 
 pub fn math(bench: &mut Bench) {

@@ -15,6 +15,8 @@ use crate::primitives::sliding::Options;
 const TO_NCHW: &[usize] = &[0, 3, 1, 2];
 const TO_NHWC: &[usize] = &[0, 2, 3, 1];
 
+const MISFIT: &str = "its window does not fit its images";
+
 type Attributes = Vec<(&'static str, Attribute)>;
 
 /// The attributes that slide `window` over `images`, if any do so at every size.
@@ -44,7 +46,7 @@ fn sliding(images: &Type, window: &Window, options: Options) -> Option<Attribute
 }
 
 impl Writer {
-    pub(super) fn conv(&mut self, x: &[Wire], types: &[&Type], how: Convolve) -> Wire {
+    pub(super) fn conv(&mut self, x: &[Wire], types: &[&Type], how: Convolve) -> Rule {
         // A `conv2d_transpose` is lent only the height and width of its result.
         if how.finds == Side::Images && types[0].sizes[3] == 0 {
             let sizes =
@@ -52,16 +54,16 @@ impl Writer {
             let (sizes, zero) = (self.concat(&sizes, 0), self.counts(&[0]));
             let zero = self.cast(zero, x[2].dtype);
             let images = self.expand(zero, sizes);
-            return self.conv_by_patches(&[images, x[1], x[2]], how);
+            return Ok(self.conv_by_patches(&[images, x[1], x[2]], how));
         }
-        let (window, _) = how.window(&types[0].sizes, &types[1].sizes).expect("it was traced");
+        let (window, _) = how.window(&types[0].sizes, &types[1].sizes).map_err(|_| MISFIT)?;
         // `Conv` needs a filter of static shape, and runtimes lack it for f64.
         let is_plain = how.finds == Side::Result
             && x[0].dtype != DType::F64
             && types[1].dims.iter().all(|dim| dim.size.is_some());
         let Some(mut attributes) = sliding(types[0], &window, how.options).filter(|_| is_plain)
         else {
-            return self.conv_by_patches(x, how);
+            return Ok(self.conv_by_patches(x, how));
         };
         attributes.push(("dilations", Attribute::counts(&window.dilations)));
         let mut filter = self.widened(x[1]);
@@ -75,11 +77,11 @@ impl Writer {
             attributes.push(("group", Integer(groups as i64)));
         }
         let (images, filter) = (self.widened(x[0]), self.permute(filter, &[3, 2, 0, 1]));
-        self.channels_first("Conv", &[images, filter], &attributes)
+        Ok(self.channels_first("Conv", &[images, filter], &attributes))
     }
 
     pub(super) fn pool(&mut self, operands: &[Wire], ty: &Type, how: Pool) -> Rule {
-        let (x, window) = (operands[0], how.window(&ty.sizes).expect("it was traced"));
+        let (x, window) = (operands[0], how.window(&ty.sizes).map_err(|_| MISFIT)?);
         // ONNX pools floats, so integers go through one that holds them exactly.
         let images = match x.dtype {
             DType::I64 | DType::U64 => return Err("ONNX does not pool 64-bit integers"),

@@ -90,7 +90,7 @@ impl Writer {
         self.op("Slice", &[x[0], start, stop, axis])
     }
 
-    /// The first operand cut to those of `sizes` that are another operand's.
+    /// The first operand cut to those of `sizes` that are not inferred.
     pub(super) fn prefix(&mut self, operands: &[Wire], sizes: &[Size]) -> Wire {
         sizes.iter().enumerate().fold(operands[0], |x, (at, size)| match *size {
             Size::Of { operand, axis } => {
@@ -98,7 +98,8 @@ impl Writer {
                 let at = self.counts(&[at]);
                 self.op("Slice", &[x, start, stop, at])
             }
-            _ => x,
+            Size::Fixed(len) => self.cut(x, at, [0, len as i64, 1]),
+            Size::Inferred => x,
         })
     }
 

@@ -3,6 +3,8 @@
 //! Each node has a rule that writes it as ONNX operators, or says why it cannot. A rule may leave
 //! its result in a wider type, which is then cast to the node's own.
 
+#[cfg(feature = "model")]
+mod control;
 mod elementwise;
 mod extreme;
 mod formula;
@@ -58,7 +60,8 @@ impl Graph {
         let (mut writer, mut symbols) = (Writer::new(), Symbols::default());
         let mut wires = Vec::with_capacity(self.0.nodes.len());
         for node in &self.0.nodes {
-            let wire = self.write(&mut writer, node, &wires, &mut symbols);
+            let axes = &mut || symbols.axes(&node.name, &node.ty);
+            let wire = write_node(&mut writer, &self.0, (node, &node.name), &wires, axes);
             wires.push(wire.map_err(|why| refusal(node, why))?);
         }
         for output in &self.0.outputs {
@@ -86,23 +89,34 @@ impl Graph {
         let model = self.encode_onnx()?;
         atomic::replace(path.as_ref(), &mut |file| file.write_all(&model).map_err(io_error))
     }
+}
 
-    fn write(&self, w: &mut Writer, node: &Node, wires: &[Wire], symbols: &mut Symbols) -> Rule {
-        if node.ty.dtype.is_complex() || node.ty.dtype == DType::String {
-            return Err("ONNX computes only with bool, integer and real float elements");
-        }
-        Ok(match &node.kind {
-            Kind::Input => w.input(&node.name, node.ty.dtype, &symbols.axes(&node.name, &node.ty)),
-            Kind::Constant(constant) => w.weight(&node.name, constant),
-            Kind::Call(crate::primitives::Call { op, .. }) => {
-                let operands: Vec<_> = node.operands.iter().map(|&at| wires[at]).collect();
-                let types: Vec<_> = node.operands.iter().map(|&at| &self.0.nodes[at].ty).collect();
-                w.enter(&node.name);
-                let result = rule(w, op, &operands, &types, &node.ty)?;
-                w.cast(result, node.ty.dtype)
-            }
-        })
+/// Writes a node of `graph` under a name. `axes` gives those of an input.
+fn write_node(
+    w: &mut Writer,
+    graph: &crate::primitives::graph::Graph,
+    (node, name): (&Node, &str),
+    wires: &[Wire],
+    axes: &mut dyn FnMut() -> Vec<Axis>,
+) -> Rule {
+    if node.ty.dtype.is_complex() || node.ty.dtype == DType::String {
+        return Err("ONNX computes only with bool, integer and real float elements");
+    } else if !node.ty.has_rank {
+        return Err("its number of axes is open");
     }
+    Ok(match &node.kind {
+        Kind::Input => w.input(name, node.ty.dtype, &axes()),
+        Kind::Constant(constant) => {
+            w.weight(name, &constant.compact().map_err(|_| "there is no memory for it")?)
+        }
+        Kind::Call(crate::primitives::Call { op, .. }) => {
+            let operands: Vec<_> = node.operands.iter().map(|&at| wires[at]).collect();
+            let types: Vec<_> = node.operands.iter().map(|&at| &graph.nodes[at].ty).collect();
+            w.enter(name);
+            let result = rule(w, op, &operands, &types, &node.ty)?;
+            w.cast(result, node.ty.dtype)
+        }
+    })
 }
 
 fn refusal(node: &Node, why: &str) -> Error {
@@ -185,7 +199,7 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
         Op::ArgWhere(_) => w.argwhere(x[0], types[0].sizes.len()),
         Op::OneHot(OneHot { axis, .. }) => w.one_hot(x, axis, &result.sizes),
 
-        Op::Convolve(how) => w.conv(x, types, how),
+        Op::Convolve(how) => w.conv(x, types, how)?,
         Op::Pool(how) => w.pool(x, types[0], how)?,
         Op::Resize(Resize { transposed: true, .. }) => w.unresize(x[0], x[1], result.sizes.len()),
         Op::Resize(Resize { size, transposed: false }) => {
@@ -203,6 +217,9 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
             let (one, len) = (w.integer(1), w.on_axes("Unsqueeze", x[0], &[0]));
             w.expand(one, len)
         }
+        #[cfg(feature = "model")]
+        Op::Nested(ref nested) => w.nested(nested, x)?,
+        #[cfg(not(feature = "model"))]
         Op::Nested(_) => return Err("it has no translation to ONNX"),
         Op::Cumprod(_) | Op::Quantile(_) | Op::Search(_) => {
             return Err("ONNX has no such operator");

@@ -189,6 +189,44 @@ impl Writer {
         self.later[&first.id][number - 1]
     }
 
+    /// The graph that `write` makes, whose names begin with the prefix that it is given.
+    #[cfg(feature = "model")]
+    pub(super) fn inner_graph(
+        &mut self,
+        write: impl FnOnce(&mut Self, &str) -> Result<(), &'static str>,
+    ) -> Result<Attribute, &'static str> {
+        let outer = (
+            core::mem::take(&mut self.graph),
+            core::mem::take(&mut self.written),
+            self.scope.clone(),
+        );
+        write(self, &format!("{}/graph_{}", outer.2, self.names.len()))?;
+        let inner = Attribute::Graph(core::mem::take(&mut self.graph));
+        (self.graph, self.written, self.scope) = outer;
+        Ok(inner)
+    }
+
+    /// An operator whose outputs, of these `dtypes`, are the later results of the wire.
+    #[cfg(feature = "model")]
+    pub(super) fn several(
+        &mut self,
+        operator: &str,
+        inputs: &[Wire],
+        attributes: &[(&str, Attribute)],
+        dtypes: &[DType],
+    ) -> Wire {
+        let mut node = proto::node(operator, inputs.iter().map(|x| &*self.names[x.id]), attributes);
+        let mut later = Vec::new();
+        for &dtype in dtypes {
+            let name = format!("{}/{operator}_{}", self.scope, self.names.len());
+            node = proto::add_output(node, &name);
+            later.push(Wire { id: self.names.len(), dtype });
+            self.names.push(name);
+        }
+        let first = self.append(proto::NODE, node, "", DType::Bool);
+        self.with_results(first, &later)
+    }
+
     /// The state before each step of a loop over the rows of some matrices. A state is a vector.
     pub(super) fn scan<const N: usize>(
         &mut self,

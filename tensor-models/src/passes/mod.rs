@@ -1,0 +1,64 @@
+//! The passes that a loaded graph goes through.
+//!
+//! Their result is still a graph of primitives, which prints, exports and has gradients. Fusion only
+//! marks runs of nodes that one kernel can stand in for.
+
+mod activations;
+mod chain;
+mod fold;
+mod fuse;
+mod layer_norm;
+mod pattern;
+mod scales;
+
+use crate::limits;
+use crate::primitives::graph::{Graph, Kind};
+
+/// Everything but fusion, for a consumer that makes its own kernels.
+pub fn simplify(graph: Graph) -> Graph {
+    simplified(graph, limits::FOLDED_ELEMENTS)
+}
+
+pub fn optimize(graph: Graph) -> Graph {
+    fuse::fuse(simplify(graph))
+}
+
+/// For a branch or the body of a loop, of which a file may have many.
+pub(crate) fn optimize_body(graph: Graph) -> Graph {
+    fuse::fuse(simplified(graph, 0))
+}
+
+fn simplified(mut graph: Graph, allowance: usize) -> Graph {
+    fold::fold(&mut graph, allowance);
+    let mut graph = swept(graph);
+    scales::fold_into_filters(&mut graph);
+    activations::recognize(&mut graph);
+    swept(graph)
+}
+
+/// The graph without the nodes that no output needs.
+fn swept(graph: Graph) -> Graph {
+    let mut needed: Vec<_> =
+        graph.nodes.iter().map(|node| matches!(node.kind, Kind::Input)).collect();
+    graph.outputs.iter().for_each(|output| needed[output.node] = true);
+    for (at, node) in graph.nodes.iter().enumerate().rev() {
+        if needed[at] {
+            node.operands.iter().for_each(|&operand| needed[operand] = true);
+        }
+    }
+    let order: Vec<_> = (0..needed.len()).filter(|&at| needed[at]).collect();
+    reordered(graph, &order).0
+}
+
+/// The graph of these nodes in this order, and the new position of each.
+fn reordered(mut graph: Graph, order: &[usize]) -> (Graph, Vec<usize>) {
+    let mut positions = vec![0; graph.nodes.len()];
+    order.iter().enumerate().for_each(|(position, &at)| positions[at] = position);
+    let mut old: Vec<_> = graph.nodes.drain(..).map(Some).collect();
+    graph.nodes.extend(order.iter().filter_map(|&at| old[at].take()));
+    let operands = graph.nodes.iter_mut().flat_map(|node| &mut node.operands);
+    for at in operands.chain(graph.outputs.iter_mut().map(|output| &mut output.node)) {
+        *at = positions[*at];
+    }
+    (graph, positions)
+}
