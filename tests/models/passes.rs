@@ -20,7 +20,7 @@ fn a_batch_norm_is_folded_and_images_turn_once() {
         2,
         "only the image and the pooled pixel turn:\n{text}"
     );
-    assert!(!text.contains("mul(") && text.matches("[fused").count() == 5, "{text}");
+    assert!(!text.contains("= mul(") && text.matches("[fused").count() == 5, "{text}");
 
     for sizes in [[1, 3, 5, 5], [3, 3, 12, 9]] {
         let image = random(9, &sizes);
@@ -51,7 +51,9 @@ fn a_transformer_s_formulas_are_recognised_and_its_shapes_stay_open() {
         "{text}"
     );
     assert!(
-        text.lines().filter(|line| line.contains("mean(")).all(|line| line.contains("[fused")),
+        text.lines()
+            .filter(|line| line.contains("mean(") || line.contains("softmax("))
+            .all(|line| line.contains("[fused")),
         "{text}"
     );
 

@@ -159,7 +159,15 @@ impl Chain {
                 Head::Convolution(how) => {
                     let (filter, (window, _)) =
                         (x[1].operand().strided(), how.window(first.sizes, x[1].sizes())?);
-                    conv::conv2d(Isa::best(), out, first, filter, &window, Some(&epilogue));
+                    conv::conv2d(
+                        Isa::best(),
+                        out,
+                        first,
+                        filter,
+                        x[1].buffer().as_slice().derived(),
+                        &window,
+                        Some(&epilogue),
+                    );
                 }
             }
             Ok(())

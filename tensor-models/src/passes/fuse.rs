@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{chain, layer_norm, reordered};
+use super::{attention, chain, layer_norm, reordered};
 use crate::primitives::graph::{Fused, Graph, Kernel};
 
 /// Nodes in an order in which they can run, and the kernel that gives the last from the `operands`.
@@ -57,7 +57,7 @@ pub(super) fn fuse(graph: Graph) -> Graph {
         node.operands.iter().for_each(|&operand| survey.last_users[operand] = at);
     }
     let mut ending: Vec<Option<Group>> = (0..count).map(|_| None).collect();
-    for find in [layer_norm::find, chain::find] {
+    for find in [attention::find, layer_norm::find, chain::find] {
         for at in 0..count {
             if let Some(group) = find(&survey, at).filter(|group| survey.is_closed(&group.members))
             {

@@ -4,6 +4,7 @@
 //! marks runs of nodes that one kernel can stand in for.
 
 mod activations;
+mod attention;
 mod chain;
 mod fold;
 mod fuse;

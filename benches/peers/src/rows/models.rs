@@ -13,12 +13,16 @@ const RESNET: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/classi
 type Any = Tensor<f32, AnyShape>;
 
 fn load(path: &str) -> (Graph, Model) {
-    (Graph::load(path).expect("tensor-core loads it"), Model::load_file(path).expect("rten loads it"))
+    (
+        Graph::load(path).expect("tensor-core loads it"),
+        Model::load_file(path).expect("rten loads it"),
+    )
 }
 
 fn rten_result<const RANK: usize>(model: &Model, inputs: &[Value]) -> Vec<f32> {
     let ids = model.input_ids().iter().copied();
-    let inputs: Vec<(NodeId, _)> = ids.zip(inputs).map(|(id, x)| (id, x.as_view().into())).collect();
+    let inputs: Vec<(NodeId, _)> =
+        ids.zip(inputs).map(|(id, x)| (id, x.as_view().into())).collect();
     let [result] = model.run_n(inputs, [model.output_ids()[0]], None).expect("rten runs it");
     result.into_shape_vec::<f32, RANK>().expect("it has that rank").1
 }
@@ -26,15 +30,21 @@ fn rten_result<const RANK: usize>(model: &Model, inputs: &[Value]) -> Vec<f32> {
 pub fn rows(bench: &mut Bench) {
     let Some(minilm) = bench.fetch("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx") else { return };
     let tokens = |sizes: [usize; 2]| {
-        let ids = Tensor::random_uniform(&mut Rng::new(1), 1000i64..30_000, dims![sizes[0], sizes[1]]);
+        let ids =
+            Tensor::random_uniform(&mut Rng::new(1), 1000i64..30_000, dims![sizes[0], sizes[1]]);
         (ids.clone(), ids.ones_like(), ids.zeros_like())
     };
-    let images = |batch: usize| Tensor::random_uniform(&mut Rng::new(1), -1f32..1.0, dims![batch, 3, 224, 224]);
+    let images = |batch: usize| {
+        Tensor::random_uniform(&mut Rng::new(1), -1f32..1.0, dims![batch, 3, 224, 224])
+    };
 
     for sizes @ [batch, steps] in [[1, 128], [1, 16], [8, 64]] {
-        let Some(row) = bench.row(format!("MiniLM from ONNX on {batch} x {steps} tokens")) else { continue };
+        let Some(row) = bench.row(format!("MiniLM from ONNX on {batch} x {steps} tokens")) else {
+            continue;
+        };
         let ((graph, model), x) = (load(&minilm), tokens(sizes));
-        let theirs = [&x.0, &x.1, &x.2].map(|x| Value::from_shape(sizes, x.cast::<i32>().to_vec()).expect("it fits"));
+        let theirs = [&x.0, &x.1, &x.2]
+            .map(|x| Value::from_shape(sizes, x.cast::<i32>().to_vec()).expect("it fits"));
         bench.run(
             row.ours(|| graph.call::<Any>(&x).expect("it runs"))
                 .peer("rten", || rten_result::<3>(&model, &theirs))
@@ -43,7 +53,9 @@ pub fn rows(bench: &mut Bench) {
         );
     }
     for batch in [1, 4] {
-        let Some(row) = bench.row(format!("ResNet-18 from ONNX on {batch} x 224 x 224")) else { continue };
+        let Some(row) = bench.row(format!("ResNet-18 from ONNX on {batch} x 224 x 224")) else {
+            continue;
+        };
         let ((graph, model), x) = (load(RESNET), images(batch));
         let theirs = [Value::from_shape([batch, 3, 224, 224], x.to_vec()).expect("it fits")];
         bench.run(
@@ -57,11 +69,19 @@ pub fn rows(bench: &mut Bench) {
     loading(bench, "ResNet-18", RESNET, "load_resnet", &|graph| graph.call(&images(1)));
 }
 
-fn loading(bench: &mut Bench, name: &str, path: &str, work: &'static str, run: &dyn Fn(&Graph) -> tensor_core::Result<Any>) {
+fn loading(
+    bench: &mut Bench,
+    name: &str,
+    path: &str,
+    work: &'static str,
+    run: &dyn Fn(&Graph) -> tensor_core::Result<Any>,
+) {
     let Some(row) = bench.row(format!("Loading {name} from ONNX")) else { return };
     let size = std::fs::metadata(path).expect("the file is there").len() as f64;
     let [once, often] = [1, 5].map(|runs| {
-        let work = || Graph::load(path).and_then(|graph| (0..runs).try_for_each(|_| run(&graph).map(drop)));
+        let work = || {
+            Graph::load(path).and_then(|graph| (0..runs).try_for_each(|_| run(&graph).map(drop)))
+        };
         peak_bytes(work) as f64 / size
     });
     bench.run(

@@ -1,0 +1,8 @@
+use tensor_core::prelude::*;
+
+include_model!(Classifier, "../../data/onnx/batched.onnx");
+
+fn main() {
+    let image = Tensor::<f32, shape![1, 3, 32, 32]>::zeros();
+    Classifier::new().run(&image);
+}
