@@ -151,9 +151,9 @@ impl Builder {
         dtype: DType,
         dims: Option<&[Option<Int>]>,
     ) -> Wire<'a> {
-        // A loop may never end, so loading runs none.
-        let is_constant = x.iter().all(|x| x.is_constant())
-            && (self.is_running || !matches!(call.op, Op::Nested(_)));
+        // A loop may never end, and the macro is built without the kernels for images.
+        let waits = matches!(call.op, Op::Nested(_) | Op::Convolve(_) | Op::Pool(_));
+        let is_constant = x.iter().all(|x| x.is_constant()) && (self.is_running || !waits);
         self.spend(x.len() / 8);
         let result = self.add(Kind::Call(call), x, dtype, dims);
         self.entries.borrow_mut()[result.id].is_constant = is_constant;

@@ -5,17 +5,18 @@
 
 mod convert;
 mod elementwise;
+#[cfg(feature = "fast")]
+mod fast;
 mod reduce;
 
 pub(crate) use convert::with_type;
 pub use convert::{converted, elements};
-pub(crate) use elementwise::{BinaryLoop, UnaryLoop, binary_loop, unary_loop};
+#[cfg(feature = "fast")]
+pub(crate) use fast::{BinaryLoop, UnaryLoop, binary_loop, unary_loop};
 
 use crate::kernels::element::DType::{self, *};
 use crate::primitives::error::{Error, ErrorKind, Result};
-use crate::primitives::primitive::convolve::{Forward, Side};
-use crate::primitives::primitive::matmul::{Plain, Widening};
-use crate::primitives::primitive::pool::{self, Pooled};
+use crate::primitives::primitive::matmul::Plain;
 use crate::primitives::primitive::*;
 use crate::primitives::{Call, Value};
 
@@ -40,6 +41,7 @@ fn widened(op: &Op, x: &[Value], own: DType, wide: DType) -> Result<Value> {
     let result = evaluate(op, &mut x.iter().map(widen).collect::<Result<Vec<_>>>()?)?;
     match op {
         Op::ArgExtreme(_) | Op::Sort(_) => Ok(result),
+        Op::MatMul(_) if own == I8 => converted(&result, I32),
         _ => converted(&result, own),
     }
 }
@@ -54,6 +56,10 @@ fn ordered(x: &Value) -> Result<Value> {
 }
 
 pub fn evaluate(op: &Op, x: &mut [Value]) -> Result<Value> {
+    #[cfg(feature = "fast")]
+    if let Some(result) = fast::evaluate(op, x) {
+        return result;
+    }
     let dtype = x[usize::from(matches!(op, Op::Select(_)))].dtype();
     macro_rules! moved {
         ($primitive:ident, $($types:ident)?) => {
@@ -78,7 +84,6 @@ pub fn evaluate(op: &Op, x: &mut [Value]) -> Result<Value> {
         (Op::Permute(op), _) => op.rearrange(x),
         (Op::SizeOf(op), _) => op.rearrange(x),
         (Op::Slice(op), _) => op.rearrange(x),
-        (Op::Reshape(op), F32) => run::<f32, _>(op, x),
         (Op::Reshape(op), _) => op.rearrange(x),
         (_, String | Complex64 | Complex128) => Err(lacks(op, dtype)),
 
@@ -99,24 +104,14 @@ pub fn evaluate(op: &Op, x: &mut [Value]) -> Result<Value> {
         (Op::Put(how), _) if how.adds => moved!(how, Added),
         (Op::Put(how), _) => moved!(how, Written),
 
-        (Op::MatMul(how), F32) => run::<(f32,), _>(how, x),
         (Op::MatMul(how), F64) => run::<Plain<f64>, _>(how, x),
         (Op::MatMul(how), I64) => run::<Plain<i64>, _>(how, x),
-        (Op::MatMul(how), I8) => run::<Widening, _>(how, x),
-        (Op::Convolve(how @ Convolve { finds: Side::Result, .. }), F32) => match how.depthwise {
-            true => run::<Forward<f32, true>, _>(how, x),
-            false => run::<Forward<f32, false>, _>(how, x),
-        },
-        (Op::Pool(how), F32) if how.finds == Pooled::Max => run::<pool::Max<f32>, _>(how, x),
-        (Op::Pool(how), F32) if how.finds == Pooled::Mean => run::<pool::Mean<f32>, _>(how, x),
-        (Op::Softmax(how), F32) => run::<f32, _>(how, x),
         (Op::Softmax(how), F64) => run::<f64, _>(how, x),
         (Op::Determinant(how), F64) => run::<f64, _>(how, x),
         (Op::Cumsum(how), F64) => run::<f64, _>(how, x),
         (Op::Cumsum(how), I64) => run::<i64, _>(how, x),
         (Op::Cumprod(how), F64) => run::<f64, _>(how, x),
         (Op::Cumprod(how), I64) => run::<i64, _>(how, x),
-        (Op::ArgExtreme(how), F32) => run::<f32, _>(how, x),
         (Op::ArgExtreme(how), F64) => run::<f64, _>(how, x),
         (Op::ArgExtreme(how), I64) => run::<i64, _>(how, x),
         (Op::Sort(how), F64) => run::<sort::Positions<f64>, _>(how, x),
@@ -124,11 +119,9 @@ pub fn evaluate(op: &Op, x: &mut [Value]) -> Result<Value> {
         (Op::ArgWhere(how), Bool) => run::<bool, _>(how, x),
 
         (Op::ArgExtreme(_) | Op::Sort(_), U64) => evaluate(op, &mut [ordered(&x[0])?]),
-        (Op::Cumsum(_) | Op::Cumprod(_) | Op::Determinant(_) | Op::Sort(_), F32) => {
-            widened(op, x, F32, F64)
-        }
         (_, F16 | BF16) => widened(op, x, dtype, F32),
-        (_, F32 | F64 | I64) => Err(lacks(op, dtype)),
+        (_, F32) => widened(op, x, F32, F64),
+        (_, F64 | I64) => Err(lacks(op, dtype)),
         _ => widened(op, x, dtype, I64),
     }
 }

@@ -1,28 +1,23 @@
 //! Reductions for any element type.
 
-use super::{converted, elements, run};
+use super::{converted, elements};
 use crate::kernels::element::DType::*;
 use crate::kernels::element::Primitive;
 use crate::kernels::positions::Positions;
-use crate::kernels::reduce::{self, ReduceOp};
+use crate::kernels::reduce::ReduceOp;
 use crate::kernels::{AnyBuffer, row_major};
 use crate::primitives::error::Result;
-use crate::primitives::primitive::{Compute, Reduce};
+use crate::primitives::primitive::Reduce;
 use crate::primitives::{Value, allocate};
 
-pub(super) fn reduce(how: &Reduce, x: &mut [Value]) -> Result<Value> {
+pub(super) fn reduce(how: &Reduce, x: &[Value]) -> Result<Value> {
     use ReduceOp::*;
     let dtype = x[0].dtype();
     let (lowest, highest) = crate::build::range_of(dtype);
     let pairs = x[0].sizes().iter().zip(&*how.axes);
     let count: usize = pairs.filter(|axis| *axis.1).map(|axis| axis.0).product();
     let result = match (dtype, how.op) {
-        (F32, Sum) => return run::<(f32, reduce::Sum), _>(how, x),
-        (F32, Mean) => return run::<(f32, reduce::Mean), _>(how, x),
-        (F32, Max) => return run::<(f32, reduce::Max), _>(how, x),
-        (F32, Min) => return run::<(f32, reduce::Min), _>(how, x),
-        (F16 | BF16, _) => reduce(how, &mut [converted(&x[0], F32)?]),
-        (F32 | F64, op) => {
+        (_, op) if dtype.is_float() => {
             let (start, fold): (f64, fn(f64, f64) -> f64) = match op {
                 Prod => (1.0, |a, b| a * b),
                 Max => (f64::NEG_INFINITY, |a, b| if a.is_nan() || a > b { a } else { b }),
@@ -56,10 +51,10 @@ fn folded<T: Primitive>(
     fold: fn(T, T) -> T,
     finish: &dyn Fn(T) -> T,
 ) -> Result<Value> {
-    let sized = |keep| {
-        Compute::<(f32, reduce::Sum)>::sizes(&Reduce { keep, ..how.clone() }, &[x.operand()])
-    };
-    let (kept, sizes, terms) = (sized(true)?, sized(how.keep)?, elements::<T>(x)?);
+    let axes = || x.sizes().iter().zip(&*how.axes);
+    let kept: Vec<_> = axes().map(|(&size, &goes)| if goes { 1 } else { size }).collect();
+    let left = kept.iter().zip(&*how.axes).filter(|axis| how.keep || !axis.1);
+    let (sizes, terms) = (Vec::from_iter(left.map(|axis| *axis.0)), elements::<T>(x)?);
     let mut strides = vec![0; kept.len()];
     row_major(&kept, &mut strides);
     strides.iter_mut().zip(&*how.axes).filter(|axis| *axis.1).for_each(|axis| *axis.0 = 0);

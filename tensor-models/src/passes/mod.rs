@@ -4,11 +4,9 @@
 //! marks runs of nodes that one kernel can stand in for.
 
 mod activations;
-mod attention;
-mod chain;
 mod fold;
+#[cfg(feature = "fast")]
 mod fuse;
-mod layer_norm;
 mod pattern;
 mod scales;
 
@@ -21,12 +19,19 @@ pub fn simplify(graph: Graph) -> Graph {
 }
 
 pub fn optimize(graph: Graph) -> Graph {
-    fuse::fuse(simplify(graph))
+    fused(simplify(graph))
 }
 
 /// For a branch or the body of a loop, of which a file may have many.
 pub(crate) fn optimize_body(graph: Graph) -> Graph {
-    fuse::fuse(simplified(graph, 0))
+    fused(simplified(graph, 0))
+}
+
+fn fused(graph: Graph) -> Graph {
+    cfg_select! {
+        feature = "fast" => fuse::fuse(graph),
+        _ => graph,
+    }
 }
 
 fn simplified(mut graph: Graph, allowance: usize) -> Graph {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::fuse::{Group, Survey, slot};
-use super::pattern::Patterns;
+use super::{Group, Survey, slot};
 use crate::kernels::functions::BinaryOp::{Add, Div, Mul};
 use crate::kernels::functions::UnaryOp::IsNan;
+use crate::passes::pattern::Patterns;
 use crate::primitives::Value;
 use crate::primitives::graph::{Graph, Kind};
 use crate::primitives::primitive::{Attention, Compute, Op, Permute, Rearrange, Softmax};

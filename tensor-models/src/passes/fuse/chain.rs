@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use super::fuse::{Group, Survey, slot};
-use super::pattern::Patterns;
+use super::{Group, Survey, slot};
 use crate::evaluate::{BinaryLoop, UnaryLoop, binary_loop, unary_loop};
 use crate::kernels::element::DType;
 use crate::kernels::{AnyBuffer, Isa, Output, Strided, conv, parallel};
+use crate::passes::pattern::Patterns;
 use crate::primitives::graph::{Graph, Kind};
 use crate::primitives::primitive::convolve::Side;
 use crate::primitives::primitive::{Convolve, MatMul, Op};

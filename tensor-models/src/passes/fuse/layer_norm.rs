@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::fuse::{Group, Survey, slot};
-use super::pattern::Patterns;
+use super::{Group, Survey, slot};
 use crate::kernels::functions::BinaryOp::{Add, Div, Mul, Sub};
 use crate::kernels::functions::UnaryOp::{Sqrt, Square};
 use crate::kernels::reduce::{ReduceOp, normalize};
 use crate::kernels::{AnyBuffer, Isa, Strided};
+use crate::passes::pattern::Patterns;
 use crate::primitives::graph::{Graph, Kind};
 use crate::primitives::primitive::{Op, Reduce, flagged};
 use crate::primitives::{Value, allocate};

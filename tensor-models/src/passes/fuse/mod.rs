@@ -1,8 +1,12 @@
 //! Marking the runs of nodes that one kernel stands in for.
 
+mod attention;
+mod chain;
+mod layer_norm;
+
 use std::sync::Arc;
 
-use super::{attention, chain, layer_norm, reordered};
+use super::reordered;
 use crate::primitives::graph::{Fused, Graph, Kernel};
 
 /// Nodes in an order in which they can run, and the kernel that gives the last from the `operands`.
