@@ -166,7 +166,8 @@ def main() -> int:
     ours = Ours([options.program] if options.program else cargo)
 
     trivial = Case("negate", [Operand(np.ones(1), "float32")], np.negative, tf.negative, Onnx("Neg"))
-    dispatch = best_times({name: timer(call) for name, call in peers(trivial).items()}, 0.1)
+    dispatch = {name: min(timer(call)(20) / 20 for _ in range(200)) for name, call in peers(trivial).items()}
+    print("Dispatch, which is not counted:", ", ".join(f"{name} {own * 1e6:.1f} µs" for name, own in dispatch.items()))
     differences = 0
     for seed in options.seed:
         rows = []

@@ -35,6 +35,13 @@ pub fn join<'a, T: Element>(
             }
         }
     } else if contiguous && !cfg!(target_os = "none") {
+        // Two tensors interleaved, as the parts of complex numbers are.
+        if let (2, [Some(a), Some(b)]) =
+            (sizes[axis] * inner, [0, 1].map(|at| parts.clone().nth(at)))
+        {
+            let (a, b) = (&a.data[a.offset..][..rows], &b.data[b.offset..][..rows]);
+            return out.extend_with_groups(rows, |i| [a[i].clone(), b[i].clone()]);
+        }
         let width = sizes[axis] * inner;
         for top in (0..rows).step_by(BLOCK.div_ceil(width)) {
             let count = BLOCK.div_ceil(width).min(rows - top);

@@ -109,15 +109,15 @@ pub fn select<T: Element>(
 
 /// Appends `f` of each element, in order.
 #[inline]
-pub fn each<T: Clone, U>(out: &mut Output<'_, U>, x: &[T], f: impl FnMut(T) -> U) {
-    struct Each<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], F);
+pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: impl FnMut(T) -> U) {
+    struct Each<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], &'a mut F);
 
     impl<T: Clone, U, F: FnMut(T) -> U> Vectorize for Each<'_, '_, T, U, F> {
         type Output = ();
 
         #[inline(always)]
         fn run<const FMA: bool>(self) {
-            let Self(out, x, mut f) = self;
+            let Self(out, x, f) = self;
             out.extend_with(
                 x.len(),
                 #[inline(always)]
@@ -126,7 +126,12 @@ pub fn each<T: Clone, U>(out: &mut Output<'_, U>, x: &[T], f: impl FnMut(T) -> U
         }
     }
 
-    Isa::best().vectorize_narrowly(Each(out, x, f));
+    let (isa, len) = (Isa::best(), x.len());
+    let x = RowMajor::new(isa, x);
+    let mut x = Reader::new(x.strided());
+    for (at, len) in chunks(0, len) {
+        isa.vectorize_narrowly(Each(out, x.read(at, len), &mut f));
+    }
 }
 
 /// Roughly how many additions one element costs.
@@ -258,11 +263,12 @@ fn rare_ones_last<U: Default>(
     out.extend_with(
         len,
         #[inline(always)]
-        |i| {
-            any |= is_rare(i);
-            if is_rare(i) { U::default() } else { usual(i) }
-        },
+        |i| if is_rare(i) { U::default() } else { usual(i) },
     );
+    // A flag in the loop above would have the compiler split it in two.
+    for i in 0..len {
+        any |= is_rare(i);
+    }
     if any {
         let results = out.written()[start..].iter_mut().enumerate();
         results.filter(|&(i, _)| is_rare(i)).for_each(|(i, result)| *result = rare(i));
@@ -295,7 +301,13 @@ pub(super) fn walk_unary<T: Element, U: Element>(
             return run(isa, out, &x[start..][..len]);
         }
         let mut x = Reader::new(x);
-        chunks(start, len).for_each(|(at, len)| run(isa, out, x.read(at, len)));
+        while let left @ 1.. = out.remaining() {
+            let at = start + len - left;
+            match x.run_from(at) {
+                Some(x) => run(isa, out, &x[..left.min(x.len())]),
+                None => run(isa, out, x.read(at, left.min(CHUNK))),
+            }
+        }
     });
 }
 
@@ -322,7 +334,13 @@ pub(super) fn walk_binary<T: Element, U: Element>(
             return run(isa, out, &a[start..][..len], &b[start..][..len]);
         }
         let (mut a, mut b) = (Reader::new(a), Reader::new(b));
-        chunks(start, len).for_each(|(at, len)| run(isa, out, a.read(at, len), b.read(at, len)));
+        while let left @ 1.. = out.remaining() {
+            let at = start + len - left;
+            match a.run_from(at).and_then(|a| Some((a, b.run_from(at)?))) {
+                Some((a, b)) => run(isa, out, &a[..left.min(a.len()).min(b.len())], b),
+                None => run(isa, out, a.read(at, left.min(CHUNK)), b.read(at, left.min(CHUNK))),
+            }
+        }
     });
 }
 

@@ -195,6 +195,23 @@ impl<'a, T: Clone> Reader<'a, T> {
         })[..len]
     }
 
+    /// The elements from `start` to the end of their run, if runs lie in order and are long enough to
+    /// be taken one at a time.
+    #[inline(never)]
+    pub fn run_from(&mut self, start: usize) -> Option<&'a [T]> {
+        if let Some(values) = self.contiguous {
+            return Some(&values[start..]);
+        }
+        if let Access::Undecided = self.access {
+            self.decide();
+        }
+        let Access::Gather(runs, _) = &self.access else { return None };
+        (runs.run.stride == 1 && runs.run.size >= CHUNK / 2).then(|| {
+            let (position, _, place) = runs.locate(start);
+            &self.x.data[position..][..runs.run.size - place]
+        })
+    }
+
     /// At least `len` elements from `start`.
     #[inline(never)]
     fn gather(&mut self, start: usize, len: usize) -> &[T] {

@@ -97,6 +97,16 @@ impl Route {
                 return Err(Error::new(ErrorKind::Shape, name, template).shape(sizes));
             }
         }
+        if indices.dtype() == DType::I64
+            && let (Some(all), bounds @ [_, ..]) =
+                (indices.strided::<i64>().as_slice(), &sizes[indexed.clone()])
+            && bounds.iter().enumerate().all(|(axis, &size)| {
+                let own = all.iter().skip(axis).step_by(bounds.len());
+                own.fold(true, |inside, &index| inside & ((index as u64) < size as u64))
+            })
+        {
+            return Ok(picked);
+        }
         for (at, axis) in places(indices).zip(indexed.cycle()) {
             let index = index(indices, at);
             if index >= sizes[axis] as i128 || index < 0 && !matches!(self, Self::Segments) {
@@ -128,6 +138,25 @@ impl Route {
         x: &[Operand<'_>],
         each: &mut dyn FnMut(Run),
     ) {
+        self.visit(offset, strides, x, each);
+    }
+
+    /// [`walk`](Self::walk) for a route whose every run is one entry: their starts, many at a time.
+    #[cfg(feature = "alloc")]
+    pub fn starts(self, x: &[Operand<'_>], each: &mut dyn FnMut(&[usize])) {
+        let (mut starts, mut count) = ([0; 256], 0);
+        self.visit(x[0].offset, x[0].strides, x, |run| {
+            starts[count % starts.len()] = run.start.unwrap_or_default();
+            count += 1;
+            if count % starts.len() == 0 {
+                each(&starts);
+            }
+        });
+        each(&starts[..count % starts.len()]);
+    }
+
+    #[inline(always)]
+    fn visit(self, offset: usize, strides: &[isize], x: &[Operand<'_>], mut each: impl FnMut(Run)) {
         let (sizes, indices, rank) = (x[0].sizes, &x[x.len() - 1], strides.len());
         let mut run = |start, step, count| each(Run { start, step, count });
         let moved = |from: usize, axis: usize, steps: usize| {
@@ -156,10 +185,16 @@ impl Route {
             Self::Along { axis } => {
                 let mut others = AxisVec::from(strides);
                 others[axis] = 0;
-                for (at, lane) in
-                    places(indices).zip(Positions::new(offset, indices.sizes, &others))
+                let (last, lines) = (rank - 1, &indices.sizes[..rank - 1]);
+                let firsts = Positions::new(indices.offset, lines, &indices.strides[..last]);
+                let (step, across) = (indices.strides[last], others[last]);
+                for (mut at, mut lane) in firsts.zip(Positions::new(offset, lines, &others[..last]))
                 {
-                    run(Some(moved(lane, axis, index(indices, at) as usize)), 0, 1);
+                    for _ in 0..indices.sizes[last] {
+                        run(Some(moved(lane, axis, index(indices, at) as usize)), 0, 1);
+                        (at, lane) =
+                            (at.wrapping_add_signed(step), lane.wrapping_add_signed(across));
+                    }
                 }
             }
             Self::Roll { axis, shift } => {

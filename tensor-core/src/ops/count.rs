@@ -68,16 +68,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
         // The edges are rounded as the elements are, so that an f32 0.3 lies on the edge 0.3.
         let rounded = |x: f64| if T::DTYPE.is_float() { cast(cast::<f64, T>(x)) } else { x };
-        let edge = |bin: usize| rounded(low + bin as f64 * (width / bins as f64));
+        let step = width / bins as f64;
+        let edge = |bin: usize| rounded(low + bin as i64 as f64 * step);
         let range = rounded(low)..=rounded(*range.end());
         let mut result = TensorBase::filled("histogram", &[bins], 0)?;
         let counts = result.make_mut();
-        for x in self.strided().elements().map(|&x| cast::<T, f64>(x)).filter(|x| range.contains(x))
-        {
-            let guess = (((x - low) / width * bins as f64) as usize).min(bins - 1);
-            let is_later = guess + 1 < bins && x >= edge(guess + 1);
+        let values = self.strided().elements().map(|&x| cast::<T, f64>(x));
+        values.filter(|x| range.contains(x)).for_each(|x| {
+            let guess =
+                (((x - low) / width * bins as f64) as i64).clamp(0, bins as i64 - 1) as usize;
+            let is_later = (guess + 1 < bins) & (x >= edge(guess + 1));
             counts[guess + usize::from(is_later) - usize::from(x < edge(guess))] += 1;
-        }
+        });
         record!(result = Opaque("histogram").call(), self);
         Ok(result)
     }
@@ -103,11 +105,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Integer<op::bincount>,
     {
         let values = || self.strided().elements().map(|&x| Into::<i128>::into(x));
-        if let Some(negative) = values().find(|&x| x < 0) {
+        let bounds = |(least, most): (T, T), &x: &T| {
+            (if x < least { x } else { least }, if x > most { x } else { most })
+        };
+        let (least, most) = self.strided().elements().fold((T::ZERO, T::ZERO), bounds);
+        if least < T::ZERO
+            && let Some(negative) = values().find(|&x| x < 0)
+        {
             let template = "cannot count the negative number {}";
             return Err(Error::new(ErrorKind::Value, "bincount", template).number(negative));
         }
-        let len = usize::try_from(values().max().map_or(0, |x| x + 1)).unwrap_or(usize::MAX);
+        let len = usize::try_from(Into::<i128>::into(most) + i128::from(!self.is_empty()))
+            .unwrap_or(usize::MAX);
         let mut result = Tensor::filled("bincount", &[len.max(min_len)], 0)?;
         let counts = result.make_mut();
         values().for_each(|x| counts[x as usize] += 1);

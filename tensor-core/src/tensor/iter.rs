@@ -147,10 +147,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let x = self.strided();
         let mut result =
             or_panic(TensorBase::build(operation, x.sizes, |out| match x.as_slice() {
-                Some(values) if const { crate::storage::is_small::<U, S, K::Owned>() } => {
+                _ if const { !crate::storage::is_small::<U, S, K::Owned>() } => {
+                    crate::kernels::map::each(out, x, &mut f)
+                }
+                Some(values) => {
                     out.extend_with(values.len(), |i| f(values[i].clone()));
                 }
-                Some(values) => crate::kernels::map::each(out, values, &mut f),
                 None => x.elements().for_each(|value| out.push(f(value.clone()))),
             }));
         record!(result = Opaque(operation).call(), self);

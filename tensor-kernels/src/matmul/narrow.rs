@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use super::{Matrix, TASK_WORK, WAIT, long, matmul};
 use crate::element::{DType, Primitive, cast};
 use crate::isa::{InstructionSet, Vectorize};
-use crate::simd::{HAS_VECTORS, Lane, Vector};
+use crate::simd::{HAS_VECTORS, Lane, Vector, prefetch};
 use crate::{Isa, Output, Strided, parallel};
 
 /// The most rows that read the matrix where it lies.
@@ -136,6 +136,8 @@ unsafe fn few_rows<V: Vector<Lane = f32>, S: Primitive>(out: &mut [f32], a: &[f3
     let (k, n) = (b.rows, b.columns);
     let by_rows = b.column_stride == 1 && (n > 1 || b.row_stride != 1);
     let lines = if by_rows { b } else { b.transposed() };
+    // A line is too short for the processor to learn its way, so each fetches its like in the next group.
+    let ahead = lines.row_stride.wrapping_mul(STREAMS as isize);
     // SAFETY: a missing line repeats the last, and each is read up to its end.
     unsafe {
         V::enter(
@@ -147,11 +149,13 @@ unsafe fn few_rows<V: Vector<Lane = f32>, S: Primitive>(out: &mut [f32], a: &[f3
                     for (out, a) in out.chunks_exact_mut(n).zip(a.chunks_exact(k)) {
                         match (by_rows, count) {
                             (false, _) => out[top..][..count]
-                                .copy_from_slice(&dots::<V, S>(a, starts)[..count]),
-                            (true, STREAMS) => add_scaled::<V, S, STREAMS>(out, &a[top..], starts),
+                                .copy_from_slice(&dots::<V, S>(a, starts, ahead)[..count]),
+                            (true, STREAMS) => {
+                                add_scaled::<V, S, STREAMS>(out, &a[top..], starts, ahead)
+                            }
                             (true, _) => {
                                 for i in 0..count {
-                                    add_scaled::<V, S, 1>(out, &a[top + i..], [starts[i]]);
+                                    add_scaled::<V, S, 1>(out, &a[top + i..], [starts[i]], ahead);
                                 }
                             }
                         }
@@ -168,6 +172,7 @@ unsafe fn add_scaled<V: Vector<Lane = f32>, S: Primitive, const R: usize>(
     out: &mut [f32],
     factors: &[f32],
     rows: [*const S; R],
+    ahead: isize,
 ) {
     let (whole, rest) = (out.len() / V::LANES * V::LANES, out.len() % V::LANES);
     let out = out.as_mut_ptr();
@@ -180,6 +185,7 @@ unsafe fn add_scaled<V: Vector<Lane = f32>, S: Primitive, const R: usize>(
         for at in (0..whole).step_by(V::LANES) {
             let mut sum = V::splat(0.0);
             for i in 0..R {
+                prefetch(rows[i].wrapping_add(at).wrapping_offset(ahead));
                 sum = splats[i].times_plus(load(rows[i].add(at), V::LANES), sum);
             }
             sum.plus(V::load(out.add(at))).store(out.add(at));
@@ -199,6 +205,7 @@ unsafe fn add_scaled<V: Vector<Lane = f32>, S: Primitive, const R: usize>(
 unsafe fn dots<V: Vector<Lane = f32>, S: Primitive>(
     x: &[f32],
     columns: [*const S; STREAMS],
+    ahead: isize,
 ) -> [f32; STREAMS] {
     let (whole, rest) = (x.len() / V::LANES * V::LANES, x.len() % V::LANES);
     let mut totals = [0.0; STREAMS];
@@ -208,6 +215,7 @@ unsafe fn dots<V: Vector<Lane = f32>, S: Primitive>(
         for at in (0..whole).step_by(V::LANES) {
             let x = V::load(x.as_ptr().add(at));
             for i in 0..STREAMS {
+                prefetch(columns[i].wrapping_add(at).wrapping_offset(ahead));
                 sums[i] = x.times_plus(load(columns[i].add(at), V::LANES), sums[i]);
             }
         }

@@ -9,7 +9,7 @@ use crate::scratch::Scratch;
 use crate::{Isa, Output, Strided};
 
 /// From this length on, a row is searched with vectors.
-const LONG_ROW: usize = 64;
+const LONG_ROW: usize = 16;
 
 /// The index along `axis`, which must not be empty, of the first NaN, or else of the first extreme.
 #[inline(always)]

@@ -145,22 +145,35 @@ const fn is_long_integer<T: Number>() -> bool {
 pub struct Prod;
 
 impl<T: Number> Reducer<T> for Prod {
-    type Acc = Scaled<T::Wide>;
+    type Acc = T::Wide;
     const OP: ReduceOp = ReduceOp::Prod;
-    const IDENTITY: Self::Acc = Scaled::new(Arithmetic::ONE, 0);
+    const IDENTITY: T::Wide = Arithmetic::ONE;
 
     #[inline(always)]
-    fn lift(x: &T) -> Self::Acc {
-        Scaled::new(x.widen(), 0)
+    fn lift(x: &T) -> T::Wide {
+        x.widen()
+    }
+
+    /// A product that lost digits at either end of the range becomes NaN, which takes no branch.
+    #[inline(always)]
+    fn combine(a: T::Wide, b: T::Wide) -> T::Wide {
+        let (product, zero) = (a.times(b), <T::Wide as Arithmetic>::ZERO);
+        if product.is_in_range() | (a == zero) | (b == zero) { product } else { cast(f64::NAN) }
     }
 
     #[inline(always)]
-    fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc {
-        a.times(b)
+    fn finish(total: T::Wide, _: usize) -> T {
+        T::narrow(total)
     }
 
     #[inline(always)]
-    fn finish(total: Self::Acc, _: usize) -> T {
-        T::narrow(total.get())
+    fn may_have_overflowed(total: T::Wide) -> bool {
+        total.minus(total) != Arithmetic::ZERO
+    }
+
+    #[cold]
+    fn carefully(elements: &mut dyn Iterator<Item = &T>, _: usize) -> T {
+        let one = Scaled::new(<T::Wide as Arithmetic>::ONE, 0);
+        T::narrow(elements.fold(one, |total, x| total.times(Scaled::new(x.widen(), 0))).get())
     }
 }

@@ -89,6 +89,22 @@ impl<T: Element> Compute<T> for Pick {
         let (axis, data) = (self.route.entry_axis(x), x[0].elements.typed::<T>());
         let entry = Operand { sizes: &x[0].sizes[axis..], strides: &x[0].strides[axis..], ..x[0] };
         let (width, is_whole) = (entry.sizes.iter().product::<usize>(), entry.is_contiguous());
+        #[cfg(feature = "alloc")]
+        match self.route {
+            _ if self.once || cfg!(target_os = "none") => {}
+            Route::Coordinates | Route::Along { .. } if width == 1 => {
+                self.route.starts(x, &mut |starts| out.extend_with(starts.len(), |i| data[starts[i]].clone()));
+                return Ok(());
+            }
+            Route::Repeat { axis, count } => {
+                let (mut sizes, mut strides) = (Sizes::from(x[0].sizes), AxisVec::from(x[0].strides));
+                sizes.insert(axis + 1, count);
+                strides.insert(axis + 1, 0);
+                crate::kernels::copy::copy(Isa::best(), out, x[0].stretched(&sizes, &strides));
+                return Ok(());
+            }
+            _ => {}
+        }
         self.route.walk(x[0].offset, x[0].strides, x, &mut |Run { start, step, count }| {
             let Some(mut start) = start else {
                 return out.extend_with(count * width, |_| T::default());

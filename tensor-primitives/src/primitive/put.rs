@@ -130,7 +130,19 @@ impl<T: Number> Compute<Added<T>> for Put {
         self.checked(x)
     }
 
-    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _sizes: &[usize]) -> Result<()> {
+        // Terms that lie in order are added whole entries at a time.
+        #[cfg(feature = "alloc")]
+        if let terms = x[1].strided::<T>()
+            && self.may_allocate
+            && terms.as_slice().is_none()
+            && terms.len() <= terms.data.len()
+            && let Some(copy) = crate::kernels::Buffer::build(terms.len(), &mut |out| copy::copy(Isa::best(), out, terms))
+        {
+            let (copy, mut x) = (Value::new(crate::kernels::AnyBuffer::new(copy), terms.sizes), x.to_vec());
+            x[1] = copy.operand();
+            return Compute::<Added<T>>::fill(self, out, &x, _sizes);
+        }
         copy::copy(Isa::best(), out, x[0].strided());
         let (width, terms) = (self.width(x), x[1].elements.typed::<T>());
         #[cfg(feature = "alloc")]

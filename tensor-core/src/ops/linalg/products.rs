@@ -69,10 +69,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             let template = "shapes [] and [] must end in the same size";
             return Err(Error::new(ErrorKind::Shape, "vecdot", template).shape(a).shape(b));
         }
-        let (left, right) = (self.conj(), other);
-        arguments!(left, right);
-        binary::<Mul, T, _, _, _, _, R, K::With<B::Storage>>(left, right)?
-            .try_sum(axis![-1])?
-            .try_into_shape()
+        let products = if const { T::DTYPE.is_complex() } {
+            let (left, right) = (self.conj(), other);
+            arguments!(left, right);
+            binary::<Mul, T, _, _, _, _, R, K::With<B::Storage>>(left, right)?
+        } else {
+            let (left, right) = (self, other);
+            arguments!(left, right);
+            binary::<Mul, T, _, _, _, _, R, K::With<B::Storage>>(left, right)?
+        };
+        products.try_sum(axis![-1])?.try_into_shape()
     }
 }

@@ -122,7 +122,7 @@ macro_rules! floats {
 
             #[inline(always)]
             fn is_in_range(self) -> bool {
-                self.is_normal()
+                (self.abs() >= Self::MIN_POSITIVE) & (self.abs() <= Self::MAX)
             }
 
             #[inline]
