@@ -1,5 +1,7 @@
 """The Python libraries' forms of the benchmark's rows. A row asks for one by its function's name."""
 
+import os
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +11,11 @@ import numpy as np
 import numpy.typing as npt
 import onnx
 import onnxruntime
+import pandas
 import tensorflow as tf
 from huggingface_hub import hf_hub_download
+from safetensors.numpy import load_file
+from threadpoolctl import ThreadpoolController
 
 Array = npt.NDArray[np.float32]
 RESNET = str(Path(__file__).parents[2] / "examples/classify/resnet18.onnx")
@@ -42,9 +47,11 @@ def xla(function: Callable[..., Any], *inputs: Array) -> Contender:
     return Contender("XLA", lambda: concrete(*tensors))
 
 
-def session(model: bytes | str) -> onnxruntime.InferenceSession:
+def session(model: bytes | str, threads: int = 1) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+    # Its threads would otherwise spin on through the next contender's turn.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
@@ -145,6 +152,27 @@ def layer_norm(*inputs: Array) -> list[Contender]:
         return (x - mean) * tf.math.rsqrt(variance + 1e-5) * scale + shift
 
     return [xla(formula, *inputs), onnx_operator("LayerNormalization", *inputs)]
+
+
+def read_csv() -> list[Contender]:
+    path = Path(tempfile.gettempdir(), f"tensor-core-peers-{os.getppid()}.csv")
+    return [Contender("pandas", lambda: pandas.read_csv(path, dtype=np.float32))]
+
+
+def products_of_distilgpt2() -> list[Contender]:
+    """Only the products with the weights, for 16 tokens on two threads."""
+    weights = load_file(hf_hub_download("distilbert/distilgpt2", "model.safetensors"))
+    matrices = [w for key, w in weights.items() if ".c_" in key and w.ndim == 2]
+    pairs = [(np.ones(len(w), np.float32), w) for w in [*matrices, weights["transformer.wte.weight"].T]]
+    pools = ThreadpoolController()
+
+    def products() -> Array:
+        with pools.limit(limits=2, user_api="blas"):
+            for x, w in pairs * 16:
+                x @ w
+        return np.zeros(0, np.float32)
+
+    return [Contender("NumPy's products", products)]
 
 
 def sum_axis_0(x: Array) -> list[Contender]:
@@ -250,8 +278,8 @@ def transformer_step(
     return training(loss, start)
 
 
-def minilm(tokens: Array) -> list[Contender]:
-    run = session(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")).run
+def minilm(tokens: Array, threads: Array) -> list[Contender]:
+    run = session(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), int(threads[0])).run
     ids = tokens.astype(np.int64)
     feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
 

@@ -1,6 +1,6 @@
 """Runs the peer benchmark with NumPy, TensorFlow, XLA and onnxruntime among the contenders.
 
-    pip install numpy tensorflow onnx onnxruntime huggingface_hub safetensors
+    pip install numpy tensorflow onnx onnxruntime huggingface_hub pandas safetensors threadpoolctl
     python benches/peers/peers.py [the benchmark's arguments]
 
 The benchmark starts this file again with --serve. It sends each row's inputs, checks the results
@@ -19,6 +19,8 @@ from pathlib import Path
 ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
+    # OpenBLAS's idle threads would spin through the next contender's turn.
+    "OPENBLAS_THREAD_TIMEOUT": "22",
     "MKL_NUM_THREADS": "1",
     "TF_NUM_INTRAOP_THREADS": "1",
     "TF_NUM_INTEROP_THREADS": "1",

@@ -27,11 +27,14 @@ fn every_mistake_has_a_twin_that_compiles_and_runs() {
 twins! {
     add_assign_that_does_not_broadcast
     add_assign_that_grows
+    append_to_a_cache_of_other_heads
     argmax_of_an_empty_generic_axis
     argmax_over_an_empty_axis
     argmax_over_two_axes
     arithmetic_on_bools
     assert_shape_of_another_shape
+    attention_with_a_mask_for_the_queries
+    attention_with_fewer_values
     axis_as_a_bare_number
     axis_as_a_bare_number_in_flatten
     axis_as_a_bare_number_in_gather
@@ -171,6 +174,7 @@ twins! {
     matmul_whose_result_is_used_again
     matmul_with_a_vector
     meshgrid_of_a_matrix
+    mixed_matmul_of_wider_weights
     move_axis_out_of_range
     named_dims_mixed_up
     named_square_matrix_transposed

@@ -11,6 +11,8 @@ static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 /// The most bytes that `work` adds to the heap at any moment, its result included.
 pub fn peak_bytes<R>(work: impl FnOnce() -> R) -> usize {
+    // Buffers that were kept from earlier work would hide what this takes.
+    [0, 64 << 20].into_iter().for_each(tensor_core::set_cache_limit);
     HELD.store(0, Relaxed);
     PEAK.store(0, Relaxed);
     COUNTING.store(true, Relaxed);

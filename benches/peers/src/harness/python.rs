@@ -49,7 +49,8 @@ impl Python {
                 self.send(format!("[\"time\", {index}, {calls}]\n").as_bytes());
                 self.answer()
             });
-            Contender { name, result: Some(result.collect()), time }
+            // One that does only part of the work gives nothing to compare.
+            Contender { name, result: (!bytes.is_empty()).then(|| result.collect()), time }
         };
         (0..self.answer()).map(contender).collect()
     }

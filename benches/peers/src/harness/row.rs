@@ -60,12 +60,22 @@ impl<'a> Row<'a> {
     }
 
     /// `work` on two threads against the same on one. The results must have the same bits.
-    pub fn on_two_threads<R: Values>(mut self, work: &'a (impl Fn() -> R + Sync)) -> Self {
+    pub fn on_two_threads<R: Values>(self, work: &'a (impl Fn() -> R + Sync)) -> Self {
+        self.ours_on_two_threads(work).tolerance(0.0).peer("one thread", work)
+    }
+
+    /// [`ours`](Self::ours), with a pool of two threads.
+    pub fn ours_on_two_threads<R: Values>(mut self, work: &'a (impl Fn() -> R + Sync)) -> Self {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("two threads");
         let result = Some(pool.install(|| work().values()));
         let time = Box::new(move |calls| pool.install(|| repeat(calls, &mut &*work)));
         self.contenders.push(Contender { name: "two threads".into(), result, time });
-        Self { tolerance: 0.0, ..self }.peer("one thread", work)
+        self
+    }
+
+    /// The largest difference between results, as a share of the largest value.
+    pub fn tolerance(self, tolerance: f32) -> Self {
+        Self { tolerance, ..self }
     }
 
     /// The same work at another size, whose time counts `scale` times.

@@ -80,6 +80,6 @@ fn convolution(bench: &mut Bench) {
             .peer("candle", || ChannelsFirst(candle[0].conv2d(&candle[1], 0, 1, 1, 1)))
             .python("convolution", [for_python(&image), for_python(&filter)])
             .target(&["candle"], 3.5)
-            .target(&["onnxruntime"], 1.0),
+            .target(&["onnxruntime", "TensorFlow"], 1.3),
     );
 }

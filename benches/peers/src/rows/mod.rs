@@ -3,9 +3,11 @@
 mod checks;
 mod elementwise;
 mod factors;
+mod files;
 mod filters;
 mod images;
 mod inputs;
+mod language;
 mod matmul;
 #[cfg(feature = "models")]
 mod models;
@@ -31,6 +33,8 @@ pub fn against_peers(bench: &mut Bench) {
     transformer::rows(bench);
     #[cfg(feature = "models")]
     models::rows(bench);
+    language::rows(bench);
+    files::rows(bench);
 }
 
 pub fn math(bench: &mut Bench) {
