@@ -138,6 +138,8 @@ fn run() -> Result<()> {
     if arguments.words.concat().is_empty() {
         return Err(format!("no prompt to continue\n{USAGE}").into());
     }
+    // Packed copies of the weights would serve only a long prompt, and take a fifth more memory.
+    tensor_core::set_cache_limit(2 << 20);
     let tokenizer = arguments.load("tokenizer.json", read_tokenizer)?;
     let prompt = tokenizer.encode(arguments.words.join(" "), false)?;
     match (prompt.get_ids(), arguments.bf16) {

@@ -12,7 +12,8 @@ pub fn rows(bench: &mut Bench) {
     let Some(row) = bench.row("reading 30 MB of CSV") else { return };
     let mut text = String::from("a,b,c,d,e,f,g,h,i,j\n");
     for (at, x) in (random(1, dims![300_000, 10]) * 1000.0).iter().enumerate() {
-        write!(text, "{x}{}", if at % 10 == 9 { '\n' } else { ',' }).expect("a string takes any text");
+        write!(text, "{x}{}", if at % 10 == 9 { '\n' } else { ',' })
+            .expect("a string takes any text");
     }
     // contenders.py finds the file by this process's number.
     let path = std::env::temp_dir().join(format!("tensor-core-peers-{}.csv", std::process::id()));

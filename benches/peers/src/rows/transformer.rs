@@ -29,7 +29,8 @@ fn on_threads(bench: &mut Bench, threads: usize) {
     let ids: Tensor<u32, shape![Batch, Seq]> = ids.try_into_shape().expect("the axes are open");
     let mask = ids.full_like(true);
     let embed = || model.embed(&ids, &mask);
-    let row = if threads == 1 { row.flops(FLOPS).ours(embed) } else { row.ours_on_two_threads(&embed) };
+    let row =
+        if threads == 1 { row.flops(FLOPS).ours(embed) } else { row.ours_on_two_threads(&embed) };
     let inputs = [for_python(&ids.cast()), for_python(&tensor![threads as f32])];
     bench.run(row.python("minilm", inputs).target(&["onnxruntime"], 1.15));
 }

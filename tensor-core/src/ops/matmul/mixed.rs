@@ -32,7 +32,13 @@ impl<S: Shape, K: Storage> TensorBase<f32, S, K> {
         S: MatMul<(I, O)>,
     {
         const { assert_narrow::<W>() };
-        if const { matches!(W::DTYPE, DType::F32) } || self.is_tracked() || weights.is_tracked() {
+        if const { matches!(W::DTYPE, DType::F32) } {
+            return TensorBase::evaluate::<(f32,), _>(
+                primitive::MatMul,
+                &[self.operand(), weights.operand()],
+            );
+        }
+        if self.is_tracked() || weights.is_tracked() {
             return super::product(self, &weights.cast::<f32>());
         }
         let sizes = primitive::MatMul::product_sizes(&[self.operand(), weights.operand()])?;
