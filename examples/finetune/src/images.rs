@@ -62,7 +62,7 @@ impl Images {
         let [train, test] = [train, test].map(|files| {
             Dataset::from_iter(files).try_map(move |(file, label)| {
                 let image: Tensor<u8, shape![None, None, 3]> = read_image(file)?;
-                tensor_core::Result::Ok((image.try_resize(dims![size, size])? / 255.0, label))
+                Ok::<_, tensor_core::Error>((image.try_resize(dims![size, size])? / 255.0, label))
             })
         });
         Ok(Self { names, train, test })
