@@ -144,6 +144,7 @@ pub use ops::map_fn::{Rows, map_fn, try_map_fn};
 pub use ops::map_fn::{par_map_fn, try_par_map_fn};
 pub use ops::meshgrid::{meshgrid, meshgrid_ij, try_meshgrid, try_meshgrid_ij};
 pub use ops::pad::PadMode;
+pub use ops::quantize::Rescale;
 pub use ops::slice::shape::SliceItem;
 pub use ops::{Direction, Scan, Side};
 #[cfg(feature = "alloc")]

@@ -7,6 +7,7 @@
 // A reference keeps weights in flash, where passing them by value would copy them.
 #![allow(clippy::op_ref, clippy::needless_borrows_for_generic_args)]
 
+mod features;
 mod filter;
 mod kalman;
 mod meter;
@@ -49,6 +50,7 @@ fn main() -> ! {
     read_digits();
     multiply_views_of_flash();
     track();
+    features::check();
     debug::exit(debug::EXIT_SUCCESS);
     unreachable!("QEMU has ended")
 }

@@ -8,7 +8,7 @@ use cortex_m_semihosting::hprintln;
 /// The board's first timer, which counts down in 32 bits: its control, its value, and its reload value.
 const TIMER: *mut u32 = 0x4000_0000 as _;
 /// The words of stack that are watched. Any call that keeps to its budget takes far fewer.
-const WATCHED: usize = 3072;
+const WATCHED: usize = 10_000;
 const PAINT: u32 = 0xdead_c0de;
 
 /// Whether this is the M4F's board, and not the M0's, which has another timer.

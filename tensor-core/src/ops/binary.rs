@@ -51,7 +51,8 @@ pub(crate) fn binary<
         if const { F::REFUSAL.is_some() } {
             check_operand::<T, F>(b.strided())?;
         }
-        let mut result = TensorBase::build_in_place(
+        let mut result = TensorBase::build_apart(
+            a.is_in_place() && b.is_in_place(),
             #[inline(always)]
             |out| {
                 let (left, right) = (a.flat(), b.flat());

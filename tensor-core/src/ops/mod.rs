@@ -36,7 +36,7 @@ mod one_hot;
 mod operators;
 pub(crate) mod pad;
 mod quantile;
-mod quantize;
+pub(crate) mod quantize;
 pub(crate) mod rank;
 mod reduce;
 pub(crate) mod reshape;

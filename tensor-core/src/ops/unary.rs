@@ -22,7 +22,8 @@ pub(crate) fn unary<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     if const { !is_small::<F::Out, S, K::Owned>() } {
         return evaluated::<F, T, S, K>(x);
     }
-    let mut result = TensorBase::build_in_place(
+    let mut result = TensorBase::build_apart(
+        x.is_in_place(),
         #[inline(always)]
         |out| {
             small::map(

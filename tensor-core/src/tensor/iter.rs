@@ -7,6 +7,8 @@ use super::{TensorBase, escape, record};
 use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::positions::Positions;
+use crate::kernels::small;
+use crate::storage::is_in_place;
 use crate::shape::sizes::sizes_for;
 use crate::shape::{AxisOf, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
@@ -133,17 +135,28 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// assert_eq!(tensor![1, 2, 3].map(|n| n % 2 == 1), tensor![true, false, true]);
     /// ```
     #[doc(alias = "mapv", alias = "vectorize")]
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn map<U: Element>(&self, f: impl FnMut(T) -> U) -> TensorBase<U, S, K::Owned> {
         self.mapped("map", f)
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub(crate) fn mapped<U: Element>(
         &self,
         operation: &'static str,
         mut f: impl FnMut(T) -> U,
     ) -> TensorBase<U, S, K::Owned> {
+        if const { cfg!(target_os = "none") && is_in_place::<U, S, K::Owned>() } {
+            let mut result = TensorBase::build_apart(
+                self.is_in_place(),
+                #[inline(always)]
+                |out| small::map(out, self.flat(), #[inline(always)] |x| f(x.clone())),
+            );
+            record!(result = Opaque(operation).call(), self);
+            return result;
+        }
         let x = self.strided();
         let mut result =
             or_panic(TensorBase::build(operation, x.sizes, |out| match x.as_slice() {

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use core::marker::PhantomData;
+use core::mem::MaybeUninit;
 
 use super::{Inline, TensorBase, View};
 use crate::element::{Element, Primitive};
@@ -27,6 +28,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn strided(&self) -> Strided<'_, T> {
         self.parts().elements
+    }
+
+    /// Whether its type says that it holds its own elements, in row-major order.
+    #[inline(always)]
+    pub(crate) fn is_in_place(&self) -> bool {
+        const { is_in_place::<T, S, K::Kind>() }
     }
 
     #[inline(always)]
@@ -132,6 +139,35 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
             true => Self::build_in_place(fill),
             false => crate::error::or_panic(Self::build("build", S::SIZES, fill)),
         }
+    }
+
+    /// [`build_static`](Self::build_static), for a loop that may be kept out of line.
+    ///
+    /// The compiler has a call write straight into the place that its result is assigned or returned to,
+    /// but copies the result of an inlined loop there from the stack. Firmware has no stack for that. Out
+    /// of line, the strides of a view are no longer constants, so the operands must be `in_place`.
+    #[inline(always)]
+    pub(crate) fn build_apart(in_place: bool, fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
+        #[inline(never)]
+        unsafe fn apart<T, S: Shape>(first: *mut MaybeUninit<T>, fill: impl FnOnce(&mut Output<'_, T>)) {
+            // SAFETY: the caller lends a slot for each element of the shape.
+            let slots = unsafe { core::slice::from_raw_parts_mut(first, const { S::LEN }.unwrap_or(0)) };
+            let mut out = Output::new(slots);
+            fill(&mut out);
+            out.finish();
+        }
+
+        if const { cfg!(target_os = "none") && is_in_place::<T, S, K>() && size_of::<Self>() > 256 } && in_place {
+            return Self::build_in_place(
+                #[inline(always)]
+                // SAFETY: these are the slots of the shape, and `finish` sees that all are filled.
+                |out| unsafe {
+                    apart::<T, S>(out.spare().as_mut_ptr(), fill);
+                    out.advance(out.remaining());
+                },
+            );
+        }
+        Self::build_static(fill)
     }
 
     /// A tensor of these elements, which shares their buffer if it can and copies them otherwise.

@@ -62,8 +62,8 @@ impl<T: Float> Terms for Floats<T> {
 /// Sums of quantised terms in 32 bits, each with its channel's bias, and rescaled to 8 bits.
 pub struct Integers<'a, S> {
     pub input_zero: i8,
+    /// Each of these two has one for each channel, or one for all.
     pub biases: &'a [i32],
-    /// One for each channel, or one for all.
     pub scales: &'a [S],
     pub output: Levels,
 }
@@ -86,15 +86,17 @@ impl<S: Scale> Terms for Integers<'_, S> {
 
     #[inline(always)]
     fn serves(&self, outputs: usize) -> bool {
-        self.biases.len() == outputs && (self.scales.len() == outputs || self.scales.len() == 1)
+        let serves = |len| len == outputs || len == 1;
+        serves(self.biases.len()) && serves(self.scales.len())
     }
 
     #[inline(always)]
     unsafe fn finish(&self, sum: i32, channel: usize) -> i8 {
-        let own = if self.scales.len() == 1 { 0 } else { channel };
+        let own = |len| if len == 1 { 0 } else { channel };
         // SAFETY: `serves` says that both are there.
-        let (bias, scale) =
-            unsafe { (*self.biases.get_unchecked(channel), *self.scales.get_unchecked(own)) };
+        let (bias, scale) = unsafe {
+            (*self.biases.get_unchecked(own(self.biases.len())), *self.scales.get_unchecked(own(self.scales.len())))
+        };
         self.output.place(scale.apply(sum.wrapping_add(bias)))
     }
 }

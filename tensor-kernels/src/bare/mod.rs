@@ -59,10 +59,13 @@ impl Geometry {
     /// Whether the groups tile both sets of channels, and the images and the result have these lengths.
     #[inline(always)]
     fn fits(&self, input: usize, output: usize) -> bool {
-        let len = |sizes: [usize; 4]| match sizes {
-            [0, ..] | [_, 0, ..] | [.., 0, _] | [.., 0] => Some(0),
-            [a, b, c, d] => a.checked_mul(b)?.checked_mul(c)?.checked_mul(d),
-        };
+        #[inline(always)]
+        fn len(sizes: [usize; 4]) -> Option<usize> {
+            match sizes {
+                [0, ..] | [_, 0, ..] | [.., 0, _] | [.., 0] => Some(0),
+                [a, b, c, d] => a.checked_mul(b)?.checked_mul(c)?.checked_mul(d),
+            }
+        }
         let [rows, columns] = self.window.output;
         let groups = self.outputs.checked_div(self.share).unwrap_or(0);
         groups * self.share == self.outputs

@@ -2,6 +2,9 @@
 
 use super::{Geometry, lanes};
 use crate::Output;
+use crate::element::math::Arithmetic;
+use crate::element::{Float, Real, cast};
+use crate::reduce::{Max, Reducer};
 
 /// How the elements under a window become one.
 pub trait Fold {
@@ -14,40 +17,63 @@ pub trait Fold {
 }
 
 pub struct Largest<T>(T);
-pub struct Mean;
+
+impl<T: Real> Fold for Largest<T> {
+    type Element = T;
+    type State = <Max as Reducer<T>>::Acc;
+    const START: Self::State = <Max as Reducer<T>>::IDENTITY;
+
+    #[inline(always)]
+    fn step(max: Self::State, x: T) -> Self::State {
+        <Max as Reducer<T>>::combine(max, Max::lift(&x))
+    }
+
+    #[inline(always)]
+    fn finish(max: Self::State, count: u32) -> T {
+        Max::finish(max, count as usize)
+    }
+}
+
+/// Its state is the sum, and a sum of smaller terms in case that overflows.
+pub struct Mean<T>(T);
+
+impl<T: Float> Fold for Mean<T> {
+    type Element = T;
+    type State = [T::Wide; 2];
+    const START: Self::State = [T::Wide::ZERO; 2];
+
+    #[inline(always)]
+    fn step([sum, small]: Self::State, x: T) -> Self::State {
+        [sum + x.widen(), small + x.widen() * cast(1.0 / MORE_THAN_ANY_COUNT)]
+    }
+
+    #[inline(always)]
+    fn finish([sum, small]: Self::State, count: u32) -> T {
+        let is_finite = sum.minus(sum) == T::Wide::ZERO;
+        T::narrow(if is_finite { sum / cast(count) } else { small / cast(count) * cast(MORE_THAN_ANY_COUNT) })
+    }
+}
+
+const MORE_THAN_ANY_COUNT: f32 = 4_294_967_296.0;
+
 /// A mean whose halves round away from zero.
 pub struct IntegerMean;
 
-macro_rules! folds {
-    ($($fold:ty: $element:ty => $state:ty, $start:expr, $step:expr, $finish:expr;)*) => {$(
-        impl Fold for $fold {
-            type Element = $element;
-            type State = $state;
-            const START: $state = $start;
+impl Fold for IntegerMean {
+    type Element = i8;
+    type State = i32;
+    const START: i32 = 0;
 
-            #[inline(always)]
-            fn step(state: $state, x: $element) -> $state {
-                $step(state, x)
-            }
+    #[inline(always)]
+    fn step(sum: i32, x: i8) -> i32 {
+        sum.wrapping_add(x.into())
+    }
 
-            #[inline(always)]
-            fn finish(state: $state, count: u32) -> $element {
-                $finish(state, count)
-            }
-        }
-    )*};
-}
-
-folds! {
-    Largest<i8>: i8 => i32, -128, |max: i32, x| max.max(i32::from(x)), |max, _| max as i8;
-    Largest<u8>: u8 => u32, 0, |max: u32, x| max.max(u32::from(x)), |max, _| max as u8;
-    Largest<f32>: f32 => f32, f32::NEG_INFINITY,
-        |max, x: f32| if x > max || x.is_nan() { x } else { max }, |max, _| max;
-    Mean: f32 => f32, 0.0, |sum, x| sum + x, |sum, count| sum / count as f32;
-    IntegerMean: i8 => i32, 0, |sum: i32, x| sum.wrapping_add(i32::from(x)), |sum: i32, count: u32| {
+    #[inline(always)]
+    fn finish(sum: i32, count: u32) -> i8 {
         let size = (sum.unsigned_abs() + count / 2).checked_div(count).unwrap_or(0) as i8;
         if sum < 0 { size.wrapping_neg() } else { size }
-    };
+    }
 }
 
 /// Fills `out` with the pool of `x`. The checks vanish where the sizes are constants.

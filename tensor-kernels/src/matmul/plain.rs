@@ -3,6 +3,7 @@
 use core::mem::MaybeUninit;
 
 use super::Matrix;
+use crate::bare::lanes;
 use crate::element::math::Arithmetic;
 use crate::element::{Number, cast};
 use crate::isa::Vectorize;
@@ -46,6 +47,13 @@ pub(super) unsafe fn block<
             for (i, sums) in sums[..height].iter_mut().enumerate() {
                 // SAFETY: the block's rows are rows of `a`.
                 let x: U::Wide = cast(unsafe { a.get(row + i, p) });
+                if const { UNROLLED } {
+                    lanes!(j < C => if j < width {
+                        // SAFETY: as below.
+                        sums[j] = sums[j].plus(x.times(cast(unsafe { b.get(p, column + j) })));
+                    });
+                    continue;
+                }
                 for (j, sum) in sums[..width].iter_mut().enumerate() {
                     // SAFETY: the block's columns are columns of `b`, which has a row `p`.
                     *sum = sum.plus(x.times(cast(unsafe { b.get(p, column + j) })));
@@ -70,6 +78,13 @@ pub(super) unsafe fn block<
         step(p);
     }
     for (i, sums) in sums[..height].iter().enumerate() {
+        if const { UNROLLED } {
+            lanes!(j < C => if j < width {
+                // SAFETY: as below.
+                unsafe { out.add((row + i) * b.columns + column + j).write(U::narrow(sums[j])) };
+            });
+            continue;
+        }
         for (j, &sum) in sums[..width].iter().enumerate() {
             // SAFETY: the block lies inside the result.
             unsafe { out.add((row + i) * b.columns + column + j).write(U::narrow(sum)) };

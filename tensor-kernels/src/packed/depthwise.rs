@@ -6,13 +6,13 @@
 
 use super::{Layer, confine, inner};
 
+/// Each pair of taps has code of its own. A window of 7 x 7 fits.
+const MOST_PAIRS: usize = 25;
+
 /// The stream and the kernel's parameter, if this kernel can compute the layer.
 #[cfg(feature = "alloc")]
 #[inline]
 pub fn pack(layer: &Layer, weights: &super::Weights<'_>) -> Option<(alloc::vec::Vec<u32>, usize)> {
-    /// Each pair of taps has code of its own. A window of 7 x 7 fits.
-    const MOST_PAIRS: usize = 25;
-
     let (g, pairs) = (&layer.geometry, layer.geometry.taps().div_ceil(2));
     let suits = (g.depth, g.share) == (1, 1) && g.outputs >= 4 && pairs <= MOST_PAIRS;
     if !suits || !weights.shrink() {
@@ -37,28 +37,35 @@ pub fn pack(layer: &Layer, weights: &super::Weights<'_>) -> Option<(alloc::vec::
 
 /// What the innermost loop reads, in the order of its registers.
 #[repr(C)]
-pub(super) struct Pixel<const PAIRS: usize> {
+pub(super) struct Pixel {
     pub(super) out: *mut i8,
     pub(super) zero_point: i32,
     /// The channel to stop before.
     pub(super) end: usize,
-    pub(super) taps: [[*const i8; 2]; PAIRS],
+    pub(super) taps: [[*const i8; 2]; MOST_PAIRS],
 }
 
 /// # Safety
 ///
 /// See [the module above](super).
+#[inline(always)]
+pub unsafe fn run<const PAIRS: usize>(layer: &Layer, out: *mut i8, x: *const i8, stream: *const u32) {
+    // SAFETY: the caller answers for it.
+    unsafe { by_pixel(layer, out, x, stream, inner::four_channels::<PAIRS>) }
+}
+
 #[inline(never)]
-pub unsafe fn run<const PAIRS: usize>(
+unsafe fn by_pixel(
     layer: &Layer,
     out: *mut i8,
     x: *const i8,
     stream: *const u32,
+    multiply: unsafe fn(&Pixel, usize, *const u32) -> *const u32,
 ) {
     let (g, padding) = (&layer.geometry, stream.cast::<i8>());
     let (channels, stream) = (g.outputs, stream.wrapping_add(g.outputs.div_ceil(4)));
     let zero_point = layer.output.zero_point.into();
-    let mut pixel = Pixel { out, zero_point, end: 0, taps: [[padding; 2]; PAIRS] };
+    let mut pixel = Pixel { out, zero_point, end: 0, taps: [[padding; 2]; MOST_PAIRS] };
     g.for_each_pixel(
         #[inline(always)]
         // SAFETY: the list has room for every tap, and the blocks cover the channels.
@@ -73,10 +80,10 @@ pub unsafe fn run<const PAIRS: usize>(
                 },
             );
             pixel.end = channels & !3;
-            let rest = inner::four_channels(&pixel, 0, stream);
+            let rest = multiply(&pixel, 0, stream);
             if channels % 4 > 0 {
                 pixel.end = channels;
-                inner::four_channels(&pixel, channels - 4, rest);
+                multiply(&pixel, channels - 4, rest);
             }
             pixel.out = pixel.out.add(channels);
         },

@@ -153,7 +153,7 @@ pub(super) unsafe fn four_rows<const UNROLL: usize>(
 
 #[inline(never)]
 pub(super) unsafe fn four_channels<const PAIRS: usize>(
-    pixel: &Pixel<PAIRS>,
+    pixel: &Pixel,
     channel: usize,
     mut stream: *const u32,
 ) -> *const u32 {
@@ -199,7 +199,7 @@ pub(super) unsafe fn four_channels<const PAIRS: usize>(
             "pop {{r6, r7}}",
             pairs = const PAIRS,
             inout("r0") stream,
-            inout("r1") core::ptr::from_ref(pixel).byte_add(core::mem::offset_of!(Pixel<PAIRS>, taps)) => _,
+            inout("r1") core::ptr::from_ref(pixel).byte_add(core::mem::offset_of!(Pixel, taps)) => _,
             inout("lr") channel => _,
             out("r2") _, out("r3") _, out("r4") _, out("r5") _, out("r8") _,
             out("r9") _, out("r10") _, out("r11") _, out("r12") _,

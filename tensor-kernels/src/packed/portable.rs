@@ -92,7 +92,7 @@ pub(super) unsafe fn four_rows<const UNROLL: usize>(
 /// Writes a multiple of four channels of a pixel, from `channel` on.
 #[inline(never)]
 pub(super) unsafe fn four_channels<const PAIRS: usize>(
-    pixel: &Pixel<PAIRS>,
+    pixel: &Pixel,
     mut channel: usize,
     mut stream: *const u32,
 ) -> *const u32 {
@@ -100,7 +100,7 @@ pub(super) unsafe fn four_channels<const PAIRS: usize>(
         // SAFETY: the caller answers for the memory.
         unsafe {
             let mut sums = *take::<[i32; 4]>(&mut stream);
-            for taps in &pixel.taps {
+            for taps in &pixel.taps[..PAIRS] {
                 let weights = take::<[[i16; 2]; 4]>(&mut stream);
                 lanes!(lane < 8 => {
                     let (tap, lane) = (lane / 4, lane % 4);

@@ -55,7 +55,7 @@ impl Generator<'_> {
             _ if x.iter().any(|&x| self.dtype(x) != DType::F32) => {
                 Err(refusal("it takes only f32"))
             }
-            Op::Pool(pool) => self.pool(pool, x[0], ["Largest<f32>", "Mean"]),
+            Op::Pool(pool) => self.pool(pool, x[0], ["Largest<f32>", "Mean<f32>"]),
             Op::Convolve(how) if how.finds == Side::Result => {
                 let g = simplified(geometry(Some(how), self.sizes(x[0]), self.sizes(x[1]))?);
                 self.images(x[0], &g)?;
@@ -116,7 +116,10 @@ impl Generator<'_> {
         self.images(x[0], &g)?;
         let (filter, biases) =
             (&elements::<i8>(self.value(x[1])?)?, &elements::<i32>(self.value(x[2])?)?);
-        let scales = elements::<f64>(self.value(x[3])?)?;
+        if biases.len() != g.outputs {
+return Err(refusal("it needs a bias for each output"));
+}
+let scales = elements::<f64>(self.value(x[3])?)?;
         let multipliers: &Vec<_> =
             &scales.iter().cycle().take(g.outputs).map(|&by| Multiplier::new(by)).collect();
         let (layer, weights) =

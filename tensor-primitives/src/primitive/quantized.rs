@@ -12,8 +12,8 @@ use alloc::borrow::Cow;
 
 #[derive(Clone)]
 pub enum Quantized {
-    /// The operands are the input, the weights, an `i32` bias for each output, and the `f64` factor
-    /// from a sum to the output's units: one for each output, or one for all.
+    /// The operands are the input, the weights, the `i32` biases, and the `f64` factors from a sum to
+    /// the output's units. The last two have one for each output, or one for all.
     ///
     /// Without a `convolution` it is a dense layer over the last axis, with weights of `[inputs,
     /// outputs]`. That rounds its product by the factor once, and a convolution twice.
@@ -86,7 +86,7 @@ impl Quantized {
                     _ => return refuse(),
                 };
                 let outputs = &sizes[sizes.len() - 1..];
-                if biases != outputs || scales != outputs && scales != [1] {
+                if [biases, scales].iter().any(|&own| own != outputs && own != [1]) {
                     return refuse();
                 }
                 sizes

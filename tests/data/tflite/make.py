@@ -21,11 +21,11 @@ FOLDER = Path(__file__).parent
 CASES = 4
 
 
-def chain(shape: tuple[int, ...], *steps: Any) -> Any:
+def chain(shape: tuple[int, ...], *steps: keras.Layer) -> keras.Model:
     return keras.Sequential([keras.Input(shape), *steps])
 
 
-def dense() -> Any:
+def dense() -> keras.Model:
     return chain(
         (37,),
         layers.Dense(24, "relu"),
@@ -35,7 +35,7 @@ def dense() -> Any:
     )
 
 
-def convolutions() -> Any:
+def convolutions() -> keras.Model:
     return chain(
         (17, 14, 3),
         layers.Rescaling(0.5, 0.25),
@@ -51,7 +51,7 @@ def convolutions() -> Any:
     )
 
 
-def depthwise() -> Any:
+def depthwise() -> keras.Model:
     return chain(
         (13, 12, 4),
         layers.DepthwiseConv2D(3, padding="same", depth_multiplier=2, activation="relu"),
@@ -65,7 +65,7 @@ def depthwise() -> Any:
     )
 
 
-def residual() -> Any:
+def residual() -> keras.Model:
     image = keras.Input((8, 8, 3))
     x = layers.Activation("hard_silu")(layers.BatchNormalization()(layers.Conv2D(8, 3, padding="same")(image)))
     x = layers.ReLU()(layers.Add()([x, layers.Conv2D(8, 3, padding="same")(x)]))
@@ -76,7 +76,7 @@ def residual() -> Any:
     return keras.Model(image, layers.Dense(20)(layers.GlobalAveragePooling2D()(x)))
 
 
-def sequence() -> Any:
+def sequence() -> keras.Model:
     return chain(
         (40, 3),
         layers.Conv1D(8, 5, strides=2, activation="relu"),
@@ -91,7 +91,7 @@ def sequence() -> Any:
     )
 
 
-def layout() -> Any:
+def layout() -> keras.Model:
     first, second = keras.Input((6, 5, 4)), keras.Input((4, 3))
     x = layers.Permute((3, 1, 2))(layers.Cropping2D(((1, 0), (0, 2)))(first))
     x = layers.Concatenate(axis=1)([layers.Reshape((20, 3))(x), second])
@@ -102,7 +102,7 @@ def layout() -> Any:
     return keras.Model([first, second], [ops.sum(larger, axis=2), image, layers.Lambda(lambda x: tf.argmax(x, 1))(left)])
 
 
-def activations() -> Any:
+def activations() -> keras.Model:
     x = keras.Input((8, 8, 4))
     names = ["relu", "relu6", "tanh", "sigmoid", "silu", "gelu", "elu", "hard_silu", "softmax", "exponential"]
     slopes = keras.initializers.RandomUniform(-0.5, 0.5)
@@ -110,7 +110,7 @@ def activations() -> Any:
     return keras.Model(x, [step(x) for step in steps])
 
 
-def decoder() -> Any:
+def decoder() -> keras.Model:
     return chain(
         (12,),
         layers.Dense(36, "relu"),
@@ -121,7 +121,7 @@ def decoder() -> Any:
     )
 
 
-def dilated() -> Any:
+def dilated() -> keras.Model:
     """With a fixed batch, the converter keeps a dilation in its convolution."""
     return keras.Sequential(
         [
@@ -133,12 +133,12 @@ def dilated() -> Any:
     )
 
 
-def recurrent() -> Any:
+def recurrent() -> keras.Model:
     return keras.Sequential([keras.Input((5, 3), batch_size=1), layers.LSTM(4)])
 
 
 # The suffix says how the network is converted.
-MODELS: dict[str, Callable[[], Any]] = {
+MODELS: dict[str, Callable[[], keras.Model]] = {
     **{
         f"{network.__name__}_{form}": network
         for network in (dense, convolutions, depthwise, residual, sequence, layout, activations, decoder)
@@ -152,7 +152,7 @@ MODELS: dict[str, Callable[[], Any]] = {
 }
 
 
-def convert(model: Any, form: str, rng: np.random.Generator) -> bytes:
+def convert(model: keras.Model, form: str, rng: np.random.Generator) -> bytes:
     def samples() -> Iterator[dict[str, Any]]:
         for _ in range(32):
             yield {x.name: rng.normal(0.3, 1.5, (x.shape[0] or 1, *x.shape[1:])).astype(np.float32) for x in model.inputs}

@@ -1,5 +1,6 @@
 //! Convolution of images.
 
+use super::bare::{Convolution, convolve, is_bare};
 use super::check::assert_convolves;
 use crate::element::{Element, Float, needs, op};
 use crate::error::Result;
@@ -27,6 +28,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time ranks or channels do not fit, a size or step of the window is 0, or a
     /// `VALID` window is too large for the images.
     #[doc(alias = "convolution", alias = "correlate2d")]
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn conv2d<F: IntoTensor<T>, W: Convolves<S, F::Shape>>(
         &self,
@@ -60,6 +62,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// As that does, and if run-time sizes do not give `R`.
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn conv2d_as<R: Shape, F: IntoTensor<T>>(
         &self,
@@ -91,6 +94,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// If run-time ranks or channels do not fit, a size or step of the window is 0, or a
     /// `VALID` window is too large for the images.
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn depthwise_conv2d<F: IntoTensor<T>, W: ConvolvesDepthwise<S, F::Shape>>(
         &self,
@@ -121,6 +125,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// As that does, and if run-time sizes do not give `R`.
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn depthwise_conv2d_as<R: Shape, F: IntoTensor<T>>(
         &self,
@@ -147,6 +152,12 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         _: Asserted<(W, R)>,
     ) -> Result<TensorBase<T, R, K::With<F::Storage>>> {
         lend!(filter);
+        if const { is_bare::<T, R, K::With<F::Storage>>(Convolution::<S, F::Shape, W, R, DEPTHWISE>::GEOMETRY) }
+            && let Some(operands) = self.plain_with(filter)
+        {
+            let geometry = const { &Convolution::<S, F::Shape, W, R, DEPTHWISE>::GEOMETRY };
+            return Ok(TensorBase::build_static(#[inline(always)] |out| convolve(geometry, out, operands)));
+        }
         let primitive =
             Convolve { options: window.options(), depthwise: DEPTHWISE, finds: Side::Result };
         TensorBase::evaluate::<Forward<T, DEPTHWISE>, _>(

@@ -1,5 +1,6 @@
 //! Convolution of sequences, as images one pixel high.
 
+use super::bare::{Convolution, convolve, is_bare};
 use super::shape::{Positive, Slides};
 use super::window::{Across, Padded, Padding, Same, Sliding, Unset, Valid};
 use crate::element::{Element, Float, needs, op};
@@ -104,6 +105,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time ranks or channels do not fit, a size or step of the window is 0, or a `VALID` window
     /// is too large for the sequences.
     #[doc(alias = "correlate", alias = "convolve")]
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn conv1d<F: IntoTensor<T>, W: ConvolvesSequences<S, F::Shape>>(
         &self,
@@ -129,6 +131,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// As that does, and if run-time sizes do not give `R`.
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn conv1d_as<
         R: Shape,
@@ -151,6 +154,7 @@ type Raised<S> = <S as crate::shape::ShapeRepr>::After<Const<1>>;
 
 impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The sequences are the rows of one image, and the filter is one row high.
+    #[cfg_attr(target_os = "none", inline(always))]
     fn convolved_along<R: Shape, F: IntoTensor<T>, W: Sliding, L: OwnedStorage>(
         &self,
         filter: F,
@@ -158,6 +162,12 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         _: Asserted<(W, R)>,
     ) -> Result<TensorBase<T, R, L>> {
         lend!(filter);
+        if const { is_bare::<T, R, L>(Convolution::<S, F::Shape, W, R, false>::GEOMETRY) }
+            && let Some(operands) = self.plain_with(filter)
+        {
+            let geometry = const { &Convolution::<S, F::Shape, W, R, false>::GEOMETRY };
+            return Ok(TensorBase::build_static(#[inline(always)] |out| convolve(geometry, out, operands)));
+        }
         let Options { same, pads: [_, pads], strides, dilations: [_, dilation] } = window.options();
         let options = Options {
             same,

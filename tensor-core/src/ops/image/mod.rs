@@ -1,5 +1,6 @@
 //! Flipping and turning images.
 
+pub(crate) mod bare;
 pub(crate) mod check;
 pub(crate) mod conv;
 pub(crate) mod conv1d;

@@ -1,5 +1,7 @@
 //! Pooling of images.
 
+use super::bare::{Pooling, is_bare};
+use crate::kernels::bare;
 use super::check::assert_pools;
 use crate::element::{Element, needs, op};
 use crate::error::Result;
@@ -30,6 +32,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 4, a size or stride is 0, or a `VALID` window is too large for
     /// the images.
     #[doc(alias = "max_pool")]
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn max_pool2d<H: IntoDim, X: IntoDim, W: Pools<S, (H::Dim, X::Dim)>>(
         &self,
@@ -40,7 +43,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Real<op::max_pool2d>,
     {
         let checked = const { assert_pools::<S, _, _, _, _>("max_pool2d") };
-        self.pooled::<pool::Max<T>, _, _, _, _>(size, window, checked, Pooled::Max)
+        self.pooled::<pool::Max<T>, bare::Largest<T>, _, _, _, _>(size, window, checked, Pooled::Max)
     }
 
     /// [`max_pool2d`](Self::max_pool2d) with a result that the caller names, for
@@ -56,6 +59,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// As that does, and if run-time sizes do not give `R`.
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn max_pool2d_as<R: Shape>(
         &self,
@@ -66,7 +70,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Real<op::max_pool2d>,
     {
         let checked = const { assert_pools::<S, _, _, _, _>("max_pool2d") };
-        self.pooled::<pool::Max<T>, _, _, _, _>(size, window, checked, Pooled::Max)
+        self.pooled::<pool::Max<T>, bare::Largest<T>, _, _, _, _>(size, window, checked, Pooled::Max)
     }
 
     /// The mean of each channel in each window.
@@ -83,6 +87,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If a run-time rank is not 4, a size or stride is 0, or a `VALID` window is too large for
     /// the images.
     #[doc(alias = "avg_pool", alias = "average_pool")]
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn avg_pool2d<H: IntoDim, X: IntoDim, W: Pools<S, (H::Dim, X::Dim)>>(
         &self,
@@ -93,7 +98,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Float<op::avg_pool2d>,
     {
         let checked = const { assert_pools::<S, _, _, _, _>("avg_pool2d") };
-        self.pooled::<pool::Mean<T>, _, _, _, _>(size, window, checked, Pooled::Mean)
+        self.pooled::<pool::Mean<T>, bare::Mean<T>, _, _, _, _>(size, window, checked, Pooled::Mean)
     }
 
     /// [`avg_pool2d`](Self::avg_pool2d) with a result that the caller names, for
@@ -109,6 +114,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// # Panics
     ///
     /// As that does, and if run-time sizes do not give `R`.
+    #[cfg_attr(target_os = "none", inline(always))]
     #[fallible]
     pub fn avg_pool2d_as<R: Shape>(
         &self,
@@ -119,11 +125,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Float<op::avg_pool2d>,
     {
         let checked = const { assert_pools::<S, _, _, _, _>("avg_pool2d") };
-        self.pooled::<pool::Mean<T>, _, _, _, _>(size, window, checked, Pooled::Mean)
+        self.pooled::<pool::Mean<T>, bare::Mean<T>, _, _, _, _>(size, window, checked, Pooled::Mean)
     }
 
     #[inline(always)]
-    fn pooled<Types, R: Shape, H: IntoDim, X: IntoDim, W: Sliding>(
+    fn pooled<Types, F: bare::Fold<Element = T>, R: Shape, H: IntoDim, X: IntoDim, W: Sliding>(
         &self,
         (height, width): (H, X),
         window: W,
@@ -133,6 +139,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         Pool: Compute<Types, Out = T>,
     {
+        if const { is_bare::<T, R, K::Owned>(Pooling::<S, H, X, W, R>::GEOMETRY) } && self.is_plain() {
+            return Ok(self.pooled_barely::<F, R>(const { &Pooling::<S, H, X, W, R>::GEOMETRY }));
+        }
         let (size, options) = ([height.into_dim().raw(), width.into_dim().raw()], window.options());
         TensorBase::evaluate(Pool { size, options, finds }, &[self.operand()])
     }

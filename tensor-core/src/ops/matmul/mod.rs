@@ -84,7 +84,8 @@ fn inlined<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
     a: &TensorBase<T, A, impl Storage>,
     b: &TensorBase<T, B, impl Storage>,
 ) -> TensorBase<T, R, K> {
-    let mut result = TensorBase::build_static(
+    let mut result = TensorBase::build_apart(
+        a.is_in_place() && b.is_in_place(),
         #[inline(always)]
         |out| Static::<A, B>::multiply(out, a.strided(), b.strided()),
     );

@@ -1,14 +1,20 @@
 //! Computing in 8 bits.
 
+mod functions;
+mod layers;
+mod rescale;
+
+pub use rescale::Rescale;
+
 use super::matmul::Static;
 use crate::element::math::Arithmetic;
 use crate::element::{Element, Float, cast, needs, op};
-use crate::error::or_panic;
+use crate::error::{Result, or_panic};
 use crate::kernels::functions::{Add, Div};
 use crate::kernels::matmul::fixed;
 use crate::primitives::primitive::{self, matmul::Widening};
 use crate::shape::{MatMul, Shape};
-use crate::storage::Storage;
+use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 /// # Quantisation
@@ -33,7 +39,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// assert_eq!(tensor![1.0, -2.0].quantize(0.5, 10), tensor![i8: 12, 6]);
     /// ```
     #[doc(alias = "quantise", alias = "QuantizeLinear")]
-    #[inline]
+    #[inline(always)]
     pub fn quantize(&self, scale: T, zero_point: i8) -> TensorBase<i8, S, K::Owned>
     where
         T: needs::Float<op::quantize>,
@@ -68,7 +74,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// assert_eq!(tensor![i8: 12, 6].dequantize(0.5, 10), tensor![1.0, -2.0]);
     /// ```
     #[doc(alias = "dequantise", alias = "DequantizeLinear")]
-    #[inline]
+    #[inline(always)]
     pub fn dequantize(&self, scale: f32, zero_point: T) -> TensorBase<f32, S, K::Owned>
     where
         T: needs::Integer<op::dequantize>,
@@ -94,8 +100,8 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     ///
     /// If run-time sizes do not fit.
     #[doc(alias = "MatMulInteger", alias = "quantized_matmul")]
-    #[inline]
-    #[fallible]
+    #[inline(always)]
+    #[track_caller]
     pub fn widening_matmul<R: IntoTensor<i8>>(
         &self,
         other: R,
@@ -103,21 +109,45 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     where
         S: MatMul<R::Shape>,
     {
-        lend!(other);
         if const { !Static::<S, R::Shape>::APPLIES } {
-            return TensorBase::evaluate::<Widening, _>(
-                primitive::MatMul,
-                &[self.operand(), other.operand()],
-            );
+            return or_panic(self.try_widening_matmul(other));
         }
-        let (a, b) = (self.strided(), other.strided());
-        let strides = Static::<S, R::Shape>::strides(a.strides, b.strides);
-        let (a, b) = Static::<S, R::Shape>::matrices(a, b, &strides);
-        let mut result = TensorBase::build_static(
+        lend!(other);
+        self.static_widening_product(other)
+    }
+
+    /// [`widening_matmul`](Self::widening_matmul) with its error returned.
+    #[inline]
+    pub fn try_widening_matmul<R: IntoTensor<i8>>(
+        &self,
+        other: R,
+    ) -> Result<TensorBase<i32, <S as MatMul<R::Shape>>::Output, K::With<R::Storage>>>
+    where
+        S: MatMul<R::Shape>,
+    {
+        lend!(other);
+        match const { Static::<S, R::Shape>::APPLIES } {
+            true => Ok(self.static_widening_product(other)),
+            false => TensorBase::evaluate::<Widening, _>(primitive::MatMul, &[self.operand(), other.operand()]),
+        }
+    }
+
+    #[inline(always)]
+    fn static_widening_product<B: Shape, R: Shape, L: OwnedStorage>(
+        &self,
+        other: &TensorBase<i8, B, impl Storage>,
+    ) -> TensorBase<i32, R, L> {
+        let mut result = TensorBase::build_apart(
+            self.is_in_place() && other.is_in_place(),
             #[inline(always)]
-            |out| fixed::widening_product::<Static<S, R::Shape>>(out, a, b),
+            |out| {
+                let (a, b) = (self.strided(), other.strided());
+                let strides = Static::<S, B>::strides(a.strides, b.strides);
+                let (a, b) = Static::<S, B>::matrices(a, b, &strides);
+                fixed::widening_product::<Static<S, B>>(out, a, b)
+            },
         );
         record!(result = Compute::<Widening>::call(primitive::MatMul), self, other);
-        Ok(result)
+        result
     }
 }
