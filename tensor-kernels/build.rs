@@ -1,10 +1,14 @@
-//! Sets `cfg(dsp)` for a Cortex-M with the DSP instructions, which stable Rust shows in no `cfg`.
+//! Sets what stable Rust shows in no `cfg`: `dsp` for a Cortex-M with the DSP instructions, and
+//! `for_size` for a build that is optimised for size.
 
 use std::env::var;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(dsp)");
+    println!("cargo::rustc-check-cfg=cfg(dsp, for_size)");
+    if matches!(var("OPT_LEVEL").as_deref(), Ok("s" | "z")) {
+        println!("cargo::rustc-cfg=for_size");
+    }
     let [target, flags] =
         ["TARGET", "CARGO_ENCODED_RUSTFLAGS"].map(|name| var(name).unwrap_or_default());
     // On Armv8-M they are an option, so the build must name them or a processor that has them.

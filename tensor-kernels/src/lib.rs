@@ -64,6 +64,7 @@ pub mod sync;
 #[cfg(test)]
 pub mod testing;
 mod transpose;
+pub mod unrolled;
 #[cfg(feature = "alloc")]
 pub mod update;
 pub mod window;

@@ -96,6 +96,15 @@ impl<'a, T> Output<'a, T> {
         self.filled += count * N;
     }
 
+    /// Appends a value for each slot of a static shape, which has `len`.
+    #[inline(always)]
+    pub fn extend_static(&mut self, len: usize, mut value: impl FnMut(usize) -> T) {
+        match const { crate::unrolled::IS_WRITTEN_OUT } && len <= 16 {
+            true => crate::unrolled::each::<16>(len, #[inline(always)] |i| self.push(value(i))),
+            false => self.extend_with(len, value),
+        }
+    }
+
     #[inline(always)]
     pub fn extend_from_slice(&mut self, values: &[T])
     where

@@ -29,10 +29,12 @@ impl<'a, T> Flat<'a, T> {
             return &values[index];
         }
         let mut at = self.strided.offset;
-        for (&size, &stride) in self.strided.sizes.iter().zip(self.strided.strides).rev() {
+        let Strided { sizes, strides, .. } = self.strided;
+        crate::unrolled::each_axis(sizes.len(), #[inline(always)] |back| {
+            let (size, stride) = (sizes[sizes.len() - 1 - back], strides[sizes.len() - 1 - back]);
             at = at.wrapping_add_signed((index % size) as isize * stride);
             index /= size;
-        }
+        });
         &self.strided.data[at]
     }
 }
@@ -40,7 +42,7 @@ impl<'a, T> Flat<'a, T> {
 /// Appends `f` of each element of `x`.
 #[inline(always)]
 pub fn map<T, U>(out: &mut Output<'_, U>, x: Flat<'_, T>, mut f: impl FnMut(&T) -> U) {
-    out.extend_with(
+    out.extend_static(
         x.contiguous.map_or_else(|| x.strided.len(), <[T]>::len),
         #[inline(always)]
         |i| f(x.get(i)),
@@ -71,6 +73,18 @@ pub const fn source(from: &[usize], to: &[usize], index: usize) -> usize {
         (rest, stride, back) = (rest / size, stride * own, back + 1);
     }
     source
+}
+
+/// The length of `from` if it is the last axes of `to`, as a bias is, and otherwise 0.
+pub const fn period(from: &[usize], to: &[usize]) -> usize {
+    let (mut len, mut back) = (1, 1);
+    while back <= from.len() {
+        if back > to.len() || from[from.len() - back] != to[to.len() - back] {
+            return 0;
+        }
+        (len, back) = (len * from[from.len() - back], back + 1);
+    }
+    len
 }
 
 #[cfg(test)]

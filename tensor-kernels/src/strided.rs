@@ -1,5 +1,6 @@
 //! A kernel's operand.
 
+use crate::unrolled::each_axis;
 use super::positions::Positions;
 
 /// Elements reached from `offset` by whole `strides`, which may be zero or negative.
@@ -26,7 +27,9 @@ impl<'a, T> Strided<'a, T> {
     #[inline(always)]
     #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
-        self.sizes.iter().product()
+        let mut len = 1;
+        each_axis(self.sizes.len(), #[inline(always)] |axis| len *= self.sizes[axis]);
+        len
     }
 
     /// The elements as one slice, if they lie in row-major order with no gaps.
@@ -34,10 +37,12 @@ impl<'a, T> Strided<'a, T> {
     pub fn as_slice(&self) -> Option<&'a [T]> {
         let mut len = 1;
         let mut contiguous = true;
-        for (&size, &stride) in self.sizes.iter().zip(self.strides).rev() {
+        let rank = self.sizes.len().min(self.strides.len());
+        each_axis(rank, #[inline(always)] |back| {
+            let (size, stride) = (self.sizes[rank - 1 - back], self.strides[rank - 1 - back]);
             contiguous &= size == 1 || stride == len as isize;
             len *= size;
-        }
+        });
         match len {
             0 => Some(&[]),
             _ if contiguous => self.data.get(self.offset..self.offset + len),
@@ -72,20 +77,22 @@ impl<'a, T> Strided<'a, T> {
     /// Whether every element lies inside `data`.
     #[inline(always)]
     pub fn in_bounds(&self) -> bool {
-        let reach = || {
-            let (mut low, mut high) = (self.offset, self.offset);
-            for (&size, &stride) in self.sizes.iter().zip(self.strides) {
-                let span = (size - 1).checked_mul(stride.unsigned_abs())?;
-                if stride < 0 {
-                    low = low.checked_sub(span)?;
-                } else {
-                    high = high.checked_add(span)?;
-                }
+        if self.sizes.len() != self.strides.len() {
+            return false;
+        }
+        // An offset that saturates is past any buffer.
+        let (mut is_empty, mut below, mut above) = (false, 0usize, 0usize);
+        each_axis(self.sizes.len(), #[inline(always)] |axis| {
+            let (size, stride) = (self.sizes[axis], self.strides[axis]);
+            let span = size.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
+            is_empty |= size == 0;
+            if stride < 0 {
+                below = below.saturating_add(span);
+            } else {
+                above = above.saturating_add(span);
             }
-            Some(high)
-        };
-        self.sizes.len() == self.strides.len()
-            && (self.sizes.contains(&0) || reach().is_some_and(|high| high < self.data.len()))
+        });
+        is_empty || below <= self.offset && self.offset.saturating_add(above) < self.data.len()
     }
 
     /// Panics unless every element lies inside `data`.

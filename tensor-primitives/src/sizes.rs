@@ -1,6 +1,7 @@
 //! Checks on lists of sizes at run time.
 
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
+use crate::kernels::unrolled::each_axis;
 use crate::kernels::AxisVec;
 
 /// The size of each axis.
@@ -38,10 +39,12 @@ pub fn too_large(operation: &'static str, sizes: &[usize]) -> Error {
 /// Whether `sizes` fit a shape's type.
 #[inline(always)]
 pub fn fits(dims: Option<&[DimInfo]>, sizes: &[usize]) -> bool {
-    dims.is_none_or(|dims| {
-        dims.len() == sizes.len()
-            && dims.iter().zip(sizes).all(|(dim, &size)| dim.size.is_none_or(|own| own == size))
-    })
+    let Some(dims) = dims else { return true };
+    let mut fits = dims.len() == sizes.len();
+    if fits {
+        each_axis(dims.len(), #[inline(always)] |axis| fits &= !matches!(dims[axis].size, Some(own) if own != sizes[axis]));
+    }
+    fits
 }
 
 /// Checks that `sizes` fit a shape's type.

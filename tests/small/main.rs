@@ -3,6 +3,7 @@
 mod blocks;
 mod floats;
 mod forward;
+mod int8;
 mod kalman;
 mod views;
 mod writing;

@@ -13,38 +13,42 @@ type Patches = Inline<f32, shape![1, 25, 5, 2]>;
 type Filter = Inline<f32, shape![3, 3, 2, 64]>;
 type Bias = Inline<f32, shape![64]>;
 
+/// `f32::max` would be a call on this processor.
+fn relu(x: f32) -> f32 {
+    if x < 0.0 { 0.0 } else { x }
+}
+
 #[inline(never)]
 fn rectified(x: &Maps<f32>, out: &mut Maps<f32>) {
-    *out = x.relu();
+    x.map_into(out, relu);
+}
+
+#[inline(never)]
+fn returned(x: &Maps<f32>) -> Maps<f32> {
+    x.relu()
 }
 
 #[inline(never)]
 fn projected(x: &Maps<f32>, w: &Inline<f32, shape![1, 1, 64, 64]>, out: &mut Maps<f32>) {
-    *out = x.conv2d(w, SAME);
+    x.conv2d_into(w, SAME, out);
 }
 
 #[inline(never)]
 fn multiplied(x: &Rows, w: &Inline<f32, shape![64, 64]>, out: &mut Rows) {
-    *out = x.matmul(w);
+    x.matmul_into(w, out);
 }
 
 #[inline(never)]
 fn layer(x: &Patches, w: &Filter, b: &Bias, out: &mut Maps<f32>) {
-    *out = x.conv2d(w, SAME);
+    x.conv2d_into(w, SAME, out);
     *out += b;
-    out.iter_mut().for_each(|x| *x = if *x < 0.0 { 0.0 } else { *x });
-}
-
-#[function]
-#[inline(never)]
-fn fused(x: &Patches, w: &Filter, b: &Bias, out: &mut Maps<f32>) {
-    *out = (x.conv2d(w, SAME) + b).relu();
+    out.map_in_place(relu);
 }
 
 #[inline(never)]
 fn pooled(x: &Maps<f32>, out: &mut [Inline<f32, shape![1, 5, 1, 64]>; 2]) {
-    out[0] = x.max_pool2d(dims![5, 5], VALID);
-    out[1] = x.avg_pool2d(dims![5, 5], VALID);
+    x.max_pool2d_into(dims![5, 5], VALID, &mut out[0]);
+    x.avg_pool2d_into(dims![5, 5], VALID, &mut out[1]);
 }
 
 const UNITS: Quantization = Quantization::new(0.05, -20);
@@ -59,9 +63,9 @@ struct Block {
 /// A residual block of a MobileNet. The result is in the first buffer.
 #[inline(never)]
 fn int8_block(x: &Maps<i8>, block: &Block, first: &mut Maps<i8>, second: &mut Maps<i8>) {
-    *first = x.quantized_depthwise_conv2d(&block.depthwise, SAME, &DEPTHWISE);
-    *second = first.quantized_conv2d(&block.pointwise, SAME, &POINTWISE);
-    *first = second.quantized_add(x, [UNITS; 3]);
+    x.quantized_depthwise_conv2d_into(&block.depthwise, SAME, &DEPTHWISE, first);
+    first.quantized_conv2d_into(&block.pointwise, SAME, &POINTWISE, second);
+    second.quantized_add_into(x, [UNITS; 3], first);
 }
 
 #[inline(never)]
@@ -94,17 +98,24 @@ macro_rules! measured {
 }
 
 pub fn check() {
+    elements();
     products();
     layers();
     integers();
 }
 
 #[inline(never)]
+fn elements() {
+    buffers!(x: Maps<f32>, out: Maps<f32>);
+    measured!(rectified(x, out));
+    assert!(x.iter().zip(out.iter()).all(|(x, y)| *y == x.max(0.0)));
+    assert!(measured!(returned(x)).iter().eq(out.iter()));
+}
+
+#[inline(never)]
 fn products() {
     buffers!(x: Maps<f32>, rows: Rows, out: Maps<f32>, product: Rows);
     buffers!(filter: Inline<f32, shape![1, 1, 64, 64]>, w: Inline<f32, shape![64, 64]>);
-    measured!(rectified(x, out));
-    assert!(x.iter().zip(out.iter()).all(|(x, y)| *y == x.max(0.0)));
     measured!(projected(x, filter, out));
     measured!(multiplied(rows, w, product));
     assert!(out.iter().eq(product.iter()));
@@ -125,10 +136,8 @@ fn taps(y: usize, x: usize) -> impl Iterator<Item = [usize; 4]> {
 
 #[inline(never)]
 fn layers() {
-    buffers!(x: Patches, w: Filter, b: Bias, out: Maps<f32>, again: Maps<f32>);
+    buffers!(x: Patches, w: Filter, b: Bias, out: Maps<f32>);
     measured!(layer(x, w, b, out));
-    measured!(fused(x, w, b, again));
-    assert!(out.iter().eq(again.iter()));
     for (at, found) in out.iter().enumerate() {
         let term = |[i, j, y, z]: [usize; 4]| (0..2).map(|c| x[[0, y, z, c]] * w[[i, j, c, at % 64]]).sum::<f32>();
         assert_eq!(*found, (taps(at / 320, at / 64 % 5).map(term).sum::<f32>() + b[at % 64]).max(0.0));

@@ -56,7 +56,7 @@ pub(crate) fn binary<
             #[inline(always)]
             |out| {
                 let (left, right) = (a.flat(), b.flat());
-                out.extend_with(
+                out.extend_static(
                     out.remaining(),
                     #[inline(always)]
                     |i| {
@@ -133,7 +133,10 @@ pub(super) fn source<A: Shape, R: Shape>(index: usize) -> usize {
     } else if const { matches!(R::LEN, Some(..=small::MAPPED)) } {
         usize::from(const { &small::sources(A::SIZES, R::SIZES, R::LEN) }[index])
     } else {
-        small::source(A::SIZES, R::SIZES, index)
+        match const { small::period(A::SIZES, R::SIZES) } {
+            0 => small::source(A::SIZES, R::SIZES, index),
+            period => index % period,
+        }
     }
 }
 

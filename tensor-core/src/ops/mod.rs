@@ -22,6 +22,7 @@ pub(crate) mod elementwise;
 mod extreme;
 pub(crate) mod gather;
 pub(crate) mod image;
+mod into;
 pub(crate) mod jacobian;
 pub(crate) mod join;
 mod lanes;

@@ -46,9 +46,9 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     let values = target.make_mut();
     if const { R::LEN.is_some() && is_small::<T, S, K>() } {
         let other = other.flat();
-        for (i, value) in values.iter_mut().enumerate() {
-            *value = F::apply::<NATIVE_FMA>(value.clone(), other.get(source::<R, S>(i)).clone());
-        }
+        crate::kernels::unrolled::each::<16>(values.len(), #[inline(always)] |i| {
+            values[i] = F::apply::<NATIVE_FMA>(values[i].clone(), other.get(source::<R, S>(i)).clone());
+        });
     } else {
         overwrite::<T, F>(values, &other.operand(), sizes, true);
     }
@@ -91,7 +91,8 @@ macro_rules! operator {
             R::Shape: Takes<functions::$op, T, T>,
             R::Shape: BroadcastsInto<S>,
         {
-            #[inline]
+            #[cfg_attr(target_os = "none", inline(always))]
+            #[cfg_attr(not(target_os = "none"), inline)]
             #[track_caller]
             fn $assign(&mut self, other: R) {
                 lend!(other);

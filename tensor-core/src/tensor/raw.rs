@@ -71,7 +71,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         sizes: &[usize],
         strides: &[isize],
     ) -> Result<TensorBase<T, R, K::Viewed<'s>>> {
-        checked_len(operation, sizes)?;
+        // Sizes that fit a static shape cannot overflow, and `refer` checks that they fit.
+        if const { R::LEN.is_none() } {
+            checked_len(operation, sizes)?;
+        }
         let mut parts = self.parts();
         parts.elements = Strided { data: parts.elements.data, offset, sizes, strides };
         debug_assert!(parts.elements.in_bounds());
@@ -143,7 +146,7 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 
     /// [`build_static`](Self::build_static), for a loop that may be kept out of line.
     ///
-    /// The compiler has a call write straight into the place that its result is assigned or returned to,
+    /// The compiler has a call write straight into the place that its result is returned to,
     /// but copies the result of an inlined loop there from the stack. Firmware has no stack for that. Out
     /// of line, the strides of a view are no longer constants, so the operands must be `in_place`.
     #[inline(always)]

@@ -12,10 +12,21 @@ pub trait Terms {
     type Sum: Arithmetic;
     /// The sums that the registers hold beside the operands.
     const LANES: usize;
-    const RESCALES: bool = false;
 
     fn input(&self, x: Self::Element) -> Self::Sum;
     fn weight(w: Self::Element) -> Self::Sum;
+
+    /// Adds to `sums` the terms of as many of the first `depth` inputs as it has a faster way for, and
+    /// returns that number.
+    ///
+    /// # Safety
+    ///
+    /// Each input must have a row of weights, `stride` after the last, with one for each sum.
+    #[inline(always)]
+    unsafe fn head<const N: usize>(&self, _sums: &mut [Self::Sum; N], _x: *const Self::Element, _depth: usize, _weights: *const Self::Element, _stride: usize) -> usize {
+        0
+    }
+
     /// Whether it has what it needs for this many output channels.
     fn serves(&self, outputs: usize) -> bool;
 
@@ -71,8 +82,7 @@ pub struct Integers<'a, S> {
 impl<S: Scale> Terms for Integers<'_, S> {
     type Element = i8;
     type Sum = i32;
-    const LANES: usize = if cfg!(target_os = "none") { 8 } else { 16 };
-    const RESCALES: bool = true;
+    const LANES: usize = if cfg!(target_os = "none") { 4 } else { 16 };
 
     #[inline(always)]
     fn input(&self, x: i8) -> i32 {
@@ -82,6 +92,17 @@ impl<S: Scale> Terms for Integers<'_, S> {
     #[inline(always)]
     fn weight(w: i8) -> i32 {
         w.into()
+    }
+
+    #[cfg(dsp)]
+    #[inline(always)]
+    unsafe fn head<const N: usize>(&self, sums: &mut [i32; N], x: *const i8, depth: usize, weights: *const i8, stride: usize) -> usize {
+        let count = if N == 4 { depth & !3 } else { 0 };
+        if count > 0 {
+            // SAFETY: the caller answers for the memory.
+            unsafe { super::dsp::four_sums(sums, [x, x.add(count)], self.input_zero, weights, stride) };
+        }
+        count
     }
 
     #[inline(always)]
@@ -205,6 +226,9 @@ impl<T: Terms> Strip<'_, T> {
                 };
                 let mut at = x.wrapping_add(pixel + if OWN { channel } else { 0 });
                 let end = at.wrapping_add(depth);
+                // SAFETY: as below.
+                let done = unsafe { terms.head(&mut sums, at, depth, weights, outputs) };
+                (at, weights) = (at.wrapping_add(done), weights.wrapping_add(done * outputs));
                 while at != end {
                     // SAFETY: the pixel is inside the image, and the strip inside the filter's row.
                     lanes!(lane < N => unsafe {
@@ -215,18 +239,10 @@ impl<T: Terms> Strip<'_, T> {
                 }
             },
         );
-        if const { T::RESCALES } {
-            // Rescaling is long, so the lanes share its code.
-            for (lane, &sum) in core::hint::black_box(&{ sums }).iter().enumerate() {
-                // SAFETY: the strip's channels are channels of the result.
-                unsafe { out.add(channel + lane).write(terms.finish(sum, channel + lane)) };
-            }
-        } else {
-            // SAFETY: as above.
-            lanes!(lane < N => unsafe {
-                out.add(channel + lane).write(terms.finish(sums[lane], channel + lane))
-            });
-        }
+        // SAFETY: the strip's channels are channels of the result.
+        lanes!(lane < N => unsafe {
+            out.add(channel + lane).write(terms.finish(sums[lane], channel + lane))
+        });
         N
     }
 }

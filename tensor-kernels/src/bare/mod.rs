@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 mod convolve;
+#[cfg(dsp)]
+mod dsp;
 mod pool;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -31,7 +31,7 @@ pub struct Pairwise {
 
 impl Pairwise {
     /// Each ratio is taken in the precision that LiteRT takes it in, which decides its last bits.
-    #[inline]
+    #[inline(always)]
     pub const fn new(pairing: Pairing, [a, b]: [Quantization; 2], output: Quantization) -> Self {
         let common = 2.0 * a.scale.max(b.scale) as f64;
         let unit = common / (1 << pairing.extra_bits()) as f64;

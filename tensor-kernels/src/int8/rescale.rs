@@ -30,7 +30,7 @@ pub struct Multiplier {
 
 impl Multiplier {
     /// The nearest to `factor`. One that is not 0 has a fraction of at least a half.
-    #[inline]
+    #[inline(always)]
     pub const fn new(factor: f64) -> Self {
         let bits = factor.to_bits();
         let mantissa = bits & ((1 << 52) - 1) | 1 << 52;

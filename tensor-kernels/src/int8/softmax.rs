@@ -15,7 +15,7 @@ impl Softmax {
     pub const OUTPUT: Quantization = Quantization::new(1.0 / 256.0, -128);
 
     /// For inputs of this `scale`.
-    #[inline]
+    #[inline(always)]
     pub const fn new(scale: f64) -> Self {
         let multiplier = Multiplier::new(scale * (1 << 26) as f64);
         let bits = if multiplier.exponent > 0 { multiplier.exponent } else { 0 };

@@ -98,13 +98,13 @@ fn in_blocks<T: Number, U: Number, Z: Sizes>(
             super::quads::product(first.cast(), same(a), same(b));
             return out.advance(Z::M * Z::N);
         }
-        for row in 0..Z::M {
+        crate::unrolled::each::<4>(Z::M, #[inline(always)] |row| {
             for index in 0..Z::N / width {
                 strip::<T, U>(first, a, b, [row, index * width], width);
             }
             let rest = Z::N % width;
             strip::<T, U>(first, a, b, [row, Z::N - rest], rest);
-        }
+        });
         out.advance(Z::M * Z::N);
     }
 }

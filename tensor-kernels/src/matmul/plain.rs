@@ -74,9 +74,7 @@ pub(super) unsafe fn block<
         step(p + 6);
         step(p + 7);
     }
-    for p in 8 * rounds..a.columns {
-        step(p);
-    }
+    crate::unrolled::each::<7>(a.columns - 8 * rounds, #[inline(always)] |p| step(8 * rounds + p));
     for (i, sums) in sums[..height].iter().enumerate() {
         if const { UNROLLED } {
             lanes!(j < C => if j < width {

@@ -38,14 +38,25 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
     }
 
+    /// Like `is_tracked`, also without an allocator.
+    #[inline(always)]
+    pub(crate) fn is_recorded(&self) -> bool {
+        #[cfg(feature = "alloc")]
+        return self.is_tracked();
+        #[cfg(not(feature = "alloc"))]
+        false
+    }
+
     /// Whether it need not be copied or recorded.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        #[cfg(feature = "alloc")]
-        if self.is_tracked() {
-            return false;
-        }
-        self.in_row_major().is_some()
+        !self.is_recorded() && self.in_row_major().is_some()
+    }
+
+    /// The elements of this and of `filter`, if both are plain.
+    #[inline(always)]
+    pub(crate) fn plain_with<'a>(&'a self, filter: &'a TensorBase<T, impl Shape, impl Storage>) -> Option<[&'a [T]; 2]> {
+        if self.is_plain() && filter.is_plain() { Some([self.in_row_major()?, filter.in_row_major()?]) } else { None }
     }
 
     #[inline(always)]
@@ -62,14 +73,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             #[inline(always)]
             |out| bare::pool_slices::<F>(geometry, out, x),
         )
-    }
-}
-
-impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
-    /// The operands of [`convolve`], unless they would have to be copied or recorded.
-    #[inline(always)]
-    pub(crate) fn plain_with<'a>(&'a self, filter: &'a TensorBase<T, impl Shape, impl Storage>) -> Option<[&'a [T]; 2]> {
-        if self.is_plain() && filter.is_plain() { Some([self.in_row_major()?, filter.in_row_major()?]) } else { None }
     }
 }
 

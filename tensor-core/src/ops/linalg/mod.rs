@@ -93,7 +93,9 @@ fn zeros<T: Primitive, S: Shape, K: OwnedStorage>(
     own: &[usize],
 ) -> Result<TensorBase<T, S, K>> {
     let mut sizes = S::per_axis(batch.len() + own.len());
-    sizes.iter_mut().zip(batch.iter().chain(own)).for_each(|(place, &size)| *place = size);
+    // Plain copies let the check of static sizes fold away, where a chain of iterators would not.
+    sizes[..batch.len()].copy_from_slice(batch);
+    sizes[batch.len()..].copy_from_slice(own);
     TensorBase::build(operation, &sizes, |out| _ = out.fill(T::ZERO))
 }
 

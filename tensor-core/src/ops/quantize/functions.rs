@@ -3,6 +3,7 @@
 use super::Rescale;
 use crate::Quantization;
 use crate::error::Result;
+use crate::kernels::Output;
 use crate::kernels::int8::{Pairing, Pairwise, Softmax};
 use crate::ops::binary::source;
 use crate::ops::elementwise::Combined;
@@ -76,14 +77,7 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
         Ok(TensorBase::build_apart(
 self.is_in_place() && other.is_in_place(),
             #[inline(always)]
-            |out| {
-                let (a, b) = (self.flat(), other.flat());
-                out.extend_with(
-                    out.remaining(),
-                    #[inline(always)]
-                    |i| function.apply(*a.get(source::<S, R>(i)), *b.get(source::<B::Shape, R>(i))),
-                );
-            },
+            |out| fill_pairs::<R>(function, out, self, other),
         ))
     }
 
@@ -113,6 +107,16 @@ self.is_in_place(),
             },
         )
     }
+}
+
+/// Fills `out`, which has the static shape `R`, from operands of static shapes.
+#[inline(always)]
+pub(in crate::ops) fn fill_pairs<R: Shape>(function: Pairwise, out: &mut Output<'_, i8>, a: &TensorBase<i8, impl Shape, impl Storage>, b: &TensorBase<i8, impl Shape, impl Storage>) {
+    #[inline(always)]
+    fn at<S: Shape, R: Shape>(x: &TensorBase<i8, S, impl Storage>, index: usize) -> i8 {
+        *x.flat().get(source::<S, R>(index))
+    }
+    out.extend_with(out.remaining(), #[inline(always)] |i| function.apply(at::<_, R>(a, i), at::<_, R>(b, i)));
 }
 
 impl<S: Shape, K: Storage> TensorBase<i32, S, K> {

@@ -2,6 +2,7 @@
 
 use super::Rescale;
 use crate::error::Result;
+use crate::kernels::Output;
 use crate::kernels::bare::{self, Geometry};
 use crate::ops::image::bare::{Convolution, Pooling, in_order};
 use crate::ops::image::check::{assert_convolves, assert_pools};
@@ -39,7 +40,7 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
         S: MatMul<F::Shape>,
         (Const<N>,): BroadcastsInto<<S as MatMul<F::Shape>>::Output>,
     {
-        self.layer(weights, rescale, None, const { &product::<S, F::Shape>() })
+        self.layer(weights, rescale, None, const { &checked_product::<S, F::Shape>() })
     }
 
     /// [`conv2d`](TensorBase::conv2d), summed in `i32` and rescaled. The padding stands for 0.
@@ -176,11 +177,17 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
         in_order!(x = self, weights = weights);
         Ok(TensorBase::build_static(
             #[inline(always)]
-            |out| match convolution {
-                None => bare::convolve_slices(geometry, &rescale.terms(&rescale.factors), out, x, weights),
-                Some(_) => bare::convolve_slices(geometry, &rescale.terms(&rescale.multipliers), out, x, weights),
-            },
+            |out| fill_layer(geometry, rescale, convolution.is_none(), out, [x, weights]),
         ))
+    }
+}
+
+/// A dense layer rounds once, and a convolution twice.
+#[inline(always)]
+pub(in crate::ops) fn fill_layer<const N: usize>(geometry: &Geometry, rescale: &Rescale<N>, is_dense: bool, out: &mut Output<'_, i8>, [x, weights]: [&[i8]; 2]) {
+    match is_dense {
+        true => bare::convolve_slices(geometry, &rescale.terms(&rescale.factors), out, x, weights),
+        false => bare::convolve_slices(geometry, &rescale.terms(&rescale.multipliers), out, x, weights),
     }
 }
 
@@ -192,11 +199,15 @@ const fn held(geometry: Option<Geometry>) -> Option<Geometry> {
 }
 
 #[track_caller]
-const fn product<S: Shape, F: Shape>() -> Option<Geometry> {
+const fn checked_product<S: Shape, F: Shape>() -> Option<Geometry> {
     if !matches!(F::RANK, None | Some(2)) {
         Message::new("quantized_dense: the weights ").shape(F::DIMS).text(" are not a matrix").fail();
     }
-    held(match (S::LEN, F::LEN, S::SIZES, F::SIZES) {
+    held(product_geometry::<S, F>())
+}
+
+pub(in crate::ops) const fn product_geometry<S: Shape, F: Shape>() -> Option<Geometry> {
+    match (S::LEN, F::LEN, S::SIZES, F::SIZES) {
         (Some(_), Some(_), [batch @ .., _], &[inputs, outputs]) => {
             let (mut rows, mut axis) = (1, 0);
             while axis < batch.len() {
@@ -205,5 +216,5 @@ const fn product<S: Shape, F: Shape>() -> Option<Geometry> {
             Some(Geometry::product(rows, inputs, outputs))
         }
         _ => None,
-    })
+    }
 }

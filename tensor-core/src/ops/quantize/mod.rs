@@ -4,6 +4,8 @@ mod functions;
 mod layers;
 mod rescale;
 
+pub(super) use functions::fill_pairs;
+pub(super) use layers::{fill_layer, product_geometry};
 pub use rescale::Rescale;
 
 use super::matmul::Static;

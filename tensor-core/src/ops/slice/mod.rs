@@ -38,7 +38,8 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// If a check at run time finds an index out of range, too many indices or a step of 0.
     #[doc(alias = "strided_slice", alias = "getitem")]
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     #[fallible]
     pub fn slice<I: SliceOf<S>>(
         &self,

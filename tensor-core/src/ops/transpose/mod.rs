@@ -18,7 +18,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// assert_eq!(tensor![[1, 2, 3], [4, 5, 6]].transpose(), tensor![[1, 4], [2, 5], [3, 6]]);
     /// ```
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn transpose(&self) -> TensorBase<T, S::Reversed, K::Viewed<'_>> {
         let rank = self.rank();
         or_panic(self.reordered("transpose", |axis| rank - 1 - axis))
@@ -165,9 +166,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let (x, rank) = (self.strided(), self.rank());
         let (mut sizes, mut strides) = (S::per_axis(rank), S::per_axis(rank));
-        for axis in 0..rank {
+        crate::kernels::unrolled::each_axis(rank, #[inline(always)] |axis| {
             (sizes[axis], strides[axis]) = (x.sizes[source(axis)], x.strides[source(axis)]);
-        }
+        });
         let mut result = self.restrided(operation, x.offset, &sizes, &strides)?;
         record!(result = Permute((0..rank).map(source).collect()).call(), self);
         Ok(result)
