@@ -1,10 +1,11 @@
-"""Adds code sizes to the firmware's output, read from stdin, and checks the figures against their targets.
+"""Adds code sizes to the firmware's output, and checks the figures against their targets.
 
-usage: report.py FIRMWARE.elf
+usage: report.py FAST SMALL        each names a build: its .elf file, and its output in a .txt file
 """
 
 import re
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 from elf import call_graph, reachable
@@ -35,36 +36,40 @@ class Cost(NamedTuple):
     reaches: list[str]
 
 
-def main() -> None:
-    graph = call_graph(sys.argv[1])
+def measured(build: str) -> dict[str, Cost]:
+    graph = call_graph(f"{build}.elf")
+    if any(re.search(r"__rust_\w*alloc|malloc", function.name) for function in graph):
+        sys.exit("the firmware has an allocator")
     costs: dict[str, Cost] = {}
-    for line in sys.stdin:
-        if not line.startswith("cost "):
-            print(line, end="")
-            continue
-        _, path, instructions, stack = line.split()
+    for path, instructions, stack in re.findall(r"^cost (\S+) (\d+) (\d+)", Path(f"{build}.txt").read_text(), re.M):
         code = reachable(graph, f"firmware::{path}")
         costs[path] = Cost(int(instructions), sum(f.size for f in code), int(stack), [f.name for f in code])
     if costs.keys() != LABELS.keys():
         sys.exit("the firmware did not finish")
+    return costs
 
-    print(f"\n{'':20}{'instructions':>14}{'code, B':>10}{'stack, B':>10}")
+
+def main() -> None:
+    fast, small = map(measured, sys.argv[1:])
+    print(f"\n{'':20}{'instructions':>14}{'code, B':>10}{'stack, B':>10}{'at opt-level s':>16}")
     for path, label in LABELS.items():
-        print(f"{label:20}{costs[path].instructions:14,}{costs[path].code:10,}{costs[path].stack:10,}")
+        cost = fast[path]
+        print(f"{label:20}{cost.instructions:14,}{cost.code:10,}{cost.stack:10,}{small[path].instructions:16,}")
 
     # These are counts, not times: every run of one build gives the same.
-    ours, peer = costs["network::logits"], costs["peer::logits"]
-    network = [cost for path, cost in costs.items() if path.startswith("network::")]
-    reached = [name for cost in network for name in cost.reaches]
+    def ratio(first: str, second: str) -> float:
+        return fast[first].instructions / fast[second].instructions
+
+    ours = [path for path in LABELS if not path.startswith("peer::")]
+    both = [costs[path] for costs in (fast, small) for path in ours]
     targets = {
-        "at least 1.2x fewer instructions than nalgebra": 1.2 * ours.instructions <= peer.instructions,
-        "at most twice nalgebra's code": ours.code <= 2 * peer.code,
-        "a Kalman step in no more instructions than nalgebra": (
-            costs["kalman::step"].instructions <= costs["peer::step"].instructions
-        ),
-        "under 1 KiB of stack, so no copy of the weights": all(cost.stack < 1024 for cost in network),
-        "no formatting or panic code in an inference": not any(re.search("fmt|panic", name) for name in reached),
-        "no allocator": not any(re.search(r"__rust_\w*alloc|malloc", function.name) for function in graph),
+        "at least 1.2x fewer instructions than nalgebra": ratio("peer::logits", "network::logits") >= 1.2,
+        "at most twice nalgebra's code": fast["network::logits"].code <= 2 * fast["peer::logits"].code,
+        "a Kalman step in no more instructions than nalgebra": ratio("kalman::step", "peer::step") <= 1,
+        "a 1 x 1 convolution within 1.1x of matmul": ratio("features::projected", "features::multiplied") <= 1.1,
+        "opt-level s within 1.5x": all(small[path].instructions <= 1.5 * fast[path].instructions for path in ours),
+        "under 1 KiB of stack, so no copy of weights or results": all(cost.stack < 1024 for cost in both),
+        "no formatting or panic code": not any(re.search("fmt|panic", name) for cost in both for name in cost.reaches),
     }
     print()
     for target, met in targets.items():

@@ -73,9 +73,17 @@ impl<'a, T> Output<'a, T> {
             return (0..count).for_each(|i| self.push(value(i)));
         }
         let slots = &mut self.slots[self.filled..][..count];
+        // Where the compiler unrolls nothing, two at a time halve the cost of the loop.
+        let pairs = if crate::unrolled::IS_WRITTEN_OUT { count / 2 } else { 0 };
+        if const { crate::unrolled::IS_WRITTEN_OUT } {
+            for pair in 0..pairs {
+                slots[2 * pair].write(value(2 * pair));
+                slots[2 * pair + 1].write(value(2 * pair + 1));
+            }
+        }
         // An index lets the compiler drop the bounds checks in `value`; an iterator would not.
         #[allow(clippy::needless_range_loop)]
-        for i in 0..count {
+        for i in 2 * pairs..count {
             slots[i].write(value(i));
         }
         self.filled += count;
@@ -94,15 +102,6 @@ impl<'a, T> Output<'a, T> {
             slots[i] = group(i).map(MaybeUninit::new);
         }
         self.filled += count * N;
-    }
-
-    /// Appends a value for each slot of a static shape, which has `len`.
-    #[inline(always)]
-    pub fn extend_static(&mut self, len: usize, mut value: impl FnMut(usize) -> T) {
-        match const { crate::unrolled::IS_WRITTEN_OUT } && len <= 16 {
-            true => crate::unrolled::each::<16>(len, #[inline(always)] |i| self.push(value(i))),
-            false => self.extend_with(len, value),
-        }
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 //!
 //! They are inlined into their caller, where sizes and strides are constants, and unroll there.
 
+use super::unrolled::{self, Count};
 use super::{Output, Strided};
 
 /// An operand whose elements can be had by their row-major index.
@@ -29,12 +30,10 @@ impl<'a, T> Flat<'a, T> {
             return &values[index];
         }
         let mut at = self.strided.offset;
-        let Strided { sizes, strides, .. } = self.strided;
-        crate::unrolled::each_axis(sizes.len(), #[inline(always)] |back| {
-            let (size, stride) = (sizes[sizes.len() - 1 - back], strides[sizes.len() - 1 - back]);
+        for (&size, &stride) in self.strided.sizes.iter().zip(self.strided.strides).rev() {
             at = at.wrapping_add_signed((index % size) as isize * stride);
             index /= size;
-        });
+        }
         &self.strided.data[at]
     }
 }
@@ -42,11 +41,23 @@ impl<'a, T> Flat<'a, T> {
 /// Appends `f` of each element of `x`.
 #[inline(always)]
 pub fn map<T, U>(out: &mut Output<'_, U>, x: Flat<'_, T>, mut f: impl FnMut(&T) -> U) {
-    out.extend_static(
+    out.extend_with(
         x.contiguous.map_or_else(|| x.strided.len(), <[T]>::len),
         #[inline(always)]
         |i| f(x.get(i)),
     );
+}
+
+/// Appends a value for each element of a static shape.
+#[inline(always)]
+pub fn fill<C: Count, T>(out: &mut Output<'_, T>, mut value: impl FnMut(usize) -> T) {
+    match const { unrolled::is_short::<C>() } {
+        true => unrolled::each::<C>(
+            #[inline(always)]
+            |i| out.push(value(i)),
+        ),
+        false => out.extend_with(C::COUNT, value),
+    }
 }
 
 /// The most elements that [`sources`] maps.

@@ -1,7 +1,7 @@
 //! A kernel's operand.
 
-use crate::unrolled::each_axis;
 use super::positions::Positions;
+use crate::unrolled::each_axis;
 
 /// Elements reached from `offset` by whole `strides`, which may be zero or negative.
 ///
@@ -28,7 +28,11 @@ impl<'a, T> Strided<'a, T> {
     #[expect(clippy::len_without_is_empty)]
     pub fn len(&self) -> usize {
         let mut len = 1;
-        each_axis(self.sizes.len(), #[inline(always)] |axis| len *= self.sizes[axis]);
+        each_axis(
+            self.sizes.len(),
+            #[inline(always)]
+            |axis| len *= self.sizes[axis],
+        );
         len
     }
 
@@ -38,11 +42,15 @@ impl<'a, T> Strided<'a, T> {
         let mut len = 1;
         let mut contiguous = true;
         let rank = self.sizes.len().min(self.strides.len());
-        each_axis(rank, #[inline(always)] |back| {
-            let (size, stride) = (self.sizes[rank - 1 - back], self.strides[rank - 1 - back]);
-            contiguous &= size == 1 || stride == len as isize;
-            len *= size;
-        });
+        each_axis(
+            rank,
+            #[inline(always)]
+            |back| {
+                let (size, stride) = (self.sizes[rank - 1 - back], self.strides[rank - 1 - back]);
+                contiguous &= size == 1 || stride == len as isize;
+                len *= size;
+            },
+        );
         match len {
             0 => Some(&[]),
             _ if contiguous => self.data.get(self.offset..self.offset + len),
@@ -82,16 +90,20 @@ impl<'a, T> Strided<'a, T> {
         }
         // An offset that saturates is past any buffer.
         let (mut is_empty, mut below, mut above) = (false, 0usize, 0usize);
-        each_axis(self.sizes.len(), #[inline(always)] |axis| {
-            let (size, stride) = (self.sizes[axis], self.strides[axis]);
-            let span = size.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
-            is_empty |= size == 0;
-            if stride < 0 {
-                below = below.saturating_add(span);
-            } else {
-                above = above.saturating_add(span);
-            }
-        });
+        each_axis(
+            self.sizes.len(),
+            #[inline(always)]
+            |axis| {
+                let (size, stride) = (self.sizes[axis], self.strides[axis]);
+                let span = size.wrapping_sub(1).saturating_mul(stride.unsigned_abs());
+                is_empty |= size == 0;
+                if stride < 0 {
+                    below = below.saturating_add(span);
+                } else {
+                    above = above.saturating_add(span);
+                }
+            },
+        );
         is_empty || below <= self.offset && self.offset.saturating_add(above) < self.data.len()
     }
 

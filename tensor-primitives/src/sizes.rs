@@ -1,8 +1,8 @@
 //! Checks on lists of sizes at run time.
 
 use crate::error::{Error, ErrorKind, OPEN_SIZE, Result};
-use crate::kernels::unrolled::each_axis;
 use crate::kernels::AxisVec;
+use crate::kernels::unrolled::each_axis;
 
 /// The size of each axis.
 pub type Sizes = AxisVec<usize>;
@@ -42,7 +42,11 @@ pub fn fits(dims: Option<&[DimInfo]>, sizes: &[usize]) -> bool {
     let Some(dims) = dims else { return true };
     let mut fits = dims.len() == sizes.len();
     if fits {
-        each_axis(dims.len(), #[inline(always)] |axis| fits &= !matches!(dims[axis].size, Some(own) if own != sizes[axis]));
+        each_axis(
+            dims.len(),
+            #[inline(always)]
+            |axis| fits &= !matches!(dims[axis].size, Some(own) if own != sizes[axis]),
+        );
     }
     fits
 }

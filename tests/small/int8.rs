@@ -10,7 +10,7 @@ const BIASES: [i32; 6] = [900, -4000, 0, 77, -1, 12_000];
 static LAYER: Rescale<6> = Rescale::new(INPUT, SCALES, OUTPUT).biases(BIASES).clip(-3.0, 9.0);
 
 fn random<S: tensor_core::shape::StaticShape>(rng: &mut Rng) -> Inline<i8, S> {
-    Inline::<f32, S>::uniform(rng, -128.0..128.0).floor().cast()
+    Inline::<i8, S>::zeros().map(|_| rng.uniform(-128..128i16) as i8)
 }
 
 fn real<S: Shape, K: Storage>(x: &TensorBase<i8, S, K>) -> TensorBase<f32, S, K::Owned> {
@@ -64,7 +64,10 @@ fn a_dense_layer_rounds_once_and_a_convolution_twice() {
     static QUARTER: Rescale<1> = Rescale::new(UNIT, [0.25], UNIT);
     // 5 / 4 is nearest to 1, but 5 / 2 gives 3, and 3 / 2 gives 2.
     assert_eq!(inline![i8: 5].quantized_dense(inline![i8: [1]], &QUARTER).item(), 1);
-    assert_eq!(inline![i8: [[[5]]]].quantized_conv2d(inline![i8: [[[1]]]], VALID, &QUARTER).item(), 2);
+    assert_eq!(
+        inline![i8: [[[5]]]].quantized_conv2d(inline![i8: [[[1]]]], VALID, &QUARTER).item(),
+        2
+    );
     assert_eq!(inline![5].requantize(&QUARTER).item(), 2);
 }
 
@@ -78,7 +81,9 @@ fn arithmetic_broadcasts_and_is_within_a_step_of_its_real_result() {
         (a.quantized_sub(b, units), real(&a) - real(&b)),
         (a.quantized_mul(b, units), real(&a) * real(&b)),
     ] {
-        assert!(found.iter().zip(&wanted).all(|(found, &x)| found.abs_diff(OUTPUT.quantize(x)) <= 1));
+        assert!(
+            found.iter().zip(&wanted).all(|(found, &x)| found.abs_diff(OUTPUT.quantize(x)) <= 1)
+        );
     }
     a.quantized_sub_into(b, units, &mut out);
     let open: Tensor<i8, shape![None, 1, 5]> = a.to_tensor().into_shape();
@@ -93,10 +98,12 @@ fn a_traced_network_runs_at_another_batch() {
         let y = x.quantized_conv2d(&w, VALID, &LAYER).quantized_avg_pool2d(dims![2, 2], VALID);
         y.quantized_add(&y, [OUTPUT; 3]).quantized_softmax(OUTPUT)
     };
-    let graph = trace(&random::<shape![1, 5, 5, 3]>(rng).to_tensor().into_shape(), network).unwrap();
-    let x: Tensor<i8, shape![None, 5, 5, 3]> = random::<shape![3, 5, 5, 3]>(rng).to_tensor().into_shape();
-    let again: Tensor<i8, shape![None, 2, 2, 6]> = graph.run(&x).unwrap();
-    assert_eq!(again, network(&x));
+    let graph =
+        trace(&random::<shape![1, 5, 5, 3]>(rng).to_tensor().into_shape(), network).unwrap();
+    let x: Tensor<i8, shape![None, 5, 5, 3]> =
+        random::<shape![3, 5, 5, 3]>(rng).to_tensor().into_shape();
+    let again = graph.run([("input", x.clone())]).unwrap().remove("output").unwrap();
+    assert_eq!(again, tensor_core::AnyTensor::from(network(&x)));
 }
 
 #[test]

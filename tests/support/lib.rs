@@ -21,7 +21,7 @@ mod manual {
         readme "../../README.md",
         #[cfg(all(feature = "csv", feature = "image"))] datasets "../../docs/datasets.md",
         #[cfg(feature = "safetensors")] distributed "../../docs/distributed.md",
-        embedded "../../docs/embedded.md",
+        #[cfg(feature = "model")] embedded "../../docs/embedded.md",
         #[cfg(all(feature = "csv", feature = "image", feature = "npz", feature = "safetensors"))] files "../../docs/files.md",
         from_tensorflow "../../docs/from-tensorflow.md",
         functions "../../docs/functions.md",

@@ -14,7 +14,13 @@ fn case<T: Primitive, S: tensor_core::shape::StaticShape>(all: &[T], index: usiz
 
 macro_rules! recorded {
     ($model:ident, $file:ident, $index:expr) => {{
-        let all = include_tensor!(concat!("../data/tflite/", stringify!($model), ".", stringify!($file), ".npy"));
+        let all = include_tensor!(concat!(
+            "../data/tflite/",
+            stringify!($model),
+            ".",
+            stringify!($file),
+            ".npy"
+        ));
         case(all.as_slice().unwrap(), $index)
     }};
 }

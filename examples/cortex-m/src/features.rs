@@ -69,7 +69,10 @@ fn int8_block(x: &Maps<i8>, block: &Block, first: &mut Maps<i8>, second: &mut Ma
 }
 
 #[inline(never)]
-fn two_products(x: &Inline<i8, shape![64]>, w: &Inline<i8, shape![64, 64]>) -> Inline<i32, shape![64]> {
+fn two_products(
+    x: &Inline<i8, shape![64]>,
+    w: &Inline<i8, shape![64, 64]>,
+) -> Inline<i32, shape![64]> {
     x.widening_matmul(w).requantize(&POINTWISE).widening_matmul(w)
 }
 
@@ -130,7 +133,9 @@ fn products() {
 
 /// The taps of a 3 x 3 window at a pixel of the maps, with the pixels under them.
 fn taps(y: usize, x: usize) -> impl Iterator<Item = [usize; 4]> {
-    let all = (0..9).map(move |tap| [tap / 3, tap % 3, (y + tap / 3).wrapping_sub(1), (x + tap % 3).wrapping_sub(1)]);
+    let all = (0..9).map(move |tap| {
+        [tap / 3, tap % 3, (y + tap / 3).wrapping_sub(1), (x + tap % 3).wrapping_sub(1)]
+    });
     all.filter(|&[_, _, y, x]| y < 25 && x < 5)
 }
 
@@ -139,8 +144,13 @@ fn layers() {
     buffers!(x: Patches, w: Filter, b: Bias, out: Maps<f32>);
     measured!(layer(x, w, b, out));
     for (at, found) in out.iter().enumerate() {
-        let term = |[i, j, y, z]: [usize; 4]| (0..2).map(|c| x[[0, y, z, c]] * w[[i, j, c, at % 64]]).sum::<f32>();
-        assert_eq!(*found, (taps(at / 320, at / 64 % 5).map(term).sum::<f32>() + b[at % 64]).max(0.0));
+        let term = |[i, j, y, z]: [usize; 4]| {
+            (0..2).map(|c| x[[0, y, z, c]] * w[[i, j, c, at % 64]]).sum::<f32>()
+        };
+        assert_eq!(
+            *found,
+            (taps(at / 320, at / 64 % 5).map(term).sum::<f32>() + b[at % 64]).max(0.0)
+        );
     }
 }
 
@@ -152,16 +162,25 @@ fn integers() {
     measured!(int8_block(x, &block, out, spare));
     // One pixel in real numbers, which the roundings on the way may move by a step or two.
     let hidden = |c: usize| {
-        let term = |[i, j, y, z]: [usize; 4]| UNITS.dequantize(x[[0, y, z, c]]) * 0.004 * f32::from(depthwise[[i, j, c, 0]]);
+        let term = |[i, j, y, z]: [usize; 4]| {
+            UNITS.dequantize(x[[0, y, z, c]]) * 0.004 * f32::from(depthwise[[i, j, c, 0]])
+        };
         (taps(24, 2).map(term).sum::<f32>() + 300.0 * 0.05 * 0.004).max(0.0)
     };
     for o in 0..64 {
-        let sum: f32 = (0..64).map(|c| hidden(c) * 0.002 * f32::from(pointwise[[0, 0, c, o]])).sum();
-        assert!(out[[0, 24, 2, o]].abs_diff(UNITS.quantize(sum + UNITS.dequantize(x[[0, 24, 2, o]]))) <= 2);
+        let sum: f32 =
+            (0..64).map(|c| hidden(c) * 0.002 * f32::from(pointwise[[0, 0, c, o]])).sum();
+        assert!(
+            out[[0, 24, 2, o]].abs_diff(UNITS.quantize(sum + UNITS.dequantize(x[[0, 24, 2, o]])))
+                <= 2
+        );
     }
 
     let sums = measured!(two_products(row, w));
-    let product = |x: Inline<i8, shape![64]>, j| (0..64).map(|k| i32::from(x[k]) * i32::from(w[[k, j]])).sum::<i32>();
-    let hidden = Inline::<i32, shape![64]>::new(core::array::from_fn(|j| product(*row, j))).requantize(&POINTWISE);
+    let product = |x: Inline<i8, shape![64]>, j| {
+        (0..64).map(|k| i32::from(x[k]) * i32::from(w[[k, j]])).sum::<i32>()
+    };
+    let hidden = Inline::<i32, shape![64]>::new(core::array::from_fn(|j| product(*row, j)))
+        .requantize(&POINTWISE);
     assert!((0..64).all(|j| sums[j] == product(hidden, j)));
 }

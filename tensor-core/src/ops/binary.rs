@@ -56,8 +56,8 @@ pub(crate) fn binary<
             #[inline(always)]
             |out| {
                 let (left, right) = (a.flat(), b.flat());
-                out.extend_static(
-                    out.remaining(),
+                small::fill::<Len<R>, _>(
+                    out,
                     #[inline(always)]
                     |i| {
                         let (a, b) = (left.get(source::<A, R>(i)), right.get(source::<B, R>(i)));
@@ -138,6 +138,13 @@ pub(super) fn source<A: Shape, R: Shape>(index: usize) -> usize {
             period => index % period,
         }
     }
+}
+
+/// The length of a static shape, for the kernels.
+pub(super) struct Len<S>(S);
+
+impl<S: Shape> crate::kernels::unrolled::Count for Len<S> {
+    const COUNT: usize = if let Some(len) = S::LEN { len } else { 0 };
 }
 
 #[cfg(feature = "alloc")]

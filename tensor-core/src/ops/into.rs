@@ -9,7 +9,8 @@ use crate::kernels::bare::{self, Fold, Geometry};
 use crate::kernels::int8::{Pairing, Pairwise};
 use crate::kernels::{Output, small};
 use crate::shape::{
-    Broadcast, BroadcastsInto, Const, Convolves, ConvolvesDepthwise, ConvolvesSequences, IntoDim, MatMul, Pools, Shape, ShapeRepr, StaticShape,
+    Broadcast, BroadcastsInto, Const, Convolves, ConvolvesDepthwise, ConvolvesSequences, IntoDim,
+    MatMul, Pools, Shape, ShapeRepr, StaticShape,
 };
 use crate::storage::{Fixed, OwnedStorage, Storage};
 use crate::tensor::{Inline, IntoTensor, TensorBase, lend};
@@ -81,7 +82,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         if self.is_recorded() {
             return *out = self.map(f).to_inline();
         }
-        small::map(&mut over(out), self.flat(), #[inline(always)] |x| f(x.clone()));
+        small::map(
+            &mut over(out),
+            self.flat(),
+            #[inline(always)]
+            |x| f(x.clone()),
+        );
     }
 
     /// Replaces each element by `f` of it, in row-major order.
@@ -103,8 +109,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: MatMul<B::Shape, Output = R>,
     {
         lend!(other);
-        if const { Static::<S, B::Shape>::IS_INLINED } && !self.is_recorded() && !other.is_recorded() {
-            return Static::<S, B::Shape>::multiply(&mut over(out), self.strided(), other.strided());
+        if const { Static::<S, B::Shape>::IS_INLINED }
+            && !self.is_recorded()
+            && !other.is_recorded()
+        {
+            return Static::<S, B::Shape>::multiply(
+                &mut over(out),
+                self.strided(),
+                other.strided(),
+            );
         }
         *out = self.matmul(other).to_inline();
     }
@@ -122,11 +135,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// Whether it could write the pool with no copy.
     #[inline(always)]
-    fn pools_into<F: Fold<Element = T>, R: StaticShape>(&self, geometry: &'static Option<Geometry>, out: &mut Inline<T, R>) -> bool
+    fn pools_into<F: Fold<Element = T>, R: StaticShape>(
+        &self,
+        geometry: &'static Option<Geometry>,
+        out: &mut Inline<T, R>,
+    ) -> bool
     where
         T: Primitive,
     {
-        let (true, Some(geometry), Some(x)) = (cfg!(target_os = "none") && self.is_plain(), geometry, self.in_row_major()) else { return false };
+        let (true, Some(geometry), Some(x)) =
+            (cfg!(target_os = "none") && self.is_plain(), geometry, self.in_row_major())
+        else {
+            return false;
+        };
         bare::pool_slices::<F>(geometry, &mut over(out), x);
         true
     }
@@ -175,14 +196,20 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     /// [`quantized_dense`](Self::quantized_dense) into `out`.
     #[inline(always)]
     #[track_caller]
-    pub fn quantized_dense_into<F: IntoTensor<i8>, R: StaticShape, const N: usize>(&self, weights: F, rescale: &Rescale<N>, out: &mut Inline<i8, R>)
-    where
+    pub fn quantized_dense_into<F: IntoTensor<i8>, R: StaticShape, const N: usize>(
+        &self,
+        weights: F,
+        rescale: &Rescale<N>,
+        out: &mut Inline<i8, R>,
+    ) where
         S: MatMul<F::Shape, Output = R>,
         (Const<N>,): BroadcastsInto<R>,
     {
         lend!(weights);
         match (const { &product_geometry::<S, F::Shape>() }, self.plain_with(weights)) {
-            (Some(geometry), Some(operands)) => fill_layer(geometry, rescale, true, &mut over(out), operands),
+            (Some(geometry), Some(operands)) => {
+                fill_layer(geometry, rescale, true, &mut over(out), operands)
+            }
             _ => *out = self.quantized_dense(weights, rescale).to_inline(),
         }
     }

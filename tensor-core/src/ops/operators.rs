@@ -5,7 +5,7 @@ use core::ops;
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use super::binary::{binary_or_panic, check_target, source};
+use super::binary::{Len, binary_or_panic, check_target, source};
 use super::elementwise::Combined;
 use super::unary::{unary, unary_owned};
 #[cfg(feature = "alloc")]
@@ -46,9 +46,13 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     let values = target.make_mut();
     if const { R::LEN.is_some() && is_small::<T, S, K>() } {
         let other = other.flat();
-        crate::kernels::unrolled::each::<16>(values.len(), #[inline(always)] |i| {
-            values[i] = F::apply::<NATIVE_FMA>(values[i].clone(), other.get(source::<R, S>(i)).clone());
-        });
+        crate::kernels::unrolled::each::<Len<S>>(
+            #[inline(always)]
+            |i| {
+                values[i] =
+                    F::apply::<NATIVE_FMA>(values[i].clone(), other.get(source::<R, S>(i)).clone());
+            },
+        );
     } else {
         overwrite::<T, F>(values, &other.operand(), sizes, true);
     }

@@ -8,9 +8,9 @@ use crate::element::Element;
 use crate::error::{Result, or_panic};
 use crate::kernels::positions::Positions;
 use crate::kernels::small;
-use crate::storage::is_in_place;
 use crate::shape::sizes::sizes_for;
 use crate::shape::{AxisOf, Shape, resolve_axis};
+use crate::storage::is_in_place;
 use crate::storage::{OwnedStorage, Storage};
 
 /// A tensor's elements in row-major order, from [`iter`](TensorBase::iter).
@@ -152,7 +152,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             let mut result = TensorBase::build_apart(
                 self.is_in_place(),
                 #[inline(always)]
-                |out| small::map(out, self.flat(), #[inline(always)] |x| f(x.clone())),
+                |out| {
+                    small::map(
+                        out,
+                        self.flat(),
+                        #[inline(always)]
+                        |x| f(x.clone()),
+                    )
+                },
             );
             record!(result = Opaque(operation).call(), self);
             return result;

@@ -152,15 +152,21 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn build_apart(in_place: bool, fill: impl FnOnce(&mut Output<'_, T>)) -> Self {
         #[inline(never)]
-        unsafe fn apart<T, S: Shape>(first: *mut MaybeUninit<T>, fill: impl FnOnce(&mut Output<'_, T>)) {
+        unsafe fn apart<T, S: Shape>(
+            first: *mut MaybeUninit<T>,
+            fill: impl FnOnce(&mut Output<'_, T>),
+        ) {
             // SAFETY: the caller lends a slot for each element of the shape.
-            let slots = unsafe { core::slice::from_raw_parts_mut(first, const { S::LEN }.unwrap_or(0)) };
+            let slots =
+                unsafe { core::slice::from_raw_parts_mut(first, const { S::LEN }.unwrap_or(0)) };
             let mut out = Output::new(slots);
             fill(&mut out);
             out.finish();
         }
 
-        if const { cfg!(target_os = "none") && is_in_place::<T, S, K>() && size_of::<Self>() > 256 } && in_place {
+        if const { cfg!(target_os = "none") && is_in_place::<T, S, K>() && size_of::<Self>() > 256 }
+            && in_place
+        {
             return Self::build_in_place(
                 #[inline(always)]
                 // SAFETY: these are the slots of the shape, and `finish` sees that all are filled.

@@ -23,7 +23,14 @@ pub trait Terms {
     ///
     /// Each input must have a row of weights, `stride` after the last, with one for each sum.
     #[inline(always)]
-    unsafe fn head<const N: usize>(&self, _sums: &mut [Self::Sum; N], _x: *const Self::Element, _depth: usize, _weights: *const Self::Element, _stride: usize) -> usize {
+    unsafe fn head<const N: usize>(
+        &self,
+        _sums: &mut [Self::Sum; N],
+        _x: *const Self::Element,
+        _depth: usize,
+        _weights: *const Self::Element,
+        _stride: usize,
+    ) -> usize {
         0
     }
 
@@ -96,11 +103,20 @@ impl<S: Scale> Terms for Integers<'_, S> {
 
     #[cfg(dsp)]
     #[inline(always)]
-    unsafe fn head<const N: usize>(&self, sums: &mut [i32; N], x: *const i8, depth: usize, weights: *const i8, stride: usize) -> usize {
+    unsafe fn head<const N: usize>(
+        &self,
+        sums: &mut [i32; N],
+        x: *const i8,
+        depth: usize,
+        weights: *const i8,
+        stride: usize,
+    ) -> usize {
         let count = if N == 4 { depth & !3 } else { 0 };
         if count > 0 {
             // SAFETY: the caller answers for the memory.
-            unsafe { super::dsp::four_sums(sums, [x, x.add(count)], self.input_zero, weights, stride) };
+            unsafe {
+                super::dsp::four_sums(sums, [x, x.add(count)], self.input_zero, weights, stride)
+            };
         }
         count
     }
@@ -116,7 +132,10 @@ impl<S: Scale> Terms for Integers<'_, S> {
         let own = |len| if len == 1 { 0 } else { channel };
         // SAFETY: `serves` says that both are there.
         let (bias, scale) = unsafe {
-            (*self.biases.get_unchecked(own(self.biases.len())), *self.scales.get_unchecked(own(self.scales.len())))
+            (
+                *self.biases.get_unchecked(own(self.biases.len())),
+                *self.scales.get_unchecked(own(self.scales.len())),
+            )
         };
         self.output.place(scale.apply(sum.wrapping_add(bias)))
     }

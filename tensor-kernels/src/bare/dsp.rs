@@ -28,7 +28,13 @@ macro_rules! two_rows {
 ///
 /// The inputs must be a multiple of four, and at least four. Each must have its four weights.
 #[inline(always)]
-pub(super) unsafe fn four_sums(sums: &mut [i32], [x, end]: [*const i8; 2], zero: i8, weights: *const i8, stride: usize) {
+pub(super) unsafe fn four_sums(
+    sums: &mut [i32],
+    [x, end]: [*const i8; 2],
+    zero: i8,
+    weights: *const i8,
+    stride: usize,
+) {
     let offsets = u32::from(-i16::from(zero) as u16) * 0x1_0001;
     // SAFETY: the caller answers for the memory, and a load of one word may be unaligned. The compiler
     // keeps r6 and r7 to itself, so they are saved.

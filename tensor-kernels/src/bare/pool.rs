@@ -50,7 +50,11 @@ impl<T: Float> Fold for Mean<T> {
     #[inline(always)]
     fn finish([sum, small]: Self::State, count: u32) -> T {
         let is_finite = sum.minus(sum) == T::Wide::ZERO;
-        T::narrow(if is_finite { sum / cast(count) } else { small / cast(count) * cast(MORE_THAN_ANY_COUNT) })
+        T::narrow(if is_finite {
+            sum / cast(count)
+        } else {
+            small / cast(count) * cast(MORE_THAN_ANY_COUNT)
+        })
     }
 }
 
@@ -125,7 +129,7 @@ unsafe fn strip<F: Fold, const N: usize>(
     out: *mut F::Element,
     x: *const F::Element,
 ) -> usize {
-    let (mut states, mut count) = ([F::START; N], 0);
+    let (mut states, mut count) = (const { [F::START; N] }, 0);
     geometry.for_each_tap(
         corner,
         #[inline(always)]

@@ -33,7 +33,7 @@ impl Pairwise {
     /// Each ratio is taken in the precision that LiteRT takes it in, which decides its last bits.
     #[inline(always)]
     pub const fn new(pairing: Pairing, [a, b]: [Quantization; 2], output: Quantization) -> Self {
-        let common = 2.0 * a.scale.max(b.scale) as f64;
+        let common = 2.0 * if a.scale > b.scale { a.scale } else { b.scale } as f64;
         let unit = common / (1 << pairing.extra_bits()) as f64;
         let (first, second) = (a.scale as f64 / common, b.scale as f64 / common);
         let [first, second, result] = match pairing {

@@ -4,6 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::Matrix;
 use super::plain::{self, SCALAR_TARGET};
+use super::scalar;
 use super::tile::{self, HEIGHT, Tile};
 use crate::element::{DType, Number};
 use crate::isa::{InstructionSet, Vectorize};
@@ -66,24 +67,14 @@ fn matrices<'a, T: Copy, Z: Sizes>(a: Strided<'a, T>, b: Strided<'a, T>) -> [Mat
     ]
 }
 
-/// The running sums that leave a scalar processor registers for its operands and addresses.
-const fn sums_in_registers<T: Number>() -> usize {
-    match T::DTYPE {
-        _ if !SCALAR_TARGET => SMALL,
-        DType::F32 if cfg!(target_abi = "eabihf") => SMALL,
-        dtype if dtype.is_integer() && size_of::<T>() <= 4 => 8,
-        // Arithmetic in software gains little from a block, and its calls take much code.
-        _ => 2,
-    }
-}
-
 #[inline(always)]
 fn in_blocks<T: Number, U: Number, Z: Sizes>(
     out: &mut Output<'_, U>,
     a: Strided<'_, T>,
     b: Strided<'_, T>,
 ) {
-    let width = const { sums_in_registers::<U>() };
+    // Arithmetic in software gains little from a block, and its calls take much code.
+    let width = if SCALAR_TARGET { 2 } else { SMALL };
     let [a, b] = matrices::<T, Z>(a, b);
     assert!(out.remaining() == Z::M * Z::N);
     // SAFETY: the blocks tile the result, whose size was just checked, and only write values.
@@ -98,35 +89,18 @@ fn in_blocks<T: Number, U: Number, Z: Sizes>(
             super::quads::product(first.cast(), same(a), same(b));
             return out.advance(Z::M * Z::N);
         }
-        crate::unrolled::each::<4>(Z::M, #[inline(always)] |row| {
+        if const { SCALAR_TARGET && scalar::sums_in_registers::<U>() > 0 } {
+            scalar::product::<T, U, Z>(first, a, b);
+            return out.advance(Z::M * Z::N);
+        }
+        for row in 0..Z::M {
             for index in 0..Z::N / width {
-                strip::<T, U>(first, a, b, [row, index * width], width);
+                plain::block::<T, U, 1, SMALL>(first, a, b, [row, index * width], [1, width]);
             }
             let rest = Z::N % width;
-            strip::<T, U>(first, a, b, [row, Z::N - rest], rest);
-        });
-        out.advance(Z::M * Z::N);
-    }
-}
-
-/// # Safety
-///
-/// As for [`plain::block`].
-#[inline(always)]
-unsafe fn strip<T: Number, U: Number>(
-    out: *mut U,
-    a: Matrix<'_, T>,
-    b: Matrix<'_, T>,
-    at: [usize; 2],
-    width: usize,
-) {
-    // SAFETY: the caller answers for the block.
-    unsafe {
-        if const { SCALAR_TARGET && sums_in_registers::<U>() > 2 } {
-            plain::block::<T, U, 1, SMALL, true>(out, a, b, at, [1, width]);
-        } else {
-            plain::block::<T, U, 1, SMALL, false>(out, a, b, at, [1, width]);
+            plain::block::<T, U, 1, SMALL>(first, a, b, [row, Z::N - rest], [1, rest]);
         }
+        out.advance(Z::M * Z::N);
     }
 }
 

@@ -81,7 +81,7 @@ fn tiny<T: Lane, const N: usize>(
         for row in 0..a.rows {
             // SAFETY: the slots are the whole result, and this is one of its rows.
             unsafe {
-                plain::block::<T, T, 1, N, false>(slots.as_mut_ptr().cast(), a, b, [row, 0], [1, N])
+                plain::block::<T, T, 1, N>(slots.as_mut_ptr().cast(), a, b, [row, 0], [1, N])
             };
         }
     };

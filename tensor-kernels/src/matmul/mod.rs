@@ -19,6 +19,7 @@ mod plain;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod quads;
 mod routines;
+mod scalar;
 mod scratch;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,6 @@
 use core::mem::MaybeUninit;
 
 use super::Matrix;
-use crate::bare::lanes;
 use crate::element::math::Arithmetic;
 use crate::element::{Number, cast};
 use crate::isa::Vectorize;
@@ -18,20 +17,13 @@ pub(super) const SCALAR_TARGET: bool = cfg!(all(
 const STRIP: usize = if SCALAR_TARGET { 8 } else { 32 };
 
 /// Writes the `height` by `width` block of `a * b` at `[row, column]`. `R` and `C` bound its size.
-/// `UNROLLED` spends code to count and branch once in eight steps.
 ///
 /// # Safety
 ///
 /// `out` must be the whole row-major result, the block must lie inside it, and `a` must have as
 /// many columns as `b` has rows.
 #[inline(always)]
-pub(super) unsafe fn block<
-    T: Number,
-    U: Number,
-    const R: usize,
-    const C: usize,
-    const UNROLLED: bool,
->(
+pub(super) unsafe fn block<T: Number, U: Number, const R: usize, const C: usize>(
     out: *mut U,
     a: Matrix<'_, T>,
     b: Matrix<'_, T>,
@@ -41,59 +33,22 @@ pub(super) unsafe fn block<
     // Adding to minus zero changes nothing, so the first addition is optimised away.
     let zero = <U::Wide>::ZERO;
     let mut sums = [[if a.columns == 0 { zero } else { zero.negate() }; C]; R];
-    let mut step = inlined(
-        #[inline(always)]
-        |p| {
-            for (i, sums) in sums[..height].iter_mut().enumerate() {
-                // SAFETY: the block's rows are rows of `a`.
-                let x: U::Wide = cast(unsafe { a.get(row + i, p) });
-                if const { UNROLLED } {
-                    lanes!(j < C => if j < width {
-                        // SAFETY: as below.
-                        sums[j] = sums[j].plus(x.times(cast(unsafe { b.get(p, column + j) })));
-                    });
-                    continue;
-                }
-                for (j, sum) in sums[..width].iter_mut().enumerate() {
-                    // SAFETY: the block's columns are columns of `b`, which has a row `p`.
-                    *sum = sum.plus(x.times(cast(unsafe { b.get(p, column + j) })));
-                }
+    for p in 0..a.columns {
+        for (i, sums) in sums[..height].iter_mut().enumerate() {
+            // SAFETY: the block's rows are rows of `a`.
+            let x: U::Wide = cast(unsafe { a.get(row + i, p) });
+            for (j, sum) in sums[..width].iter_mut().enumerate() {
+                // SAFETY: the block's columns are columns of `b`, which has a row `p`.
+                *sum = sum.plus(x.times(cast(unsafe { b.get(p, column + j) })));
             }
-        },
-    );
-    let rounds = if UNROLLED { a.columns / 8 } else { 0 };
-    for round in 0..rounds {
-        let p = 8 * round;
-        // Written out, because the compiler finds a loop this large not worth unrolling.
-        step(p);
-        step(p + 1);
-        step(p + 2);
-        step(p + 3);
-        step(p + 4);
-        step(p + 5);
-        step(p + 6);
-        step(p + 7);
-    }
-    crate::unrolled::each::<7>(a.columns - 8 * rounds, #[inline(always)] |p| step(8 * rounds + p));
-    for (i, sums) in sums[..height].iter().enumerate() {
-        if const { UNROLLED } {
-            lanes!(j < C => if j < width {
-                // SAFETY: as below.
-                unsafe { out.add((row + i) * b.columns + column + j).write(U::narrow(sums[j])) };
-            });
-            continue;
         }
+    }
+    for (i, sums) in sums[..height].iter().enumerate() {
         for (j, &sum) in sums[..width].iter().enumerate() {
             // SAFETY: the block lies inside the result.
             unsafe { out.add((row + i) * b.columns + column + j).write(U::narrow(sum)) };
         }
     }
-}
-
-/// `f` itself. A closure takes an attribute only as an argument.
-#[inline(always)]
-fn inlined<F: FnMut(usize)>(f: F) -> F {
-    f
 }
 
 /// Fills `out` with `a * b`.
@@ -116,19 +71,19 @@ impl<T: Number, U: Number> Vectorize for Product<'_, T, U> {
         unsafe {
             while b.column_stride == 1 && column + STRIP <= b.columns {
                 for row in 0..a.rows {
-                    block::<T, U, 1, STRIP, false>(out, a, b, [row, column], [1, STRIP]);
+                    block::<T, U, 1, STRIP>(out, a, b, [row, column], [1, STRIP]);
                 }
                 column += STRIP;
             }
             while column + 4 <= b.columns {
                 for row in 0..a.rows {
-                    block::<T, U, 1, 4, false>(out, a, b, [row, column], [1, 4]);
+                    block::<T, U, 1, 4>(out, a, b, [row, column], [1, 4]);
                 }
                 column += 4;
             }
             for column in column..b.columns {
                 for row in 0..a.rows {
-                    block::<T, U, 1, 1, false>(out, a, b, [row, column], [1, 1]);
+                    block::<T, U, 1, 1>(out, a, b, [row, column], [1, 1]);
                 }
             }
         }

@@ -49,7 +49,12 @@ pub(super) struct Pixel {
 ///
 /// See [the module above](super).
 #[inline(always)]
-pub unsafe fn run<const PAIRS: usize>(layer: &Layer, out: *mut i8, x: *const i8, stream: *const u32) {
+pub unsafe fn run<const PAIRS: usize>(
+    layer: &Layer,
+    out: *mut i8,
+    x: *const i8,
+    stream: *const u32,
+) {
     // SAFETY: the caller answers for it.
     unsafe { by_pixel(layer, out, x, stream, inner::four_channels::<PAIRS>) }
 }

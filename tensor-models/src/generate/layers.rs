@@ -117,9 +117,9 @@ impl Generator<'_> {
         let (filter, biases) =
             (&elements::<i8>(self.value(x[1])?)?, &elements::<i32>(self.value(x[2])?)?);
         if biases.len() != g.outputs {
-return Err(refusal("it needs a bias for each output"));
-}
-let scales = elements::<f64>(self.value(x[3])?)?;
+            return Err(refusal("it needs a bias for each output"));
+        }
+        let scales = elements::<f64>(self.value(x[3])?)?;
         let multipliers: &Vec<_> =
             &scales.iter().cycle().take(g.outputs).map(|&by| Multiplier::new(by)).collect();
         let (layer, weights) =

@@ -55,8 +55,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// The elements of this and of `filter`, if both are plain.
     #[inline(always)]
-    pub(crate) fn plain_with<'a>(&'a self, filter: &'a TensorBase<T, impl Shape, impl Storage>) -> Option<[&'a [T]; 2]> {
-        if self.is_plain() && filter.is_plain() { Some([self.in_row_major()?, filter.in_row_major()?]) } else { None }
+    pub(crate) fn plain_with<'a>(
+        &'a self,
+        filter: &'a TensorBase<T, impl Shape, impl Storage>,
+    ) -> Option<[&'a [T]; 2]> {
+        if self.is_plain() && filter.is_plain() {
+            Some([self.in_row_major()?, filter.in_row_major()?])
+        } else {
+            None
+        }
     }
 
     #[inline(always)]
@@ -66,7 +73,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// The pool for a `geometry` that is there.
     #[inline(always)]
-    pub(crate) fn pooled_barely<F: Fold<Element = T>, R: Shape>(&self, geometry: &'static Option<Geometry>) -> TensorBase<T, R, K::Owned> {
+    pub(crate) fn pooled_barely<F: Fold<Element = T>, R: Shape>(
+        &self,
+        geometry: &'static Option<Geometry>,
+    ) -> TensorBase<T, R, K::Owned> {
         let geometry = geometry.as_ref().expect("the sizes are static");
         in_order!(x = self);
         TensorBase::build_static(
@@ -83,15 +93,27 @@ pub(crate) const fn is_bare<T, R: Shape, K: OwnedStorage>(geometry: Option<Geome
 
 /// Fills `out` with the convolution of images by a filter, for a `geometry` that is there.
 #[inline(always)]
-pub(crate) fn convolve<T: Float>(geometry: &'static Option<Geometry>, out: &mut Output<'_, T>, [x, filter]: [&[T]; 2]) {
-    bare::convolve_slices(geometry.as_ref().expect("the sizes are static"), &Floats::NEW, out, x, filter);
+pub(crate) fn convolve<T: Float>(
+    geometry: &'static Option<Geometry>,
+    out: &mut Output<'_, T>,
+    [x, filter]: [&[T]; 2],
+) {
+    bare::convolve_slices(
+        geometry.as_ref().expect("the sizes are static"),
+        &Floats::NEW,
+        out,
+        x,
+        filter,
+    );
 }
 
 /// The size, the stride and the dilation in `G`, with the first given.
 const fn steps<G: Shape>(kernel: usize) -> Option<[usize; 3]> {
     match G::DIMS {
         Some([_, stride, dilation]) => match (stride.size, dilation.size) {
-            (Some(stride @ 1..), Some(dilation @ 1..)) if kernel > 0 => Some([kernel, stride, dilation]),
+            (Some(stride @ 1..), Some(dilation @ 1..)) if kernel > 0 => {
+                Some([kernel, stride, dilation])
+            }
             _ => None,
         },
         _ => None,
@@ -99,11 +121,18 @@ const fn steps<G: Shape>(kernel: usize) -> Option<[usize; 3]> {
 }
 
 /// How `W` slides over images of a height and a width, with these steps down and across.
-const fn window<W: Sliding>([height, width]: [usize; 2], steps: [Option<[usize; 3]>; 2]) -> Option<Window> {
-    let (Some(same), [Some(vertical), Some(horizontal)], [Some(down), Some(across)]) = (W::Padding::SAME, W::Padding::PADS, steps) else {
+const fn window<W: Sliding>(
+    [height, width]: [usize; 2],
+    steps: [Option<[usize; 3]>; 2],
+) -> Option<Window> {
+    let (Some(same), [Some(vertical), Some(horizontal)], [Some(down), Some(across)]) =
+        (W::Padding::SAME, W::Padding::PADS, steps)
+    else {
         return None;
     };
-    let (Some([rows, top]), Some([columns, left])) = (slide(height, down, same, vertical), slide(width, across, same, horizontal)) else {
+    let (Some([rows, top]), Some([columns, left])) =
+        (slide(height, down, same, vertical), slide(width, across, same, horizontal))
+    else {
         return None;
     };
     Some(Window {
@@ -118,24 +147,38 @@ const fn window<W: Sliding>([height, width]: [usize; 2], steps: [Option<[usize; 
 /// Of images or sequences `S` with a filter `F`, to the result `R`.
 pub(crate) struct Convolution<S, F, W, R, const DEPTHWISE: bool>(PhantomData<(S, F, W, R)>);
 
-impl<S: Shape, F: Shape, W: Sliding, R: Shape, const DEPTHWISE: bool> Convolution<S, F, W, R, DEPTHWISE> {
+impl<S: Shape, F: Shape, W: Sliding, R: Shape, const DEPTHWISE: bool>
+    Convolution<S, F, W, R, DEPTHWISE>
+{
     pub(crate) const GEOMETRY: Option<Geometry> = 'found: {
         if S::LEN.is_none() || F::LEN.is_none() || R::LEN.is_none() {
             break 'found None;
         }
         // A sequence is an image one pixel high. A mistake in the sizes is reported elsewhere.
         let (input, [rows, columns, depth], outputs) = match (S::SIZES, F::SIZES, R::SIZES) {
-            (&[n, h, w, c], &[rows, columns, depth, _], &[.., outputs]) => ([n, h, w, c], [rows, columns, depth], outputs),
-            (&[n, w, c], &[columns, depth, _], &[.., outputs]) => ([n, 1, w, c], [0, columns, depth], outputs),
+            (&[n, h, w, c], &[rows, columns, depth, _], &[.., outputs]) => {
+                ([n, h, w, c], [rows, columns, depth], outputs)
+            }
+            (&[n, w, c], &[columns, depth, _], &[.., outputs]) => {
+                ([n, 1, w, c], [0, columns, depth], outputs)
+            }
             _ => break 'found None,
         };
         let down = steps::<Down<W, Dyn, Const<1>>>(if S::SIZES.len() == 3 { 1 } else { rows });
         let across = steps::<Across<W, Dyn, Const<1>>>(columns);
-        let Some(mut window) = window::<W>([input[1], input[2]], [down, across]) else { break 'found None };
+        let Some(mut window) = window::<W>([input[1], input[2]], [down, across]) else {
+            break 'found None;
+        };
         if S::SIZES.len() == 3 {
             (window.pad_before[0], window.output[0]) = (0, 1);
         }
-        let groups = if DEPTHWISE { input[3] } else if depth == 0 { 1 } else { input[3] / depth };
+        let groups = if DEPTHWISE {
+            input[3]
+        } else if depth == 0 {
+            1
+        } else {
+            input[3] / depth
+        };
         Some(Geometry::new(input, outputs, groups, window))
     };
 }
@@ -144,14 +187,18 @@ impl<S: Shape, F: Shape, W: Sliding, R: Shape, const DEPTHWISE: bool> Convolutio
 pub(crate) struct Pooling<S, H, X, W, R>(PhantomData<(S, H, X, W, R)>);
 
 impl<S: Shape, H: IntoDim, X: IntoDim, W: Sliding, R: Shape> Pooling<S, H, X, W, R> {
-    pub(crate) const GEOMETRY: Option<Geometry> = match (S::LEN, R::LEN, S::SIZES, H::Dim::SIZE, X::Dim::SIZE) {
-        (Some(_), Some(_), &[n, h, w, c], Some(rows), Some(columns)) => {
-            let steps = [steps::<Down<W, H::Dim, H::Dim>>(rows), steps::<Across<W, X::Dim, X::Dim>>(columns)];
-            match window::<W>([h, w], steps) {
-                Some(window) => Some(Geometry::new([n, h, w, c], c, c, window)),
-                None => None,
+    pub(crate) const GEOMETRY: Option<Geometry> =
+        match (S::LEN, R::LEN, S::SIZES, H::Dim::SIZE, X::Dim::SIZE) {
+            (Some(_), Some(_), &[n, h, w, c], Some(rows), Some(columns)) => {
+                let steps = [
+                    steps::<Down<W, H::Dim, H::Dim>>(rows),
+                    steps::<Across<W, X::Dim, X::Dim>>(columns),
+                ];
+                match window::<W>([h, w], steps) {
+                    Some(window) => Some(Geometry::new([n, h, w, c], c, c, window)),
+                    None => None,
+                }
             }
-        }
-        _ => None,
-    };
+            _ => None,
+        };
 }

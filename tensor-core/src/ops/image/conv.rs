@@ -152,11 +152,17 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         _: Asserted<(W, R)>,
     ) -> Result<TensorBase<T, R, K::With<F::Storage>>> {
         lend!(filter);
-        if const { is_bare::<T, R, K::With<F::Storage>>(Convolution::<S, F::Shape, W, R, DEPTHWISE>::GEOMETRY) }
-            && let Some(operands) = self.plain_with(filter)
+        if const {
+            is_bare::<T, R, K::With<F::Storage>>(
+                Convolution::<S, F::Shape, W, R, DEPTHWISE>::GEOMETRY,
+            )
+        } && let Some(operands) = self.plain_with(filter)
         {
             let geometry = const { &Convolution::<S, F::Shape, W, R, DEPTHWISE>::GEOMETRY };
-            return Ok(TensorBase::build_static(#[inline(always)] |out| convolve(geometry, out, operands)));
+            return Ok(TensorBase::build_static(
+                #[inline(always)]
+                |out| convolve(geometry, out, operands),
+            ));
         }
         let primitive =
             Convolve { options: window.options(), depthwise: DEPTHWISE, finds: Side::Result };

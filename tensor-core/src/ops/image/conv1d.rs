@@ -166,7 +166,10 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
             && let Some(operands) = self.plain_with(filter)
         {
             let geometry = const { &Convolution::<S, F::Shape, W, R, false>::GEOMETRY };
-            return Ok(TensorBase::build_static(#[inline(always)] |out| convolve(geometry, out, operands)));
+            return Ok(TensorBase::build_static(
+                #[inline(always)]
+                |out| convolve(geometry, out, operands),
+            ));
         }
         let Options { same, pads: [_, pads], strides, dilations: [_, dilation] } = window.options();
         let options = Options {

@@ -1,10 +1,10 @@
 //! Pooling of images.
 
 use super::bare::{Pooling, is_bare};
-use crate::kernels::bare;
 use super::check::assert_pools;
 use crate::element::{Element, needs, op};
 use crate::error::Result;
+use crate::kernels::bare;
 use crate::primitives::Compute;
 use crate::primitives::primitive::pool::{self, Pool, Pooled};
 use crate::shape::message::Asserted;
@@ -43,7 +43,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Real<op::max_pool2d>,
     {
         let checked = const { assert_pools::<S, _, _, _, _>("max_pool2d") };
-        self.pooled::<pool::Max<T>, bare::Largest<T>, _, _, _, _>(size, window, checked, Pooled::Max)
+        self.pooled::<pool::Max<T>, bare::Largest<T>, _, _, _, _>(
+            size,
+            window,
+            checked,
+            Pooled::Max,
+        )
     }
 
     /// [`max_pool2d`](Self::max_pool2d) with a result that the caller names, for
@@ -70,7 +75,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Real<op::max_pool2d>,
     {
         let checked = const { assert_pools::<S, _, _, _, _>("max_pool2d") };
-        self.pooled::<pool::Max<T>, bare::Largest<T>, _, _, _, _>(size, window, checked, Pooled::Max)
+        self.pooled::<pool::Max<T>, bare::Largest<T>, _, _, _, _>(
+            size,
+            window,
+            checked,
+            Pooled::Max,
+        )
     }
 
     /// The mean of each channel in each window.
@@ -139,7 +149,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         Pool: Compute<Types, Out = T>,
     {
-        if const { is_bare::<T, R, K::Owned>(Pooling::<S, H, X, W, R>::GEOMETRY) } && self.is_plain() {
+        if const { is_bare::<T, R, K::Owned>(Pooling::<S, H, X, W, R>::GEOMETRY) }
+            && self.is_plain()
+        {
             return Ok(self.pooled_barely::<F, R>(const { &Pooling::<S, H, X, W, R>::GEOMETRY }));
         }
         let (size, options) = ([height.into_dim().raw(), width.into_dim().raw()], window.options());

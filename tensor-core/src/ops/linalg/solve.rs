@@ -67,18 +67,30 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             if const { matches!((S::LEN, S::SIZES), (Some(4), [2, 2])) } {
                 let x = Flat::new(self.strided());
                 let matrix = [*x.get(0), *x.get(1), *x.get(2), *x.get(3)];
-                if let Some(inverse) = linalg::inverse_of_two(matrix) {
-                    break 'found TensorBase::build("inverse", S::SIZES, |out| {
-                        out.extend_from_slice(&inverse)
-                    })?;
-                }
-                core::hint::cold_path();
+                let inverse = match linalg::inverse_of_two(matrix) {
+                    Some(inverse) => Some(inverse),
+                    None => eliminated(matrix),
+                };
+                ensure(inverse.is_some(), "inverse", SINGULAR)?;
+                break 'found TensorBase::build("inverse", S::SIZES, |out| {
+                    out.extend_from_slice(&inverse.unwrap_or(matrix))
+                })?;
             }
             self.inverse_by_elimination()?
         };
         record!(result = Compute::<T>::call(Solve::Inverse), self);
         Ok(result)
     }
+}
+
+/// The inverse of a 2 x 2 matrix whose formula would lose it. Out of line, it takes no registers from the
+/// usual case.
+#[cold]
+#[inline(never)]
+fn eliminated<T: Field>([a, b, c, d]: [T; 4]) -> Option<[T; 4]> {
+    let matrix = crate::Inline::<T, (crate::Const<2>, crate::Const<2>)>::new([[a, b], [c, d]]);
+    let [[a, b], [c, d]] = matrix.inverse_by_elimination().ok()?.into_array();
+    Some([a, b, c, d])
 }
 
 impl<T: Field, S: Shape, K: Storage> TensorBase<T, S, K> {

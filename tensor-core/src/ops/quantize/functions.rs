@@ -66,16 +66,31 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     }
 
     #[inline(always)]
-    fn paired<B: IntoTensor<i8>, R: Shape, L: OwnedStorage>(&self, other: B, function: Pairwise) -> Result<TensorBase<i8, R, L>> {
+    fn paired<B: IntoTensor<i8>, R: Shape, L: OwnedStorage>(
+        &self,
+        other: B,
+        function: Pairwise,
+    ) -> Result<TensorBase<i8, R, L>> {
         lend!(other);
         #[cfg(feature = "alloc")]
-        if const { S::LEN.is_none() || B::Shape::LEN.is_none() || !is_in_place::<i8, R, L>() } || self.is_tracked() || other.is_tracked() {
-            return TensorBase::evaluate::<i8, _>(Quantized::Pairwise(function), &[self.operand(), other.operand()]);
+        if const { S::LEN.is_none() || B::Shape::LEN.is_none() || !is_in_place::<i8, R, L>() }
+            || self.is_tracked()
+            || other.is_tracked()
+        {
+            return TensorBase::evaluate::<i8, _>(
+                Quantized::Pairwise(function),
+                &[self.operand(), other.operand()],
+            );
         }
         #[cfg(not(feature = "alloc"))]
-        const { assert!(S::LEN.is_some() && B::Shape::LEN.is_some(), "int8 arithmetic on a run-time size needs the `alloc` feature") };
+        const {
+            assert!(
+                S::LEN.is_some() && B::Shape::LEN.is_some(),
+                "int8 arithmetic on a run-time size needs the `alloc` feature"
+            )
+        };
         Ok(TensorBase::build_apart(
-self.is_in_place() && other.is_in_place(),
+            self.is_in_place() && other.is_in_place(),
             #[inline(always)]
             |out| fill_pairs::<R>(function, out, self, other),
         ))
@@ -95,10 +110,13 @@ self.is_in_place() && other.is_in_place(),
         let softmax = Softmax::new(units.scale.into());
         #[cfg(feature = "alloc")]
         if const { !is_in_place::<i8, S, K::Owned>() } || self.is_tracked() {
-            return crate::error::or_panic(TensorBase::evaluate::<i8, _>(Quantized::Softmax(softmax), &[self.operand()]));
+            return crate::error::or_panic(TensorBase::evaluate::<i8, _>(
+                Quantized::Softmax(softmax),
+                &[self.operand()],
+            ));
         }
         TensorBase::build_apart(
-self.is_in_place(),
+            self.is_in_place(),
             #[inline(always)]
             |out| {
                 crate::kernels::small::map(out, self.flat(), i8::clone);
@@ -111,12 +129,21 @@ self.is_in_place(),
 
 /// Fills `out`, which has the static shape `R`, from operands of static shapes.
 #[inline(always)]
-pub(in crate::ops) fn fill_pairs<R: Shape>(function: Pairwise, out: &mut Output<'_, i8>, a: &TensorBase<i8, impl Shape, impl Storage>, b: &TensorBase<i8, impl Shape, impl Storage>) {
+pub(in crate::ops) fn fill_pairs<R: Shape>(
+    function: Pairwise,
+    out: &mut Output<'_, i8>,
+    a: &TensorBase<i8, impl Shape, impl Storage>,
+    b: &TensorBase<i8, impl Shape, impl Storage>,
+) {
     #[inline(always)]
     fn at<S: Shape, R: Shape>(x: &TensorBase<i8, S, impl Storage>, index: usize) -> i8 {
         *x.flat().get(source::<S, R>(index))
     }
-    out.extend_with(out.remaining(), #[inline(always)] |i| function.apply(at::<_, R>(a, i), at::<_, R>(b, i)));
+    out.extend_with(
+        out.remaining(),
+        #[inline(always)]
+        |i| function.apply(at::<_, R>(a, i), at::<_, R>(b, i)),
+    );
 }
 
 impl<S: Shape, K: Storage> TensorBase<i32, S, K> {
@@ -144,7 +171,9 @@ impl<S: Shape, K: Storage> TensorBase<i32, S, K> {
         let mut channels = (0..N).cycle();
         Ok(self.mapped("requantize", move |sum| {
             let channel = channels.next().unwrap_or(0) % N.max(1);
-            rescale.levels.place(rescale.multipliers[channel].times(sum.wrapping_add(rescale.biases[channel])))
+            rescale.levels.place(
+                rescale.multipliers[channel].times(sum.wrapping_add(rescale.biases[channel])),
+            )
         }))
     }
 }

@@ -8,7 +8,9 @@ use crate::ops::image::bare::{Convolution, Pooling, in_order};
 use crate::ops::image::check::{assert_convolves, assert_pools};
 use crate::primitives::primitive::convolve::{Convolve, Side};
 use crate::shape::message::{Asserted, Message};
-use crate::shape::{BroadcastsInto, Const, Convolves, ConvolvesDepthwise, IntoDim, MatMul, Pools, Shape, Sliding};
+use crate::shape::{
+    BroadcastsInto, Const, Convolves, ConvolvesDepthwise, IntoDim, MatMul, Pools, Shape, Sliding,
+};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend};
 #[cfg(feature = "alloc")]
@@ -71,7 +73,12 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     where
         (Const<N>,): BroadcastsInto<W::Output>,
     {
-        self.quantized_convolution::<_, F, W, N, false>(filter, window, rescale, const { assert_convolves::<S, F::Shape, _, _>(false) })
+        self.quantized_convolution::<_, F, W, N, false>(
+            filter,
+            window,
+            rescale,
+            const { assert_convolves::<S, F::Shape, _, _>(false) },
+        )
     }
 
     /// [`depthwise_conv2d`](TensorBase::depthwise_conv2d), summed in `i32` and rescaled.
@@ -91,7 +98,11 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     /// As that does, and if run-time channels do not fit `rescale`.
     #[inline(always)]
     #[fallible]
-    pub fn quantized_depthwise_conv2d<F: IntoTensor<i8>, W: ConvolvesDepthwise<S, F::Shape>, const N: usize>(
+    pub fn quantized_depthwise_conv2d<
+        F: IntoTensor<i8>,
+        W: ConvolvesDepthwise<S, F::Shape>,
+        const N: usize,
+    >(
         &self,
         filter: F,
         window: W,
@@ -100,7 +111,12 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     where
         (Const<N>,): BroadcastsInto<W::Output>,
     {
-        self.quantized_convolution::<_, F, W, N, true>(filter, window, rescale, const { assert_convolves::<S, F::Shape, _, _>(true) })
+        self.quantized_convolution::<_, F, W, N, true>(
+            filter,
+            window,
+            rescale,
+            const { assert_convolves::<S, F::Shape, _, _>(true) },
+        )
     }
 
     /// [`avg_pool2d`](TensorBase::avg_pool2d), with halves rounded away from zero. The result has the
@@ -123,7 +139,11 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
         size: (H, X),
         window: W,
     ) -> TensorBase<i8, W::Output, K::Owned> {
-        self.integer_means(size, window, const { assert_pools::<S, _, _, _, _>("quantized_avg_pool2d") })
+        self.integer_means(
+            size,
+            window,
+            const { assert_pools::<S, _, _, _, _>("quantized_avg_pool2d") },
+        )
     }
 
     #[inline(always)]
@@ -136,7 +156,10 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     ) -> Result<TensorBase<i8, R, K::Owned>> {
         let geometry = const { &held(Pooling::<S, H, X, W, R>::GEOMETRY) };
         #[cfg(feature = "alloc")]
-        if const { !crate::storage::is_in_place::<i8, R, K::Owned>() } || geometry.is_none() || self.is_tracked() {
+        if const { !crate::storage::is_in_place::<i8, R, K::Owned>() }
+            || geometry.is_none()
+            || self.is_tracked()
+        {
             let size = [size.0.into_dim().raw(), size.1.into_dim().raw()];
             let pool = Pool { size, options: window.options(), finds: Pooled::Mean };
             return TensorBase::evaluate::<i8, _>(Quantized::Pool(pool), &[self.operand()]);
@@ -145,14 +168,21 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     }
 
     #[inline(always)]
-    fn quantized_convolution<R: Shape, F: IntoTensor<i8>, W: Sliding, const N: usize, const DEPTHWISE: bool>(
+    fn quantized_convolution<
+        R: Shape,
+        F: IntoTensor<i8>,
+        W: Sliding,
+        const N: usize,
+        const DEPTHWISE: bool,
+    >(
         &self,
         filter: F,
         window: W,
         rescale: &Rescale<N>,
         _: Asserted<(W, R)>,
     ) -> Result<TensorBase<i8, R, K::With<F::Storage>>> {
-        let convolution = Convolve { options: window.options(), depthwise: DEPTHWISE, finds: Side::Result };
+        let convolution =
+            Convolve { options: window.options(), depthwise: DEPTHWISE, finds: Side::Result };
         let geometry = const { &held(Convolution::<S, F::Shape, W, R, DEPTHWISE>::GEOMETRY) };
         self.layer(filter, rescale, Some(convolution), geometry)
     }
@@ -168,10 +198,24 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     ) -> Result<TensorBase<i8, R, L>> {
         lend!(weights);
         #[cfg(feature = "alloc")]
-        if const { !crate::storage::is_in_place::<i8, R, L>() } || geometry.is_none() || self.is_tracked() || weights.is_tracked() {
-            let (biases, factors) = (crate::Inline::<_, (Const<N>,)>::new(rescale.biases), crate::Inline::<_, (Const<N>,)>::new(rescale.factors));
-            let layer = Quantized::Layer { convolution, input_zero: rescale.input_zero, output: rescale.levels };
-            return TensorBase::evaluate::<i8, _>(layer, &[self.operand(), weights.operand(), biases.operand(), factors.operand()]);
+        if const { !crate::storage::is_in_place::<i8, R, L>() }
+            || geometry.is_none()
+            || self.is_tracked()
+            || weights.is_tracked()
+        {
+            let (biases, factors) = (
+                crate::Inline::<_, (Const<N>,)>::new(rescale.biases),
+                crate::Inline::<_, (Const<N>,)>::new(rescale.factors),
+            );
+            let layer = Quantized::Layer {
+                convolution,
+                input_zero: rescale.input_zero,
+                output: rescale.levels,
+            };
+            return TensorBase::evaluate::<i8, _>(
+                layer,
+                &[self.operand(), weights.operand(), biases.operand(), factors.operand()],
+            );
         }
         let geometry = geometry.as_ref().expect("the sizes are static");
         in_order!(x = self, weights = weights);
@@ -184,24 +228,38 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
 
 /// A dense layer rounds once, and a convolution twice.
 #[inline(always)]
-pub(in crate::ops) fn fill_layer<const N: usize>(geometry: &Geometry, rescale: &Rescale<N>, is_dense: bool, out: &mut Output<'_, i8>, [x, weights]: [&[i8]; 2]) {
+pub(in crate::ops) fn fill_layer<const N: usize>(
+    geometry: &Geometry,
+    rescale: &Rescale<N>,
+    is_dense: bool,
+    out: &mut Output<'_, i8>,
+    [x, weights]: [&[i8]; 2],
+) {
     match is_dense {
         true => bare::convolve_slices(geometry, &rescale.terms(&rescale.factors), out, x, weights),
-        false => bare::convolve_slices(geometry, &rescale.terms(&rescale.multipliers), out, x, weights),
+        false => {
+            bare::convolve_slices(geometry, &rescale.terms(&rescale.multipliers), out, x, weights)
+        }
     }
 }
 
 /// Without an allocator there is only the kernel for static sizes.
 #[track_caller]
 const fn held(geometry: Option<Geometry>) -> Option<Geometry> {
-    assert!(geometry.is_some() || cfg!(feature = "alloc"), "an int8 layer with a run-time size needs the `alloc` feature");
+    assert!(
+        geometry.is_some() || cfg!(feature = "alloc"),
+        "an int8 layer with a run-time size needs the `alloc` feature"
+    );
     geometry
 }
 
 #[track_caller]
 const fn checked_product<S: Shape, F: Shape>() -> Option<Geometry> {
     if !matches!(F::RANK, None | Some(2)) {
-        Message::new("quantized_dense: the weights ").shape(F::DIMS).text(" are not a matrix").fail();
+        Message::new("quantized_dense: the weights ")
+            .shape(F::DIMS)
+            .text(" are not a matrix")
+            .fail();
     }
     held(product_geometry::<S, F>())
 }

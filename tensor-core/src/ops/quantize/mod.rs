@@ -130,7 +130,10 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
         lend!(other);
         match const { Static::<S, R::Shape>::APPLIES } {
             true => Ok(self.static_widening_product(other)),
-            false => TensorBase::evaluate::<Widening, _>(primitive::MatMul, &[self.operand(), other.operand()]),
+            false => TensorBase::evaluate::<Widening, _>(
+                primitive::MatMul,
+                &[self.operand(), other.operand()],
+            ),
         }
     }
 

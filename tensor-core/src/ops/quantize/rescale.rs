@@ -44,7 +44,10 @@ impl<const N: usize> Rescale<N> {
         let (mut factors, mut multipliers, mut channel) = ([0.0; N], [Multiplier::new(0.0); N], 0);
         while channel < N {
             let factor = input.scale as f64 * weight_scales[channel] as f64 / output.scale as f64;
-            assert!(factor >= 0.0 && factor.is_finite(), "Rescale: each scale must be positive and finite");
+            assert!(
+                factor >= 0.0 && factor.is_finite(),
+                "Rescale: each scale must be positive and finite"
+            );
             (factors[channel], multipliers[channel]) = (factor, Multiplier::new(factor));
             channel += 1;
         }

@@ -166,9 +166,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let (x, rank) = (self.strided(), self.rank());
         let (mut sizes, mut strides) = (S::per_axis(rank), S::per_axis(rank));
-        crate::kernels::unrolled::each_axis(rank, #[inline(always)] |axis| {
-            (sizes[axis], strides[axis]) = (x.sizes[source(axis)], x.strides[source(axis)]);
-        });
+        crate::kernels::unrolled::each_axis(
+            rank,
+            #[inline(always)]
+            |axis| {
+                (sizes[axis], strides[axis]) = (x.sizes[source(axis)], x.strides[source(axis)]);
+            },
+        );
         let mut result = self.restrided(operation, x.offset, &sizes, &strides)?;
         record!(result = Permute((0..rank).map(source).collect()).call(), self);
         Ok(result)

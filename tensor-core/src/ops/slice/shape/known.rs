@@ -53,17 +53,30 @@ impl Known {
 
     /// Writes the result's strides, and returns its offset, given the tensor's.
     #[inline(always)]
-    pub(crate) fn lay_out(&self, (mut offset, strides): (usize, &[isize]), new: &mut [isize]) -> usize {
+    pub(crate) fn lay_out(
+        &self,
+        (mut offset, strides): (usize, &[isize]),
+        new: &mut [isize],
+    ) -> usize {
         use crate::kernels::unrolled::each_axis;
-        each_axis(new.len().min(self.sources.len()), #[inline(always)] |at| {
-            new[at] = match self.sources[at] {
-                Some((axis, step)) => strides[axis].wrapping_mul(step),
-                None => 0,
-            };
-        });
-        each_axis(strides.len().min(self.starts.len()), #[inline(always)] |axis| {
-            offset = offset.wrapping_add_signed(strides[axis].wrapping_mul(self.starts[axis] as isize));
-        });
+        each_axis(
+            new.len().min(self.sources.len()),
+            #[inline(always)]
+            |at| {
+                new[at] = match self.sources[at] {
+                    Some((axis, step)) => strides[axis].wrapping_mul(step),
+                    None => 0,
+                };
+            },
+        );
+        each_axis(
+            strides.len().min(self.starts.len()),
+            #[inline(always)]
+            |axis| {
+                offset = offset
+                    .wrapping_add_signed(strides[axis].wrapping_mul(self.starts[axis] as isize));
+            },
+        );
         offset
     }
 }
