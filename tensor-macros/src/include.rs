@@ -47,7 +47,7 @@ fn arguments(tokens: TokenStream) -> Result<Vec<Expr>> {
     Ok(Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens)?.into_iter().collect())
 }
 
-/// The value of a string literal, or of `concat!` and `env!`, with which a build script's files are named.
+/// The value of a string literal, or of `concat!`, `env!` and `stringify!`, with which a build script's files are named.
 pub fn text(expr: &Expr) -> Result<String> {
     let joined = |tokens: &TokenStream| -> Result<String> {
         arguments(tokens.clone())?.iter().map(text).collect()
@@ -56,6 +56,7 @@ pub fn text(expr: &Expr) -> Result<String> {
         Expr::Lit(ExprLit { lit: Lit::Str(literal), .. }) => Ok(literal.value()),
         Expr::Group(group) => text(&group.expr),
         Expr::Macro(call) if call.mac.path.is_ident("concat") => joined(&call.mac.tokens),
+        Expr::Macro(call) if call.mac.path.is_ident("stringify") => Ok(call.mac.tokens.to_string()),
         Expr::Macro(call) if call.mac.path.is_ident("env") => {
             let name = joined(&call.mac.tokens)?;
             std::env::var(&name)

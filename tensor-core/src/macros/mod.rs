@@ -165,7 +165,7 @@ macro_rules! __with_std {
 #[macro_export]
 macro_rules! include_model {
     ($(#[$attribute:meta])* $visibility:vis $name:ident, $($path:tt)*) => {
-        $visibility type $name = ::core::compile_error!("`include_model!` needs the feature `model` of tensor-core");
+        $visibility type $name = [(); ::core::compile_error!("`include_model!` needs the feature `model` of tensor-core")];
     };
 }
 

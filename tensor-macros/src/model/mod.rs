@@ -72,7 +72,7 @@ pub fn expand(root: &TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     Ok(declared.unwrap_or_else(|error| {
         // A type that is an error keeps the compiler quiet about every use of it.
         let message = error.to_string();
-        quote_spanned!(error.span()=> #visibility type #name = ::core::compile_error!(#message);)
+        quote_spanned!(error.span()=> #visibility type #name = [(); ::core::compile_error!(#message)];)
     }))
 }
 
