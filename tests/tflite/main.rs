@@ -51,6 +51,7 @@ agree! {
     ) within 0.0;
     convolutions_f32 (inputs) -> (outputs) within 1e-5;
     convolutions_int8 (inputs) -> (outputs) within 0.0;
+    corners_int8 (inputs) -> (outputs) within 0.0;
     decoder_int8 (inputs) -> (outputs) within 0.0;
     dense_f16 (inputs) -> (outputs) within 1e-5;
     dense_int8 (inputs) -> (outputs) within 0.0;

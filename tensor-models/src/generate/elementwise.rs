@@ -23,7 +23,7 @@ fn binary(row: BinaryOp, dtype: DType, a: &str, b: &str) -> String {
 
 impl Generator<'_> {
     pub(super) fn elementwise(&mut self, op: &Op, x: &[usize]) -> Result<String> {
-        use BinaryOp::{Div, FloorDiv, FloorMod, Pow, Shl, Shr};
+        use BinaryOp::{Div, FloorDiv, FloorMod, Pow};
         let (own, result) =
             (self.dtype(x.first().copied().unwrap_or(self.now)), self.dtype(self.now));
         let formula = match op {
@@ -31,7 +31,7 @@ impl Generator<'_> {
                 format!("cast::<_, {}>(*a)", type_name(result))
             }
             Op::Unary(Unary(row)) => unary(*row, own, "*a"),
-            Op::Binary(Binary(Div | FloorDiv | FloorMod | Pow | Shl | Shr)) if own.is_integer() => {
+            Op::Binary(Binary(Div | FloorDiv | FloorMod | Pow)) if own.is_integer() => {
                 return Err(refusal("it can fail on integers, and firmware could not report that"));
             }
             Op::Binary(Binary(row)) => binary(*row, own, "*a", "*b"),

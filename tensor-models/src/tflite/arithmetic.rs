@@ -26,6 +26,12 @@ pub(super) fn lowering(name: &str) -> Option<Lowering> {
         // Both operands have the result's units.
         "MAXIMUM" => |op| Ok(vec![op.input(0)?.max(op.input(1)?)]),
         "MINIMUM" => |op| Ok(vec![op.input(0)?.min(op.input(1)?)]),
+        "GREATER" => |op| compare(op, |a, b| a.greater(b)),
+        "GREATER_EQUAL" => |op| compare(op, |a, b| a.greater_equal(b)),
+        "LESS" => |op| compare(op, |a, b| a.less(b)),
+        "LESS_EQUAL" => |op| compare(op, |a, b| a.less_equal(b)),
+        "SELECT_V2" => |op| Ok(vec![op.input(0)?.select(op.input(1)?, op.input(2)?)]),
+        "SELECT" => select,
         "ADD_N" => add_all,
         "MEAN" => |op| reduce(op, ReduceOp::Mean),
         "SUM" => |op| reduce(op, ReduceOp::Sum),
@@ -50,6 +56,27 @@ fn not_quantized<'a>(op: &Operator<'_, 'a>, operand: usize) -> Result<Wire<'a>> 
 
 fn plain<'a>(op: &Operator<'_, 'a>, function: BinaryOp) -> Result<Wire<'a>> {
     Ok(not_quantized(op, 0)?.binary(function, op.input(1)?))
+}
+
+/// Quantised operands are compared as real numbers with 8 bits after the point.
+fn compare<'a>(
+    op: &Operator<'_, 'a>,
+    test: fn(Wire<'a>, Wire<'a>) -> Wire<'a>,
+) -> Result<Vec<Wire<'a>>> {
+    let side = |operand| {
+        let (x, true) = op.number(operand)? else { return op.input(operand) };
+        let Quantization { scale, zero_point } = op.units(operand)?;
+        op.lookup(x, |q| {
+            Multiplier::new(scale.into()).times((i32::from(q) - i32::from(zero_point)) << 8)
+        })
+    };
+    Ok(vec![test(side(0)?, side(1)?)])
+}
+
+/// A vector of conditions runs along the first axis.
+fn select<'a>(op: &Operator<'_, 'a>) -> Result<Vec<Wire<'a>>> {
+    let chosen = op.input(1)?;
+    Ok(vec![op.input(0)?.on_axis(0, chosen.rank()).select(chosen, op.input(2)?)])
 }
 
 fn add_all<'a>(op: &Operator<'_, 'a>) -> Result<Vec<Wire<'a>>> {

@@ -1,7 +1,6 @@
 //! Operators that move elements, of any type.
 
 use super::operator::{Operator, axis, reshaped, sizes};
-use super::tensors::shaped;
 use super::{Lowering, unsupported};
 use crate::build::{Int, Wire, invalid};
 use crate::evaluate::converted;
@@ -35,7 +34,6 @@ pub(super) fn lowering(name: &str) -> Option<Lowering> {
         "PAD" | "PADV2" | "MIRROR_PAD" => |op| Ok(vec![pad(op)?]),
         "SPACE_TO_BATCH_ND" => |op| Ok(vec![space_to_batch(op)?]),
         "BATCH_TO_SPACE_ND" => |op| Ok(vec![batch_to_space(op)?]),
-        "RESIZE_NEAREST_NEIGHBOR" => |op| Ok(vec![resize_nearest(op)?]),
         _ => return None,
     })
 }
@@ -83,7 +81,7 @@ fn squeeze<'a>(op: &Operator<'_, 'a>) -> Result<Wire<'a>> {
 }
 
 /// Copies along each axis: of all of it, or of `each` entry in its place.
-fn tile<'a>(x: Wire<'a>, copies: &[usize], each: bool) -> Result<Wire<'a>> {
+pub(super) fn tile<'a>(x: Wire<'a>, copies: &[usize], each: bool) -> Result<Wire<'a>> {
     let own = sizes(x);
     if copies.len() != own.len() {
         return Err(invalid(format_args!("{copies:?} copies do not suit the shape {own:?}")));
@@ -258,32 +256,6 @@ fn batch_to_space<'a>(op: &Operator<'_, 'a>) -> Result<Wire<'a>> {
     let mut x = reshaped(reshaped(x, &cut).permute(&inverse), &sizes);
     for (axis, [before, after]) in (1..).zip(pairs(op, 2, axes)?) {
         x = x.narrow(axis, before, sizes[axis].saturating_sub(before + after));
-    }
-    Ok(x)
-}
-
-fn resize_nearest<'a>(op: &Operator<'_, 'a>) -> Result<Wire<'a>> {
-    let (mut x, corners, centres) = (op.input(0)?, op.options.flag(0)?, op.options.flag(1)?);
-    let (&[_, height @ (1..), width @ (1..), _], &[rows @ (1..), columns @ (1..)]) =
-        (&sizes(x)[..], &op.counts(1)?[..])
-    else {
-        return Err(invalid("it needs images, and a height and a width"));
-    };
-    if !corners && rows % height == 0 && columns % width == 0 {
-        return tile(x, &[1, rows / height, columns / width, 1], true);
-    }
-    op.tensors.spend(8 * (rows + columns))?;
-    for (axis, from, to) in [(1, height, rows), (2, width, columns)] {
-        let scale = if corners && to > 1 {
-            (from - 1) as f32 / (to - 1) as f32
-        } else {
-            from as f32 / to as f32
-        };
-        let source = |at: usize| {
-            let place = (at as f32 + if centres { 0.5 } else { 0.0 }) * scale;
-            (if corners { place.round() } else { place } as i64).min(from as i64 - 1)
-        };
-        x = x.gather(axis, op.builder.constant(shaped((0..to).map(source).collect(), &[to])));
     }
     Ok(x)
 }

@@ -8,6 +8,7 @@ mod arithmetic;
 mod layers;
 mod layout;
 mod operator;
+mod resize;
 mod schema;
 mod table;
 mod tensors;
@@ -131,8 +132,13 @@ fn lowerings(model: Table<'_>, operators: &[Table<'_>]) -> Result<Vec<(&'static 
         let number =
             code.number(field::code::LONG, 0i32)?.max(code.number(field::code::SHORT, 0i8)?.into());
         let name = schema::operator_name(number);
-        let tables =
-            [layers::lowering, arithmetic::lowering, activations::lowering, layout::lowering];
+        let tables = [
+            layers::lowering,
+            arithmetic::lowering,
+            activations::lowering,
+            layout::lowering,
+            resize::lowering,
+        ];
         match name.and_then(|name| Some((name, tables.iter().find_map(|lowering| lowering(name))?)))
         {
             Some(known) => found.push(known),

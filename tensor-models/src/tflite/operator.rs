@@ -190,6 +190,7 @@ impl<'t, 'a> Operator<'t, 'a> {
         let dtype = if let Quantized::Lookup = op { x[1].dtype() } else { DType::I8 };
         let call = match dtype {
             DType::F32 => Compute::<f32>::call(op),
+            DType::I32 => Compute::<i32>::call(op),
             DType::U8 => Compute::<u8>::call(op),
             _ => Compute::<i8>::call(op),
         };

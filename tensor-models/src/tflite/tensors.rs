@@ -170,6 +170,8 @@ impl<'a> Tensors<'a> {
             DType::I32 => decoded::<i32>(bytes, &sizes),
             DType::I64 => decoded::<i64>(bytes, &sizes),
             DType::U8 => decoded::<u8>(bytes, &sizes),
+            DType::Bool => decoded::<u8>(bytes, &sizes)
+                .and_then(|bytes| crate::evaluate::converted(&bytes, dtype).ok()),
             _ => decoded::<i8>(bytes, &sizes),
         };
         let value = value.ok_or_else(|| match bytes.len() {

@@ -121,6 +121,16 @@ def decoder() -> keras.Model:
     )
 
 
+def corners() -> keras.Model:
+    """Windows too long for the fastest kernels, units shared between layers, and rarer layers."""
+    image = keras.Input((5, 4, 2))
+    x = layers.Conv2D(6, 3, padding="same", activation="relu")(image)
+    x = layers.Concatenate()([x, layers.DepthwiseConv2D(3, padding="same", activation="relu6")(image), image])
+    x = layers.DepthwiseConv2D(8, padding="same", activation="selu")(layers.Resizing(7, 9, "bilinear")(x))
+    x = layers.Conv2D(3, 11, strides=2, padding="same")(layers.Resizing(11, 6, "nearest")(x))
+    return keras.Model(image, layers.GRU(4, unroll=True, return_sequences=True)(layers.Reshape((3, 18))(x)))
+
+
 def dilated() -> keras.Model:
     """With a fixed batch, the converter keeps a dilation in its convolution."""
     return keras.Sequential(
@@ -141,7 +151,7 @@ def recurrent() -> keras.Model:
 MODELS: dict[str, Callable[[], keras.Model]] = {
     **{
         f"{network.__name__}_{form}": network
-        for network in (dense, convolutions, depthwise, residual, sequence, layout, activations, decoder)
+        for network in (dense, convolutions, depthwise, residual, sequence, layout, activations, decoder, corners)
         for form in ("int8", "f32")
     },
     "dilated_int8": dilated,
