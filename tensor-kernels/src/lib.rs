@@ -49,8 +49,6 @@ pub mod pad;
 pub mod parallel;
 pub mod pool;
 pub mod positions;
-#[cfg(feature = "alloc")]
-pub mod radix;
 pub mod reader;
 pub mod reduce;
 pub mod resize;
@@ -58,6 +56,8 @@ mod same;
 pub mod scratch;
 mod simd;
 pub mod small;
+#[cfg(feature = "alloc")]
+pub mod sort;
 mod strided;
 #[cfg(feature = "alloc")]
 pub mod sync;

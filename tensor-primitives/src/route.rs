@@ -118,6 +118,15 @@ impl Route {
         Ok(picked)
     }
 
+    /// The indices, if they are just the entries' numbers, as `i64`s in order.
+    #[inline]
+    pub fn listed_entries<'a>(self, x: &[Operand<'a>]) -> Option<&'a [i64]> {
+        let indices = &x[x.len() - 1];
+        let are_numbers =
+            matches!((self, indices.sizes), (Self::Segments, _) | (Self::Coordinates, [.., 1]));
+        (are_numbers && indices.dtype() == DType::I64).then(|| indices.strided().as_slice())?
+    }
+
     /// The first of the source's axes that are taken whole.
     #[inline]
     pub fn entry_axis(self, x: &[Operand<'_>]) -> usize {

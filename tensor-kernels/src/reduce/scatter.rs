@@ -5,7 +5,14 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::FAN_IN;
+use crate::Isa;
+use crate::element::Number;
 use crate::element::math::{Arithmetic, RunningSum};
+use crate::isa::Vectorize;
+use crate::simd::prefetch;
+
+/// How many bytes ahead terms are fetched. The scattered writes hide their order from the processor.
+const AHEAD: usize = 2048;
 
 /// Rows of sums that are as accurate as a dense sum. They are complete when this is dropped.
 ///
@@ -39,6 +46,31 @@ impl<'a, W: Arithmetic> RowSums<'a, W> {
         }
         self.counts[row] += 1;
         sums
+    }
+
+    /// Adds each of the first rows of `terms` to the row that it names. A negative one is none.
+    pub fn add_rows<T: Number<Wide = W>>(&mut self, isa: Isa, rows: &[i64], terms: &[T]) {
+        struct Rows<'a, 's, T: Number>(&'a mut RowSums<'s, T::Wide>, &'a [i64], &'a [T]);
+
+        impl<T: Number> Vectorize for Rows<'_, '_, T> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<const FMA: bool>(self) {
+                let Self(sums, rows, terms) = self;
+                for (row, terms) in rows.iter().zip(terms.chunks_exact(sums.width)) {
+                    let Ok(row) = usize::try_from(*row) else { continue };
+                    for line in terms.chunks(const { 64_usize.div_ceil(size_of::<T>()) }) {
+                        prefetch(line.as_ptr().wrapping_byte_add(AHEAD));
+                    }
+                    for (sum, term) in sums.row(row).iter_mut().zip(terms) {
+                        *sum = sum.plus(term.widen());
+                    }
+                }
+            }
+        }
+
+        isa.vectorize_narrowly(Rows(self, rows, terms));
     }
 }
 

@@ -79,6 +79,28 @@ impl Put {
         x[0].sizes[self.route.entry_axis(x)..].iter().product()
     }
 
+    /// Adds updates that lie in order, many entries at a time.
+    #[cfg(feature = "alloc")]
+    fn add_rows<T: Number>(
+        self,
+        sums: &mut crate::kernels::reduce::RowSums<'_, T::Wide>,
+        x: &[Operand<'_>],
+        mut rows: &[T],
+        width: usize,
+    ) {
+        if let Some(entries) = self.route.listed_entries(x) {
+            return sums.add_rows(Isa::best(), entries, rows);
+        }
+        let (mut entries, mut count) = ([0; 128], 0);
+        self.route.each_entry(x, &mut |entry| {
+            (entries[count], count) = (entry.map_or(-1, |entry| entry as i64), count + 1);
+            if count == entries.len() || count * width == rows.len() {
+                sums.add_rows(Isa::best(), &entries[..count], rows);
+                (rows, count) = (&rows[count * width..], 0);
+            }
+        });
+    }
+
     /// Gives `each` an entry of the target, a place in that entry, and where the updates for it lie.
     fn runs(self, x: &[Operand<'_>], each: &mut dyn FnMut(usize, usize, core::ops::Range<usize>)) {
         if x[1].sizes.contains(&0) {
@@ -152,6 +174,10 @@ impl<T: Number> Compute<Added<T>> for Put {
             && let Some(out) = out.downcast::<T::Wide>()
         {
             let mut sums = crate::kernels::reduce::RowSums::new(out.written(), width);
+            if let Some(rows) = x[1].strided::<T>().as_slice().filter(|rows| !rows.is_empty()) {
+                self.add_rows(&mut sums, x, rows, width);
+                return Ok(());
+            }
             self.runs(x, &mut |entry, column, run| {
                 for (sum, term) in sums.row(entry)[column..].iter_mut().zip(&terms[run]) {
                     *sum = sum.plus(term.widen());

@@ -6,11 +6,11 @@ use super::*;
 use crate::kernels::copy;
 use crate::kernels::element::Real;
 #[cfg(feature = "alloc")]
-use crate::kernels::radix;
+use crate::kernels::sort;
 
-/// A longer lane is sorted by its digits, in a copy.
+/// A longer lane is sorted as integer keys.
 #[cfg(feature = "alloc")]
-const LONG: usize = 1024;
+const LONG: usize = 12;
 
 /// NaN counts as the largest, and equal elements keep their order.
 ///
@@ -76,10 +76,25 @@ impl Sort {
         if self.descending { order.reverse() } else { order }
     }
 
+    /// Sorts every `stride`th element as integer keys, unless that would take memory that it may not.
     #[cfg(feature = "alloc")]
-    #[inline(always)]
-    fn key<T: Real>(self, x: T) -> u64 {
-        radix::key(x) ^ if self.descending { u64::MAX } else { 0 }
+    fn by_keys<T: Real>(self, lane: &mut [T], stride: usize) -> bool {
+        if const { sort::sorts_in_place::<T>() } && stride == 1 {
+            sort::elements(Isa::best(), lane, self.descending);
+            return true;
+        } else if !self.may_allocate {
+            return false;
+        }
+        let mut copy = Vec::from_iter(lane.iter().step_by(stride).copied());
+        if const { sort::sorts_in_place::<T>() } {
+            sort::elements(Isa::best(), &mut copy, self.descending);
+            lane.iter_mut().step_by(stride).zip(copy).for_each(|(place, x)| *place = x);
+        } else {
+            let mut order = alloc::vec![0; copy.len()];
+            sort::positions(Isa::best(), &mut order, |at| copy[at], self.descending);
+            lane.iter_mut().step_by(stride).zip(order).for_each(|(place, at)| *place = copy[at as usize]);
+        }
+        true
     }
 
     /// Calls `each` with every lane of row-major `values`, from its first element, and its stride.
@@ -124,9 +139,8 @@ impl<T: Real> Compute<Elements<T>> for Sort {
         copy::copy(Isa::best(), out, x[0].strided());
         self.lanes(out.written(), sizes, |lane, stride| {
             #[cfg(feature = "alloc")]
-            if self.may_allocate && sizes[self.axis] > LONG {
-                let sorted = radix::sorted(lane.iter().step_by(stride).copied().collect(), |x| self.key(x));
-                return lane.iter_mut().step_by(stride).zip(sorted).for_each(|(place, x)| *place = x);
+            if sizes[self.axis] > LONG && self.by_keys(lane, stride) {
+                return;
             }
             sort_lane(lane, stride, |a, b| self.compare(a, b));
         });
@@ -152,10 +166,16 @@ impl<T: Real> Compute<Positions<T>> for Sort {
             let (start, step) = (starts.next().unwrap_or_default(), x.strides[self.axis]);
             let element = |at: &i64| &x.data[start.wrapping_add_signed(*at as isize * step)];
             #[cfg(feature = "alloc")]
-            if let Ok(len) = u32::try_from(sizes[self.axis]) && self.may_allocate && sizes[self.axis] > LONG {
-                let pairs = (0..len).map(|at| (*element(&at.into()), at)).collect();
-                let sorted = radix::sorted(pairs, |(x, _)| self.key(x));
-                return lane.iter_mut().step_by(stride).zip(sorted).for_each(|(place, (_, at))| *place = at.into());
+            if self.may_allocate && sizes[self.axis] > LONG {
+                let fill = |order: &mut [i64]| {
+                    sort::positions(Isa::best(), order, |at| *element(&(at as i64)), self.descending);
+                };
+                if stride == 1 {
+                    return fill(lane);
+                }
+                let mut order = alloc::vec![0; sizes[self.axis]];
+                fill(&mut order);
+                return lane.iter_mut().step_by(stride).zip(order).for_each(|(place, at)| *place = at);
             }
             lane.iter_mut().step_by(stride).zip(0..).for_each(|(place, at)| *place = at);
             sort_lane(lane, stride, |a, b| self.compare(element(a), element(b)).then(a.cmp(b)));
