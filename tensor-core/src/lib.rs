@@ -47,6 +47,7 @@
 //! | `alloc` | tensors of run-time size, gradients, `nn`, datasets, strings, ragged and sparse tensors |
 //! | `std` | vector instructions chosen at run time, traces, and the datasets that need files or threads |
 //! | `parallel` | large operations split over rayon's threads |
+//! | `faer` | faster `svd`, `lstsq`, `eigh`, `eigvals` and their kin, for large real matrices |
 //! | `rustfft` | faster Fourier transforms of tensors on the heap |
 //! | `npy`, `npz`, `safetensors`, `csv`, `image` | that file format, in [`io`] |
 //! | `onnx` | export of a graph |

@@ -55,6 +55,7 @@ twins! {
     batch_of_a_negative_size
     bitwise_and_of_floats
     block_larger_than_the_matrix
+    block_of_a_vector
     blocks_of_two_heights
     blocks_of_two_widths
     blocks_that_do_not_add_up
@@ -101,6 +102,7 @@ twins! {
     division_of_integers
     division_of_integers_by_a_number
     dtypes_in_a_function
+    eigenvectors_of_a_tall_matrix_used_again
     eigh_of_a_tall_matrix
     einsum_index_of_two_sizes
     einsum_result_with_an_unknown_index
@@ -119,7 +121,6 @@ twins! {
     gather_as_another_shape
     gather_nd_with_too_many_coordinates
     generic_shape_in_an_untyped_closure
-    gradient_inside_a_jacobian
     gradient_of_a_loss_that_is_not_a_scalar
     grouped_conv_of_uneven_groups
     hessian_of_a_vector
@@ -223,6 +224,7 @@ twins! {
     resize_to_no_pixels
     reverse_axis_out_of_range
     rfft_as_another_shape
+    rfft_of_complex_numbers
     rfft_off_the_table
     rfftn_as_another_shape
     rfftn_axis_out_of_range

@@ -34,6 +34,20 @@ fn assert_upright(columns: &Matrix<C>, what: &str) {
     }
 }
 
+/// Values found alone are those that come with vectors. From 128 on, faer has another method for each.
+#[track_caller]
+fn assert_same_values<T: Field>(
+    alone: Tensor<T::Real, shape![None]>,
+    with_vectors: &Tensor<T::Real, shape![None]>,
+    what: &str,
+) {
+    let n = alone.len();
+    let share = if cfg!(feature = "faer") && n >= 128 { tolerance::<T>(n, n) } else { 0.0 };
+    let [found, expected] =
+        [&alone, with_vectors].map(|x| matrix(1, n, |_, j| x[j].to_f64().into()));
+    assert_within(&found, &expected, share * largest(&expected), what);
+}
+
 fn check_qr<T: Field>(what: &str, a: &Matrix<C>) {
     let (q, r) = a.cast::<T>().qr();
     let (q, r, m, n) = (q.cast::<C>(), r.cast::<C>(), a.shape()[0], a.shape()[1]);
@@ -50,7 +64,7 @@ fn check_qr<T: Field>(what: &str, a: &Matrix<C>) {
 
 fn check_svd<T: Field>(what: &str, a: &Matrix<C>) {
     let (u, s, v) = a.cast::<T>().svd();
-    assert_eq!(a.cast::<T>().svdvals(), s, "{what}");
+    assert_same_values::<T>(a.cast::<T>().svdvals(), &s, what);
     let (u, s, v) = (u.cast::<C>(), s.cast::<C>(), v.cast::<C>());
     assert_orthonormal::<T>(&u, what);
     assert_orthonormal::<T>(&v, what);
@@ -63,7 +77,7 @@ fn check_svd<T: Field>(what: &str, a: &Matrix<C>) {
 
 fn check_eigh<T: Field>(what: &str, lower: &Matrix<C>) {
     let ((values, v), n) = (lower.cast::<T>().eigh(), lower.shape()[0]);
-    assert_eq!(lower.cast::<T>().eigvalsh(), values, "{what}");
+    assert_same_values::<T>(lower.cast::<T>().eigvalsh(), &values, what);
     let (values, v) = (values.cast::<C>(), v.cast::<C>());
     let a = matrix(n, n, |i, j| match i.cmp(&j) {
         std::cmp::Ordering::Less => lower[[j, i]].conj(),
@@ -118,6 +132,25 @@ fn large_matrices_are_factored_in_blocks_as_well() {
                 check_eigh::<f32>(what, a);
             }
         }
+    }
+}
+
+/// With the `faer` feature these are faer's.
+#[test]
+fn large_hard_matrices_have_singular_values_and_eigenvalues() {
+    let n = 36;
+    for (what, a) in hard::<f64>(n, n) {
+        check_svd::<f64>(&what, &a);
+        check_eigh::<f64>(&what, &a);
+        let (values, distance) =
+            (a.cast::<f64>().eigvals(), tolerance::<f64>(n, n) * largest(&a) * n as f64);
+        assert!((values.sum(..).item() - a.trace().item()).norm() <= distance, "{what}");
+        assert!((&a - identity(n) * values[n / 3]).svdvals()[n - 1] <= distance, "{what}");
+    }
+    // From 128 on, faer divides and conquers.
+    for (what, a) in hard::<f64>(130, 130).iter().skip(2).step_by(2).take(3) {
+        check_svd::<f64>(what, a);
+        check_eigh::<f64>(what, a);
     }
 }
 

@@ -62,3 +62,26 @@ fn products_of_vectors_run_along_the_last_axis() {
     assert_eq!(z.vecdot(&z).to_vec(), [C::from(9.0)]);
     assert!(z.try_cross(&z).is_err() && z.try_vecdot(identity(1)).is_err());
 }
+
+#[test]
+fn one_vector_is_crossed_with_each_of_a_batch() {
+    let a = tensor![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]];
+    assert_eq!(a.cross([0.0, 0.0, 1.0]), tensor![[2.0, -1.0, 0.0], [5.0, -4.0, 0.0]]);
+    let (_, slopes) = value_and_grad(&tensor![0.0, 0.0, 1.0], |up| a.cross(up).sum(..));
+    assert_eq!(slopes, tensor![2.0, -4.0, 2.0]);
+    assert!(a.try_cross(vec![1.0]).is_err());
+}
+
+#[test]
+fn a_stiff_matrix_keeps_its_slow_mode_and_its_fast_one() {
+    for fast in [50.0, 1e4, 1e8, 1e30] {
+        let (slow, decayed) = ((-0.01f32).exp(), f32::exp(-fast));
+        let expected = [[decayed, (slow - decayed) / (fast - 0.01)], [0.0, slow]];
+        assert_close!(
+            inline![[-fast, 1.0], [0.0, -0.01]].expm(),
+            expected,
+            rtol = 2e-5,
+            atol = 0.0
+        );
+    }
+}

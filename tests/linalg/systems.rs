@@ -13,7 +13,9 @@ fn assert_solves<T: Field>(a: &Matrix<C>, x: Matrix<T>, b: &Matrix<C>, what: &st
 #[test]
 fn every_square_solver_leaves_only_rounding_at_small_and_blocked_sizes() {
     fn check<T: Field>() {
-        for (n, columns) in [(0, 2), (1, 1), (2, 3), (5, 0), (9, 2), (33, 1), (40, 0), (75, 11)] {
+        for (n, columns) in
+            [(0, 2), (1, 1), (2, 3), (5, 0), (9, 2), (33, 1), (40, 0), (41, 2), (75, 11)]
+        {
             let (a, b) = (random::<T>(n as u64, n, n), random::<T>(7, n, columns));
             let (own, right) = (a.cast::<T>(), b.cast::<T>());
             assert_solves(&a, own.solve(&right), &b, "solve");
@@ -127,4 +129,41 @@ fn a_polynomial_of_twelve_terms_is_recovered_in_any_units() {
         let terms = matrix(12, 1, |j, _| (-end).powi(-(j as i32)).into()).cast::<f64>();
         assert_close!(powers.lstsq(powers.matmul(&terms)), terms, rtol = 1e-6, atol = 0.0);
     }
+}
+
+#[test]
+fn more_rows_neither_hide_a_column_nor_tell_equal_ones_apart() {
+    for rows in [500, 5000, 60_000] {
+        let x = Tensor::<f32, shape![None]>::linspace(10000.0, 10010.0, rows);
+        let (ones, y) = (x.ones_like(), (&x - 10000.0) * 2.0 + 3.0);
+        assert_close!(stack((&ones, &x)).transpose().lstsq(y), [-19997.0, 2.0], rtol = 5e-3);
+        let twins = stack((&ones * 0.1, &ones * 0.3)).transpose();
+        assert_close!(twins.lstsq(&ones), [1.0, 3.0], rtol = 1e-4);
+    }
+}
+
+#[test]
+fn an_inverse_of_three_is_as_good_as_elimination_gives() {
+    fn check<T: Field>() {
+        let cases = hard::<T>(3, 3).into_iter();
+        for (what, a) in
+            cases.chain((0..50).map(|seed| (format!("{seed}"), random::<T>(seed, 3, 3))))
+        {
+            let own = a.cast::<T>();
+            let found = own.clone().try_into_shape::<shape![3, 3]>().unwrap().try_inverse();
+            assert_eq!(found.is_ok(), own.try_inverse().is_ok(), "{what}");
+            if let (Ok(found), Ok(expected)) = (found, own.try_inverse()) {
+                let (found, expected) = (found.cast::<C>().into_shape(), expected.cast::<C>());
+                if largest(&expected).is_finite() {
+                    assert_within(
+                        &found,
+                        &expected,
+                        64.0 * epsilon::<T>() * largest(&expected),
+                        &what,
+                    );
+                }
+            }
+        }
+    }
+    for_each_type!(check);
 }

@@ -80,3 +80,14 @@ fn run_time_shapes_are_checked() {
     assert!(wide.try_eigh().is_err() && wide.try_expm().is_err() && wide.try_lu().is_err());
     assert!(wide.try_matrix_power(1).is_err() && vector.try_matrix_rank().is_err());
 }
+
+#[test]
+fn the_magnitude_of_a_generic_eigenvalue_has_the_matrixs_type() {
+    fn is_stable<T: Float, const N: usize>(a: &Inline<T, shape![N, N]>) -> bool
+    where
+        Complex<T>: Field<Real = T>,
+    {
+        a.eigvals().abs().max(..).item() < T::ONE
+    }
+    assert!(is_stable(&inline![[0.0, -0.9], [0.9, 0.0]]) && !is_stable(&inline![[1.1]]));
+}

@@ -81,6 +81,61 @@ fn factors_and_exponentials_match_finite_differences() {
 }
 
 #[test]
+fn a_singular_matrix_has_its_cofactors_as_slopes() {
+    assert_eq!(
+        jacobian(&inline![f64: [0, 1], [0, 2]], |a| a.determinant()),
+        inline![f64: [2, 0], [-1, 0]]
+    );
+    let slopes = jacobian(&inline![f64: [1, 2, 3], [2, 4, 5], [3, 6, 7]], |a| a.determinant());
+    assert_close!(slopes, inline![f64: [-2, 1, 0], [4, -2, 0], [-2, 1, 0]]);
+    let found =
+        hessian(&inline![f64: 0, 0], |x| inline![[x[0], x[1]], [x[1], -x[0]]].determinant());
+    assert_eq!(found, inline![f64: [-2, 0], [0, -2]]);
+}
+
+#[test]
+fn smooth_functions_have_their_derivatives_where_their_steps_have_kinks() {
+    let (zeros, halves) = (inline![f64: 0, 0], inline![f64: [0.5, -0.5], [-0.5, 0.5]]);
+    assert_close!(jacobian(&zeros, |x| x.log_softmax(axis![0])), halves);
+    assert_close!(
+        jacobian(&zeros, |x| x.outer(x.ones_like()).log_softmax(axis![0]).mean(axis![1])),
+        halves
+    );
+    assert_close!(hessian(&zeros, |x| x.log_softmax(axis![0])[0]), halves * -0.5);
+    let own = 0.5 + 2f64.ln();
+    assert_close!(hessian(&zeros, |x| x.softplus().sum(..).square()), [[own, 0.5], [0.5, own]]);
+}
+
+#[test]
+fn literals_stand_on_either_side_in_a_closure() {
+    let at = inline![1.0, 1.0];
+    let found = hessian(&at, |x| (1.0 - x[0]).powi(2) + 100.0 * (x[1] - x[0] * x[0]).powi(2) / 1.0);
+    assert_eq!(found, inline![[802.0, -400.0], [-400.0, 200.0]]);
+    assert_eq!(
+        jacobian(&at, |x| x * Dual::from_f64(2.0) + 4.0 / x[0]),
+        inline![[-2.0, 0.0], [-4.0, 2.0]]
+    );
+}
+
+#[test]
+fn lengths_and_angles_have_slopes_at_any_scale() {
+    for scale in [1e-30, 1e-8, 1.0, 1e8, 1e30] {
+        let j = jacobian(&(inline![3.0, 4.0, 0.0, 0.0] * scale), range_and_bearing);
+        assert_close!(j.block::<2, 2>(0, 0).scale_rows([1.0, scale]), [[0.6, 0.8], [-0.16, 0.12]]);
+    }
+}
+
+#[test]
+fn a_matrix_norm_has_slopes_unless_it_needs_singular_values() {
+    use tensor_core::MatrixNorm::{Frobenius, Spectral};
+    let slopes = jacobian(&inline![3.0, 4.0], |x| {
+        assert!(x.diag().try_matrix_norm(Spectral).is_err());
+        x.diag().matrix_norm(Frobenius)
+    });
+    assert_close!(slopes, [0.6, 0.8]);
+}
+
+#[test]
 fn generated_numbers_follow_their_bounds() {
     let ends = inline![f64: 1, 3];
     let spaced = jacobian(&ends, |x| Inline::linspace(x[0], x[1], Const::<5>));

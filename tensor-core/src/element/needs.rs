@@ -28,6 +28,8 @@ needs! {
         "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Number`";
     Real: Real, "`{Op}` needs ordered elements (integers or floats), not `{Self}`",
         "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Real`";
+    Signal: Real, "`{Op}` needs real elements, not `{Self}`",
+        "`fft` and `fftn` transform complex numbers; in generic code, bound the type by `Float + Sample`";
     Integer: Integer, "`{Op}` needs integer elements, not `{Self}`",
         "convert first, as in `x.cast::<i64>()`; in generic code, bound the type by `Integer`";
     Index: Integer, "`{Op}` needs integer indices, not `{Self}`",

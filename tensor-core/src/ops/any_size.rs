@@ -136,6 +136,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         S: Thin<Stated<<S as ShapeParts>::Last>>,
     {
         const { assert_inner::<S, S::Last>("svd") };
+        const { super::linalg::assert_not_dual::<T>() };
         self.svd_factors()
     }
 
@@ -147,6 +148,7 @@ impl<T: Element, S: Shape, K: Storage> AnySize<T, S, K> for TensorBase<T, S, K> 
         S: Thin<Stated<<S as ShapeParts>::Last>>,
     {
         const { assert_inner::<S, S::Last>("svdvals") };
+        const { super::linalg::assert_not_dual::<T>() };
         self.singular_values()
     }
 }

@@ -100,7 +100,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     #[inline]
-    fn stretched_with<R: Shape>(&self, sizes: &[usize]) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
+    pub(super) fn stretched_with<R: Shape>(
+        &self,
+        sizes: &[usize],
+    ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let mut result = self.stretched("broadcast_with", sizes)?;
         record!(result = Broadcast::to(sizes), self);
         // Which of the two gives each size depends on the sizes.

@@ -30,6 +30,13 @@ type Owned<Y, T> = <<Y as IntoTensor<T>>::Storage as StorageRules>::Owned;
 /// let slopes = jacobian(&inline![5.0_f32, 7.0], |p| times.cast::<Dual<f32, 2>>() * p[0] + p[1]);
 /// assert_eq!(slopes, tensor![[1.0, 1.0], [2.0, 1.0], [3.0, 1.0]]);
 /// ```
+///
+/// A `value_and_grad` inside `f` stops the build; a `jacobian` serves there too.
+///
+/// ```compile_fail,E0080
+/// # use tensor_core::prelude::*;
+/// let _ = jacobian(&tensor![1.0_f32], |x| value_and_grad(x, |x| x.square().sum(..)).1);
+/// ```
 #[doc(alias = "jacfwd")]
 #[inline]
 #[track_caller]
@@ -68,7 +75,7 @@ pub fn value_and_jacobian<
 ) -> (TensorBase<T, Y::Shape, Owned<Y, D>>, TensorBase<T, <Y::Shape as Outputs>::By<S>, Owned<Y, D>>)
 {
     let y = f(&seeded(x)).into_tensor();
-    (expanded(&y, &[], |y, _| y.value()), slopes::<S, _, _, _, _>(&y))
+    (expanded::<(), _, _, _, _>(&y, |y, _| y.value()), slopes::<S, _, _, _, _>(&y))
 }
 
 /// The second derivatives of the scalar `f(x)`: for `x` of shape `[N]`, an `[N, N]` matrix. `f` is as
@@ -117,20 +124,29 @@ fn seeded<T: Float, D: Carries<T>, S: Inputs, K: OwnedStorage>(
 fn slopes<S: Inputs, T: Float, D: Carries<T>, R: Shape, K: OwnedStorage>(
     y: &TensorBase<D, impl Shape, impl Storage>,
 ) -> TensorBase<T, R, K> {
-    expanded(y, S::SIZES, D::slope)
+    expanded::<S, _, _, _, _>(y, D::slope)
 }
 
-/// A tensor with the axes of `y` and then `inner`, from each element and each position in `inner`.
+/// A tensor with the axes of `y` and then `I`, from each element and each position in `I`.
 #[inline(always)]
 #[track_caller]
-fn expanded<D: Element, T: Element, R: Shape, K: OwnedStorage>(
+fn expanded<I: Shape, D: Element, T: Element, R: Shape, K: OwnedStorage>(
     y: &TensorBase<D, impl Shape, impl Storage>,
-    inner: &[usize],
     part: impl Fn(&D, usize) -> T,
 ) -> TensorBase<T, R, K> {
     escape!(y, Untracked);
-    let (elements, count) = (y.flat(), inner.iter().product());
     let fill = |out: &mut crate::kernels::Output<'_, T>| {
+        // A heap result is filled behind a pointer, where only a constant of the type stays one.
+        let count = const { I::LEN.unwrap() };
+        if const { !is_in_place::<T, R, K>() }
+            && let Some(elements) = y.strided().as_slice()
+        {
+            for element in elements {
+                out.extend_with(count, |at| part(element, at));
+            }
+            return;
+        }
+        let elements = y.flat();
         for element in (0..y.strided().len()).map(|at| elements.get(at)) {
             out.extend_with(count, |at| part(element, at));
         }
@@ -138,7 +154,7 @@ fn expanded<D: Element, T: Element, R: Shape, K: OwnedStorage>(
     if const { is_in_place::<T, R, K>() } {
         return TensorBase::build_in_place(fill);
     }
-    let sizes: AxisVec<usize> = y.sizes().iter().chain(inner).copied().collect();
+    let sizes: AxisVec<usize> = y.sizes().iter().chain(I::SIZES).copied().collect();
     or_panic(TensorBase::build("jacobian", &sizes, fill))
 }
 

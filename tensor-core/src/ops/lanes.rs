@@ -106,9 +106,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         count: impl IntoDim,
         axis: impl AxisOf<S>,
     ) -> TensorBase<T, R, K::Owned> {
-        let both = (count, axis);
-        const { assert_repeats::<S, _, _, R>() }.about(&both);
-        let (count, axis) = (both.0.into_dim().raw(), both.1.position());
+        const { assert_repeats::<S, _, _, R>() }.about(&(&count, &axis));
+        let (count, axis) = (count.into_dim().raw(), axis.position());
         let axis = resolve_axis("repeat", axis, self.sizes())?;
         TensorBase::picked(Route::Repeat { axis, count }, &[self.operand()])
     }
@@ -234,7 +233,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
 /// Stops the build unless `count` of each entry of `S` along `A` can give `R`.
 #[track_caller]
-const fn assert_repeats<S: Shape, A: AxisOf<S>, N: IntoDim, R: Shape>() -> Asserted<(N, A)> {
+const fn assert_repeats<'a, S: Shape, A: AxisOf<S>, N: IntoDim, R: Shape>()
+-> Asserted<(&'a N, &'a A)> {
     let own = Outline::of::<S>();
     own.assert_has(A::STATIC, "repeat");
     own.with(A::STATIC, product(own.size(A::STATIC), N::Dim::SIZE)).assert_fits::<R>("repeat");

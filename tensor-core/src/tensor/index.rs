@@ -1,4 +1,5 @@
 //! One element by its coordinates.
+#![allow(unsafe_code)]
 
 use core::convert::Infallible;
 use core::ops::{Index, IndexMut};
@@ -6,6 +7,7 @@ use core::ops::{Index, IndexMut};
 use super::{TensorBase, escape};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, or_panic};
+use crate::kernels::Strided;
 use crate::shape::{AnyShape, Sealed, Shape};
 use crate::storage::{OwnedStorage, Storage};
 
@@ -54,7 +56,7 @@ fn is_inside(index: &[usize], sizes: &[usize]) -> bool {
 /// The panic takes copies, so that neither the index nor the tensor has to be in memory.
 #[inline(always)]
 #[track_caller]
-pub(super) fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
+fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
     #[cold]
     #[track_caller]
     fn outside(index: &[usize], sizes: &[usize]) -> ! {
@@ -71,6 +73,16 @@ pub(super) fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
         all.copy_from_slice(sizes);
         outside(&at, &all);
     }
+}
+
+/// The place in `x.data` of the element at `index`. Once each coordinate is checked, the place needs no
+/// check of its own, which would keep a loop over elements from becoming vector code.
+#[inline(always)]
+#[track_caller]
+pub(super) fn locate<T, S: Shape>(x: Strided<'_, T>, index: &[usize]) -> usize {
+    assert_inside::<S>(index, x.sizes);
+    debug_assert!(x.position(index) < x.data.len());
+    x.position(index)
 }
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -99,9 +111,9 @@ impl<T: Element, S: Shape, K: Storage, I: ElementIndex<S>> Index<I> for TensorBa
     #[track_caller]
     fn index(&self, index: I) -> &T {
         escape!(self, Index);
-        let (x, index) = (self.strided(), index.coordinates());
-        assert_inside::<S>(index, x.sizes);
-        &x.data[x.position(index)]
+        let x = self.strided();
+        // SAFETY: `locate` gives the place of an element, and a tensor's layout lies inside its data.
+        unsafe { x.data.get_unchecked(locate::<T, S>(x, index.coordinates())) }
     }
 }
 

@@ -1,4 +1,5 @@
 //! Elements that are borrowed to be changed.
+#![allow(unsafe_code)]
 
 use core::fmt;
 use core::ops::{self, Index, IndexMut};
@@ -153,10 +154,12 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
 
     #[inline(always)]
     #[track_caller]
-    fn position(&self, index: &[usize]) -> usize {
-        index::assert_inside::<S>(index, self.shape());
+    fn locate(&self, index: &[usize]) -> usize {
         let (offset, strides) = (self.offset, &*self.strides);
-        Strided { data: self.data, offset, sizes: self.shape(), strides }.position(index)
+        index::locate::<T, S>(
+            Strided { data: self.data, offset, sizes: self.shape(), strides },
+            index,
+        )
     }
 }
 
@@ -200,6 +203,7 @@ impl<'a, T: Element, A: Dim, B: Dim> ViewMut<'a, T, (A, B)> {
         at: [usize; 2],
     ) -> ViewMut<'a, T, (Const<R>, Const<C>)> {
         let Self { data, offset, sizes, strides } = self;
+        assert!(R <= sizes[0].saturating_sub(at[0]) && C <= sizes[1].saturating_sub(at[1]));
         let offset = Strided { data, offset, sizes: &sizes, strides: &strides }.position(&at);
         ViewMut { data, offset, sizes: [R, C].into(), strides }
     }
@@ -248,7 +252,9 @@ impl<T: Element, S: Shape, I: ElementIndex<S>> Index<I> for ViewMut<'_, T, S> {
     #[inline(always)]
     #[track_caller]
     fn index(&self, index: I) -> &T {
-        &self.data[self.position(index.coordinates())]
+        let at = self.locate(index.coordinates());
+        // SAFETY: `locate` gives the place of an element, and every layout here lies inside `data`.
+        unsafe { self.data.get_unchecked(at) }
     }
 }
 
@@ -256,7 +262,9 @@ impl<T: Element, S: Shape, I: ElementIndex<S>> IndexMut<I> for ViewMut<'_, T, S>
     #[inline(always)]
     #[track_caller]
     fn index_mut(&mut self, index: I) -> &mut T {
-        &mut self.data[self.position(index.coordinates())]
+        let at = self.locate(index.coordinates());
+        // SAFETY: `locate` gives the place of an element, and every layout here lies inside `data`.
+        unsafe { self.data.get_unchecked_mut(at) }
     }
 }
 

@@ -49,8 +49,8 @@ pub struct Transform {
 /// A forward complex transform of one length, `n`.
 trait Engine<C> {
     fn forward(&self, values: &mut [C], spare: &mut [C]);
-    /// `exp(-πik / n)` for `k` from 1 to at least `n / 2`.
-    fn twiddles(&self) -> impl Iterator<Item = C>;
+    /// [`mix`] with this length's twiddles.
+    fn mix(&self, lows: &mut [C], highs: &mut [C], shares: [C; 2]);
 }
 
 struct Direct(usize);
@@ -60,9 +60,14 @@ impl<C: Phasor> Engine<C> for Direct {
         stockham::forward(values, spare);
     }
 
-    fn twiddles(&self) -> impl Iterator<Item = C> {
-        stockham::roots::<C>(1, 1, 2 * self.0).map(cast)
+    fn mix(&self, lows: &mut [C], highs: &mut [C], shares: [C; 2]) {
+        mix(lows, highs, twiddles(self.0), shares);
     }
+}
+
+/// `exp(-πik / length)` for `k` from 1 on.
+fn twiddles<C: Phasor>(length: usize) -> impl Iterator<Item = C> {
+    stockham::roots::<C>(1, 1, 2 * length).map(cast)
 }
 
 impl Transform {
@@ -109,7 +114,7 @@ impl Transform {
         #[cfg(feature = "alloc")]
         {
             let plan = plan::Plan::<C>::of(inner);
-            self.each_lane(out, x, &*plan, &mut alloc::vec![C::ZERO; inner + plan.room]);
+            self.each_lane(out, x, &*plan, &mut plan.room.borrow_mut());
         }
         #[cfg(not(feature = "alloc"))]
         unreachable!("a static result gives room for its transform");
@@ -167,7 +172,7 @@ impl Transform {
             // The constant term of a real signal's spectrum is real, as is its highest.
             let read_real = |at| read(at).paired(C::ZERO);
             let out = &mut out[lane / width * width * self.size() + lane % width..];
-            let mut write = |at: usize, z: C| {
+            let write = |out: &mut [U], at: usize, z: C| {
                 out[at * width] = cast(if inverse { z.conjugate() } else { z }.scaled(scale));
             };
             match real {
@@ -180,20 +185,26 @@ impl Transform {
                             .for_each(|at| values[at] = read(2 * at).paired(read(2 * at + 1)));
                     }
                     engine.forward(values, spare);
-                    untangle(values, engine.twiddles(), cast(0.5), cast(0.5));
+                    untangle(engine, values, [cast(0.5); 2]);
                     let (even, odd) = (values[0], values[0].turned());
-                    write(0, (even + odd).paired(C::ZERO));
-                    (1..inner).for_each(|at| write(at, values[at]));
-                    write(inner, (even - odd).paired(C::ZERO));
+                    write(out, inner, (even - odd).paired(C::ZERO));
+                    values[0] = (even + odd).paired(C::ZERO);
+                    if width == 1 && !inverse {
+                        out.iter_mut()
+                            .zip(&*values)
+                            .for_each(|(out, z)| *out = cast(z.scaled(scale)));
+                    } else {
+                        (0..inner).for_each(|at| write(out, at, values[at]));
+                    }
                 }
                 RealSide::Result if inner < length => {
                     values[0] = (read(0) + read(inner)).paired(read(0) - read(inner));
                     (1..inner).for_each(|at| values[at] = read(at));
-                    untangle(values, engine.twiddles(), C::ONE, -C::ONE);
+                    untangle(engine, values, [C::ONE, -C::ONE]);
                     engine.forward(values, spare);
                     for (at, &z) in values.iter().enumerate() {
-                        write(2 * at, z);
-                        write(2 * at + 1, z.turned());
+                        write(out, 2 * at, z);
+                        write(out, 2 * at + 1, z.turned());
                     }
                 }
                 _ => {
@@ -205,7 +216,7 @@ impl Transform {
                         };
                     }
                     engine.forward(values, spare);
-                    (0..self.size()).for_each(|at| write(at, values[at]));
+                    (0..self.size()).for_each(|at| write(out, at, values[at]));
                 }
             }
         }
@@ -213,20 +224,28 @@ impl Transform {
 }
 
 /// Goes between the spectrum of a real signal and that of its samples taken in pairs, but for the
-/// first term. The factors are those of the even and the odd samples' shares.
-fn untangle<C: Phasor>(values: &mut [C], twiddles: impl Iterator<Item = C>, even: C, odd: C) {
-    let mix = |low: C, high: C, twiddle: C| {
-        let sum = (low + high.conjugate()).scaled(even);
-        let difference = (low - high.conjugate()).scaled(odd).turned() * twiddle;
-        (sum + difference, (sum - difference).conjugate())
-    };
+/// first term. The `shares` are the factors of the even and the odd samples.
+fn untangle<C: Phasor>(engine: &impl Engine<C>, values: &mut [C], shares: [C; 2]) {
     let pairs = (values.len() - 1) / 2;
     let (lows, rest) = values[1..].split_at_mut(pairs);
     let (middle, highs) = rest.split_at_mut(rest.len() - pairs);
-    for ((low, high), twiddle) in lows.iter_mut().zip(highs.iter_mut().rev()).zip(twiddles) {
-        (*low, *high) = mix(*low, *high, twiddle);
+    engine.mix(lows, highs, shares);
+    if let [own] = *middle {
+        mix(middle, &mut [own], [C::ONE.turned()].into_iter(), shares);
     }
-    if let [middle] = middle {
-        *middle = mix(*middle, *middle, C::ONE.turned()).0;
+}
+
+/// Untangles each of the `lows` with its partner, counted from the end of the `highs`.
+#[inline(always)]
+fn mix<C: Phasor>(
+    lows: &mut [C],
+    highs: &mut [C],
+    twiddles: impl Iterator<Item = C>,
+    [even, odd]: [C; 2],
+) {
+    for ((low, high), twiddle) in lows.iter_mut().zip(highs.iter_mut().rev()).zip(twiddles) {
+        let sum = (*low + high.conjugate()).scaled(even);
+        let difference = (*low - high.conjugate()).scaled(odd).turned() * twiddle;
+        (*low, *high) = (sum + difference, (sum - difference).conjugate());
     }
 }

@@ -3,17 +3,20 @@
 use alloc::boxed::Box;
 use alloc::rc::Rc;
 use alloc::vec::Vec;
+use core::cell::RefCell;
 
 use super::{Engine, Phasor, stockham};
+use crate::Isa;
 use crate::element::cast;
+use crate::isa::Vectorize;
 
 type Routine<C> = Box<dyn Fn(&mut [C], &mut [C])>;
 
 pub struct Plan<C> {
     length: usize,
     routine: Routine<C>,
-    /// The spare room that the routine needs.
-    pub room: usize,
+    /// For a signal, and then the spare room that the routine needs.
+    pub room: RefCell<Vec<C>>,
     twiddles: Vec<C>,
 }
 
@@ -23,7 +26,8 @@ impl<C: Phasor> Plan<C> {
         let (routine, room) = C::routine(length);
         #[cfg(not(feature = "rustfft"))]
         let (routine, room) = portable(length);
-        let twiddles = super::Direct(length).twiddles().take(length / 2).collect();
+        let twiddles = super::twiddles(length).take(length / 2).collect();
+        let room = RefCell::new(alloc::vec![C::ZERO; length + room]);
         Rc::new(Self { length, routine, room, twiddles })
     }
 
@@ -31,7 +35,7 @@ impl<C: Phasor> Plan<C> {
     pub fn of(length: usize) -> Rc<Self> {
         #[cfg(feature = "std")]
         if length <= 1 << 16 {
-            type Plans = core::cell::RefCell<Vec<Rc<dyn core::any::Any>>>;
+            type Plans = RefCell<Vec<Rc<dyn core::any::Any>>>;
             std::thread_local!(static RECENT: Plans = const { Plans::new(Vec::new()) });
 
             let recent = RECENT.try_with(|plans| {
@@ -56,8 +60,19 @@ impl<C: Phasor> Engine<C> for Plan<C> {
         (self.routine)(values, spare);
     }
 
-    fn twiddles(&self) -> impl Iterator<Item = C> {
-        self.twiddles.iter().copied()
+    fn mix(&self, lows: &mut [C], highs: &mut [C], shares: [C; 2]) {
+        struct Mix<'a, C>(&'a mut [C], &'a mut [C], &'a [C], [C; 2]);
+
+        impl<C: Phasor> Vectorize for Mix<'_, C> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<const FMA: bool>(self) {
+                super::mix(self.0, self.1, self.2.iter().copied(), self.3);
+            }
+        }
+
+        Isa::best().vectorize(Mix(lows, highs, &self.twiddles, shares));
     }
 }
 

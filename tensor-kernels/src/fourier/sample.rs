@@ -8,7 +8,7 @@ use crate::element::{Float, Fractional};
 /// A float or a complex number, with the types of its Fourier transform. The half types are
 /// transformed in `f32`.
 #[diagnostic::on_unimplemented(
-    message = "a Fourier transform needs float or complex elements, not `{Self}`",
+    message = "a Fourier transform needs elements that are a `Sample` (plain floats or complex numbers), not `{Self}`",
     label = "these elements are `{Self}`",
     note = "convert first, as in `x.cast::<f32>()`; in generic code, bound the type by `Float + Sample`",
     note = "`jacobian` and `hessian` cannot pass through a transform; `value_and_grad` can"

@@ -1,7 +1,7 @@
 //! The Cholesky factorisation.
 
 use super::field::*;
-use super::{Extent, in_blocks};
+use super::{Extent, each_step, in_blocks};
 
 /// Replaces each matrix of `a`, of which the lower triangle is read, with its lower Cholesky factor.
 /// Gives `false` unless all are positive definite to working precision.
@@ -12,7 +12,10 @@ pub fn cholesky<T: Field, Z: Extent>(extent: Z, a: &mut [T]) -> bool {
         if !factor::<T, Z>(a, n) {
             return false;
         }
-        (0..n).for_each(|i| a[i * n..][i + 1..n].fill(T::ZERO));
+        each_step!(T, Z, n, |i| {
+            a[i * n..][i + 1..n].fill(T::ZERO);
+            true
+        });
     }
     true
 }
@@ -20,31 +23,48 @@ pub fn cholesky<T: Field, Z: Extent>(extent: Z, a: &mut [T]) -> bool {
 #[inline(always)]
 fn factor<T: Field, Z: Extent>(a: &mut [T], n: usize) -> bool {
     in_blocks!(T, Z, n, cholesky(a, n));
-    for i in 0..n {
-        for j in 0..=i {
-            let taken = (0..j).fold(T::ZERO, |sum, k| sum + a[i * n + k] * conj(a[j * n + k]));
-            let left = a[i * n + j] - taken;
-            let doubtful = re(left) * real(4.0) < re(taken);
-            a[i * n + j] = match j < i {
-                true => over(left, a[j * n + j]),
-                false if re(left) > real(0.0) && !(doubtful && is_cancelled(a, n, i, re(left))) => {
-                    lift(root(re(left)))
-                }
-                false => return false,
-            };
+    let mut volume = real::<T::Real>(1.0);
+    each_step!(T, Z, n, |j| {
+        let left = |a: &[T], i: usize| {
+            a[i * n + j] - (0..j).fold(-T::ZERO, |sum, k| sum + a[i * n + k] * conj(a[j * n + k]))
+        };
+        let (whole, pivot) = (re(a[j * n + j]), re(left(a, j)));
+        volume *= pivot / whole;
+        let is_doubtful = pivot * real(5.0) < whole && !is_roomy::<T>(volume, j);
+        if !(pivot > real(0.0) && !(is_doubtful && is_cancelled(a, n, j, pivot))) {
+            return false;
         }
-    }
-    true
+        a[j * n + j] = lift(root(pivot));
+        for i in j + 1..n {
+            a[i * n + j] = over(left(a, i), a[j * n + j]);
+        }
+        true
+    })
+}
+
+/// Whether no pivot up to row `i` can [drown](drowns), given the product of their shares of their
+/// diagonal elements. That is the determinant of the matrix scaled to a unit diagonal, whose least
+/// eigenvalue is at least the determinant over e.
+#[inline(always)]
+pub(super) fn is_roomy<T: Field>(volume: T::Real, i: usize) -> bool {
+    volume > precision::<T::Real>().0 * real(4.0 * reach(i))
+}
+
+/// How many roundings of an element reach the pivot of row `i`.
+#[inline(always)]
+fn reach(i: usize) -> f64 {
+    1.25 + i.isqrt() as f64 / 4.0
 }
 
 /// Whether row `i`'s pivot is only rounding, given how many times over that of the elements reaches it.
 #[inline(always)]
 pub(super) fn drowns<T: Field>(noise: T::Real, i: usize) -> bool {
-    noise * precision::<T::Real>().0 * real(1.25 + i.isqrt() as f64 / 4.0) >= real(1.0)
+    noise * precision::<T::Real>().0 * real(reach(i)) >= real(1.0)
 }
 
 /// Whether what is `left` of diagonal element `i` is only rounding. That of each earlier row reaches it
 /// by the row's weight in the combination that cancels, which is kept in the unused column above it.
+#[cold]
 #[inline(never)]
 pub(super) fn is_cancelled<T: Field>(a: &mut [T], n: usize, i: usize, left: T::Real) -> bool {
     // A row of the factor has the squared length of its diagonal element.

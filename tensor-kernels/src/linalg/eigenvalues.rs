@@ -2,19 +2,23 @@
 //! in complex numbers. The rows are taken as columns, since the transpose has the same eigenvalues.
 
 use super::field::*;
-use super::nth;
 use super::rows::{clear_column, mix_columns, two_rows};
+use super::{Extent, by_faer, nth};
 
-/// Fills `values` with those of each `n` by `n` matrix of `a`, which is overwritten, sorted by real and
+/// Fills `values` with those of each square matrix of `a`, which is overwritten, sorted by real and
 /// then imaginary part. Those of a matrix that `is_real` are real, or exact conjugates of each other.
 /// A matrix that is not finite gives NaN.
-pub fn eigenvalues<C: Field>(a: &mut [C], n: usize, is_real: bool, values: &mut [C]) {
+pub fn eigenvalues<C: Field, Z: Extent>(extent: Z, a: &mut [C], is_real: bool, values: &mut [C]) {
+    let [n, _] = extent.sizes();
     for (index, a) in a.chunks_exact_mut((n * n).max(1)).enumerate() {
         let values = nth(values, index, n);
         if largest(a).is_some() {
             balance(a, n);
         }
         let shift = moderate(a).filter(|_| {
+            if by_faer!(Z, n, eigenvalues(a, n, is_real)) {
+                return true;
+            }
             for top in 1..n {
                 let below = clear_column(a, n, top - 1, top);
                 let (own, later) = a[(top - 1) * n..].split_at_mut(n);

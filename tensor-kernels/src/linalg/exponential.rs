@@ -1,4 +1,7 @@
 //! The matrix exponential: Taylor's series of a fraction of the matrix, squared as often as it was halved.
+//!
+//! The 1 of a diagonal element is kept apart for as long as the element is near it. Added at once, it
+//! would round away the slow modes of a stiff matrix.
 
 use super::field::*;
 use super::rows::subtract;
@@ -7,7 +10,8 @@ use super::{Extent, Room, in_blocks};
 /// Replaces each square matrix of `a` with its exponential. One that is not finite gives NaN.
 #[inline]
 pub fn exponential<T: Field, Z: Extent>(extent: Z, a: &mut [T], room: Room<'_, T>) {
-    let (Room { matrices: [squared, sum, next], .. }, [n, _]) = (room, extent.sizes());
+    let (Room { matrices: [squared, sum, next], vectors: [ones, _] }, [n, _]) =
+        (room, extent.sizes());
     for a in a.chunks_exact_mut((n * n).max(1)) {
         let (squared, mut sum, mut next) =
             (&mut squared[..n * n], &mut sum[..n * n], &mut next[..n * n]);
@@ -36,14 +40,28 @@ pub fn exponential<T: Field, Z: Extent>(extent: Z, a: &mut [T], room: Room<'_, T
             }
             subtract(next, lift(real(-INVERSE_FACTORIALS[2 * pair + 1])), a);
             let constant = lift(real(INVERSE_FACTORIALS[2 * pair]));
-            (0..n).for_each(|i| next[i * n + i] = next[i * n + i] + constant);
+            (0..n).filter(|_| pair > 0).for_each(|i| next[i * n + i] = next[i * n + i] + constant);
             core::mem::swap(&mut sum, &mut next);
         }
+        let ones = &mut ones[..n];
+        ones.fill(real(1.0));
         for _ in 0..first + second {
+            for (x, one) in
+                sum.iter_mut().step_by(n + 1).zip(&mut *ones).filter(|it| size(*it.0) > real(0.5))
+            {
+                *x = *x + lift(core::mem::replace(one, real(0.0)));
+            }
             multiply::<T, Z>(next, sum, sum, n);
+            for (i, j) in (0..n)
+                .flat_map(|i| (0..n).map(move |j| (i, j)))
+                .filter(|&(i, j)| ones[i] + ones[j] > real(0.0))
+            {
+                next[i * n + j] = next[i * n + j] + scaled(sum[i * n + j], ones[i] + ones[j]);
+            }
             core::mem::swap(&mut sum, &mut next);
         }
         a.copy_from_slice(sum);
+        a.iter_mut().step_by(n + 1).zip(ones).for_each(|(x, one)| *x = *x + lift(*one));
     }
 }
 

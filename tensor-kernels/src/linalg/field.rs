@@ -3,14 +3,14 @@
 use num_complex::Complex;
 
 use crate::element::math::{Analytic, Arithmetic};
-use crate::element::{Float, Fractional};
+use crate::element::{Float, Fractional, Modulus};
 
 /// A float or a complex number, as linear algebra takes them. Every `T: Float` is one.
 #[diagnostic::on_unimplemented(
     message = "linear algebra needs float or complex elements, not `{Self}`",
     note = "convert first, as in `x.cast::<f32>()`"
 )]
-pub trait Field: Fractional {
+pub trait Field: Fractional + Modulus<Magnitude = <Self as Field>::Real> {
     /// The type of a singular value: the element itself, or that of a complex number's parts.
     type Real: Float;
 

@@ -6,12 +6,18 @@ use super::svd::{Parts, column_shift, decompose};
 use super::{Extent, Room, nth};
 use crate::element::Float;
 
-/// How many of the falling singular `values` are more than rounding, by NumPy's rule. NaN counts.
+/// How many of the falling singular `values` are more than rounding, which is so many `roundings` of the
+/// largest. NaN counts.
 #[inline(always)]
-fn counted<R: Float>(values: &[R], [m, n]: [usize; 2]) -> usize {
-    // The cap keeps a very long matrix of f32 from losing values that are plainly there.
-    let noise = values[0] * precision::<R>().0 * real(m.max(n).min(4096) as f64);
+fn counted<R: Float>(values: &[R], roundings: usize) -> usize {
+    let noise = values[0] * precision::<R>().0 * real(roundings as f64);
     values.iter().position(|&value| value <= noise).unwrap_or(values.len())
+}
+
+/// NumPy's rule. The cap keeps a very long matrix of f32 from losing values that are plainly there.
+#[inline(always)]
+fn roundings([m, n]: [usize; 2]) -> usize {
+    m.max(n).min(4096)
 }
 
 /// Fills `ranks` with that of each matrix of `a`. Gives `false` if one is not finite.
@@ -25,7 +31,7 @@ pub fn rank<T: Field, Z: Extent>(
     let [m, n] = extent.sizes();
     a.chunks_exact((m * n).max(1)).zip(ranks).all(|(a, rank)| {
         let values = decompose(extent, a, false, false, &mut room).values;
-        *rank = counted(values, [m, n]) as i64;
+        *rank = counted(values, roundings([m, n])) as i64;
         values[0] >= real(0.0)
     })
 }
@@ -44,12 +50,14 @@ pub fn least_squares<T: Field, Z: Extent>(
     mut room: Room<'_, T>,
 ) {
     let [m, n] = extent.sizes();
+    // Long sums are taken in pairs, so more rows of data bring no more rounding to a fit.
+    let roundings = roundings([m, n]).min(if balanced { 8 * (m.min(n) + 2) } else { usize::MAX });
     for (index, a) in a.chunks_exact((m * n).max(1)).enumerate() {
         let x = nth(x, index, n * columns);
         for balanced in [true, false].into_iter().skip(usize::from(!balanced || m < n)) {
             let Parts { left, values, right, shift, spare } =
                 decompose(extent, a, balanced, true, &mut room);
-            let rank = counted(values, [m, n]);
+            let rank = counted(values, roundings);
             // Which solution is the shortest depends on the units.
             if balanced && rank < n {
                 continue;

@@ -1,11 +1,9 @@
-//! Elimination with partial pivoting: linear systems, inverses and determinants.
+//! Elimination with partial pivoting, and linear systems.
 
 use super::field::*;
-use super::rows::{exchange, subtract, two_rows};
+use super::rows::{exchange, subtract, top, two_rows};
 use super::triangular::{Triangular, substitute};
-use super::{Extent, in_blocks, nth};
-use crate::element::Repr;
-use crate::element::math::{Analytic, Scaled};
+use super::{Extent, each_step, in_blocks, nth};
 
 /// Whether `value`, left after `terms` subtractions whose sizes add up to `taken`, is only their
 /// rounding. Unlike a fixed threshold, this does not depend on how rows or columns are scaled.
@@ -15,22 +13,11 @@ fn is_rounding<T: Field>(value: T, taken: T::Real, terms: usize) -> bool {
     size(value) <= taken * precision::<T::Real>().0 * crate::element::cast(terms as u32)
 }
 
-/// The inverse of a 2 by 2 matrix by Cramer's rule, or `None` if the determinant overflows, underflows
-/// or nearly cancels. Elimination copes with the first two, and alone decides what is singular.
-#[inline(always)]
-pub fn inverse_of_two<T: Field>([a, b, c, d]: [T; 4]) -> Option<[T; 4]> {
-    let (determinant, terms) = (a * d - b * c, size(a * d) + size(b * c));
-    let (epsilon, smallest) = precision::<T::Real>();
-    (size(determinant) > smallest + terms * (epsilon * real(4.0))).then(|| {
-        [over(d, determinant), over(-b, determinant), over(-c, determinant), over(a, determinant)]
-    })
-}
-
 /// Brings the rows of `a` to a like, moderate size, and does the same to those of `b`. Pivots are
 /// chosen by size, which means nothing between rows in different units. Gives the power of two that the
 /// determinant was divided by, and notes each row's in `shifts`, unless that is empty.
 #[inline(always)]
-fn balance<T: Field>(
+pub(super) fn balance<T: Field>(
     a: &mut [T],
     n: usize,
     b: &mut [T],
@@ -39,7 +26,7 @@ fn balance<T: Field>(
 ) -> i64 {
     let (mut least, mut most) = (real::<T::Real>(f64::INFINITY), real(0.0));
     for row in 0..n {
-        let own = a[row * n..][..n].iter().fold(real(0.0), |own, &x| larger(own, size(x)));
+        let own = top(&a[row * n..][..n]);
         (least, most) = (-larger(-least, -own), larger(most, own));
     }
     let moderate = least > real(1e-9) && most < real(1e9);
@@ -79,7 +66,7 @@ fn scale_rows<T: Field>(
 /// `columns`. Gives whether the exchanges of rows were odd in number, and notes each row's partner
 /// in `partners`, unless that is empty.
 #[inline(always)]
-fn eliminate<T: Field, Z: Extent>(
+pub(super) fn eliminate<T: Field, Z: Extent>(
     a: &mut [T],
     n: usize,
     b: &mut [T],
@@ -88,11 +75,11 @@ fn eliminate<T: Field, Z: Extent>(
 ) -> bool {
     in_blocks!(T, Z, n, eliminate(a, n, b, columns, partners));
     let mut odd = false;
-    for k in 0..n {
-        let mut best = k;
+    each_step!(T, Z, n, |k| {
+        let (mut best, mut most) = (k, size(a[k * n + k]));
         for row in k + 1..n {
-            if size(a[row * n + k]) > size(a[best * n + k]) {
-                best = row;
+            if size(a[row * n + k]) > most {
+                (best, most) = (row, size(a[row * n + k]));
             }
         }
         // The second test always holds. It spares a small static size the checks in the exchange.
@@ -114,33 +101,9 @@ fn eliminate<T: Field, Z: Extent>(
             let [upper, lower] = two_rows(b, columns, k, row);
             subtract(lower, factor, upper);
         }
-    }
+        true
+    });
     odd
-}
-
-/// The determinant of the one matrix `a`, which is overwritten.
-#[inline(always)]
-pub fn determinant<T: Field, Z: Extent>(extent: Z, a: &mut [T]) -> T {
-    let [n, _] = extent.sizes();
-    let exponent = balance(a, n, &mut [], 0, &mut []);
-    let sign = if eliminate::<T, Z>(a, n, &mut [], 0, &mut []) { -T::ONE } else { T::ONE };
-    let pivots = (0..n).map(|k| Scaled::new(a[k * n + k].widen(), 0));
-    T::narrow(pivots.fold(Scaled::new(sign.widen(), exponent), Scaled::times).get())
-}
-
-/// The sign of the [`determinant`], and the logarithm of its magnitude.
-#[inline(always)]
-pub fn log_determinant<T: Field, Z: Extent>(extent: Z, a: &mut [T]) -> (T, T::Real) {
-    let [n, _] = extent.sizes();
-    let mut power = balance(a, n, &mut [], 0, &mut []);
-    let mut product = if eliminate::<T, Z>(a, n, &mut [], 0, &mut []) { -T::ONE } else { T::ONE };
-    for pivot in (0..n).map(|k| a[k * n + k]) {
-        product = product * shifted(pivot, -exponent(pivot));
-        let excess = exponent(product) - 1;
-        (product, power) = (shifted(product, -excess), power + i64::from(exponent(pivot) + excess));
-    }
-    let logarithm = <T::Real as Repr>::narrow(Analytic::ln::<false>(square(product).widen()));
-    (phase(product), logarithm * real(0.5) + real(power as f64 * core::f64::consts::LN_2))
 }
 
 /// How far the rounding of earlier steps may have moved pivot `k` of the factors in `a`, in units of
@@ -166,32 +129,43 @@ fn pivot_noise<T: Field>(a: &[T], n: usize, k: usize, spare: &mut [T]) -> T::Rea
 fn is_regular<T: Field, Z: Extent>(a: &[T], n: usize, spare: &mut [T]) -> bool {
     #[cfg(feature = "alloc")]
     if const { Z::MAY_BE_LARGE && !T::IS_COMPLEX } && n > super::UNBLOCKED {
+        // No factor of L is above 1, so a column of U bounds what was taken from its pivot.
+        let (bounds, largest) = (super::blocked::column_sums(a, n), largest_pivot(a, n));
         let suspects = core::cell::LazyCell::new(|| super::blocked::suspects(a, n));
-        return are_pivots_whole(a, n, spare, |k| suspects[k]);
+        return (0..n).all(|k| {
+            let pivot = a[k * n + k];
+            let is_plain = size(pivot) * real(64.0) >= bounds[k] + largest || !suspects[k];
+            is_plain && !is_rounding(pivot, bounds[k], n)
+                || is_pivot_whole(a, n, k, largest, spare, || suspects[k])
+        });
     }
-    let _ = Z::MAY_BE_LARGE;
-    are_pivots_whole(a, n, spare, |_| true)
+    let (_, largest) = (Z::MAY_BE_LARGE, largest_pivot(a, n));
+    each_step!(T, Z, n, |k| { is_pivot_whole(a, n, k, largest, spare, || true) })
 }
 
 #[inline(always)]
-fn are_pivots_whole<T: Field>(
+fn largest_pivot<T: Field>(a: &[T], n: usize) -> T::Real {
+    (0..n).fold(real(0.0), |most, k| larger(most, size(a[k * n + k])))
+}
+
+#[inline(always)]
+fn is_pivot_whole<T: Field>(
     a: &[T],
     n: usize,
+    k: usize,
+    largest: T::Real,
     spare: &mut [T],
-    is_suspect: impl Fn(usize) -> bool,
+    is_suspect: impl Fn() -> bool,
 ) -> bool {
-    let largest = (0..n).fold(real(0.0), |most, k| larger(most, size(a[k * n + k])));
-    for k in (0..n).rev() {
-        let pivot = a[k * n + k];
-        let taken =
-            (0..k).fold(real::<T::Real>(0.0), |sum, j| sum + size(a[k * n + j] * a[j * n + k]));
-        let doubtful = k > 1 && size(pivot) * real(64.0) < taken + largest && is_suspect(k);
-        if is_rounding(pivot, taken, n)
-            || doubtful && is_rounding(pivot, pivot_noise(a, n, k, spare), 2)
-        {
-            core::hint::cold_path();
-            return false;
-        }
+    let pivot = a[k * n + k];
+    let taken =
+        (0..k).fold(real::<T::Real>(-0.0), |sum, j| sum + size(a[k * n + j] * a[j * n + k]));
+    let doubtful = k > 1 && size(pivot) * real(64.0) < taken + largest && is_suspect();
+    if is_rounding(pivot, taken, n)
+        || doubtful && is_rounding(pivot, pivot_noise(a, n, k, spare), 2)
+    {
+        core::hint::cold_path();
+        return false;
     }
     true
 }

@@ -6,8 +6,11 @@
 #[cfg(feature = "alloc")]
 mod blocked;
 mod cholesky;
+mod determinant;
 mod eigenvalues;
 mod exponential;
+#[cfg(feature = "faer")]
+mod faer;
 mod field;
 mod hermitian;
 mod least_squares;
@@ -18,12 +21,13 @@ mod svd;
 mod triangular;
 
 pub use cholesky::cholesky;
+pub use determinant::{determinant, inverse_of_three, inverse_of_two, log_determinant};
 pub use eigenvalues::eigenvalues;
 pub use exponential::exponential;
 pub use field::Field;
 pub use hermitian::eigh;
 pub use least_squares::{least_squares, rank};
-pub use lu::{determinant, inverse_of_two, log_determinant, lu, lu_solve, solve};
+pub use lu::{lu, lu_solve, solve};
 pub use qr::qr;
 pub use svd::svd;
 pub use triangular::{Triangular, triangular_solve};
@@ -32,6 +36,8 @@ pub use triangular::{Triangular, triangular_solve};
 pub trait Extent: Copy {
     /// Whether blocks may pay, and may be allocated.
     const MAY_BE_LARGE: bool;
+    /// The rows of each matrix, if the type has them.
+    const ROWS: Option<usize> = None;
 
     fn sizes(self) -> [usize; 2];
 }
@@ -43,6 +49,40 @@ impl Extent for [usize; 2] {
     fn sizes(self) -> [usize; 2] {
         self
     }
+}
+
+/// Whether the body holds for each step below `$n`, the rows of the `$extent`. For a few static rows it
+/// is written out, so that the loops inside have constant bounds: the compiler unrolls only from the inside.
+macro_rules! each_step {
+    ($t:ty, $extent:ty, $n:expr, |$k:ident| $body:block) => {
+        each_step!(@ [0 1 2 3 4 5 6 7 8 9 10 11] $t, $extent, $n, $k $body)
+    };
+    (@ [$($step:literal)*] $t:ty, $extent:ty, $n:expr, $k:ident $body:block) => {{
+        #[allow(unused_mut, reason = "not every step writes")]
+        let mut step = super::inlined(#[inline(always)] |$k| $body);
+        if const { super::written_out::<$t, $extent>() > 0 } {
+            true $(&& if const { super::written_out::<$t, $extent>() > $step } { step($step) } else { true })*
+        } else {
+            (0..$n).all(step)
+        }
+    }};
+}
+use each_step;
+
+/// The steps that [`each_step`] writes out. Flash, and a debug build's time, are worth more.
+const fn written_out<T: Field, Z: Extent>() -> usize {
+    let pays =
+        !cfg!(any(debug_assertions, target_os = "none")) && !T::IS_COMPLEX && !T::DTYPE.is_dual();
+    match Z::ROWS {
+        Some(rows @ ..=12) if pays => rows,
+        _ => 0,
+    }
+}
+
+/// `step` itself. A closure takes an attribute only as an argument.
+#[inline(always)]
+fn inlined<F: FnMut(usize) -> bool>(step: F) -> F {
+    step
 }
 
 /// Up to this many rows or columns, a matrix is not cut into blocks.
@@ -60,6 +100,18 @@ macro_rules! in_blocks {
     };
 }
 use in_blocks;
+
+/// Whether a function of `faer` has done the work. It is tried for a matrix of this `$size` that is large.
+macro_rules! by_faer {
+    ($extent:ty, $size:expr, $function:ident($($argument:expr),*)) => {
+        match const { <$extent>::MAY_BE_LARGE } {
+            #[cfg(feature = "faer")]
+            true => $size > super::faer::LARGE && super::faer::$function($($argument),*),
+            _ => false,
+        }
+    };
+}
+use by_faer;
 
 /// Memory to work in, whose contents mean nothing before or after.
 pub struct Room<'a, T: Field> {

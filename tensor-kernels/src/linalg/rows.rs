@@ -23,9 +23,23 @@ pub fn subtract<T: Field>(target: &mut [T], factor: T, source: &[T]) {
     target.iter_mut().zip(source).for_each(|(target, &source)| *target = *target - factor * source);
 }
 
-/// The sum of `conj(a) * b`.
+/// The sum of `conj(a) * b`. A long one is taken in pairs.
 #[inline(always)]
 pub fn dot<T: Field>(a: &[T], b: &[T]) -> T {
+    #[inline(never)]
+    fn in_halves<T: Field>(a: &[T], b: &[T]) -> T {
+        if a.len() <= 128 {
+            return short_dot(a, b);
+        }
+        let (first, second) = a.split_at((a.len() / 2).next_multiple_of(8));
+        in_halves(first, b) + in_halves(second, &b[first.len()..])
+    }
+
+    if a.len() > 512 { in_halves(a, b) } else { short_dot(a, b) }
+}
+
+#[inline(always)]
+fn short_dot<T: Field>(a: &[T], b: &[T]) -> T {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
     let rest = a_rest.iter().zip(b_rest).fold(-T::ZERO, |sum, (&a, &b)| sum + conj(a) * b);
     if a.is_empty() {
@@ -37,6 +51,30 @@ pub fn dot<T: Field>(a: &[T], b: &[T]) -> T {
     }
     let pair = |lane: usize| sums[lane] + sums[lane + 4];
     rest + ((pair(0) + pair(2)) + (pair(1) + pair(3)))
+}
+
+/// The largest [`size`] in a row.
+#[inline(always)]
+pub fn top<T: Field>(row: &[T]) -> T::Real {
+    #[inline(always)]
+    fn in_lanes<T: Field, const N: usize>(row: &[T]) -> T::Real {
+        let mut lanes = [real::<T::Real>(0.0); N];
+        // The last chunk overlaps the one before it.
+        for chunk in row.as_chunks::<N>().0.iter().chain(row.last_chunk()) {
+            (0..N).for_each(|lane| lanes[lane] = larger(size(chunk[lane]), lanes[lane]));
+        }
+        for half in [8, 4, 2, 1] {
+            (0..half.min(N - half.min(N)))
+                .for_each(|lane| lanes[lane] = larger(lanes[lane], lanes[lane + half]));
+        }
+        lanes[0]
+    }
+
+    match row.len() {
+        ..4 => row.iter().fold(real(0.0), |most, &x| larger(size(x), most)),
+        4..32 => in_lanes::<T, 4>(row),
+        _ => in_lanes::<T, 16>(row),
+    }
 }
 
 /// Takes the rows `x` and `y` to `cosine x + sine y` and `cosine y - sine x`.

@@ -4,7 +4,7 @@
 use super::field::*;
 use super::qr::expand;
 use super::rows::*;
-use super::{Extent, Room, nth};
+use super::{Extent, Room, by_faer, nth};
 
 /// Fills `s` with the falling singular values of each matrix of `a`, and `u` and `v`, unless they are
 /// empty, with their vectors as columns. A matrix that is not finite gives NaN.
@@ -68,6 +68,9 @@ pub(super) fn decompose<'a, T: Field, Z: Extent>(
         }
     }
     let shift = moderate(long).filter(|_| {
+        if by_faer!(Z, k, svd(long, d, short, with_vectors)) {
+            return true;
+        }
         short[..k].fill(T::ZERO);
         for j in 0..k {
             d[j] = clear_column(long, len, j, j);

@@ -1,10 +1,8 @@
 //! Substitution in triangular systems.
 
-use core::ops::Range;
-
 use super::field::*;
 use super::rows::{subtract, two_rows};
-use super::{Extent, in_blocks, nth};
+use super::{Extent, each_step, in_blocks, nth};
 
 /// Which triangular matrix a square one stands for.
 #[derive(Clone, Copy)]
@@ -57,37 +55,39 @@ pub(super) fn substitute<T: Field, Z: Extent>(
     b: &mut [T],
     columns: usize,
 ) {
-    in_blocks!(T, Z, n, substitute(how, a, n, b, columns, 0..n));
-    substitute_rows(how, a, n, b, columns, 0..n);
+    in_blocks!(T, Z, n, substitute(how, a, n, b, columns));
+    each_step!(T, Z, n, |step| {
+        substitute_row(how, a, n, b, columns, step);
+        true
+    });
 }
 
-/// Solves the system that is the square of `a` at these `rows`.
+/// Finds one more unknown of the system.
 #[inline(always)]
-pub(super) fn substitute_rows<T: Field>(
+fn substitute_row<T: Field>(
     how: Triangular,
     a: &[T],
     n: usize,
     b: &mut [T],
     columns: usize,
-    rows: Range<usize>,
+    step: usize,
 ) {
     let at = |i: usize, j: usize| if how.adjoint { conj(a[j * n + i]) } else { a[i * n + j] };
-    for step in 0..rows.len() {
-        let i = if how.runs_down() { rows.start + step } else { rows.end - 1 - step };
-        if how.runs_down() {
-            for earlier in rows.start..i {
-                let [solved, row] = two_rows(b, columns, earlier, i);
-                subtract(row, at(i, earlier), solved);
-            }
-        } else {
-            for later in i + 1..rows.end {
-                let [row, solved] = two_rows(b, columns, i, later);
-                subtract(row, at(i, later), solved);
-            }
+    let i = if how.runs_down() { step } else { n - 1 - step };
+    // The latest unknown comes last, so that the other terms need not wait for it.
+    if how.runs_down() {
+        for earlier in 0..i {
+            let [solved, row] = two_rows(b, columns, earlier, i);
+            subtract(row, at(i, earlier), solved);
         }
-        if !how.unit {
-            let pivot = at(i, i);
-            b[i * columns..][..columns].iter_mut().for_each(|x| *x = over(*x, pivot));
+    } else {
+        for later in (i + 1..n).rev() {
+            let [row, solved] = two_rows(b, columns, i, later);
+            subtract(row, at(i, later), solved);
         }
+    }
+    if !how.unit {
+        let pivot = at(i, i);
+        b[i * columns..][..columns].iter_mut().for_each(|x| *x = over(*x, pivot));
     }
 }

@@ -25,6 +25,17 @@ pub trait Sizes {
 /// Fills `out` with `a * b`.
 #[inline(always)]
 pub fn product<T: Number, Z: Sizes>(out: &mut Output<'_, T>, a: Strided<'_, T>, b: Strided<'_, T>) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if const { super::short::suits::<T, Z>() } {
+        return match const { matches!(T::DTYPE, DType::F32) } {
+            true => {
+                super::short::product::<f32, Z>(same(out), matrices::<f32, Z>(same(a), same(b)))
+            }
+            false => {
+                super::short::product::<f64, Z>(same(out), matrices::<f64, Z>(same(a), same(b)))
+            }
+        };
+    }
     if const { SCALAR_TARGET || is_tiny::<Z>() } {
         in_blocks::<T, T, Z>(out, a, b);
     } else if const { is_small::<Z>() && matches!(T::DTYPE, DType::F32) } {
@@ -50,7 +61,7 @@ pub fn widening_product<Z: Sizes>(
     }
 }
 
-const fn is_tiny<Z: Sizes>() -> bool {
+pub(super) const fn is_tiny<Z: Sizes>() -> bool {
     Z::M.saturating_mul(Z::K).saturating_mul(Z::N) <= 100
 }
 
@@ -145,7 +156,11 @@ fn small<T: Lane, Z: Sizes>(out: &mut Output<'_, T>, a: Strided<'_, T>, b: Strid
 }
 
 #[inline(never)]
-fn without_vectors<T: Lane>(out: &mut [MaybeUninit<T>], a: Matrix<'_, T>, b: Matrix<'_, T>) {
+pub(super) fn without_vectors<T: Lane>(
+    out: &mut [MaybeUninit<T>],
+    a: Matrix<'_, T>,
+    b: Matrix<'_, T>,
+) {
     plain::Product { out, a, b }.run::<false>();
 }
 

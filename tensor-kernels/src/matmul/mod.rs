@@ -21,6 +21,8 @@ mod quads;
 mod routines;
 mod scalar;
 mod scratch;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod short;
 #[cfg(test)]
 mod tests;
 mod tile;

@@ -235,6 +235,10 @@ fn products_of_constant_sizes_match_the_definition() {
     check_fixed::<f32, Fixed<2, 0, 3>>();
     check_fixed::<f32, Fixed<0, 2, 3>>();
     check_fixed::<i32, Fixed<1, 3, 35>>();
+    check_fixed::<f32, Fixed<6, 3, 3>>();
+    check_fixed::<f32, Fixed<6, 6, 7>>();
+    check_fixed::<f64, Fixed<4, 4, 3>>();
+    check_fixed::<f64, Fixed<8, 3, 7>>();
     check_fixed::<f32, Fixed<8, 8, 8>>();
     check_fixed::<f32, Fixed<10, 10, 10>>();
     check_fixed::<f32, Fixed<16, 16, 16>>();

@@ -123,7 +123,8 @@ pub fn below<W: FloatMath>(x: W, max: W) -> W {
 /// ones, the small terms keep their digits, which are all that a confident row's loss consists of.
 #[inline(always)]
 pub fn whole_and_rest<W: FloatMath>(term: W) -> (W, W) {
-    if term == W::ONE { (term, W::ZERO) } else { (W::ZERO, term) }
+    // The difference is zero, but keeps a dual number's slopes.
+    if term == W::ONE { (W::ONE, term - W::ONE) } else { (W::ZERO, term) }
 }
 
 /// Rows shorter than this share one pass of `exp`, so that they still fill its vectors.

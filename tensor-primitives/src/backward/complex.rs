@@ -277,7 +277,7 @@ impl Mul for Pair {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        other.clone().scaled(self.0) + other.scaled(self.1).turned()
+        Add::add(other.clone().scaled(self.0), other.scaled(self.1).turned())
     }
 }
 
@@ -288,6 +288,6 @@ impl Div for Pair {
     fn div(self, divisor: Self) -> Self {
         let modulus = divisor.clone().modulus();
         let over = |z: Self| Self(z.0 / modulus.clone(), z.1 / modulus.clone());
-        over(self * over(divisor.conj()))
+        over(self.mul(over(divisor.conj())))
     }
 }

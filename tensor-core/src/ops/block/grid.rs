@@ -2,11 +2,12 @@
 
 use core::marker::PhantomData;
 
+use super::Block;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::shape::compute::{Evaluate, Plus, Value};
 use crate::shape::message::Message;
-use crate::shape::{Const, Dim, SameSize};
+use crate::shape::{Const, Dim, SameSize, Shape};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::TensorBase;
 
@@ -21,21 +22,21 @@ pub struct BlockGrid<T, H, W, K, P>(P, PhantomData<(T, H, W, K)>);
 
 /// The first block of a row.
 #[inline(always)]
-pub fn row<T: Element, H: Dim, W: Dim, K: Storage>(
-    first: &TensorBase<T, (H, W), K>,
-) -> BlockRow<T, H, Plus<Start, W>, K::Owned, &TensorBase<T, (H, W), K>> {
+pub fn row<T: Element, S: Block<Rows = H, Columns = W>, H, W, K: Storage>(
+    first: &TensorBase<T, S, K>,
+) -> BlockRow<T, H, Plus<Start, W>, K::Owned, &TensorBase<T, S, K>> {
     BlockRow(first, PhantomData)
 }
 
 impl<T: Element, H, W, K: OwnedStorage, P> BlockRow<T, H, W, K, P> {
     /// The next block.
     #[inline(always)]
-    pub fn beside<A, B: Dim, L: Storage>(
+    pub fn beside<S: Block<Rows = A, Columns = B>, A, B, L: Storage>(
         self,
-        next: &TensorBase<T, (A, B), L>,
-    ) -> BlockRow<T, H, Plus<W, B>, K::With<L>, Beside<P, &TensorBase<T, (A, B), L>>>
+        next: &TensorBase<T, S, L>,
+    ) -> BlockRow<T, H, Plus<W, B>, K::With<L>, Beside<P, &TensorBase<T, S, L>>>
     where
-        A: Dim + AsHighAs<H>,
+        A: AsHighAs<H>,
     {
         BlockRow(Joined(self.0, next), PhantomData)
     }
@@ -173,10 +174,10 @@ pub trait Blocks<T: Element> {
     ) -> Result<()>;
 }
 
-impl<T: Element, H: Dim, W: Dim, L: Storage> Blocks<T> for &TensorBase<T, (H, W), L> {
+impl<T: Element, S: Shape, L: Storage> Blocks<T> for &TensorBase<T, S, L> {
     #[inline(always)]
     fn sizes(&self) -> Result<[usize; 2]> {
-        Ok([self.shape()[0], self.shape()[1]])
+        Ok([TensorBase::sizes(self)[0], TensorBase::sizes(self)[1]])
     }
 
     #[inline(always)]

@@ -191,10 +191,16 @@ impl<T: Element, A: Dim, B: Dim, K: Storage> TensorBase<T, (A, B), K> {
     message = "a block is a matrix, but this has shape `{Self}`",
     note = "`expand_dims(axis![0])` makes a vector a row, and `expand_dims(axis![1])` a column"
 )]
-pub trait Block {}
+pub trait Block: Shape {
+    type Rows;
+    type Columns;
+}
 
 #[diagnostic::do_not_recommend]
-impl<A, B> Block for (A, B) {}
+impl<A: Dim, B: Dim> Block for (A, B) {
+    type Rows = A;
+    type Columns = B;
+}
 
 /// The shape of one factor for each position along the dim `D`.
 #[diagnostic::on_unimplemented(

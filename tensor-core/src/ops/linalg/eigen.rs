@@ -6,6 +6,7 @@ use super::{if_tracked, zeros};
 use crate::element::{Element, Field, needs, op};
 use crate::kernels::linalg;
 use crate::primitives::sizes::square;
+use crate::shape::compute::Later;
 use crate::shape::{Shape, Square};
 use crate::storage::Storage;
 use crate::tensor::{TensorBase, record};
@@ -30,18 +31,21 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     #[fallible]
     #[allow(clippy::type_complexity)]
-    pub fn eigh(
+    pub fn eigh<Batch: Shape>(
         &self,
-    ) -> (TensorBase<T::Real, S::WithoutLast, K::Owned>, TensorBase<T, S, K::Owned>)
+    ) -> (
+        TensorBase<T::Real, Later<Batch, S::WithoutLast>, K::Owned>,
+        TensorBase<T, Later<Batch, S>, K::Owned>,
+    )
     where
         T: needs::Field<op::eigh>,
-        S: Square,
+        S: Square<Batch = Batch>,
     {
+        const { super::assert_not_dual::<T>() };
         in_f32!(T, wide = self => wide.try_eigh().map(|(values, v)| (values.cast(), v.cast()))?);
         if_tracked!(self: K, Eigh::<T>, "eigh" => 0, 1);
         let (batch, n) = square("eigh", self.sizes())?;
         let (mut values, mut v) = (zeros("eigh", batch, &[n])?, zeros("eigh", batch, &[n, n])?);
-        const { super::assert_not_dual::<T>() };
         self.with_room("eigh", [n; 2], |a, room| {
             linalg::eigh(Self::extent([n; 2]), a, values.make_mut(), v.make_mut(), room)
         })?;
@@ -66,11 +70,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Field<op::eigvalsh>,
         S: Square,
     {
+        const { super::assert_not_dual::<T>() };
         in_f32!(T, wide = self => wide.try_eigvalsh()?.cast());
         if_tracked!(self: K, Eigh::<T>, "eigvalsh" => 0);
         let (batch, n) = square("eigvalsh", self.sizes())?;
         let mut values = zeros("eigvalsh", batch, &[n])?;
-        const { super::assert_not_dual::<T>() };
         self.with_room("eigvalsh", [n; 2], |a, room| {
             linalg::eigh(Self::extent([n; 2]), a, values.make_mut(), &mut [], room)
         })?;
@@ -108,7 +112,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 self.strided().elements().for_each(|&x| out.push(Field::from_parts(T::to_parts(x))))
             })?;
         let mut values = zeros::<_, _, K::Owned>("eigvals", batch, &[n])?;
-        linalg::eigenvalues(work.make_mut(), n, !T::IS_COMPLEX, values.make_mut());
+        linalg::eigenvalues(
+            Self::extent([n; 2]),
+            work.make_mut(),
+            !T::IS_COMPLEX,
+            values.make_mut(),
+        );
         record!(values = Compute::<(T, Complex<T::Real>)>::call(Eigenvalues), self);
         Ok(values)
     }

@@ -2,12 +2,13 @@
 
 use crate::axis;
 use crate::element::{Element, Float, needs, op};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::linalg;
 use crate::kernels::reduce::{Max, ReduceOp, Sum};
 use crate::ops::matmul::product;
 use crate::primitives::primitive::Reduce;
 use crate::primitives::sizes::{matrices, square};
+use crate::shape::compute::Later;
 use crate::shape::{Matrices, Shape, ShapeParts, Square};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{TensorBase, record};
@@ -44,10 +45,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[doc(alias = "matrix_exp")]
     #[inline]
     #[fallible]
-    pub fn expm(&self) -> TensorBase<T, S, K::Owned>
+    pub fn expm<Batch: Shape>(&self) -> TensorBase<T, Later<Batch, S>, K::Owned>
     where
         T: needs::Field<op::expm>,
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         in_f32!(T, wide = self => wide.try_expm()?.cast());
         let (_, n) = square("expm", self.sizes())?;
@@ -71,10 +72,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// If run-time sizes are not square, or `exponent` is negative and a matrix is singular.
     #[inline]
     #[fallible]
-    pub fn matrix_power(&self, exponent: i32) -> TensorBase<T, S, K::Owned>
+    pub fn matrix_power<Batch: Shape>(
+        &self,
+        exponent: i32,
+    ) -> TensorBase<T, Later<Batch, S>, K::Owned>
     where
         T: needs::Field<op::matrix_power>,
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         in_f32!(T, wide = self => wide.try_matrix_power(exponent)?.cast());
         square("matrix_power", self.sizes())?;
@@ -108,7 +112,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// # Panics
     ///
-    /// If a run-time rank is below 2.
+    /// If a run-time rank is below 2, or a `jacobian` or `hessian` meets a norm of singular values.
     #[fallible]
     pub fn matrix_norm<R: Shape>(&self, norm: MatrixNorm) -> TensorBase<T::Real, R, K::Owned>
     where
@@ -126,6 +130,10 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             }
             MatrixNorm::One => magnitudes().along::<Vectors<S, S::Last>>(2, true)?.along(1, false),
             MatrixNorm::Infinity => magnitudes().along::<S::WithoutLast>(1, true)?.along(1, false),
+            _ if const { T::DTYPE.is_dual() } => {
+                let why = "`jacobian` and `hessian` cannot pass through singular values; `value_and_grad` can";
+                Err(Error::new(ErrorKind::Value, "matrix_norm", why))
+            }
             _ if m < n => self.singular_values::<S::WithoutLast>()?.along(1, sums),
             _ => self.singular_values::<Vectors<S, S::Last>>()?.along(1, sums),
         }

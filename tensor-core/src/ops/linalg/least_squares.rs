@@ -11,11 +11,12 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The `x` that brings `self.matmul(x)` nearest to `b`, and the shortest if several do. `b` is a
-    /// vector, or matrices with the same batch axes. A matrix that is not finite gives NaN.
+    /// vector for one matrix, or matrices with the same batch axes. A matrix that is not finite gives NaN.
     ///
     /// Columns that are independent count as such whatever their units, so a polynomial fit keeps its
-    /// small terms. If they are not, the singular values that [`matrix_rank`](Self::matrix_rank)
-    /// counts are used.
+    /// small terms. With each column scaled to a like size, the least singular value must be more than
+    /// rounding: above the largest, times the precision, times the longer side or `8 * (shorter + 2)`
+    /// if that is less. Otherwise the singular values below that share are left out.
     ///
     /// ```
     /// # use tensor_core::prelude::*;

@@ -52,6 +52,7 @@ impl<T, S, K> Copy for Sizes<T, S, K> {}
 impl<T, S: Shape, K: OwnedStorage> Extent for Sizes<T, S, K> {
     const MAY_BE_LARGE: bool = !is_in_place::<T, S, K>()
         && !matches!(static_sizes::<S>(), [Some(..=UNBLOCKED), _] | [_, Some(..=UNBLOCKED)]);
+    const ROWS: Option<usize> = static_sizes::<S>()[0];
 
     #[inline(always)]
     fn sizes(self) -> [usize; 2] {
@@ -182,7 +183,8 @@ fn result(first: &crate::primitives::Value, number: usize) -> Result<crate::prim
 }
 
 /// An iteration stops when the values have settled, which a dual number's slopes need not have.
-const fn assert_not_dual<T: crate::Element>() {
+#[track_caller]
+pub(super) const fn assert_not_dual<T: crate::Element>() {
     assert!(
         !T::DTYPE.is_dual(),
         "`jacobian` and `hessian` cannot pass through an SVD or eigenvalues; `value_and_grad` can"

@@ -2,18 +2,19 @@
 
 use crate::axis;
 use crate::element::{Element, needs, op};
-use crate::error::{Error, ErrorKind};
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions::Mul;
 use crate::kernels::linalg;
 use crate::ops::argument::{Argument, arguments};
 use crate::ops::binary::binary;
 use crate::primitives::sizes::check_triples;
 use crate::shape::{Cross, Shape, VecDot};
-use crate::storage::Storage;
+use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    /// The cross product of each pair of vectors along the last axis, which has the size 3.
+    /// The cross product of each pair of vectors along the last axis, which has the size 3. The other
+    /// axes broadcast.
     ///
     /// ```
     /// # use tensor_core::prelude::*;
@@ -22,17 +23,34 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     ///
     /// # Panics
     ///
-    /// If run-time sizes differ, or do not end in 3.
+    /// If run-time sizes do not broadcast, or do not end in 3.
     #[inline]
     #[fallible]
-    pub fn cross<B: IntoTensor<T, Shape: Cross<S>>>(
+    pub fn cross<B: IntoTensor<T, Shape: Cross<S, Output = R>>, R: Shape>(
         &self,
         other: B,
-    ) -> TensorBase<T, S, K::With<B::Storage>>
+    ) -> TensorBase<T, R, K::With<B::Storage>>
     where
         T: needs::Number<op::cross>,
     {
         lend!(other);
+        if self.sizes() == other.sizes()
+            || [self.sizes(), other.sizes()].iter().any(|own| own.last() != Some(&3))
+        {
+            return self.crossed(other);
+        }
+        let sizes = self.operand().broadcast_with("cross", &other.operand())?;
+        self.stretched_with::<R>(&sizes)?.crossed(&other.stretched_with::<R>(&sizes)?)
+    }
+
+    #[inline(always)]
+    fn crossed<R: Shape, L: OwnedStorage>(
+        &self,
+        other: &TensorBase<T, impl Shape, impl Storage>,
+    ) -> Result<TensorBase<T, R, L>>
+    where
+        T: crate::Number,
+    {
         check_triples(self.sizes(), other.sizes())?;
         let mut result = self.in_order("cross", |a| {
             other.in_order("cross", |b| {

@@ -26,7 +26,8 @@ impl<S: Matrices<Rows: SameSize<S::Last>>> Square for S {
 /// The shape of `b` in `a x = b`, where `a` has shape `S`.
 #[diagnostic::on_unimplemented(
     message = "cannot solve a system of shape `{S}` for a right side of shape `{Self}`",
-    note = "the right side is a vector, or has the matrix's batch axes and rows, and any number of columns"
+    note = "the right side has the matrix's batch axes and rows, and any number of columns; only a lone matrix takes a vector",
+    note = "for a batch, make the vector a column with `expand_dims(axis![-1])`, and `broadcast_to` the batch axes"
 )]
 pub trait RightSide<S>: Shape {
     /// The shape of `x`, which has a row for each column of `a`.
@@ -131,17 +132,14 @@ pub(crate) const fn assert_inner<S: Shape, D: Dim>(operation: &str) {
     }
 }
 
-/// The shape of vectors in space, along the last axis, that can be crossed with those of shape `S`.
-#[diagnostic::on_unimplemented(
-    message = "cannot take the cross product of shapes `{S}` and `{Self}`",
-    note = "the shapes must be the same, and end in 3"
-)]
-pub trait Cross<S>: Shape {}
-
-#[diagnostic::do_not_recommend]
-impl<S: Shape<Last: SameSize<Const<3>>>, R: Shape<Last: SameSize<Const<3>>> + SameShape<S>> Cross<S>
-    for R
-{
+rule! {
+    /// The shape of vectors in space, along the last axis, that can be crossed with those of shape `S`.
+    #[diagnostic::on_unimplemented(
+        message = "cannot take the cross product of shapes `{S}` and `{Self}`",
+        note = "the shapes must broadcast, and end in 3"
+    )]
+    Cross<S>: [Shape] for R -> Shape = <S as Broadcast<R>>::Output
+    where R: Shape<Last: SameSize<Const<3>>>, S: Shape<Last: SameSize<Const<3>>> + Broadcast<R>
 }
 
 rule! {

@@ -16,9 +16,9 @@ use crate::tensor::{IntoTensor, TensorBase, lend, record};
 /// Each takes a matrix of real or complex floats, or a batch of them on the last two axes, and computes
 /// half precision in f32. Static shapes need no allocator.
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
-    /// The `x` for which `self.matmul(x)` is `b`: a vector, or matrices with the same batch axes. It
-    /// is quicker and more accurate than a product with the [`inverse`](Self::inverse). To solve with
-    /// one matrix again and again, keep its [`lu`](Self::lu).
+    /// The `x` for which `self.matmul(x)` is `b`: a vector for one matrix, or matrices with the same
+    /// batch axes. It is quicker and more accurate than a product with the [`inverse`](Self::inverse).
+    /// To solve with one matrix again and again, keep its [`lu`](Self::lu).
     ///
     /// ```
     /// # use tensor_core::prelude::*;
@@ -75,6 +75,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 break 'found TensorBase::build("inverse", S::SIZES, |out| {
                     out.extend_from_slice(&inverse.unwrap_or(matrix))
                 })?;
+            }
+            if const { matches!((S::LEN, S::SIZES), (Some(9), [3, 3])) } {
+                let x = Flat::new(self.strided());
+                if let Some(inverse) =
+                    linalg::inverse_of_three(core::array::from_fn(|at| *x.get(at)))
+                {
+                    break 'found TensorBase::build("inverse", S::SIZES, |out| {
+                        out.extend_from_slice(&inverse)
+                    })?;
+                }
+                core::hint::cold_path();
             }
             self.inverse_by_elimination()?
         };

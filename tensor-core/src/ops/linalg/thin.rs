@@ -74,6 +74,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         T: needs::Field<op::svd>,
         S: Thin<Left = U, Values = D, Right = V>,
     {
+        const { super::assert_not_dual::<T>() };
         self.svd_factors()
     }
 
@@ -95,6 +96,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
         T: needs::Field<op::svdvals>,
         S: Thin<Values = D>,
     {
+        const { super::assert_not_dual::<T>() };
         self.singular_values()
     }
 }
@@ -145,6 +147,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: Thin<Stated<D>>,
     {
         const { assert_inner::<S, D>("svd") };
+        const { super::assert_not_dual::<T>() };
         self.svd_factors()
     }
 
@@ -161,6 +164,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: Thin<Stated<D>>,
     {
         const { assert_inner::<S, D>("svdvals") };
+        const { super::assert_not_dual::<T>() };
         self.singular_values()
     }
 }
@@ -193,7 +197,6 @@ impl<T: Field, S: Shape, K: Storage> TensorBase<T, S, K> {
             zeros("svd", batch, &[n, k])?,
         );
         let results = (u.make_mut(), s.make_mut(), v.make_mut());
-        const { super::assert_not_dual::<T>() };
         self.with_room("svd", [m, n], |a, room| linalg::svd(extent, a, results, room))?;
         Ok((u, s, v))
     }
@@ -204,7 +207,6 @@ impl<T: Field, S: Shape, K: Storage> TensorBase<T, S, K> {
         if_tracked!(self: K, Svd::<T>, "svdvals" => 0);
         let (batch, [m, n]) = matrices("svdvals", self.sizes())?;
         let mut s = zeros("svdvals", batch, &[m.min(n)])?;
-        const { super::assert_not_dual::<T>() };
         self.with_room("svdvals", [m, n], |a, room| {
             linalg::svd(Self::extent([m, n]), a, (&mut [], s.make_mut(), &mut []), room)
         })?;

@@ -121,7 +121,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         fft_length: N,
     ) -> TensorBase<U, Then<R, D>, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::stft>,
+        T: Sample<Complex = U> + needs::Signal<op::stft>,
         P::Dim: Frames<S, L::Dim, Output = R>,
         N::Dim: Bins<Output = D>,
     {
@@ -150,7 +150,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         fft_length: N,
     ) -> TensorBase<T::Complex, R, K::Owned>
     where
-        T: Sample + needs::Real<op::stft>,
+        T: Sample + needs::Signal<op::stft>,
     {
         self.short_time(
             frame_length,

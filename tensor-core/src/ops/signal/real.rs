@@ -35,7 +35,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[fallible]
     pub fn rfft<D: Dim, U: Fractional>(&self) -> TensorBase<U, S::WithLast<D>, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::rfft>,
+        T: Sample<Complex = U> + needs::Signal<op::rfft>,
         S::Last: Bins<Output = D>,
     {
         self.spectrum::<S::Last, _, _>(RFFT)
@@ -56,7 +56,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[fallible]
     pub fn rfft_as<R: Shape>(&self) -> TensorBase<T::Complex, R, K::Owned>
     where
-        T: Sample + needs::Real<op::rfft>,
+        T: Sample + needs::Signal<op::rfft>,
     {
         const { assert_spectrum::<S, R>("rfft", S::Last::SIZE) };
         self.spectrum::<S::Last, _, _>(RFFT)
@@ -121,7 +121,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[fallible]
     pub fn ihfft<D: Dim, U: Fractional>(&self) -> TensorBase<U, S::WithLast<D>, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::ihfft>,
+        T: Sample<Complex = U> + needs::Signal<op::ihfft>,
         S::Last: Bins<Output = D>,
     {
         self.spectrum::<S::Last, _, _>(IHFFT)
@@ -135,7 +135,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[fallible]
     pub fn ihfft_as<R: Shape>(&self) -> TensorBase<T::Complex, R, K::Owned>
     where
-        T: Sample + needs::Real<op::ihfft>,
+        T: Sample + needs::Signal<op::ihfft>,
     {
         const { assert_spectrum::<S, R>("ihfft", S::Last::SIZE) };
         self.spectrum::<S::Last, _, _>(IHFFT)
@@ -160,7 +160,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> TensorBase<U, A::Output, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::rfftn>,
+        T: Sample<Complex = U> + needs::Signal<op::rfftn>,
     {
         let axes = axes.indices("rfftn", self.sizes())?;
         self.spectrum_along(Scaling::Backward, &axes)
@@ -183,7 +183,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: impl FourierAxes<S>,
     ) -> TensorBase<T::Complex, R, K::Owned>
     where
-        T: Sample + needs::Real<op::rfftn>,
+        T: Sample + needs::Signal<op::rfftn>,
     {
         const { assert_spectra::<S, _, R>() }.about(&axes);
         self.spectrum_along(Scaling::Backward, &axes.indices("rfftn", self.sizes())?)

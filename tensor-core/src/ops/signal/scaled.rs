@@ -78,7 +78,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         scaling: Scaling,
     ) -> TensorBase<U, S::WithLast<D>, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::rfft>,
+        T: Sample<Complex = U> + needs::Signal<op::rfft>,
         L::Dim: Bins<Output = D>,
     {
         let () = Exists::<S, S::Last>::CHECKED;
@@ -97,7 +97,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         scaling: Scaling,
     ) -> TensorBase<U, S::WithLast<D>, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::ihfft>,
+        T: Sample<Complex = U> + needs::Signal<op::ihfft>,
         L::Dim: Bins<Output = D>,
     {
         let () = Exists::<S, S::Last>::CHECKED;
@@ -188,7 +188,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         axes: A,
     ) -> TensorBase<U, A::Output, K::Owned>
     where
-        T: Sample<Complex = U> + needs::Real<op::rfftn>,
+        T: Sample<Complex = U> + needs::Signal<op::rfftn>,
     {
         let axes = axes.indices("rfftn", self.sizes())?;
         self.spectrum_along(scaling, &axes)

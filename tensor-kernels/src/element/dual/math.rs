@@ -1,6 +1,6 @@
 //! The scalar functions on dual numbers. Each takes its slope from its row of the operation table.
 
-use core::any::Any;
+use core::any::{Any, TypeId};
 
 use super::{Dual, for_duals};
 use crate::derivatives::Derivative;
@@ -86,13 +86,21 @@ for_duals! {
         #[inline(always)]
         fn mend_unary<F: Derivative<0>>(self, y: &mut dyn Any) {
             if let Some(y) = y.downcast_mut::<Self>() {
+                self.value.mend_unary::<F>(&mut y.value);
                 *y = self.through::<F>(y.value);
             }
         }
 
         #[inline(always)]
-        fn mend_binary<F: Derivative<0> + Derivative<1>>(self, other: Self, y: &mut dyn Any) {
+        fn mend_binary<F: Derivative<0> + Derivative<1> + 'static>(self, other: Self, y: &mut dyn Any) {
+            // The methods behind these rows give their slopes already.
+            use functions::{Add, Atan2, Div, Hypot, Sub};
+            let is = |row| TypeId::of::<F>() == row;
+            if is(TypeId::of::<Add>()) | is(TypeId::of::<Sub>()) | is(TypeId::of::<Div>()) | is(TypeId::of::<Atan2>()) | is(TypeId::of::<Hypot>()) {
+                return;
+            }
             if let Some(y) = y.downcast_mut::<Self>() {
+                self.value.mend_binary::<F>(other.value, &mut y.value);
                 *y = self.through_with::<F>(other, y.value);
             }
         }
@@ -174,9 +182,25 @@ for_duals! {
             decay<FMA>() = Exp;
             erfc<FMA>() = Erfc;
             lgamma<FMA>() = Lgamma;
-            atan2<FMA>(x) = Atan2;
-            hypot<FMA>(other) = Hypot;
             copysign(sign) = CopySign;
+        }
+
+        #[inline(always)]
+        fn atan2<const FMA: bool>(self, x: Self) -> Self {
+            let angle = self.value.atan2::<FMA>(x.value);
+            match Self::square_of_length(self.value, x.value) {
+                Some(square) => self.chained(x, angle, [x.value / square, -self.value / square]),
+                None => self.through_with::<functions::Atan2>(x, angle),
+            }
+        }
+
+        #[inline(always)]
+        fn hypot<const FMA: bool>(self, other: Self) -> Self {
+            let length = self.value.hypot::<FMA>(other.value);
+            match Self::square_of_length(self.value, other.value) {
+                Some(_) => self.chained(other, length, [self.value / length, other.value / length]),
+                None => self.through_with::<functions::Hypot>(other, length),
+            }
         }
 
         #[inline(always)]

@@ -102,7 +102,20 @@ impl<T: Float, const N: usize, const M: usize> Dual<T, N, M> {
     fn through_with<F: Derivative<0> + Derivative<1>>(self, other: Self, y: T::Wide) -> Self {
         let left = Self::slope_of::<F, 0>(self.value, other.value, y);
         let right = Self::slope_of::<F, 1>(self.value, other.value, y);
+        self.chained(other, y, [left, right])
+    }
+
+    /// The result `y` of a function that has these slopes by this number and `other`.
+    #[inline(always)]
+    fn chained(self, other: Self, y: T::Wide, [left, right]: [T::Wide; 2]) -> Self {
         self.zip(other, y, |a, b| a.times_no_nan(left) + b.times_no_nan(right))
+    }
+
+    /// `a² + b²`, if it is so far inside the range that slopes need none of their rows' rescaling.
+    #[inline(always)]
+    fn square_of_length(a: T::Wide, b: T::Wide) -> Option<T::Wide> {
+        Some(a * a + b * b)
+            .filter(|&square| square > T::Wide::of(1e-18) && square < T::Wide::of(1e18))
     }
 
     #[inline(always)]
@@ -285,3 +298,32 @@ operators! {
     Div div, DivAssign div_assign = |a, b| a.over(b);
     Rem rem, RemAssign rem_assign = |a, b| a.floor_mod::<false>(b.copysign(a));
 }
+
+/// Lets a literal stand on either side of an operator, in a `jacobian` and in a `hessian`.
+macro_rules! literals {
+    ($($operator:ident $method:ident),*) => {$(
+        literals!(@each f32, $operator $method);
+        literals!(@each f64, $operator $method);
+    )*};
+    (@each $t:ty, $operator:ident $method:ident) => {
+        literals!(@one [] $t, Dual<$t, N, M>, $operator $method);
+        literals!(@one [A B] $t, Dual<Dual<$t, A, B>, N, M>, $operator $method);
+        literals!(@one [A B] Dual<Dual<$t, A, B>, N, M>, $t, $operator $method, Self);
+    };
+    (@one $inner:tt $left:ty, $right:ty, $operator:ident $method:ident) => {
+        literals!(@one $inner $left, $right, $operator $method, $right);
+    };
+    (@one [$($inner:ident)*] $left:ty, $right:ty, $operator:ident $method:ident, $dual:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<const N: usize, const M: usize, $(const $inner: usize),*> ops::$operator<$right> for $left {
+            type Output = $dual;
+
+            #[inline(always)]
+            fn $method(self, other: $right) -> $dual {
+                <$dual as ops::$operator>::$method(super::cast(self), super::cast(other))
+            }
+        }
+    };
+}
+
+literals!(Add add, Sub sub, Mul mul, Div div);

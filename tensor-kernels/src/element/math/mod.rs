@@ -90,7 +90,12 @@ pub trait Arithmetic: Castable + Copy + PartialEq + Send + Sync + 'static {
     fn mend_unary<F: Derivative<0>>(self, _y: &mut dyn Any) {}
 
     /// The same for a row of two operands.
-    fn mend_binary<F: Derivative<0> + Derivative<1>>(self, _other: Self, _y: &mut dyn Any) {}
+    fn mend_binary<F: Derivative<0> + Derivative<1> + 'static>(
+        self,
+        _other: Self,
+        _y: &mut dyn Any,
+    ) {
+    }
 }
 
 /// What integers and real floats have.

@@ -1,0 +1,5 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let _ = tensor![1.0, 2.0].fft().rfft();
+}
