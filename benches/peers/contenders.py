@@ -92,6 +92,16 @@ def median(x: Array) -> list[Contender]:
     return [Contender("NumPy", lambda: np.median(x))]
 
 
+def copy_rows(x: Array) -> list[Contender]:
+    def each_to_the_next(x: Array) -> Array:
+        result = x.copy()
+        for i in range(1, len(x)):
+            result[i] = result[i - 1]
+        return result
+
+    return [numpy(each_to_the_next, x)]
+
+
 def power(x: Array) -> list[Contender]:
     def repeated(x: Any) -> Any:
         result = x

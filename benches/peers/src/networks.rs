@@ -101,12 +101,19 @@ pub fn transformer() -> (Vec<Array>, impl FnMut() -> f32) {
     let mut inputs = arrays![tokens.cast::<f32>(), next.cast::<f32>()];
     inputs.extend(arrays![model.tokens.weight, model.positions, model.output.weight]);
     for Block { attention, up, down, .. } in &model.blocks {
-        inputs.extend(arrays![attention.input_weight, attention.output_weight, up.weight, down.weight]);
+        inputs.extend(arrays![
+            attention.input_weight,
+            attention.output_weight,
+            up.weight,
+            down.weight
+        ]);
     }
     let loss = move |model: &Transformer| {
         let mut x = model.tokens.forward(&tokens) + &model.positions;
         for block in &model.blocks {
-            x = block.first_norm.forward(&(block.attention.forward(&x, AttentionMask::causal()) + x));
+            x = block
+                .first_norm
+                .forward(&(block.attention.forward(&x, AttentionMask::causal()) + x));
             x = block.second_norm.forward(&(block.down.forward(&block.up.forward(&x).gelu()) + x));
         }
         sparse_cross_entropy(&model.output.forward(&x), &next)

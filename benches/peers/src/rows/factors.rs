@@ -2,6 +2,8 @@
 
 use std::hint::black_box as opaque;
 
+use faer::Mat;
+use faer::linalg::solvers::Solve;
 use nalgebra::SVector;
 use tensor_core::prelude::*;
 
@@ -55,19 +57,33 @@ pub fn rows(bench: &mut Bench) {
     large(bench, 500);
 }
 
+fn by_rows(x: faer::MatRef<'_, f32>) -> Vec<f32> {
+    x.row_iter().flat_map(|row| row.iter().copied()).collect()
+}
+
 fn large(bench: &mut Bench, n: usize) {
+    const PEERS: &[&str] = &["faer", "NumPy"];
     let (root, b) = (random(1, (n, n)), random(2, (n,)));
     let a = root.matmul(root.transpose()) / n as f32 + Tensor::eye_of((n, n));
+    let (theirs, their_b) = (Mat::from_fn(n, n, |i, j| a[[i, j]]), Mat::from_fn(n, 1, |i, _| b[i]));
     if let Some(row) = bench.row(format!("LU solve {n}")) {
-        let row = row.ours(|| a.solve(&b)).python("solve", [for_python(&a), for_python(&b)]);
-        bench.run(row.target(&["NumPy"], 0.9));
+        let row = row.ours(|| a.solve(&b)).peer("faer", || {
+            Checked(theirs.partial_piv_lu().solve(&their_b), |it| by_rows(it.as_ref()))
+        });
+        bench.run(row.python("solve", [for_python(&a), for_python(&b)]).target(PEERS, 0.9));
     }
     if let Some(row) = bench.row(format!("Cholesky {n}")) {
-        let row = row.ours(|| a.cholesky()).python("cholesky", [for_python(&a)]);
-        bench.run(row.target(&["NumPy"], 0.9));
+        let row = row.ours(|| a.cholesky()).peer("faer", || {
+            let factor = theirs.llt(faer::Side::Lower).expect("it is positive definite");
+            Checked(factor, |it| by_rows(it.L()))
+        });
+        bench.run(row.python("cholesky", [for_python(&a)]).target(PEERS, 0.9));
     }
     if let Some(row) = bench.row(format!("QR {n}")) {
-        let row = row.ours(|| Checked(a.qr(), |it| magnitudes(&it.1)));
-        bench.run(row.python("qr", [for_python(&a)]).target(&["NumPy"], 0.9));
+        let row = row.ours(|| Checked(a.qr(), |it| magnitudes(&it.1))).peer("faer", || {
+            let factors = theirs.qr();
+            Checked((factors.compute_thin_Q(), factors), |it| magnitudes(&by_rows(it.1.thin_R())))
+        });
+        bench.run(row.python("qr", [for_python(&a)]).target(PEERS, 0.9));
     }
 }

@@ -3,10 +3,11 @@
 use std::hint::black_box as opaque;
 
 use nalgebra::{SMatrix, SVector};
+use num_dual::{DualNum, DualSVec64};
 use tensor_core::prelude::*;
 
 use super::inputs::random;
-use crate::harness::{Bench, Checked};
+use crate::harness::{Bench, Checked, Values};
 
 #[path = "../../../../examples/cortex-m/src/filter.rs"]
 mod filter;
@@ -58,7 +59,36 @@ pub fn rows(bench: &mut Bench) {
     step!(bench, f64, 4, 2);
     step!(bench, f64, 6, 3);
     step!(bench, f64, 15, 6);
+    radar(bench);
     residuals(bench);
+}
+
+/// A target's range, bearing, elevation and closing speed, from its position and velocity.
+macro_rules! sighting {
+    ($x:ident) => {{
+        let ground = $x[0] * $x[0] + $x[1] * $x[1];
+        let range = (ground + $x[2] * $x[2]).sqrt();
+        let closing = ($x[0] * $x[3] + $x[1] * $x[4] + $x[2] * $x[5]) / range;
+        [range, $x[1].atan2($x[0]), $x[2].atan2(ground.sqrt()), closing]
+    }};
+}
+
+fn radar(bench: &mut Bench) {
+    let Some(row) = bench.row("Jacobian of 4 readings by 6 states in f64") else { return };
+    let state = inline![f64: 30, 40, 12, -1, 2, 0.5];
+    let theirs = SVector::from(state.into_array());
+    let row = row.ours(|| {
+        let found = value_and_jacobian(opaque(&state), |x| sighting!(x));
+        Checked(found, |it| it.1.cast::<f32>().to_vec())
+    });
+    let row = row.peer("num-dual", || {
+        let found = num_dual::jacobian(
+            |x: SVector<DualSVec64<6>, 6>| SVector::from(sighting!(x)),
+            opaque(&theirs),
+        );
+        Checked(found, |it| it.1.cast::<f32>().values())
+    });
+    bench.run(row.target(&["num-dual"], 1.0));
 }
 
 fn decay<T: Float>(p: &Vector<T, 3>, times: &Tensor<f64, shape![None]>) -> Tensor<T, shape![None]> {

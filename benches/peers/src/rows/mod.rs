@@ -18,6 +18,7 @@ mod small;
 mod sparse;
 mod training;
 mod transformer;
+mod writing;
 
 use crate::harness::Bench;
 
@@ -43,6 +44,7 @@ pub fn math(bench: &mut Bench) {
     factors::rows(bench);
     signals::rows(bench);
     order::rows(bench);
+    writing::rows(bench);
 }
 
 pub fn against_itself(bench: &mut Bench) {
