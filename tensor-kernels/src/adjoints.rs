@@ -1,9 +1,10 @@
-//! The derivatives of softmax, max pooling and `select`, each in one pass over memory.
+//! The derivatives of softmax, max pooling, `select` and attention, each in one pass over memory.
 
 use alloc::vec;
 use core::hint::select_unpredictable;
 
 use super::isa::Vectorize;
+use super::matmul::{let_zeros_win, matmul};
 use super::reader::{CHUNK, Reader};
 use super::reduce::{Sum, reduce_slice};
 use super::window::{Images, Window, flat, pixels};
@@ -180,4 +181,73 @@ pub fn masked<W: Float<Wide = W> + FloatMath>(
             isa.vectorize_narrowly(Loop(g, mask, kept));
         }
     });
+}
+
+/// Fills `out` with the gradients of the queries, the keys and the values of each head from `first`
+/// on. The operands are stacks of those and of the result's gradient, and no size is zero.
+///
+/// A head's scores are computed again, and never leave the cache unless they outgrow it.
+pub fn attention<W: Float<Wide = W> + FloatMath>(
+    isa: Isa,
+    out: &mut Output<'_, W>,
+    stacks: [Strided<'_, W>; 4],
+    first: usize,
+    causal: bool,
+    scale: W,
+) {
+    #[inline(never)]
+    fn product<W: Float<Wide = W> + FloatMath>(
+        isa: Isa,
+        out: &mut Output<'_, W>,
+        x: [(Strided<'_, W>, bool); 2],
+    ) {
+        let layouts = x.map(|(x, turned)| {
+            let [a, b] = [usize::from(turned), usize::from(!turned)];
+            ([x.sizes[a], x.sizes[b]], [x.strides[a], x.strides[b]])
+        });
+        let [a, b] =
+            [0, 1].map(|at| Strided { sizes: &layouts[at].0, strides: &layouts[at].1, ..x[at].0 });
+        out.part(a.sizes[0] * b.sizes[1], |out| {
+            matmul(isa, out, a, b, None);
+            let_zeros_win(isa, out.written(), a, b);
+        });
+    }
+
+    let batch = stacks[0].sizes.len() - 2;
+    let sizes @ &[asking, asked] = &[stacks[0].sizes[batch], stacks[1].sizes[batch]];
+    let strides = &[asked as isize, 1];
+    let mut room = vec![W::of(0.0); 2 * asking * asked];
+    let (scores, weights) = room.split_at_mut(asking * asked);
+    let mut head = first;
+    while out.remaining() > 0 {
+        let [queries, keys, values, g] = stacks.map(|x| {
+            let (mut offset, mut rest) = (x.offset, head);
+            for axis in (0..batch).rev() {
+                offset =
+                    offset.wrapping_add_signed((rest % x.sizes[axis]) as isize * x.strides[axis]);
+                rest /= x.sizes[axis];
+            }
+            Strided { data: x.data, offset, sizes: &x.sizes[batch..], strides: &x.strides[batch..] }
+        });
+        product(isa, &mut Output::over(scores), [(queries, false), (keys, true)]);
+        for (query, row) in scores.chunks_exact_mut(asked).enumerate() {
+            let (seen, hidden) =
+                row.split_at_mut(if causal { asked + query + 1 - asking } else { asked });
+            seen.iter_mut().for_each(|score| *score *= scale);
+            hidden.fill(W::of(f64::NEG_INFINITY));
+        }
+        let all = Strided { data: &*scores, offset: 0, sizes, strides };
+        super::reduce::softmax(isa, &mut Output::over(weights), all, 1, false);
+        product(isa, &mut Output::over(scores), [(g, false), (values, true)]);
+        softmax(isa, scores, weights, asked, false);
+
+        let [shares, weights] =
+            [&*scores, &*weights].map(|data| Strided { data, offset: 0, sizes, strides });
+        let start = out.written().len();
+        product(isa, out, [(shares, false), (keys, false)]);
+        product(isa, out, [(shares, true), (queries, false)]);
+        out.written()[start..].iter_mut().for_each(|share| *share *= scale);
+        product(isa, out, [(weights, true), (g, false)]);
+        head += 1;
+    }
 }

@@ -134,7 +134,7 @@ both! {
         (x.cast::<i32>() + r.cast::<i32>()).cast::<f64>() * 2.0 + r
     }
 
-    fn long_chain(x: Tensor<f32, shape![256, 256]>) -> Tensor<f32, shape![256, 256]> {
+    fn long_chain(x: Tensor<f32, shape![96, 96]>) -> Tensor<f32, shape![96, 96]> {
         (((x * 0.5 + 1.0).tanh() * x).exp() - x).relu()
     }
 }
@@ -178,15 +178,15 @@ fn an_operation_with_no_gradient_is_named_and_a_mask_is_a_constant() {
     }
     for body in [counted::fused, counted::eager] {
         let error = try_value_and_grad(&operands(5, 12).2, |r| body(&x, r).sum(..)).unwrap_err();
-        assert!(error.to_string().contains("a cast from f64 to i32"), "{error}");
+        assert!(error.to_string().contains("a cast from float64 to int32"), "{error}");
     }
 }
 
 #[test]
 fn the_trail_keeps_a_groups_result_and_none_of_its_steps() {
-    const BYTES: isize = 256 * 256 * 4;
-    let x = crate::sample(1, dims![256, 256]);
-    let held = |body: fn(_) -> Tensor<f32, shape![256, 256]>| {
+    const BYTES: isize = 96 * 96 * 4;
+    let x = crate::sample(1, dims![96, 96]);
+    let held = |body: fn(_) -> Tensor<f32, shape![96, 96]>| {
         value_and_grad(&x, |x| {
             let (y, _) = peak_of(|| body(x.clone()));
             let held = live_bytes();

@@ -42,3 +42,25 @@ fn rows_of_any_number_and_length_match_a_plain_loop() {
         }
     }
 }
+
+#[function]
+fn waves(x: Matrix) -> Matrix {
+    let wave = (x * 2.0).sin() + x.floor_mod(3.0) + (x * 0.5).cos().lgamma();
+    wave - wave.max(axis![-1].keep()) + x.tan()
+}
+
+/// Vector code leaves huge angles, huge quotients and `lgamma` of a negative number to a second pass.
+#[test]
+fn rare_arguments_among_usual_ones_get_their_own_results() {
+    let value = |at: usize| if at % 7 == 3 { 1e30 * at as f64 } else { at as f64 * 0.37 };
+    let (rows, len) = (3, 300);
+    let x = Matrix::from_fn_of(dims![rows, len], |at| value(at[0] * len + at[1]));
+    let wave = |x: f64| (x * 2.0).sin() + x.rem_euclid(3.0) + libm::lgamma((x * 0.5).cos());
+    for got in [waves(x.clone()), waves(x + 0.0)] {
+        for (row, got) in got.to_vec().chunks(len).enumerate() {
+            let values = (row * len..(row + 1) * len).map(value);
+            let most = values.clone().map(wave).fold(f64::MIN, f64::max);
+            assert!(values.zip(got).all(|(x, got)| (wave(x) - most + x.tan() - got).abs() < 1e-9));
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The derivatives that have a kernel of their own, held to their formulas in primitives.
 
+use tensor_core::Causal;
 use tensor_core::prelude::*;
 
 type Images = Tensor<f64, shape![None, None, None, None]>;
@@ -30,7 +31,7 @@ fn check(x: &(Images, Row), function: fn(&(Images, Row)) -> Images) {
 }
 
 #[test]
-fn pooling_select_softmax_and_layer_norm_match_their_formulas_at_any_size_and_layout() {
+fn the_kernels_match_their_formulas_at_any_size_and_layout() {
     for sizes @ [.., channels] in [[1, 3, 3, 1], [2, 5, 4, 11], [3, 7, 7, 40]] {
         let [count, height, width, _] = sizes;
         let turned = images(1, [count, height, channels, width]).matrix_transpose();
@@ -40,6 +41,8 @@ fn pooling_select_softmax_and_layer_norm_match_their_formulas_at_any_size_and_la
             check(x, |(x, _)| x.max_pool2d(dims![2, 2], VALID));
             check(x, |(x, _)| x.max_pool2d(dims![3, 2], SAME.strides(dims![1, 2])));
             check(x, |(x, r)| r.greater(0.0).select(x, 1.0) * r.less(0.5).select(2.0, x));
+            check(x, |(x, r)| (x * 0.1).attention(&(x * r), &x.cos(), ()));
+            check(x, |(x, r)| (x.slice(s![:, :, 1:]) * 0.1).attention(&(x.sin() * r), x, Causal));
             check(x, |(x, _)| x.softmax(axis![-1]));
             check(x, |(x, _)| x.log_softmax(axis![-1]));
             check(x, |(x, gain)| x.layer_norm(gain, gain * 2.0, 1e-3));

@@ -9,6 +9,7 @@ use core::marker::PhantomData;
 use super::program::{Each, Node, Once, Span};
 use super::survey::Survey;
 use crate::element::{Float, Primitive};
+use crate::kernels::element::math::{is_rare, is_rare_remainder};
 use crate::kernels::functions::{self as f, BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use crate::kernels::map::{binary_cost, unary_cost};
 #[cfg(feature = "alloc")]
@@ -54,10 +55,17 @@ pub trait Rule<F> {
     const COST: usize;
     /// Whether some arguments are an error, which only the unfused form reports.
     const REFUSES: bool = false;
+    /// See [`Node::HAS_RARE`].
+    const HAS_RARE: bool = false;
     #[cfg(feature = "alloc")]
     const SLOT: Slot;
 
     fn apply<const FMA: bool>(self) -> Self::Value;
+
+    #[inline(always)]
+    fn is_rare(&self) -> bool {
+        false
+    }
 }
 
 /// A function of two elements that is written as an operator.
@@ -91,10 +99,16 @@ macro_rules! unary_rules {
             const COST: usize = unary_cost(F::OP) + matches!(F::OP, UnaryOp::Sqrt | UnaryOp::Rsqrt | UnaryOp::Recip) as usize;
             #[cfg(feature = "alloc")]
             const SLOT: Slot = Slot::$slot::<T, F>();
+            const HAS_RARE: bool = matches!(F::OP, UnaryOp::Sin | UnaryOp::Cos | UnaryOp::Tan | UnaryOp::Lgamma);
+
+            #[inline(always)]
+            fn is_rare(&self) -> bool {
+                (const { <Self as Rule<F>>::HAS_RARE }) && is_rare(F::OP, &self.0.0.widen())
+            }
 
             #[inline(always)]
             fn apply<const FMA: bool>(self) -> Self::Value {
-                $class(F::apply::<FMA>(self.0.0))
+                $class(if FMA && Rule::<F>::is_rare(&self) { Default::default() } else { F::apply::<FMA>(self.0.0) })
             }
         }
     )*};
@@ -113,10 +127,16 @@ macro_rules! binary_rules {
             const REFUSES: bool = F::REFUSAL.is_some();
             #[cfg(feature = "alloc")]
             const SLOT: Slot = Slot::$slot::<T, F>();
+            const HAS_RARE: bool = matches!(F::OP, BinaryOp::FloorMod);
+
+            #[inline(always)]
+            fn is_rare(&self) -> bool {
+                (const { <Self as Rule<F>>::HAS_RARE }) && is_rare_remainder(&self.0.0.widen(), &self.1.0.widen())
+            }
 
             #[inline(always)]
             fn apply<const FMA: bool>(self) -> Self::Value {
-                $class(F::apply::<FMA>(self.0.0, self.1.0))
+                $class(if FMA && Rule::<F>::is_rare(&self) { Default::default() } else { F::apply::<FMA>(self.0.0, self.1.0) })
             }
         }
     )*};
@@ -168,6 +188,7 @@ macro_rules! nodes {
             type Value = <($(<Env as Get<$slot>>::Value,)*) as Rule<$function>>::Value;
             type State<'s> = () where Self: 's;
             type Window<'w> = ();
+            const HAS_RARE: bool = <($(<Env as Get<$slot>>::Value,)*)>::HAS_RARE;
             #[cfg(feature = "alloc")]
             const SLOT: Slot = <($(<Env as Get<$slot>>::Value,)*)>::SLOT.of(&[$(<Env as Get<$slot>>::BACK),*]);
 
@@ -175,6 +196,11 @@ macro_rules! nodes {
             fn survey(&mut self, survey: &mut Survey) {
                 survey.require(!<($(<Env as Get<$slot>>::Value,)*)>::REFUSES);
                 survey.function([$(<Env as Get<$slot>>::BACK),*], <($(<Env as Get<$slot>>::Value,)*)>::COST);
+            }
+
+            #[inline(always)]
+            fn is_rare(env: &Env) -> bool {
+                ($(<Env as Get<$slot>>::get(env),)*).is_rare()
             }
 
             #[inline(always)]

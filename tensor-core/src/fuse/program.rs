@@ -7,6 +7,7 @@
 
 use super::survey::Survey;
 use crate::element::Primitive;
+use crate::kernels::Output;
 #[cfg(feature = "alloc")]
 use crate::primitives::{Value, group::Plan, group::Slot, primitive::fused::Pending};
 #[cfg(feature = "alloc")]
@@ -60,6 +61,9 @@ pub trait Node<Env>: Sync {
 
     /// Whether its window is a run of elements.
     const IS_READ: bool = false;
+    /// Whether some arguments need a call, which would keep the loop out of vectors. With `FMA`,
+    /// `eval` leaves those out.
+    const HAS_RARE: bool = false;
 
     fn survey(&mut self, survey: &mut Survey);
     fn state<'s>(&'s self, sizes: &'s [usize]) -> Self::State<'s>;
@@ -71,6 +75,11 @@ pub trait Node<Env>: Sync {
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, _: &mut Binding<'_, O>) {}
+
+    #[inline(always)]
+    fn is_rare(_: &Env) -> bool {
+        false
+    }
 
     /// That run, whose elements must be `U`s.
     #[inline(always)]
@@ -108,6 +117,8 @@ pub unsafe trait Program: Sync {
     const DROPS_AXIS: bool = false;
     /// A bit for each slot, from the newest back, whose node [`IS_READ`](Node::IS_READ).
     const READ: u32;
+    /// Whether a node [`HAS_RARE`](Node::HAS_RARE) arguments.
+    const HAS_RARE: bool;
     /// The same nodes as data, for a gradient.
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan>;
@@ -133,6 +144,8 @@ pub unsafe trait Program: Sync {
         span: Span<'w, O>,
     ) -> Self::Window<'w>;
     fn eval<const FMA: bool>(window: &Self::Window<'_>, i: usize) -> Self::Values;
+    /// Whether a node met such an argument on the way to these values.
+    fn is_rare(values: &Self::Values) -> bool;
     /// The [`run`](Node::run) of the slot `back` places before the newest.
     fn run<'w, U: Primitive>(window: &Self::Window<'w>, back: usize) -> &'w [U];
 
@@ -149,6 +162,7 @@ unsafe impl Program for () {
     type Window<'w> = ();
     const ROWWISE: bool = false;
     const READ: u32 = 0;
+    const HAS_RARE: bool = false;
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan> = None;
 
@@ -169,6 +183,11 @@ unsafe impl Program for () {
 
     #[inline(always)]
     fn eval<const FMA: bool>((): &(), _: usize) {}
+
+    #[inline(always)]
+    fn is_rare((): &()) -> bool {
+        false
+    }
 
     #[inline(always)]
     fn run<'w, U: Primitive>((): &Self::Window<'w>, _: usize) -> &'w [U] {
@@ -194,6 +213,7 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
     type Window<'w> = (P::Window<'w>, N::Window<'w>);
     const ROWWISE: bool = P::ROWWISE;
     const READ: u32 = P::READ << 1 | N::IS_READ as u32;
+    const HAS_RARE: bool = P::HAS_RARE || N::HAS_RARE;
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan> = Some(&Plan { before: P::PLAN, slot: N::SLOT });
 
@@ -243,6 +263,11 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
     }
 
     #[inline(always)]
+    fn is_rare((env, _): &Self::Values) -> bool {
+        P::is_rare(env) | N::is_rare(env)
+    }
+
+    #[inline(always)]
     fn run<'w, U: Primitive>(window: &Self::Window<'w>, back: usize) -> &'w [U] {
         if back == 0 { N::run(&window.1) } else { P::run(&window.0, back - 1) }
     }
@@ -260,6 +285,43 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
         self.0.show(pending, product);
         self.1.show(pending, product);
     }
+}
+
+/// Appends what `pick` takes from the values of each of the first `len` elements of `window`. Those that
+/// meet a rare argument are computed again, one by one.
+#[inline(always)]
+pub(super) fn extend<P: Program, T: Primitive, const FMA: bool>(
+    out: &mut Output<'_, T>,
+    len: usize,
+    window: &P::Window<'_>,
+    pick: impl Fn(P::Values) -> T,
+) {
+    let mut any = false;
+    out.extend_with(
+        len,
+        #[inline(always)]
+        |i| {
+            let values = P::eval::<FMA>(window, i);
+            if const { FMA && P::HAS_RARE } {
+                any |= P::is_rare(&values);
+            }
+            pick(values)
+        },
+    );
+    if const { FMA && P::HAS_RARE } && any {
+        let first = out.written().len() - len;
+        for (i, result) in out.written()[first..].iter_mut().enumerate() {
+            if P::is_rare(&P::eval::<FMA>(window, i)) {
+                *result = pick(with_calls::<P>(window, i));
+            }
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn with_calls<P: Program>(window: &P::Window<'_>, i: usize) -> P::Values {
+    P::eval::<false>(window, i)
 }
 
 /// Not inlined in a debug build, where the temporaries of all nodes would share one frame.

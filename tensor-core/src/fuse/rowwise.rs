@@ -4,7 +4,7 @@
 use core::marker::PhantomData;
 
 use super::nodes::Get;
-use super::program::{Binding, Each, Pace, Program, Span, write_with};
+use super::program::{Binding, Each, Pace, Program, Span, extend, write_with};
 use super::survey::Survey;
 use crate::element::Primitive;
 use crate::kernels::Output;
@@ -132,6 +132,7 @@ where
     const ROWWISE: bool = true;
     const DROPS_AXIS: bool = !KEEP;
     const READ: u32 = P::READ << 2;
+    const HAS_RARE: bool = P::HAS_RARE;
     #[cfg(feature = "alloc")]
     const PLAN: Option<&'static Plan> = Some(&Plan {
         before: Some(&Plan {
@@ -186,10 +187,12 @@ where
                 let own = block.own.get(place..).unwrap_or_default();
                 let window =
                     P::window(state, Span { start: block.start + place, row, place, len, own });
-                Output::over(&mut values[place..]).extend_with(
+                extend::<P, _, FMA>(
+                    &mut Output::over(&mut values[place..]),
                     len,
+                    &window,
                     #[inline(always)]
-                    |i| Get::<I>::get(&P::eval::<FMA>(&window, i)).element(),
+                    |values| Get::<I>::get(&values).element(),
                 );
                 column += len;
             }
@@ -222,6 +225,11 @@ where
         let again =
             if const { is_read::<P, I>() } { Get::<I>::get(&env).element() } else { stored[i] };
         ((env, Each(again)), Each(*total))
+    }
+
+    #[inline(always)]
+    fn is_rare(((env, _), _): &Self::Values) -> bool {
+        P::is_rare(env)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::program::{Ends, Pace, Program, Span};
+use super::program::{Ends, Pace, Program, Span, extend};
 use super::rowwise::rows_in_block;
 use crate::element::Primitive;
 use crate::kernels::isa::Vectorize;
@@ -122,11 +122,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
                     };
                     let span = Span { start: start + place, row, place, len, own };
                     let window = P::window(state, span);
-                    out.extend_with(
-                        len,
-                        #[inline(always)]
-                        |i| P::eval::<FMA>(&window, i).last(),
-                    );
+                    extend::<P, O, FMA>(out, len, &window, Ends::last);
                     column += len;
                 }
             }

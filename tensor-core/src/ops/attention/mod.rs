@@ -60,8 +60,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// - a [`Bias`] that is added to the scores;
     /// - a pair of these.
     ///
-    /// A query that sees no key gives zeros. Only a few rows of scores exist at a time, except under a
-    /// gradient or a trace, which keep them all. Half precision is computed in f32.
+    /// A query that sees no key gives zeros. Only a few rows of scores exist at a time, and one head's
+    /// on a gradient's way back. A trace or a nested gradient keeps them all, as does a gradient with
+    /// a tensor for a mask or with shared keys. Half precision is computed in f32.
     ///
     /// ```
     /// use tensor_core::{Causal, prelude::*};
@@ -107,7 +108,10 @@ fn attend<T: Float>(operands: [Any<T>; 3], bias: Option<Any<T>>, causal: bool) -
     let all: alloc::vec::Vec<_> = operands.iter().chain(&bias).map(|x| x.operand()).collect();
     let depth = *operands[0].sizes().last().expect("the sizes were checked");
     let primitive = Attention { causal, scale: 1.0 / libm::sqrt(depth.max(1) as f64) };
-    if !operands.iter().chain(&bias).any(|x| x.is_tracked()) {
+    let is_one_step =
+        const { matches!(T::DTYPE, crate::element::DType::F32 | crate::element::DType::F64) }
+            && primitive.suits_a_gradient(&all);
+    if is_one_step || !operands.iter().chain(&bias).any(|x| x.is_tracked()) {
         return TensorBase::evaluate::<T, _>(primitive, &all);
     }
     Attention::result_sizes(&all)?;
