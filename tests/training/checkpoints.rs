@@ -300,3 +300,25 @@ fn a_root_mean_square_loss_that_reaches_zero_stays_there() {
     assert_eq!((history.get("loss").unwrap(), w.item()), (&[1.0, 0.5, 0.0][..], 0.0));
     assert_eq!(Archive::open(path).unwrap().read_module::<Weight>("model").unwrap().item(), 0.0);
 }
+
+#[test]
+fn a_later_call_keeps_the_best_checkpoint_of_an_earlier_one() {
+    let (path, w, sgd) = (scratch("best twice").join("run"), &mut scalar(1.0), &mut Sgd::new(0.25));
+    for _ in 0..2 {
+        let best = Checkpoint::new(&path).best(Monitor::lowest("val_loss"));
+        constant(w, sgd, &[0.0])
+            .validation(&batches(&[0.25]))
+            .epochs(3)
+            .callback(best)
+            .run()
+            .unwrap();
+    }
+    assert_eq!(Archive::open(path).unwrap().read_module::<Weight>("model").unwrap().item(), 0.25);
+}
+
+#[test]
+fn fit_resumes_from_an_optimisers_own_file() {
+    let (path, mut w) = (scratch("own file").join("run"), scalar(1.0));
+    Sgd::new(0.125).save(&path, &scalar(0.0f32)).unwrap();
+    assert_eq!(resume(&path, &mut w).unwrap().get("loss").unwrap(), [0.0; 3]);
+}

@@ -138,6 +138,9 @@ fn a_new_layer_takes_pytorchs_epsilon_when_it_is_loaded_in_that_layout() {
     let mut norm = Norm(LayerNorm::new());
     Archive::open(INDEX).unwrap().load_module("", &mut norm).unwrap();
     assert_eq!(norm.0, norm.0.clone().epsilon(1e-5));
+    let mut copy = LayerNorm::<4>::new();
+    copy.copy_from(&Archive::open(INDEX).unwrap().read_module("layer_norm").unwrap()).unwrap();
+    assert_eq!(copy, norm.0);
 }
 
 #[test]
@@ -164,4 +167,22 @@ fn a_broken_index_is_refused_with_its_cause() {
         let error = Archive::open(folder.join("model.index.json")).unwrap_err();
         assert!(error.kind() == kind && error.to_string().contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_square_weight_is_read_only_in_the_layout_that_it_was_written_in() {
+    let dense = Dense::<2, 2>::new(&mut Rng::new(0));
+    let error = again::<Linear<2, 2>>(&dense).unwrap_err().to_string();
+    assert!(error.ends_with("read it with `#[module(keras)]`"), "{error}");
+    let error = again::<Dense<2, 2>>(&Linear(dense)).unwrap_err().to_string();
+    assert!(error.ends_with("read it with `#[module(pytorch)]`"), "{error}");
+}
+
+#[test]
+fn a_recurrent_layer_refuses_a_file_with_a_second_layer() {
+    let mut tensors = Archive::open(INDEX).unwrap().read_all().unwrap();
+    tensors.insert("gru.weight_ih_l1".into(), tensors["gru.weight_ih_l0"].clone());
+    let bytes = Bundle::from_iter(tensors).encode_safetensors().unwrap();
+    let error = Archive::from_bytes(bytes).unwrap().read_module::<Model>("").err().unwrap();
+    assert!(error.to_string().starts_with(r#"key "gru.weight_ih_l1": "#), "{error}");
 }

@@ -94,19 +94,20 @@ struct Labels {
     weight: f32,
 }
 
+/// In f64, since normalising a batch of two rows magnifies rounding a hundredfold.
 #[derive(Module, Debug, PartialEq)]
 struct Network {
-    hidden: Dense<3, 4, f32, NoBias>,
-    norm: BatchNorm<4>,
+    hidden: Dense<3, 4, f64, NoBias>,
+    norm: BatchNorm<4, f64>,
     dropout: Dropout,
-    output: Dense<4, 3>,
+    output: Dense<4, 3, f64>,
     unused: Weight,
     /// Of the last batch's inputs.
     mean: State<f64, shape![]>,
     steps: State<u32, shape![]>,
 }
 
-type Rows = Tensor<f32, shape![None, 3]>;
+type Rows = Tensor<f64, shape![None, 3]>;
 
 impl Network {
     fn new(seed: u64) -> Self {
@@ -126,7 +127,7 @@ impl Network {
 
     fn logits(&self, x: &Rows, mode: &mut Mode) -> Rows {
         if mode.is_training() {
-            self.mean.assign(x.cast::<f64>().mean(..));
+            self.mean.assign(x.mean(..));
             self.steps.assign(self.steps.read() + 1);
         }
         let x = self.norm.forward(&self.hidden.forward(x), mode).tanh();
@@ -134,16 +135,16 @@ impl Network {
     }
 
     fn numbers(&self) -> Vec<f64> {
-        let parts: [Tensor<f32, AnyShape>; 7] = [
+        let parts: [Tensor<f64, AnyShape>; 7] = [
             self.hidden.weight.clone().into_shape(),
             self.norm.weight.clone().into_shape(),
             self.norm.running_mean.read().into_shape(),
             self.norm.running_var.read().into_shape(),
             self.output.weight.clone().into_shape(),
             self.output.bias.clone().into_shape(),
-            self.mean.read().cast::<f32>().into_shape(),
+            self.mean.read().into_shape(),
         ];
-        parts.iter().flat_map(|part| part.cast::<f64>().to_vec()).collect()
+        parts.iter().flat_map(Tensor::to_vec).collect()
     }
 }
 
@@ -155,14 +156,15 @@ fn train(
     callback: impl Callback<Network>,
 ) -> Result<(Network, History)> {
     let example = |n: i64| {
-        let x = Tensor::<f32, shape![3]>::random_normal(&mut Rng::new(n as u64), dims![3]) + 2.0;
+        let x = Tensor::<f64, shape![3]>::random_normal(&mut Rng::new(n as u64), dims![3]) + 2.0;
         (x, Labels { class: n % 4 - 1, weight: 1.0 + n as f32 / 8.0 })
     };
     let data = Dataset::range(0..16).map(example).shuffle(16, 3).batch(7);
     let (mut model, weighted) = (Network::new(group.rank() as u64), Weighted::new().ignore(-1));
     let sgd = &mut Sgd::new(0.2).momentum(0.5).weight_decay(0.1);
     let history = fit(&mut model, sgd, &data, Network::logits, |x, y| {
-        weighted.samples(&y.weight).sparse_cross_entropy(x, &y.class)
+        weighted.samples(&y.weight).sparse_cross_entropy(x, &y.class) * 0.5
+            + x.square().mean(..) * 0.1
     })
     .distributed(group)
     .epochs(epochs)
@@ -192,8 +194,8 @@ fn unbroken(size: usize) -> (Network, History) {
 fn assert_alike((model, history): &(Network, History), want: &(Network, History)) {
     let values =
         |history: &History| Vec::from_iter(history.iter().flat_map(|(_, values)| values.to_vec()));
-    crate::assert_close(&model.numbers().into_tensor(), &want.0.numbers(), 1e-5);
-    crate::assert_close(&values(history).into_tensor(), &values(&want.1), 1e-5);
+    crate::assert_close(&model.numbers().into_tensor(), &want.0.numbers(), 1e-11);
+    crate::assert_close(&values(history).into_tensor(), &values(&want.1), 1e-11);
 }
 
 #[test]
@@ -249,7 +251,7 @@ fn an_error_or_a_panic_on_one_rank_ends_the_run_on_all() {
 #[test]
 fn a_rank_that_fails_while_the_others_wait_in_a_layer_leaves_them_as_before_the_step() {
     let errors = messages(on_ranks(2, |group| {
-        let x = tensor![[1.0, 2.0, 3.0], [4.0, 0.0, 1.0]].into_shape::<shape![None, 3]>();
+        let x = tensor![f64: [1.0, 2.0, 3.0], [4.0, 0.0, 1.0]].into_shape::<shape![None, 3]>();
         // Rank 1 has too few inputs for its labels.
         let data = Dataset::from_tensors((x.narrow(0, 2 - group.rank(), axis![0]), x));
         let (mut model, sgd) = (Network::new(0), &mut Sgd::new(0.1));
@@ -336,4 +338,21 @@ fn every_rank_gets_the_scores_of_all_the_rows() {
         run.metric("rmse", root_mean_squared_error).distributed(group).run().unwrap().to_string()
     });
     assert_eq!(line, "loss 20.0000  rmse 4.4721");
+}
+
+#[test]
+fn a_masked_loss_counts_each_ranks_terms_and_not_its_rows() {
+    let weight = agreed(2, |group| {
+        let (mut w, data) = (
+            scalar(0.0f32),
+            Dataset::from_tensor_slices((tensor![1.0, 2.0, 6.0, 0.0], tensor![1.0, 2.0, 6.0, 0.0])),
+        );
+        let masked = |y: &Batch, x: &Batch| masked_mean(y, &x.greater(0.0));
+        fit(&mut w, &mut Sgd::new(1.0), &data.batch(4), |w, x, _| x * w, masked)
+            .distributed(group)
+            .run()
+            .unwrap();
+        w.item()
+    });
+    assert!((weight + 3.0).abs() < 1e-6, "{weight}");
 }

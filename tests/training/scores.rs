@@ -12,7 +12,7 @@ fn no_metric_depends_on_the_batch_size() {
     let targets = vec![1.0f32, 1.0, 0.0, 1.0, 1.0].into_tensor();
     for size in 1..=5 {
         let data = Dataset::from_tensor_slices((errors.clone(), targets.clone())).batch(size);
-        let masked = |x: &Batch, y: &Batch| masked_mean(x, &y.greater(0.0));
+        let masked = |x: &Batch, y: &Batch| masked_mean(x, &y.greater(0.0)) * 2.0 + x.mean(..);
         let scores = evaluate(&(), &data, |_, x, _| x.clone(), masked)
             .metric("rmse", |x, _| root_mean_squared_error(x, &x.zeros_like()))
             .metric("precision", precision)
@@ -26,7 +26,7 @@ fn no_metric_depends_on_the_batch_size() {
             .unwrap();
         assert_eq!(
             scores.to_string(),
-            "loss 2.5000  rmse 4.4721  precision 1.0000  recall 0.2500  own 6.0000"
+            "loss 7.0000  rmse 4.4721  precision 1.0000  recall 0.2500  own 6.0000"
         );
     }
 }
@@ -137,4 +137,20 @@ fn a_sampler_draws_each_class_as_often_as_its_settings_say() {
             .all(|&x| Sampler::new().try_sample(&scalar(x).reshape(dims![1]), rng).is_err())
     );
     assert!(Sampler::new().top_k(0).try_sample(&tensor![0.0], rng).is_err());
+}
+
+#[test]
+fn metrics_take_weights_and_an_ignored_label() {
+    let weighted = Weighted::new().samples(&tensor![1.0, 3.0, 5.0]);
+    assert_eq!(
+        weighted.root_mean_squared_error(&tensor![9.0, 0.0, 0.0], &tensor![0.0; 3]).value(),
+        3.0
+    );
+    let (weighted, labels) = (weighted.ignore(-1), tensor![0, 1, -1]);
+    assert_eq!(weighted.precision(&tensor![1.0; 3], &labels.cast::<f32>()).value(), 0.75);
+    assert_eq!(weighted.top_k_accuracy(&tensor![[2.0, 0.0]; 3], &labels, 1).value(), 0.25);
+    assert_eq!(
+        weighted.confusion_matrix(&tensor![[2.0, 0.0]; 3], &labels).counts(),
+        tensor![u64: [1, 0], [3, 0]]
+    );
 }

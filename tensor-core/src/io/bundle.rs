@@ -17,6 +17,8 @@ use crate::error::{Error, ErrorKind, Result};
 pub struct Bundle {
     tensors: BTreeMap<String, AnyTensor>,
     metadata: BTreeMap<String, String>,
+    /// The metadata that modules add. An .npz goes without.
+    pub(super) layouts: BTreeMap<String, String>,
     repeated: Option<String>,
 }
 
@@ -56,6 +58,10 @@ impl Bundle {
 
 #[cfg(feature = "safetensors")]
 impl Bundle {
+    fn all_metadata(&self) -> BTreeMap<String, String> {
+        self.layouts.clone().into_iter().chain(self.metadata.clone()).collect()
+    }
+
     /// Writes a safetensors file, atomically.
     ///
     /// # Errors
@@ -63,14 +69,14 @@ impl Bundle {
     /// If the file cannot be written, a key is repeated, or a tensor holds strings or complex128.
     pub fn write_safetensors(&self, path: impl AsRef<Path>) -> Result<()> {
         atomic::replace(path.as_ref(), &mut |file| {
-            super::safetensors::write(self.tensors()?, &self.metadata, file)
+            super::safetensors::write(self.tensors()?, &self.all_metadata(), file)
         })
     }
 
     /// The bytes that [`write_safetensors`](Self::write_safetensors) writes, with the same errors.
     pub fn encode_safetensors(&self) -> Result<std::vec::Vec<u8>> {
         let mut bytes = std::vec::Vec::new();
-        super::safetensors::write(self.tensors()?, &self.metadata, &mut bytes).map(|()| bytes)
+        super::safetensors::write(self.tensors()?, &self.all_metadata(), &mut bytes).map(|()| bytes)
     }
 }
 

@@ -77,6 +77,9 @@ impl Visitor for Saver<'_> {
         path: &Path<'_>,
         x: &TensorBase<T, S, K>,
     ) {
+        if path.stored().is_some_and(|stored| stored.is_ambiguous(x.sizes())) {
+            self.0.layouts.insert(layout_key(path), layout_name(path).into());
+        }
         let tensor = match as_in_pytorch(path) {
             Some(stored) => AnyTensor::new(or_panic(stored.encode(&x.to_tensor().into_shape()))),
             None => x.into(),
@@ -87,6 +90,15 @@ impl Visitor for Saver<'_> {
     fn setting(&mut self, path: &Path<'_>, value: f64) {
         self.0.insert(path.to_string(), crate::scalar(value).into());
     }
+}
+
+/// The entry of the metadata that gives the layout of a weight whose sizes do not.
+fn layout_key(path: &Path<'_>) -> String {
+    format!("tensor-core.layout.{path}")
+}
+
+fn layout_name(path: &Path<'_>) -> &'static str {
+    if path.layout() == Layout::PyTorch { "pytorch" } else { "keras" }
 }
 
 /// How the file holds the tensor at `path`, unless it is as in the module.
@@ -192,9 +204,13 @@ impl<'a> Loader<'a> {
         let is_theirs = found.as_deref() == Some(&theirs[..]);
         let refusal =
             |why: String| Err(Error::message(ErrorKind::Shape, format!("key {key:?}: {why}")));
-        let is_pytorchs =
-            self.archive.metadata().get("format").is_some_and(|format| format == "pt");
-        let is_reordered = own.iter().filter(|&&size| size > 1).count() > 1;
+        let written = self.archive.metadata().get(&layout_key(path));
+        if let Some(written) = written.filter(|written| *written != layout_name(path)) {
+            return refusal(format!(
+                "it was written in another layout; read it with `#[module({written})]`"
+            ));
+        }
+        let is_unsure = written.is_none() && self.is_pytorchs() && stored.is_ambiguous(&own);
         match (path.layout(), found) {
             (Layout::PyTorch, Some(found)) if !is_theirs => refusal(format!(
                 "expected {:?}, which is PyTorch's layout of {own:?}, but found {found:?}",
@@ -208,7 +224,7 @@ impl<'a> Loader<'a> {
                 "expected {expected}, but found {found:?}, which is PyTorch's layout; declare \
                  that with `#[module(pytorch)]`"
             )),
-            (Layout::Unstated, _) if is_theirs && is_pytorchs && is_reordered => refusal(format!(
+            (Layout::Unstated, _) if is_theirs && is_unsure => refusal(format!(
                 "PyTorch wrote this file, and {own:?} fits both its layout and ours; declare which \
                  with `#[module(pytorch)]` or `#[module(keras)]`"
             )),
@@ -251,8 +267,15 @@ impl<'a> Loader<'a> {
         tensor.map_err(|problem| self.problems.push(problem)).ok()
     }
 
+    /// Whether the file has the mark that the Hugging Face libraries give PyTorch's weights.
+    fn is_pytorchs(&self) -> bool {
+        self.archive.metadata().get("format").is_some_and(|format| format == "pt")
+    }
+
     fn read_setting(&mut self, path: &Path<'_>, limits: &Limits) -> Option<f64> {
         let key = path.to_string();
+        let is_pytorchs = path.layout() == Layout::Unstated && self.is_pytorchs();
+        let path = &if is_pytorchs { path.in_layout(Layout::PyTorch) } else { *path };
         if let (false, Some(default)) = (self.archive.contains(&key), limits.default_at(path)) {
             return Some(default);
         }
@@ -297,6 +320,9 @@ impl Parts {
             }
             Container::Struct(_) if self.is_beyond_fields(path, step) => {
                 Some("it lies beyond the end of the module's tuple struct")
+            }
+            Container::Struct("Gru" | "Lstm") if step.starts_with("weight_ih_l") => {
+                Some("the module's recurrent layer has one layer and one direction")
             }
             Container::Map => Some("the module's map has no such entry"),
             Container::Absent => Some("the module has `None` there"),

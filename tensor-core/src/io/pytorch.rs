@@ -15,6 +15,11 @@ impl Stored {
         self.axes.iter().map(|merged| merged.iter().map(|&axis| own[axis]).product()).collect()
     }
 
+    /// Whether such a tensor has the same sizes in both layouts, but not the same order.
+    pub(super) fn is_ambiguous(&self, own: &[usize]) -> bool {
+        self.sizes(own)[..] == *own && own.iter().filter(|&&size| size > 1).count() > 1
+    }
+
     /// The layer's axes in the file's order.
     fn order(&self) -> AxisVec<usize> {
         self.axes.iter().copied().flatten().copied().collect()

@@ -8,11 +8,10 @@ use core::marker::PhantomData;
 use core::ops::AddAssign;
 
 use super::loss::{LAST, TargetsFor, open, same_sizes};
-use super::weights::Mean;
+use super::weighted::{Mean, Weighted, assert_leads};
 use crate::element::{Float, Real, cast};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::ops::cross_entropy::{Label, LabelsFor};
-use crate::primitives::primitive::cross_entropy::check_labels;
 use crate::shape::{AnyShape, Dyn, Shape};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, Tensor, TensorBase};
@@ -43,7 +42,7 @@ pub struct Tally {
 }
 
 #[inline]
-fn ratio(part: f64, whole: f64) -> f64 {
+pub(super) fn ratio(part: f64, whole: f64) -> f64 {
     if whole == 0.0 { 0.0 } else { part / whole }
 }
 
@@ -148,7 +147,7 @@ pub(super) fn numbers<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) ->
 }
 
 macro_rules! metrics {
-    ($($(#[$doc:meta])* $name:ident |$x:ident, $targets:ident| $term:expr, $value:expr;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident [$weights:ident] |$x:ident, $targets:ident| $term:expr, $value:expr;)*) => {$(
         $(#[$doc])*
         ///
         /// # Panics
@@ -159,13 +158,44 @@ macro_rules! metrics {
             $x: &TensorBase<T, S, K>,
             $targets: &TensorBase<T, R, L>,
         ) -> Tally {
-            same_sizes(stringify!($name), $x.sizes(), $targets.sizes())?;
-            let mut sums = [0.0; 2];
-            for ($x, $targets) in numbers($x).into_iter().zip(numbers($targets)) {
-                let term: [f64; 2] = $term;
-                sums = [sums[0] + term[0], sums[1] + term[1]];
+            $name::tally(&Weighted::new(), $x, $targets)
+        }
+
+        mod $name {
+            use super::*;
+
+            pub(super) fn tally<T: Float>(
+                weighted: &Weighted<impl Shape>,
+                $x: &TensorBase<T, impl Shape, impl Storage>,
+                $targets: &TensorBase<T, impl Shape, impl Storage>,
+            ) -> Result<Tally> {
+                same_sizes(stringify!($name), $x.sizes(), $targets.sizes())?;
+                let weights = weighted.$weights(stringify!($name), $targets)?.weights.to_vec();
+                let mut sums = [0.0; 2];
+                let terms = numbers($x).into_iter().zip(numbers($targets)).zip(weights);
+                for (($x, $targets), weight) in terms.filter(|(_, weight)| *weight > 0.0) {
+                    let term: [f64; 2] = $term;
+                    sums = [sums[0] + weight * term[0], sums[1] + weight * term[1]];
+                }
+                Ok(Tally::new(sums, |sums| $value(ratio(sums[0], sums[1]))))
             }
-            Ok(Tally::new(sums, |sums| $value(ratio(sums[0], sums[1]))))
+        }
+
+        impl<W: Shape> Weighted<W> {
+            #[doc = concat!("The weighted [`", stringify!($name), "`](super::", stringify!($name), "()).")]
+            ///
+            /// # Panics
+            ///
+            /// As that does, and if the weights do not fit or one is negative or not finite.
+            #[fallible]
+            pub fn $name<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>(
+                &self,
+                $x: &TensorBase<T, S, K>,
+                $targets: &TensorBase<T, R, L>,
+            ) -> Tally {
+                const { assert_leads(W::DIMS, R::DIMS) };
+                $name::tally(self, $x, $targets)
+            }
         }
     )*};
 }
@@ -188,17 +218,17 @@ metrics! {
     /// assert_eq!(error.value(), 5.0);
     /// ```
     #[doc(alias = "rmse")]
-    root_mean_squared_error |predictions, targets| [(predictions - targets) * (predictions - targets), 1.0], libm::sqrt;
+    root_mean_squared_error [of_values] |predictions, targets| [(predictions - targets) * (predictions - targets), 1.0], libm::sqrt;
 
     /// The share of logits that are positive just where their target is a yes, which is above one half.
-    binary_accuracy |logits, targets| [f64::from((logits > 0.0) == (targets > 0.5)), 1.0], f64::from;
+    binary_accuracy [of_answers] |logits, targets| [f64::from((logits > 0.0) == (targets > 0.5)), 1.0], f64::from;
 
     /// The share of the positive logits whose target is a yes, or 0 if there are none. For another
     /// threshold, subtract its logit.
-    precision |logits, targets| { let [both, said, _] = answers(logits, targets); [both, said] }, f64::from;
+    precision [of_answers] |logits, targets| { let [both, said, _] = answers(logits, targets); [both, said] }, f64::from;
 
     /// The share of the targets of yes whose logit is positive, or 0 if there are none.
-    recall |logits, targets| { let [both, _, meant] = answers(logits, targets); [both, meant] }, f64::from;
+    recall [of_answers] |logits, targets| { let [both, _, meant] = answers(logits, targets); [both, meant] }, f64::from;
 }
 
 /// The share of rows in which fewer than `k` scores are above that of the label, which is not NaN. The
@@ -224,14 +254,7 @@ pub fn top_k_accuracy<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
 where
     I: Label<R, Output: LabelsFor<S>>,
 {
-    check_labels("top_k_accuracy", scores.sizes(), labels.strided())?;
-    let (classes, scores, labels) =
-        (scores.sizes()[labels.rank()], numbers(scores), numbers(labels));
-    let hits = scores.chunks(classes.max(1)).zip(&labels).filter(|&(row, &label)| {
-        let own = row[label as usize];
-        !own.is_nan() && row.iter().filter(|&&other| other > own || other.is_nan()).count() < k
-    });
-    Ok(Tally::mean(hits.count() as f64, labels.len() as f64))
+    Weighted::new().try_top_k_accuracy(scores, labels, k)
 }
 
 /// How often each label was taken for each class. As a metric, its value is the accuracy.
@@ -262,17 +285,67 @@ pub fn confusion_matrix<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
 where
     I: Label<R, Output: LabelsFor<S>>,
 {
-    check_labels("confusion_matrix", scores.sizes(), labels.strided())?;
-    let classes = scores.sizes()[labels.rank()];
-    let guesses = open(scores).stop_gradient().arg_extreme::<AnyShape>(LAST, true)?;
-    let mut sums =
-        Tensor::<f64, (Dyn, Dyn)>::filled("confusion_matrix", &[classes; 2], 0.0)?.to_vec();
-    for (label, &guess) in numbers(labels).into_iter().zip(guesses.iter()) {
-        sums[label as usize * classes + guess as usize] += 1.0;
+    Weighted::new().try_confusion_matrix(scores, labels)
+}
+
+impl<W: Shape> Weighted<W> {
+    /// The weighted [`top_k_accuracy`].
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if the weights do not fit or one is negative or not finite.
+    #[fallible]
+    pub fn top_k_accuracy<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
+        &self,
+        scores: &TensorBase<T, S, K>,
+        labels: &TensorBase<I, R, L>,
+        k: usize,
+    ) -> Tally
+    where
+        I: Label<R, Output: LabelsFor<S>>,
+    {
+        const { assert_leads(W::DIMS, R::DIMS) };
+        let (terms, labels) = self.labelled("top_k_accuracy", scores.sizes(), labels)?;
+        let (classes, scores, weights) =
+            (scores.sizes()[labels.rank()], numbers(scores), terms.weights.to_vec());
+        let hits = scores.chunks(classes.max(1)).zip(labels.iter()).map(|(row, &label)| {
+            let own = row[label as usize];
+            !own.is_nan() && row.iter().filter(|&&other| other > own || other.is_nan()).count() < k
+        });
+        let total = hits.zip(&weights).map(|(is_hit, weight)| f64::from(is_hit) * weight).sum();
+        Ok(Tally::mean(total, weights.iter().sum()))
     }
-    let accuracy =
-        |sums: &[f64]| ratio(sums.iter().step_by(sums.len().isqrt() + 1).sum(), sums.iter().sum());
-    Ok(Confusion(Tally { classes: Some(classes), ..Tally::new(sums, accuracy) }))
+
+    /// The [`confusion_matrix`] in which each row counts for its weight.
+    ///
+    /// # Panics
+    ///
+    /// As that does, and if the weights do not fit or one is negative or not finite.
+    #[fallible]
+    pub fn confusion_matrix<T: Real, S: Shape, K: Storage, I, R: Shape, L: Storage>(
+        &self,
+        scores: &TensorBase<T, S, K>,
+        labels: &TensorBase<I, R, L>,
+    ) -> Confusion
+    where
+        I: Label<R, Output: LabelsFor<S>>,
+    {
+        const { assert_leads(W::DIMS, R::DIMS) };
+        let (terms, labels) = self.labelled("confusion_matrix", scores.sizes(), labels)?;
+        let classes = scores.sizes()[labels.rank()];
+        let guesses = open(scores).stop_gradient().arg_extreme::<AnyShape>(LAST, true)?;
+        let mut sums =
+            Tensor::<f64, (Dyn, Dyn)>::filled("confusion_matrix", &[classes; 2], 0.0)?.to_vec();
+        for ((&label, &guess), weight) in
+            labels.iter().zip(guesses.iter()).zip(terms.weights.iter())
+        {
+            sums[label as usize * classes + guess as usize] += weight;
+        }
+        let accuracy = |sums: &[f64]| {
+            ratio(sums.iter().step_by(sums.len().isqrt() + 1).sum(), sums.iter().sum())
+        };
+        Ok(Confusion(Tally { classes: Some(classes), ..Tally::new(sums, accuracy) }))
+    }
 }
 
 impl Confusion {
@@ -283,10 +356,10 @@ impl Confusion {
         self.0.classes.unwrap_or(0)
     }
 
-    /// The counts, by label and then by guess.
+    /// The counts, by label and then by guess. Weighted ones are rounded.
     #[inline]
     pub fn counts(&self) -> Tensor<u64, (Dyn, Dyn)> {
-        let counts = self.0.sums.iter().map(|&count| count as u64).collect();
+        let counts = self.0.sums.iter().map(|&count| libm::round(count) as u64).collect();
         or_panic(Tensor::from_vec(counts, (self.classes(), self.classes())))
     }
 

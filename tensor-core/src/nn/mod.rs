@@ -7,13 +7,14 @@
 mod group;
 mod layers;
 mod loss;
+mod loss_sum;
 mod metrics;
 mod mode;
 mod optimizer;
 mod sampling;
 mod schedule;
 mod train;
-mod weights;
+mod weighted;
 
 pub use group::{Collective, Group, TransportError};
 pub use layers::{
@@ -25,6 +26,7 @@ pub use loss::{
     try_accuracy, try_binary_cross_entropy, try_cross_entropy, try_mean_squared_error,
     try_sparse_cross_entropy,
 };
+pub use loss_sum::{BatchLoss, Losses};
 pub use metrics::{
     Confusion, Measure, Tally, binary_accuracy, confusion_matrix, precision, recall,
     root_mean_squared_error, top_k_accuracy, try_binary_accuracy, try_confusion_matrix,
@@ -37,12 +39,11 @@ pub use schedule::Schedule;
 #[cfg(feature = "safetensors")]
 pub use train::Checkpoint;
 pub use train::{
-    BatchLoss, Callback, EarlyStopping, Evaluate, Fit, History, Monitor, Run, Scores, evaluate,
-    fit, predict,
+    Callback, EarlyStopping, Evaluate, Fit, History, Monitor, Run, Scores, evaluate, fit, predict,
 };
 #[cfg(feature = "std")]
 pub use train::{Progress, TensorBoard};
-pub use weights::{Mean, Weighted, masked_mean, try_masked_mean};
+pub use weighted::{Mean, Weighted, masked_mean, try_masked_mean};
 
 pub use crate::ops::cross_entropy::LabelsFor;
 pub use crate::structure::{Frozen, State};

@@ -87,6 +87,8 @@ impl Mapper for Copied {
 }
 
 impl PairVisitor for Copied {
+    const COPIES: bool = true;
+
     fn pair<T: Element, S: Shape>(&mut self, _: &Path<'_>, x: &mut Tensor<T, S>, y: &Tensor<T, S>) {
         *x = y.clone();
     }

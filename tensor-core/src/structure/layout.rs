@@ -118,7 +118,10 @@ impl<L: Limited> Module for Setting<L> {
         self.value = new.unwrap_or(self.value);
     }
 
-    fn walk_with<V: PairVisitor>(&mut self, _: &Self, _: &Path<'_>, _: &mut V) -> Result<()> {
+    fn walk_with<V: PairVisitor>(&mut self, other: &Self, _: &Path<'_>, _: &mut V) -> Result<()> {
+        if V::COPIES && !self.is_chosen {
+            self.value = other.value;
+        }
         Ok(())
     }
 

@@ -71,7 +71,8 @@ pub trait Module: Structure + Sized {
         Summary::of(self)
     }
 
-    /// Gives each tensor, frozen or not, the value that it has in `other`.
+    /// Gives each tensor, frozen or not, the value that it has in `other`, and so too each setting of a
+    /// layer that the program left open.
     ///
     /// # Errors
     ///
@@ -134,6 +135,10 @@ pub trait VisitorMut {
 
 /// What [`Module::walk_with`] calls.
 pub trait PairVisitor {
+    /// Whether a layer's open settings become the other's.
+    #[doc(hidden)]
+    const COPIES: bool = false;
+
     /// Changes the tensor at `path`, given the other module's.
     fn pair<T: Element, S: Shape>(
         &mut self,

@@ -235,7 +235,11 @@ impl<M: Module> Module for Frozen<M> {
         path: &Path<'_>,
         visitor: &mut V,
     ) -> Result<()> {
-        self.part.walk_with(&other.part, &path.frozen_if(self.is_frozen), visitor)
+        self.part.walk_with(
+            &other.part,
+            &path.frozen_if(self.is_frozen && other.is_frozen),
+            visitor,
+        )
     }
 
     fn map_tensors<F: Mapper>(&self, path: &Path<'_>, mapper: &mut F) -> Self {

@@ -38,7 +38,7 @@ pub struct Entry {
     pub path: String,
     /// Its element type.
     pub dtype: DType,
-    /// Its sizes.
+    /// Its sizes in the module, whatever the layout of files.
     pub shape: Vec<usize>,
     /// What training does to it. A tensor that does not hold floats is never trained, and so is state.
     pub role: Role,

@@ -123,7 +123,7 @@ impl<'a> Survey<'a> {
 fn another_model(path: &dyn core::fmt::Display) -> Error {
     let message = format_args!(
         "step: the model differs at `{path}` from the one that this optimiser stepped before; each \
-         model needs an optimiser of its own"
+         model needs an optimiser of its own, and a new one once a part is frozen or thawed"
     );
     Error::message(ErrorKind::Shape, message)
 }

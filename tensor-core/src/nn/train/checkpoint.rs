@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::{Callback, Monitor, Run};
 use crate::error::{Error, ErrorKind, Result};
+use crate::io::Archive;
 use crate::nn::optimizer::file::Saved;
 use crate::shape::Dyn;
 use crate::structure::Module;
@@ -13,7 +14,7 @@ use crate::tensor::{IntoTensor, Tensor};
 /// A [`Callback`] that saves the model, the optimiser's state and the history after each epoch.
 ///
 /// The file is safetensors, and is replaced atomically. The model's keys start with `model`, so
-/// [`Archive::load_module`](crate::io::Archive::load_module) with that prefix reads it alone. In a
+/// [`Archive::load_module`] with that prefix reads it alone. In a
 /// distributed run only the leader reads and writes it.
 ///
 /// ```
@@ -43,7 +44,8 @@ impl Checkpoint {
         Self { resume: true, ..self }
     }
 
-    /// Saves only after an epoch that improves on all before it.
+    /// Saves only after an epoch that improves on all before it, those of the earlier calls of `fit`
+    /// that this one goes on from too.
     #[inline]
     pub fn best(self, monitor: Monitor) -> Self {
         Self { best: Some(monitor), ..self }
@@ -60,6 +62,20 @@ impl Checkpoint {
         bundle.write_safetensors(&self.path)
     }
 
+    /// Whether the last epoch improves on every other, and on what an earlier call left in the file.
+    fn is_best<M>(&self, monitor: &Monitor, run: &Run<'_, M>) -> Result<bool> {
+        let goes_on = run.optimizer.learnt().epochs.end > run.history.epochs();
+        let saved = || {
+            let series: Tensor<f64, (Dyn,)> =
+                Archive::open(&self.path).ok()?.read(&format!("history.{}", monitor.name)).ok()?;
+            series.iter().last().copied()
+        };
+        let beats = |saved| {
+            run.history.last(&monitor.name).is_some_and(|last| monitor.improves(last, saved))
+        };
+        Ok(monitor.stale_epochs(&run.history)? == 0 && (!goes_on || saved().is_none_or(beats)))
+    }
+
     /// The model is read last, so that a file which does not fit changes nothing.
     fn load<M: Module>(&self, run: &mut Run<'_, M>) -> Result<()> {
         let (mut file, mut history) = (Saved::open(&self.path)?, run.history.clone());
@@ -69,7 +85,11 @@ impl Checkpoint {
             .try_for_each(|(name, values)| series(name).map(|read| *values = read.to_vec()));
         // What is wrong with the metadata explains a missing history.
         let learnt = file.learnt(run.optimizer.learnt().blank(run.model())?, history.epochs())?;
-        read?;
+        // An optimiser's own file has no history.
+        if file.archive.keys().iter().any(|key| key.starts_with("history.")) {
+            let hint = "to resume with other metrics or validation, call the optimiser's `load` in the place of `resume`";
+            read.map_err(|error| Error::message(error.kind(), format_args!("{error}; {hint}")))?;
+        }
         if history.iter().any(|(_, values)| values.len() != history.epochs()) {
             return Err(file.refusal("the entries of its history differ in length"));
         }
@@ -103,7 +123,7 @@ impl<M: Module> Callback<M> for Checkpoint {
     fn after_epoch(&mut self, run: &mut Run<'_, M>) -> Result<()> {
         match &self.best {
             _ if !run.is_leader => Ok(()),
-            Some(best) if best.stale_epochs(&run.history)? > 0 => Ok(()),
+            Some(best) if !self.is_best(best, run)? => Ok(()),
             _ => self.save(run),
         }
     }

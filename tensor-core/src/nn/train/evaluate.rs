@@ -12,48 +12,17 @@ use crate::data::{Dataset, RowWise};
 use crate::element::{Element, Float};
 use crate::error::{Error, ErrorKind, Result};
 use crate::nn::group::Purpose;
-use crate::nn::{Confusion, Group, Mean, Measure, Mode, Tally};
+use crate::nn::loss_sum::tally_of;
+use crate::nn::{BatchLoss, Confusion, Group, Mean, Measure, Mode, Tally};
 use crate::shape::Shape;
 use crate::storage::Storage;
 use crate::structure::{PartialShape, Path, Structure, Visitor};
-use crate::tensor::{Tensor, TensorBase};
-
-/// What a loss gives for one batch: a scalar float tensor, which is its mean over the rows, or a
-/// [`Mean`].
-#[diagnostic::on_unimplemented(
-    message = "a loss must give a scalar float `Tensor` or a `Mean`, not `{Self}`",
-    note = "reduce it with `.mean(..)`, and add several losses up into one"
-)]
-pub trait BatchLoss {
-    /// The loss's element type.
-    type Element: Float;
-
-    #[doc(hidden)]
-    fn over(self, rows: f64) -> Mean<Self::Element>;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Float> BatchLoss for Tensor<T, ()> {
-    type Element = T;
-
-    fn over(self, rows: f64) -> Mean<T> {
-        Mean { value: self, count: rows }
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: Float> BatchLoss for Mean<T> {
-    type Element = T;
-
-    fn over(self, _: f64) -> Self {
-        self
-    }
-}
+use crate::tensor::TensorBase;
 
 /// How a model `M` is run and measured, and by which processes.
 pub(super) struct Judge<'a, M, X, Y, P, T: Float> {
     pub(super) forward: Box<dyn Fn(&M, &X, &mut Mode) -> P + 'a>,
-    pub(super) loss: Box<dyn Fn(&P, &Y, f64) -> Mean<T> + 'a>,
+    pub(super) loss: Box<dyn Fn(&P, &Y, f64) -> Vec<Mean<T>> + 'a>,
     metrics: Vec<(String, Box<dyn Fn(&P, &Y, f64) -> Tally + 'a>)>,
     pub(super) team: Option<Team<X, Y>>,
 }
@@ -63,8 +32,9 @@ impl<'a, M, X, Y: Structure, P, T: Float> Judge<'a, M, X, Y, P, T> {
         forward: impl Fn(&M, &X, &mut Mode) -> P + 'a,
         loss: impl Fn(&P, &Y) -> L + 'a,
     ) -> Self {
-        let loss =
-            Box::new(move |predictions: &P, labels: &Y, rows| loss(predictions, labels).over(rows));
+        let loss = Box::new(move |predictions: &P, labels: &Y, rows| {
+            loss(predictions, labels).parts(rows)
+        });
         Self { forward: Box::new(forward), loss, metrics: Vec::new(), team: None }
     }
 
@@ -128,7 +98,7 @@ impl<'a, M, X, Y: Structure, P, T: Float> Judge<'a, M, X, Y, P, T> {
             }
             let predictions = (self.forward)(model, &batch.0, &mut Mode::inference());
             let loss = (self.loss)(&predictions, &batch.1, rows_of(&batch.1) as f64);
-            self.measure(loss.into(), &predictions, &batch.1, counts, &mut tallies)?;
+            self.measure(tally_of(&loss), &predictions, &batch.1, counts, &mut tallies)?;
         }
         tallies.pool(self.group(), seen)
     }

@@ -68,7 +68,7 @@ impl History {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Monitor {
-    name: String,
+    pub(super) name: String,
     /// 1 if higher is better, and -1 if lower is.
     direction: f64,
     min_delta: f64,
@@ -91,6 +91,11 @@ impl Monitor {
         Self { min_delta: delta, ..self }
     }
 
+    #[inline]
+    pub(super) fn improves(&self, value: f64, best: f64) -> bool {
+        value * self.direction - self.min_delta > best * self.direction
+    }
+
     /// The number of epochs since the last improvement.
     #[inline]
     pub(super) fn stale_epochs(&self, history: &History) -> Result<usize> {
@@ -99,10 +104,9 @@ impl Monitor {
             let message = format!("fit: cannot monitor {:?}; there are only {names:?}", self.name);
             Error::message(ErrorKind::Value, message)
         })?;
-        let (mut best, mut stale) = (f64::NEG_INFINITY, 0);
-        for score in values.iter().map(|value| value * self.direction) {
-            (best, stale) =
-                if score - self.min_delta > best { (score, 0) } else { (best, stale + 1) };
+        let (mut best, mut stale) = (f64::NEG_INFINITY * self.direction, 0);
+        for &value in values {
+            (best, stale) = if self.improves(value, best) { (value, 0) } else { (best, stale + 1) };
         }
         Ok(stale)
     }

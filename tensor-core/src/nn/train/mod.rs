@@ -21,16 +21,17 @@ use callback::AfterEpoch;
 pub use callback::{Callback, EarlyStopping, Run};
 #[cfg(feature = "safetensors")]
 pub use checkpoint::Checkpoint;
-pub use evaluate::{BatchLoss, Evaluate, Scores, evaluate, predict};
+pub use evaluate::{Evaluate, Scores, evaluate, predict};
 use evaluate::{Judge, Tallies, rows_of};
 pub use history::{History, Monitor};
-use ranks::{Parcel, Team, follow_leader};
+use ranks::{Parcel, Team, follow_leader, shares};
 use weights::{Undo, fingerprint};
 #[cfg(feature = "std")]
 pub use {progress::Progress, tensorboard::TensorBoard};
 
 use super::group::Purpose;
-use super::{Group, Measure, Mode, Optimizer, Tally, UpdateRule};
+use super::loss_sum::tally_of;
+use super::{BatchLoss, Group, Measure, Mode, Optimizer, Tally, UpdateRule};
 use crate::data::{Dataset, RowWise};
 use crate::element::Float;
 use crate::error::{Error, ErrorKind, Result};
@@ -273,18 +274,20 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
             shard.clone().map_or(Mode::training(seed), |shard| Mode::sharded(seed, shard));
         let counts = shard.as_ref().is_none_or(|shard| shard.counts);
 
-        let ((_, (loss, predictions)), mut gradient) =
+        let ((objective, (parts, predictions)), mut gradient) =
             try_value_and_grad(self.run.model(), |model| {
                 let predictions = (self.judge.forward)(model, &x, &mut mode);
-                let loss = (self.judge.loss)(&predictions, &y, rows_of(&y) as f64);
+                let parts = (self.judge.loss)(&predictions, &y, rows_of(&y) as f64);
                 // Gradients cross between ranks inside a batch normalisation, so each is weighted first.
-                let weight =
-                    shard.as_ref().map(|shard| f64::from(counts) * loss.count / shard.total as f64);
-                let objective =
-                    weight.map_or(loss.value.clone(), |weight| &loss.value * T::from_f64(weight));
-                (objective, (loss, predictions))
+                let shares = shard.as_ref().map(|shard| shares(shard, &parts)).transpose()?;
+                let terms = parts.iter().enumerate().map(|(at, part)| match &shares {
+                    Some(shares) => &part.value * T::from_f64(shares[at]),
+                    None => part.value.clone(),
+                });
+                let objective = terms.reduce(|sum, term| sum + term).expect("a loss has a part");
+                Ok::<_, Error>((objective, (parts, predictions)))
             })?;
-        let (value, count) = (loss.item().to_f64(), loss.count);
+        let value = objective.item().to_f64();
         self.run.loss = value;
         if counts && !value.is_finite() {
             let message = format_args!("the loss is {value}; is the learning rate too high?");
@@ -293,12 +296,17 @@ impl<'a, M: Module, X, Y: Structure, P, T: Float> Fit<'a, M, X, Y, P, T> {
         if counts {
             undo.check()?;
         }
-        self.judge.measure(Tally::mean(value * count, count), &predictions, &y, counts, tallies)?;
+        self.judge.measure(tally_of(&parts), &predictions, &y, counts, tallies)?;
+        let count = match &parts[..] {
+            [only] => Some(only.count),
+            _ => None,
+        };
         // Their trails share the parameters, which the step would then have to copy.
-        drop((loss, predictions));
+        drop((objective, parts, predictions));
         if let Some(shard) = &shard {
-            self.run.loss =
-                self.parcel.exchange((shard, seen), [value * count, count], &mut gradient, undo)?;
+            let count = count.unwrap_or(shard.rows.len() as f64);
+            let loss = [value * shard.total as f64, count];
+            self.run.loss = self.parcel.exchange((shard, seen), loss, &mut gradient, undo)?;
             undo.check()?;
         }
         self.run.optimizer.step(self.run.model, &gradient)

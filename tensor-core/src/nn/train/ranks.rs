@@ -12,7 +12,9 @@ use crate::data::RowWise;
 use crate::element::{Element, Float, Primitive, cast};
 use crate::error::Result;
 use crate::io::plain::{bytes_of, copy_from_bytes};
+use crate::nn::Mean;
 use crate::nn::group::{Group, Purpose};
+use crate::nn::metrics::ratio;
 use crate::nn::mode::Shard;
 use crate::nn::optimizer::{Moments, in_order, is_reached};
 use crate::primitives::Operand;
@@ -45,6 +47,19 @@ impl<X, Y: Structure> Team<X, Y> {
         let own = (self.take_rows)(batch, shard.rows.clone(), shard.total)?;
         Ok((shard, own))
     }
+}
+
+/// What each of the `parts` of this rank's loss is multiplied by, for the sum over all ranks to be the
+/// whole batch's. A lone part needs no exchange: it is divided by the rows for now, and by its count in
+/// [`Parcel::exchange`].
+pub(super) fn shares<T: Float>(shard: &Shard, parts: &[Mean<T>]) -> Result<Vec<f64>> {
+    let own: Vec<f64> = parts.iter().map(|part| f64::from(shard.counts) * part.count).collect();
+    let mut totals = own.clone();
+    match &mut totals[..] {
+        [only] => *only = shard.total as f64,
+        several => shard.group.total(Purpose::of("counts"), several)?,
+    }
+    Ok(own.into_iter().zip(totals).map(|(own, total)| ratio(own, total)).collect())
 }
 
 /// Makes every rank's run the leader's, whose callbacks may have resumed it.

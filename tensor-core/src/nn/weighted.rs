@@ -99,9 +99,9 @@ pub fn masked_mean<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>
 }
 
 /// Weights for a loss, by sample of shape `W` and by class, and a label to ignore. Its methods are the
-/// losses of the same names.
+/// losses and metrics of the same names.
 ///
-/// As in Keras, the weighted terms are divided by the number that are not ignored, and an accuracy by
+/// As in Keras, the weighted terms are divided by the number that are not ignored, and a metric by
 /// the sum of their weights.
 ///
 /// ```
@@ -245,9 +245,7 @@ impl<W: Shape> Weighted<W> {
     ) -> Mean<T> {
         const { assert_leads(W::DIMS, R::DIMS) };
         same_sizes("binary_cross_entropy", logits.sizes(), targets.sizes())?;
-        let labels = open(targets).stop_gradient().round().cast::<i64>();
-        let (terms, _) =
-            self.labelled("binary_cross_entropy", &[targets.sizes(), &[2]].concat(), &labels)?;
+        let terms = self.of_answers("binary_cross_entropy", targets)?;
         widened!(T, terms.binary(logits, targets;))
     }
 
@@ -314,8 +312,30 @@ impl<W: Shape> Weighted<W> {
         Ok(Terms { count: weights.len(), weights: weights.into_tensor().with_sizes(sizes)? })
     }
 
+    /// The terms for `targets` that are any numbers.
+    pub(super) fn of_values<T: Float>(
+        &self,
+        operation: &'static str,
+        targets: &TensorBase<T, impl Shape, impl Storage>,
+    ) -> Result<Terms> {
+        self.unlabelled(operation, targets.sizes())
+    }
+
+    /// The terms for `targets` of yes and no, which are rounded to their classes.
+    pub(super) fn of_answers<T: Float>(
+        &self,
+        operation: &'static str,
+        targets: &TensorBase<T, impl Shape, impl Storage>,
+    ) -> Result<Terms> {
+        if self.classes.is_none() && self.ignored.is_none() {
+            return self.unlabelled(operation, targets.sizes());
+        }
+        let labels = open(targets).stop_gradient().round().cast::<i64>();
+        Ok(self.labelled(operation, &[targets.sizes(), &[2]].concat(), &labels)?.0)
+    }
+
     /// Also gives the labels, with class 0 for those that are ignored.
-    fn labelled<I: crate::Integer>(
+    pub(super) fn labelled<I: crate::Integer>(
         &self,
         operation: &'static str,
         scores: &[usize],
@@ -350,8 +370,8 @@ impl<W: Shape> Weighted<W> {
 }
 
 /// The weight of each term of a loss, and the number of terms that are not ignored.
-struct Terms {
-    weights: Open<f64>,
+pub(super) struct Terms {
+    pub(super) weights: Open<f64>,
     count: usize,
 }
 
@@ -383,7 +403,7 @@ impl Terms {
 
 /// Stops the build unless `weights` can be the first axes of `terms`.
 #[track_caller]
-const fn assert_leads(weights: Option<&[DimInfo]>, terms: Option<&[DimInfo]>) {
+pub(super) const fn assert_leads(weights: Option<&[DimInfo]>, terms: Option<&[DimInfo]>) {
     let (Some(mut own), Some(mut other)) = (weights, terms) else { return };
     while let ([a, own_rest @ ..], [b, other_rest @ ..]) = (own, other) {
         if matches!((a.size, b.size), (Some(a), Some(b)) if a != b) {
