@@ -48,9 +48,16 @@ indices! {
     [S] &[usize], S, |self| self;
 }
 
+/// The usual ranks have no loop, here and in [`locate`]. The compiler would unroll it too late to move
+/// a row's check out of the caller's loop.
 #[inline(always)]
 fn is_inside(index: &[usize], sizes: &[usize]) -> bool {
-    index.len() == sizes.len() && index.iter().zip(sizes).all(|(i, size)| i < size)
+    match (index, sizes) {
+        ([i], [len]) => i < len,
+        ([i, j], [rows, columns]) => i < rows && j < columns,
+        ([i, j, k], [layers, rows, columns]) => i < layers && j < rows && k < columns,
+        _ => index.len() == sizes.len() && index.iter().zip(sizes).all(|(i, size)| i < size),
+    }
 }
 
 /// The panic takes copies, so that neither the index nor the tensor has to be in memory.
@@ -82,7 +89,14 @@ fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
 pub(super) fn locate<T, S: Shape>(x: Strided<'_, T>, index: &[usize]) -> usize {
     assert_inside::<S>(index, x.sizes);
     debug_assert!(x.position(index) < x.data.len());
-    x.position(index)
+    let step =
+        |at: usize, axis: usize| at.wrapping_add_signed(index[axis] as isize * x.strides[axis]);
+    match index.len() {
+        1 => step(x.offset, 0),
+        2 => step(step(x.offset, 0), 1),
+        3 => step(step(step(x.offset, 0), 1), 2),
+        _ => x.position(index),
+    }
 }
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {

@@ -40,7 +40,7 @@ pub(super) fn product<T: Short, Z: Sizes>(out: &mut Output<'_, T>, [a, b]: [Matr
         } else if Isa::best().set() != InstructionSet::Baseline {
             wide::<T::Vector, Z>(c, a.first, b.first);
         } else {
-            super::fixed::without_vectors(out.spare(), a, b);
+            without_avx::<T, Z>(c, a.first, b.first);
         }
         out.advance(Z::M * Z::N);
     }
@@ -76,6 +76,22 @@ unsafe fn wide<V: Vector, Z: Sizes>(c: *mut V::Lane, a: *const V::Lane, b: *cons
         for i in 0..Z::M {
             c.add(i * Z::N).copy_from_nonoverlapping(sums[i].as_ptr().cast(), Z::N);
         }
+    }
+}
+
+/// The same on an older processor. It takes addresses, since a `Matrix` that is passed to a call lies in
+/// memory, and its strides are then no longer constants.
+#[cold]
+#[inline(never)]
+unsafe fn without_avx<T: Lane, Z: Sizes>(c: *mut T, a: *const T, b: *const T) {
+    // SAFETY: the caller vouches for the three row-major matrices.
+    unsafe {
+        let dense = |first, [rows, columns]: [usize; 2]| {
+            let data = core::slice::from_raw_parts(first, rows * columns);
+            Matrix::new(data, 0, [rows, columns], [columns as isize, 1])
+        };
+        let out = core::slice::from_raw_parts_mut(c.cast(), Z::M * Z::N);
+        super::fixed::without_vectors(out, dense(a, [Z::M, Z::K]), dense(b, [Z::K, Z::N]));
     }
 }
 
