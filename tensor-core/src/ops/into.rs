@@ -2,11 +2,11 @@
 
 use super::image::bare::{Convolution, Pooling, convolve, is_bare};
 use super::matmul::Static;
-use super::quantize::{Rescale, fill_layer, fill_pairs, product_geometry};
+use super::quantize::{Rescale, fill_layer, fill_pairs, in_units, product_geometry};
 use crate::Quantization;
 use crate::element::{Element, Primitive, needs, op};
 use crate::kernels::bare::{self, Fold, Geometry};
-use crate::kernels::int8::{Pairing, Pairwise};
+use crate::kernels::int8::Pairing;
 use crate::kernels::{Output, small};
 use crate::shape::{
     Broadcast, BroadcastsInto, Const, Convolves, ConvolvesDepthwise, ConvolvesSequences, IntoDim,
@@ -185,7 +185,7 @@ macro_rules! quantized_pairs {
             if const { S::LEN.is_none() || B::Shape::LEN.is_none() } || self.is_recorded() || other.is_recorded() {
                 return *out = self.$method(other, units).to_inline();
             }
-            let function = Pairwise::new(Pairing::$pairing, [units[0], units[1]], units[2]);
+            let function = in_units(Pairing::$pairing, units);
             fill_pairs::<R>(function, &mut over(out), self, other);
         }
     )*};

@@ -48,7 +48,7 @@ impl Multiplier {
     pub const fn times(self, x: i32) -> i32 {
         let Self { fraction, exponent } = self;
         if exponent > 0 {
-            return high_product(x.wrapping_shl(exponent as u32), fraction);
+            return high_product(x.saturating_mul(1i32.wrapping_shl(exponent as u32)), fraction);
         }
         rounding_shift(high_product(x, fraction), exponent.unsigned_abs())
     }
@@ -127,6 +127,7 @@ mod tests {
         assert_eq!(quarter, Multiplier { fraction: 1 << 30, exponent: -1 });
         // 5 / 2 gives 3, and 3 / 2 gives 2.
         assert_eq!([5, -5, 6, -6].map(|x| quarter.times(x)), [2, -1, 2, -2]);
+        assert!([i32::MAX, 1 << 29].iter().all(|&x| Multiplier::new(4.0).times(x) > 1 << 29));
         assert_eq!(Multiplier::new(1.0 - 1e-12), Multiplier::new(1.0));
         assert_eq!([3.0, -0.75, 1e-12, 0.0].map(|by| Multiplier::new(by).times(8)), [24, -6, 0, 0]);
     }

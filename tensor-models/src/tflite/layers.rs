@@ -231,7 +231,9 @@ fn pool<'a>(op: &Operator<'_, 'a>, finds: Pooled) -> Result<Wire<'a>> {
 
 fn product<'a>(op: &Operator<'_, 'a>) -> Result<Wire<'a>> {
     let side = |at: usize| match op.input(at)? {
-        x if x.dtype() != DType::F32 => Err(unsupported("it is supported only in float32")),
+        x if x.dtype() != DType::F32 => {
+            Err(unsupported(format_args!("it is not supported in {}", x.dtype())))
+        }
         x => Ok(if op.options.flag(at as u16)? { x.transposed() } else { x }),
     };
     Ok(side(0)?.matmul(side(1)?))

@@ -22,14 +22,14 @@ macro_rules! pairwise {
         ///
         /// # Panics
         ///
-        /// If run-time sizes do not broadcast.
+        /// If run-time sizes do not broadcast, or a scale is not positive.
         #[inline(always)]
         #[fallible]
         pub fn $method<R: IntoTensor<i8>>(&self, other: R, units: [Quantization; 3]) -> Combined<i8, i8, S, K, R>
         where
             S: Broadcast<R::Shape>,
         {
-            self.paired(other, Pairwise::new(Pairing::$pairing, [units[0], units[1]], units[2]))
+            self.paired(other, in_units(Pairing::$pairing, units))
         }
     )*};
 }
@@ -125,6 +125,13 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
             },
         )
     }
+}
+
+#[inline(always)]
+#[track_caller]
+pub(in crate::ops) fn in_units(pairing: Pairing, [a, b, result]: [Quantization; 3]) -> Pairwise {
+    assert!(a.scale > 0.0 && b.scale > 0.0 && result.scale > 0.0, "each scale must be positive");
+    Pairwise::new(pairing, [a, b], result)
 }
 
 /// Fills `out`, which has the static shape `R`, from operands of static shapes.

@@ -4,7 +4,7 @@ mod functions;
 mod layers;
 mod rescale;
 
-pub(super) use functions::fill_pairs;
+pub(super) use functions::{fill_pairs, in_units};
 pub(super) use layers::{fill_layer, product_geometry};
 pub use rescale::Rescale;
 

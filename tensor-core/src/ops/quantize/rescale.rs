@@ -62,8 +62,14 @@ impl<const N: usize> Rescale<N> {
     }
 
     /// Keeps the outputs between these real numbers.
+    ///
+    /// # Panics
+    ///
+    /// Unless `min <= max`.
     #[inline]
+    #[track_caller]
     pub const fn clip(self, min: f32, max: f32) -> Self {
+        assert!(min <= max, "Rescale::clip: the minimum must not exceed the maximum");
         Self { levels: Levels::between(self.output, [min, max]), ..self }
     }
 
