@@ -170,6 +170,7 @@ twins! {
     matmul_in_a_function
     matmul_inner_sizes
     matmul_inner_sizes_of_batches
+    matmul_into_another_shape
     matmul_of_bools
     matmul_of_two_dtypes
     matmul_whose_result_is_used_again
@@ -210,6 +211,7 @@ twins! {
     repeat_as_another_shape
     repeat_each_with_too_few_counts
     repeat_off_the_table
+    rescale_of_other_channels
     reshape_as_another_count
     reshape_count
     reshape_count_of_an_image
