@@ -7,7 +7,6 @@ The graph is the network as PyTorch has it: channels first, with each batch norm
 
 import json
 from pathlib import Path
-from typing import Any
 
 import onnx
 from huggingface_hub import hf_hub_download
@@ -18,9 +17,10 @@ def resnet18() -> onnx.ModelProto:
     weights = load_file(hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors"))
     nodes: list[onnx.NodeProto] = []
 
-    def node(operator: str, *inputs: str, **attributes: Any) -> str:
+    def node(operator: str, *inputs: str, **attributes: int | list[int]) -> str:
         output = f"{operator.lower()}{len(nodes)}"
-        nodes.append(onnx.helper.make_node(operator, inputs, [output], **attributes))
+        nodes.append(onnx.helper.make_node(operator, inputs, [output]))
+        nodes[-1].attribute.extend(onnx.helper.make_attribute(*pair) for pair in attributes.items())
         return output
 
     def layer(x: str, conv: str, norm: str, stride: int) -> str:

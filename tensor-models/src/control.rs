@@ -143,7 +143,7 @@ fn closure<'a, E: From<Error>>(
     for (number, result) in step(&inner, &x)?.into_iter().enumerate() {
         inner.output(&format!("result{number}"), result);
     }
-    Ok((passes::optimize_body(inner.finish()?), taken))
+    Ok((passes::optimize_body(inner.finish()?, &mut inner.folded_buffers()), taken))
 }
 
 impl Builder {

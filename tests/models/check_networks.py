@@ -4,26 +4,28 @@ import itertools
 import runpy
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
 from huggingface_hub import hf_hub_download
-from runner import Runner, compare, onnxruntime_results
+from runner import Arrays, RefusedError, Runner, compare, onnxruntime_results
 
 ROOT = Path(__file__).parents[2]
+Case = tuple[str, onnx.ModelProto, Arrays]
 rng = np.random.default_rng(0)
 
 
-def floats(*shape):
+def floats(*shape: int) -> np.ndarray:
     return rng.uniform(-1, 1, shape).astype(np.float32)
 
 
-def integers(dtype, *shape):
+def integers(dtype: type, *shape: int) -> np.ndarray:
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype)
 
 
-def one_node(operator, x, others, outputs=1, **attributes):
+def one_node(operator: str, x: np.ndarray, others: list, outputs: int = 1, **attributes: object) -> Case:
     """A model whose first operand is an input with every size open but the channels, and that input."""
     stored = [onnx.numpy_helper.from_array(np.asarray(w), f"w{at}") for at, w in enumerate(others) if w is not None]
     names = ["" if w is None else f"w{at}" for at, w in enumerate(others)]
@@ -36,7 +38,7 @@ def one_node(operator, x, others, outputs=1, **attributes):
     return f"{operator} {x.shape} {attributes}", model, {"x": x}
 
 
-def windows():
+def windows() -> Iterator[Case]:
     for axes, group, stride, dilation in itertools.product([1, 2, 3], [1, 2, 4], [1, 3], [1, 2]):
         x, kernel = floats(2, 4, *[9, 8, 7][:axes]), [3, 2, 3][:axes]
         steps = {"strides": [stride] * axes, "dilations": [dilation] * axes, "pads": [1] * axes + [0] * axes}
@@ -48,7 +50,7 @@ def windows():
         yield one_node("AveragePool", x, [], count_include_pad=group // 4, **ceil, **steps)
 
 
-def recurrent():
+def recurrent() -> Iterator[Case]:
     layers = [("RNN", 1, {}), ("GRU", 3, {}), ("GRU", 3, {"linear_before_reset": 1}), ("LSTM", 4, {"clip": 0.7})]
     for (operator, gates, options), lengths in itertools.product(layers, [None, np.int32([40, 1, 17])]):
         weights = [floats(2, gates * 5, 4), floats(2, gates * 5, 5) / 2, floats(2, gates * 10), lengths, floats(2, 3, 5)]
@@ -57,15 +59,16 @@ def recurrent():
         yield one_node(operator, floats(40, 3, 4), weights, 2 + (gates == 4), **options)
 
 
-def quantised():
+def quantised() -> Iterator[Case]:
     x, zero, scale = integers(np.uint8, 2, 4, 6, 5), np.uint8(120), np.float32(0.02)
     yield one_node("MatMulInteger", x, [integers(np.uint8, 5, 7), zero, integers(np.uint8, 7)])
+    yield one_node("MatMulInteger", integers(np.uint8, 3, 2100) // 8, [integers(np.uint8, 2100, 7) // 8, zero * 0])
     yield one_node("ConvInteger", x, [integers(np.uint8, 6, 2, 3, 3), zero, np.uint8(3)], group=2, pads=[1] * 4)
     filters = [integers(np.uint8, 6, 4, 3, 3), abs(floats(6)) / 100, np.full(6, 128, np.uint8)]
     yield one_node("QLinearConv", x, [scale, zero, *filters, scale * 4, zero, np.int32(range(6))], pads=[1] * 4)
 
 
-def others():
+def others() -> Iterator[Case]:
     x = floats(2, 3, 6, 5)
     for equation, shape in [("bchw,bcwk->bhk", (2, 3, 5, 4)), ("...hw,wh", (5, 6)), ("bchw,cc->wb", (3, 3))]:
         yield one_node("Einsum", x, [floats(*shape)], equation=equation)
@@ -78,7 +81,7 @@ def others():
     yield one_node("DFT", floats(2, 9, 2), [], inverse=1)
 
 
-def networks():
+def networks() -> Iterator[Case]:
     ids = rng.integers(1000, 30000, (2, 9))
     tokens = {"input_ids": ids, "attention_mask": np.int64(np.arange(9) < [[9], [4]]), "token_type_ids": 0 * ids}
     yield "MiniLM", onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")), tokens
@@ -96,7 +99,7 @@ if __name__ == "__main__":
             count += 1
             try:
                 compare(runner.run(model, inputs), onnxruntime_results(model, inputs), 0, 1e-4)
-            except Exception as error:
+            except (AssertionError, RefusedError) as error:
                 failures.append(f"{name}: {str(error)[:400]}")
     print(f"{count - len(failures)} of {count} models agree with onnxruntime")
     sys.exit("\n".join(failures) or None)

@@ -9,18 +9,19 @@ import re
 import sys
 import tempfile
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx.backend.test.case.node import collect_testcases
-from runner import RefusedError, Runner, compare, onnxruntime_results
+from runner import PEER_ERRORS, Arrays, RefusedError, Runner, compare, onnxruntime_results
 
 LEAST_RIGHT = 0.95
 Case = collections.namedtuple("Case", "name model inputs outputs rtol atol")
 
 
-def arrays(ports, values):
+def arrays(ports: list[onnx.ValueInfoProto], values: list) -> Arrays | None:
     """The values by name, unless one is not a plain numeric tensor."""
     values = [onnx.numpy_helper.to_array(x) if isinstance(x, onnx.TensorProto) else x for x in values]
     if all(isinstance(x, np.ndarray | np.generic) and x.dtype.kind in "biuf" and x.dtype.isbuiltin == 1 for x in values):
@@ -28,8 +29,9 @@ def arrays(ports, values):
     return None
 
 
-def cases():
-    with warnings.catch_warnings(action="ignore"):
+def cases() -> Iterator[Case]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         every = collect_testcases(None)
     for own in every:
         graph, (inputs, outputs) = own.model.graph, own.data_sets[0]
@@ -38,12 +40,12 @@ def cases():
             continue
         try:
             compare(onnxruntime_results(case.model, case.inputs), case.outputs, case.rtol, case.atol)
-        except Exception:
+        except (AssertionError, *PEER_ERRORS):
             continue
         yield case
 
 
-def opened(case):
+def opened(case: Case) -> Case:
     """The case with its first input's sizes open, and its other inputs stored."""
     model = onnx.ModelProto()
     model.CopyFrom(case.model)
@@ -56,7 +58,7 @@ def opened(case):
     return case._replace(model=model, inputs={x.name: case.inputs[x.name] for x in graph.input})
 
 
-def outcomes(runner, case):
+def outcomes(runner: Runner, case: Case) -> Iterator[str]:
     """What became of each form of the case. A wrong result or a crash raises an error."""
     try:
         compare(runner.run(case.model, case.inputs), case.outputs, case.rtol, case.atol)
@@ -75,14 +77,14 @@ def outcomes(runner, case):
     onnx.checker.check_model(exported)
     try:
         results = onnxruntime_results(exported, case.inputs)
-    except Exception as error:
+    except PEER_ERRORS as error:
         assert "NOT_IMPLEMENTED" in str(error), f"onnxruntime refuses the export: {error}"
         return
     compare(results, case.outputs, case.rtol, max(case.atol, 1e-6))
     yield "exported"
 
 
-def check(program, all_cases):
+def check(program: str, all_cases: list[Case]) -> str | None:
     counts, wrong = collections.Counter(), []
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(program, Path(folder))

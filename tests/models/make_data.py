@@ -33,7 +33,7 @@ tokens (int64[batch_size, sequence_length] ids, float[batch_size, sequence_lengt
 """
 
 
-def model(text, **shapes):
+def model(text: str, **shapes: int | tuple[int, ...]) -> onnx.ModelProto:
     rng = np.random.default_rng(0)
     parsed = onnx.parser.parse_model('<ir_version: 8, opset_import: ["" : 17]>' + text)
     for name, shape in shapes.items():

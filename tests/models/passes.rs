@@ -103,6 +103,19 @@ fn turning_the_filters_takes_the_memory_of_one() {
 }
 
 #[test]
+fn a_convolution_along_one_axis_takes_in_its_scale_and_its_activation() {
+    let model =
+        graph().input("x", FLOAT, "1 1 len").weight("w", &tensor![[[1.0, 2.0]]].into_shape());
+    let model = model
+        .weight("gain", &tensor![[3.0]].into_shape())
+        .node("a = Conv x w")
+        .node("b = Mul a gain");
+    let graph = model.node("y = Relu b").output("y").model().load();
+    assert_eq!(graph.to_string().matches("[fused 0]").count(), 2, "{graph}");
+    assert_eq!(graph.call::<Any>(&tensor![[[1.0, 1.0, -1.0]]]).unwrap(), tensor![[[9.0, 0.0]]]);
+}
+
+#[test]
 fn tied_weights_stay_one() {
     let model = graph().input("x", FLOAT, "1 40").weight("w", &random(1, &[40, 30]));
     let model =

@@ -128,6 +128,20 @@ fn a_large_constant_is_left_to_the_run() {
     assert!(peak_of(|| model.output("y").model().load()).1 < 1 << 20);
 }
 
+#[test]
+fn a_constant_in_a_function_is_not_folded_for_each_call() {
+    let stored = tensor("", FLOAT, &[1 << 16]).bytes(9, vec![0; 1 << 18]);
+    let constant =
+        node("w = Constant").bytes(5, Message::default().bytes(1, "value").bytes(5, stored));
+    let function =
+        Message::default().bytes(1, "Leaf").bytes(4, "x").bytes(5, "y").bytes(7, constant);
+    let function = ["v = Neg w", "s = ReduceMax x", "y = Add s v"]
+        .iter()
+        .fold(function, |own, text| own.bytes(7, node(text)));
+    let model = nested_calls(3, 10, "Leaf").bytes(25, function);
+    assert!(peak_of(|| model.load()).1 < 64 << 20, "a thousand copies would take 256 MiB");
+}
+
 /// A model in a new folder whose one weight is 8 bytes from the fourth of the file at `location`.
 fn with_data_at(name: &str, location: &str) -> PathBuf {
     let outer = Path::new(env!("CARGO_TARGET_TMPDIR")).join("external").join(name);

@@ -6,10 +6,14 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
+from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 Arrays = dict[str, np.ndarray]
 
 onnxruntime.set_default_logger_severity(4)
+
+#: onnxruntime's errors share no base but `Exception`.
+PEER_ERRORS = (RuntimeError, *(x for x in vars(state).values() if isinstance(x, type) and issubclass(x, Exception)))
 
 
 class RefusedError(Exception):
@@ -17,7 +21,7 @@ class RefusedError(Exception):
 
 
 class Runner:
-    def __init__(self, program: str, folder: Path):
+    def __init__(self, program: str, folder: Path) -> None:
         self.program, self.folder = program, folder
 
     def call(self, model: onnx.ModelProto, *files: str) -> None:

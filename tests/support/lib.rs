@@ -28,6 +28,7 @@ mod manual {
         generic_code "../../docs/generic-code.md",
         #[cfg(feature = "onnx")] graphs "../../docs/graphs.md",
         math "../../docs/math.md",
+        #[cfg(all(feature = "model", feature = "onnx"))] models "../../docs/models.md",
         shape_errors "../../docs/shape-errors.md",
         strings_ragged_sparse "../../docs/strings-ragged-sparse.md",
         #[cfg(feature = "safetensors")] training "../../docs/training.md",

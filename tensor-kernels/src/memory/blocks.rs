@@ -138,7 +138,7 @@ mod kept {
         true
     }
 
-    pub fn shrink() {
-        SPARE.lock().unwrap_or_else(PoisonError::into_inner).shrink_to(limit(), usize::MAX);
+    pub fn shrink(bytes: usize) {
+        SPARE.lock().unwrap_or_else(PoisonError::into_inner).shrink_to(bytes, usize::MAX);
     }
 }

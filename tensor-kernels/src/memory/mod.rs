@@ -30,5 +30,12 @@ fn limit() -> usize {
 #[cfg(feature = "std")]
 pub fn set_cache_limit(bytes: usize) {
     LIMIT.store(bytes, core::sync::atomic::Ordering::Relaxed);
-    blocks::shrink();
+    blocks::shrink(bytes);
+}
+
+/// Frees the buffers that are kept for new results, after work whose sizes will not come again.
+#[cfg(feature = "std")]
+#[inline]
+pub fn free_spare_buffers() {
+    blocks::shrink(0);
 }

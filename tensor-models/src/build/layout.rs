@@ -153,7 +153,7 @@ impl Builder {
     ) -> Wire<'a> {
         let rank = x.iter().map(|x| x.rank()).max().unwrap_or(0);
         if !x.iter().any(|x| x.rank() == rank && x.is_turned()) {
-            return work(x);
+            return Self::as_images(x, work);
         }
         let turn = |&x: &Wire<'a>| {
             let x = if x.rank() == 0 { x } else { x.with_rank(rank).channels_last() };
@@ -161,7 +161,18 @@ impl Builder {
             let ones = x.dims().iter().take_while(|size| x.is_constant() && size.is(1)).count();
             x.squeeze(&Vec::from_iter(0..ones.min(x.rank().saturating_sub(1))))
         };
-        work(&x.iter().map(turn).collect::<Vec<_>>()).channels_first()
+        Self::as_images(&x.iter().map(turn).collect::<Vec<_>>(), work).channels_first()
+    }
+
+    /// A signal is convolved as an image of one row, and stays one for the work that follows.
+    fn as_images<'a>(x: &[Wire<'a>], work: &dyn Fn(&[Wire<'a>]) -> Wire<'a>) -> Wire<'a> {
+        let is_row =
+            |x: &Wire<'a>| x.rank() == 3 && !x.is_constant() && x.unsqueezed(&[1]).is_some();
+        if !x.iter().any(is_row) || x.iter().any(|x| x.rank() > 3) {
+            return work(x);
+        }
+        let image = |&x: &Wire<'a>| if x.rank() == 3 { x.unsqueeze(&[1]) } else { x };
+        work(&x.iter().map(image).collect::<Vec<_>>()).squeeze(&[1])
     }
 
     /// At least one part side by side, along an axis that they have.

@@ -15,8 +15,8 @@ mod layout;
 mod moves;
 mod wire;
 
-use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::cell::{Cell, RefCell, RefMut};
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -53,6 +53,7 @@ struct Spent {
     nodes: Cell<usize>,
     /// Those computed because their values were asked for.
     elements: Cell<usize>,
+    buffers: RefCell<HashSet<usize>>,
 }
 
 struct Entry {
@@ -86,6 +87,11 @@ impl Builder {
     /// A builder for a branch or the body of a loop, which counts towards this one's limits.
     pub fn inner(&self) -> Self {
         Self { spent: self.spent.clone(), ..Self::default() }
+    }
+
+    /// The addresses of the constants in the branches and loops so far.
+    pub(crate) fn folded_buffers(&self) -> RefMut<'_, HashSet<usize>> {
+        self.spent.buffers.borrow_mut()
     }
 
     pub fn is_running(&self) -> bool {

@@ -75,10 +75,19 @@ impl<'a> Wire<'a> {
         self.sized(&dims.iter().cloned().map(Some).collect::<Vec<_>>(), Broadcast::To)
     }
 
+    /// What this is without those axes, if that is how it came about.
+    pub(super) fn unsqueezed(self, axes: &[usize]) -> Option<Self> {
+        let (call, x) = self.call()?;
+        let Op::Reshape(Reshape::Remove(removed)) = call.op else { return None };
+        (flagged(&removed) == axes && axes.iter().all(|&axis| x[0].size(axis).is(1)))
+            .then_some(x[0])
+    }
+
     /// New axes of size 1, at these places in the result.
     pub fn unsqueeze(self, axes: &[usize]) -> Self {
         match axes {
             [] => self,
+            _ if let Some(before) = self.unsqueezed(axes) => before,
             _ => self.apply(Reshape::Insert(self.flags(axes, self.rank() + axes.len())), &[]),
         }
     }

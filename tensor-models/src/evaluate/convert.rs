@@ -25,10 +25,10 @@ macro_rules! with_type {
 pub(crate) use with_type;
 
 fn convert<T: Primitive, U: Primitive>(x: &Value) -> Result<Value> {
-    let whole = x.compact()?;
-    let old = whole.buffer().as_slice().typed::<T>();
+    let whole = if x.operand().is_contiguous() { x.clone() } else { x.compact()? };
+    let old = whole.operand().strided::<T>().as_slice().unwrap_or_default();
     let fill: &mut dyn FnMut(&mut crate::kernels::Output<'_, U>) -> Result<()> = &mut |out| {
-        out.extend_with(old.len(), |at| cast(old[at]));
+        out.extend_with(old.len(), move |at| cast(old[at]));
         Ok(())
     };
     Ok(Value::new(AnyBuffer::new(allocate("cast", x.sizes(), fill)?), x.sizes()))

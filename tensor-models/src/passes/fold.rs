@@ -2,7 +2,10 @@
 //!
 //! Each operand is freed at its last use, so turning every filter takes the memory of one.
 
+use std::collections::HashSet;
+
 use crate::evaluate::evaluate;
+use crate::kernels::memory::free_spare_buffers;
 use crate::primitives::Value;
 use crate::primitives::graph::{Graph, Kind, Node};
 use crate::primitives::primitive::{Op, Reshape};
@@ -22,16 +25,20 @@ fn compact(x: Value) -> Option<Value> {
     Some(Value::new(whole, x.sizes()))
 }
 
-/// The constants may grow by `allowance` elements, and by twice their own number.
-pub(super) fn fold(graph: &mut Graph, allowance: usize) {
+/// The constants may grow by `allowance` elements, and by twice their own number. A buffer that has
+/// been `seen` counts for nothing, since each call of a function holds the same ones.
+pub(super) fn fold(graph: &mut Graph, allowance: usize, seen: &mut HashSet<usize>) {
     let mut uses = graph.uses();
     let nodes = &mut graph.nodes;
     let is_constant = |node: &Node| matches!(node.kind, Kind::Constant(_));
-    let stored = |node: &Node| match &node.kind {
-        Kind::Constant(value) => value.buffer().as_slice().count(),
-        _ => 0,
+    let stored = |node: &Node| {
+        let Kind::Constant(value) = &node.kind else { return None };
+        let elements = value.buffer().as_slice();
+        seen.insert(elements.bytes()?.as_ptr().addr()).then(|| elements.count())
     };
-    let mut room = allowance + 2 * nodes.iter().map(stored).sum::<usize>();
+    // The elements that go with each node.
+    let mut held: Vec<_> = nodes.iter().map(stored).map(Option::unwrap_or_default).collect();
+    let mut room = allowance + 2 * held.iter().sum::<usize>();
     let mut effort = 32 * room;
     for at in 0..nodes.len() {
         let (before, [node, ..]) = nodes.split_at_mut(at) else { break };
@@ -46,11 +53,13 @@ pub(super) fn fold(graph: &mut Graph, allowance: usize) {
         };
         let last_uses = node.operands.iter().filter(|&&operand| uses[operand] == 1);
         let (len, freed) =
-            (count(node), last_uses.map(|&operand| count(&before[operand])).sum::<usize>());
+            (count(node), last_uses.clone().map(|&operand| held[operand]).sum::<usize>());
         let cost = match call.op {
             Op::Nested(_) | Op::Convolve(_) | Op::Pool(_) | Op::Determinant(_) => continue,
             // Tied weights stay one, and a broadcast takes no memory as it is.
-            Op::Permute(_) | Op::Reshape(_) if node.is_weight && freed == 0 && len > FEW => {
+            Op::Permute(_) | Op::Reshape(_)
+                if node.is_weight && last_uses.clone().count() == 0 && len > FEW =>
+            {
                 continue;
             }
             Op::Broadcast(_) if len > FEW * FEW => continue,
@@ -86,6 +95,10 @@ pub(super) fn fold(graph: &mut Graph, allowance: usize) {
                 }
             }
         }
-        node.kind = Kind::Constant(result);
+        (node.kind, held[at]) = (Kind::Constant(result), len);
+        drop(x);
+        if len > FEW * FEW {
+            free_spare_buffers();
+        }
     }
 }

@@ -10,12 +10,14 @@ mod fuse;
 mod pattern;
 mod scales;
 
+use std::collections::HashSet;
+
 use crate::limits;
 use crate::primitives::graph::{Graph, Kind};
 
 /// Everything but fusion, for a consumer that makes its own kernels.
 pub fn simplify(graph: Graph) -> Graph {
-    simplified(graph, limits::FOLDED_ELEMENTS)
+    simplified(graph, limits::FOLDED_ELEMENTS, &mut HashSet::new())
 }
 
 pub fn optimize(graph: Graph) -> Graph {
@@ -23,8 +25,8 @@ pub fn optimize(graph: Graph) -> Graph {
 }
 
 /// For a branch or the body of a loop, of which a file may have many.
-pub(crate) fn optimize_body(graph: Graph) -> Graph {
-    fused(simplified(graph, 0))
+pub(crate) fn optimize_body(graph: Graph, seen: &mut HashSet<usize>) -> Graph {
+    fused(simplified(graph, 0, seen))
 }
 
 fn fused(graph: Graph) -> Graph {
@@ -34,8 +36,8 @@ fn fused(graph: Graph) -> Graph {
     }
 }
 
-fn simplified(mut graph: Graph, allowance: usize) -> Graph {
-    fold::fold(&mut graph, allowance);
+fn simplified(mut graph: Graph, allowance: usize, seen: &mut HashSet<usize>) -> Graph {
+    fold::fold(&mut graph, allowance, seen);
     let mut graph = swept(graph);
     scales::fold_into_filters(&mut graph);
     activations::recognize(&mut graph);

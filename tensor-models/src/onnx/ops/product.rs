@@ -15,7 +15,7 @@ pub(super) fn matmul<'a>(n: &Node<'a>) -> One<'a> {
 
 pub(super) fn gemm<'a>(n: &Node<'a>) -> One<'a> {
     let [a, b] = n.first()?;
-    dims::<2>(a).and(dims::<2>(b))?;
+    dims::<2>(b)?;
     let turned = |x: Wire<'a>, name| if n.flag(name) { x.transposed() } else { x }.widened();
     let scaled = |x: Wire<'a>, factor: f64| match x.dtype().is_float() || factor == 1.0 {
         true => x.scaled(factor),
