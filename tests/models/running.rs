@@ -143,3 +143,39 @@ fn a_sequence_of_known_length_is_taken_apart_on_loading() {
     let error = Graph::decode(&model.output("more").model().0).unwrap_err();
     assert!(error.to_string().contains("lacks: sequences that are outputs"), "{error}");
 }
+
+#[test]
+fn an_open_axis_must_still_fit_a_window_or_a_gain() {
+    let pool =
+        node("y = AveragePool x").with_ints("kernel_shape", &[2, 2]).with_ints("strides", &[2, 2]);
+    let pooling = |sizes| graph().input("x", FLOAT, sizes).add(pool.clone()).output("y").model();
+    assert!(pooling("1 1 height 4").load().call::<Any>(&random(1, &[1, 1, 1, 4])).is_err());
+    assert!(Graph::decode(&pooling("1 1 1 4").0).is_err());
+
+    let model = graph().input("x", FLOAT, "2 channels").weight("w", &random(1, &[4]));
+    for text in ["y = LayerNormalization x w", "y = BatchNormalization x w w w w"] {
+        let graph = model.clone().node(text).output("y").model().load();
+        assert!(graph.call::<Any>(&random(1, &[2, 4])).is_ok());
+        assert!(
+            graph
+                .call::<Any>(&random(1, &[2, 1]))
+                .unwrap_err()
+                .to_string()
+                .contains("which gives y.")
+        );
+    }
+}
+
+#[test]
+fn a_slice_backwards_from_before_the_start_takes_the_first_entry() {
+    let lists = [("start", -3), ("end", i64::MIN), ("axis", 0), ("step", -1)];
+    let model =
+        lists.iter().fold(graph(), |model, &(name, value)| model.integers(name, &[1], &[value]));
+    let graph = model
+        .input("x", FLOAT, "len")
+        .node("y = Slice x start end axis step")
+        .output("y")
+        .model()
+        .load();
+    assert_eq!(graph.call::<Any>(&tensor![10.0, 20.0]).unwrap(), tensor![10.0]);
+}

@@ -50,9 +50,13 @@ impl Builder {
         let mut nodes = Vec::with_capacity(order.len());
         for (position, &id) in order.iter().enumerate() {
             let entry = &entries[id];
-            let mut name = entry.name.clone().unwrap_or_else(|| format!("t{position}"));
+            let numbered = || match &entry.scope {
+                Some(scope) => format!("{scope}.{position}"),
+                None => format!("t{position}"),
+            };
+            let mut name = entry.name.clone().unwrap_or_else(numbered);
             if !taken.insert(name.clone()) && !is_input(entry) {
-                name = format!("t{position}");
+                name = numbered();
                 while !taken.insert(name.clone()) {
                     name.push('_');
                 }

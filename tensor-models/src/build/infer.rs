@@ -247,6 +247,16 @@ fn sliced(builder: &Builder, how: &Slice, x: &[&[Int]]) -> Option<Found> {
     let mut found: Found = x[0].iter().cloned().map(Some).collect();
     match how {
         Slice::Reversed(axes) => (axes.len() == found.len()).then_some(())?,
+        &Slice::Run {
+            axis,
+            start: slice::Edge::Front(0),
+            stop: slice::Edge::Back(0),
+            least,
+            exact,
+        } => {
+            let size = found.get_mut(axis)?;
+            *size = if exact { Some(least.into()) } else { size.take() };
+        }
         Slice::After { axis } => *found.get_mut(*axis)? = Some(x[0].get(*axis)? - x[1].get(*axis)?),
         Slice::Prefix(sizes) => {
             for (axis, size) in sizes.iter().enumerate() {

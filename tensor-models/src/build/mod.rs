@@ -44,6 +44,8 @@ pub struct Builder {
     formulas: RefCell<HashMap<int::Formula, usize>>,
     /// It is shared with the builders of branches and loops.
     spent: Rc<Spent>,
+    /// The node of the file that is being written, which errors and printed graphs then show.
+    scope: RefCell<Option<Rc<str>>>,
     /// Whether this is part of a run, whose values may have any size.
     is_running: bool,
 }
@@ -63,6 +65,7 @@ struct Entry {
     dims: Rc<[Int]>,
     has_rank: bool,
     name: Option<String>,
+    scope: Option<Rc<str>>,
     /// Whether no input leads to it.
     is_constant: bool,
     is_weight: bool,
@@ -92,6 +95,11 @@ impl Builder {
     /// The addresses of the constants in the branches and loops so far.
     pub(crate) fn folded_buffers(&self) -> RefMut<'_, HashSet<usize>> {
         self.spent.buffers.borrow_mut()
+    }
+
+    /// Begins with `name` that of each later node which gets none of its own.
+    pub fn enter(&self, name: Option<&str>) {
+        self.scope.replace(name.filter(|name| (1..256).contains(&name.len())).map(Rc::from));
     }
 
     pub fn is_running(&self) -> bool {
@@ -193,6 +201,7 @@ impl Builder {
             dims: Rc::new([]),
             has_rank,
             name: None,
+            scope: self.scope.borrow().clone(),
             is_weight,
             unrounded: None,
             items: None,

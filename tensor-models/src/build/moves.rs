@@ -3,6 +3,7 @@
 use super::{Builder, Int, Wire, invalid};
 use crate::kernels::AxisVec;
 use crate::kernels::element::DType;
+use crate::primitives::primitive::slice::Edge;
 use crate::primitives::primitive::*;
 use crate::primitives::sizes::Size;
 use crate::primitives::slice_item::SliceItem;
@@ -143,6 +144,23 @@ impl<'a> Wire<'a> {
     /// One entry of an axis, without that axis. A negative index counts from the end.
     pub fn entry_at(self, axis: usize, index: i64) -> Self {
         self.sliced(axis, SliceItem::Index(index as isize))
+    }
+
+    /// This, with a check that an axis has at `least` so many entries, or that many if it is `exact`.
+    pub fn checked(self, axis: usize, least: usize, exact: bool) -> Self {
+        let whole = |x: Self, axis| {
+            x.apply(
+                Slice::Run { axis, start: Edge::Front(0), stop: Edge::Back(0), least, exact },
+                &[],
+            )
+        };
+        match self.size(axis).size() {
+            Some(size) if size == least || size > least && !exact => self,
+            Some(size) => {
+                self.failing(invalid(format_args!("an axis has {size} entries, and needs {least}")))
+            }
+            None => self.along(axis, whole),
+        }
     }
 
     pub fn reversed(self, axes: &[usize]) -> Self {

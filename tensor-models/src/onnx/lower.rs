@@ -204,6 +204,10 @@ impl<'a, 'g> Scope<'a, 'g> {
             proto: proto.clone(),
             context: self.context.clone(),
         };
+        // A name that is a number would print as one.
+        let is_word = |name: &&String| name.starts_with(|first: char| !first.is_ascii_digit());
+        self.builder
+            .enter(proto.outputs.iter().chain([&proto.name]).find(is_word).map(|name| &**name));
         let results = match node.lower() {
             Err(Stop::Later) => {
                 self.survey(proto);
@@ -214,9 +218,7 @@ impl<'a, 'g> Scope<'a, 'g> {
         };
         self.builder.check()?;
         for (name, wire) in proto.outputs.iter().zip(results).filter(|(name, _)| !name.is_empty()) {
-            // A name that is a number would print as one.
-            let is_word = !name.starts_with(|first: char| first.is_ascii_digit());
-            self.define(name, if is_word { wire.named(name) } else { wire });
+            self.define(name, if is_word(&name) { wire.named(name) } else { wire });
         }
         Ok(())
     }

@@ -31,6 +31,8 @@ use crate::primitives::error::{Error, ErrorKind, Result};
 use crate::primitives::graph::Graph;
 use crate::primitives::sizes::DimInfo;
 
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
 /// The graph of a model in memory, before any pass.
 pub fn read(bytes: &[u8]) -> Result<Graph> {
     lowered(parsed(&mut Cursor::new(bytes), Folder::default())?)
@@ -44,6 +46,11 @@ pub fn open(path: &Path) -> Result<Graph> {
 fn parsed(input: &mut dyn Input, folder: Folder) -> Result<Model> {
     let (mut source, mut model) = (Source::new(input, folder)?, Model::default());
     let end = source.len();
+    if source.at_hand(0, LFS_POINTER.len() as u64) == Some(LFS_POINTER) {
+        return Err(damaged(
+            "it is a pointer of Git LFS, which `git lfs pull` replaces with the model",
+        ));
+    }
     let outcome = model.read(&mut source, end);
     source.check().and(outcome).map(|()| model)
 }
@@ -120,6 +127,6 @@ fn damaged(why: impl Display) -> Error {
 fn too_deep() -> Error {
     let depth = limits::DEPTH;
     limits::exceeded(format_args!(
-        "functions, branches and loops are nested more than {depth} deep"
+        "functions, branches and loops are nested more than {depth} deep, or a function calls itself"
     ))
 }

@@ -77,7 +77,8 @@ fn finished<'a>(n: &Node<'a>, y: Wire<'a>) -> One<'a> {
 pub(super) fn conv<'a>(n: &Node<'a>) -> One<'a> {
     let [x, weights] = n.first()?.map(Wire::widened);
     let ((filter, kernel, groups), x) = (filter(n, x, weights)?, x.channels_last());
-    finished(n, convolve(x, filter, &Window::new(n, x, &kernel)?, groups)?)
+    let window = Window::new(n, x, &kernel)?;
+    finished(n, convolve(window.covering(x, &[]), filter, &window, groups)?)
 }
 
 /// The pixels of the result that lie a stride apart are an ordinary convolution with some of the

@@ -28,7 +28,11 @@ pub(super) fn slice<'a>(n: &Node<'a>) -> One<'a> {
             (Some(start), Some(stop)) if step > 0 => {
                 x.cut(axis, Some(start), (stop < i32::MAX.into()).then_some(stop), step)
             }
-            (Some(start), Some(stop)) => x.cut(axis, Some(start), Some(stop), step),
+            // Going backwards, ONNX starts at the first entry where Python would take nothing.
+            (Some(start), Some(stop)) => {
+                let first = if start < -1 { -size.fixed().ok_or(Stop::Later)? } else { start };
+                x.cut(axis, Some(start.max(first)), Some(stop), step)
+            }
             _ if step > 0 => {
                 let start = b.edge(start, &size);
                 let run = x.narrow(axis, &start, b.most(b.edge(stop, &size) - &start, 0));

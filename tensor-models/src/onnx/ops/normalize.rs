@@ -30,6 +30,7 @@ fn standardized<'a>(n: &Node<'a>, x: Wire<'a>, axes: &[usize]) -> [Wire<'a>; 3] 
 
 pub(super) fn layer<'a>(n: &Node<'a>) -> Many<'a> {
     let [x, gain] = n.first()?;
+    let x = unstretched(x, gain);
     let [unit, mean, deviation] = standardized(n, x.widened(), &x.axes_from(n.axis(x, -1)?));
     let scaled = unit * gain.widened();
     let result = n.optional(2).map_or(scaled, |bias| scaled + bias.widened());
@@ -46,7 +47,15 @@ pub(super) fn root_mean_square<'a>(n: &Node<'a>) -> One<'a> {
 /// `x` with a gain and a bias for each channel.
 fn affine<'a>(x: Wire<'a>, gain: Wire<'a>, bias: Wire<'a>) -> Wire<'a> {
     let [gain, bias] = [gain, bias].map(|own| own.cast(x.dtype()).on_axis(1, x.rank()));
-    x * gain + bias
+    unstretched(x, gain) * gain + bias
+}
+
+/// `x`, which must not be stretched to the size of its `gain`.
+fn unstretched<'a>(x: Wire<'a>, gain: Wire<'a>) -> Wire<'a> {
+    let sizes = gain.dims();
+    (0..x.rank()).rev().zip(sizes.iter().rev()).fold(x, |x, (axis, size)| {
+        size.size().filter(|&size| size > 1).map_or(x, |size| x.checked(axis, size, true))
+    })
 }
 
 pub(super) fn batch<'a>(n: &Node<'a>) -> Many<'a> {

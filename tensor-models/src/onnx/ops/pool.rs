@@ -16,8 +16,8 @@ fn parts<'a>(n: &Node<'a>) -> Lowered<(Wire<'a>, Window, Vec<usize>)> {
         true => (slide.stride - 1).min((slide.reach() - 1).saturating_sub(slide.pads[1])),
         false => 0,
     });
-    let more = more.collect();
-    Ok((x, window, more))
+    let more: Vec<_> = more.collect();
+    Ok((window.covering(x, &more), window, more))
 }
 
 impl Window {

@@ -133,6 +133,12 @@ impl Cell {
             Ok([&[b.number(1.0, DType::Bool)], &next[..], &[output]].concat())
         })?;
         results.rotate_right(1);
+        if let Some(is_empty) = lengths.map(|lengths| lengths.equal(0.0).unsqueeze(&[1])) {
+            // As in onnxruntime, a sequence of no steps ends in zeros.
+            results[1..]
+                .iter_mut()
+                .for_each(|last| *last = is_empty.select(last.number(0.0), *last));
+        }
         // The loop forgets which sizes are the input's.
         results[0] = results[0].reshape(&[inputs.size(0), inputs.size(1), self.hidden.into()]);
         Ok(results)

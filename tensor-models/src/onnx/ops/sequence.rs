@@ -23,7 +23,7 @@ impl Body for Sequence {
     }
 
     fn run(&self, _: Vec<Value>) -> Result<Vec<Value>> {
-        Err(lack().into_error())
+        Err(lack("in a branch or a loop").into_error())
     }
 }
 
@@ -31,8 +31,8 @@ fn is_sequence(op: &Op) -> bool {
     matches!(op, Op::Nested(nested) if nested.body::<Sequence>().is_some())
 }
 
-fn lack() -> Stop {
-    Stop::Lacks(["sequences that are outputs or that a run decides".into()].into())
+fn lack(place: impl std::fmt::Display) -> Stop {
+    Stop::Lacks([format!("sequences that are outputs or that a run decides ({place})")].into())
 }
 
 /// Refuses a graph whose run would need a sequence.
@@ -40,10 +40,10 @@ pub(in crate::onnx) fn check(graph: Graph) -> Result<Graph> {
     match graph
         .nodes
         .iter()
-        .any(|node| matches!(&node.kind, Kind::Call(call) if is_sequence(&call.op)))
+        .find(|node| matches!(&node.kind, Kind::Call(call) if is_sequence(&call.op)))
     {
-        true => Err(lack().into_error()),
-        false => Ok(graph),
+        Some(node) => Err(lack(format_args!("`{}`", node.name)).into_error()),
+        None => Ok(graph),
     }
 }
 
@@ -54,7 +54,10 @@ fn sequence<'a>(b: &'a Builder, entries: &[Wire<'a>]) -> Wire<'a> {
 }
 
 fn entries(x: Wire<'_>) -> Many<'_> {
-    x.call().filter(|(call, _)| is_sequence(&call.op)).map(|(_, x)| x[1..].into()).ok_or_else(lack)
+    x.call()
+        .filter(|(call, _)| is_sequence(&call.op))
+        .map(|(_, x)| x[1..].into())
+        .ok_or(Stop::Later)
 }
 
 /// The position in an input, among so many `places`. A negative one counts back from `len`.
@@ -115,5 +118,5 @@ fn apply<'a>(n: &Node<'a>) -> One<'a> {
 }
 
 pub(super) fn operator<'a>(n: &Node<'a>) -> One<'a> {
-    apply(n).map_err(|stop| if let Stop::Later = stop { lack() } else { stop })
+    apply(n).map_err(|stop| if let Stop::Later = stop { lack(n.proto.label()) } else { stop })
 }

@@ -97,6 +97,17 @@ impl Window {
         Ok(window)
     }
 
+    /// `x`, unless it is too small for one window, with so much `more` padding along each axis.
+    pub fn covering<'a>(&self, x: Wire<'a>, more: &[usize]) -> Wire<'a> {
+        self.slides.iter().enumerate().filter(|_| !self.same).fold(x, |x, (at, slide)| match slide
+            .reach()
+            .saturating_sub(slide.pads[0] + slide.pads[1] + more.get(at).unwrap_or(&0))
+        {
+            ..2 => x,
+            least => x.checked(at + 1, least, false),
+        })
+    }
+
     /// `work` with the size and the options of this window on `x` as images of two axes, unless
     /// the kernels do not take them.
     pub fn planar<'a>(
