@@ -63,13 +63,3 @@ fn every_mistake_is_rejected() {
     built.compile_fail(root.join("build/*.rs"));
     built.pass("tests/compile_fail/fixed/reshape_in_generic_code.rs");
 }
-
-/// Their twins are in tests/models/included.rs. The cases name their files by relative paths, so no
-/// copy of them compiles, and only the compiler of the snapshots runs them.
-#[cfg(feature = "model")]
-#[test]
-fn every_misuse_of_a_model_is_rejected() {
-    if snapshots_are_exact() {
-        trybuild::TestCases::new().compile_fail("tests/compile_fail/model/*.rs");
-    }
-}

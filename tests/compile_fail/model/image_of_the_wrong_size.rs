@@ -1,8 +1,10 @@
+//! `.ci/steps/models` compiles it. Its twin is in tests/models/included.rs.
+
 use tensor_core::prelude::*;
 
 include_model!(Classifier, "../../data/onnx/batched.onnx");
 
 fn main() {
     let image = Tensor::<f32, shape![1, 3, 32, 32]>::zeros();
-    Classifier::new().run(&image);
+    Classifier::new().run(&image); // error: expected `16`, found `32`
 }
