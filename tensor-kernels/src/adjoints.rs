@@ -40,7 +40,7 @@ pub fn softmax<W: Float<Wide = W> + FloatMath>(
                 let (total, is_likely) = (reduce_slice::<W, Sum, FMA>(g), |p: &W| *p > W::of(0.75));
                 let mut likely = 0u32;
                 for (g, p) in g.iter_mut().zip(p) {
-                    *g = *g - mul_no_nan(*p, total);
+                    *g -= mul_no_nan(*p, total);
                     likely |= u32::from(is_likely(p));
                 }
                 // The shares add up to zero, which gives that of a likely class where its own formula cancels.

@@ -145,7 +145,7 @@ impl Node {
     fn header_mut(&mut self) -> Option<&mut Header> {
         let is_unique = self.header().owners.load(Ordering::Acquire) == 1;
         // SAFETY: there is no other owner, and none can be made while `self` is borrowed.
-        is_unique.then(|| unsafe { self.0.as_mut() })
+        if is_unique { Some(unsafe { self.0.as_mut() }) } else { None }
     }
 
     /// Its layout and elements, with no trail.

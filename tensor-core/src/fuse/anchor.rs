@@ -119,7 +119,7 @@ impl<T: Float> Anchor<T> for Shapeless<'_, Convolve> {
 
     #[cfg(feature = "alloc")]
     fn recorded(&self) -> Option<Value> {
-        apply(Compute::<Forward<T, false>>::call(self.0.clone()), &self.1)
+        apply(Compute::<Forward<T, false>>::call(self.0), &self.1)
     }
 }
 

@@ -100,9 +100,12 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
         };
         while left > 0 {
             let rows = most.min(left);
-            // SAFETY: `in_place` says that these slots are initialised, and they are only read.
-            let own =
-                if in_place { unsafe { out.spare().assume_init_ref() } } else { product(start) };
+            let own = if in_place {
+                // SAFETY: `in_place` says that these slots are initialised, and they are only read.
+                unsafe { out.spare().assume_init_ref() }
+            } else {
+                product(start)
+            };
             let block = Span { start, row: 0, place: 0, len: rows * row_len, own };
             P::enter::<O, FMA>(state, block, row_len, pace);
             for row in 0..rows {

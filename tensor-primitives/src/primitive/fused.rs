@@ -55,6 +55,7 @@ impl Pending {
 
     /// The trail of the group's `result`.
     #[inline(never)]
+    #[allow(clippy::boxed_local, reason = "each group then passes one word")]
     pub fn record(self: Box<Self>, result: &Operand<'_>) -> Option<Value> {
         let Self { plan, operands } = *self;
         let slots = plan.slots();

@@ -44,7 +44,7 @@ impl Primitive for Pool {
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         let finding = |finds| Self { finds, ..*self };
         match self.finds {
-            Pooled::Max if Adjoint::suits(step, &g) => step.give(0, Adjoint::MaxPool(self.clone()).share(step, g)),
+            Pooled::Max if Adjoint::suits(step, &g) => step.give(0, Adjoint::MaxPool(*self).share(step, g)),
             Pooled::Max => {
                 let positions = step.operand(0).apply(finding(Pooled::MaxPosition), []);
                 let sum = step.take(0).merge_axes(0..4).scatter_add(Gather { axis: 0, batch_dims: 0 }, positions, g);
