@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import scipy.special as special
 import tensorflow as tf
+from scipy import special
 
 Array = npt.NDArray[Any]
 Form = Callable[..., Any] | None

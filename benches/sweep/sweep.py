@@ -21,12 +21,12 @@ for variable in ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "RAYON_NUM", "TF_NUM_INTR
     os.environ[f"{variable}_THREADS"] = "1"
 os.environ.update(CUDA_VISIBLE_DEVICES="", TF_CPP_MIN_LOG_LEVEL="3")
 
-import numpy as np  # noqa: E402
-import onnx  # noqa: E402
-import onnxruntime  # noqa: E402
-import tensorflow as tf  # noqa: E402
-from cases import Array, Case, Onnx, Operand, cases  # noqa: E402
-from onnxruntime.capi import onnxruntime_pybind11_state as refusals  # noqa: E402
+import numpy as np
+import onnx
+import onnxruntime
+import tensorflow as tf
+from cases import Array, Case, Onnx, Operand, cases
+from onnxruntime.capi import onnxruntime_pybind11_state as refusals
 
 #: Makes so many calls, and gives their seconds.
 Timer = Callable[[int], float]

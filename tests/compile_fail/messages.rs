@@ -63,13 +63,11 @@ fn the_catalogue_has_every_snapshots_first_line() {
         for (case, text) in snapshots(suite) {
             let (_, message) = text.lines().next().unwrap().split_once(": ").unwrap();
             let message = message.trim_start_matches("evaluation panicked: ").replace('|', "\\|");
-            let (title, link) = (
-                name(&case).replace('_', " "),
-                format!("../tests/compile_fail/{suite}/{}.rs", name(&case)),
-            );
+            let (title, link) =
+                (name(&case).replace('_', " "), format!("{suite}/{}.rs", name(&case)));
             table += &format!("| [{title}]({link}) | {message} |\n");
         }
-        assert_quotes("docs/shape-errors.md", suite, &table);
+        assert_quotes("tests/compile_fail/README.md", suite, &table);
     }
 }
 

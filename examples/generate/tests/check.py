@@ -15,13 +15,17 @@ files = [hf_hub_download("distilbert/distilgpt2", name) for name in ("model.safe
 
 
 def run(*arguments):
-    return subprocess.run([sys.argv[1], *arguments], capture_output=True, text=True)
+    return subprocess.run([sys.argv[1], *arguments], capture_output=True, text=True, check=False)
 
 
 # A child inherits its parent's peak, so this comes before the weights are loaded here.
 child = subprocess.Popen([sys.argv[1], "--tokens", "20", " one two" * 500], stdout=subprocess.DEVNULL)
 _, status, usage = os.wait4(child.pid, 0)
-weights = {key.removeprefix("transformer."): x for key, x in load_file(files[0]).items() if "attn.bias" not in key or "c_attn" in key}
+weights = {
+    key.removeprefix("transformer."): x
+    for key, x in load_file(files[0]).items()
+    if "attn.bias" not in key or "c_attn" in key
+}
 share = usage.ru_maxrss * 1024 / sum(x.nbytes for x in weights.values())
 print(f"peak memory with the context full: {share:.2f} times the weights")
 assert status == 0 and share < 1.2
