@@ -172,12 +172,10 @@ impl<S: Shape, F: Shape, W: Sliding, R: Shape, const DEPTHWISE: bool>
         if S::SIZES.len() == 3 {
             (window.pad_before[0], window.output[0]) = (0, 1);
         }
-        let groups = if DEPTHWISE {
-            input[3]
-        } else if depth == 0 {
-            1
-        } else {
-            input[3] / depth
+        let groups = match input[3].checked_div(depth) {
+            _ if DEPTHWISE => input[3],
+            Some(groups) => groups,
+            None => 1,
         };
         Some(Geometry::new(input, outputs, groups, window))
     };
