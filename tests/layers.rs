@@ -29,6 +29,9 @@ fn code(file: &Path) -> String {
     let text = fs::read_to_string(file).unwrap();
     let lines = text.lines().take_while(|line| *line != "mod tests {");
     let lines = lines.filter(|line| !line.starts_with("pub use crate::ops::"));
+    // Only a bound on a shape's own flag can tell generic code which storage a part of it has.
+    let lines =
+        lines.filter(|line| !(file.ends_with("shape/dim.rs") && line.contains("storage::")));
     lines.map(|line| line.split("//").next().unwrap().to_owned() + "\n").collect()
 }
 
