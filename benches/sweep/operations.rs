@@ -118,11 +118,11 @@ pub fn of_numbers<T: Real>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Op
     }
 }
 
-pub fn of_floats<T>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work>
-where
-    T: Float<Magnitude = T> + tensor_core::Field<Real = T> + tensor_core::Sample,
-    tensor_core::Complex<T>: tensor_core::Fractional,
-{
+pub fn of_floats<T: Float + tensor_core::Sample>(
+    name: &str,
+    x: &[AnyTensor],
+    numbers: &[usize],
+) -> Option<Work> {
     let (a, b, c) = (operand::<T>(x, 0), operand::<T>(x, 1), operand::<T>(x, 2));
     let labels = operand::<i64>(x, 1);
     let [n, m] = [0, 1].map(|at| numbers.get(at).copied().unwrap_or(0));

@@ -132,7 +132,7 @@ fn narrow_weights_multiply_as_their_f32_copy_and_pass_gradients() {
 fn weights_that_change_in_place_are_packed_anew() {
     let whole = |seed, sizes| (stack(seed, sizes) * 3.0).round().slice(s![0]) + 0.0;
     let (x, mut w) = (whole(1, [1, 8, 100]), whole(2, [1, 100, 90]));
-    let before = (0..4).map(|_| x.matmul(&w)).last().unwrap();
+    let [.., before] = [(); 4].map(|()| x.matmul(&w));
     w *= 2.0;
     assert_eq!(x.matmul(&w), before * 2.0);
 }
