@@ -147,7 +147,7 @@ pub use ops::meshgrid::{meshgrid, meshgrid_ij, try_meshgrid, try_meshgrid_ij};
 pub use ops::pad::PadMode;
 pub use ops::quantize::Rescale;
 pub use ops::slice::shape::SliceItem;
-pub use ops::{Direction, Scan, Side};
+pub use ops::{Direction, Scan, Side, ViewMut};
 #[cfg(feature = "alloc")]
 pub use ragged::{IntoRagged, MaybeRagged, Ragged, RaggedShape};
 pub use random::Rng;
@@ -157,11 +157,11 @@ pub use sparse::Sparse;
 pub use storage::Storage;
 #[cfg(feature = "alloc")]
 pub use structure::{Module, Structure, to_shape};
+pub use tensor::TensorList;
 pub use tensor::create::scalar;
 pub use tensor::{
     ElementIndex, Elements, Inline, InlineView, IntoTensor, Tensor, TensorBase, View,
 };
-pub use tensor::{TensorList, ViewMut};
 #[cfg(feature = "alloc")]
 pub use variable::Variable;
 

@@ -54,8 +54,10 @@ mod stop_gradient;
 mod top_k;
 pub(crate) mod transpose;
 pub(crate) mod unary;
+mod view_mut;
 
 pub use any_size::AnySize;
 pub use cumsum::Scan;
 pub use search::Side;
 pub use sort::Direction;
+pub use view_mut::ViewMut;

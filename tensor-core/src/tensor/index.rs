@@ -86,7 +86,7 @@ fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
 /// check of its own, which would keep a loop over elements from becoming vector code.
 #[inline(always)]
 #[track_caller]
-pub(super) fn locate<T, S: Shape>(x: Strided<'_, T>, index: &[usize]) -> usize {
+pub(crate) fn locate<T, S: Shape>(x: Strided<'_, T>, index: &[usize]) -> usize {
     assert_inside::<S>(index, x.sizes);
     debug_assert!(x.position(index) < x.data.len());
     let step =

@@ -20,19 +20,18 @@ mod snapshot;
 mod symbolic;
 #[cfg(feature = "alloc")]
 mod tracking;
-mod view_mut;
 
 use core::marker::PhantomData;
 
 pub(crate) use access::assert_single;
 pub use index::ElementIndex;
+pub(crate) use index::locate;
 pub use iter::Elements;
 pub use list::TensorList;
 pub use operand::IntoTensor;
 pub(crate) use operand::lend;
-pub(crate) use raw::Broadcasted;
+pub(crate) use raw::{Broadcasted, check_count};
 pub(crate) use symbolic::Extent;
-pub use view_mut::ViewMut;
 
 use crate::element::Element;
 use crate::shape::Shape;

@@ -6,12 +6,13 @@ use crate::element::{Element, needs, op};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::copy;
 use crate::kernels::functions::Mul;
+use crate::ops::ViewMut;
 #[cfg(feature = "alloc")]
 use crate::primitives::slice_item::SliceItem;
 use crate::shape::message::Message;
 use crate::shape::{Const, Dim, Kept, SameShape, Shape, ShapeRepr};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{IntoTensor, TensorBase, ViewMut, lend, record};
+use crate::tensor::{IntoTensor, TensorBase, lend, record};
 
 impl<T: Element, A: Dim, B: Dim, K: Storage> TensorBase<T, (A, B), K> {
     /// The `R` by `C` block whose first element is at `row` and `column`. Nothing is copied.

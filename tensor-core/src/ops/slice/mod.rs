@@ -8,13 +8,14 @@ use super::binary::check_target;
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::{copy, row_major};
+use crate::ops::ViewMut;
 use crate::primitives::slice_item::Selection;
 use crate::shape::sizes::printable;
 use crate::shape::{BroadcastsInto, Concrete, Shape, SliceItems, SliceOf};
 #[cfg(feature = "std")]
 use crate::shape::{Origins, Shaping, Symbol};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{Broadcasted, IntoTensor, TensorBase, ViewMut, record};
+use crate::tensor::{Broadcasted, IntoTensor, TensorBase, record};
 
 /// These are for sizes on the size table and `None`. Other shapes get them from
 /// [`AnySize`](super::AnySize).

@@ -4,18 +4,19 @@
 use core::fmt;
 use core::ops::{self, Index, IndexMut};
 
-use super::raw::check_count;
-use super::{Broadcasted, ElementIndex, IntoTensor, TensorBase, View, escape, index, lend};
+use super::binary::check_target;
+use super::slice::shape::assert_slices;
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::{Strided, copy, row_major};
-use crate::ops::binary::check_target;
-use crate::ops::slice::shape::assert_slices;
 use crate::primitives::slice_item::Selection;
 use crate::shape::{BroadcastsInto, Const, Dim, IntoShape, No, Shape, SliceItems, SliceOf};
 use crate::storage::{Borrowed, OwnedStorage};
+use crate::tensor::{
+    Broadcasted, ElementIndex, IntoTensor, TensorBase, View, check_count, escape, lend, locate,
+};
 
 /// A part of a tensor, or the caller's own buffer, to change in place. No gradient passes through it.
 ///
@@ -156,10 +157,7 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
     #[track_caller]
     fn locate(&self, index: &[usize]) -> usize {
         let (offset, strides) = (self.offset, &*self.strides);
-        index::locate::<T, S>(
-            Strided { data: self.data, offset, sizes: self.shape(), strides },
-            index,
-        )
+        locate::<T, S>(Strided { data: self.data, offset, sizes: self.shape(), strides }, index)
     }
 }
 
