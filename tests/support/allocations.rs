@@ -42,8 +42,14 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// Tests run side by side, so a buffer that one had dropped would hide another's allocation.
+fn keep_no_buffers() {
+    tensor_core::set_cache_limit(0);
+}
+
 /// The result of `work`, and how often it allocated on this thread.
 pub fn count<R>(work: impl FnOnce() -> R) -> (R, usize) {
+    keep_no_buffers();
     let before = COUNT.get();
     let result = work();
     (result, COUNT.get() - before)
@@ -52,6 +58,7 @@ pub fn count<R>(work: impl FnOnce() -> R) -> (R, usize) {
 /// The result of `work`, and the most bytes that it added to those in use on this thread. It starts
 /// the count of [`live_bytes`] again.
 pub fn peak_of<R>(work: impl FnOnce() -> R) -> (R, isize) {
+    keep_no_buffers();
     LIVE_BYTES.set(0);
     PEAK_BYTES.set(0);
     (work(), PEAK_BYTES.get())
@@ -60,5 +67,6 @@ pub fn peak_of<R>(work: impl FnOnce() -> R) -> (R, isize) {
 /// The bytes that this thread has allocated, less those it has freed.
 #[must_use]
 pub fn live_bytes() -> isize {
+    keep_no_buffers();
     LIVE_BYTES.get()
 }

@@ -128,7 +128,7 @@ mod kept {
 
     /// Takes over a block that is being dropped, if there is room.
     pub fn keep(&Block { start, size }: &Block) -> bool {
-        let (Some(room), Ok(mut spare)) = (limit().checked_sub(size), SPARE.try_lock()) else {
+        let (Ok(mut spare), Some(room)) = (SPARE.try_lock(), limit().checked_sub(size)) else {
             return false;
         };
         let count = spare.blocks.capacity() - 1;
