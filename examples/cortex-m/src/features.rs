@@ -65,7 +65,7 @@ struct Block {
 fn int8_block(x: &Maps<i8>, block: &Block, first: &mut Maps<i8>, second: &mut Maps<i8>) {
     x.quantized_depthwise_conv2d_into(&block.depthwise, SAME, &DEPTHWISE, first);
     first.quantized_conv2d_into(&block.pointwise, SAME, &POINTWISE, second);
-    second.quantized_add_into(x, [UNITS; 3], first);
+    second.quantized_add_into(x, [UNITS, UNITS, UNITS], first);
 }
 
 #[inline(never)]

@@ -63,7 +63,12 @@ macro_rules! each_step {
         if const { super::written_out::<$t, $extent>() > 0 } {
             true $(&& if const { super::written_out::<$t, $extent>() > $step } { step($step) } else { true })*
         } else {
-            (0..$n).all(step)
+            // `all` would stay a call where size is optimised, and keep the checks that static sizes settle.
+            let mut done = 0;
+            while done < $n && step(done) {
+                done += 1;
+            }
+            done == $n
         }
     }};
 }
