@@ -18,17 +18,23 @@ def run(*arguments):
     return subprocess.run([sys.argv[1], *arguments], capture_output=True, text=True, check=False)
 
 
-# A child inherits its parent's peak, so this comes before the weights are loaded here.
-child = subprocess.Popen([sys.argv[1], "--tokens", "20", " one two" * 500], stdout=subprocess.DEVNULL)
-_, status, usage = os.wait4(child.pid, 0)
+def peak(prompt):
+    child = subprocess.Popen([sys.argv[1], "--tokens", "20", prompt], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss * 1024
+
+
+# A child inherits its parent's peak, so these come before the weights are loaded here.
+short, full = peak(PROMPT), peak(" one two" * 500)
 weights = {
     key.removeprefix("transformer."): x
     for key, x in load_file(files[0]).items()
     if "attn.bias" not in key or "c_attn" in key
 }
-share = usage.ru_maxrss * 1024 / sum(x.nbytes for x in weights.values())
-print(f"peak memory with the context full: {share:.2f} times the weights")
-assert status == 0 and share < 1.2
+size, keys_and_values = sum(x.nbytes for x in weights.values()), 6 * 2 * 1024 * 768 * 4
+print(f"peak memory: {short / size:.2f} times the weights, and {full / size:.2f} with the context full")
+assert short < 1.2 * size and full < 1.2 * size + keys_and_values
 
 
 def norm(x, name):
@@ -54,7 +60,7 @@ def logits(ids):
     return norm(x, "ln_f") @ weights["wte.weight"].T
 
 
-tokenizer = Tokenizer.from_file(files[1])
+tokenizer = Tokenizer.from_file(files[1]).compile()
 for prompt in (" ".join([PROMPT] * 12), PROMPT):
     ids = tokenizer.encode(prompt).ids
     found = np.array([json.loads(line) for line in run("--logits", "--tokens", "6", prompt).stdout.splitlines()])
