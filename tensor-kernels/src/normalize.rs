@@ -22,6 +22,8 @@ pub struct Norm<'a, W> {
     pub gain: &'a [W],
     /// Whether the moments are those of each feature, and not of each row.
     pub of_features: bool,
+    /// Where `x` is only a part of a batch, this replaces each term with its sum over all the parts.
+    pub add_up: Option<&'a dyn Fn(&mut [f64])>,
 }
 
 impl<W: Float<Wide = W> + FloatMath> Norm<'_, W> {
@@ -51,6 +53,31 @@ impl<W: Float<Wide = W> + FloatMath> Norm<'_, W> {
     #[inline(never)]
     fn repeated(&self, value: &dyn Fn(usize) -> W) -> Vec<W> {
         (0..self.gain.len()).cycle().take(self.width()).map(value).collect()
+    }
+}
+
+/// Turns the mean and the variance of each feature, over so many `rows`, into those of all the parts.
+#[inline(never)]
+fn pool(add_up: &dyn Fn(&mut [f64]), rows: f64, found: &mut [[f64; 2]]) {
+    let own = found.to_vec();
+    found.fill([0.0; 2]);
+    // Distances are taken from zero, and again from the mean if its square would cancel.
+    for _ in 0..2 {
+        let terms = own.iter().zip(&*found).flat_map(|([mean, variance], [origin, _])| {
+            [mean - origin, (mean - origin) * (mean - origin) + variance]
+        });
+        let mut sums: Vec<f64> = terms.chain([1.0]).map(|term| term * rows).collect();
+        add_up(&mut sums);
+        let (total, mut is_close) = (sums[2 * own.len()].max(1.0), true);
+        for (found, sums) in found.iter_mut().zip(sums.as_chunks().0) {
+            let [offset, square] = sums.map(|sum| sum / total);
+            let variance = square - offset * offset;
+            *found = [found[0] + offset, if variance < 0.0 { 0.0 } else { variance }];
+            is_close &= variance >= 1e-3 * square;
+        }
+        if is_close {
+            break;
+        }
     }
 }
 
@@ -103,7 +130,7 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Forward<'_, '_, W> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Self::Output {
-        let Self { norm: norm @ Norm { x, gain, of_features }, out, bias, epsilon } = self;
+        let Self { norm: norm @ Norm { x, gain, of_features, add_up }, out, bias, epsilon } = self;
         let (width, mut moments, mut variances) = (norm.width(), Vec::new(), Vec::new());
         let mut note = |mean: W, variance: W| {
             variances.push(variance);
@@ -144,14 +171,20 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Forward<'_, '_, W> {
                 }
             }
             let [plain, squares] = sums.settle();
-            mean = norm.repeated(&|at| W::of(mean[at].to_f64() + plain[at] / rows));
-            let parts = |at: usize| (squares[at] / rows, (plain[at] / rows) * (plain[at] / rows));
-            let is_close =
-                (0..gain.len()).map(parts).all(|(square, offset)| offset <= 0.75 * square);
-            if round == 2 || round == 1 && is_close {
-                for (at, (square, offset)) in (0..gain.len()).map(parts).enumerate() {
-                    note(mean[at], W::of(if square < offset { 0.0 } else { square - offset }));
-                }
+            let mut found: Vec<[f64; 2]> =
+                (0..gain.len()).map(|at| [plain[at] / rows, squares[at] / rows]).collect();
+            let is_close = found.iter().all(|&[offset, square]| offset * offset <= 0.75 * square);
+            for (found, origin) in found.iter_mut().zip(&mean) {
+                let variance = found[1] - found[0] * found[0];
+                *found = [origin.to_f64() + found[0], if variance < 0.0 { 0.0 } else { variance }];
+            }
+            let is_last = round == 2 || round == 1 && is_close;
+            if is_last && let Some(add_up) = add_up {
+                pool(add_up, rows, &mut found);
+            }
+            mean = norm.repeated(&|at| W::of(found[at][0]));
+            if is_last {
+                found.iter().for_each(|&[mean, variance]| _ = note(W::of(mean), W::of(variance)));
                 break;
             }
         }
@@ -182,7 +215,7 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Backward<'_, W> {
     /// `h - mean(h) - z * mean(h * z)`.
     #[inline(always)]
     fn run<const FMA: bool>(self) -> [Vec<W>; 2] {
-        let Self { norm: norm @ Norm { x, gain, of_features }, g, moments } = self;
+        let Self { norm: norm @ Norm { x, gain, of_features, add_up }, g, moments } = self;
         let (width, mut sums) = (norm.width(), Sums::new(&norm));
         if of_features {
             let [mean, scale] = [0, 1].map(|which| norm.repeated(&|at| moments[at][which]));
@@ -195,7 +228,11 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Backward<'_, W> {
                         (of_gain[i] + g[i] * ((x[i] - mean[i]) * scale[i]), of_bias[i] + g[i]);
                 }
             }
-            let (rows, [of_gain, of_bias]) = ((x.len() / gain.len()) as f64, sums.settle());
+            let [of_gain, of_bias] = sums.settle();
+            let mut totals = [of_gain, of_bias, &[(x.len() / gain.len()) as f64][..]].concat();
+            add_up.inspect(|add_up| add_up(&mut totals));
+            let (of_gain, of_bias) = totals.split_at(gain.len());
+            let rows = of_bias[gain.len()].max(1.0);
             let tilt = norm.repeated(&|at| W::of(of_gain[at] / rows) * scale[at]);
             let (level, factor) = (
                 norm.repeated(&|at| W::of(of_bias[at] / rows)),

@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use core::ops::Range;
 
 use super::Group;
+use super::group::Purpose;
 use crate::random::Rng;
 
 /// Whether a forward pass is for training, and if so its source of random numbers.
@@ -37,6 +38,15 @@ impl Shard {
         let rows = start(group.rank())..start(group.rank() + 1);
         let counts = !rows.is_empty();
         Self { group: group.clone(), rows: if counts { rows } else { 0..1 }, total, counts }
+    }
+
+    /// Replaces each of this rank's `terms` with its sum over the ranks that count.
+    #[inline]
+    pub(super) fn add_up(&self, purpose: Purpose, terms: &mut [f64]) {
+        if !self.counts {
+            terms.fill(0.0);
+        }
+        _ = self.group.total(purpose, terms);
     }
 
     /// Its share of the rows.

@@ -41,7 +41,7 @@ impl Normalize {
             return None;
         }
         let ([elements, gain, bias], mut found) = (x.each_ref().map(in_order::<W>), Default::default());
-        let norm = Norm { x: &elements, gain: &gain, of_features };
+        let norm = Norm { x: &elements, gain: &gain, of_features, add_up: None };
         let buffer = Buffer::build(elements.len(), &mut |out| found = norm.apply(Isa::best(), out, &bias, W::of(epsilon)))?;
         let (moments, variances) = found;
         let is_moderate = |x: W, least: f64| (least..1e12).contains(&x.to_f64().abs());
@@ -67,7 +67,7 @@ fn pull_back<W: Wide>(op: &Op, x: &mut [Value]) -> Result<Value> {
         });
         *g = Value::new(AnyBuffer::new(copy?), x.sizes());
     }
-    let (norm, moments) = (Norm { x: &elements, gain: &gain, of_features: *of_features }, moments.buffer().as_slice());
+    let (norm, moments) = (Norm { x: &elements, gain: &gain, of_features: *of_features, add_up: None }, moments.buffer().as_slice());
     let own = g.spare(x.sizes()).expect("it is new or spare");
     let sums = norm.pull_back(Isa::best(), own, moments.typed().as_chunks().0);
     Ok(core::mem::replace(g, x.clone()).with_results(sums.map(Value::vector).into()))

@@ -5,9 +5,12 @@ use alloc::vec::Vec;
 use super::bias::Vector;
 use super::norm::Epsilon;
 use super::{Features, check_features, settings};
-use crate::element::Float;
+use crate::element::{DType, Element, Float};
 use crate::error::{Result, or_panic};
-use crate::grad::custom_gradient;
+use crate::grad::try_custom_gradient;
+use crate::kernels::Isa;
+use crate::kernels::element::math::FloatMath;
+use crate::kernels::normalize::Norm;
 use crate::nn::Mode;
 use crate::nn::group::Purpose;
 use crate::nn::mode::Shard;
@@ -121,7 +124,12 @@ impl<const N: usize, T: Float<Wide: Float>> BatchNorm<N, T> {
         {
             [&self.running_mean, &self.running_var].map(|state| state.read().into_shape())
         } else if let Some((shard, _)) = mode.shard.as_deref() {
-            self.remember(pooled(moments(&x, N)?, rows, shard))?
+            let inputs = (x, weight, bias);
+            let (y, found) = match const { matches!(<T::Wide as Element>::DTYPE, DType::F32) } {
+                true => across_ranks::<_, f32>(&inputs, epsilon, shard)?,
+                false => across_ranks::<_, f64>(&inputs, epsilon, shard)?,
+            };
+            return self.remember(found).map(|_| y);
         } else if let Some(found) =
             in_one_step::<T::Wide>(&[x.operand(), weight.operand(), bias.operand()], true, epsilon)
         {
@@ -164,36 +172,35 @@ fn moments<W: Float>(x: &Tensor<W, AnyShape>, features: usize) -> Result<[PerFea
     Ok([mean, variance])
 }
 
-/// The moments of the whole batch, from this rank's of so many `rows`.
+/// This rank's rows, normalised in `W` by the moments of the whole batch, and those moments.
 ///
 /// If another rank has failed, what this gives is never used: the step's own exchange reports it.
-fn pooled<W: Float>(own: [PerFeature<W>; 2], rows: usize, shard: &Shard) -> [PerFeature<W>; 2] {
-    let numbers = |x: &PerFeature<W>| x.iter().map(|x| x.to_f64()).collect::<Vec<f64>>();
-    let tensor = |x: &[f64]| x.iter().map(|&x| W::from_f64(x)).collect::<Vec<W>>().into_tensor();
-    let (group, count) = (shard.group.clone(), if shard.counts { rows as f64 } else { 0.0 });
-    let both = custom_gradient(&own, |own| {
-        let [means, variances] = own.each_ref().map(numbers);
-        let squares = means.iter().zip(&variances).map(|(mean, variance)| mean * mean + variance);
-        let terms = means.iter().copied().chain(squares).chain([1.0]);
-        let mut sums: Vec<f64> = terms.map(|term| term * count).collect();
-        _ = group.total(Purpose::of("moments"), &mut sums);
-        let (n, total) = (means.len(), sums.pop().unwrap_or_default().max(1.0));
-        sums.iter_mut().for_each(|sum| *sum /= total);
-        let (common, squares) = sums.split_at_mut(n);
-        squares
-            .iter_mut()
-            .zip(&*common)
-            .for_each(|(square, mean)| *square = (*square - mean * mean).max(0.0));
-        let offsets: Vec<f64> = means.iter().zip(&*common).map(|(own, all)| own - all).collect();
-        let pullback = move |g: PerFeature<W>| {
-            // Every rank's loss depends on these moments.
-            let mut g = numbers(&g);
-            _ = group.total(Purpose::of("moments' gradient"), &mut g);
-            (0..n).for_each(|at| g[at] += 2.0 * offsets[at] * g[n + at]);
-            g.iter_mut().for_each(|g| *g *= count / total);
-            [tensor(&g[..n]), tensor(&g[n..])]
+fn across_ranks<T: Float, W: Float<Wide = W> + FloatMath>(
+    (x, weight, bias): &(Tensor<T, AnyShape>, PerFeature<T>, PerFeature<T>),
+    epsilon: f64,
+    shard: &Shard,
+) -> Result<(Tensor<T, AnyShape>, [PerFeature<T>; 2])> {
+    let (inputs, mut found) = ((x.cast::<W>(), weight.cast::<W>(), bias.cast::<W>()), None);
+    let y = try_custom_gradient(&inputs, |(x, weight, bias)| {
+        let (x, gain, shard) = (x.clone(), weight.to_vec(), shard.clone());
+        let (mut moments, mut variances) = Default::default();
+        let y = Tensor::build(OPERATION, x.sizes(), |out| {
+            let add_up = |terms: &mut [f64]| shard.add_up(Purpose::of("moments"), terms);
+            let x = &x.elements_in_order();
+            let norm = Norm { x, gain: &gain, of_features: true, add_up: Some(&add_up) };
+            (moments, variances) =
+                norm.apply(Isa::best(), out, &bias.to_vec(), W::from_f64(epsilon));
+        })?;
+        found = Some([moments.iter().map(|&[mean, _]| mean).collect(), variances]);
+        let pullback = move |mut g: Tensor<W, AnyShape>| {
+            // Every rank's loss depends on the moments.
+            let add_up = |terms: &mut [f64]| shard.add_up(Purpose::of("their gradient"), terms);
+            let x = &x.elements_in_order();
+            let norm = Norm { x, gain: &gain, of_features: true, add_up: Some(&add_up) };
+            let [of_gain, of_bias] = norm.pull_back(Isa::best(), g.make_mut(), &moments);
+            (g, of_gain.into_tensor(), of_bias.into_tensor())
         };
-        (tensor(&sums), pullback)
-    });
-    both.split_as(Axes((At::<0>,)))
+        Ok((y, pullback))
+    })?;
+    Ok((y.cast(), found.unwrap_or_default().map(|x: Vec<W>| x.into_tensor().cast())))
 }
