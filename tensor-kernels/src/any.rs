@@ -235,6 +235,12 @@ mod owned {
             self.0.header.map(|_| self.typed())
         }
 
+        #[inline]
+        pub fn is_unique(&self) -> bool {
+            // SAFETY: this owner keeps the header alive.
+            self.0.header.is_none_or(|header| unsafe { header.as_ref() }.has_one_owner())
+        }
+
         /// The elements, if this is their only owner. Panics if they are not `T`s.
         #[inline]
         pub fn get_mut<T: Element>(&mut self) -> Option<&mut [T]> {

@@ -60,7 +60,7 @@ impl Header {
     }
 
     #[inline(always)]
-    fn has_one_owner(&self) -> bool {
+    pub(crate) fn has_one_owner(&self) -> bool {
         self.owners.load(Ordering::Acquire) == 1
     }
 }

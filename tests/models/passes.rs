@@ -122,3 +122,51 @@ fn tied_weights_stay_one() {
         model.node("a = MatMul x w").add(node("y = Gemm a w").with_int("transB", 1)).output("y");
     assert_eq!(Vec::from_iter(model.model().load().weights().into_keys()), ["w"]);
 }
+
+/// A convolution and a product whose weights are large enough to be packed, and what they compute.
+fn with_large_weights() -> (Message, impl Fn(&Any, &Any) -> Tensor<f32, shape![None, None]>) {
+    let (filter, dense) = (random(1, &[192, 96, 3, 3]) / 30.0, random(2, &[192, 250]) / 10.0);
+    let model = graph().input("image", FLOAT, "batch 96 height width");
+    let model = model.weight("filter", &filter).weight("dense", &dense);
+    let model = model.add(node("a = Conv image filter").with_ints("pads", &[1; 4]));
+    let model = model.node("b = Relu a").node("c = GlobalAveragePool b").node("d = Flatten c");
+    let typed = move |image: &Any, dense: &Any| {
+        let [x, filter] =
+            [image, &filter].map(|x| fixed::<shape![None, None, None, None]>(x.clone()));
+        let y = x.permute(axis![0, 2, 3, 1]).conv2d(filter.permute(axis![2, 3, 1, 0]), SAME);
+        y.relu().mean(axis![1, 2]).matmul(fixed::<shape![None, None]>(dense.clone()))
+    };
+    (model.node("y = MatMul d dense").output("y").model(), typed)
+}
+
+#[test]
+fn packed_weights_run_train_and_export_as_plain_ones_do() {
+    let (model, typed) = with_large_weights();
+    let (graph, dense) = (model.load(), random(2, &[192, 250]) / 10.0);
+    for sizes in [[1, 96, 3, 2], [0, 96, 2, 2], [8, 96, 10, 10]] {
+        let image = random(9, &sizes);
+        assert_close(&graph.call::<Any>(&image).unwrap(), &typed(&image, &dense));
+    }
+
+    let (image, mut weights) = (random(9, &[1, 96, 2, 2]), graph.weights());
+    assert_eq!(weights["dense"], dense);
+    let exported = tensor_core::Graph::decode(&graph.encode_onnx().unwrap()).unwrap();
+    assert_close(&exported.call::<Any>(&image).unwrap(), &typed(&image, &dense));
+    assert_close(
+        &value_and_grad(&image, |x| graph.call::<Any>(x).unwrap().square().sum(..)).1,
+        &value_and_grad(&image, |x| typed(x, &dense).square().sum(..)).1,
+    );
+    weights.insert("dense".into(), &dense * 2.0);
+    let doubled = graph.with_weights(&weights).unwrap().call::<Any>(&image).unwrap();
+    assert_close(&doubled, &(typed(&image, &dense) * 2.0));
+}
+
+#[test]
+fn running_often_keeps_no_second_copy_of_large_weights() {
+    let (model, image) = (with_large_weights().0, random(9, &[1, 96, 3, 3]));
+    let graph = model.load();
+    let run = || drop(graph.call::<Any>(&image).unwrap());
+    run();
+    let ((), peak) = peak_of(|| (0..4).for_each(|_| run()));
+    assert!((peak as usize) < model.0.len() / 4, "{peak} for {}", model.0.len());
+}

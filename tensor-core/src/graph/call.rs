@@ -84,11 +84,9 @@ fn leaves(tensors: &impl Structure) -> Vec<(String, Value)> {
 }
 
 #[inline]
-fn weight(node: &Node) -> Option<&Value> {
-    match &node.kind {
-        Kind::Constant(value) if node.is_weight && value.dtype() == DType::F32 => Some(value),
-        _ => None,
-    }
+fn is_weight(node: &Node) -> bool {
+    let is_constant = matches!(node.kind, Kind::Constant(_) | Kind::Packed(..));
+    is_constant && node.is_weight && node.ty.dtype == DType::F32
 }
 
 impl Graph {
@@ -131,17 +129,18 @@ impl Graph {
         Ok(Results(self.output_names().zip(results).collect::<Vec<_>>().into_iter()))
     }
 
-    /// The `f32` constants that training may change, by name. They share the graph's memory.
+    /// The `f32` constants that training may change, by name.
     ///
     /// They are as the graph holds them: the filter of a loaded convolution has its channels last, and
-    /// any batch norm after it folded in.
+    /// any batch norm after it folded in. Those that a loaded graph holds packed are copied.
     #[must_use]
     #[inline]
     pub fn weights(&self) -> BTreeMap<String, Tensor<f32, AnyShape>> {
         let typed = |node: &Node| {
-            Some((node.name.clone(), or_panic(Tensor::typed("weights", weight(node)?))))
+            let tensor = node.constant()?.and_then(|value| Tensor::typed("weights", &value));
+            Some((node.name.clone(), or_panic(tensor)))
         };
-        self.0.nodes.iter().filter_map(typed).collect()
+        self.0.nodes.iter().filter(|node| is_weight(node)).filter_map(typed).collect()
     }
 
     /// This graph with some or all of its [`weights`](Self::weights) replaced. A gradient follows
@@ -168,7 +167,7 @@ impl Graph {
         let mut nodes: BTreeMap<_, _> = graph
             .nodes
             .iter_mut()
-            .filter(|node| weight(node).is_some())
+            .filter(|node| is_weight(node))
             .map(|node| (node.name.clone(), node))
             .collect();
         for (name, tensor) in weights {

@@ -6,6 +6,8 @@ mod grad;
 #[cfg(feature = "alloc")]
 mod lines;
 #[cfg(feature = "alloc")]
+mod panels;
+#[cfg(feature = "alloc")]
 mod patches;
 #[cfg(feature = "alloc")]
 mod strips;
@@ -16,6 +18,8 @@ mod transposed;
 mod winograd;
 
 pub use direct::without_allocating;
+#[cfg(feature = "alloc")]
+pub use panels::{by_panels, filter_panels};
 pub use transposed::transposed;
 
 #[cfg(feature = "alloc")]

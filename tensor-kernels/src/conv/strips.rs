@@ -12,10 +12,13 @@ use crate::Output;
 use crate::matmul::{Epilogue, Matrix, Packed, RUN, Routines, TASK_WORK};
 use crate::simd::Lane;
 
+/// The values under one row of the window from which it is gathered.
+pub(super) const SHORT: usize = 128;
+
 pub(super) fn pay<T: Lane>(conv: &Convolution<'_, T>) -> bool {
     let ([_, taps, inputs, _], window) = (conv.filter.sizes, conv.window);
     conv.input.sizes[3] == inputs
-        && taps * inputs < 128
+        && taps * inputs < SHORT
         && window.dilations[1] == 1
         && window.strides[1] <= 4
         && window.output[1] >= 6

@@ -46,6 +46,16 @@ pub enum Left<'a, T> {
     Gathered(&'a dyn Gather<T>),
 }
 
+impl<T> Left<'_, T> {
+    #[inline(always)]
+    pub(super) fn rows(&self) -> usize {
+        match self {
+            Self::Stored(a) => a.rows,
+            Self::Gathered(a) => a.rows(),
+        }
+    }
+}
+
 /// Where a product goes: rows that are `stride` apart, from the front of `slots`.
 pub struct Target<'a, T> {
     pub slots: &'a mut [MaybeUninit<T>],
@@ -63,14 +73,11 @@ pub fn multiply<T: Lane>(
     b: Matrix<'_, T>,
     weights: Option<&Derived>,
 ) {
-    let (m, k, n) = match a {
-        Left::Stored(a) => (a.rows, a.columns, b.columns),
-        Left::Gathered(a) => (a.rows(), b.rows, b.columns),
-    };
-    let Target { slots, stride, start, epilogue } = target;
-    assert!(m > 0 && k > 0 && n > 0 && k == b.rows && n <= stride);
-    assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
-    let mut blocking = Blocking::new(routines.panel, &a, &b, m);
+    let (m, k, n) = (a.rows(), b.rows, b.columns);
+    assert!(m > 0 && k > 0 && n > 0);
+    let run_len = if let Left::Gathered(a) = a { Some(a.run_len()) } else { None };
+    let mut blocking =
+        Blocking::new(routines.panel, &a, &b, depth::<T>(routines.panel, run_len, k));
     // Many rows share the cost of packing, and then a copy would only take memory.
     let weights = weights.filter(|_| blocking.packs_b && m <= 1024 && k * n >= 1 << 13);
     let packed = core::cfg_select! {
@@ -84,6 +91,38 @@ pub fn multiply<T: Lane>(
     };
     let packed = packed.as_ref().map(|packed| packed.as_ptr());
     blocking.fetches |= packed.is_some() && m <= 256;
+    share_out(routines, target, a, b, blocking, packed);
+}
+
+/// As [`multiply`], for a `b` that exists only as `packed`.
+#[cfg(feature = "alloc")]
+pub(super) fn multiply_packed(
+    target: Target<'_, f32>,
+    a: Left<'_, f32>,
+    panels: super::Panels,
+    packed: &[f32],
+) {
+    assert!(a.rows() > 0 && packed.len() == panels.packed_len());
+    // It only lends its sizes. Its rows are not dense, so it is never read in place.
+    let b = Matrix::new(packed, 0, panels.sizes(), [0, 0]);
+    let mut blocking = Blocking::new(panels.routines.panel, &a, &b, panels.depth);
+    assert!(blocking.packs_b);
+    blocking.fetches = (HEIGHT + 1..=256).contains(&a.rows());
+    share_out(panels.routines, target, a, b, blocking, Some(packed.as_ptr()));
+}
+
+/// Cuts the product into tasks, and runs them.
+fn share_out<T: Lane>(
+    routines: &Routines<T>,
+    Target { slots, stride, start, epilogue }: Target<'_, T>,
+    a: Left<'_, T>,
+    b: Matrix<'_, T>,
+    blocking: Blocking,
+    packed: Option<*const T>,
+) {
+    let (m, k, n) = (a.rows(), b.rows, b.columns);
+    assert!(n <= stride && !matches!(a, Left::Stored(a) if a.columns != k));
+    assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
     let (packs_only_b, block_width) = (blocking.packs_b && !blocking.packs_a, blocking.width);
     let job = Job {
         routines,
@@ -102,15 +141,16 @@ pub fn multiply<T: Lane>(
         return job.task(0..m, 0..n);
     }
     let tasks = if tasks < 2 { 1 } else { tasks.min(parallel::threads()) };
-    // Tasks side by side pack different parts of `b`, but they would gather `a` more than once.
+    // Tasks side by side read different parts of `b`. Each block across gathers `a` anew in any case.
     let bands = m.div_ceil(BAND);
     let across = match a {
         Left::Stored(_) if 2 * n > m => tasks.min(n.div_ceil(4 * routines.panel)),
+        Left::Gathered(_) if n > 2 * m => tasks.min(n.div_ceil(block_width)),
         _ => 1,
     };
     let down = bands.next_multiple_of(tasks / across);
     // A task for each block across costs nothing more, and a thread that is held up then takes fewer.
-    let across = match across > 1 && packs_only_b {
+    let across = match across > 1 && packs_only_b && matches!(a, Left::Stored(_)) {
         true => n.div_ceil(block_width).next_multiple_of(across),
         false => across,
     };
@@ -137,19 +177,9 @@ struct Blocking {
 
 impl Blocking {
     #[inline(always)]
-    fn new<T: Lane>(panel: usize, a: &Left<'_, T>, b: &Matrix<'_, T>, m: usize) -> Self {
-        let (k, n, size) = (b.rows, b.columns, size_of::<T>());
+    fn new<T: Lane>(panel: usize, a: &Left<'_, T>, b: &Matrix<'_, T>, depth: usize) -> Self {
+        let (m, n, size) = (a.rows(), b.columns, size_of::<T>());
         let allocates = cfg!(feature = "alloc");
-        let deepest = DEPTH_BYTES / size;
-        let depth = match a {
-            // Blocks that divide a long run can be read in place.
-            Left::Gathered(a) if a.run_len() >= deepest / 3 => (deepest / 3..=deepest)
-                .rfind(|&depth| a.run_len().is_multiple_of(depth))
-                .unwrap_or(deepest),
-            Left::Gathered(_) => even_part(k, deepest),
-            // Each block adds to the result once more, so they are as deep as leaves four panels.
-            Left::Stored(_) => even_part(k, deepest.max(BLOCK_BYTES / size / (4 * panel))),
-        };
         let in_place =
             |depth, width| Self { depth, width, packs_a: false, packs_b: false, fetches: false };
         if b.has_dense_rows() {
@@ -184,6 +214,21 @@ impl Blocking {
             packs_b: true,
             fetches,
         }
+    }
+}
+
+/// The rows of a block of `b`, which has `k`. `run_len` is that of an `a` which is gathered.
+#[inline(always)]
+pub(super) fn depth<T>(panel: usize, run_len: Option<usize>, k: usize) -> usize {
+    let deepest = DEPTH_BYTES / size_of::<T>();
+    match run_len {
+        // Blocks that divide a long run can be read in place.
+        Some(len) if len >= deepest / 3 => {
+            (deepest / 3..=deepest).rfind(|&depth| len.is_multiple_of(depth)).unwrap_or(deepest)
+        }
+        Some(_) => even_part(k, deepest),
+        // Each block adds to the result once more, so they are as deep as leaves four panels.
+        None => even_part(k, deepest.max(BLOCK_BYTES / size_of::<T>() / (4 * panel))),
     }
 }
 

@@ -15,6 +15,8 @@ mod narrow;
 mod pack;
 #[cfg(feature = "alloc")]
 mod packed;
+#[cfg(feature = "alloc")]
+mod panels;
 mod plain;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod quads;
@@ -31,6 +33,8 @@ use core::mem::MaybeUninit;
 
 use matrix::Batch;
 pub(super) use matrix::Matrix;
+#[cfg(feature = "alloc")]
+pub use panels::Panels;
 #[cfg(feature = "alloc")]
 pub(super) use {packed::Packed, routines::Routines};
 

@@ -122,6 +122,7 @@ impl<'g> Generator<'g> {
         let node = &self.graph.nodes[at];
         let op = match &node.kind {
             Kind::Constant(_) => return Ok(()),
+            Kind::Packed(..) => unreachable!("only fusion packs"),
             Kind::Call(_) if self.roots[at] != at => return Ok(()),
             Kind::Call(call) if self.len(at) > 0 => &call.op,
             Kind::Call(_) => return self.allocate(at).map(drop),

@@ -21,17 +21,19 @@ pub fn simplify(graph: Graph) -> Graph {
 }
 
 pub fn optimize(graph: Graph) -> Graph {
-    fused(simplify(graph))
+    fused(simplify(graph), true)
 }
 
 /// For a branch or the body of a loop, of which a file may have many.
 pub(crate) fn optimize_body(graph: Graph, seen: &mut HashSet<usize>) -> Graph {
-    fused(simplified(graph, 0, seen))
+    fused(simplified(graph, 0, seen), false)
 }
 
-fn fused(graph: Graph) -> Graph {
+/// A body `packs` no weight, since the graph around it may hold the same one.
+#[cfg_attr(not(feature = "fast"), expect(unused_variables, reason = "nothing is fused"))]
+fn fused(graph: Graph, packs: bool) -> Graph {
     cfg_select! {
-        feature = "fast" => fuse::fuse(graph),
+        feature = "fast" => fuse::fuse(graph, packs),
         _ => graph,
     }
 }

@@ -11,7 +11,10 @@ use core::ops::Range;
 
 pub use build::Port;
 
+use crate::error::Result;
+use crate::kernels::AnyBuffer;
 use crate::kernels::element::DType;
+use crate::kernels::matmul::Panels;
 use crate::sizes::{DimInfo, Dims};
 use crate::{Call, Value};
 
@@ -44,7 +47,27 @@ pub enum Kind {
     Input,
     /// Its elements are a whole buffer in row-major order.
     Constant(Value),
+    /// A constant that is held only as the fused kernel which uses it reads it: one axis of panels.
+    Packed(Value, Panels),
     Call(Call),
+}
+
+impl Node {
+    /// The value of a constant, which is a new copy if it is packed.
+    #[inline]
+    pub fn constant(&self) -> Option<Result<Value>> {
+        match &self.kind {
+            Kind::Constant(value) => Some(Ok(value.clone())),
+            Kind::Packed(packed, panels) => {
+                let buffer = crate::allocate("unpack", &self.ty.sizes, &mut |out| {
+                    panels.unpack(out, packed.buffer().as_slice().typed());
+                    Ok(())
+                });
+                Some(buffer.map(|buffer| Value::new(AnyBuffer::new(buffer), &self.ty.sizes)))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// A kernel that gives the last of a run of nodes in one go, where nothing records them. No node

@@ -47,7 +47,7 @@ impl Graph {
     fn definition(&self, node: &Node) -> String {
         let op = match &node.kind {
             Kind::Input => return "input".into(),
-            Kind::Constant(_) => return "constant".into(),
+            Kind::Constant(_) | Kind::Packed(..) => return "constant".into(),
             Kind::Call(call) => &call.op,
         };
         let operands = node.operands.iter().map(|&operand| self.mention(operand));
@@ -96,7 +96,7 @@ impl Graph {
                 let indent = if number.is_some() { "    " } else { "  " };
                 let style = match node.kind {
                     Kind::Input => ", shape=ellipse",
-                    Kind::Constant(_) => ", style=dashed",
+                    Kind::Constant(_) | Kind::Packed(..) => ", style=dashed",
                     Kind::Call(_) => "",
                 };
                 let label = label(&node.name, &self.definition(node), &node.ty);

@@ -43,9 +43,14 @@ impl Graph {
             }
             let mut value = match &node.kind {
                 Kind::Input => inputs.next().expect("they were counted"),
-                Kind::Constant(value) => value.clone(),
+                Kind::Constant(value) | Kind::Packed(value, _) => value.clone(),
                 Kind::Call(call) => {
-                    operands.extend(node.operands.iter().map(|&at| held.take(at)));
+                    for &at in &node.operands {
+                        let (operand, value) = (&self.nodes[at], held.take(at));
+                        let is_packed = matches!(operand.kind, Kind::Packed(..));
+                        let unpacked = is_packed.then(|| operand.constant()).flatten();
+                        operands.push(unpacked.unwrap_or(Ok(value))?);
+                    }
                     let result = evaluate(call, &mut operands).and_then(|value| {
                         check_fit(call.op.name(), node.ty.axes(), value.sizes()).map(|()| value)
                     });

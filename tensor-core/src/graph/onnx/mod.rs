@@ -106,8 +106,9 @@ fn write_node(
     }
     Ok(match &node.kind {
         Kind::Input => w.input(name, node.ty.dtype, &axes()),
-        Kind::Constant(constant) => {
-            w.weight(name, &constant.compact().map_err(|_| "there is no memory for it")?)
+        Kind::Constant(_) | Kind::Packed(..) => {
+            let value = node.constant().and_then(|value| value.ok()?.compact().ok());
+            w.weight(name, &value.ok_or("there is no memory for it")?)
         }
         Kind::Call(crate::primitives::Call { op, .. }) => {
             let operands: Vec<_> = node.operands.iter().map(|&at| wires[at]).collect();

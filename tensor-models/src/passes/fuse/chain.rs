@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Group, Survey, slot};
 use crate::evaluate::{BinaryLoop, UnaryLoop, binary_loop, unary_loop};
 use crate::kernels::element::DType;
+use crate::kernels::matmul::Panels;
 use crate::kernels::{AnyBuffer, Isa, Output, Strided, conv, parallel};
 use crate::passes::pattern::Patterns;
 use crate::primitives::graph::{Graph, Kind};
@@ -33,6 +34,8 @@ enum Step {
 struct Chain {
     head: Head,
     steps: Vec<Step>,
+    /// The layout and the sizes of the head's weight, if the graph packs it.
+    packed: Option<(Panels, Vec<usize>)>,
 }
 
 /// The step that makes the node `at` of the node `from`.
@@ -88,12 +91,11 @@ pub(super) fn find(survey: &Survey<'_>, first: usize) -> Option<Group> {
         members.push(next);
         steps.push(step);
     }
-    let chain = Chain { head, steps };
-    (members.len() > 1).then(|| Group {
-        members,
-        operands,
-        kernel: Arc::new(move |x| chain.run(x)),
-    })
+    let packed = operands.get(1).filter(|_| !matches!(head, Head::Operand));
+    let packed =
+        packed.and_then(|&at| Some((survey.panels[at]?, graph.nodes[at].ty.sizes.clone())));
+    let (pays, chain) = (members.len() > 1 || packed.is_some(), Chain { head, steps, packed });
+    pays.then(|| Group { members, operands, kernel: Arc::new(move |x| chain.run(x)) })
 }
 
 /// A step with its other operand, whose elements repeat along the result.
@@ -123,6 +125,10 @@ impl Chain {
     }
 
     fn run(&self, x: &mut [Value]) -> Option<Value> {
+        // A weight that has been replaced has its own axes again.
+        if let Some((panels, sizes)) = self.packed.as_ref().filter(|_| x[1].sizes().len() == 1) {
+            return self.run_packed(x, *panels, sizes);
+        }
         let sizes = match self.head {
             Head::Operand => x[0].sizes().into(),
             Head::Product => MatMul::product_sizes(&[x[0].operand(), x[1].operand()]).ok()?,
@@ -169,6 +175,30 @@ impl Chain {
                         Some(&epilogue),
                     );
                 }
+            }
+            Ok(())
+        };
+        Some(Value::new(AnyBuffer::new(allocate("run", &sizes, fill).ok()?), &sizes))
+    }
+
+    fn run_packed(&self, x: &[Value], panels: Panels, weight: &[usize]) -> Option<Value> {
+        let (packed, [rows, columns]) = (x[1].buffer().as_slice().typed(), panels.sizes());
+        let (window, sizes) = match self.head {
+            Head::Convolution(how) => {
+                let (window, sizes) = how.window(x[0].sizes(), weight).ok()?;
+                (x[0].sizes()[3] == weight[2]).then(|| (Some(window), sizes.to_vec()))?
+            }
+            _ => (None, [x[0].sizes().strip_suffix(&[rows])?, &[columns]].concat()),
+        };
+        let steps = self.bound(x, 0, &sizes)?;
+        let epilogue = |start, values: &mut [f32]| apply(&steps, start, values);
+        let fill: &mut dyn FnMut(&mut Output<'_, f32>) -> _ = &mut |out| {
+            if let (Some(window), Ok(weight)) = (&window, weight.try_into()) {
+                let (images, filter) = (x[0].operand().strided(), (weight, panels, packed));
+                conv::by_panels(Isa::best(), out, images, filter, window, Some(&epilogue));
+            } else {
+                let a = x[0].compact()?;
+                panels.multiply(out, a.buffer().as_slice().typed(), packed, Some(&epilogue));
             }
             Ok(())
         };
