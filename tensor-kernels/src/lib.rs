@@ -27,6 +27,8 @@ pub mod conv;
 pub mod copy;
 pub mod cross_entropy;
 pub mod derivatives;
+#[cfg(feature = "alloc")]
+pub mod distinct;
 pub mod element;
 pub mod fourier;
 pub mod functions;

@@ -34,6 +34,6 @@ names! {
 
 names! {
     bincount count_nonzero cumprod diff gather_nd histogram is_in median quantile scatter_nd_add
-    p_norm repeat_each scatter_nd_update searchsorted segment_sum std take_along_axis trace unique
+    p_norm repeat_each scatter_nd_update searchsorted segment_sum std take_along_axis trace
 }
 names!(conv1d conv2d_transpose einsum ihfft rfft rfftn stft tensordot);

@@ -1,5 +1,7 @@
 //! Counting elements, by value and by bin.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
 use core::ops::RangeInclusive;
 
 use crate::element::{Element, cast, needs, op};
@@ -11,7 +13,9 @@ use crate::shape::{AxesOf, DimRepr, IntoDim, Shape};
 use crate::storage::{InlineLen, InlineLenOf, Storage};
 use crate::tensor::{IntoTensor, TensorBase, record};
 #[cfg(feature = "alloc")]
-use crate::{AnyShape, Dyn, Tensor, error::Result};
+use crate::{
+    AnyShape, Dyn, Tensor, error::Result, error::or_panic, kernels::distinct::first_places,
+};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// How many elements over `axes` are true or not zero. NaN counts.
@@ -125,6 +129,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// The distinct elements, in the order in which they first appear. Each NaN is distinct.
+    /// Strings are elements too.
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -132,11 +137,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// assert_eq!(tensor![7, 3, 7, 1].unique(), tensor![7, 3, 1]);
     /// ```
     #[doc(alias = "unique_values")]
-    pub fn unique(&self) -> Tensor<T, (Dyn,)>
-    where
-        T: needs::Real<op::unique>,
-    {
-        self.unique_with_counts().0
+    pub fn unique(&self) -> Tensor<T, (Dyn,)> {
+        or_panic(self.distinct(|_| ())).0
     }
 
     /// The [`unique`](Self::unique) elements, the position of each of this tensor's among them, and
@@ -151,10 +153,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// assert_eq!(counts, tensor![i64: 2, 1]);
     /// ```
     #[doc(alias = "unique_counts", alias = "unique_inverse")]
-    pub fn unique_with_counts(&self) -> (Tensor<T, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)
-    where
-        T: needs::Real<op::unique>,
-    {
+    pub fn unique_with_counts(&self) -> (Tensor<T, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>) {
         let (values, _, positions, counts) = self.unique_all();
         (values, positions, counts)
     }
@@ -168,48 +167,38 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// ```
     pub fn unique_all(
         &self,
-    ) -> (Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)
-    where
-        T: needs::Real<op::unique>,
-    {
-        crate::error::or_panic(self.distinct())
+    ) -> (Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>) {
+        or_panic(self.numbered())
     }
 
+    /// The distinct elements and where each first appears. `each` gets every element's number among them.
     fn distinct(
         &self,
-    ) -> Result<(Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)>
-    where
-        T: crate::Real,
-    {
-        use alloc::vec::Vec;
-
-        const NAME: &str = "unique";
-        let whole = Tensor::<T, AnyShape>::share(NAME, self.parts())?.tracked_as(self);
+        each: impl FnMut(usize),
+    ) -> Result<(Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>)> {
+        let firsts = first_places(&self.elements_in_order(), each);
+        let firsts: Vec<_> = firsts.into_iter().map(|at| at as i64).collect();
+        let mut firsts = Tensor::<i64, (Dyn,)>::adopt(UNIQUE, &[firsts.len()], firsts.into())?;
+        record!(firsts = Opaque(UNIQUE).call(), self);
+        let whole = Tensor::<T, AnyShape>::share(UNIQUE, self.parts())?.tracked_as(self);
         let flat = whole.reshape_to::<(Dyn,)>(|| Ok([-1][..].into()))?;
-        let (elements, order) = (self.elements_in_order(), flat.argsort(crate::axis![0]));
-        // Each element's place first holds where its value first appears, and then that value's number.
-        let mut places = alloc::vec![0; elements.len()];
-        let order = order.elements_in_order();
-        for equals in order.chunk_by(|&a, &b| elements[a as usize] == elements[b as usize]) {
-            equals.iter().for_each(|&at| places[at as usize] = equals[0]);
-        }
-        let (mut firsts, mut counts) = (Vec::new(), Vec::new());
-        for at in 0..places.len() {
-            if places[at] == at as i64 {
-                places[at] = firsts.len() as i64;
-                firsts.push(at as i64);
-                counts.push(0);
-            } else {
-                places[at] = places[places[at] as usize];
-            }
-            counts[places[at] as usize] += 1;
-        }
-        let mut places = Tensor::<i64, S>::adopt(NAME, self.sizes(), places.into())?;
-        let mut firsts = Tensor::<i64, (Dyn,)>::adopt(NAME, &[firsts.len()], firsts.into())?;
-        let mut counts = Tensor::<i64, (Dyn,)>::adopt(NAME, &[counts.len()], counts.into())?;
-        record!(places = Opaque(NAME).call(), self);
-        record!(firsts = Opaque(NAME).call(), self);
-        record!(counts = Opaque(NAME).call(), self);
-        Ok((flat.gathered(&firsts, 0, 0)?, firsts, places, counts))
+        Ok((flat.gathered(&firsts, 0, 0)?, firsts))
+    }
+
+    fn numbered(
+        &self,
+    ) -> Result<(Tensor<T, (Dyn,)>, Tensor<i64, (Dyn,)>, Tensor<i64, S>, Tensor<i64, (Dyn,)>)> {
+        let mut places = Vec::with_capacity(self.strided().len());
+        let (values, firsts) = self.distinct(|number| places.push(number as i64))?;
+        let mut counts = alloc::vec![0; firsts.sizes()[0]];
+        places.iter().for_each(|&number| counts[number as usize] += 1);
+        let mut places = Tensor::<i64, S>::adopt(UNIQUE, self.sizes(), places.into())?;
+        let mut counts = Tensor::<i64, (Dyn,)>::adopt(UNIQUE, &[counts.len()], counts.into())?;
+        record!(places = Opaque(UNIQUE).call(), self);
+        record!(counts = Opaque(UNIQUE).call(), self);
+        Ok((values, firsts, places, counts))
     }
 }
+
+#[cfg(feature = "alloc")]
+const UNIQUE: &str = "unique";

@@ -18,6 +18,20 @@ pub enum Exact {
     Complex(f64, f64),
 }
 
+impl Exact {
+    /// Its bits, which are the same for both zeros.
+    #[inline(always)]
+    pub(super) fn digest(self) -> u64 {
+        match self {
+            Self::Signed(x) => x as u64,
+            Self::Unsigned(x) => x,
+            Self::Single(x) => (x + 0.0).to_bits().into(),
+            Self::Double(x) => (x + 0.0).to_bits(),
+            Self::Complex(re, im) => (re + 0.0).to_bits() ^ (im + 0.0).to_bits().rotate_left(29),
+        }
+    }
+}
+
 /// The two halves of a cast.
 pub trait Castable: Sized + 'static {
     fn to_exact(self) -> Exact;

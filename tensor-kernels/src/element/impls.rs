@@ -38,6 +38,11 @@ macro_rules! primitive {
             fn narrow(wide: $wide) -> Self {
                 $narrow(wide)
             }
+
+            #[inline(always)]
+            fn digest(&self) -> u64 {
+                super::Castable::to_exact(*self).digest()
+            }
         }
 
         #[diagnostic::do_not_recommend]

@@ -45,6 +45,9 @@ pub trait Repr: sealed::Sealed + Sized {
     fn widen(self) -> Self::Wide;
     fn narrow(wide: Self::Wide) -> Self;
 
+    /// A word that equal elements have in common, and that others seldom do.
+    fn digest(&self) -> u64;
+
     /// The value of a dual number, to print.
     fn dual_value(&self) -> Option<f64> {
         None

@@ -41,6 +41,12 @@ impl Repr for ByteString {
     fn narrow(wide: Self) -> Self {
         wide
     }
+
+    #[inline]
+    fn digest(&self) -> u64 {
+        let absorb = |word: u64, &byte: &u8| (word ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        self.iter().fold(self.len() as u64, absorb)
+    }
 }
 
 impl Element for ByteString {

@@ -175,6 +175,10 @@ for_duals! {
             wide
         }
 
+        fn digest(&self) -> u64 {
+            self.value.to_exact().digest()
+        }
+
         fn dual_value(&self) -> Option<f64> {
             Some(self.to_f64())
         }
