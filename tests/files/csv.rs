@@ -215,3 +215,41 @@ fn a_line_over_the_limit_is_refused() {
         "{error}"
     );
 }
+
+#[test]
+fn a_column_of_text_is_read_as_strings_and_numbers_its_groups() {
+    type Words = Tensor<ByteString, shape![None]>;
+    let text = "region;sales\r\nnorth;1,5\r\n\"south; far\";2\r\n;4\r\n north ;8\r\n";
+    let regions: Words = Csv::new().columns(["region"]).decode(text).unwrap();
+    let sales: Tensor<f64, shape![None]> = Csv::new().columns(["sales"]).decode(text).unwrap();
+    let (names, groups, _) = regions.unique_with_counts();
+    assert_eq!(names, tensor!["north", "south; far", ""]);
+    assert_eq!(sales.segment_sum(&groups, 3), tensor![f64: 9.5, 2, 4]);
+
+    let words = "ant\n007\nbee\n";
+    assert_eq!(
+        Csv::new().header(false).decode::<Words>(words).unwrap(),
+        tensor!["ant", "007", "bee"]
+    );
+    assert_eq!(Csv::new().header(true).decode::<Words>(words).unwrap(), tensor!["007", "bee"]);
+    let message = |found: Result<Words>| found.unwrap_err().to_string();
+    assert!(message(Csv::new().decode(words)).contains("`Csv::header`"));
+    assert!(message(Csv::new().header(false).decode(b"caf\xe9\n")).contains("is not UTF-8"));
+}
+
+#[test]
+fn a_row_gives_the_same_numbers_and_errors_however_it_is_quoted_or_padded() {
+    let cells = ["1.5", "-2", "1e3", "nan", "NA", "", "1e99", "1.5x", "true", "inf", "+.5", "1 2"];
+    let csv = Csv::new().header(true).columns(["c", "a"]).missing(-1.0);
+    for (first, last) in cells.iter().flat_map(|first| cells.map(|last| (first, last))) {
+        let read = |row: String| {
+            let found = csv.decode::<Tensor<f32, shape![1, 2]>>(format!("a,b,c\n{row}\n"));
+            format!("{:?}", found.map_err(|error| error.to_string()))
+        };
+        // A doubled quote sends its row the long way.
+        let expected = read(format!("{first},\"x\"\"\",{last}"));
+        assert_eq!(read(format!("{first},x,{last}")), expected);
+        assert_eq!(read(format!(" {first}\t, \"x,y\" , {last} ,,")), expected);
+        assert_eq!(read(format!("\"{first}\",x,\"{last}\"")), expected);
+    }
+}

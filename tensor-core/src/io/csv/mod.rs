@@ -3,6 +3,7 @@
 mod delimiter;
 mod layout;
 mod number;
+mod ordinary;
 mod records;
 mod rows;
 
@@ -20,7 +21,7 @@ use rows::Table;
 use super::Readable;
 use super::input::{in_file, io_error};
 use crate::any_tensor::{AnyTensor, Expected, with_dtype};
-use crate::element::{DType, Primitive};
+use crate::element::{DType, Element, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::primitives::sizes::fits;
 use crate::tensor::Tensor;
@@ -28,7 +29,8 @@ use crate::tensor::Tensor;
 /// Reads a table of numbers as `[rows, columns]`, or one column as `[rows]`.
 ///
 /// The delimiter, the decimal mark, a header and a title above it are worked out from the file. An
-/// `AnyTensor` gets float64. [`Csv`] picks columns, streams rows, and settles what is ambiguous.
+/// `AnyTensor` gets float64. [`Csv`] picks columns, reads them as strings, streams rows, and settles
+/// what is ambiguous.
 ///
 /// ```
 /// use tensor_core::{io, prelude::*};
@@ -175,15 +177,26 @@ impl Csv {
     ///
     /// If the file cannot be opened, its start is ambiguous, or it lacks a column that is asked for.
     pub fn rows<T: Primitive>(&self, path: impl AsRef<Path>) -> Result<CsvRows<T>> {
-        in_file(path.as_ref(), |path| Ok(CsvRows::new(Table::new(open(path)?, self)?, path)))
+        in_file(path.as_ref(), |path| {
+            Ok(CsvRows::new(Table::new(open(path)?, self, T::DTYPE)?, path))
+        })
     }
 
     fn whole(&self, source: Box<dyn Read + Send>, expected: Expected) -> Result<AnyTensor> {
-        let table = Table::new(source, self)?;
+        let dtype = expected.dtype.unwrap_or(DType::F64);
+        // Only numbers below it show that a row of words is a header.
+        if dtype == DType::String
+            && self.header.is_none()
+            && !matches!(self.columns, Columns::Named(_))
+        {
+            let message = "to read strings, name the columns with `Csv::columns`, or say with `Csv::header` whether the first row does";
+            return Err(Error::message(ErrorKind::Parse, message));
+        }
+        let table = Table::new(source, self, dtype)?;
         with_dtype!(
-            expected.dtype.unwrap_or(DType::F64),
-            T => collect::<T>(table, expected),
-            Err(Error::message(ErrorKind::DType, "CSV is read as numbers, and not as strings"))
+            dtype,
+            T => collect(table, expected, Table::push_row::<T>),
+            collect(table, expected, Table::push_text)
         )
     }
 }
@@ -197,10 +210,14 @@ fn refusal(line: u64, column: usize, cause: impl core::fmt::Display) -> Error {
     Error::message(ErrorKind::Parse, format_args!("line {line}, column {}: {cause}", column + 1))
 }
 
-fn collect<T: Primitive>(mut table: Table, expected: Expected) -> Result<AnyTensor> {
+fn collect<T: Element>(
+    mut table: Table,
+    expected: Expected,
+    push_row: impl Fn(&mut Table, &mut Vec<T>) -> Result<()>,
+) -> Result<AnyTensor> {
     let (mut values, mut rows) = (Vec::<T>::new(), 0);
     while table.advance()? {
-        table.push_row(&mut values)?;
+        push_row(&mut table, &mut values)?;
         rows += 1;
     }
     values.shrink_to_fit();

@@ -77,9 +77,9 @@ fn plain_spelling(cell: &str, decimal: char) -> Option<Cow<'_, str>> {
 
 /// What is known of a file's decimal mark.
 pub(super) struct Notation {
-    mark: char,
+    pub(super) mark: char,
     /// Whether that is more than the custom for the delimiter.
-    settled: bool,
+    pub(super) settled: bool,
     /// Whether the other mark is known to stand between thousands.
     grouped: bool,
 }
@@ -101,15 +101,6 @@ impl Notation {
 
     /// The value of `cell`, or what is wrong with it.
     pub(super) fn parse<T: Primitive>(&mut self, cell: &str) -> Result<T, String> {
-        // Most cells are spelled as Rust spells them.
-        if self.mark == '.'
-            && let Some(value) = exact(cell, T::DTYPE)
-            && !matches!(value, Exact::Double(x) if x.is_infinite())
-            && let Some(value) = checked(value)
-        {
-            self.settled = self.settled || cell.contains('.');
-            return Ok(value);
-        }
         if cell.contains(other_mark(self.mark)) {
             self.learn(cell);
             if cell.contains(other_mark(self.mark)) && !self.grouped && is_numeral(cell) {

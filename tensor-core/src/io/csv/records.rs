@@ -65,12 +65,18 @@ impl Row {
     }
 }
 
+/// The number of spaces that `text` starts with, and of tabs unless they stand between cells.
+#[inline]
+pub(super) fn padding(text: &[u8], delimiter: u8) -> usize {
+    text.iter().take_while(|&&byte| byte == b' ' || (byte == b'\t' && delimiter != byte)).count()
+}
+
 /// The rows of `sample` that are not empty. A quote that is open at its end may close after it.
 pub(super) fn sample_rows(sample: &[u8], delimiter: u8, options: &Csv) -> Result<Vec<Row>> {
     let (mut records, mut rows) = (Records::new(sample, delimiter, options), Vec::new());
     loop {
-        match records.advance() {
-            Ok(true) => rows.extend((records.row.filled > 0).then(|| records.row.clone())),
+        match records.advance().and_then(|found| found.then(|| records.split()).transpose()) {
+            Ok(Some(())) => rows.extend((records.row.filled > 0).then(|| records.row.clone())),
             Err(error) if rows.is_empty() || error.kind() == ErrorKind::Limit => return Err(error),
             _ => return Ok(rows),
         }
@@ -83,7 +89,7 @@ pub(super) struct Records<R> {
     parser: csv_core::Reader,
     delimiter: u8,
     pub(super) options: Csv,
-    line: Vec<u8>,
+    pub(super) line: Vec<u8>,
     cell: Vec<u8>,
     pub(super) row: Row,
 }
@@ -96,51 +102,38 @@ impl<R: BufRead> Records<R> {
         Self { lines, parser, delimiter, options: options.clone(), line, cell, row }
     }
 
-    /// Moves to the next row, if there is one.
+    /// Moves to the first line of the next row, if there is one. The row has no cells until it is split.
     pub(super) fn advance(&mut self) -> Result<bool> {
-        let delimiter = self.delimiter;
-        let padding = |text: &[u8]| {
-            text.iter()
-                .take_while(|&&byte| byte == b' ' || (byte == b'\t' && delimiter != byte))
-                .count()
-        };
+        loop {
+            self.row.line = self.lines.number + 1;
+            if !self.next_line(0)? {
+                return Ok(false);
+            }
+            if let Some(&lead) = self.line.get(padding(&self.line, self.delimiter))
+                && self.row.line > self.options.skip_lines
+            {
+                self.row.lead = lead;
+                return Ok(true);
+            }
+        }
+    }
+
+    /// Finds the row's cells.
+    pub(super) fn split(&mut self) -> Result<()> {
         self.row.text.clear();
         self.row.ends.clear();
-        let mut at = loop {
-            (self.row.line, self.row.filled) = (self.lines.number + 1, 0);
-            match (self.next_line(0)?, padding(&self.line)) {
-                (false, _) => return Ok(false),
-                (_, at) if at < self.line.len() && self.row.line > self.options.skip_lines => {
-                    break at;
-                }
-                _ => {}
-            }
-        };
-        self.row.lead = self.line[at];
+        self.row.filled = 0;
+        let mut at = padding(&self.line, self.delimiter);
         self.row.is_remark = matches!(self.line[at..], [b'#'] | [b'#', b' ', ..]);
         at += usize::from(self.row.is_remark);
-        // Without quotes, each delimiter ends a cell.
-        if delimiter != b' '
-            && delimiter.is_ascii()
-            && self.line.len() < self.options.max_columns
-            && !self.line.contains(&b'"')
-            && let Ok(line) = str::from_utf8(&self.line[at..])
-        {
-            let mut start = 0;
-            for cell in line.as_bytes().split(|&byte| byte == delimiter) {
-                self.row.push(line[start..start + cell.len()].trim());
-                start += cell.len() + 1;
-            }
-            return Ok(true);
-        }
         while at <= self.line.len() {
             if self.row.len() == self.options.max_columns {
                 return Err(self.over_limit(self.row.len() as u64, "columns", "max_columns"));
             }
             // Skipping padding makes a run of spaces one delimiter, and a quote after it a quote.
-            at = self.push_cell(at + padding(&self.line[at..]))?;
+            at = self.push_cell(at + padding(&self.line[at..], self.delimiter))?;
         }
-        Ok(true)
+        Ok(())
     }
 
     /// Adds the cell that starts `at` a byte of the line, and gives the start of the next.

@@ -16,8 +16,9 @@ use super::Csv;
 use super::delimiter::delimiter_of;
 use super::layout::Layout;
 use super::number::{is_missing, shown};
+use super::ordinary::Ordinary;
 use super::records::Records;
-use crate::element::{Exact, Primitive};
+use crate::element::{ByteString, DType, Exact, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::convert::checked;
 use crate::io::input::{io_error, refused};
@@ -32,6 +33,9 @@ const FEWEST_LINES: usize = 4;
 pub(super) struct Table {
     records: Records<Box<dyn BufRead + Send>>,
     layout: Layout,
+    ordinary: Ordinary,
+    /// Whether that holds the row that `records` is at, which is then not split.
+    is_ordinary: bool,
     /// The rows of bare delimiters still to be given before the row that `records` is at.
     empty_rows: u64,
     /// The line on which the current row starts.
@@ -39,8 +43,9 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(source: Box<dyn Read + Send>, options: &Csv) -> Result<Self> {
-        let (mut source, mut options) = (BufReader::new(source), options.clone());
+    pub(super) fn new(source: Box<dyn Read + Send>, options: &Csv, dtype: DType) -> Result<Self> {
+        let (mut source, mut options) =
+            (BufReader::with_capacity(1 << 16, source), options.clone());
         let start = source.fill_buf().map_err(io_error)?;
         let foreign = refused(not_a("a CSV file", start));
         if look_alike(start).is_some() {
@@ -71,7 +76,8 @@ impl Table {
         let layout = Layout::of(&sample, delimiter, &options)?;
         let text: Box<dyn BufRead + Send> = Box::new(Cursor::new(sample).chain(lines.reader));
         let records = Records::new(text, delimiter, &options);
-        Ok(Self { records, layout, empty_rows: 0, line: 0 })
+        let ordinary = Ordinary::new(&layout, delimiter, dtype);
+        Ok(Self { records, layout, ordinary, is_ordinary: false, empty_rows: 0, line: 0 })
     }
 
     /// The number of columns that are read.
@@ -87,11 +93,19 @@ impl Table {
             return Ok(true);
         }
         while self.records.advance()? {
+            let Records { row, line, options, .. } = &self.records;
+            let is_below = row.line > self.layout.last_skipped;
+            self.is_ordinary = is_below
+                && row.lead != b'#'
+                && self.ordinary.read(line, &mut self.layout, options).is_some();
+            if !self.is_ordinary {
+                self.records.split()?;
+            }
             let row = &self.records.row;
-            if row.line > self.layout.last_skipped && !row.is_comment(self.layout.width) {
+            if self.is_ordinary || (is_below && !row.is_comment(self.layout.width)) {
                 self.line = if self.empty_rows == 0 { row.line } else { self.line };
                 // A lone `""` is how a missing value is written in a table of one column.
-                if row.filled > 0 || row.len() == 1 {
+                if self.is_ordinary || row.filled > 0 || row.len() == 1 {
                     return Ok(true);
                 }
                 self.empty_rows += 1;
@@ -103,15 +117,18 @@ impl Table {
 
     /// Adds the numbers of the current row to `values`.
     pub(super) fn push_row<T: Primitive>(&mut self, values: &mut Vec<T>) -> Result<()> {
-        let (row, width) = (&self.records.row, self.layout.width);
-        if self.empty_rows == 0 && !row.fits(width) {
-            let cells = if row.len() < width { row.len() } else { row.filled };
-            let cause = format!(
-                "the row that starts with {} has {cells} cells, but the table has {width} columns; if the layout is ambiguous, `Csv::delimiter` or `Csv::skip_lines` settles it",
-                shown(row.cell(0))
-            );
-            return Err(self.error(cells.min(width), cause));
+        if self.is_ordinary && self.empty_rows == 0 {
+            let (start, numbers) = (values.len(), &self.ordinary.numbers);
+            let value = |&column: &usize| checked::<T>(Exact::Double(numbers[column]));
+            values.extend(self.layout.columns.iter().map_while(value));
+            if values.len() - start == self.width() {
+                return Ok(());
+            }
+            values.truncate(start);
+            self.records.split()?;
         }
+        self.check_width()?;
+        let row = &self.records.row;
         let missing = self.records.options.missing;
         for &column in &self.layout.columns {
             let cell = if self.empty_rows > 0 { "" } else { row.cell(column) };
@@ -124,6 +141,33 @@ impl Table {
             values.push(value.map_err(|cause| self.error(column, cause))?);
         }
         Ok(())
+    }
+
+    /// Adds the cells of the current row to `values`, as they are written.
+    pub(super) fn push_text(&mut self, values: &mut Vec<ByteString>) -> Result<()> {
+        self.check_width()?;
+        for &column in &self.layout.columns {
+            let cell = if self.empty_rows > 0 { "" } else { self.records.row.cell(column) };
+            // Two such cells could differ in the file, and be equal here.
+            if cell.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(self.error(column, format!("{} is not UTF-8", shown(cell))));
+            }
+            values.push(cell.into());
+        }
+        Ok(())
+    }
+
+    fn check_width(&self) -> Result<()> {
+        let (row, width) = (&self.records.row, self.layout.width);
+        if self.empty_rows > 0 || row.fits(width) {
+            return Ok(());
+        }
+        let cells = if row.len() < width { row.len() } else { row.filled };
+        let cause = format!(
+            "the row that starts with {} has {cells} cells, but the table has {width} columns; if the layout is ambiguous, `Csv::delimiter` or `Csv::skip_lines` settles it",
+            shown(row.cell(0))
+        );
+        Err(self.error(cells.min(width), cause))
     }
 
     #[cold]
