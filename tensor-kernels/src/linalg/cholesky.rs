@@ -29,9 +29,16 @@ fn factor<T: Field, Z: Extent>(a: &mut [T], n: usize) -> bool {
             a[i * n + j] - (0..j).fold(-T::ZERO, |sum, k| sum + a[i * n + k] * conj(a[j * n + k]))
         };
         let (whole, pivot) = (re(a[j * n + j]), re(left(a, j)));
-        volume *= pivot / whole;
-        let is_doubtful = pivot * real(5.0) < whole && !is_roomy::<T>(volume, j);
-        if !(pivot > real(0.0) && !(is_doubtful && is_cancelled(a, n, j, pivot))) {
+        // Only a small share is worth a division; for the others their bound stands in.
+        let is_small = pivot * real(5.0) < whole;
+        if is_small {
+            core::hint::cold_path();
+            volume *= pivot / whole;
+        } else if j > 0 {
+            volume *= real(0.2);
+        }
+        let is_doubtful = is_small && !is_roomy::<T>(volume, j);
+        if !(pivot > real(0.0) && !(is_doubtful && is_copy_cancelled::<T, Z>(a, n, j, pivot))) {
             return false;
         }
         a[j * n + j] = lift(root(pivot));
@@ -40,6 +47,17 @@ fn factor<T: Field, Z: Extent>(a: &mut [T], n: usize) -> bool {
         }
         true
     })
+}
+
+/// [`is_cancelled`], of a copy if the matrix is so small that it then stays in registers.
+#[inline(always)]
+fn is_copy_cancelled<T: Field, Z: Extent>(a: &mut [T], n: usize, i: usize, left: T::Real) -> bool {
+    if const { matches!(super::written_out::<T, Z>(), 1..=4) } {
+        let mut copy = [T::ZERO; 16];
+        copy[..n * n].copy_from_slice(a);
+        return is_cancelled(&mut copy, n, i, left);
+    }
+    is_cancelled(a, n, i, left)
 }
 
 /// Whether no pivot up to row `i` can [drown](drowns), given the product of their shares of their
