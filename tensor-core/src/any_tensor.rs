@@ -183,6 +183,15 @@ impl<T: Element, S: Shape, K: Storage> From<TensorBase<T, S, K>> for AnyTensor {
     }
 }
 
+/// As [`AnyTensor::try_into_tensor`].
+impl<T: Element, S: Shape> TryFrom<AnyTensor> for Tensor<T, S> {
+    type Error = Error;
+
+    fn try_from(any: AnyTensor) -> Result<Self> {
+        any.try_into_tensor()
+    }
+}
+
 impl From<&AnyTensor> for AnyTensor {
     #[inline]
     fn from(any: &AnyTensor) -> Self {

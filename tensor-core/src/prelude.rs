@@ -14,5 +14,5 @@ pub use crate::{
     ByteString, Dataset, Module, Ragged, Sparse, Structure, Variable, par_map_fn,
     try_value_and_grad, value_and_grad,
 };
+pub use crate::{Complex, Field, Sample, einsum};
 pub use crate::{Dual, ViewMut, block, hessian, jacobian, value_and_jacobian};
-pub use crate::{Sample, einsum};
