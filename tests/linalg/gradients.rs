@@ -21,7 +21,7 @@ const LOSSES: [Loss; 14] = [
     |a| (-gram(a)).expm().sum(..),
     |a| gram(a).lu().solve(a.transpose()).sin().sum(..),
     |a| gram(a).cholesky().cholesky_solve(a.transpose()).sin().sum(..),
-    |a| gram(a).triangular_solve(Triangle::Upper, a.transpose()).sin().sum(..),
+    |a| gram(a).triangular_solve(a.transpose(), Triangle::Upper).sin().sum(..),
     |a| (gram(a).matrix_power(-3) + gram(a).matrix_power(0)).sum(..) + a.vecdot(a.cos()).sum(..),
     |a| {
         a.matrix_norm(MatrixNorm::Nuclear) * a.matrix_norm(MatrixNorm::Frobenius)

@@ -36,8 +36,8 @@ fn every_square_solver_leaves_only_rounding_at_small_and_blocked_sizes() {
             // The other triangle holds what must not be read.
             let both = matrix(n, n, |i, j| if i >= j { lower[[i, j]] } else { f64::NAN.into() })
                 .cast::<T>();
-            assert_solves(&lower, both.triangular_solve(Triangle::Lower, &right), &b, "lower");
-            let x = both.transpose().triangular_solve(Triangle::Upper, &right);
+            assert_solves(&lower, both.triangular_solve(&right, Triangle::Lower), &b, "lower");
+            let x = both.transpose().triangular_solve(&right, Triangle::Upper);
             assert_solves(&lower.transpose(), x, &b, "upper");
 
             // The product of the factor's diagonal is the magnitude of the determinant.
@@ -67,7 +67,7 @@ fn a_large_singular_matrix_is_refused() {
         assert!(left.matmul(left.transpose()).cast::<f64>().try_cholesky().is_err(), "{n}");
         assert!(left.matmul(right).try_lu().is_err(), "{n}");
     }
-    let error = tensor![[1.0, 0.0], [2.0, 0.0]].try_triangular_solve(Triangle::Lower, [1.0, 1.0]);
+    let error = tensor![[1.0, 0.0], [2.0, 0.0]].try_triangular_solve([1.0, 1.0], Triangle::Lower);
     assert_eq!(error.unwrap_err().to_string(), "triangular_solve: the matrix is singular");
 }
 

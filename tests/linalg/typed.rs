@@ -33,7 +33,7 @@ fn fits<T: Float, const M: usize, const N: usize>(
     [
         a.lstsq(b),
         a.pinv().matmul(b),
-        r.triangular_solve(Triangle::Upper, b.matmul(q)),
+        r.triangular_solve(b.matmul(q), Triangle::Upper),
         v.matmul(b.matmul(u) / s),
         vectors.matmul(right.matmul(vectors) / values),
         gram.cholesky().cholesky_solve(right),

@@ -34,7 +34,7 @@ impl<T: Element, S: Concrete, K: Storage> TensorBase<T, S, K> {
     ///
     /// let (q, r) = inline![[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]].qr();
     /// assert_shape!(r, [2, 2]);
-    /// let line = r.triangular_solve(Triangle::Upper, q.transpose().matmul([1.0, 3.0, 5.0]));
+    /// let line = r.triangular_solve(q.transpose().matmul([1.0, 3.0, 5.0]), Triangle::Upper);
     /// assert_close!(line, [1.0, 2.0]);
     /// ```
     ///

@@ -80,7 +80,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// use tensor_core::Triangle;
     ///
     /// let a = tensor![[2.0, 0.0], [1.0, 3.0]];
-    /// assert_close!(a.triangular_solve(Triangle::Lower, [2.0, 7.0]), [1.0, 2.0]);
+    /// assert_close!(a.triangular_solve([2.0, 7.0], Triangle::Lower), [1.0, 2.0]);
     /// ```
     ///
     /// # Panics
@@ -91,8 +91,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[fallible]
     pub fn triangular_solve<B: IntoTensor<T, Shape: RightSide<S>>>(
         &self,
-        triangle: Triangle,
         b: B,
+        triangle: Triangle,
     ) -> TensorBase<T, B::Shape, K::With<B::Storage>>
     where
         T: needs::Field<op::triangular_solve>,

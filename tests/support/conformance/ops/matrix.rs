@@ -46,7 +46,7 @@ fn of_two<T: Recorded + Float>(case: &Case) -> Outcome {
     let triangle = if case.attr_or("lower", true)? { Triangle::Lower } else { Triangle::Upper };
     one(match &*case.op {
         "solve" => a.try_solve(b)?,
-        "triangular_solve" => a.try_triangular_solve(triangle, b)?,
+        "triangular_solve" => a.try_triangular_solve(b, triangle)?,
         "cholesky_solve" => a.try_cholesky_solve(b)?,
         "lstsq" => a.try_lstsq(b)?,
         _ => a.try_cross(b)?,
