@@ -125,9 +125,9 @@ operator!(Add Number, Add add, AddAssign add_assign try_add_assign "+=", T);
 operator!(Sub Number, Sub sub, SubAssign sub_assign try_sub_assign "-=", T);
 operator!(Mul Number, Mul mul, MulAssign mul_assign try_mul_assign "*=", T);
 operator!(Div Divisible, Div div, DivAssign div_assign try_div_assign "/=", T);
-operator!(BitAnd Bitwise, BitAnd bitand, BitAndAssign bitand_assign try_bitand_assign "&=", T);
-operator!(BitOr Bitwise, BitOr bitor, BitOrAssign bitor_assign try_bitor_assign "|=", T);
-operator!(BitXor Bitwise, BitXor bitxor, BitXorAssign bitxor_assign try_bitxor_assign "^=", T);
+operator!(BitAnd Bitwise, BitAnd bitand, BitAndAssign bitand_assign try_bitwise_and_assign "&=", T);
+operator!(BitOr Bitwise, BitOr bitor, BitOrAssign bitor_assign try_bitwise_or_assign "|=", T);
+operator!(BitXor Bitwise, BitXor bitxor, BitXorAssign bitxor_assign try_bitwise_xor_assign "^=", T);
 operator!(Shl Integer, Shl shl, ShlAssign shl_assign try_shl_assign "<<=", T);
 operator!(Shr Integer, Shr shr, ShrAssign shr_assign try_shr_assign ">>=", T);
 
