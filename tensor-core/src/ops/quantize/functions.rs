@@ -105,17 +105,19 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     /// let scores = inline![i8: 50, 50, -100].quantized_softmax(Quantization::new(0.1, 0));
     /// assert_eq!(scores.dequantize(1.0 / 256.0, -128), inline![0.5, 0.5, 0.0]);
     /// ```
+    ///
+    /// # Panics
+    ///
+    /// If a shape of unknown rank is a scalar.
     #[inline(always)]
+    #[fallible]
     pub fn quantized_softmax(&self, units: Quantization) -> TensorBase<i8, S, K::Owned> {
         let softmax = Softmax::new(units.scale.into());
         #[cfg(feature = "alloc")]
         if const { !is_in_place::<i8, S, K::Owned>() } || self.is_tracked() {
-            return crate::error::or_panic(TensorBase::evaluate::<i8, _>(
-                Quantized::Softmax(softmax),
-                &[self.operand()],
-            ));
+            return TensorBase::evaluate::<i8, _>(Quantized::Softmax(softmax), &[self.operand()]);
         }
-        TensorBase::build_apart(
+        Ok(TensorBase::build_apart(
             self.is_in_place(),
             #[inline(always)]
             |out| {
@@ -123,7 +125,7 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
                 let len = const { if let [.., len @ (1..)] = S::SIZES { *len } else { 1 } };
                 out.written().chunks_exact_mut(len).for_each(|row| softmax.apply(row));
             },
-        )
+        ))
     }
 }
 
