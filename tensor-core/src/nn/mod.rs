@@ -46,4 +46,4 @@ pub use train::{Progress, TensorBoard};
 pub use weighted::{Mean, Weighted, masked_mean, try_masked_mean};
 
 pub use crate::ops::cross_entropy::LabelsFor;
-pub use crate::structure::{Frozen, State};
+pub use crate::structure::state::{Frozen, State};

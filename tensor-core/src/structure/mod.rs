@@ -51,7 +51,7 @@ mod nest;
 mod path;
 mod sequences;
 mod shapes;
-mod state;
+pub(crate) mod state;
 mod summary;
 
 pub(crate) use arithmetic::{aliased, changed, if_among, if_float, paired};
@@ -66,7 +66,8 @@ pub use nest::Nest;
 pub use path::Path;
 pub(crate) use sequences::{same_len, tuples};
 pub use shapes::{PartialShape, to_shape};
-pub use state::{Frozen, Role, State};
+pub use state::Role;
+pub(crate) use state::State;
 pub use summary::{Entry, Summary};
 
 /// Implements [`Module`](trait@Module), [`Construct`] and [`Structure`](trait@Structure) for a
