@@ -58,6 +58,7 @@ pub fn value_and_grad<P: Module, O: Objective>(
     parameters: &P,
     function: impl FnOnce(&P) -> O,
 ) -> (O::Value, P) {
+    const { assert_plain::<O::Element>() };
     let session = Session::new(Purpose::Gradient);
     let mut tracker = Tracker { session, sources: 0, in_double: None };
     let mut value = function(&mapped(parameters, &mut tracker)).into_value()?;
@@ -124,6 +125,7 @@ objectives! {
 }
 
 /// The backward walk computes in f32 or f64, which would drop a dual number's slopes.
+#[track_caller]
 const fn assert_plain<T: Element>() {
     assert!(
         !T::DTYPE.is_dual(),
@@ -132,7 +134,6 @@ const fn assert_plain<T: Element>() {
 }
 
 fn kernels_for<T: Element>() -> Kernels {
-    const { assert_plain::<T>() };
     if const { matches!(T::DTYPE, DType::F64) } {
         Kernels::of::<f64>()
     } else {

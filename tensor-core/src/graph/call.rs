@@ -29,6 +29,7 @@ pub trait GraphOutputs: Sized {
 /// The outputs that are left, with their names.
 pub struct Results<'a>(alloc::vec::IntoIter<(&'a str, Value)>);
 
+#[diagnostic::do_not_recommend]
 impl<T: Element, S: Shape> GraphOutputs for Tensor<T, S> {
     fn take(outputs: &mut Results<'_>) -> Result<Self> {
         let too_many = || {
@@ -43,6 +44,7 @@ impl<T: Element, S: Shape> GraphOutputs for Tensor<T, S> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Element, S: Shape> GraphOutputs for Vec<Tensor<T, S>> {
     fn take(outputs: &mut Results<'_>) -> Result<Self> {
         (0..outputs.0.len()).map(|_| Tensor::take(outputs)).collect()
@@ -52,6 +54,7 @@ impl<T: Element, S: Shape> GraphOutputs for Vec<Tensor<T, S>> {
 macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {
+        #[diagnostic::do_not_recommend]
         impl<$first: GraphOutputs, $($rest: GraphOutputs),*> GraphOutputs for ($first, $($rest,)*) {
             fn take(outputs: &mut Results<'_>) -> Result<Self> {
                 Ok(($first::take(outputs)?, $($rest::take(outputs)?,)*))

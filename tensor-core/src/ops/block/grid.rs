@@ -144,12 +144,18 @@ pub trait AsWideAs<Other> {}
 impl<D: SameSize<Other>, Other> AsWideAs<Other> for D {}
 
 #[diagnostic::on_unimplemented(
-    message = "each row of `block!` must have as many blocks as the first"
+    message = "each row of `block!` must have as many blocks as the first",
+    label = "the rows have different numbers of blocks"
 )]
+pub trait Unpaired {}
+
 pub trait LinesUpWith<Widths> {}
 
-#[diagnostic::do_not_recommend]
 impl LinesUpWith<Start> for Start {}
+
+// These two never hold. Without them the error would quote the impl above.
+impl<W, B: Unpaired> LinesUpWith<Plus<W, B>> for Start {}
+impl<V, A: Unpaired> LinesUpWith<Start> for Plus<V, A> {}
 
 impl<V: LinesUpWith<W>, W, A: AsWideAs<B>, B> LinesUpWith<Plus<W, B>> for Plus<V, A> {}
 

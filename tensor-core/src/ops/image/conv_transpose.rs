@@ -9,6 +9,7 @@ use crate::primitives::Operand;
 use crate::primitives::primitive::convolve::{Convolve, Side, Spread};
 use crate::shape::compute::rule;
 use crate::shape::message::Asserted;
+use crate::shape::outline::Outline;
 use crate::shape::{Dim, DimRepr, IntoDim, SameShape, Shape, Sliding};
 use crate::storage::{OwnedStorage, Storage, is_in_place};
 use crate::tensor::{IntoTensor, TensorBase, lend};
@@ -86,21 +87,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: needs::Float<op::conv2d_transpose>,
     {
-        self.spread(
-            filter,
-            size,
-            window,
-            const {
-                let named = crate::shape::outline::Outline::of::<R>();
-                let (height, width) = (H::Dim::SIZE, X::Dim::SIZE);
-                named
-                    .with(Some(1), height)
-                    .with(Some(2), width)
-                    .assert_fits::<R>("conv2d_transpose");
-                assert_convolves::<R, F::Shape, W, S>(false)
-            },
-        )
+        self.spread(filter, size, window, const { assert_spreads::<S, F::Shape, H, X, W, R>() })
     }
+}
+
+/// Stops the build unless `R` can be `H` by `X` pixels, and convolve back to `S`.
+#[track_caller]
+const fn assert_spreads<S: Shape, F: Shape, H: IntoDim, X: IntoDim, W: Sliding, R: Shape>()
+-> Asserted<(W, S)> {
+    let sized = Outline::of::<R>().with(Some(1), H::Dim::SIZE).with(Some(2), X::Dim::SIZE);
+    sized.assert_fits::<R>("conv2d_transpose");
+    assert_convolves::<R, F, W, S>(false)
 }
 
 impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
