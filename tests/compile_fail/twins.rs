@@ -56,6 +56,7 @@ twins! {
     bitwise_and_of_floats
     block_larger_than_the_matrix
     block_of_a_vector
+    blocks_in_rows_of_two_lengths
     blocks_of_two_heights
     blocks_of_two_widths
     blocks_that_do_not_add_up
@@ -82,12 +83,16 @@ twins! {
     concat_off_the_table
     concat_other_axes_differ
     concatenate_datasets_of_two_dtypes
+    conv1d_as_another_shape
     conv1d_channels
     conv1d_filter_wider_than_the_sequence
+    conv1d_of_uneven_groups
+    conv1d_with_steps_for_an_image
     conv_as_another_shape
     conv_channels
     conv_filter_larger_than_the_image
     conv_stride_zero
+    conv_transpose_as_another_shape
     conv_transpose_to_another_size
     conv_without_a_batch_axis
     cross_of_pairs
@@ -118,10 +123,13 @@ twins! {
     frame_as_another_shape
     frame_longer_than_the_signal
     frame_off_the_table
+    frame_step_zero
     gather_as_another_shape
     gather_nd_with_too_many_coordinates
     generic_shape_in_an_untyped_closure
+    gradient_inside_a_jacobian
     gradient_of_a_loss_that_is_not_a_scalar
+    graph_called_for_a_number
     grouped_conv_of_uneven_groups
     hessian_of_a_vector
     histogram_of_no_bins
@@ -131,15 +139,19 @@ twins! {
     inline_with_a_none_axis
     into_shape_that_can_fail
     inverse_of_a_tall_matrix
+    irfftn_axis_out_of_range
+    is_in_a_matrix
     item_in_generic_code
     item_of_several_elements
     jacobian_by_a_none_axis
+    jacobian_of_a_result_above_rank_four
     jacobian_through_a_transform
     jacobian_through_an_svd
     jacobian_through_eigenvalues
     labels_that_do_not_match_the_logits
     last_axis_of_a_scalar
     layer_norm_of_another_width
+    layer_with_a_bias_of_another_size
     literal_above_rank_six
     literal_in_generic_code
     logic_on_numbers
@@ -153,6 +165,7 @@ twins! {
     malformed_axis
     malformed_dim
     malformed_dims
+    malformed_einsum
     malformed_function_option
     malformed_function_target
     malformed_include_tensor
@@ -176,6 +189,7 @@ twins! {
     matmul_whose_result_is_used_again
     matmul_with_a_vector
     meshgrid_of_a_matrix
+    metric_that_is_not_a_scalar
     mixed_matmul_of_wider_weights
     move_axis_out_of_range
     named_dims_mixed_up
@@ -205,6 +219,7 @@ twins! {
     predict_on_static_batches
     qr_of_a_vector
     qr_of_a_wide_matrix_in_generic_code
+    quantized_dense_of_batched_weights
     ragged_literal
     ragged_literal_of_uneven_depth
     readme
@@ -230,8 +245,8 @@ twins! {
     rfft_off_the_table
     rfftn_as_another_shape
     rfftn_axis_out_of_range
-    sample_weights_of_another_length
     rfftn_off_the_table
+    sample_weights_of_another_length
     scalar_of_another_dtype
     scalar_of_another_dtype_on_the_left
     scale_rows_by_too_many_factors

@@ -1,0 +1,5 @@
+use tensor_core::prelude::*;
+
+fn main() {
+    let _ = jacobian(&tensor![1.0_f32], |x| jacobian(x, |x| x.square().sum(..)));
+}
