@@ -90,7 +90,7 @@ impl Collective for World {
         self.sum(values)
     }
 
-    fn broadcast(&self, from: usize, bytes: &mut [u8]) -> Result<(), TransportError> {
+    fn broadcast(&self, bytes: &mut [u8], from: usize) -> Result<(), TransportError> {
         let from = from.try_into()?;
         self.in_pieces(bytes, |world, piece| world.process_at_rank(from).broadcast_into(piece))
     }

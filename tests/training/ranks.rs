@@ -55,7 +55,7 @@ impl Collective for Seat {
         self.sum(&self.1.doubles, values)
     }
 
-    fn broadcast(&self, from: usize, bytes: &mut [u8]) -> Result<(), TransportError> {
+    fn broadcast(&self, bytes: &mut [u8], from: usize) -> Result<(), TransportError> {
         if from != self.0 {
             bytes.fill(0);
         }

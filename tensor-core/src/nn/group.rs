@@ -42,7 +42,7 @@ pub trait Collective: Send + Sync + 'static {
     /// # Errors
     ///
     /// As the sums.
-    fn broadcast(&self, from: usize, bytes: &mut [u8]) -> Result<(), TransportError>;
+    fn broadcast(&self, bytes: &mut [u8], from: usize) -> Result<(), TransportError>;
 }
 
 /// Why a [`Collective`] failed.
@@ -154,7 +154,7 @@ impl Group {
     /// Gives every rank the leader's `bytes`, likewise.
     #[inline]
     pub(super) fn follow(&self, bytes: &mut [u8]) -> Result<()> {
-        self.0.call(bytes, |transport, bytes| transport.broadcast(0, bytes))
+        self.0.call(bytes, |transport, bytes| transport.broadcast(bytes, 0))
     }
 
     /// Meets, and sums `values` over the ranks.
@@ -219,9 +219,9 @@ impl Member {
         }
         let Some(rank) = words.iter().position(|&word| word == FAILED) else { return Ok(words) };
         let (mut len, mut text) = ((why.len() as u64).to_le_bytes(), why.as_bytes().to_vec());
-        self.call(&mut len, |transport, len| transport.broadcast(rank, len))?;
+        self.call(&mut len, |transport, len| transport.broadcast(len, rank))?;
         text.resize(u64::from_le_bytes(len) as usize, 0);
-        self.call(&mut text, |transport, text| transport.broadcast(rank, text))?;
+        self.call(&mut text, |transport, text| transport.broadcast(text, rank))?;
         Err(self.note(format!("rank {rank} failed: {}", String::from_utf8_lossy(&text)), false))
     }
 }
