@@ -2,7 +2,7 @@
 
 use super::Rescale;
 use crate::Quantization;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::Output;
 use crate::kernels::int8::{Pairing, Pairwise, Softmax};
 use crate::ops::binary::source;
@@ -29,6 +29,9 @@ macro_rules! pairwise {
         where
             S: Broadcast<R::Shape>,
         {
+            if !are_positive(units) {
+                return Err(Error::new(ErrorKind::Value, stringify!($method), "each scale must be positive"));
+            }
             self.paired(other, in_units(Pairing::$pairing, units))
         }
     )*};
@@ -130,9 +133,17 @@ impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
 }
 
 #[inline(always)]
+fn are_positive([a, b, result]: [Quantization; 3]) -> bool {
+    a.scale > 0.0 && b.scale > 0.0 && result.scale > 0.0
+}
+
+#[inline(always)]
 #[track_caller]
-pub(in crate::ops) fn in_units(pairing: Pairing, [a, b, result]: [Quantization; 3]) -> Pairwise {
-    assert!(a.scale > 0.0 && b.scale > 0.0 && result.scale > 0.0, "each scale must be positive");
+pub(in crate::ops) fn in_units(
+    pairing: Pairing,
+    units @ [a, b, result]: [Quantization; 3],
+) -> Pairwise {
+    assert!(are_positive(units), "each scale must be positive");
     Pairwise::new(pairing, [a, b], result)
 }
 
