@@ -307,8 +307,8 @@ def loaded_minilm(tokens: Array) -> list[Contender]:
     return [Contender("onnxruntime", lambda: run(None, feed)[0])]
 
 
-def loaded_resnet(images: Array) -> list[Contender]:
-    run = session(RESNET).run
+def loaded_resnet(images: Array, threads: Array) -> list[Contender]:
+    run = session(RESNET, int(threads[0])).run
     return [Contender("onnxruntime", lambda: run(None, {"image": images})[0])]
 
 

@@ -61,9 +61,16 @@ pub fn rows(bench: &mut Bench) {
         bench.run(
             row.ours(|| graph.call::<Any>(&x).expect("it runs"))
                 .peer("rten", || rten_result::<2>(&model, &theirs))
-                .python("loaded_resnet", [for_python(&x)])
+                .python("loaded_resnet", [for_python(&x), for_python(&tensor![1.0])])
                 .target(&["onnxruntime", "rten"], 1.0),
         );
+    }
+    if let Some(row) = bench.row("ResNet-18 from ONNX on 1 x 224 x 224, two threads") {
+        let (graph, x) = (Graph::load(RESNET).expect("tensor-core loads it"), images(1));
+        let classify = || graph.call::<Any>(&x).expect("it runs");
+        let inputs = [for_python(&x), for_python(&tensor![2.0])];
+        let row = row.ours_on_two_threads(&classify).python("loaded_resnet", inputs);
+        bench.run(row.target(&["onnxruntime"], 1.15));
     }
     loading(bench, "MiniLM", &minilm, "load_minilm", &|graph| graph.call(&tokens([1, 128])));
     loading(bench, "ResNet-18", RESNET, "load_resnet", &|graph| graph.call(&images(1)));
