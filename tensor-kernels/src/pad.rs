@@ -56,6 +56,13 @@ pub fn pad<T: Element>(
     mirrors(before[0]).rev().for_each(|index| append(out, index));
     if inner.iter().all(|widths| widths.iter().all(|&width| width == 0)) {
         copy::copy(Isa::best(), out, x);
+    } else if let (&[_, len @ (1..)], &[_, 1], Border::Constant) = (x.sizes, x.strides, border) {
+        // A row may be shorter than the bookkeeping of a call.
+        for index in 0..size {
+            out.extend_with(before[1], |_| constant.clone());
+            out.extend_from_slice(&x.data[x.position(&[index])..][..len]);
+            out.extend_with(after[1], |_| constant.clone());
+        }
     } else {
         (0..size).for_each(|index| append(out, index));
     }

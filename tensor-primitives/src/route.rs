@@ -175,6 +175,19 @@ impl Route {
         match self {
             Self::Coordinates => {
                 let (last, depth) = (indices.rank() - 1, self.entry_axis(x));
+                if indices.dtype() == DType::I64
+                    && let (Some(all), 1..) = (indices.strided::<i64>().as_slice(), depth)
+                {
+                    for place in all.chunks_exact(depth) {
+                        let steps = place.iter().enumerate();
+                        run(
+                            Some(steps.fold(offset, |at, (axis, &i)| moved(at, axis, i as usize))),
+                            0,
+                            1,
+                        );
+                    }
+                    return;
+                }
                 let (list, step) = (&indices.sizes[..last], indices.strides[last]);
                 for mut at in Positions::new(indices.offset, list, &indices.strides[..last]) {
                     let mut start = offset;

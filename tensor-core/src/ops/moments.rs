@@ -88,7 +88,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
                     (true, _) => self.cast::<f32>().square().try_sum(axes)?.sqrt().cast(),
                     (_, true) => self.abs().square().try_sum(axes)?.sqrt(),
-                    _ => self.square().try_sum(axes)?.sqrt().cast(),
+                    #[cfg(feature = "alloc")]
+                    _ if self.is_tracked() => self.square().try_sum(axes)?.sqrt().cast(),
+                    _ => self.reduce::<reduce::Squares, A>(axes)?.sqrt().cast(),
                 };
             let bound = moderate::<T::Magnitude>();
             if norm.lies_within(1.0 / bound, bound) {

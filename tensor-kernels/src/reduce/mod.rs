@@ -19,7 +19,7 @@ mod tests;
 pub use arg::arg_extreme;
 pub use axes::reduce;
 pub use cumsum::cumsum;
-pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Sum};
+pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Squares, Sum};
 #[cfg(feature = "alloc")]
 pub use scatter::RowSums;
 #[cfg(feature = "alloc")]

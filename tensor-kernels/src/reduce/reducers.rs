@@ -35,6 +35,8 @@ pub trait Reducer<T>: 'static {
     /// A partial result.
     type Acc: Copy + Send + Sync;
     const OP: ReduceOp;
+    /// Whether [`lift`](Self::lift) only widens.
+    const IS_PLAIN: bool = true;
     /// The partial result of no elements.
     const IDENTITY: Self::Acc;
 
@@ -90,6 +92,31 @@ reducers! {
     Min [Real] from T::Wide::HIGHEST, by Ordered::smaller;
     Any [Logical] from false, by core::ops::BitOr::bitor;
     All [Logical] from true, by core::ops::BitAnd::bitand;
+}
+
+/// The sum of the squares. It has no [`ReduceOp`] of its own, so nothing may record it.
+pub struct Squares;
+
+impl<T: Number> Reducer<T> for Squares {
+    type Acc = T::Wide;
+    const OP: ReduceOp = ReduceOp::Sum;
+    const IS_PLAIN: bool = false;
+    const IDENTITY: T::Wide = Arithmetic::ZERO;
+
+    #[inline(always)]
+    fn lift(x: &T) -> T::Wide {
+        x.widen().times(x.widen())
+    }
+
+    #[inline(always)]
+    fn combine(a: T::Wide, b: T::Wide) -> T::Wide {
+        a.plus(b)
+    }
+
+    #[inline(always)]
+    fn finish(total: T::Wide, _: usize) -> T {
+        T::narrow(total)
+    }
 }
 
 /// The reduction `ReduceOp::Mean`. A mean of integers is exact, then rounded toward zero.
