@@ -61,7 +61,7 @@ pub(super) fn convolve<T: Lane>(
     };
     let [a, b, c, d] = conv.filter.strides.map(isize::cast_unsigned);
     let key = [packed.key(), conv.filter.offset, inputs, outputs, a, b, c, d];
-    let kept = conv.weights.and_then(|weights| weights.get(&key, packed.bytes(16), &pack));
+    let kept = conv.weights.and_then(|weights| weights.get(&key, packed.bytes(16 * inputs), &pack));
     let own = core::cell::LazyCell::new(pack);
     let filters = kept.as_deref().unwrap_or_else(|| &own);
 

@@ -85,7 +85,7 @@ pub fn multiply<T: Lane>(
             let packed = super::Packed::new(routines, [blocking.depth, n]);
             let [down, across] = [b.row_stride, b.column_stride].map(isize::cast_unsigned);
             let key = [packed.key(), blocking.depth, b.first.addr(), k, n, down, across];
-            weights.get(&key, packed.bytes(k) / blocking.depth, &|| packed.pack(b))
+            weights.get(&key, packed.bytes(k), &|| packed.pack(b))
         }),
         _ => weights.and(None::<&[T]>),
     };

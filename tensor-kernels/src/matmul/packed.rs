@@ -29,14 +29,16 @@ impl<'a, T: Lane> Packed<'a, T> {
         self.routines.panel * 16 + size_of::<T>()
     }
 
-    pub fn bytes(&self, count: usize) -> usize {
-        count * self.len() * size_of::<T>()
+    /// The bytes of so many rows, through all the matrices. Too many give more than can be allocated.
+    pub fn bytes(&self, rows: usize) -> usize {
+        let width = self.columns.next_multiple_of(self.routines.panel);
+        rows.saturating_mul(width).saturating_mul(size_of::<T>())
     }
 
     /// Packs `b`, in matrices of so many rows each. The last may have fewer.
     pub fn pack(&self, b: Matrix<'_, T>) -> Lines {
         assert!(b.columns == self.columns);
-        let mut lines = Lines::new(self.bytes(b.rows) / self.rows);
+        let mut lines = Lines::new(self.bytes(b.rows));
         for (index, top) in (0..b.rows).step_by(self.rows).enumerate() {
             let part = b.with_rows(top..b.rows.min(top + self.rows));
             // SAFETY: there is room for every row, with its last panel made whole.
@@ -81,5 +83,21 @@ impl<'a, T: Lane> Packed<'a, T> {
             self.routines.block(tile, self.columns, [false, true], None);
             out.advance(out.remaining());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Isa;
+
+    /// With addresses of 32 bits, weights of a few megabytes have such a product of sizes.
+    #[test]
+    fn the_room_for_a_copy_never_wraps_round() {
+        let Some(routines) = Routines::<f32>::of(Isa::best()) else { return };
+        let rows = 1 << (usize::BITS / 2);
+        let packed = Packed::new(routines, [rows, 64]);
+        assert_eq!(packed.bytes(rows), rows * 64 * 4);
+        assert_eq!(packed.bytes(usize::MAX / 128), usize::MAX);
     }
 }
