@@ -9,7 +9,7 @@ use core::fmt;
 pub enum InstructionSet {
     /// What the build's target has, such as SSE2, or no vectors at all.
     Baseline,
-    /// AVX2 with FMA and F16C, on x86-64.
+    /// AVX2 with FMA, F16C and POPCNT, on x86-64.
     Avx2,
     /// AVX-512 (F, BW, DQ and VL), on x86-64.
     Avx512,
@@ -82,7 +82,7 @@ impl Isa {
     /// The widest set.
     #[inline(always)]
     pub fn best() -> Self {
-        // Asking for six features one by one would show in a small product.
+        // Asking for the features one by one would show in a small product.
         #[cfg(all(target_arch = "x86_64", feature = "std"))]
         {
             static FOUND: std::sync::OnceLock<Isa> = std::sync::OnceLock::new();
@@ -95,7 +95,7 @@ impl Isa {
     #[inline]
     fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
-        if has!("avx2", "fma", "f16c") {
+        if has!("avx2", "fma", "f16c", "popcnt") {
             let wide = has!("avx512f", "avx512bw", "avx512dq", "avx512vl");
             #[cfg(feature = "std")]
             let wide = wide && std::env::var_os("TENSOR_CORE_NO_AVX512").is_none();
