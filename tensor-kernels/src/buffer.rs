@@ -94,9 +94,7 @@ impl<T> Buffer<T> {
             let data = end.add(end.addr().get().wrapping_neg() % ALIGN).cast::<T>();
             (data, slice::from_raw_parts_mut(data.as_ptr().cast(), len))
         };
-        let mut output = Output::new(slots);
-        fill(&mut output);
-        output.finish();
+        Output::initialize(slots, fill);
         core::mem::forget(block);
         Some(Self { header, data, len, owns: PhantomData })
     }

@@ -41,15 +41,27 @@ impl<'a, T> Output<'a, T> {
         same.then(|| unsafe { &mut *core::ptr::from_mut(self).cast() })
     }
 
+    /// Has `fill` initialise every one of `slots`, and panics if it does not.
+    ///
+    /// [`finish`](Self::finish) alone cannot promise that, since `fill` may put another `Output` in the
+    /// place of the one that it is lent.
+    #[inline(always)]
+    pub fn initialize(slots: &mut [MaybeUninit<T>], fill: impl FnOnce(&mut Output<'_, T>)) {
+        let lent = core::ptr::from_ref(slots);
+        let mut output = Output::new(slots);
+        fill(&mut output);
+        let is_whole = output.filled == lent.len() && core::ptr::eq(output.slots, lent);
+        assert!(is_whole, "a kernel left its result unfinished");
+        core::mem::forget(output);
+    }
+
     /// A `Vec` of the `len` values that `fill` writes.
     #[cfg(feature = "alloc")]
     pub fn into_vec(len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> alloc::vec::Vec<T> {
         let mut values = alloc::vec::Vec::<T>::with_capacity(len);
         super::memory::pages::prefer_huge(values.as_mut_ptr().cast(), len * size_of::<T>());
-        let mut output = Output::new(&mut values.spare_capacity_mut()[..len]);
-        fill(&mut output);
-        output.finish();
-        // SAFETY: `finish` returned, so the first `len` slots are filled.
+        Output::initialize(&mut values.spare_capacity_mut()[..len], fill);
+        // SAFETY: `initialize` returned, so the first `len` slots are filled.
         unsafe { values.set_len(len) };
         values
     }
@@ -128,9 +140,7 @@ impl<'a, T> Output<'a, T> {
     /// Fills the next `count` slots as a result of their own.
     #[inline(always)]
     pub fn part(&mut self, count: usize, fill: impl FnOnce(&mut Output<'_, T>)) {
-        let mut part = Output::new(&mut self.slots[self.filled..][..count]);
-        fill(&mut part);
-        part.finish();
+        Output::initialize(&mut self.slots[self.filled..][..count], fill);
         self.filled += count;
     }
 
@@ -179,9 +189,7 @@ impl<'a, T> Output<'a, T> {
         T: Send,
     {
         super::parallel::for_each_chunk(&mut self.slots[self.filled..], piece, &|start, slots| {
-            let mut output = Output::new(slots);
-            fill(start, &mut output);
-            output.finish();
+            Output::initialize(slots, |output| fill(start, output));
         });
         self.filled = self.slots.len();
     }
@@ -212,5 +220,48 @@ impl<T> Drop for Output<'_, T> {
     fn drop(&mut self) {
         // SAFETY: these values are initialised, and nobody else owns them before `finish`.
         unsafe { core::ptr::drop_in_place(self.written()) }
+    }
+}
+
+#[cfg(all(test, feature = "alloc", panic = "unwind"))]
+mod tests {
+    use alloc::sync::Arc;
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+    use crate::Buffer;
+    use crate::scratch::Scratch;
+
+    fn panics<R>(work: impl FnOnce() -> R) -> bool {
+        catch_unwind(AssertUnwindSafe(work)).is_err()
+    }
+
+    #[test]
+    fn a_full_output_in_the_place_of_an_empty_one_is_refused() {
+        fn replace(out: &mut Output<'_, u8>) {
+            *out = Output::new(&mut []);
+        }
+        assert!(panics(|| Output::into_vec(1, replace)));
+        assert!(panics(|| Output::into_vec(1, |out| out.part(1, replace))));
+        assert!(panics(|| Output::into_vec(1, |out| out.fill_pieces(1, &|_, out| replace(out)))));
+        assert!(panics(|| Buffer::build(1, &mut replace)));
+        assert!(panics(|| Scratch::<u8, 1>::new().refill(1, replace).len()));
+    }
+
+    #[test]
+    fn a_panic_at_any_point_drops_each_value_once() {
+        let token = Arc::new(());
+        for stop in 0..=7 {
+            let next = |at: usize| if at == stop { panic!() } else { token.clone() };
+            let fill = |out: &mut Output<'_, Arc<()>>| {
+                out.extend_with(2, next);
+                out.extend_from_within(2);
+                out.part(3, |out| out.extend_with(3, |at| next(2 + at)));
+                out.push(next(5));
+                out.fill(next(6));
+            };
+            assert_eq!(panics(|| assert_eq!(Output::into_vec(10, fill).len(), 10)), stop < 7);
+            assert_eq!(Arc::strong_count(&token), 1);
+        }
     }
 }

@@ -37,9 +37,7 @@ impl<T, const N: usize> Scratch<T, N> {
     #[inline(always)]
     pub fn refill(&mut self, len: usize, fill: impl FnOnce(&mut Output<'_, T>)) -> &mut [T] {
         self.clear();
-        let mut out = Output::new(&mut self.slots[..len]);
-        fill(&mut out);
-        out.finish();
+        Output::initialize(&mut self.slots[..len], fill);
         self.len = len;
         self.values()
     }

@@ -148,10 +148,8 @@ pub fn for_each_index(sizes: &[usize], mut visit: impl FnMut(&[usize])) {
 #[allow(unsafe_code)]
 pub fn collect<T>(len: usize, kernel: impl FnOnce(&mut Output<'_, T>)) -> Vec<T> {
     let mut values = Vec::with_capacity(len);
-    let mut out = Output::new(&mut values.spare_capacity_mut()[..len]);
-    kernel(&mut out);
-    out.finish();
-    // SAFETY: `finish` returned, so all `len` slots are initialised and ours.
+    Output::initialize(&mut values.spare_capacity_mut()[..len], kernel);
+    // SAFETY: `initialize` returned, so all `len` slots are initialised and ours.
     unsafe { values.set_len(len) };
     values
 }

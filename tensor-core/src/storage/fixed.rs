@@ -89,10 +89,8 @@ macro_rules! held_as_array {
                 let slots = unsafe {
                     slice::from_raw_parts_mut(array.as_mut_ptr().cast(), count::<T, S>())
                 };
-                let mut output = Output::new(slots);
-                fill(&mut output);
-                output.finish();
-                // SAFETY: `finish` returned, so every slot is filled.
+                Output::initialize(slots, fill);
+                // SAFETY: `initialize` returned, so every slot is filled.
                 unsafe { array.assume_init() }
             }
 

@@ -40,10 +40,8 @@ impl<T> InPlace<T> {
         assert!(Self::holds(len));
         let mut place = Self::empty();
         // SAFETY: `holds` checked the room and the alignment, and the slots may be uninitialised.
-        let mut output =
-            Output::new(unsafe { slice::from_raw_parts_mut(place.words.as_mut_ptr().cast(), len) });
-        fill(&mut output);
-        output.finish();
+        let slots = unsafe { slice::from_raw_parts_mut(place.words.as_mut_ptr().cast(), len) };
+        Output::initialize(slots, fill);
         place.len = len;
         place
     }
