@@ -42,6 +42,16 @@ fn an_index_outside_a_view_panics_even_inside_its_tensor() {
 }
 
 #[test]
+fn a_slice_whose_items_belie_its_type_gives_no_view() {
+    use tensor_core::__private::slice::{Then, Whole};
+    use tensor_core::{SliceItem, shape::Slice};
+
+    let short = Slice::new([SliceItem::First(1)], [Default::default()], Then(Whole::<1>, ()));
+    let error = inline![1, 2, 3].try_slice_mut(short).unwrap_err();
+    assert!(error.to_string().contains("expected shape [3], but found [1]"), "{error}");
+}
+
+#[test]
 fn the_rows_of_any_slice_are_those_that_it_reads() {
     let ranges = [-1, 0, 1, 3].map(|start| [-2, -1, 1, 3].map(|step| (start, step)));
     let mut u = Tensor::<i32, shape![4, 3]>::from_fn(|[i, j]| (i * 3 + j) as i32);

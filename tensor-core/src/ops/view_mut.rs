@@ -12,6 +12,7 @@ use crate::kernels::functions::{self, BinaryFn};
 use crate::kernels::isa::NATIVE_FMA;
 use crate::kernels::{Strided, copy, row_major};
 use crate::primitives::slice_item::Selection;
+use crate::shape::sizes::check_fit;
 use crate::shape::{BroadcastsInto, Const, Dim, IntoShape, No, Shape, SliceItems, SliceOf};
 use crate::storage::{Borrowed, OwnedStorage};
 use crate::tensor::{
@@ -119,6 +120,8 @@ impl<'a, T: Element, S: Shape> ViewMut<'a, T, S> {
         let plan = Selection::new("slice_mut", slice.items(), &self.sizes)?;
         let (mut sizes, mut strides) = (R::per_axis(plan.rank), R::per_axis(plan.rank));
         let offset = plan.lay_out((self.offset, &self.strides), &mut sizes, &mut strides)?;
+        // Indexing trusts a static shape, and nothing ties a slice's items to its type.
+        check_fit("slice_mut", R::DIMS, &sizes)?;
         Ok(ViewMut { data: self.data, offset, sizes, strides })
     }
 
