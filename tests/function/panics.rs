@@ -44,3 +44,19 @@ fn a_panic_names_the_line_of_its_operation() {
     });
     assert_eq!(lines, std::array::from_fn(|line| FIRST_LINE + line as u32));
 }
+
+/// The macro cannot see a use that another macro's output adds after what it takes for the last.
+#[test]
+#[should_panic = "there is no element [99] in shape [100]"]
+fn a_tensor_that_has_given_its_buffer_away_has_no_elements_to_index() {
+    use tensor_core::__private::fuse::{
+        Group, Here, Hold, NoAnchor, PhantomData, Unary, functions,
+    };
+
+    let mut x = Tensor::<f32, shape![100]>::ones();
+    let negated = Unary::<functions::Neg, Here>(PhantomData);
+    let result: Result<Tensor<f32, shape![100]>, _> =
+        Group((((), Hold(&mut x).hold().node()), negated), &NoAnchor).run(true);
+    assert!(result.is_ok_and(|result| result[99] == -1.0));
+    let _ = x[99];
+}

@@ -63,7 +63,7 @@ fn is_inside(index: &[usize], sizes: &[usize]) -> bool {
 /// The panic takes copies, so that neither the index nor the tensor has to be in memory.
 #[inline(always)]
 #[track_caller]
-fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
+fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize], has_data: bool) {
     #[cold]
     #[track_caller]
     fn outside(index: &[usize], sizes: &[usize]) -> ! {
@@ -74,7 +74,7 @@ fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
     if index.len() != sizes.len() {
         outside(index, sizes);
     }
-    if !is_inside(index, sizes) {
+    if !has_data || !is_inside(index, sizes) {
         let (mut at, mut all) = (S::per_axis(sizes.len()), S::per_axis(sizes.len()));
         at.copy_from_slice(index);
         all.copy_from_slice(sizes);
@@ -84,10 +84,13 @@ fn assert_inside<S: Shape>(index: &[usize], sizes: &[usize]) {
 
 /// The place in `x.data` of the element at `index`. Once each coordinate is checked, the place needs no
 /// check of its own, which would keep a loop over elements from becoming vector code.
+///
+/// A layout lies inside its data, or else has none: a tensor that has given its buffer to a result keeps
+/// its sizes.
 #[inline(always)]
 #[track_caller]
 pub(crate) fn locate<T, S: Shape>(x: Strided<'_, T>, index: &[usize]) -> usize {
-    assert_inside::<S>(index, x.sizes);
+    assert_inside::<S>(index, x.sizes, !x.data.is_empty());
     debug_assert!(x.position(index) < x.data.len());
     let step =
         |at: usize, axis: usize| at.wrapping_add_signed(index[axis] as isize * x.strides[axis]);
@@ -126,7 +129,7 @@ impl<T: Element, S: Shape, K: Storage, I: ElementIndex<S>> Index<I> for TensorBa
     fn index(&self, index: I) -> &T {
         escape!(self, Index);
         let x = self.strided();
-        // SAFETY: `locate` gives the place of an element, and a tensor's layout lies inside its data.
+        // SAFETY: `locate` gives the place of an element, and a tensor's layout lies inside any data it has.
         unsafe { x.data.get_unchecked(locate::<T, S>(x, index.coordinates())) }
     }
 }
@@ -138,7 +141,7 @@ impl<T: Element, S: Shape, K: OwnedStorage, I: ElementIndex<S>> IndexMut<I>
     #[track_caller]
     fn index_mut(&mut self, index: I) -> &mut T {
         let index = index.coordinates();
-        assert_inside::<S>(index, self.sizes());
+        assert_inside::<S>(index, self.sizes(), true);
         let at = index.iter().zip(self.sizes()).fold(0, |at, (i, size)| at * size + i);
         #[cfg(feature = "alloc")]
         if self.is_tracked() {
