@@ -11,10 +11,15 @@ const TILE: usize = 32;
 /// The rows of the result that are written side by side.
 const BAND: usize = 64;
 
+/// [`Strided::len`], but more than any result has if that would overflow.
+fn count<T>(x: Strided<'_, T>) -> usize {
+    x.sizes.iter().fold(1, |len, &size| size.saturating_mul(len))
+}
+
 /// If tiles suit `x`, its merged axes and which of them is the contiguous one.
 fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
     // Tiles are written out of order, so a panic in `clone` could not drop them.
-    if core::mem::needs_drop::<T>() || cfg!(target_os = "none") || x.len() < 64 {
+    if core::mem::needs_drop::<T>() || cfg!(target_os = "none") || count(x) < 64 {
         return None;
     }
     let axes = Axis::merged(Axis::all(x.sizes, x.strides));
@@ -35,7 +40,7 @@ pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided
     let (columns, others) = (axes[axes.len() - 1], &axes[..axes.len() - 1]);
     let (batch, rows, middle) = (&others[..split], others[split].size, &others[split + 1..]);
     x.check();
-    assert!(out.remaining() == x.len());
+    assert!(out.remaining() == count(x), "the result has another length");
 
     // The result is rows of `width`, of which each `rows` are one matrix of the batch.
     let width = columns.size * middle.iter().map(|axis| axis.size).product::<usize>();
@@ -200,5 +205,42 @@ fn for_each_tile(rows: usize, columns: usize, mut visit: impl FnMut(usize, usize
                 visit(row, column);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::testing::collect;
+
+    /// Each buffer is exactly its matrix, so that Miri sees any access beyond it.
+    fn check<T: Element>([rows, columns]: [usize; 2], value: fn(usize) -> T) {
+        let data = &Vec::from_iter((0..rows * columns).map(value));
+        let strides = &[1, rows as isize];
+        let x = Strided { data, offset: 0, sizes: &[rows, columns], strides };
+        let want =
+            Vec::from_iter((0..data.len()).map(|at| value(at % columns * rows + at / columns)));
+        // Miri takes too long over the plain loop on a large matrix.
+        for isa in Isa::available().into_iter().skip(usize::from(cfg!(miri) && columns > 64)) {
+            assert!(collect(data.len(), |out| assert!(try_copy(isa, out, x))) == want, "{isa:?}");
+        }
+    }
+
+    #[test]
+    fn edges_and_staged_tiles_stay_inside_both_matrices() {
+        check([9, 11], |at| at as u8);
+        check([9, 35], |at| at as u32);
+        check([33, 9], |at| at as u64);
+        check([32, 128], |at| at as u64);
+    }
+
+    #[test]
+    #[should_panic = "another length"]
+    fn sizes_whose_product_wraps_round_are_refused() {
+        let (sizes, strides) = (&[8, usize::MAX / 8 + 2, 8], &[1, 0, 8]);
+        let x = Strided { data: &[0_u32; 64], offset: 0, sizes, strides };
+        collect(64, |out| _ = try_copy(Isa::best(), out, x));
     }
 }

@@ -87,7 +87,7 @@ fn in_blocks<T: Number, U: Number, Z: Sizes>(
     // Arithmetic in software gains little from a block, and its calls take much code.
     let width = if SCALAR_TARGET { 2 } else { SMALL };
     let [a, b] = matrices::<T, Z>(a, b);
-    assert!(out.remaining() == Z::M * Z::N);
+    assert!(out.remaining() == const { Z::M.saturating_mul(Z::N) });
     // SAFETY: the blocks tile the result, whose size was just checked, and only write values.
     // `Number` is sealed, so a dtype names its type.
     unsafe {

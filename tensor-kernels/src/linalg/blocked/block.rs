@@ -71,7 +71,8 @@ impl<'a, T: Field> Target<'a, T> {
     pub fn subtract(&mut self, [top, left]: [usize; 2], a: Source<'_, T>, b: Source<'_, T>) {
         let ([m, k], [_, n]) = (a.1.sizes, b.1.sizes);
         let c = Block::of(self.width, top..top + m, left..left + n);
-        if m * k * n == 0 || m * k * n < LARGE && run(self.isa, self.data, Product { c, a, b }) {
+        let work = m.saturating_mul(k).saturating_mul(n);
+        if work == 0 || work < LARGE && run(self.isa, self.data, Product { c, a, b }) {
             return;
         }
         let product =
@@ -183,9 +184,19 @@ mod tests {
         }
     }
 
+    /// With addresses of 32 bits, blocks of 2048 by 2048 have such a count.
+    #[test]
+    #[should_panic = "strides reach outside"]
+    fn a_product_whose_count_of_terms_wraps_round_is_not_taken_for_empty() {
+        let k = 1 << (usize::BITS - 1);
+        let [a, b] = [Block::of(1, 0..2, 0..k), Block::of(1, 0..k, 0..1)];
+        Target::new(&mut [0.0_f32; 2], 1).subtract([0, 0], (None, a), (None, b));
+    }
+
     #[test]
     fn each_step_changes_only_its_block_in_every_instruction_set() {
-        for isa in Isa::available() {
+        // Miri leaves out the plain forms, which come first, and the largest blocks.
+        for isa in Isa::available().into_iter().skip(usize::from(cfg!(miri))) {
             for sizes in [
                 [1, 1, 1],
                 [3, 2, 4],
@@ -195,6 +206,9 @@ mod tests {
                 [21, 2, 48],
                 [16, 1, 101],
             ] {
+                if cfg!(miri) && sizes.iter().any(|&size| size > 33) {
+                    continue;
+                }
                 check::<f32>(isa, sizes);
                 check::<f64>(isa, sizes);
             }

@@ -58,7 +58,9 @@ fn first<T, L>(own: *mut [T], (data, block): Source<'_, T>) -> *mut L {
     let (data, [m, n]) =
         (data.map_or(own, |data| core::ptr::from_ref(data).cast_mut()), block.sizes);
     assert!(m > 0 && n > 0 && block.strides.iter().all(|&stride| stride > 0));
-    assert!(block.at(m - 1, n - 1) < data.len());
+    let reach = |size: usize, axis: usize| (size - 1).saturating_mul(block.strides[axis] as usize);
+    let last = block.offset.saturating_add(reach(m, 0)).saturating_add(reach(n, 1));
+    assert!(last < data.len(), "a block reaches outside its matrix");
     data.cast::<L>().wrapping_add(block.offset)
 }
 
@@ -305,5 +307,17 @@ impl<T> Transpose<'_, T> {
             );
         }
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic = "reaches outside"]
+    fn a_block_whose_end_wraps_round_is_refused() {
+        let width = usize::MAX / 8 + 2;
+        first::<f32, f32>(&mut [0.0; 8], (None, Block::of(width, 0..8, 0..width)));
     }
 }
