@@ -7,7 +7,11 @@ use crate::element::math::Arithmetic;
 use crate::int8::{Levels, Scale};
 
 /// How the terms of a convolution are summed, and what becomes of the sum.
-pub trait Terms {
+///
+/// # Safety
+///
+/// [`head`](Self::head) must return at most its `depth`.
+pub unsafe trait Terms {
     type Element: Copy;
     type Sum: Arithmetic;
     /// The sums that the registers hold beside the operands.
@@ -50,7 +54,8 @@ impl<T> Floats<T> {
     pub const NEW: Self = Self(core::marker::PhantomData);
 }
 
-impl<T: Float> Terms for Floats<T> {
+// SAFETY: `head` returns 0.
+unsafe impl<T: Float> Terms for Floats<T> {
     type Element = T;
     type Sum = T::Wide;
     const LANES: usize =
@@ -86,7 +91,8 @@ pub struct Integers<'a, S> {
     pub output: Levels,
 }
 
-impl<S: Scale> Terms for Integers<'_, S> {
+// SAFETY: `head` returns 0, or `depth` rounded down.
+unsafe impl<S: Scale> Terms for Integers<'_, S> {
     type Element = i8;
     type Sum = i32;
     const LANES: usize = if cfg!(target_os = "none") { 4 } else { 16 };
