@@ -76,7 +76,9 @@ pub unsafe fn run<const UNROLL: usize, S: Scale>(
                 };
                 let scales = (scales.as_ptr().add(channel * step), step);
                 stream = multiply::<UNROLL, S>(layer, next, window, stream, scales);
-                (x, next, channel) = (x.add(g.depth), next.add(g.share), channel + g.share);
+                // An image with no pixels has no channels to step over.
+                x = x.wrapping_add(g.depth);
+                (next, channel) = (next.add(g.share), channel + g.share);
             }
         },
     );

@@ -15,7 +15,7 @@ fn agrees(
     kernel: impl Fn(&Layer, &Weights<'_>, *mut i8, *const i8),
 ) {
     let rng = &mut Rng::new(4);
-    for _ in 0..150 {
+    for _ in 0..if cfg!(miri) { 4 } else { 150 } {
         let sizes = sizes(rng);
         let (g, input_zero) = (geometry(rng, sizes), rng.below(256) as i8);
         let len = g.input.iter().product();
@@ -73,6 +73,29 @@ fn rows_give_the_plain_convolution() {
             }
         },
     );
+}
+
+#[test]
+fn rows_over_padding_alone_give_the_bias() {
+    let mut geometry = Geometry::product(1, 9, 1);
+    (geometry.input[1], geometry.window.pad_before[0]) = (0, 1);
+    let layer = &Layer { geometry, input_zero: 5, output: Levels::all(0) };
+    let scales = &[Multiplier::new(0.25)];
+    let weights = &Weights { filter: &[3; 9], biases: &[40], multipliers: scales };
+    let (stream, _) = rows::pack(layer, weights).unwrap();
+    let (mut scratch, x, mut out) = (scratch(rows::scratch_bytes(layer)), [0; SLACK], 0);
+    // SAFETY: each buffer was made for this layer.
+    unsafe {
+        rows::run::<1, _>(
+            layer,
+            &mut out,
+            x.as_ptr(),
+            stream.as_ptr(),
+            scratch.as_mut_ptr(),
+            scales,
+        )
+    };
+    assert_eq!(out, 10);
 }
 
 #[test]
