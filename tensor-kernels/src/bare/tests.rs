@@ -36,7 +36,7 @@ fn terms(g: &Geometry) -> Vec<(usize, Vec<[usize; 2]>)> {
 #[test]
 fn a_convolution_sums_the_terms_of_its_definition() {
     let rng = &mut Rng::new(2);
-    for case in 0..150 {
+    for case in 0..if cfg!(miri) { 3 } else { 150 } {
         let sizes =
             [[1, 1 + rng.below(5), 1 + rng.below(30)], [1 + rng.below(30), 1, 1], [3, 2, 5]];
         let g = geometry(rng, sizes[case % 3]);
@@ -65,7 +65,7 @@ fn a_convolution_sums_the_terms_of_its_definition() {
 #[test]
 fn a_pool_leaves_the_padding_out() {
     let rng = &mut Rng::new(3);
-    for channels in (1..10).cycle().take(60) {
+    for channels in (1..10).cycle().take(if cfg!(miri) { 5 } else { 60 }) {
         let mut g = geometry(rng, [channels, 1, 1]);
         g.window = Window::random(rng, g.input, false);
         let x = bytes(rng, g.input.iter().product());

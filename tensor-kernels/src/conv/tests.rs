@@ -167,6 +167,31 @@ fn tiles_of_two_by_two_give_exact_sums_and_leave_an_infinity_in_its_windows() {
     }
 }
 
+/// Small enough for Miri. The sizes are those of patches, of strips and of Winograd's tiles.
+#[test]
+fn ones_give_the_number_of_terms_in_each_way_to_convolve() {
+    for ([h, w], inputs, outputs) in [([3, 4], 7, 5), ([8, 9], 2, 3), ([11, 15], 16, 16)] {
+        let (ones, sizes) = ([1, 1], [1, h, w, inputs]);
+        let window = Window {
+            kernel: [3, 3],
+            strides: ones,
+            dilations: ones,
+            pad_before: ones,
+            output: [h, w],
+        };
+        let [input, filter] = [sizes, [3, 3, inputs, outputs]]
+            .map(|sizes| Operand::contiguous(&sizes, [1.0_f32].repeat(sizes.iter().product())));
+        let found = collect(h * w * outputs, |out| {
+            conv2d(Isa::best(), out, input.strided(), filter.strided(), None, &window, None)
+        });
+        let inside = |at: usize, size: usize| 3 - usize::from(at == 0 || at == size - 1);
+        for (at, pixel) in found.chunks(outputs).enumerate() {
+            let terms = inside(at / w, h) * inside(at % w, w) * inputs;
+            assert!(pixel.iter().all(|&sum| sum == terms as f32), "{sizes:?}");
+        }
+    }
+}
+
 #[test]
 fn depthwise_convolution_and_its_gradients_match_the_definition() {
     let rng = &mut Rng::new(2);

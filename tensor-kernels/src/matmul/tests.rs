@@ -128,7 +128,7 @@ fn every_edge_of_a_tile_is_right() {
     }
 }
 
-/// Small enough for Miri, which can run AVX-512 on any processor: see CONTRIBUTING.md.
+/// Small enough for Miri, which can run AVX-512 on any processor: see `.ci/steps/miri`.
 #[test]
 fn the_widest_vectors_are_right_at_each_kind_of_tile() {
     fn check_widest<T: Number>(sizes @ [m, k, n]: [usize; 3]) {
@@ -162,8 +162,9 @@ fn products_larger_than_a_block_are_right() {
 #[cfg(feature = "alloc")]
 fn a_narrow_matrix_counts_as_its_f32_copy() {
     fn check_narrow<S: Number>(rng: &mut Rng) {
-        for _ in 0..25 {
-            let [m, k, n] = [rng.below(7), rng.below(45), rng.below(150)];
+        let (cases, bounds) = if cfg!(miri) { (2, [5, 20, 20]) } else { (25, [7, 45, 150]) };
+        for _ in 0..cases {
+            let [m, k, n] = bounds.map(|bound| rng.below(bound));
             let a = Operand::contiguous(&[m, k], (0..m * k).map(|_| small::<f32>(rng)).collect());
             let b = Operand::random(rng, &[k, n], small::<S>);
             let wide = Operand::contiguous(&[k, n], b.to_vec().into_iter().map(cast).collect());
@@ -182,11 +183,13 @@ fn a_narrow_matrix_counts_as_its_f32_copy() {
 #[test]
 #[cfg(feature = "std")]
 fn packed_weights_give_the_same_bits_until_their_buffer_changes() {
-    let (rng, [m, k, n]) = (&mut Rng::new(41), [7, 1100, 70]);
+    let (rng, [m, k, n]) =
+        (&mut Rng::new(41), if cfg!(miri) { [2, 391, 21] } else { [7, 1100, 70] });
     let mut values = |len| (0..len).map(|_| rng.uniform(-1.0, 1.0) as f32).collect::<Vec<_>>();
     let (a, mut b) =
         (Operand::contiguous(&[m, k], values(m * k)), crate::Buffer::from(values(k * n)));
-    for strides in [&[n as isize, 1], &[1, k as isize], &[1, k as isize]] {
+    let layouts = [&[n as isize, 1], &[1, k as isize], &[1, k as isize]];
+    for strides in layouts.into_iter().skip(if cfg!(miri) { 2 } else { 0 }) {
         let product = |weights| {
             let b = crate::Strided { data: b.as_slice(), offset: 0, sizes: &[k, n], strides };
             collect(m * n, |out| super::by_weights(Isa::best(), out, a.strided(), b, weights, None))
@@ -220,7 +223,7 @@ impl<const M: usize, const K: usize, const N: usize> Sizes for Fixed<M, K, N> {
 
 fn check_fixed<T: Number, Z: Sizes>() {
     let rng = &mut Rng::new(4);
-    for _ in 0..12 {
+    for _ in 0..if cfg!(miri) { 1 } else { 12 } {
         let [a, b] = [[Z::M, Z::K], [Z::K, Z::N]].map(|sizes| Operand::random(rng, &sizes, small));
         let found =
             collect(Z::M * Z::N, |out| fixed::product::<T, Z>(out, a.strided(), b.strided()));

@@ -5,6 +5,8 @@ pub(crate) mod blocks;
 mod derived;
 #[cfg(feature = "alloc")]
 pub mod pages;
+#[cfg(all(test, feature = "std", not(target_family = "wasm")))]
+mod tests;
 
 pub use derived::Derived;
 #[cfg(feature = "alloc")]

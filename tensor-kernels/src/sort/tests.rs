@@ -70,6 +70,27 @@ fn the_ends_of_each_type_sort_among_many_equals() {
     among(&[i32::MIN, i32::MAX]);
 }
 
+/// Small enough for Miri.
+#[test]
+fn a_partition_and_the_networks_after_it_keep_every_key() {
+    fn check_keys<T: Real + Ord>(values: Vec<T>) {
+        let mut want = values.clone();
+        want.sort_unstable();
+        for isa in Isa::available() {
+            // Miri lacks the instruction that parts sixteen keys.
+            if cfg!(miri) && size_of::<T>() == 4 && isa.set() == crate::isa::InstructionSet::Avx512
+            {
+                continue;
+            }
+            let mut found = values.clone();
+            elements(isa, &mut found, false);
+            assert!(found == want, "{isa:?}");
+        }
+    }
+    check_keys(scrambled(263).map(|x| (x >> 32) as i32).collect());
+    check_keys(scrambled(133).collect());
+}
+
 #[test]
 fn runs_sort() {
     check(&Vec::from_iter(0..2000));
@@ -80,7 +101,8 @@ fn runs_sort() {
 #[test]
 fn too_many_levels_end_in_order() {
     if Isa::best().set() != crate::isa::InstructionSet::Baseline {
-        let mut keys = Vec::from_iter(scrambled(2000).map(|x| x as i64));
+        let mut keys =
+            Vec::from_iter(scrambled(if cfg!(miri) { 150 } else { 2000 }).map(|x| x as i64));
         // SAFETY: every other set has AVX2.
         unsafe { quick::sort_within::<x86::Narrow64>(&mut keys, 1) };
         assert!(keys.is_sorted());
