@@ -25,10 +25,13 @@ pub fn reduce_slice<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T 
 #[inline(always)]
 pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> R::Acc {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    if const { FMA && R::IS_PLAIN && super::avx::takes(T::DTYPE, R::OP) } && size_of_val(row) >= 32
+    if const { FMA && R::IS_PLAIN && super::avx::takes(T::DTYPE, R::OP) }
+        && size_of_val(row) >= 32
+        && (crate::isa::NATIVE_FMA
+            || crate::Isa::best().set() != crate::isa::InstructionSet::Baseline)
     {
         #[allow(unsafe_code)]
-        // SAFETY: `FMA` is set only in code for a processor that has it, and so has AVX.
+        // SAFETY: a processor with FMA, or with any set above the baseline, has AVX.
         return R::lift(&unsafe { super::avx::reduce(R::OP, row) });
     }
     fold(row, R::IDENTITY, R::lift, R::combine)
