@@ -16,7 +16,7 @@ pub(super) struct Ordinary {
     is_read: Vec<bool>,
     /// One for each column of the file, of which those that are read hold the last row's.
     pub(super) numbers: Vec<f64>,
-    /// A line with decimal commas, as it would be with points.
+    /// The line with decimal points, and zeros after it.
     respelled: Vec<u8>,
 }
 
@@ -34,16 +34,15 @@ impl Ordinary {
         if !is_plain || self.dtype == DType::String {
             return None;
         }
-        let mut spelled = line;
+        self.respelled.clear();
+        self.respelled.extend_from_slice(line);
         if notation.mark == ',' {
-            self.respelled.clear();
-            self.respelled.extend(line.iter().map(|&byte| match byte {
-                b',' => b'.',
-                b'.' => b',',
-                _ => byte,
-            }));
-            spelled = &self.respelled;
+            for byte in &mut self.respelled {
+                *byte ^= if matches!(*byte, b',' | b'.') { b',' ^ b'.' } else { 0 };
+            }
         }
+        self.respelled.extend_from_slice(&[0; 32]);
+        let spelled = &self.respelled[..];
         let (mut at, mut has_number, mut has_mark) = (0, false, notation.settled);
         for (number, &is_read) in self.numbers.iter_mut().zip(&self.is_read) {
             at += padding(line.get(at..)?, delimiter);
@@ -81,6 +80,13 @@ impl Ordinary {
 /// The number that `text` starts with and its length, unless it may have overflowed or lost digits.
 #[inline]
 fn leading(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
+    if let Some((value, len)) = text.first_chunk().and_then(short_decimal) {
+        // Halfway between two f32s, a second rounding may go the wrong way.
+        match dtype {
+            DType::F32 if value.to_bits() & 0x1fff_ffff == 0x1000_0000 => {}
+            _ => return Some((value, len)),
+        }
+    }
     let (value, len) = match dtype {
         DType::F32 => fast_float2::parse_partial::<f32, _>(text).map(|(x, len)| (x.into(), len)),
         _ => fast_float2::parse_partial::<f64, _>(text),
@@ -88,4 +94,79 @@ fn leading(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
     .ok()?;
     let limit = if dtype.is_integer() { (1u64 << 53) as f64 } else { f64::INFINITY };
     (value.abs() < limit || value.is_nan()).then_some((value, len))
+}
+
+/// The same for up to 7 digits before a point and 15 in all, with no exponent. No branch depends on a
+/// sign or a length, which in a table are as good as random.
+#[inline]
+fn short_decimal(text: &[u8; 32]) -> Option<(f64, usize)> {
+    const TENS: [u64; 16] = {
+        let (mut tens, mut at) = ([1; 16], 1);
+        while at < 16 {
+            (tens[at], at) = (10 * tens[at - 1], at + 1);
+        }
+        tens
+    };
+    let is_negative = text[0] == b'-';
+    let (whole, before) = digits(text, is_negative.into());
+    let point = usize::from(is_negative) + before;
+    let has_point = text[point] == b'.';
+    // Without a point this starts at what is no digit.
+    let first = point + usize::from(has_point);
+    let (mut fraction, mut after) = digits(text, first);
+    if after == 8 {
+        let (more, count) = digits(text, first + 8);
+        (fraction, after) = (fraction * TENS[count] + more, 8 + count);
+    }
+    let end = first + after;
+    if !(1..8).contains(&before) || before + after > 15 || text[end] | 0x20 == b'e' {
+        return None;
+    }
+    // Both are exact, so the quotient is rounded once.
+    let value = (whole * TENS[after] + fraction) as i64 as f64 / TENS[after] as i64 as f64;
+    Some((f64::from_bits(value.to_bits() | u64::from(is_negative) << 63), end))
+}
+
+/// The number that up to 8 digits make from `start` on, and how many they are.
+#[inline(always)]
+fn digits(text: &[u8; 32], start: usize) -> (u64, usize) {
+    const EACH: u64 = u64::MAX / 255;
+    let bytes = text[start..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    let values = bytes ^ (EACH * u64::from(b'0'));
+    let others = (values | values.wrapping_add(EACH * 0x76)) & (EACH * 0x80);
+    let count = others.trailing_zeros() / 8;
+    // With the last digit on top, neighbours are joined in pairs, three times over.
+    let ones = values.unbounded_shl(64 - 8 * count);
+    let pairs = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    ((fours * 10_000 + (fours >> 32)) & 0xffff_ffff, count as usize)
+}
+
+#[test]
+fn a_number_has_the_value_and_the_length_that_the_standard_library_reads() {
+    use std::string::String;
+
+    let rng = &mut crate::Rng::new(5);
+    let mut digits = |most: u64| {
+        String::from_iter((0..rng.below(most)).map(|_| char::from(b'0' + rng.below(10) as u8)))
+    };
+    let drawn = (0..20_000).map(|at| {
+        let [sign, point, end] =
+            [["", "-"][at % 2], [".", ".", ""][at % 3], ["", "", "", "", "e2"][at % 5]];
+        std::format!("{sign}{}1{point}{}{end}", digits(10), digits(18))
+    });
+    // The last is rounded to a tie between two f32s on its way through an f64.
+    for cell in drawn
+        .chain(["-0", "0.", "9999999.99999999", "8388608.5", "1.00000661611557"].map(String::from))
+    {
+        let text = std::format!("{cell},{:32}", 7);
+        let read = |dtype| leading(text.as_bytes(), dtype).unwrap();
+        let ((single, _), (double, len)) = (read(DType::F32), read(DType::F64));
+        assert_eq!((single as f32).to_bits(), cell.parse::<f32>().unwrap().to_bits(), "{cell}");
+        assert_eq!(
+            (double.to_bits(), len),
+            (cell.parse::<f64>().unwrap().to_bits(), cell.len()),
+            "{cell}"
+        );
+    }
 }
