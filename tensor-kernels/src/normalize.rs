@@ -52,7 +52,7 @@ impl<W: Float<Wide = W> + FloatMath> Norm<'_, W> {
     /// `value` of each feature, for each row of a [`width`](Self::width).
     #[inline(never)]
     fn repeated(&self, value: &dyn Fn(usize) -> W) -> Vec<W> {
-        (0..self.gain.len()).cycle().take(self.width()).map(value).collect()
+        Vec::from_iter((0..self.gain.len()).map(value)).repeat(self.width() / self.gain.len())
     }
 }
 

@@ -57,7 +57,10 @@ impl Dropout {
         let scale = T::from_f64(1.0 / (1.0 - rate));
         (0..before).for_each(|_| _ = rng.bits());
         let mask = Tensor::<T, S>::build("dropout", x.sizes(), |out| {
-            out.extend_with(out.remaining(), |_| if rng.unit() < rate { T::ZERO } else { scale })
+            // A copy of the generator stays in registers, and a table takes no branch to mispredict.
+            let (mut own, factors) = (rng.clone(), core::hint::black_box([scale, T::ZERO]));
+            out.extend_with(out.remaining(), |_| factors[usize::from(own.unit() < rate)]);
+            *rng = own;
         });
         (0..after).for_each(|_| _ = rng.bits());
         let mut result = or_panic(mask) * x;
