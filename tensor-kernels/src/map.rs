@@ -110,19 +110,21 @@ pub fn select<T: Element>(
 /// Appends `f` of each element, in order.
 #[inline]
 pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: impl FnMut(T) -> U) {
-    struct Each<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], &'a mut F);
+    /// It takes `f` and gives it back, so that what that captures stays in registers.
+    struct Each<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], F);
 
     impl<T: Clone, U, F: FnMut(T) -> U> Vectorize for Each<'_, '_, T, U, F> {
-        type Output = ();
+        type Output = F;
 
         #[inline(always)]
-        fn run<const FMA: bool>(self) {
-            let Self(out, x, f) = self;
+        fn run<const FMA: bool>(self) -> F {
+            let Self(out, x, mut f) = self;
             out.extend_with(
                 x.len(),
                 #[inline(always)]
                 |i| f(x[i].clone()),
             );
+            f
         }
     }
 
@@ -130,7 +132,7 @@ pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: im
     let x = RowMajor::new(isa, x);
     let mut x = Reader::new(x.strided());
     for (at, len) in chunks(0, len) {
-        isa.vectorize_narrowly(Each(out, x.read(at, len), &mut f));
+        f = isa.vectorize_narrowly(Each(out, x.read(at, len), f));
     }
 }
 
@@ -321,6 +323,22 @@ pub(super) fn walk_binary<T: Element, U: Element>(
     cost: usize,
 ) {
     assert!(out.remaining() == a.len() && a.sizes.iter().eq(b.sizes));
+    // Of two operands that are transposed alike, only the result need be turned.
+    #[cfg(feature = "alloc")]
+    if !cfg!(target_os = "none")
+        && a.len() >= 4096
+        && a.strides == b.strides
+        && transpose::suits_whole(a)
+        && let Some(result) = crate::Buffer::build(a.len(), &mut |out| {
+            out.fill_split(cost, |start, out| {
+                let [a, b] = [a, b].map(|x| &x.data[x.offset + start..][..out.remaining()]);
+                run(isa, out, a, b);
+            });
+        })
+    {
+        let (data, Strided { sizes, strides, .. }) = (result.as_slice(), a);
+        return copy(isa, out, Strided { data, offset: 0, sizes, strides });
+    }
     for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
         if let Some(values) = transposed_into(isa, out, own) {
             return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
@@ -509,6 +527,21 @@ mod tests {
                 binary_in_place::<_, Sub>(isa, &mut into_right, a.strided(), false);
                 assert!(fresh == difference && into_left == difference && into_right == difference);
             }
+        }
+    }
+
+    #[test]
+    fn operands_that_are_transposed_alike_pair_up_with_or_without_gaps() {
+        let data = Vec::from_iter((0..20_000).map(|at| at * 7 % 101));
+        for strides in [[1, 9, 90], [600, 1, 10], [1, 10, 100]] {
+            let [a, b] = [3, 50].map(|offset| Strided {
+                data: &data,
+                offset,
+                sizes: &[9, 10, 60],
+                strides: &strides,
+            });
+            let found = collect(5400, |out| binary::<i32, Sub>(Isa::best(), out, a, b));
+            assert!(found.into_iter().eq(a.elements().zip(b.elements()).map(|(a, b)| a - b)));
         }
     }
 

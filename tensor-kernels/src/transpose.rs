@@ -34,6 +34,17 @@ pub(super) fn suits<T>(x: Strided<'_, T>) -> bool {
     tiled_axes(x).is_some()
 }
 
+/// The same, if `x` also is every element of one run of memory, each once.
+#[cfg(feature = "alloc")]
+pub(super) fn suits_whole<T>(x: Strided<'_, T>) -> bool {
+    let Some((axes, _)) = tiled_axes(x) else { return false };
+    let mut len = 1;
+    (0..axes.len()).all(|_| {
+        let next = axes.iter().find(|axis| axis.stride == len as isize);
+        next.map(|axis| len *= axis.size).is_some()
+    })
+}
+
 /// Fills `out` with `x` and returns true, if tiles suit its layout.
 pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) -> bool {
     let Some((axes, split)) = tiled_axes(x) else { return false };

@@ -168,7 +168,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let mut result =
             or_panic(TensorBase::build(operation, x.sizes, |out| match x.as_slice() {
                 _ if const { !crate::storage::is_small::<U, S, K::Owned>() } => {
-                    crate::kernels::map::each(out, x, &mut f)
+                    crate::kernels::map::each(out, x, f)
                 }
                 Some(values) => {
                     out.extend_with(values.len(), |i| f(values[i].clone()));
