@@ -25,7 +25,7 @@ def resnet18() -> onnx.ModelProto:
 
     def layer(x: str, conv: str, norm: str, stride: int) -> str:
         pad = weights[f"{conv}.weight"].shape[-1] // 2
-        x = node("Conv", x, f"{conv}.weight", strides=[stride] * 2, pads=[pad] * 4)
+        x = node("Conv", x, f"{conv}.weight", strides=[stride] * 2, pads=[pad] * 4, dilations=[1, 1])
         parts = ["weight", "bias", "running_mean", "running_var"]
         return node("BatchNormalization", x, *(f"{norm}.{part}" for part in parts))
 

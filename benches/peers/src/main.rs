@@ -10,8 +10,11 @@ use std::process::ExitCode;
 use harness::{Bench, Options};
 
 fn main() -> ExitCode {
-    // SAFETY: no other thread exists yet. candle sizes its own pools from this variable.
-    unsafe { std::env::set_var("RAYON_NUM_THREADS", "1") };
+    // SAFETY: no other thread exists yet. candle and rten size their own pools from these variables.
+    unsafe {
+        std::env::set_var("RAYON_NUM_THREADS", "1");
+        std::env::set_var("RTEN_NUM_THREADS", "1");
+    }
     // With this thread as the whole pool, a peer that calls rayon pays for no hand-over.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
     pool.build_global().expect("nothing has used rayon yet");
