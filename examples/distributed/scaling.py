@@ -22,7 +22,7 @@ def speed(*commands: list[str]) -> float:
 
 
 def measure(program: str, batch: str) -> None:
-    alone = [program, "--epochs", "5", "--batch", batch]
+    alone = [program, "--epochs", "20", "--batch", batch]
     rounds = [(speed(alone), speed(["mpirun", "-n", "2", *alone]), speed(alone, alone)) for _ in range(ROUNDS)]
     one, two, apart = (statistics.median(speeds) for speeds in zip(*rounds, strict=True))
     print(f"batch {batch}: {one:.0f} rows a second on one rank, {two / one:.2f}x on two, ceiling {apart / one:.2f}x")
