@@ -240,7 +240,7 @@ fn a_column_of_text_is_read_as_strings_and_numbers_its_groups() {
 #[test]
 fn a_row_gives_the_same_numbers_and_errors_however_it_is_quoted_or_padded() {
     let cells = ["1.5", "-2", "1e3", "nan", "NA", "", "1e99", "1.5x", "true", "inf", "+.5", "1 2"];
-    let csv = Csv::new().header(true).columns(["c", "a"]).missing(-1.0);
+    let csv = Csv::new().delimiter(b',').header(true).columns(["c", "a"]).missing(-1.0);
     for (first, last) in cells.iter().flat_map(|first| cells.map(|last| (first, last))) {
         let read = |row: String| {
             let found = csv.decode::<Tensor<f32, shape![1, 2]>>(format!("a,b,c\n{row}\n"));
@@ -252,4 +252,59 @@ fn a_row_gives_the_same_numbers_and_errors_however_it_is_quoted_or_padded() {
         assert_eq!(read(format!(" {first}\t, \"x,y\" , {last} ,,")), expected);
         assert_eq!(read(format!("\"{first}\",x,\"{last}\"")), expected);
     }
+}
+
+#[test]
+fn the_layout_of_strings_does_not_depend_on_what_looks_like_a_number() {
+    let read = |csv: Csv, text: &str| {
+        let cells = csv.decode::<Tensor<ByteString, shape![None, None]>>(text);
+        let joined = cells.map(|cells| {
+            Vec::from_iter(cells.iter().map(|cell| cell.to_str().unwrap().to_owned())).join("/")
+        });
+        joined.unwrap_or_else(|error| error.to_string())
+    };
+    let (top, none, named) = (
+        || Csv::new().header(true),
+        || Csv::new().header(false),
+        |name: &str| Csv::new().columns([name]),
+    );
+    for (csv, text, expected) in [
+        (top(), "#,name\nA1,b\nA2,d\n", "A1/b/A2/d"),
+        (named("name"), "#,name\na,b\nc,d\n", "b/d"),
+        (named("city"), "# name,city\nAnn,Rome\n", "Rome"),
+        (top(), "# By hand\nfull name;room\nAnn;Room 1\n", "Ann/Room 1"),
+        (none(), "New York\nRoute 66\n", "New York/Route 66"),
+        (named("label"), "One label each\n\ntext,label\ngave it 5 stars,pos\nbad,neg\n", "pos/neg"),
+        (named("size"), "size\nS\nM\n42\n", "S/M/42"),
+        (named("b"), "a  b\nx  y\n", "y"),
+        (
+            none(),
+            "Lee, Ann\tParis\nRay, Bob\tRome\nCy\tOslo\n",
+            "Lee, Ann/Paris/Ray, Bob/Rome/Cy/Oslo",
+        ),
+    ] {
+        assert_eq!(read(csv, text), expected, "{text:?}");
+    }
+    for (csv, text, cause) in [
+        (none(), "Lee, Ann\tParis\nRay, Bob\tRome\n", "both split the rows"),
+        (top(), "# units: cm, kg\nname,2020\nAnn,1\n", "line 1 may be a comment or a row"),
+        (top(), "seed,name\n# 1,Ann\n", "line 2 may be a comment or a row"),
+        (top(), "Title\na;b\nc;d\n", "has 2 cells"),
+        (named("c"), "a,b\nx,y\n", "no column \"c\""),
+    ] {
+        assert!(read(csv.clone(), text).contains(cause), "{}", read(csv, text));
+    }
+}
+
+#[test]
+fn an_integer_is_refused_if_it_has_a_fraction_that_a_float_would_lose() {
+    let read = |cell: &str| {
+        Csv::new().header(false).decode::<Tensor<i64, shape![1]>>(cell).map(|x| x[0]).ok()
+    };
+    assert_eq!(
+        ["4503599627370497.5", "2.0000000000000001", "1e-400", "15e-1"].map(read),
+        [None; 4]
+    );
+    let whole = ["1.200000000000000000e+01", "120e-1", "12.0", "+12"];
+    assert_eq!(whole.map(read), [Some(12); 4]);
 }

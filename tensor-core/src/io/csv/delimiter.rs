@@ -3,7 +3,7 @@
 use std::format;
 use std::vec::Vec;
 
-use super::layout::most_common;
+use super::layout::{most_common, with_numbers};
 use super::number::{is_number, is_value};
 use super::records::{Row, sample_rows};
 use super::{Columns, Csv};
@@ -18,8 +18,8 @@ pub(super) fn delimiter_of(sample: &[u8], options: &Csv) -> Result<u8> {
             Err(error) if is_mark && error.kind() == ErrorKind::Limit => return Err(error),
             rows => rows.unwrap_or_default(),
         };
-        let width = most_common(&rows, Row::len);
-        let last = rows.iter().rfind(|row| !row.is_remark && row.cells().any(is_number));
+        let width = most_common(with_numbers(&rows), Row::len);
+        let last = with_numbers(&rows).last();
         let is_unlike_last = |row: &Row| {
             !row.cells().any(is_number) || (row.has_word() && !last.is_some_and(Row::has_word))
         };

@@ -26,11 +26,10 @@ impl Layout {
     /// `sample` is whole lines from the start of the text.
     pub(super) fn of(sample: &[u8], delimiter: u8, options: &Csv) -> Result<Self> {
         let mut rows = sample_rows(sample, delimiter, options)?;
-        let usual = most_common(&rows, |row| row.filled);
+        let usual = most_common(with_numbers(&rows), |row| row.filled);
         let comments = Vec::from_iter(rows.extract_if(.., |row| row.is_comment(usual)));
         let text = if options.header.is_none() { last_text(&rows, usual)? } else { None };
         let (text, mut data) = text.map_or((None, &rows[..]), |at| (rows.get(at), &rows[at + 1..]));
-        let no_rows = || Error::message(ErrorKind::Parse, "the file has no rows");
         let first = data.first().or(text).ok_or_else(no_rows)?;
 
         // One cell above several is a title, unless those may be one number, such as 1,5.
@@ -44,6 +43,15 @@ impl Layout {
         let comment = comments.iter().rfind(|row| row.line < first.line);
         let comment = comment
             .filter(|row| row.filled == usual.max(first.filled) && first.cells().any(is_number));
+        if let (Some(true), None, Some(comment), true) =
+            (options.header, text_header, comment, first.has_word())
+        {
+            let cause = format!(
+                "this line or the comment on line {} may be the header; `Csv::columns` or `Csv::skip_lines` settles it",
+                comment.line
+            );
+            return Err(refusal(first.line, 0, cause));
+        }
         let mut header = text_header.or(comment).filter(|_| options.header != Some(false));
         let first_is_header = match (options.header, &options.columns) {
             (Some(false), _) => false,
@@ -54,14 +62,25 @@ impl Layout {
             (header, data) = (Some(first), data.get(1..).unwrap_or_default());
         }
 
+        // Bare delimiters below a header are missing values, and below a title only set it apart.
+        let last_skipped = header.map_or(text.map_or(0, |_| first.line - 1), |row| row.line);
+        Self::below(header, last_skipped, data, delimiter, options)
+    }
+
+    /// The layout of the rows `data`, below a `header` if there is one.
+    pub(super) fn below(
+        header: Option<&Row>,
+        last_skipped: u64,
+        data: &[Row],
+        delimiter: u8,
+        options: &Csv,
+    ) -> Result<Self> {
         // An empty cell at the end of the top row is a column if another row fills it.
-        let top = header.unwrap_or(first);
+        let top = header.or(data.first()).ok_or_else(no_rows)?;
         let unnamed =
             usize::from(header.is_some() && data.iter().take(1).any(|row| lacks_a_name(top, row)));
         let most = data.iter().map(|row| row.filled).max().unwrap_or(0);
         let width = most.clamp(top.filled + unnamed, top.len() + unnamed);
-        // Bare delimiters below a header are missing values, and below a title only set it apart.
-        let last_skipped = header.map_or(text.map_or(0, |_| first.line - 1), |row| row.line);
         let name = |at: usize| top.cell(at.wrapping_sub(unnamed)).into();
         let header = header.map(|_| Vec::from_iter((0..width).map(name)));
         let columns = options.columns.resolve(header.as_deref(), width)?;
@@ -72,10 +91,21 @@ impl Layout {
     }
 }
 
-/// The most common `size` of the rows that have a number, or 0 if none has.
-pub(super) fn most_common(rows: &[Row], size: fn(&Row) -> usize) -> usize {
+pub(super) fn no_rows() -> Error {
+    Error::message(ErrorKind::Parse, "the file has no rows")
+}
+
+pub(super) fn with_numbers(rows: &[Row]) -> impl Iterator<Item = &Row> {
+    rows.iter().filter(|row| !row.is_remark && row.cells().any(is_number))
+}
+
+/// The most common `size` of the `rows`, or 0 if there are none.
+pub(super) fn most_common<'a>(
+    rows: impl Iterator<Item = &'a Row>,
+    size: fn(&Row) -> usize,
+) -> usize {
     let mut counts = BTreeMap::<usize, usize>::new();
-    for row in rows.iter().filter(|row| !row.is_remark && row.cells().any(is_number)) {
+    for row in rows {
         *counts.entry(size(row)).or_default() += 1;
     }
     counts.into_iter().max_by_key(|&(_, count)| count).map_or(0, |(size, _)| size)

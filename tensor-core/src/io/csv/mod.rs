@@ -6,6 +6,7 @@ mod number;
 mod ordinary;
 mod records;
 mod rows;
+mod text;
 
 use std::boxed::Box;
 use std::format;
@@ -184,14 +185,6 @@ impl Csv {
 
     fn whole(&self, source: Box<dyn Read + Send>, expected: Expected) -> Result<AnyTensor> {
         let dtype = expected.dtype.unwrap_or(DType::F64);
-        // Only numbers below it show that a row of words is a header.
-        if dtype == DType::String
-            && self.header.is_none()
-            && !matches!(self.columns, Columns::Named(_))
-        {
-            let message = "to read strings, name the columns with `Csv::columns`, or say with `Csv::header` whether the first row does";
-            return Err(Error::message(ErrorKind::Parse, message));
-        }
         let table = Table::new(source, self, dtype)?;
         with_dtype!(
             dtype,

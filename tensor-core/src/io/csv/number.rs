@@ -144,13 +144,26 @@ fn exact(plain: &str, dtype: DType) -> Option<Exact> {
         return Some(Exact::Single(value));
     }
     match plain.parse::<f64>() {
-        // From 2^53 a float may have rounded the integer that was written. No integer type holds NaN.
-        Ok(value) if dtype.is_integer() && value.abs() >= (1u64 << 53) as f64 => {
+        // A float may have rounded a fraction away, or from 2^53 an integer. No integer type holds NaN.
+        Ok(value)
+            if dtype.is_integer()
+                && (value.abs() >= (1u64 << 53) as f64 || has_fraction(plain)) =>
+        {
             Some(Exact::Double(f64::NAN))
         }
         Ok(value) => Some(Exact::Double(value)),
         Err(_) => truth(plain).map(|truth| Exact::Unsigned(truth.into())),
     }
+}
+
+/// Whether a number in Rust's spelling has a digit other than 0 after its point, once its exponent has moved that.
+fn has_fraction(plain: &str) -> bool {
+    let (digits, exponent) = plain.split_once(['e', 'E']).unwrap_or((plain, "0"));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let point = (whole.len() as i64).saturating_add(exponent.parse().unwrap_or(i64::MIN));
+    (0..)
+        .zip(whole.bytes().chain(fraction.bytes()))
+        .any(|(at, digit)| at >= point && matches!(digit, b'1'..=b'9'))
 }
 
 /// A cell in quotes, cut to a length that fits in a message.

@@ -12,7 +12,7 @@ use crate::element::DType;
 
 pub(super) struct Ordinary {
     delimiter: u8,
-    dtype: DType,
+    pub(super) dtype: DType,
     is_read: Vec<bool>,
     /// One for each column of the file, of which those that are read hold the last row's.
     pub(super) numbers: Vec<f64>,
@@ -92,8 +92,9 @@ fn leading(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
         _ => fast_float2::parse_partial::<f64, _>(text),
     }
     .ok()?;
-    let limit = if dtype.is_integer() { (1u64 << 53) as f64 } else { f64::INFINITY };
-    (value.abs() < limit || value.is_nan()).then_some((value, len))
+    let is_exact =
+        !dtype.is_integer() || (len <= 15 && value.abs() < 1e15 && (value != 0.0 || len == 1));
+    (is_exact && !value.is_infinite()).then_some((value, len))
 }
 
 /// The same for up to 7 digits before a point and 15 in all, with no exponent. No branch depends on a

@@ -12,12 +12,12 @@ use std::vec::Vec;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tensor_core_formats::{look_alike, not_a};
 
-use super::Csv;
 use super::delimiter::delimiter_of;
 use super::layout::Layout;
 use super::number::{is_missing, shown};
 use super::ordinary::Ordinary;
 use super::records::Records;
+use super::{Csv, text};
 use crate::element::{ByteString, DType, Exact, Primitive};
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::convert::checked;
@@ -72,8 +72,13 @@ impl Table {
             options.delimiter.get_or_insert(delimiter);
             options.skip_lines = options.skip_lines.max(1);
         }
-        let delimiter = options.delimiter.map_or_else(|| delimiter_of(&sample, &options), Ok)?;
-        let layout = Layout::of(&sample, delimiter, &options)?;
+        let (delimiter, layout) = if dtype == DType::String {
+            text::layout_of(&sample, &options)?
+        } else {
+            let delimiter =
+                options.delimiter.map_or_else(|| delimiter_of(&sample, &options), Ok)?;
+            (delimiter, Layout::of(&sample, delimiter, &options)?)
+        };
         let text: Box<dyn BufRead + Send> = Box::new(Cursor::new(sample).chain(lines.reader));
         let records = Records::new(text, delimiter, &options);
         let ordinary = Ordinary::new(&layout, delimiter, dtype);
@@ -102,6 +107,9 @@ impl Table {
                 self.records.split()?;
             }
             let row = &self.records.row;
+            if is_below && self.ordinary.dtype == DType::String {
+                text::refuse_remark(row, self.layout.width)?;
+            }
             if self.is_ordinary || (is_below && !row.is_comment(self.layout.width)) {
                 self.line = if self.empty_rows == 0 { row.line } else { self.line };
                 // A lone `""` is how a missing value is written in a table of one column.
