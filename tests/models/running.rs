@@ -179,3 +179,14 @@ fn a_slice_backwards_from_before_the_start_takes_the_first_entry() {
         .load();
     assert_eq!(graph.call::<Any>(&tensor![10.0, 20.0]).unwrap(), tensor![10.0]);
 }
+
+#[test]
+fn an_input_that_is_also_an_output_exports_under_its_one_name() {
+    let model = graph().input("x", FLOAT, "2").node("y = Neg x").output("y").output("x").model();
+    let again = tensor_core::Graph::decode(&model.load().encode_onnx().unwrap()).unwrap();
+    let outputs = again.run([("x", tensor![1.0, 2.0])]).unwrap();
+    assert_eq!(
+        [&outputs["x"], &outputs["y"]],
+        [&tensor![1.0, 2.0].into(), &tensor![-1.0, -2.0].into()]
+    );
+}

@@ -86,8 +86,11 @@ impl Writer {
     }
 
     pub(super) fn output(&mut self, name: &str, x: Wire, axes: &[Axis]) {
-        let node = proto::node("Identity", [&*self.names[x.id]].into_iter(), &[]);
-        self.append(proto::NODE, proto::name_node(node, name), name, x.dtype);
+        // A loaded model may give an input back under its own name.
+        if self.names[x.id] != name {
+            let node = proto::node("Identity", [&*self.names[x.id]].into_iter(), &[]);
+            self.append(proto::NODE, proto::name_node(node, name), name, x.dtype);
+        }
         self.append(proto::OUTPUT, proto::value_info(name, x.dtype, axes), name, x.dtype);
     }
 
