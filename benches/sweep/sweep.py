@@ -57,6 +57,9 @@ def onnx_call(case: Case, form: Onnx) -> Callable[[], Any] | None:
         if case.images:
             order = (0, 3, 1, 2) if not x.weight else (2, 3, 0, 1) if "group" in form.attributes else (3, 2, 0, 1)
             memory = memory.transpose(order).copy()
+        if form.operator == "MatMul" and index == 1 and memory.ndim == 1:
+            # onnxruntime's optimiser drops a Transpose before a product with a vector, but not with a column.
+            memory = memory[:, None]
         (constants if x.weight else feed)[name] = memory
         names.append(name if x.layout == "contiguous" else f"{name}_view")
         if x.layout == "transposed":
