@@ -9,10 +9,19 @@ use super::records::{Row, sample_rows};
 use super::{Columns, Csv};
 use crate::error::{Error, ErrorKind, Result};
 
+/// Those that are tried, the first of which wins a tie.
+pub(super) const DELIMITERS: &[u8] = b",;\t| ";
+
+pub(super) fn both_split(delimiters: [u8; 2]) -> Error {
+    let [one, other] = delimiters.map(char::from);
+    let message = format!("{one:?} and {other:?} both split the rows; `Csv::delimiter` says which");
+    Error::message(ErrorKind::Parse, message)
+}
+
 pub(super) fn delimiter_of(sample: &[u8], options: &Csv) -> Result<u8> {
     let mut ranked = Vec::new();
     // The first wins a tie, so that in a single column a comma further down is no decimal mark.
-    for delimiter in *b",;\t| " {
+    for &delimiter in DELIMITERS {
         let is_mark = delimiter != b' ';
         let rows = match sample_rows(sample, delimiter, options) {
             Err(error) if is_mark && error.kind() == ErrorKind::Limit => return Err(error),
@@ -37,10 +46,7 @@ pub(super) fn delimiter_of(sample: &[u8], options: &Csv) -> Result<u8> {
     // A column that is not read need not hold numbers.
     let is_unproven = !has_header && matches!(options.columns, Columns::At(_));
     if other_splits_data && other != b' ' && (best == next || is_unproven) {
-        let (one, other) = (char::from(one), char::from(other));
-        let message =
-            format!("{one:?} and {other:?} both split the rows; `Csv::delimiter` says which");
-        return Err(Error::message(ErrorKind::Parse, message));
+        return Err(both_split([one, other]));
     }
     Ok(one)
 }

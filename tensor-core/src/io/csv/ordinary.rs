@@ -5,6 +5,7 @@ use std::vec;
 use std::vec::Vec;
 
 use super::Csv;
+use super::delimiter::DELIMITERS;
 use super::layout::Layout;
 use super::number::is_missing;
 use super::records::padding;
@@ -30,7 +31,7 @@ impl Ordinary {
     /// Reads `line`, if it is a whole row with a number and nothing unusual.
     pub(super) fn read(&mut self, line: &[u8], layout: &mut Layout, options: &Csv) -> Option<()> {
         let (delimiter, notation) = (self.delimiter, &mut layout.notation);
-        let is_plain = b",;\t| ".contains(&delimiter) && char::from(delimiter) != notation.mark;
+        let is_plain = DELIMITERS.contains(&delimiter) && char::from(delimiter) != notation.mark;
         if !is_plain || self.dtype == DType::String {
             return None;
         }

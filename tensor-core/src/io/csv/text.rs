@@ -4,6 +4,7 @@ use std::format;
 use std::string::String;
 use std::vec::Vec;
 
+use super::delimiter::{DELIMITERS, both_split};
 use super::layout::{Layout, most_common, no_rows};
 use super::records::{Row, sample_rows};
 use super::{Columns, Csv};
@@ -30,7 +31,7 @@ pub(super) fn layout_of(sample: &[u8], options: &Csv) -> Result<(u8, Layout)> {
         !names.is_empty() && names.iter().all(has)
     };
     let mut splits = Vec::new();
-    for &delimiter in options.delimiter.as_ref().map_or(&b",;\t| "[..], core::slice::from_ref) {
+    for &delimiter in options.delimiter.as_ref().map_or(DELIMITERS, core::slice::from_ref) {
         match sample_rows(sample, delimiter, options) {
             Err(error) if splits.is_empty() => return Err(error),
             rows => splits.push((delimiter, rows.unwrap_or_default())),
@@ -72,13 +73,11 @@ fn splitting(splits: &[(u8, Vec<Row>)]) -> Result<(u8, &[Row])> {
         Vec::from_iter((0..splits.len()).filter(|&at| splits[at].0 != b' ' && width(at) > 1));
     if let [one, other, ..] = found[..] {
         found.retain(|&at| {
-            data(at).map(Row::len).eq(core::iter::repeat_n(width(at), data(at).count()))
+            let width = width(at);
+            data(at).all(|row| row.len() == width)
         });
         if found.len() != 1 {
-            let [one, other] = [one, other].map(|at| char::from(splits[at].0));
-            return Err(doubt(format!(
-                "{one:?} and {other:?} both split the rows; `Csv::delimiter` says which"
-            )));
+            return Err(both_split([splits[one].0, splits[other].0]));
         }
     }
     let (delimiter, rows) = &splits[found.first().copied().unwrap_or(0)];
