@@ -56,6 +56,13 @@ impl<W: Float<Wide = W> + FloatMath> Norm<'_, W> {
     }
 }
 
+/// The mean and the variance, from the mean distance from `origin` and the mean of its square.
+#[inline]
+fn centred(origin: f64, [offset, square]: [f64; 2]) -> [f64; 2] {
+    let variance = square - offset * offset;
+    [origin + offset, if variance < 0.0 { 0.0 } else { variance }]
+}
+
 /// Turns the mean and the variance of each feature, over so many `rows`, into those of all the parts.
 #[inline(never)]
 fn pool(add_up: &dyn Fn(&mut [f64]), rows: f64, found: &mut [[f64; 2]]) {
@@ -71,9 +78,8 @@ fn pool(add_up: &dyn Fn(&mut [f64]), rows: f64, found: &mut [[f64; 2]]) {
         let (total, mut is_close) = (sums[2 * own.len()].max(1.0), true);
         for (found, sums) in found.iter_mut().zip(sums.as_chunks().0) {
             let [offset, square] = sums.map(|sum| sum / total);
-            let variance = square - offset * offset;
-            *found = [found[0] + offset, if variance < 0.0 { 0.0 } else { variance }];
-            is_close &= variance >= 1e-3 * square;
+            *found = centred(found[0], [offset, square]);
+            is_close &= square - offset * offset >= 1e-3 * square;
         }
         if is_close {
             break;
@@ -175,8 +181,7 @@ impl<W: Float<Wide = W> + FloatMath> Vectorize for Forward<'_, '_, W> {
                 (0..gain.len()).map(|at| [plain[at] / rows, squares[at] / rows]).collect();
             let is_close = found.iter().all(|&[offset, square]| offset * offset <= 0.75 * square);
             for (found, origin) in found.iter_mut().zip(&mean) {
-                let variance = found[1] - found[0] * found[0];
-                *found = [origin.to_f64() + found[0], if variance < 0.0 { 0.0 } else { variance }];
+                *found = centred(origin.to_f64(), *found);
             }
             let is_last = round == 2 || round == 1 && is_close;
             if is_last && let Some(add_up) = add_up {
