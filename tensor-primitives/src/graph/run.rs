@@ -46,10 +46,12 @@ impl Graph {
                 Kind::Constant(value) | Kind::Packed(value, _) => value.clone(),
                 Kind::Call(call) => {
                     for &at in &node.operands {
-                        let (operand, value) = (&self.nodes[at], held.take(at));
-                        let is_packed = matches!(operand.kind, Kind::Packed(..));
-                        let unpacked = is_packed.then(|| operand.constant()).flatten();
-                        operands.push(unpacked.unwrap_or(Ok(value))?);
+                        let value = held.take(at);
+                        // A packed constant is held as its panels, which only a fused kernel reads.
+                        operands.push(match self.nodes[at].kind {
+                            Kind::Packed(..) => self.nodes[at].constant().expect("it is one")?,
+                            _ => value,
+                        });
                     }
                     let result = evaluate(call, &mut operands).and_then(|value| {
                         check_fit(call.op.name(), node.ty.axes(), value.sizes()).map(|()| value)
