@@ -308,3 +308,13 @@ fn an_integer_is_refused_if_it_has_a_fraction_that_a_float_would_lose() {
     let whole = ["1.200000000000000000e+01", "120e-1", "12.0", "+12"];
     assert_eq!(whole.map(read), [Some(12); 4]);
 }
+
+#[test]
+fn a_comment_above_a_row_that_may_be_the_header_is_settled_as_the_error_says() {
+    let (text, second) = ("# name,score\nAnn,1\nBob,2\n", || Csv::new().columns_at([1]));
+    let read = |csv: Csv| csv.decode::<Tensor<i32, shape![None]>>(text).map(|x| x.to_vec());
+    let message = read(second().header(true)).unwrap_err().to_string();
+    assert!(message.contains("the comment on line 1 may be the header"), "{message}");
+    assert_eq!(read(second().header(true).skip_lines(1)).unwrap(), [2]);
+    assert_eq!(read(second().delimiter(b',')).unwrap(), [1, 2]);
+}

@@ -47,7 +47,7 @@ impl Layout {
             (options.header, text_header, comment, first.has_word())
         {
             let cause = format!(
-                "this line or the comment on line {} may be the header; `Csv::columns` or `Csv::skip_lines` settles it",
+                "this line or the comment on line {} may be the header; `Csv::skip_lines` skips the comment, and without `Csv::header` it is the header",
                 comment.line
             );
             return Err(refusal(first.line, 0, cause));
