@@ -180,7 +180,7 @@ impl<'a, T: Element, A: Dim, B: Dim> ViewMut<'a, T, (A, B)> {
     #[doc(alias = "row_iter_mut", alias = "outer_iter_mut")]
     #[inline]
     pub fn rows_mut(&mut self) -> impl ExactSizeIterator<Item = ViewMut<'_, T, (B,)>> {
-        let ([rows, len], [down, step]) = (self.sizes.into_array(), self.strides.into_array());
+        let ([rows, len], [down, step]) = (self.sizes.0, self.strides.0);
         // A row lies among the `reach` elements from its lowest one, and starts `lead` above that.
         let reach = if len == 0 { 0 } else { (len - 1) * step.unsigned_abs() + 1 };
         let lead = if step < 0 { reach.saturating_sub(1) } else { 0 };

@@ -1,13 +1,40 @@
 //! Tuples of dims as shapes.
 
-use generic_array::GenericArray;
-use typenum::{U0, U1, U2, U3, U4, U5, U6};
+use core::ops::{Deref, DerefMut};
 
 use super::dim::NoAxis;
 use super::{
     AnyShape, Dim, DimInfo, DimRepr, Flag, IntoDim, IntoShape, Kept, No, Sealed, Shape, ShapeParts,
     ShapeRepr, StaticDim, StaticShape, Symbol, sizes,
 };
+
+/// One entry for each of `N` axes. generic-array would have rustc work out 256⁸ in typenum wherever a
+/// generic function holds a tensor.
+#[derive(Clone, Copy)]
+pub struct AxisArray<X, const N: usize>(pub(crate) [X; N]);
+
+impl<X, const N: usize> Deref for AxisArray<X, N> {
+    type Target = [X];
+
+    #[inline(always)]
+    fn deref(&self) -> &[X] {
+        &self.0
+    }
+}
+
+impl<X, const N: usize> DerefMut for AxisArray<X, N> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [X] {
+        &mut self.0
+    }
+}
+
+impl<X, const N: usize> From<[X; N]> for AxisArray<X, N> {
+    #[inline(always)]
+    fn from(entries: [X; N]) -> Self {
+        Self(entries)
+    }
+}
 
 macro_rules! nested {
     ($x:ty;) => { $x };
@@ -38,9 +65,9 @@ macro_rules! any_open {
 }
 
 macro_rules! tuple {
-    ($rank:literal $len:ty, $after:ty; $($dim:ident $axis:tt)*) => {
+    ($rank:literal, $after:ty; $($dim:ident $axis:tt)*) => {
         impl<$($dim: Dim),*> ShapeRepr for ($($dim,)*) {
-            type PerAxis<X: Copy + Default + Send + Sync + 'static> = GenericArray<X, $len>;
+            type PerAxis<X: Copy + Default + Send + Sync + 'static> = AxisArray<X, $rank>;
             type Array<X: Copy + Send + Sync + 'static> = nested!(X; $($dim)*);
             type Open = any_open!($($dim)*);
             type Rank = super::Const<$rank>;
@@ -56,7 +83,7 @@ macro_rules! tuple {
             #[inline(always)]
             #[allow(clippy::zero_repeat_side_effects)]
             fn per_axis<X: Copy + Default + Send + Sync + 'static>(_: usize) -> Self::PerAxis<X> {
-                GenericArray::from_array([X::default(); $rank])
+                AxisArray([X::default(); $rank])
             }
 
             #[inline(always)]
@@ -72,7 +99,7 @@ macro_rules! tuple {
 
             #[inline(always)]
             fn to_sizes(&self) -> Self::PerAxis<usize> {
-                GenericArray::from_array([$(self.$axis.raw()),*])
+                AxisArray([$(self.$axis.raw()),*])
             }
 
             #[inline(always)]
@@ -104,13 +131,13 @@ macro_rules! tuple {
     };
 }
 
-tuple!(0 U0, (First,););
-tuple!(1 U1, (First, A); A 0);
-tuple!(2 U2, (First, A, B); A 0 B 1);
-tuple!(3 U3, (First, A, B, C); A 0 B 1 C 2);
-tuple!(4 U4, (First, A, B, C, D); A 0 B 1 C 2 D 3);
-tuple!(5 U5, (First, A, B, C, D, E); A 0 B 1 C 2 D 3 E 4);
-tuple!(6 U6, AnyShape; A 0 B 1 C 2 D 3 E 4 F 5);
+tuple!(0, (First,););
+tuple!(1, (First, A); A 0);
+tuple!(2, (First, A, B); A 0 B 1);
+tuple!(3, (First, A, B, C); A 0 B 1 C 2);
+tuple!(4, (First, A, B, C, D); A 0 B 1 C 2 D 3);
+tuple!(5, (First, A, B, C, D, E); A 0 B 1 C 2 D 3 E 4);
+tuple!(6, AnyShape; A 0 B 1 C 2 D 3 E 4 F 5);
 
 impl ShapeParts for () {
     type Last = NoAxis;
