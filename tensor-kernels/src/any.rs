@@ -66,6 +66,15 @@ impl<'a> AnySlice<'a> {
         self.len
     }
 
+    /// Whether the elements are a buffer. Work on any others may be an `Inline`'s, and allocate nothing.
+    #[inline(always)]
+    pub fn is_on_heap(self) -> bool {
+        core::cfg_select! {
+            feature = "alloc" => self.header.is_some(),
+            _ => false,
+        }
+    }
+
     /// What is kept beside the elements, if they are a buffer.
     #[inline(always)]
     pub fn derived(self) -> Option<&'a crate::memory::Derived> {

@@ -4,20 +4,33 @@ use super::positions::{Axis, Positions};
 use super::reader::Runs;
 use super::{Isa, Output, Strided, transpose};
 use crate::axis_vec::AxisVec;
+use crate::bits::{self, with_bits};
 use crate::element::Element;
 
 /// Appends the elements of `x` in row-major order.
 #[inline(never)]
+#[allow(unsafe_code)]
 pub fn copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) {
-    if let Some(values) = x.as_slice() {
-        return out.extend_from_slice(values);
+    #[inline(always)]
+    fn copy_as<T: Element, B: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) {
+        // SAFETY: `with_bits` chose `B`, and only elements of `x` are written.
+        unsafe {
+            bits::fill_as(out, x.len(), |out| gathered(isa, out, bits::strided_as::<T, B>(x)))
+        }
     }
-    out.part(x.len(), |out| {
+
+    #[inline(never)]
+    fn gathered<B: Element>(isa: Isa, out: &mut Output<'_, B>, x: Strided<'_, B>) {
         if !transpose::try_copy(isa, out, x) {
             let runs = Runs::new(x);
-            out.fill_split(1, |start, out| runs.append(out, start, out.remaining()));
+            out.fill_split(1, |start, out| runs.append(x.data, out, start, out.remaining()));
         }
-    });
+    }
+
+    match x.as_slice() {
+        Some(values) => out.extend_from_slice(values),
+        None => with_bits!(copy_as::<T>(isa, out, x)),
+    }
 }
 
 /// An operand that is to be read in row-major order. If it is large and transposed, that would miss the
@@ -39,6 +52,16 @@ impl<'a, T: Element> RowMajor<'a, T> {
                 Some(..-1 | 2..) if !cfg!(target_os = "none") => Self::copy(isa, x),
                 _ => None,
             },
+        }
+    }
+
+    /// `x` as it lies.
+    #[inline(always)]
+    pub fn uncopied(x: Strided<'a, T>) -> Self {
+        Self {
+            x,
+            #[cfg(feature = "alloc")]
+            copy: None,
         }
     }
 

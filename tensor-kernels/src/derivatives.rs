@@ -1,16 +1,15 @@
 //! The `slope` column of the operation table, as loops.
 //!
-//! Each loop turns the gradient of a result into that of an operand, in place. Every program that
-//! takes a gradient compiles them all, so only the common rows that call no libm have vector loops.
+//! Each loop turns the gradient of a result into that of an operand, in place.
 
 use core::marker::PhantomData;
 
 use super::functions::{self, BinaryOp, UnaryOp};
 use super::isa::{NATIVE_FMA, Vectorize};
-use super::reader::{CHUNK, Reader};
-use super::{Isa, Strided, parallel};
-use crate::element::math::FloatMath;
+use super::{Isa, Strided, walk};
+use crate::element::Element;
 use crate::element::math::formula::{self, Formula, Lane};
+use crate::element::math::{FloatMath, is_rare};
 
 /// The gradient times a slope at `[a, b, y]`: the operands and the result. With one operand, `b` is
 /// not read.
@@ -34,18 +33,20 @@ impl<W: Copy> Chain<W> {
     }
 }
 
+// Every program that takes a gradient compiles all the loops, so the rarest stay scalar.
 impl UnaryOp {
     const fn has_vector_slope(self) -> bool {
-        use UnaryOp::*;
-        matches!(self, Neg | Abs | Square | Sqrt | Rsqrt | Recip | Exp | Ln | Ln1p | Erf)
-            || matches!(self, Tanh | Sigmoid | Gelu | GeluTanh | Silu | Softplus | Relu)
+        !matches!(self, Self::Lgamma | Self::Sign | Self::Conj)
     }
 }
 
 impl BinaryOp {
     const fn has_vector_slope(self) -> bool {
         use BinaryOp::*;
-        matches!(self, Sub | Mul | MulNoNan | Div | Maximum | Minimum)
+        matches!(
+            self,
+            Sub | Mul | MulNoNan | Div | Maximum | Minimum | Pow | Atan2 | Hypot | LogAddExp
+        )
     }
 }
 
@@ -53,28 +54,20 @@ impl BinaryOp {
 pub trait Derivative<const SIDE: usize> {
     /// Whether it is common in networks, and bound by arithmetic, so that the widest vectors pay.
     const IS_HEAVY: bool = false;
+    /// Whether it takes a sine or cosine of its operand, which for a huge one is a call.
+    const IS_CIRCULAR: bool = false;
 
     fn slope<W: Formula>(a: W, b: W, y: W) -> W;
 }
 
-/// Runs `chain` over `gradient`. The operands have as many elements as it has.
-pub fn apply<W: FloatMath>(
+/// Runs `chain` over `gradient`. The operands have equal sizes, and as many elements as it has.
+pub fn apply<W: FloatMath + Element>(
     isa: Isa,
     gradient: &mut [W],
-    [a, b, y]: [Strided<'_, W>; 3],
+    x: [Strided<'_, W>; 3],
     chain: Chain<W>,
 ) {
-    assert!([a, b, y].iter().all(|operand| operand.len() == gradient.len()));
-    parallel::split(gradient, 2, |start, gradient| {
-        if let (Some(a), Some(b), Some(y)) = (a.as_slice(), b.as_slice(), y.as_slice()) {
-            return chain.run(isa, gradient, [&a[start..], &b[start..], &y[start..]]);
-        }
-        let (mut a, mut b, mut y) = (Reader::new(a), Reader::new(b), Reader::new(y));
-        for (i, chunk) in gradient.chunks_mut(CHUNK).enumerate() {
-            let (at, len) = (start + i * CHUNK, chunk.len());
-            chain.run(isa, chunk, [a.read(at, len), b.read(at, len), y.read(at, len)]);
-        }
-    });
+    walk::update(isa, gradient, x, 2, |gradient, x| chain.run(isa, gradient, x));
 }
 
 fn scalar<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(g: W, [a, b, y]: [W; 3]) -> W {
@@ -98,9 +91,21 @@ fn vector<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(
             // Adding this changes nothing. Without it a gradient that is either kept or zeroed, as
             // relu's is, compiles to a masked store, which is several times slower on AMD.
             let nothing = core::hint::black_box(W::of(-0.0));
+            let waits = |x: &W| F::IS_CIRCULAR && FMA && is_rare(UnaryOp::Sin, x);
             for i in 0..g.len() {
-                let slope = F::slope(Lane::<W, FMA>::new(a[i]), Lane::new(b[i]), Lane::new(y[i]));
-                g[i] = slope.chain(g[i]) + nothing;
+                let (a, b, y) = (a[i], b[i], y[i]);
+                let found = match waits(&a) {
+                    true => g[i],
+                    false => {
+                        F::slope(Lane::<W, FMA>::new(a), Lane::new(b), Lane::new(y)).chain(g[i])
+                    }
+                };
+                g[i] = found + nothing;
+            }
+            if const { F::IS_CIRCULAR && FMA } && a.iter().fold(false, |any, x| any | waits(x)) {
+                for i in (0..g.len()).filter(|&i| waits(&a[i])) {
+                    g[i] = scalar::<W, F, SIDE>(g[i], [a[i], b[i], y[i]]);
+                }
             }
         }
     }
@@ -147,6 +152,7 @@ macro_rules! unary_derivatives {
     (@row $op:ident $x:ident $y:ident $slope:expr) => {
         impl Derivative<0> for functions::$op {
             const IS_HEAVY: bool = matches!(UnaryOp::$op, UnaryOp::Gelu | UnaryOp::Tanh);
+            const IS_CIRCULAR: bool = matches!(UnaryOp::$op, UnaryOp::Sin | UnaryOp::Cos | UnaryOp::Tan);
 
             #[inline(always)]
             fn slope<W: Formula>($x: W, _: W, $y: W) -> W {

@@ -32,6 +32,34 @@ pub fn gather<T: Element, P: Iterator<Item = usize>>(
     }
 }
 
+/// Whether each index lies in `0..size`. It has no branch and no comparison, and so needs only the
+/// narrowest vectors.
+#[inline]
+pub fn all_below(indices: impl Iterator<Item = i64>, size: usize) -> bool {
+    indices.fold(0, |signs, index| signs | index | (size as i64 - 1).wrapping_sub(index)) >= 0
+}
+
+/// Appends the flagged `values`, of which there are as many as `out` has room for.
+pub fn flagged<T: Element>(out: &mut Output<'_, T>, values: &[T], flags: &[bool]) {
+    for (values, flags) in values.chunks(64).zip(flags.chunks(64)) {
+        let mut rest = 0u64;
+        for (at, flags) in flags.chunks(8).enumerate() {
+            let bytes = flags.first_chunk().map_or_else(
+                || flags.iter().rfold(0, |bytes, &flag| bytes << 8 | u64::from(flag)),
+                |flags: &[bool; 8]| u64::from_le_bytes(flags.map(u8::from)),
+            );
+            // The product gathers each byte's lowest bit in the top one.
+            rest |= bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
+        }
+        let count = flags.iter().map(|&flag| u8::from(flag)).sum::<u8>();
+        out.extend_with(count.into(), |_| {
+            let at = rest.trailing_zeros() as usize;
+            rest &= rest - 1;
+            values[at].clone()
+        });
+    }
+}
+
 /// Appends the positions of the `k` largest of a row from `first` on, the largest first. NaN is the largest,
 /// and the earlier of equals comes first.
 ///

@@ -12,11 +12,13 @@ const BLOCK: usize = 4096;
 /// Fills `out`, of these `sizes`, with `parts` one after another along `axis`. A part has that axis
 /// too, or lacks it and takes one place.
 #[inline]
+#[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
 pub fn join<'a, T: Element>(
     out: &mut Output<'_, T>,
     parts: impl ExactSizeIterator<Item = Strided<'a, T>> + Clone,
     sizes: &[usize],
     axis: usize,
+    may_allocate: bool,
 ) {
     if out.remaining() == 0 {
         return;
@@ -28,35 +30,19 @@ pub fn join<'a, T: Element>(
     let (count, parts) = (parts.len(), parts.filter(|part| run(part) > 0));
     let contiguous = parts.clone().all(|part| part.as_slice().is_some());
 
-    if contiguous && (rows == 1 || sizes[axis] * inner >= SHORT_RUN * count) {
-        for row in 0..rows {
-            for part in parts.clone() {
-                out.extend_from_slice(&part.data[part.offset + row * run(&part)..][..run(&part)]);
-            }
-        }
-    } else if contiguous && !cfg!(target_os = "none") {
-        // Two tensors interleaved, as the parts of complex numbers are.
-        if let (2, [Some(a), Some(b)]) =
-            (sizes[axis] * inner, [0, 1].map(|at| parts.clone().nth(at)))
-        {
-            let (a, b) = (&a.data[a.offset..][..rows], &b.data[b.offset..][..rows]);
-            return out.extend_with_groups(rows, |i| [a[i].clone(), b[i].clone()]);
-        }
-        let width = sizes[axis] * inner;
-        for top in (0..rows).step_by(BLOCK.div_ceil(width)) {
-            let count = BLOCK.div_ceil(width).min(rows - top);
-            out.part(count * width, |out| {
-                let (block, mut left) = (out.fill(T::default()), 0);
-                for part in parts.clone() {
-                    let from = &part.data[part.offset + top * run(&part)..][..count * run(&part)];
-                    fill_columns(&mut block[left..], width, from, run(&part));
-                    left += run(&part);
-                }
-            });
-        }
+    if contiguous
+        && (rows == 1 || !cfg!(target_os = "none") || sizes[axis] * inner >= SHORT_RUN * count)
+    {
+        let parts = parts.map(|part| (&part.data[part.offset..], run(&part)));
+        interleave(out, parts, rows);
     } else if rows == 1 {
         parts.for_each(|part| copy::copy(Isa::best(), out, part));
     } else {
+        #[cfg(feature = "alloc")]
+        if may_allocate && !cfg!(target_os = "none") {
+            let parts = parts.map(|part| (copy::RowMajor::new(Isa::best(), part), run(&part)));
+            return by_blocks(out, &alloc::vec::Vec::from_iter(parts), rows);
+        }
         let mut strides = AxisVec::filled(0, sizes.len());
         row_major(sizes, &mut strides);
         if parts.clone().any(|part| stacked(&part)) {
@@ -67,6 +53,73 @@ pub fn join<'a, T: Element>(
             copy::assign(target, offset, &strides, part);
             offset += run(&part);
         }
+    }
+}
+
+/// Appends so many `rows`, each of which is the next run of every part. A part comes with its run's length.
+#[inline(always)]
+fn interleave<'a, T: Element>(
+    out: &mut Output<'_, T>,
+    parts: impl Iterator<Item = (&'a [T], usize)> + Clone,
+    rows: usize,
+) {
+    let (count, width) =
+        parts.clone().fold((0, 0), |(count, width), (_, run)| (count + 1, width + run));
+    if rows == 1 || width >= SHORT_RUN * count || cfg!(target_os = "none") {
+        for row in 0..rows {
+            parts
+                .clone()
+                .for_each(|(values, run)| out.extend_from_slice(&values[row * run..][..run]));
+        }
+        return;
+    }
+    // Two tensors interleaved, as the parts of complex numbers are.
+    if let (2, Some((a, _)), Some((b, _))) = (width, parts.clone().next(), parts.clone().nth(1)) {
+        let (a, b) = (&a[..rows], &b[..rows]);
+        return out.extend_with_groups(rows, |i| [a[i].clone(), b[i].clone()]);
+    }
+    for top in (0..rows).step_by(BLOCK.div_ceil(width)) {
+        let count = BLOCK.div_ceil(width).min(rows - top);
+        out.part(count * width, |out| {
+            let (block, mut left) = (out.fill(T::default()), 0);
+            for (values, run) in parts.clone() {
+                fill_columns(&mut block[left..], width, &values[top * run..][..count * run], run);
+                left += run;
+            }
+        });
+    }
+}
+
+/// [`interleave`] for parts with gaps, which are closed a few rows at a time.
+#[cfg(feature = "alloc")]
+#[inline(never)]
+fn by_blocks<T: Element>(
+    out: &mut Output<'_, T>,
+    parts: &[(copy::RowMajor<'_, T>, usize)],
+    rows: usize,
+) {
+    use crate::reader::read_into;
+
+    let width = out.remaining() / rows;
+    if width >= 16 * SHORT_RUN * parts.len() {
+        for row in 0..rows {
+            parts.iter().for_each(|(part, run)| {
+                out.part(*run, |out| read_into(out, part.strided(), row * run))
+            });
+        }
+        return;
+    }
+    let step = BLOCK.div_ceil(width);
+    let mut room = alloc::vec::Vec::<T>::with_capacity(step * width);
+    for top in (0..rows).step_by(step) {
+        let (count, mut copies) = (step.min(rows - top), Output::new(room.spare_capacity_mut()));
+        for (part, run) in parts {
+            copies.part(count * run, |out| read_into(out, part.strided(), top * run));
+        }
+        let closed = parts.iter().scan(&*copies.written(), |rest, &(_, run)| {
+            Some((rest.split_off(..count * run)?, run))
+        });
+        interleave(out, closed, count);
     }
 }
 

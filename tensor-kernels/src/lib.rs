@@ -18,6 +18,7 @@ mod any;
 pub mod attention;
 mod axis_vec;
 pub mod bare;
+mod bits;
 #[cfg(feature = "alloc")]
 mod buffer;
 #[cfg(feature = "alloc")]
@@ -33,8 +34,6 @@ pub mod element;
 pub mod fourier;
 pub mod functions;
 pub mod gather;
-#[cfg(all(debug_assertions, not(target_os = "none")))]
-mod instances;
 pub mod int8;
 pub mod isa;
 pub mod join;
@@ -69,6 +68,7 @@ mod transpose;
 pub mod unrolled;
 #[cfg(feature = "alloc")]
 pub mod update;
+mod walk;
 pub mod window;
 
 pub use any::AnySlice;

@@ -1,19 +1,18 @@
 //! Elementwise kernels.
 //!
-//! Only the innermost loop, over slices, is compiled per operation. The code that walks a layout
-//! and splits the work takes that loop as a pointer, and is compiled per element type.
+//! Only the innermost loop, over slices, is compiled per operation. [`walk`] feeds it.
 
 use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
-use super::copy::{RowMajor, copy};
+use super::copy::RowMajor;
 use super::functions::{BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use super::isa::Vectorize;
-use super::reader::{CHUNK, Reader};
+use super::reader::{CHUNK, LONG_CHUNK, Reader, suits_long_chunks};
 use super::scratch::Scratch;
-use super::{Isa, Output, Strided, parallel, transpose};
-use crate::element::Element;
-use crate::element::math::{is_rare, is_rare_remainder};
+use super::{Isa, Output, Strided, parallel, walk};
+use crate::element::math::{Ordered, is_rare, is_rare_remainder};
+use crate::element::{Element, Real};
 
 /// A loop that appends one result for each element.
 type UnaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T]);
@@ -23,8 +22,6 @@ type BinaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T], &[T]);
 /// `F` of each element of `x`.
 #[inline]
 pub fn unary<T: Element, F: UnaryFn<T>>(isa: Isa, out: &mut Output<'_, F::Out>, x: Strided<'_, T>) {
-    #[cfg(all(debug_assertions, not(target_os = "none")))]
-    super::instances::keep();
     walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
 }
 
@@ -107,6 +104,29 @@ pub fn select<T: Element>(
     });
 }
 
+/// The first operand held between the other two, which have its sizes. The lower bound wins.
+#[inline(never)]
+pub fn clip<T: Real>(isa: Isa, out: &mut Output<'_, T>, x: [Strided<'_, T>; 3]) {
+    struct Clip<'a, 'o, T>(&'a mut Output<'o, T>, walk::Slices<'a, T>);
+
+    impl<T: Real> Vectorize for Clip<'_, '_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(out, [x, min, max]) = self;
+            let (min, max) = (&min[..x.len()], &max[..x.len()]);
+            out.extend_with(
+                x.len(),
+                #[inline(always)]
+                |i| T::narrow(x[i].widen().smaller(max[i].widen()).larger(min[i].widen())),
+            );
+        }
+    }
+
+    walk::fill(isa, out, x, 1, |out, x| isa.vectorize(Clip(out, x)));
+}
+
 /// Appends `f` of each element, in order.
 #[inline]
 pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: impl FnMut(T) -> U) {
@@ -131,8 +151,11 @@ pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: im
     let (isa, len) = (Isa::best(), x.len());
     let x = RowMajor::new(isa, x);
     let mut x = Reader::new(x.strided());
-    for (at, len) in chunks(0, len) {
-        f = isa.vectorize_narrowly(Each(out, x.read(at, len), f));
+    let mut at = 0;
+    while at < len {
+        let values = x.run_from(at).unwrap_or_else(|| x.read(at, CHUNK.min(len - at)));
+        at += values.len();
+        f = isa.vectorize(Each(out, values, f));
     }
 }
 
@@ -194,7 +217,7 @@ pub(super) fn unary_loop<T: Element, F: UnaryFn<T>>(
 }
 
 #[inline(never)]
-pub(super) fn binary_loop<T: Element, F: BinaryFn<T>>(
+fn binary_loop<T: Element, F: BinaryFn<T>>(
     isa: Isa,
     out: &mut Output<'_, F::Out>,
     a: &[T],
@@ -232,7 +255,7 @@ pub(super) fn binary_loop<T: Element, F: BinaryFn<T>>(
 }
 
 #[inline(never)]
-pub(super) fn update_loop<T: Element, F: BinaryFn<T>>(isa: Isa, target: &mut [T], other: &[T]) {
+fn update_loop<T: Element, F: BinaryFn<T>>(isa: Isa, target: &mut [T], other: &[T]) {
     struct Loop<'a, T, F>(&'a mut [T], &'a [T], PhantomData<F>);
 
     impl<T: Element, F: BinaryFn<T>> Vectorize for Loop<'_, T, F> {
@@ -284,37 +307,23 @@ fn chunks(start: usize, len: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 #[inline(never)]
-pub(super) fn walk_unary<T: Element, U: Element>(
+fn walk_unary<T: Element, U: Element>(
     isa: Isa,
     out: &mut Output<'_, U>,
     x: Strided<'_, T>,
     run: UnaryLoop<T, U>,
     cost: usize,
 ) {
-    assert!(out.remaining() == x.len());
     if let Some(values) = transposed_into(isa, out, x) {
         return walk_unary_in_place(isa, values, run, cost);
     }
-    let x = RowMajor::new(isa, x);
-    let x = x.strided();
-    out.fill_split(cost, |start, out| {
-        let len = out.remaining();
-        if let Some(x) = x.as_slice() {
-            return run(isa, out, &x[start..][..len]);
-        }
-        let mut x = Reader::new(x);
-        while let left @ 1.. = out.remaining() {
-            let at = start + len - left;
-            match x.run_from(at) {
-                Some(x) => run(isa, out, &x[..left.min(x.len())]),
-                None => run(isa, out, x.read(at, left.min(CHUNK))),
-            }
-        }
-    });
+    if !narrowed_first::<T, U, 1>(isa, out, [x], |out, [x]| walk_unary(isa, out, x, run, cost)) {
+        walk::fill(isa, out, [x], cost, |out, [x, ..]| run(isa, out, x));
+    }
 }
 
 #[inline(never)]
-pub(super) fn walk_binary<T: Element, U: Element>(
+fn walk_binary<T: Element, U: Element>(
     isa: Isa,
     out: &mut Output<'_, U>,
     a: Strided<'_, T>,
@@ -322,48 +331,20 @@ pub(super) fn walk_binary<T: Element, U: Element>(
     run: BinaryLoop<T, U>,
     cost: usize,
 ) {
-    assert!(out.remaining() == a.len() && a.sizes.iter().eq(b.sizes));
-    // Of two operands that are transposed alike, only the result need be turned.
-    #[cfg(feature = "alloc")]
-    if !cfg!(target_os = "none")
-        && a.len() >= 4096
-        && a.strides == b.strides
-        && transpose::suits_whole(a)
-        && let Some(result) = crate::Buffer::build(a.len(), &mut |out| {
-            out.fill_split(cost, |start, out| {
-                let [a, b] = [a, b].map(|x| &x.data[x.offset + start..][..out.remaining()]);
-                run(isa, out, a, b);
-            });
-        })
-    {
-        let (data, Strided { sizes, strides, .. }) = (result.as_slice(), a);
-        return copy(isa, out, Strided { data, offset: 0, sizes, strides });
-    }
     for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
         if let Some(values) = transposed_into(isa, out, own) {
             return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
         }
     }
-    let (a, b) = (RowMajor::new(isa, a), RowMajor::new(isa, b));
-    let (a, b) = (a.strided(), b.strided());
-    out.fill_split(cost, |start, out| {
-        let len = out.remaining();
-        if let (Some(a), Some(b)) = (a.as_slice(), b.as_slice()) {
-            return run(isa, out, &a[start..][..len], &b[start..][..len]);
-        }
-        let (mut a, mut b) = (Reader::new(a), Reader::new(b));
-        while let left @ 1.. = out.remaining() {
-            let at = start + len - left;
-            match a.run_from(at).and_then(|a| Some((a, b.run_from(at)?))) {
-                Some((a, b)) => run(isa, out, &a[..left.min(a.len()).min(b.len())], b),
-                None => run(isa, out, a.read(at, left.min(CHUNK)), b.read(at, left.min(CHUNK))),
-            }
-        }
-    });
+    if !narrowed_first::<T, U, 2>(isa, out, [a, b], |out, [a, b]| {
+        walk_binary(isa, out, a, b, run, cost)
+    }) {
+        walk::fill(isa, out, [a, b], cost, |out, [a, b, _]| run(isa, out, a, b));
+    }
 }
 
 #[inline(never)]
-pub(super) fn walk_unary_in_place<T: Element, U: Element>(
+fn walk_unary_in_place<T: Element, U: Element>(
     isa: Isa,
     x: &mut [T],
     run: UnaryLoop<T, U>,
@@ -373,7 +354,7 @@ pub(super) fn walk_unary_in_place<T: Element, U: Element>(
 }
 
 #[inline(never)]
-pub(super) fn walk_binary_in_place<T: Element, U: Element>(
+fn walk_binary_in_place<T: Element, U: Element>(
     isa: Isa,
     target: &mut [T],
     other: Strided<'_, T>,
@@ -381,54 +362,69 @@ pub(super) fn walk_binary_in_place<T: Element, U: Element>(
     run: BinaryLoop<T, U>,
     cost: usize,
 ) {
-    assert!(target.len() == other.len());
-    let other = RowMajor::new(isa, other);
-    let other = other.strided();
-    parallel::split(target, cost, |start, target| {
-        let mut other = Reader::new(other);
+    walk::update(isa, target, [other], cost, |target, [other, ..]| {
         overwrite(target, |at, out, own| {
-            let other = other.read(start + at, own.len());
+            let other = &other[at..][..own.len()];
             if target_is_left { run(isa, out, own, other) } else { run(isa, out, other, own) }
         });
     });
 }
 
 #[inline(never)]
-pub(super) fn walk_update<T: Element>(
+fn walk_update<T: Element>(
     isa: Isa,
     target: &mut [T],
     other: Strided<'_, T>,
     run: fn(Isa, &mut [T], &[T]),
 ) {
-    assert!(target.len() == other.len());
-    let other = RowMajor::new(isa, other);
-    let other = other.strided();
-    parallel::split(target, 1, |start, target| {
-        if let Some(other) = other.as_slice() {
-            return run(isa, target, &other[start..]);
-        }
-        let mut other = Reader::new(other);
-        for (at, len) in chunks(0, target.len()) {
-            run(isa, &mut target[at..][..len], other.read(start + at, len));
-        }
-    });
+    walk::update(isa, target, [other], 1, |target, [other, ..]| run(isa, target, other));
 }
 
 /// Fills `out` with `x` and returns the copy, if `x` has the result's type and is large and
-/// transposed. Read in row-major order, it would miss the cache at every element.
+/// transposed. That takes no other memory.
 #[inline(always)]
 fn transposed_into<'o, T: Element, U: Element>(
     isa: Isa,
     out: &'o mut Output<'_, U>,
     x: Strided<'_, T>,
 ) -> Option<&'o mut [T]> {
-    if cfg!(target_os = "none") || out.remaining() < 1024 {
+    if cfg!(target_os = "none") || out.remaining() < 1024 || x.strides.last() == Some(&1) {
         return None;
     }
-    let out = out.downcast::<T>().filter(|_| transpose::suits(x))?;
+    let out = out.downcast::<T>().filter(|_| crate::transpose::suits(x))?;
     let start = out.written().len();
-    copy(isa, out, x);
+    crate::copy::copy(isa, out, x);
     Some(&mut out.written()[start..])
+}
+
+/// If the operands are transposed alike and the result is narrower, has `fill` take them as they lie, turns
+/// only the result, and returns true.
+#[inline(always)]
+#[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
+fn narrowed_first<T: Element, U: Element, const N: usize>(
+    isa: Isa,
+    out: &mut Output<'_, U>,
+    x: [Strided<'_, T>; N],
+    fill: impl Fn(&mut Output<'_, U>, [Strided<'_, T>; N]),
+) -> bool {
+    #[cfg(feature = "alloc")]
+    if const { size_of::<U>() < size_of::<T>() && !cfg!(target_os = "none") }
+        && let (Strided { sizes, strides, .. }, len @ 4096..) = (x[0], out.remaining())
+        && strides.last() != Some(&1)
+        && (x[N - 1].strides == strides || x[N - 1].strides.iter().all(|&stride| stride == 0))
+        && crate::transpose::suits_whole(x[0])
+    {
+        let (all, mut flat) = (&[len], x);
+        for own in &mut flat {
+            (own.sizes, own.strides) = (all, if own.strides == strides { &[1] } else { &[0] });
+        }
+        let Some(result) = crate::Buffer::build(len, &mut |out| fill(out, flat)) else {
+            return false;
+        };
+        crate::copy::copy(isa, out, Strided { data: result.as_slice(), offset: 0, sizes, strides });
+        return true;
+    }
+    false
 }
 
 /// Replaces each chunk of `values` with what `run` makes of its index and a copy of it. The copy
@@ -437,18 +433,30 @@ fn transposed_into<'o, T: Element, U: Element>(
 #[allow(unsafe_code)]
 fn overwrite<T: Element, U: Element>(
     values: &mut [T],
-    mut run: impl FnMut(usize, &mut Output<'_, U>, &[T]),
+    run: impl FnMut(usize, &mut Output<'_, U>, &[T]),
 ) {
+    #[inline(always)]
+    fn by_chunks<T: Element, U: Element, const LEN: usize>(
+        values: &mut [T],
+        mut run: impl FnMut(usize, &mut Output<'_, U>, &[T]),
+    ) {
+        let mut scratch = Scratch::<T, LEN>::new();
+        for (i, chunk) in values.chunks_mut(LEN).enumerate() {
+            let old = scratch.refill(chunk.len(), |out| out.extend_from_slice(chunk));
+            // SAFETY: `U` is `T` and needs no drop, and an `Output` only writes initialised values.
+            let slots =
+                unsafe { &mut *(core::ptr::from_mut(chunk) as *mut [core::mem::MaybeUninit<U>]) };
+            let mut out = Output::new(slots);
+            run(i * LEN, &mut out, old);
+            out.finish();
+        }
+    }
+
     assert!(TypeId::of::<T>() == TypeId::of::<U>() && !core::mem::needs_drop::<T>());
-    let mut scratch = Scratch::<T, CHUNK>::new();
-    for (i, chunk) in values.chunks_mut(CHUNK).enumerate() {
-        let old = scratch.refill(chunk.len(), |out| out.extend_from_slice(chunk));
-        // SAFETY: `U` is `T` and needs no drop, and an `Output` only writes initialised values.
-        let slots =
-            unsafe { &mut *(core::ptr::from_mut(chunk) as *mut [core::mem::MaybeUninit<U>]) };
-        let mut out = Output::new(slots);
-        run(i * CHUNK, &mut out, old);
-        out.finish();
+    if const { suits_long_chunks::<T>() } {
+        by_chunks::<T, U, LONG_CHUNK>(values, run);
+    } else {
+        by_chunks::<T, U, CHUNK>(values, run);
     }
 }
 

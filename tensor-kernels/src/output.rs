@@ -101,6 +101,27 @@ impl<'a, T> Output<'a, T> {
         self.filled += count;
     }
 
+    /// Appends `count` values, at least `N`, of which `block` gives the `N` from any place. There is no
+    /// loop for those left over: the last block overlaps the one before, so values should need no drop.
+    #[inline(always)]
+    pub fn extend_in_blocks<const N: usize>(
+        &mut self,
+        count: usize,
+        block: impl Fn(usize) -> [T; N],
+    ) {
+        let (slots, mut at) = (&mut self.slots[self.filled..][..count], 0);
+        loop {
+            let first = at.min(count - N);
+            // SAFETY: these are `N` slots, which are laid out as `N` values.
+            unsafe { slots[first..][..N].as_mut_ptr().cast::<[T; N]>().write(block(first)) };
+            at += N;
+            if at >= count {
+                break;
+            }
+        }
+        self.filled += count;
+    }
+
     /// Appends `count` groups of values.
     #[inline(always)]
     pub fn extend_with_groups<const N: usize>(

@@ -79,6 +79,13 @@ pub fn tile<T: Element>(out: &mut Output<'_, T>, x: Strided<'_, T>, multiples: &
     out.part(block * times, |out| {
         if block == x.len() {
             copy::copy(Isa::best(), out, x);
+        } else if let (&[rows, len], &[apart, step], &[across]) = (x.sizes, x.strides, inner) {
+            // A row may be shorter than the bookkeeping of a call.
+            copy::copy(
+                Isa::best(),
+                out,
+                Strided { sizes: &[rows, across, len], strides: &[apart, 0, step], ..x },
+            );
         } else {
             (0..x.sizes[0]).for_each(|index| tile(out, entry(x, index), inner));
         }

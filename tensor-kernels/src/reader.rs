@@ -4,27 +4,40 @@ use super::isa::Vectorize;
 use super::positions::Axis;
 use super::scratch::Scratch;
 use super::{Isa, Output, Strided};
+use crate::bits::{self, with_bits};
+use crate::element::Element;
 
 /// The most elements that one read may ask for: enough to hide the cost of a call, and few enough
 /// that many operands fit in the first-level cache, or on a microcontroller's stack.
 pub const CHUNK: usize = if cfg!(target_os = "none") { 16 } else { 256 };
 
+/// The same for a loop that has few operands and may do little with each element.
+pub(super) const LONG_CHUNK: usize = 1024;
+
+/// Whether a few [`LONG_CHUNK`]s of `T` fit on the stack.
+pub(super) const fn suits_long_chunks<T>() -> bool {
+    size_of::<T>() <= 8 && !cfg!(target_os = "none")
+}
+
 /// Shorter runs are not worth a `memcpy` or a vector loop.
 const SHORT_RUN: usize = 12;
+/// Shorter runs that lie in order are copied with no call.
+const LONG_RUN: usize = 96;
 
 /// A layout seen as rows of runs, where a run is as many elements as one stride walks.
-pub(super) struct Runs<'a, T> {
+pub(super) struct Runs<'a> {
     /// The axes outside `rows`.
-    outer: Strided<'a, T>,
+    outer: Strided<'a, ()>,
     rows: Axis,
     run: Axis,
 }
 
-impl<'a, T: Clone> Runs<'a, T> {
-    pub(super) fn new(mut x: Strided<'a, T>) -> Self {
-        let run = take_inner(&mut x.sizes, &mut x.strides);
-        let rows = take_inner(&mut x.sizes, &mut x.strides);
-        Self { outer: x, rows, run }
+impl<'a> Runs<'a> {
+    #[inline]
+    pub(super) fn new<T>(Strided { offset, mut sizes, mut strides, .. }: Strided<'a, T>) -> Self {
+        let run = take_inner(&mut sizes, &mut strides);
+        let rows = take_inner(&mut sizes, &mut strides);
+        Self { outer: Strided { data: &[], offset, sizes, strides }, rows, run }
     }
 
     /// The position of element `index`, its row, and its place in its run.
@@ -44,15 +57,55 @@ impl<'a, T: Clone> Runs<'a, T> {
         (position, row, place)
     }
 
-    /// Appends elements `start..start + len`.
+    /// Appends elements `start..start + len` of this layout of `data`.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(super) fn append<T: Element>(
+        &self,
+        data: &[T],
+        out: &mut Output<'_, T>,
+        start: usize,
+        len: usize,
+    ) {
+        #[inline(always)]
+        fn append_as<T: Element, B: Element>(
+            runs: &Runs<'_>,
+            data: &[T],
+            out: &mut Output<'_, T>,
+            start: usize,
+            len: usize,
+        ) {
+            // SAFETY: `with_bits` chose `B`, and only elements of `data` are written.
+            unsafe {
+                bits::fill_as(out, len, |out| runs.fill(bits::slice_as::<T, B>(data), out, start))
+            }
+        }
+        with_bits!(append_as::<T>(self, data, out, start, len));
+    }
+
     #[inline(never)]
-    pub(super) fn append(&self, out: &mut Output<'_, T>, mut start: usize, len: usize) {
-        let (data, run, end) = (self.outer.data, self.run, start + len);
+    fn fill<T: Clone>(&self, data: &[T], out: &mut Output<'_, T>, mut start: usize) {
+        let (run, end) = (self.run, start + out.remaining());
         while start < end {
             let (mut position, mut row, mut place) = self.locate(start);
             let whole = (self.rows.size - row).min((end - start) / run.size);
-            if run.size < SHORT_RUN && place == 0 && whole > 0 {
-                self.append_short(out, position, whole);
+            if run.stride == 1
+                && (5..LONG_RUN).contains(&run.size)
+                && is_plain::<T>()
+                && place == 0
+                && whole > 0
+            {
+                Isa::best().vectorize_narrowly(Lines {
+                    out,
+                    data,
+                    position,
+                    rows: Axis { size: whole, ..self.rows },
+                    len: run.size,
+                });
+                start += whole * run.size;
+                continue;
+            } else if run.size < SHORT_RUN && place == 0 && whole > 0 {
+                self.append_short(data, out, position, whole);
                 start += whole * run.size;
                 continue;
             }
@@ -75,7 +128,7 @@ impl<'a, T: Clone> Runs<'a, T> {
                 }
                 position = self.rows.step(run.step(position, place.wrapping_neg()), 1);
                 (start, row, place) = (start + count, row + 1, 0);
-                if run.size < SHORT_RUN {
+                if run.size < SHORT_RUN || run.stride == 1 && run.size < LONG_RUN {
                     break;
                 }
             }
@@ -83,12 +136,18 @@ impl<'a, T: Clone> Runs<'a, T> {
     }
 
     /// Appends `count` whole runs, of one row each.
-    fn append_short(&self, out: &mut Output<'_, T>, position: usize, count: usize) {
-        let (data, rows, run) = (self.outer.data, self.rows, self.run);
+    fn append_short<T: Clone>(
+        &self,
+        data: &[T],
+        out: &mut Output<'_, T>,
+        position: usize,
+        count: usize,
+    ) {
+        let (rows, run) = (self.rows, self.run);
         match (is_plain::<T>(), run.size) {
-            (true, 2) => return self.append_groups::<2>(out, position, count),
-            (true, 3) => return self.append_groups::<3>(out, position, count),
-            (true, 4) => return self.append_groups::<4>(out, position, count),
+            (true, 2) => return self.append_groups::<T, 2>(data, out, position, count),
+            (true, 3) => return self.append_groups::<T, 3>(data, out, position, count),
+            (true, 4) => return self.append_groups::<T, 4>(data, out, position, count),
             _ => {}
         }
         out.part(count * run.size, |out| {
@@ -101,13 +160,14 @@ impl<'a, T: Clone> Runs<'a, T> {
 
     /// The same for runs of `N`, such as the channels of a pixel.
     #[inline(always)]
-    fn append_groups<const N: usize>(
+    fn append_groups<T: Clone, const N: usize>(
         &self,
+        data: &[T],
         out: &mut Output<'_, T>,
         position: usize,
         count: usize,
     ) {
-        let (data, rows, run) = (self.outer.data, self.rows, self.run);
+        let (rows, run) = (self.rows, self.run);
         if rows.stride == 1 {
             let lines: [&[T]; N] =
                 core::array::from_fn(|i| &data[run.step(position, i)..][..count]);
@@ -116,6 +176,37 @@ impl<'a, T: Clone> Runs<'a, T> {
         out.extend_with_groups::<N>(count, |row| {
             core::array::from_fn(|i| data[run.step(rows.step(position, row), i)].clone())
         });
+    }
+}
+
+/// Appends `len` neighbours, at least 4, from each of the `rows`.
+struct Lines<'a, 'o, T> {
+    out: &'a mut Output<'o, T>,
+    data: &'a [T],
+    position: usize,
+    rows: Axis,
+    len: usize,
+}
+
+impl<T: Clone> Vectorize for Lines<'_, '_, T> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        #[inline(always)]
+        fn block<T: Clone, const N: usize>(values: &[T], at: usize) -> [T; N] {
+            values[at..].first_chunk::<N>().expect("a block lies in its run").clone()
+        }
+
+        let Self { out, data, position, rows, len } = self;
+        for row in 0..rows.size {
+            let values = &data[rows.step(position, row)..][..len];
+            match len {
+                ..8 => out.extend_in_blocks::<4>(len, |at| block(values, at)),
+                8..16 => out.extend_in_blocks::<8>(len, |at| block(values, at)),
+                _ => out.extend_in_blocks::<16>(len, |at| block(values, at)),
+            }
+        }
     }
 }
 
@@ -128,7 +219,13 @@ impl<T: Clone> Vectorize for Repeat<'_, '_, T> {
     #[inline(always)]
     fn run<const FMA: bool>(self) {
         let Self(out, count, value) = self;
-        out.extend_with(count, move |_| value.clone());
+        match count {
+            16.. if is_plain::<T>() => {
+                let block = core::array::repeat(value);
+                out.extend_in_blocks::<16>(count, |_| block.clone());
+            }
+            _ => out.extend_with(count, move |_| value.clone()),
+        }
     }
 }
 
@@ -148,8 +245,8 @@ fn every_nth<T: Clone, const N: usize>(out: &mut Output<'_, T>, data: &[T], coun
 
 /// Appends the elements of `x`, in row-major order, from `start` until `out` is full.
 #[inline]
-pub fn read_into<T: Clone>(out: &mut Output<'_, T>, x: Strided<'_, T>, start: usize) {
-    Runs::new(x).append(out, start, out.remaining());
+pub fn read_into<T: Element>(out: &mut Output<'_, T>, x: Strided<'_, T>, start: usize) {
+    Runs::new(x).append(x.data, out, start, out.remaining());
 }
 
 /// Removes as many of the last axes as walk as one.
@@ -162,30 +259,37 @@ fn take_inner(sizes: &mut &[usize], strides: &mut &[isize]) -> Axis {
     inner
 }
 
-/// Gives an operand's elements in row-major order, [`CHUNK`] at a time, from any start.
-pub struct Reader<'a, T> {
+/// Gives an operand's elements in row-major order, from any start, up to half its `ROOM` at a time.
+pub struct Reader<'a, T, const ROOM: usize = { 2 * CHUNK }> {
     x: Strided<'a, T>,
     contiguous: Option<&'a [T]>,
-    access: Access<'a, T>,
-    scratch: Scratch<T, { 2 * CHUNK }>,
+    access: Access<'a>,
+    scratch: Scratch<T, ROOM>,
 }
 
 /// How to read an operand that is not contiguous. The first read decides.
-enum Access<'a, T> {
+enum Access<'a> {
     Undecided,
     /// The elements repeat after so many, and the scratch holds any read that starts among those.
     Periodic(usize),
     /// The scratch holds the last read, which was copies of one element if its position is given.
-    Gather(Runs<'a, T>, Option<usize>),
+    Gather(Runs<'a>, Option<usize>),
 }
 
-impl<'a, T: Clone> Reader<'a, T> {
+impl<'a, T: Element> Reader<'a, T> {
     #[inline(always)]
     pub fn new(x: Strided<'a, T>) -> Self {
+        Self::with_room(x)
+    }
+}
+
+impl<'a, T: Element, const ROOM: usize> Reader<'a, T, ROOM> {
+    #[inline(always)]
+    pub(super) fn with_room(x: Strided<'a, T>) -> Self {
         Self { x, contiguous: x.as_slice(), access: Access::Undecided, scratch: Scratch::new() }
     }
 
-    /// Elements `start..start + len`, where `len` is at most [`CHUNK`].
+    /// Elements `start..start + len`, where `len` is at most half the room.
     #[inline(always)]
     pub fn read(&mut self, start: usize, len: usize) -> &[T] {
         // The slicing tells the compiler the length, which frees the caller's loop of bounds checks.
@@ -215,7 +319,7 @@ impl<'a, T: Clone> Reader<'a, T> {
     /// At least `len` elements from `start`.
     #[inline(never)]
     fn gather(&mut self, start: usize, len: usize) -> &[T] {
-        debug_assert!(len <= CHUNK && start + len <= self.x.len());
+        debug_assert!(len <= ROOM / 2 && start + len <= self.x.len());
         if let Access::Undecided = self.access {
             self.decide();
         }
@@ -231,7 +335,7 @@ impl<'a, T: Clone> Reader<'a, T> {
                 let wanted = (in_one_run && runs.run.stride == 0).then_some(position);
                 if wanted.is_none() || wanted != *repeated || self.scratch.values().len() < len {
                     *repeated = wanted;
-                    self.scratch.refill(len, |out| runs.append(out, start, len));
+                    self.scratch.refill(len, |out| runs.append(self.x.data, out, start, len));
                 }
                 self.scratch.values()
             }
@@ -244,14 +348,14 @@ impl<'a, T: Clone> Reader<'a, T> {
         let axes = Axis::all(self.x.sizes, self.x.strides);
         let varying = axes.skip_while(|axis| axis.size == 1 || axis.stride == 0);
         let period: usize = varying.map(|axis| axis.size).product();
-        if period > CHUNK {
+        if period > ROOM / 2 {
             self.access = Access::Gather(runs, None);
             return;
         }
-        let len = self.x.len().min(period + CHUNK - 1);
+        let len = self.x.len().min(period + ROOM / 2 - 1);
         self.scratch.refill(len, |out| {
             // Copying what is already there doubles it at each step.
-            runs.append(out, 0, if period == 1 { len } else { period });
+            runs.append(self.x.data, out, 0, if period == 1 { len } else { period });
             while out.remaining() > 0 {
                 out.extend_from_within((len - out.remaining()).min(out.remaining()));
             }
@@ -262,8 +366,6 @@ impl<'a, T: Clone> Reader<'a, T> {
 
 #[cfg(test)]
 mod tests {
-    use std::boxed::Box;
-
     use super::*;
     use crate::testing::{Operand, Rng};
 
@@ -272,7 +374,7 @@ mod tests {
         let rng = &mut Rng::new(2);
         for case in 0..600 {
             let sizes = rng.sizes(case % 5, 3000);
-            let x = Operand::random(rng, &sizes, |rng| Box::new(rng.bits()));
+            let x = Operand::random(rng, &sizes, Rng::bits);
             let expected = x.to_vec();
             let mut reader = Reader::new(x.strided());
             for _ in 0..12 {

@@ -6,10 +6,11 @@ use super::{Isa, Output, Strided, parallel};
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
 
-/// The side of a tile: two cache lines of f32, so that a tile uses most of each line it touches.
-const TILE: usize = 32;
-/// The rows of the result that are written side by side.
-const BAND: usize = 64;
+/// The most rows of the result that are written side by side. Fewer leave the processor too little of
+/// each column to fetch ahead.
+const BAND: usize = 1024;
+/// The bytes in a line of the cache.
+const LINE: usize = 64;
 
 /// [`Strided::len`], but more than any result has if that would overflow.
 fn count<T>(x: Strided<'_, T>) -> usize {
@@ -55,7 +56,9 @@ pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided
 
     // The result is rows of `width`, of which each `rows` are one matrix of the batch.
     let width = columns.size * middle.iter().map(|axis| axis.size).product::<usize>();
-    let piece = parallel::piece_len(x.len() / width, width).next_multiple_of(BAND);
+    let all = x.len() / width;
+    let piece =
+        parallel::piece_len(all, width).max(all.div_ceil(parallel::threads())).next_multiple_of(16);
     out.fill_pieces(piece * width, &|start, out| {
         let mut row = start / width % rows;
         for matrix in Positions::along(x.offset, batch).after(start / width / rows) {
@@ -108,21 +111,21 @@ impl<T: Element> Block<T> {
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
     unsafe fn copy(&self, isa: Isa, rows: usize, columns: usize) {
         #[cfg(target_arch = "x86_64")]
-        if matches!(size_of::<T>(), 4 | 8)
+        if const { matches!(size_of::<T>(), 4 | 8) }
             && isa.set() != super::isa::InstructionSet::Baseline
             && rows >= 8
         {
             // SAFETY: the caller's promise; the other sets on x86-64 include AVX2.
             return unsafe { self.copy_avx2(rows, columns) };
         }
-        for_each_tile(rows, columns, |row, column| {
-            for row in row..rows.min(row + TILE) {
-                for column in column..columns.min(column + TILE) {
-                    let Self { from, to, .. } = self.at(row, column);
-                    // SAFETY: the row and the column are in range.
-                    unsafe { to.write((*from).clone()) };
-                }
-            }
+        if const { matches!(size_of::<T>(), 1 | 2) } && rows >= 8 {
+            // SAFETY: each patch is in range.
+            let square = |patch: Self| unsafe { patch.square_of_words() };
+            return self.for_each_patch([rows, columns], [8 / size_of::<T>(); 2], square);
+        }
+        // SAFETY: as above.
+        self.for_each_patch([rows, columns], [1, 1], |one| unsafe {
+            one.to.write((*one.from).clone())
         });
     }
 
@@ -132,42 +135,82 @@ impl<T: Element> Block<T> {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     unsafe fn copy_avx2(&self, rows: usize, columns: usize) {
-        let side = 32 / size_of::<T>();
-        // Rows a multiple of 1 KiB apart compete for a few sets of the cache, and would evict each
-        // other before they are complete. Such a tile is put together on the stack.
-        let conflicts = (self.width * size_of::<T>()).is_multiple_of(1024);
-        let mut stage = core::mem::MaybeUninit::<[[T; TILE]; TILE]>::uninit();
-        let stage = stage.as_mut_ptr().cast::<T>();
-        for_each_tile(
-            rows,
-            columns,
+        self.for_each_patch(
+            [rows, columns],
+            [4, 32 / size_of::<T>()],
             #[inline(always)]
-            |row, column| {
-                // SAFETY: a whole tile is in range, and is written to the stage before it is read there. A
-                // strip at the edge is moved back to overlap its neighbour, so it is in range too.
-                unsafe {
-                    if conflicts && row + TILE <= rows && column + TILE <= columns {
-                        let staged = Self { to: stage, width: TILE, ..self.at(row, column) };
-                        for column in (0..TILE).step_by(side) {
-                            for row in (0..TILE).step_by(4) {
-                                staged.at(row, column).strip_avx2();
+            // SAFETY: each patch is in range.
+            |strip| unsafe { strip.strip_avx2() },
+        );
+    }
+
+    /// Covers so many rows and columns with patches that are no larger, in an order that uses up each
+    /// line of the cache at once. A patch at the edge is moved back, to overlap its neighbour.
+    #[inline(always)]
+    fn for_each_patch(
+        &self,
+        [rows, columns]: [usize; 2],
+        [height, width]: [usize; 2],
+        visit: impl Fn(Self),
+    ) {
+        let side = (LINE / size_of::<T>()).max(4);
+        for band in 0..rows.div_ceil(BAND) {
+            for strip in 0..columns.div_ceil(8 * side) {
+                let (mut top, right) = (band * BAND, columns.min((strip + 1) * 8 * side));
+                while top < rows.min((band + 1) * BAND) {
+                    let mut left = strip * 8 * side;
+                    while left < right {
+                        let last = columns - width;
+                        if top + side <= rows && height > 1 {
+                            for j in 0..side.min(columns - left).div_ceil(width) {
+                                let first = self.at(top, last.min(left + j * width));
+                                for i in 0..side / height {
+                                    visit(first.at(i * height, 0));
+                                }
+                            }
+                        } else {
+                            for i in 0..side.min(rows - top).div_ceil(height) {
+                                let row = (top + i * height).min(rows - height);
+                                for j in 0..side.min(columns - left).div_ceil(width) {
+                                    visit(self.at(row, last.min(left + j * width)));
+                                }
                             }
                         }
-                        for i in 0..TILE {
-                            self.at(row + i, column)
-                                .to
-                                .copy_from_nonoverlapping(staged.at(i, 0).to, TILE);
-                        }
-                        return;
+                        left += side;
                     }
-                    for row in (row..rows.min(row + TILE)).step_by(4) {
-                        for column in (column..columns.min(column + TILE)).step_by(side) {
-                            self.at(row.min(rows - 4), column.min(columns - side)).strip_avx2();
-                        }
-                    }
+                    top += side;
                 }
-            },
-        );
+            }
+        }
+    }
+
+    /// Copies a square of narrow elements whose side is 8 bytes, by exchanging ever smaller corners.
+    ///
+    /// # Safety
+    ///
+    /// The square is in range.
+    #[inline(always)]
+    unsafe fn square_of_words(&self) {
+        let (side, mut words) = (8 / size_of::<T>(), [0u64; 8]);
+        for (column, word) in words[..side].iter_mut().enumerate() {
+            // SAFETY: the caller's promise.
+            *word = u64::from_le_bytes(unsafe { self.at(0, column).from.cast::<[u8; 8]>().read() });
+        }
+        let mut exchange = |bytes: usize, low: u64| {
+            let apart = bytes / size_of::<T>();
+            for first in (0..side).filter(|first| apart > 0 && first & apart == 0) {
+                let differ = (words[first] >> (8 * bytes) ^ words[first + apart]) & low;
+                words[first] ^= differ << (8 * bytes);
+                words[first + apart] ^= differ;
+            }
+        };
+        exchange(4, 0x0000_0000_ffff_ffff);
+        exchange(2, 0x0000_ffff_0000_ffff);
+        exchange(1, 0x00ff_00ff_00ff_00ff);
+        for (row, word) in words[..side].iter().enumerate() {
+            // SAFETY: the caller's promise, and these are whole elements again.
+            unsafe { self.at(row, 0).to.cast::<[u8; 8]>().write(word.to_le_bytes()) };
+        }
     }
 
     /// Copies 4 rows of 32 bytes. Elements of these sizes are plain numbers, with no padding.
@@ -207,18 +250,6 @@ impl<T: Element> Block<T> {
     }
 }
 
-/// Visits the first row and column of each tile.
-#[inline(always)]
-fn for_each_tile(rows: usize, columns: usize, mut visit: impl FnMut(usize, usize)) {
-    for band in (0..rows).step_by(BAND) {
-        for column in (0..columns).step_by(TILE) {
-            for row in (band..rows.min(band + BAND)).step_by(TILE) {
-                visit(row, column);
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::vec::Vec;
@@ -240,8 +271,9 @@ mod tests {
     }
 
     #[test]
-    fn edges_and_staged_tiles_stay_inside_both_matrices() {
+    fn edges_stay_inside_both_matrices() {
         check([9, 11], |at| at as u8);
+        check([13, 10], |at| at as u16 * 259);
         check([9, 35], |at| at as u32);
         check([33, 9], |at| at as u64);
         check([32, 128], |at| at as u64);

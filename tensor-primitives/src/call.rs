@@ -61,29 +61,35 @@ trait Steps<U> {
     fn call(&self) -> Call;
 }
 
+// Only a function that is never inlined can be taken from `prebuilt`.
 impl<Types, P: Compute<Types>> Steps<P::Out> for (&P, PhantomData<Types>) {
     fn name(&self) -> &'static str {
         self.0.name()
     }
 
+    #[inline(never)]
     fn sizes(&self, x: &[Operand<'_>]) -> Result<Sizes> {
         self.0.sizes(x)
     }
 
+    #[inline(never)]
     fn fill(&self, out: &mut Output<'_, P::Out>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         self.0.fill(out, x, sizes)
     }
 
+    #[inline(never)]
     fn reuse(&self, x: &mut [Value], sizes: &[usize]) -> Option<Value> {
         self.0.reuse(x, sizes)
     }
 
+    #[inline(never)]
     fn call(&self) -> Call {
         self.0.clone().call()
     }
 }
 
 /// The [`Evaluator`] of a primitive that computes new elements.
+#[inline(never)]
 pub(crate) fn evaluate<Types, P: Compute<Types>>(op: &Op, x: &mut [Value]) -> Result<Value> {
     #[inline(never)]
     fn run<U: Element>(steps: &dyn Steps<U>, x: &mut [Value]) -> Result<Value> {

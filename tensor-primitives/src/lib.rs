@@ -2,7 +2,7 @@
 //! It is no stable interface: programs use `tensor-core`.
 //!
 //! Little here is generic. What is, a primitive's [`Compute::fill`], is compiled by the program that
-//! calls it, once for each element type.
+//! calls it, once for each element type, unless it is in `prebuilt`.
 #![no_std]
 #![allow(missing_docs, reason = "public only for the layers above")]
 
@@ -25,6 +25,8 @@ mod matrices;
 #[cfg(feature = "alloc")]
 mod node;
 mod operand;
+#[cfg(feature = "prebuilt")]
+pub mod prebuilt;
 pub mod primitive;
 #[cfg(feature = "alloc")]
 pub mod record;

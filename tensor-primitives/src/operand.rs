@@ -3,8 +3,9 @@
 #[cfg(feature = "alloc")]
 use crate::Value;
 use crate::error::Result;
+use crate::kernels::copy::RowMajor;
 use crate::kernels::element::{DType, Element};
-use crate::kernels::{AnySlice, AxisVec, Strided};
+use crate::kernels::{AnySlice, AxisVec, Isa, Strided};
 use crate::sizes::{Dims, Sizes, broadcast_sizes};
 
 /// What a primitive reads: elements with a layout, and what their tensor's type and history say.
@@ -60,6 +61,17 @@ impl<'a> Operand<'a> {
     pub fn strided<T: Element>(&self) -> Strided<'a, T> {
         let Self { elements, offset, sizes, strides, .. } = *self;
         Strided { data: elements.typed(), offset, sizes, strides }
+    }
+
+    /// The elements for work that `reads` so many, row by row. Those of a transposed tensor on the heap
+    /// are copied first, unless few are read.
+    #[inline(always)]
+    pub fn in_rows<T: Element>(&self, reads: usize) -> RowMajor<'a, T> {
+        let x = self.strided();
+        match self.elements.is_on_heap() && reads >= x.len() / 4 {
+            true => RowMajor::new(Isa::best(), x),
+            false => RowMajor::uncopied(x),
+        }
     }
 
     /// Whether the elements lie in row-major order with no gaps.

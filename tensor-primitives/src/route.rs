@@ -4,6 +4,7 @@ use crate::Operand;
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::AxisVec;
 use crate::kernels::element::DType;
+use crate::kernels::gather::all_below;
 use crate::kernels::positions::Positions;
 use crate::sizes::{Sizes, joined, too_large};
 
@@ -100,9 +101,9 @@ impl Route {
         if indices.dtype() == DType::I64
             && let (Some(all), bounds @ [_, ..]) =
                 (indices.strided::<i64>().as_slice(), &sizes[indexed.clone()])
-            && bounds.iter().enumerate().all(|(axis, &size)| {
-                let own = all.iter().skip(axis).step_by(bounds.len());
-                own.fold(true, |inside, &index| inside & ((index as u64) < size as u64))
+            && bounds.iter().enumerate().all(|(axis, &size)| match bounds.len() {
+                1 => all_below(all.iter().copied(), size),
+                depth => all_below(all.chunks_exact(depth).map(|place| place[axis]), size),
             })
         {
             return Ok(picked);
@@ -154,6 +155,41 @@ impl Route {
     #[cfg(feature = "alloc")]
     pub fn starts(self, x: &[Operand<'_>], each: &mut dyn FnMut(&[usize])) {
         let (mut starts, mut count) = ([0; 256], 0);
+        if let (Self::Along { axis }, DType::I64) = (self, x[1].dtype())
+            && let (Some(all), Some((&len @ 16.., lines))) =
+                (x[1].strided::<i64>().as_slice(), x[1].sizes.split_last())
+        {
+            let mut others = AxisVec::from(x[0].strides);
+            let along = core::mem::take(&mut others[axis]);
+            let across = others[lines.len()];
+            for (line, mut lane) in all.chunks(len).zip(Positions::new(x[0].offset, lines, &others))
+            {
+                for indices in line.chunks(starts.len()) {
+                    for (start, &index) in starts.iter_mut().zip(indices) {
+                        *start = lane.wrapping_add_signed(along.wrapping_mul(index as isize));
+                        lane = lane.wrapping_add_signed(across);
+                    }
+                    each(&starts[..indices.len()]);
+                }
+            }
+            return;
+        }
+        if let (Self::Coordinates, DType::I64) = (self, x[1].dtype())
+            && let (Some(all), depth @ 1..) = (x[1].strided::<i64>().as_slice(), self.entry_axis(x))
+        {
+            for places in all.chunks(depth * starts.len()) {
+                let starts = &mut starts[..places.len() / depth];
+                starts.fill(x[0].offset);
+                for (axis, &stride) in x[0].strides[..depth].iter().enumerate() {
+                    for (start, place) in starts.iter_mut().zip(places.chunks_exact(depth)) {
+                        *start =
+                            start.wrapping_add_signed(stride.wrapping_mul(place[axis] as isize));
+                    }
+                }
+                each(starts);
+            }
+            return;
+        }
         self.visit(x[0].offset, x[0].strides, x, |run| {
             starts[count % starts.len()] = run.start.unwrap_or_default();
             count += 1;
@@ -175,19 +211,6 @@ impl Route {
         match self {
             Self::Coordinates => {
                 let (last, depth) = (indices.rank() - 1, self.entry_axis(x));
-                if indices.dtype() == DType::I64
-                    && let (Some(all), 1..) = (indices.strided::<i64>().as_slice(), depth)
-                {
-                    for place in all.chunks_exact(depth) {
-                        let steps = place.iter().enumerate();
-                        run(
-                            Some(steps.fold(offset, |at, (axis, &i)| moved(at, axis, i as usize))),
-                            0,
-                            1,
-                        );
-                    }
-                    return;
-                }
                 let (list, step) = (&indices.sizes[..last], indices.strides[last]);
                 for mut at in Positions::new(indices.offset, list, &indices.strides[..last]) {
                     let mut start = offset;
@@ -246,14 +269,20 @@ impl Route {
             }
             Self::Triangle { k, lower } => {
                 let (last, columns) = (rank - 1, sizes[rank - 1]);
-                for (start, row) in before(last).zip((0..sizes[rank - 2]).cycle()) {
-                    let left = (row + usize::from(lower)).saturating_add_signed(k).min(columns);
-                    run(lower.then_some(start), strides[last], left);
-                    run(
-                        (!lower).then_some(moved(start, last, left)),
-                        strides[last],
-                        columns - left,
-                    );
+                let (rows, step) = (sizes[rank - 2], strides[last]);
+                let has_no_gaps = strides[rank - 2] == step.wrapping_mul(columns as isize);
+                for matrix in before(rank - 2) {
+                    for row in 0..rows {
+                        let start = moved(matrix, rank - 2, row);
+                        let left = (row + usize::from(lower)).saturating_add_signed(k).min(columns);
+                        // The diagonal has left the matrix.
+                        if left == columns && (has_no_gaps || !lower) {
+                            run(lower.then_some(start), step, (rows - row) * columns);
+                            break;
+                        }
+                        run(lower.then_some(start), step, left);
+                        run((!lower).then_some(moved(start, last, left)), step, columns - left);
+                    }
                 }
             }
         }

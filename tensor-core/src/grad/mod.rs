@@ -137,7 +137,10 @@ fn kernels_for<T: Element>() -> Kernels {
     if const { matches!(T::DTYPE, DType::F64) } {
         Kernels::of::<f64>()
     } else {
-        Kernels::of::<f32>()
+        core::cfg_select! {
+            feature = "prebuilt" => crate::primitives::prebuilt::gradient_kernels(),
+            _ => Kernels::of::<f32>(),
+        }
     }
 }
 

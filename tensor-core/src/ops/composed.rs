@@ -74,6 +74,18 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         lend!(min, max);
         check_target::<S, A::Shape>("clip", self.sizes(), min.sizes())?;
         check_target::<S, <B as IntoTensor<T>>::Shape>("clip", self.sizes(), max.sizes())?;
+        #[cfg(feature = "alloc")]
+        if const { !crate::storage::is_small::<T, S, WithBoth<T, K, A, B>>() }
+            && !(self.is_tracked() || min.is_tracked() || max.is_tracked())
+        {
+            let (x, min, max) = (self.strided(), min.strided(), max.strided());
+            let [low, high] =
+                [min, max].map(|bound| crate::tensor::Broadcasted::<S>::new(bound, x.sizes.len()));
+            let operands = [x, low.of(min, x.sizes), high.of(max, x.sizes)];
+            return TensorBase::build("clip", x.sizes, |out| {
+                crate::kernels::map::clip(crate::kernels::Isa::best(), out, operands)
+            });
+        }
         let mut capped: TensorBase<T, S, WithBoth<T, K, A, B>> =
             binary::<Minimum, T, _, _, _, _, _, _>(
                 Argument::Borrowed(self),

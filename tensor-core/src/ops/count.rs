@@ -10,7 +10,7 @@ use crate::kernels::functions::NotEqual;
 use crate::kernels::reduce::Sum;
 use crate::shape::axis::Exists;
 use crate::shape::{AxesOf, DimRepr, IntoDim, Shape};
-use crate::storage::{InlineLen, InlineLenOf, Storage};
+use crate::storage::{InlineLen, InlineLenOf, Storage, is_small};
 use crate::tensor::{IntoTensor, TensorBase, record};
 #[cfg(feature = "alloc")]
 use crate::{
@@ -35,9 +35,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Primitive<op::count_nonzero>,
     {
         let () = Exists::<S, A::Only>::CHECKED;
-        self.with::<NotEqual, K::Owned>(&T::ZERO.into_tensor())?
-            .cast::<i64>()
-            .reduce::<Sum, A>(axes)
+        let flags = self.with::<NotEqual, K::Owned>(&T::ZERO.into_tensor())?;
+        // Narrow counts are half the memory. A trace may be run on more elements than these.
+        if const { !is_small::<i64, S, K::Owned>() }
+            && !self.is_traced()
+            && i32::try_from(self.strided().len()).is_ok()
+        {
+            return Ok(flags.cast::<i32>().reduce::<Sum, A>(axes)?.cast());
+        }
+        flags.cast::<i64>().reduce::<Sum, A>(axes)
     }
 
     /// How many of all the elements fall in each of `bins` equal parts of `range`. A bin holds its

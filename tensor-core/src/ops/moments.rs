@@ -1,5 +1,7 @@
 //! Norms, variances and layer normalisation. Half precision is computed in f32.
 
+use super::argument::Argument;
+use super::binary::binary;
 use super::composed::WithBoth;
 use crate::element::{Element, Float, Number, needs, op};
 use crate::error::{Error, ErrorKind, Result};
@@ -162,8 +164,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     where
         T: Number,
     {
-        let rough: TensorBase<T, S, K::Owned> = self.centered(axes)?;
-        rough.centered(axes)
+        let mut rough: TensorBase<T, S, K::Owned> = self.centered(axes)?;
+        let rest = rough.try_mean(axes.keeping())?;
+        binary::<Sub, T, _, _, _, _, _, _>(Argument::Owned(&mut rough), Argument::Borrowed(&rest))
     }
 
     fn centered<A: AxesOf<S>, L: OwnedStorage>(&self, axes: A) -> Result<TensorBase<T, S, L>>
@@ -226,6 +229,19 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
 /// Sums of squares of f32 or f64. The squares leave the range long before the results do.
 impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
+    /// The mean of the squares, which may have overflowed. They are stored only for a recording.
+    #[inline]
+    fn plain_mean_square<A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
+        #[cfg(feature = "alloc")]
+        if self.is_tracked() {
+            return self.square().try_mean(axes);
+        }
+        self.reduce::<reduce::MeanSquare, A>(axes)
+    }
+
     #[inline(always)]
     fn lies_within(&self, low: f64, high: f64) -> bool {
         let range = T::from_f64(low)..T::from_f64(high);
@@ -263,7 +279,7 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
     ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
         // A trace may be run on other elements than these.
         if !self.is_traced() {
-            let root = self.square().try_mean(axes)?.sqrt();
+            let root = self.plain_mean_square(axes)?.sqrt();
             if root.lies_within(1.0 / moderate::<T>(), moderate::<T>()) {
                 return Ok(root);
             }
@@ -277,7 +293,7 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
         &self,
         axes: A,
     ) -> Result<TensorBase<T, A::Reduced, K::Owned>> {
-        let mean = self.square().try_mean(axes)?;
+        let mean = self.plain_mean_square(axes)?;
         // A trace may be run on other elements than these.
         if !self.is_traced() && mean.lies_within(0.0, f64::INFINITY) {
             return Ok(mean);

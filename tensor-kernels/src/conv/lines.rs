@@ -16,6 +16,9 @@ use crate::{Isa, Output};
 /// The results whose sums stay in registers.
 const RUN: usize = 64;
 
+/// The elements that are copied at once from a narrow pixel.
+const SPILL: usize = 16;
+
 /// Whether the lines are long enough, and the window dense enough, to repay the copies.
 pub(super) fn pay<T: Float>(conv: &Convolution<'_, T>) -> bool {
     let ([_, taps, inputs, multiplier], window) = (conv.filter.sizes, conv.window);
@@ -123,7 +126,21 @@ fn copy_line<T: Float>(to: &mut [T::Wide], conv: &Convolution<'_, T>, [image, y]
         let to = to.split_at_mut(to.len().min(count * channels)).0;
         let together = multiplier == 1 && stride == 1 && input.strides[2..] == [inputs as isize, 1];
         let run = if together { to.len().max(1) } else { channels };
-        for (pixel, to) in to.chunks_exact_mut(run).enumerate() {
+        let mut done = 0;
+        // A narrow pixel is copied with what follows it, which the next one overwrites.
+        if multiplier == 1 && run <= SPILL && input.strides[3] == 1 && !to.is_empty() {
+            let (mut at, apart) = (
+                input.position([image, y, left], 0),
+                input.strides[2].wrapping_mul(stride as isize),
+            );
+            while let Some(to) = to[done * run..].first_chunk_mut::<SPILL>()
+                && let Some(from) = input.data.get(at..).and_then(<[T]>::first_chunk::<SPILL>)
+            {
+                (0..SPILL).for_each(|i| to[i] = from[i].widen());
+                (done, at) = (done + 1, at.wrapping_add_signed(apart));
+            }
+        }
+        for (pixel, to) in to.chunks_exact_mut(run).enumerate().skip(done) {
             let pixel = [image, y, left + pixel * stride];
             if multiplier == 1 {
                 input.update(pixel, to, |to, x| *to = x.widen());

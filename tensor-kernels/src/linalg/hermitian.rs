@@ -4,7 +4,7 @@
 use super::field::*;
 use super::qr::expand;
 use super::rows::*;
-use super::{Extent, Room, by_faer, nth};
+use super::{Extent, Room, by_faer, nth, widely};
 
 /// Fills `values` with the rising eigenvalues of each matrix of `a`, of which the lower triangle is
 /// read, and `vectors`, unless it is empty, with their vectors as columns. A matrix that is not
@@ -32,11 +32,19 @@ pub fn eigh<T: Field, Z: Extent>(
             if by_faer!(Z, n, eigh(work, values, basis, wanted)) {
                 return true;
             }
-            tridiagonalize(work, n, values, beside, basis, spare);
+            widely::<T, Z, _>(
+                n,
+                #[inline(always)]
+                || tridiagonalize(work, n, values, beside, basis, spare),
+            );
             if wanted {
                 expand::<T, Z>(basis, n, n);
             }
-            diagonalize(values, beside, wanted.then_some(&mut *basis))
+            widely::<T, Z, _>(
+                n,
+                #[inline(always)]
+                || diagonalize(values, beside, wanted.then_some(&mut *basis)),
+            )
         });
         match shift {
             Some(shift) => values.iter_mut().for_each(|x| *x = shifted(*x, shift)),
@@ -75,7 +83,9 @@ fn tridiagonalize<T: Field>(
         let tau = core::mem::replace(&mut v[0], T::ONE);
         // Both sides at once: the rest loses `w vᴴ + v wᴴ`.
         w.fill(T::ZERO);
-        (top..n).for_each(|l| subtract(w, -tau * v[l - top], &work[l * n..][top..n]));
+        for l in top..n {
+            subtract(w, -tau * v[l - top], &work[l * n..][top..n]);
+        }
         let overlap = scaled(conj(tau) * dot(v, w), real(0.5));
         subtract(w, overlap, v);
         for l in top..n {

@@ -106,6 +106,17 @@ macro_rules! in_blocks {
 }
 use in_blocks;
 
+/// Runs `work`, which is `#[inline(always)]`, in wide vectors if a matrix of this `size` is large and real.
+#[inline(always)]
+#[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
+fn widely<T: Field, Z: Extent, R>(size: usize, work: impl FnOnce() -> R) -> R {
+    #[cfg(feature = "alloc")]
+    if const { Z::MAY_BE_LARGE && !T::IS_COMPLEX && !T::DTYPE.is_dual() } && size > UNBLOCKED {
+        return blocked::vectorized(work);
+    }
+    work()
+}
+
 /// Whether a function of `faer` has done the work. It is tried for a matrix of this `$size` that is large.
 macro_rules! by_faer {
     ($extent:ty, $size:expr, $function:ident($($argument:expr),*)) => {

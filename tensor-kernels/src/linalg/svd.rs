@@ -4,7 +4,7 @@
 use super::field::*;
 use super::qr::expand;
 use super::rows::*;
-use super::{Extent, Room, by_faer, nth};
+use super::{Extent, Room, by_faer, nth, widely};
 
 /// Fills `s` with the falling singular values of each matrix of `a`, and `u` and `v`, unless they are
 /// empty, with their vectors as columns. A matrix that is not finite gives NaN.
@@ -72,22 +72,32 @@ pub(super) fn decompose<'a, T: Field, Z: Extent>(
             return true;
         }
         short[..k].fill(T::ZERO);
-        for j in 0..k {
-            d[j] = clear_column(long, len, j, j);
-            if let top = j + 1
-                && top < k
-            {
-                let v = &mut short[top * k..][top..k];
-                (top..k).for_each(|l| v[l - top] = conj(long[l * len + j]));
-                e[j] = reflection(v);
-                mix_columns(&mut long[top * len..], len, top, v, spare);
-            }
-        }
+        widely::<T, Z, _>(
+            len,
+            #[inline(always)]
+            || {
+                for j in 0..k {
+                    d[j] = clear_column(long, len, j, j);
+                    if let top = j + 1
+                        && top < k
+                    {
+                        let v = &mut short[top * k..][top..k];
+                        (top..k).for_each(|l| v[l - top] = conj(long[l * len + j]));
+                        e[j] = reflection(v);
+                        mix_columns(&mut long[top * len..], len, top, v, spare);
+                    }
+                }
+            },
+        );
         if with_vectors {
             expand::<T, Z>(long, len, k);
             expand::<T, Z>(short, k, k);
         }
-        diagonalize(d, e, len, with_vectors.then_some([&mut *long, &mut *short]))
+        widely::<T, Z, _>(
+            len,
+            #[inline(always)]
+            || diagonalize(d, e, len, with_vectors.then_some([&mut *long, &mut *short])),
+        )
     });
     if shift.is_none() {
         d.fill(nan());

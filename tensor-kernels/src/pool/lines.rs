@@ -10,6 +10,9 @@ use crate::reduce::FAN_IN;
 use crate::window::{Images, Window};
 use crate::{Isa, Output, parallel};
 
+/// The results that are combined across at once. The last of a pixel spill into the next.
+const RUN: usize = 16;
+
 /// Whether each line is one run of memory, and long enough.
 pub(super) fn pay<T>(input: &Images<'_, T>, window: &Window) -> bool {
     let [_, _, width, channels] = input.sizes;
@@ -65,7 +68,8 @@ impl<T: Real, D: Fn(T::Wide, T::Wide) -> T::Wide, const MAX: bool> Vectorize
         let covered = starts + (window.kernel[1] - 1) * channels;
         let left = covered.min(window.pad_before[1] * channels);
         let inside = left..covered.min(left + width * channels);
-        let (mut down, mut across) = (vec![nothing; covered], vec![nothing; starts]);
+        let (mut down, mut across) = (vec![nothing; covered + RUN], vec![nothing; len + RUN]);
+        let (pixels, run) = if step > channels { (window.output[1], channels) } else { (1, len) };
         let mut counts = vec![T::Wide::ZERO; if MAX { 0 } else { len }];
         for (x, counts) in counts.chunks_exact_mut(channels).enumerate() {
             counts.fill(cast(window.span(1, x, width).0.len() as u32));
@@ -74,26 +78,32 @@ impl<T: Real, D: Fn(T::Wide, T::Wide) -> T::Wide, const MAX: bool> Vectorize
             let (image, y) = (line / window.output[0], line % window.output[0]);
             let (rows, top) = window.span(0, y, height);
             let sums = &mut down[inside.clone()];
-            sums.fill(nothing);
-            for row in top..top + rows.len() {
-                for (sum, x) in
-                    sums.iter_mut().zip(&input.data[input.position([image, row, 0], 0)..])
-                {
+            let values = |row: usize| &input.data[input.position([image, top + row, 0], 0)..];
+            match rows.len() {
+                0 => sums.fill(nothing),
+                1 => sums.iter_mut().zip(values(0)).for_each(|(sum, x)| *sum = x.widen()),
+                _ => {
+                    for ((sum, a), b) in sums.iter_mut().zip(values(0)).zip(values(1)) {
+                        *sum = combine::<_, MAX>(a.widen(), b.widen());
+                    }
+                }
+            }
+            for row in 2..rows.len() {
+                for (sum, x) in sums.iter_mut().zip(values(row)) {
                     *sum = combine::<_, MAX>(*sum, x.widen());
                 }
             }
-            across.copy_from_slice(&down[..starts]);
-            for tap in 1..window.kernel[1] {
-                for (sum, &x) in across.iter_mut().zip(&down[tap * channels..]) {
-                    *sum = combine::<_, MAX>(*sum, x);
-                }
-            }
-            for x in (1..window.output[1]).filter(|_| step > channels) {
-                match channels {
-                    ..=4 => {
-                        (0..channels).for_each(|c| across[x * channels + c] = across[x * step + c])
+            for pixel in 0..pixels {
+                for block in 0..run.div_ceil(RUN) {
+                    let (from, mut sums) = (&down[pixel * step + block * RUN..], [nothing; RUN]);
+                    sums.copy_from_slice(&from[..RUN]);
+                    for tap in 1..window.kernel[1] {
+                        let values = &from[tap * channels..][..RUN];
+                        for i in 0..RUN {
+                            sums[i] = combine::<_, MAX>(sums[i], values[i]);
+                        }
                     }
-                    _ => across.copy_within(x * step..x * step + channels, x * channels),
+                    across[pixel * run + block * RUN..][..RUN].copy_from_slice(&sums);
                 }
             }
             let (results, mut is_finite) = (&mut across[..len], true);

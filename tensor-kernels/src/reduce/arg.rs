@@ -75,7 +75,20 @@ fn in_row<T: Real>(isa: Isa, row: &[T], largest: bool) -> usize {
                 }
                 start += block.len();
             }
-            start + row[start..].iter().position(is_best).unwrap_or(0)
+            // Where in the next two halves of a block it lies is too random to branch on.
+            let mut first = u32::MAX;
+            let from = start.min(row.len() - LONG_ROW);
+            for half in [from, (start + LONG_ROW).min(row.len() - LONG_ROW)] {
+                let values = &row[half..][..LONG_ROW];
+                for i in 0..LONG_ROW {
+                    first = first.min(if is_best(&values[i]) {
+                        (half - from + i) as u32
+                    } else {
+                        u32::MAX
+                    });
+                }
+            }
+            from + first as usize
         }
     }
 

@@ -5,6 +5,7 @@ mod arg;
 mod avx;
 mod axes;
 mod cumsum;
+mod dots;
 mod lanes;
 mod reducers;
 #[cfg(feature = "alloc")]
@@ -19,7 +20,8 @@ mod tests;
 pub use arg::arg_extreme;
 pub use axes::reduce;
 pub use cumsum::cumsum;
-pub use reducers::{All, Any, Max, Mean, Min, Prod, ReduceOp, Reducer, Squares, Sum};
+pub use dots::{LONGEST_DOT, dots};
+pub use reducers::{All, Any, Max, Mean, MeanSquare, Min, Prod, ReduceOp, Reducer, Squares, Sum};
 #[cfg(feature = "alloc")]
 pub use scatter::RowSums;
 #[cfg(feature = "alloc")]

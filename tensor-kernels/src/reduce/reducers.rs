@@ -94,12 +94,13 @@ reducers! {
     All [Logical] from true, by core::ops::BitAnd::bitand;
 }
 
-/// The sum of the squares. It has no [`ReduceOp`] of its own, so nothing may record it.
-pub struct Squares;
+/// The sum of the squares, or their `MEAN`. It has no [`ReduceOp`] of its own, so nothing may record it.
+pub struct Squares<const MEAN: bool = false>;
+pub type MeanSquare = Squares<true>;
 
-impl<T: Number> Reducer<T> for Squares {
+impl<T: Number, const MEAN: bool> Reducer<T> for Squares<MEAN> {
     type Acc = T::Wide;
-    const OP: ReduceOp = ReduceOp::Sum;
+    const OP: ReduceOp = if MEAN { ReduceOp::Mean } else { ReduceOp::Sum };
     const IS_PLAIN: bool = false;
     const IDENTITY: T::Wide = Arithmetic::ZERO;
 
@@ -114,8 +115,8 @@ impl<T: Number> Reducer<T> for Squares {
     }
 
     #[inline(always)]
-    fn finish(total: T::Wide, _: usize) -> T {
-        T::narrow(total)
+    fn finish(total: T::Wide, count: usize) -> T {
+        T::narrow(if MEAN { total.per(count) } else { total })
     }
 }
 

@@ -70,6 +70,13 @@ impl<'a, W: Arithmetic> RowSums<'a, W> {
             }
         }
 
+        if self.width == 1 {
+            for (&row, term) in rows.iter().zip(terms).filter(|pair| *pair.0 >= 0) {
+                let sum = &mut self.row(row as usize)[0];
+                *sum = sum.plus(term.widen());
+            }
+            return;
+        }
         isa.vectorize_narrowly(Rows(self, rows, terms));
     }
 }

@@ -1,7 +1,9 @@
 //! Reducing one contiguous row, inside the caller's vector code.
 
-use super::Reducer;
-use crate::element::Element;
+use super::{ReduceOp, Reducer};
+use crate::element::math::Arithmetic;
+use crate::element::{Element, Number};
+use crate::same::same;
 
 /// The partial results in one vector of f32.
 const VECTOR: usize = if cfg!(target_os = "none") { 1 } else { 8 };
@@ -34,7 +36,72 @@ pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> 
         // SAFETY: a processor with FMA, or with any set above the baseline, has AVX.
         return R::lift(&unsafe { super::avx::reduce(R::OP, row) });
     }
+    if const { matches!(R::OP, ReduceOp::Any | ReduceOp::All) && VECTOR > 1 } && row.len() >= 8 {
+        return R::lift(&same(logical(R::OP, same(row))));
+    }
+    // Each step of a product has a check, and so a longer wait to hide. Its error does not depend on the order.
+    if const { matches!(R::OP, ReduceOp::Prod) && VECTOR > 1 } && row.len() >= 4 * LANES {
+        let ((blocks, rest), mut lanes) =
+            (row.as_chunks::<{ 2 * LANES }>(), [R::IDENTITY; 2 * LANES]);
+        for block in blocks {
+            for i in 0..2 * LANES {
+                lanes[i] = R::combine(lanes[i], R::lift(&block[i]));
+            }
+        }
+        lanes.iter_mut().zip(rest).for_each(|(lane, x)| *lane = R::combine(*lane, R::lift(x)));
+        return fold(&lanes, R::IDENTITY, |&lane| lane, R::combine);
+    }
     fold(row, R::IDENTITY, R::lift, R::combine)
+}
+
+/// Whether any or all of at least 8 `flags` hold, taken 8 at a time.
+#[inline(always)]
+fn logical(op: ReduceOp, flags: &[bool]) -> bool {
+    let usual = if op == ReduceOp::All { u64::from_ne_bytes([1; 8]) } else { 0 };
+    let unusual = |flags: &[bool; 8]| u64::from_ne_bytes(flags.map(u8::from)) ^ usual;
+    let last = flags.last_chunk().map_or(0, unusual);
+    (flags.as_chunks().0.iter().fold(last, |found, flags| found | unusual(flags)) != 0)
+        == (op == ReduceOp::Any)
+}
+
+/// The sum of the products of two rows of one length.
+#[inline(always)]
+pub(super) fn dot<T: Number>(a: &[T], b: &[T]) -> T::Wide {
+    let (zero, plus) = (<T::Wide as Arithmetic>::ZERO, Arithmetic::plus);
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<VECTOR>(), b[..a.len()].as_chunks::<VECTOR>());
+    let mut totals = [zero; VECTOR];
+    for (a, b) in a.chunks(4 * FAN_IN).zip(b.chunks(4 * FAN_IN)) {
+        let mut lanes = [[zero; VECTOR]; 4];
+        let ((a, a_singles), (b, b_singles)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+        for (a, b) in a.iter().zip(b) {
+            for i in 0..4 {
+                add_products(&mut lanes[i], &a[i], &b[i]);
+            }
+        }
+        for (a, b) in a_singles.iter().zip(b_singles) {
+            add_products(&mut lanes[0], a, b);
+        }
+        for lane in &lanes {
+            absorb(
+                &mut totals,
+                lane,
+                #[inline(always)]
+                |&own| own,
+                plus,
+            );
+        }
+    }
+    a_rest
+        .iter()
+        .zip(b_rest)
+        .fold(across(totals, plus), |sum, (a, b)| sum.plus(a.widen().times(b.widen())))
+}
+
+#[inline(always)]
+fn add_products<T: Number>(lanes: &mut [T::Wide; VECTOR], a: &[T; VECTOR], b: &[T; VECTOR]) {
+    for i in 0..VECTOR {
+        lanes[i] = lanes[i].plus(a[i].widen().times(b[i].widen()));
+    }
 }
 
 /// Combines `lift` of every element, in an order that depends only on the length.

@@ -121,6 +121,44 @@ fn key<T: Real>(x: T) -> u64 {
     }
 }
 
+/// The most elements that [`few_positions`] takes.
+pub const FEW: usize = 16;
+
+/// [`positions`] for a few, which it finds by counting the elements before each. It allocates nothing.
+#[inline]
+pub fn few_positions<T: Real>(
+    isa: Isa,
+    out: &mut [i64],
+    element: impl Fn(usize) -> T,
+    descending: bool,
+) {
+    struct Ranks<'a>(&'a [i64; FEW], usize);
+
+    impl crate::isa::Vectorize for Ranks<'_> {
+        type Output = [i64; FEW];
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) -> [i64; FEW] {
+            let (Self(keys, len), mut ranks) = (self, [0; FEW]);
+            for (&other, place) in keys[..len].iter().zip(0..) {
+                for at in 0..FEW {
+                    ranks[at] +=
+                        i64::from((other < keys[at]) | (other == keys[at]) & (place < at as i64));
+                }
+            }
+            ranks
+        }
+    }
+
+    let (flip, mut keys) = (u64::from(descending).wrapping_neg() ^ 1 << 63, [0; FEW]);
+    keys[..out.len()]
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, own)| *own = (key(element(at)) ^ flip) as i64);
+    let ranks = isa.vectorize(Ranks(&keys, out.len()));
+    ranks[..out.len()].iter().zip(0..).for_each(|(&rank, at)| out[rank as usize] = at);
+}
+
 /// Fills `out` with the positions of the `element`s in order. Equal ones keep theirs.
 #[inline]
 pub fn positions<T: Real>(

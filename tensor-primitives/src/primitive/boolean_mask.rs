@@ -43,7 +43,7 @@ impl<T: Element> Compute<T> for BooleanMask {
             return Err(error.shape(x[0].sizes).shape(mask.sizes).number(self.axis));
         };
         let count = match mask.as_slice() {
-            Some(flags) => flags.iter().filter(|&&flag| flag).count(),
+            Some(flags) => flags.chunks(128).map(|flags| usize::from(flags.iter().map(|&flag| u8::from(flag)).sum::<u8>())).sum(),
             None => mask.elements().filter(|&&flag| flag).count(),
         };
         Ok(joined(&[front, &[count], back]))
@@ -51,6 +51,12 @@ impl<T: Element> Compute<T> for BooleanMask {
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         let (mask, axes) = (x[1].strided::<bool>(), self.axis..self.axis + x[1].rank());
+        if let (Some(values), Some(flags)) = (x[0].strided::<T>().as_slice(), mask.as_slice())
+            && axes.end == x[0].rank()
+        {
+            values.chunks(flags.len().max(1)).for_each(|values| crate::kernels::gather::flagged(out, values, flags));
+            return Ok(());
+        }
         let (mut picks, distances) = (Vec::new(), Positions::new(0, mask.sizes, &x[0].strides[axes.clone()]));
         let flags: alloc::borrow::Cow<'_, [bool]> = mask.as_slice().map_or_else(|| mask.elements().copied().collect(), Into::into);
         let count = flags.iter().filter(|&&flag| flag).count();

@@ -59,8 +59,7 @@ impl Gather {
         };
         let outside = |index: &i128| !(0..sizes[axis] as i128).contains(index);
         let all_inside = indices.as_slice().is_some_and(|all| {
-            let inside = |index: I| (Into::<i128>::into(index) as u64) < sizes[axis] as u64;
-            all.iter().fold(true, |all, &index| all & inside(index))
+            crate::kernels::gather::all_below(all.iter().map(|&index| Into::<i128>::into(index) as i64), sizes[axis])
         });
         if !all_inside && let Some(index) = indices.elements().map(|&index| index.into()).find(outside) {
             let template = "index {} is out of range for axis {} of shape []";
@@ -92,22 +91,27 @@ impl<T: Element, I: Integer> Compute<(T, I)> for Gather {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        let (axis, indices) = (self.axis, x[1].strided::<I>());
-        let along = Axis { size: x[0].sizes[axis], stride: x[0].strides[axis] };
+        let source = x[0].in_rows::<T>(out.remaining());
+        let (x, axis, indices) = (source.strided(), self.axis, x[1].strided::<I>());
+        let along = Axis { size: x.sizes[axis], stride: x.strides[axis] };
         if let Some(all) = indices.as_slice()
             && out.remaining() > 0
-            && x[0].sizes[axis + 1..].iter().all(|&size| size == 1)
+            && x.sizes[axis + 1..].iter().all(|&size| size == 1)
         {
-            let (x, count) = (x[0].strided::<T>(), indices.sizes[self.batch_dims..].iter().product::<usize>());
+            let count: usize = indices.sizes[self.batch_dims..].iter().product();
             let per_batch: usize = x.sizes[self.batch_dims..axis].iter().product();
             for (outer, first) in Positions::new(x.offset, &x.sizes[..axis], &x.strides[..axis]).enumerate() {
                 let own = &all[outer / per_batch * count..][..count];
-                out.extend_with(count, |i| x.data[along.step(first, Into::<i128>::into(own[i]) as usize)].clone());
+                let index = |i: usize| Into::<i128>::into(own[i]) as usize;
+                match x.data.get(first..first + along.size).filter(|_| along.stride == 1) {
+                    Some(lane) => out.extend_with(count, |i| lane[index(i)].clone()),
+                    None => out.extend_with(count, |i| x.data[along.step(first, index(i))].clone()),
+                }
             }
             return Ok(());
         }
-        let picks = self.picks(x[0].sizes, indices);
-        gather(out, x[0].strided(), axis..axis + 1, |outer| {
+        let picks = self.picks(x.sizes, indices);
+        gather(out, x, axis..axis + 1, |outer| {
             picks(outer).map(|at| along.step(0, Into::<i128>::into(indices.data[at]) as usize))
         });
         Ok(())

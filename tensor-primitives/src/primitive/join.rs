@@ -75,7 +75,7 @@ impl<T: Element> Compute<T> for Join {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        join(out, x.iter().map(Operand::strided), sizes, self.axis);
+        join(out, x.iter().map(Operand::strided), sizes, self.axis, x.iter().any(|part| part.elements.is_on_heap()));
         Ok(())
     }
 }

@@ -85,7 +85,8 @@ impl<T: Element> Compute<T> for Pad {
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         if out.remaining() > 0 {
             let constant = &x[1].elements.typed::<T>()[x[1].offset];
-            pad(out, x[0].strided(), [&self.before, &self.after], self.border, constant);
+            let source = x[0].in_rows(out.remaining());
+            pad(out, source.strided(), [&self.before, &self.after], self.border, constant);
         }
         Ok(())
     }

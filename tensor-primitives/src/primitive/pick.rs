@@ -86,6 +86,11 @@ impl<T: Element> Compute<T> for Pick {
         if out.remaining() == 0 {
             return Ok(());
         }
+        // Indices that pick single elements gain nothing from their order.
+        let is_scattered = matches!(self.route, Route::Coordinates | Route::Along { .. }) && self.route.entry_axis(x) == x[0].rank();
+        let reads = if is_scattered { 0 } else { out.remaining() };
+        let source = x[0].in_rows::<T>(reads);
+        let x = &[Operand::new(source.strided()), x[x.len() - 1]][..x.len()];
         let (axis, data) = (self.route.entry_axis(x), x[0].elements.typed::<T>());
         let entry = Operand { sizes: &x[0].sizes[axis..], strides: &x[0].strides[axis..], ..x[0] };
         let (width, is_whole) = (entry.sizes.iter().product::<usize>(), entry.is_contiguous());

@@ -91,6 +91,17 @@ impl Put {
         if let Some(entries) = self.route.listed_entries(x) {
             return sums.add_rows(Isa::best(), entries, rows);
         }
+        if let Route::Coordinates = self.route {
+            let (mut entries, mut strides) = ([0; 256], AxisVec::filled(0, x[0].rank()));
+            let axis = self.route.entry_axis(x);
+            crate::kernels::row_major(&x[0].sizes[..axis], &mut strides[..axis]);
+            let numbered = [Operand { offset: 0, strides: &strides, ..x[0] }, x[x.len() - 1]];
+            return self.route.starts(&numbered, &mut |starts| {
+                entries.iter_mut().zip(starts).for_each(|(entry, &start)| *entry = start as i64);
+                sums.add_rows(Isa::best(), &entries[..starts.len()], rows);
+                rows = &rows[starts.len() * width..];
+            });
+        }
         let (mut entries, mut count) = ([0; 128], 0);
         self.route.each_entry(x, &mut |entry| {
             (entries[count], count) = (entry.map_or(-1, |entry| entry as i64), count + 1);

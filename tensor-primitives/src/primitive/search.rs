@@ -37,23 +37,36 @@ impl<T: Real> Compute<T> for Search {
     }
 
     fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        let (sorted, order) = (x[0].strided::<T>(), Sort { axis: 0, descending: false, may_allocate: false });
-        let (last, values) = (x[0].rank() - 1, x[1].strided::<T>());
-        let mut lanes = Positions::new(sorted.offset, &sorted.sizes[..last], &sorted.strides[..last]);
-        let (count, mut lane) = (if last == 0 { values.len() } else { values.sizes[last] }, 0);
-        for (at, value) in values.elements().enumerate() {
-            if at % count == 0 {
-                lane = lanes.next().unwrap_or_default();
+        /// Searches that take their steps in turn, so that none waits for its own last load.
+        const TOGETHER: usize = 8;
+        let (sorted, last, values) = (x[0].strided::<T>(), x[0].rank() - 1, x[1].strided::<T>());
+        let (len, step) = (sorted.sizes[last], sorted.strides[last]);
+        if len == 0 || out.remaining() == 0 {
+            out.fill(0);
+            return Ok(());
+        }
+        let (count, mut values) = (if last == 0 { values.len() } else { values.sizes[last] }, values.elements());
+        for lane in Positions::new(sorted.offset, &sorted.sizes[..last], &sorted.strides[..last]) {
+            let is_before = |at: usize, value: T| {
+                let own = sorted.data[lane.wrapping_add_signed(at as isize * step)];
+                // NaN is the largest.
+                let (low, high) = if self.right { (value, own) } else { (own, value) };
+                let is_less = (low.partial_cmp(&low).is_some() & high.partial_cmp(&high).is_none()) | (low < high);
+                is_less != self.right
+            };
+            for first in (0..count).step_by(TOGETHER) {
+                let (taken, mut wanted) = (TOGETHER.min(count - first), [T::ZERO; TOGETHER]);
+                wanted[..taken].iter_mut().zip(&mut values).for_each(|(own, &value)| *own = value);
+                let (mut lows, mut span) = ([0; TOGETHER], len);
+                while span > 1 {
+                    let half = span / 2;
+                    for (low, &value) in lows.iter_mut().zip(&wanted) {
+                        *low = core::hint::select_unpredictable(is_before(*low + half, value), *low + half, *low);
+                    }
+                    span -= half;
+                }
+                out.extend_with(taken, |i| (lows[i] + usize::from(is_before(lows[i], wanted[i]))) as i64);
             }
-            let (mut low, mut high) = (0, sorted.sizes[last]);
-            while low < high {
-                let middle = low.midpoint(high);
-                let place = lane.wrapping_add_signed(middle as isize * sorted.strides[last]);
-                let found = order.compare(&sorted.data[place], value);
-                let is_before = if self.right { found.is_le() } else { found.is_lt() };
-                (low, high) = if is_before { (middle + 1, high) } else { (low, middle) };
-            }
-            out.push(low as i64);
         }
         Ok(())
     }

@@ -70,31 +70,46 @@ impl Sort {
     }
 
     #[inline(always)]
-    pub(super) fn compare<T: Real>(self, a: &T, b: &T) -> Ordering {
+    fn compare<T: Real>(self, a: &T, b: &T) -> Ordering {
         let is_nan = |x: &T| x.partial_cmp(x).is_none();
         let order = a.partial_cmp(b).unwrap_or_else(|| is_nan(a).cmp(&is_nan(b)));
         if self.descending { order.reverse() } else { order }
     }
 
-    /// Sorts every `stride`th element as integer keys, unless that would take memory that it may not.
+    /// Sorts the elements as integer keys, unless that would take memory that it may not.
     #[cfg(feature = "alloc")]
-    fn by_keys<T: Real>(self, lane: &mut [T], stride: usize) -> bool {
-        if const { sort::sorts_in_place::<T>() } && stride == 1 {
+    fn by_keys<T: Real>(self, lane: &mut [T]) -> bool {
+        if const { sort::sorts_in_place::<T>() } {
             sort::elements(Isa::best(), lane, self.descending);
             return true;
-        } else if !self.may_allocate {
-            return false;
-        }
-        let mut copy = Vec::from_iter(lane.iter().step_by(stride).copied());
-        if const { sort::sorts_in_place::<T>() } {
-            sort::elements(Isa::best(), &mut copy, self.descending);
-            lane.iter_mut().step_by(stride).zip(copy).for_each(|(place, x)| *place = x);
-        } else {
-            let mut order = alloc::vec![0; copy.len()];
+        } else if self.may_allocate {
+            let (copy, mut order) = (lane.to_vec(), alloc::vec![0; lane.len()]);
             sort::positions(Isa::best(), &mut order, |at| copy[at], self.descending);
-            lane.iter_mut().step_by(stride).zip(order).for_each(|(place, at)| *place = copy[at as usize]);
+            lane.iter_mut().zip(order).for_each(|(place, at)| *place = copy[at as usize]);
         }
-        true
+        self.may_allocate
+    }
+
+    /// Turns lanes that are not rows into rows, sorts those, and turns them back, if there is the memory.
+    #[cfg(feature = "alloc")]
+    fn in_rows<Types>(self, out: &mut Output<'_, <Self as Compute<Types>>::Out>, x: &Operand<'_>) -> Option<Result<()>>
+    where
+        Self: Compute<Types>,
+    {
+        if !self.may_allocate || x.sizes[self.axis + 1..].iter().all(|&size| size == 1) {
+            return None;
+        }
+        let (mut sizes, mut strides, last) = (Sizes::from(x.sizes), AxisVec::from(x.strides), x.rank() - 1);
+        sizes[self.axis..].rotate_left(1);
+        strides[self.axis..].rotate_left(1);
+        let (rows, mut outcome) = ([Operand { sizes: &sizes, strides: &strides, ..*x }], Ok(()));
+        let sorted = crate::kernels::Buffer::build(out.remaining(), &mut |out| {
+            outcome = Self { axis: last, ..self }.fill(out, &rows, &sizes);
+        })?;
+        crate::kernels::row_major(&sizes, &mut strides);
+        strides[self.axis..].rotate_right(1);
+        copy::copy(Isa::best(), out, Strided { data: sorted.as_slice(), offset: 0, sizes: x.sizes, strides: &strides });
+        Some(outcome)
     }
 
     /// Calls `each` with every lane of row-major `values`, from its first element, and its stride.
@@ -136,10 +151,14 @@ impl<T: Real> Compute<Elements<T>> for Sort {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
+        #[cfg(feature = "alloc")]
+        if let Some(outcome) = self.in_rows::<Elements<T>>(out, &x[0]) {
+            return outcome;
+        }
         copy::copy(Isa::best(), out, x[0].strided());
         self.lanes(out.written(), sizes, |lane, stride| {
             #[cfg(feature = "alloc")]
-            if sizes[self.axis] > LONG && self.by_keys(lane, stride) {
+            if stride == 1 && lane.len() > LONG && self.by_keys(lane) {
                 return;
             }
             sort_lane(lane, stride, |a, b| self.compare(a, b));
@@ -159,23 +178,22 @@ impl<T: Real> Compute<Positions<T>> for Sort {
     }
 
     fn fill(&self, out: &mut Output<'_, i64>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        let (x, mut others) = (x[0].strided::<T>(), Sizes::from(sizes));
+        #[cfg(feature = "alloc")]
+        if let Some(outcome) = self.in_rows::<Positions<T>>(out, &x[0]) {
+            return outcome;
+        }
+        let source = x[0].in_rows::<T>(out.remaining());
+        let (x, mut others) = (source.strided(), Sizes::from(sizes));
         others[self.axis] = 1;
         let mut starts = crate::kernels::positions::Positions::new(x.offset, &others, x.strides);
         self.lanes(out.fill(0), sizes, |lane, stride| {
             let (start, step) = (starts.next().unwrap_or_default(), x.strides[self.axis]);
             let element = |at: &i64| &x.data[start.wrapping_add_signed(*at as isize * step)];
             #[cfg(feature = "alloc")]
-            if self.may_allocate && sizes[self.axis] > LONG {
-                let fill = |order: &mut [i64]| {
-                    sort::positions(Isa::best(), order, |at| *element(&(at as i64)), self.descending);
-                };
-                if stride == 1 {
-                    return fill(lane);
-                }
-                let mut order = alloc::vec![0; sizes[self.axis]];
-                fill(&mut order);
-                return lane.iter_mut().step_by(stride).zip(order).for_each(|(place, at)| *place = at);
+            if stride == 1 && lane.len() <= sort::FEW {
+                return sort::few_positions(Isa::best(), lane, |at| *element(&(at as i64)), self.descending);
+            } else if stride == 1 && self.may_allocate {
+                return sort::positions(Isa::best(), lane, |at| *element(&(at as i64)), self.descending);
             }
             lane.iter_mut().step_by(stride).zip(0..).for_each(|(place, at)| *place = at);
             sort_lane(lane, stride, |a, b| self.compare(element(a), element(b)).then(a.cmp(b)));

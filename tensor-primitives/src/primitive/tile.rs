@@ -50,7 +50,8 @@ impl<T: Element> Compute<T> for Tile {
     #[inline]
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         if out.remaining() > 0 {
-            tile(out, x[0].strided(), &self.0);
+            let source = x[0].in_rows(out.remaining());
+            tile(out, source.strided(), &self.0);
         }
         Ok(())
     }

@@ -176,9 +176,10 @@ fn joined<T: Element, R: Shape, K: OwnedStorage>(
     } else if how.stacks {
         sizes.insert(how.axis, 0);
     }
+    let may_allocate = const { !crate::storage::is_in_place::<T, R, K>() };
     #[cfg_attr(not(feature = "alloc"), expect(unused_mut))]
     let mut result = TensorBase::build(how.name(), &sizes, |out| {
-        join(out, parts.iter().map(|part| part.elements), &sizes, how.axis)
+        join(out, parts.iter().map(|part| part.elements), &sizes, how.axis, may_allocate)
     })?;
     #[cfg(feature = "alloc")]
     if parts.iter().any(|part| part.trail.is_some()) {

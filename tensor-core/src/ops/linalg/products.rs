@@ -5,6 +5,8 @@ use crate::element::{Element, needs, op};
 use crate::error::{Error, ErrorKind, Result};
 use crate::kernels::functions::Mul;
 use crate::kernels::linalg;
+#[cfg(feature = "alloc")]
+use crate::kernels::{Isa, reduce::LONGEST_DOT, reduce::dots};
 use crate::ops::argument::{Argument, arguments};
 use crate::ops::binary::binary;
 use crate::primitives::sizes::check_triples;
@@ -86,6 +88,21 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         if a.is_empty() || a.last() != b.last() {
             let template = "shapes [] and [] must end in the same size";
             return Err(Error::new(ErrorKind::Shape, "vecdot", template).shape(a).shape(b));
+        }
+        #[cfg(feature = "alloc")]
+        if const { !T::DTYPE.is_complex() && !crate::storage::is_small::<T, R, K::With<B::Storage>>() }
+            && !(self.is_tracked() || other.is_tracked())
+            && matches!(a.last(), Some(8..=LONGEST_DOT))
+            && let (a, b) = (self.operand(), other.operand())
+            && a.strides.last() == Some(&1)
+            && b.strides.last() == Some(&1)
+        {
+            // The products are not stored.
+            let sizes = a.broadcast_with("vecdot", &b)?;
+            let (left, right) = (a.spread(sizes.len()), b.spread(sizes.len()));
+            return TensorBase::build("vecdot", &sizes[..sizes.len() - 1], |out| {
+                dots(Isa::best(), out, a.stretched(&sizes, &left), b.stretched(&sizes, &right));
+            });
         }
         let products = if const { T::DTYPE.is_complex() } {
             let (left, right) = (self.conj(), other);

@@ -101,14 +101,14 @@ pub fn power_slopes<W: Formula>(a: W, b: W) -> (W, W) {
 }
 
 /// `1 - x²`, without cancelling near 1.
-#[inline]
+#[inline(always)]
 pub fn one_less_square<W: Formula>(x: W) -> W {
     (W::of(1.0) - x) * (W::of(1.0) + x)
 }
 
 /// A power of two that moves the point `(a, b)` away from the ends of the range, and the point's
 /// distance from the origin after that. At the origin it is 1, so that slopes there are 0.
-#[inline]
+#[inline(always)]
 fn scaled_length<W: Formula>(a: W, b: W) -> (W, W) {
     let (length, one) = (a.hypot(b), W::of(1.0));
     let shrink = W::pick(length.less(W::of(f64::INFINITY)), one, W::of(0.5));
@@ -117,21 +117,21 @@ fn scaled_length<W: Formula>(a: W, b: W) -> (W, W) {
 }
 
 /// The slopes of `hypot`.
-#[inline]
+#[inline(always)]
 pub fn length_slopes<W: Formula>(a: W, b: W) -> (W, W) {
     let (scale, length) = scaled_length(a, b);
     (a * scale / length, b * scale / length)
 }
 
 /// The slopes of `atan2`.
-#[inline]
+#[inline(always)]
 pub fn angle_slopes<W: Formula>(y: W, x: W) -> (W, W) {
     let (scale, length) = scaled_length(y, x);
     (x * scale * scale / length / length, -y * scale * scale / length / length)
 }
 
 /// The shares of `exp(a)` and `exp(b)` in their sum. Equal infinities have half each.
-#[inline]
+#[inline(always)]
 pub fn shares<W: Formula>(a: W, b: W) -> (W, W) {
     let gap = a - b;
     let gap = W::pick(gap.less_equal(W::of(f64::INFINITY)), gap, W::of(0.0));

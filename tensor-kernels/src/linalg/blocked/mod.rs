@@ -35,7 +35,7 @@ fn halves(range: &Range<usize>) -> [Range<usize>; 2] {
 
 /// Runs `work`, which is `#[inline(always)]`, as compiled for the widest vectors.
 #[inline(always)]
-fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+pub(super) fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     struct Work<F>(F);
 
     impl<R, F: FnOnce() -> R> Vectorize for Work<F> {
