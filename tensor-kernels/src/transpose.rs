@@ -26,7 +26,12 @@ fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
     let axes = Axis::merged(Axis::all(x.sizes, x.strides));
     let (columns, others) = axes.split_last()?;
     let split = others.iter().rposition(|axis| axis.stride == 1)?;
-    let suits = columns.stride.unsigned_abs() > 1 && columns.size >= 8 && others[split].size >= 8;
+    let (narrow, wide) =
+        (columns.size.min(others[split].size), columns.size.max(others[split].size));
+    // Reading in order has its own loops for up to four channels.
+    let least = if size_of::<T>() == 1 { 8 } else { 5 };
+    let suits =
+        columns.stride.unsigned_abs() > 1 && narrow >= least && narrow.saturating_mul(wide) >= 64;
     suits.then_some((axes, split))
 }
 
@@ -113,12 +118,12 @@ impl<T: Element> Block<T> {
         #[cfg(target_arch = "x86_64")]
         if const { matches!(size_of::<T>(), 4 | 8) }
             && isa.set() != super::isa::InstructionSet::Baseline
-            && rows >= 8
+            && (rows >= 8 || rows >= 4 && columns >= 8)
         {
             // SAFETY: the caller's promise; the other sets on x86-64 include AVX2.
             return unsafe { self.copy_avx2(rows, columns) };
         }
-        if const { matches!(size_of::<T>(), 1 | 2) } && rows >= 8 {
+        if const { matches!(size_of::<T>(), 1 | 2) } && rows.min(columns) * size_of::<T>() >= 8 {
             // SAFETY: each patch is in range.
             let square = |patch: Self| unsafe { patch.square_of_words() };
             return self.for_each_patch([rows, columns], [8 / size_of::<T>(); 2], square);
@@ -131,10 +136,20 @@ impl<T: Element> Block<T> {
 
     /// # Safety
     ///
-    /// As for [`copy`](Self::copy), with at least 8 rows and columns of 4 or 8 bytes.
+    /// As for [`copy`](Self::copy), with elements of 4 or 8 bytes, at least 4 of them one way and 8
+    /// the other.
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     unsafe fn copy_avx2(&self, rows: usize, columns: usize) {
+        if const { size_of::<T>() == 4 } && columns < 8 {
+            return self.for_each_patch(
+                [rows, columns],
+                [8, 4],
+                #[inline(always)]
+                // SAFETY: each patch is in range.
+                |strip| unsafe { strip.upright_strip_avx2() },
+            );
+        }
         self.for_each_patch(
             [rows, columns],
             [4, 32 / size_of::<T>()],
@@ -213,6 +228,31 @@ impl<T: Element> Block<T> {
         }
     }
 
+    /// Copies 8 rows of 4 elements of 4 bytes.
+    ///
+    /// # Safety
+    ///
+    /// The processor has AVX2, and the strip is in range.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    unsafe fn upright_strip_avx2(&self) {
+        use core::arch::x86_64::*;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let column = |at: usize| self.at(0, at).from.cast::<__m256>().read_unaligned();
+            let (a, b, c, d) = (column(0), column(1), column(2), column(3));
+            let pairs = [
+                (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)),
+                (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)),
+            ];
+            let to = |row: usize| self.at(row, 0).to.cast();
+            for (i, (a, b)) in pairs.into_iter().enumerate() {
+                _mm256_storeu2_m128(to(2 * i + 4), to(2 * i), _mm256_shuffle_ps::<0x44>(a, b));
+                _mm256_storeu2_m128(to(2 * i + 5), to(2 * i + 1), _mm256_shuffle_ps::<0xee>(a, b));
+            }
+        }
+    }
+
     /// Copies 4 rows of 32 bytes. Elements of these sizes are plain numbers, with no padding.
     ///
     /// # Safety
@@ -275,6 +315,11 @@ mod tests {
         check([9, 11], |at| at as u8);
         check([13, 10], |at| at as u16 * 259);
         check([9, 35], |at| at as u32);
+        for sizes in [[5, 21], [21, 5], [7, 10], [10, 7]] {
+            check(sizes, |at| at as u16);
+            check(sizes, |at| at as u32);
+            check(sizes, |at| at as u64);
+        }
         check([33, 9], |at| at as u64);
         check([32, 128], |at| at as u64);
     }

@@ -76,19 +76,17 @@ fn in_row<T: Real>(isa: Isa, row: &[T], largest: bool) -> usize {
                 start += block.len();
             }
             // Where in the next two halves of a block it lies is too random to branch on.
-            let mut first = u32::MAX;
-            let from = start.min(row.len() - LONG_ROW);
-            for half in [from, (start + LONG_ROW).min(row.len() - LONG_ROW)] {
+            let (from, mut marks) = (start.min(row.len() - LONG_ROW), [[0u8; LONG_ROW]; 2]);
+            let second = (start + LONG_ROW).min(row.len() - LONG_ROW);
+            for (marks, half) in marks.iter_mut().zip([from, second]) {
                 let values = &row[half..][..LONG_ROW];
                 for i in 0..LONG_ROW {
-                    first = first.min(if is_best(&values[i]) {
-                        (half - from + i) as u32
-                    } else {
-                        u32::MAX
-                    });
+                    marks[i] = u8::from(is_best(&values[i]));
                 }
             }
-            from + first as usize
+            let [early, late] = core::hint::black_box(marks)
+                .map(|marks| u128::from_le_bytes(marks).trailing_zeros() as usize / 8);
+            core::hint::select_unpredictable(early < LONG_ROW, from + early, second + late)
         }
     }
 

@@ -39,6 +39,14 @@ pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> 
     if const { matches!(R::OP, ReduceOp::Any | ReduceOp::All) && VECTOR > 1 } && row.len() >= 8 {
         return R::lift(&same(logical(R::OP, same(row))));
     }
+    // Integers may be taken in any order, so the compiler finds its own.
+    if const { T::DTYPE.is_integer() } {
+        let mut total = R::IDENTITY;
+        for x in row {
+            total = R::combine(total, R::lift(x));
+        }
+        return total;
+    }
     // Each step of a product has a check, and so a longer wait to hide. Its error does not depend on the order.
     if const { matches!(R::OP, ReduceOp::Prod) && VECTOR > 1 } && row.len() >= 4 * LANES {
         let ((blocks, rest), mut lanes) =
@@ -68,6 +76,9 @@ fn logical(op: ReduceOp, flags: &[bool]) -> bool {
 #[inline(always)]
 pub(super) fn dot<T: Number>(a: &[T], b: &[T]) -> T::Wide {
     let (zero, plus) = (<T::Wide as Arithmetic>::ZERO, Arithmetic::plus);
+    if const { T::DTYPE.is_integer() } {
+        return a.iter().zip(b).fold(zero, |sum, (a, b)| sum.plus(a.widen().times(b.widen())));
+    }
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<VECTOR>(), b[..a.len()].as_chunks::<VECTOR>());
     let mut totals = [zero; VECTOR];
     for (a, b) in a.chunks(4 * FAN_IN).zip(b.chunks(4 * FAN_IN)) {

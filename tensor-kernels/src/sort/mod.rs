@@ -12,6 +12,7 @@ use alloc::vec::Vec;
 
 use crate::Isa;
 use crate::element::{DType, Real, cast};
+use crate::isa::Vectorize;
 
 /// An integer that is sorted in vectors.
 #[cfg_attr(not(all(target_arch = "x86_64", target_feature = "sse2")), allow(dead_code))]
@@ -22,6 +23,19 @@ trait Key: Copy + Ord {
     fn sort(isa: Isa, keys: &mut [Self]);
     /// Sorts the elements of type `dtype` that have these `bits`.
     fn sort_bits(isa: Isa, bits: &mut [Self], dtype: DType, descending: bool);
+}
+
+struct Rewrite<'a, K, F>(&'a mut [K], F);
+
+impl<K: Copy, F: Fn(K) -> K> Vectorize for Rewrite<'_, K, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        for key in self.0 {
+            *key = self.1(*key);
+        }
+    }
 }
 
 macro_rules! keys {
@@ -55,10 +69,13 @@ macro_rules! keys {
                     DType::U32 | DType::U64 => (0, Self::MIN),
                     _ => (0, 0),
                 };
-                let (mirrored, flip) = (|x: Self| x ^ (x >> (Self::BITS - 1) & mirror), -Self::from(descending));
-                bits.iter_mut().for_each(|x| *x = mirrored(*x).wrapping_sub(shift) ^ flip);
+                let (mirrored, flip) = (move |x: Self| x ^ (x >> (Self::BITS - 1) & mirror), -Self::from(descending));
+                if (mirror, shift, flip) == (0, 0, 0) {
+                    return Self::sort(isa, bits);
+                }
+                isa.vectorize_narrowly(Rewrite(bits, move |x| mirrored(x).wrapping_sub(shift) ^ flip));
                 Self::sort(isa, bits);
-                bits.iter_mut().for_each(|x| *x = mirrored((*x ^ flip).wrapping_add(shift)));
+                isa.vectorize_narrowly(Rewrite(bits, move |x: Self| mirrored((x ^ flip).wrapping_add(shift))));
             }
         }
     )*};
@@ -134,7 +151,7 @@ pub fn few_positions<T: Real>(
 ) {
     struct Ranks<'a>(&'a [i64; FEW], usize);
 
-    impl crate::isa::Vectorize for Ranks<'_> {
+    impl Vectorize for Ranks<'_> {
         type Output = [i64; FEW];
 
         #[inline(always)]

@@ -156,18 +156,20 @@ unsafe fn sort_short<V: Keys>(keys: &mut [V::Key]) {
     // SAFETY: the caller vouches for the instructions.
     unsafe {
         match keys.len().div_ceil(V::LANES) {
-            0 | 1 => network::<V, 1>(keys),
-            2 => network::<V, 2>(keys),
-            3 | 4 => network::<V, 4>(keys),
-            5..=8 => network::<V, 8>(keys),
-            _ => network::<V, NETWORK>(keys),
+            0 | 1 => network::<V, 1, 1>(keys),
+            2 => network::<V, 2, 2>(keys),
+            3 | 4 => network::<V, 4, 4>(keys),
+            5 | 6 => network::<V, 8, 6>(keys),
+            7 | 8 => network::<V, 8, 8>(keys),
+            9..=12 => network::<V, NETWORK, 12>(keys),
+            _ => network::<V, NETWORK, NETWORK>(keys),
         }
     }
 }
 
-/// Sorts up to `R` vectors of keys.
+/// Sorts up to `USED` vectors of keys in a network of `R`. The others are constants, and cost nothing.
 #[inline(never)]
-unsafe fn network<V: Keys, const R: usize>(keys: &mut [V::Key]) {
+unsafe fn network<V: Keys, const R: usize, const USED: usize>(keys: &mut [V::Key]) {
     let (first, len) = (keys.as_mut_ptr(), keys.len());
     let part = |at: usize| {
         (first.wrapping_add(at * V::LANES), len.saturating_sub(at * V::LANES).min(V::LANES))
@@ -178,7 +180,7 @@ unsafe fn network<V: Keys, const R: usize>(keys: &mut [V::Key]) {
             #[inline(always)]
             || {
                 let mut rows = [V::splat(V::Key::MAX); R];
-                for at in 0..R {
+                for at in 0..USED {
                     let mut row = exchanged(V::load_first(part(at).0, part(at).1), 1);
                     for run in [4, 8, 16] {
                         if run <= V::LANES {
@@ -191,7 +193,7 @@ unsafe fn network<V: Keys, const R: usize>(keys: &mut [V::Key]) {
                 merge::<V, R, 4>(&mut rows);
                 merge::<V, R, 8>(&mut rows);
                 merge::<V, R, 16>(&mut rows);
-                for at in 0..R {
+                for at in 0..USED {
                     rows[at].store_first(part(at).0, part(at).1);
                 }
             },
