@@ -31,27 +31,44 @@ pub fn for_each(count: usize, task: &(dyn Fn(usize) + Sync)) {
 fn share(count: usize, task: &(dyn Fn(usize) + Sync)) {
     use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-    /// About as many pauses as it takes to put a thread to sleep and wake it.
-    const PATIENCE: usize = 2000;
-    let helpers = count.min(threads()) - 1;
-    let (next, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    use rayon_core::{Yield, current_thread_index};
+
+    let (helpers, caller) = (count.min(threads()) - 1, current_thread_index());
+    let [next, started, finished] = [0; 3].map(AtomicUsize::new);
     let work = || {
         let indices = core::iter::repeat_with(|| next.fetch_add(1, Relaxed));
         indices.take_while(|&index| index < count).for_each(task);
     };
+    // A helper stays awake for the next operation, and meanwhile takes any other job of its pool.
+    let linger = move || {
+        if current_thread_index() != caller {
+            wait_briefly(|| rayon_core::yield_now() == Some(Yield::Executed));
+        }
+    };
     rayon_core::in_place_scope(|scope| {
         for _ in 0..helpers {
             scope.spawn(|_| {
+                started.fetch_add(1, Relaxed);
                 work();
+                rayon_core::spawn(linger);
                 finished.fetch_add(1, Relaxed);
             });
         }
         work();
-        if rayon_core::current_thread_index().is_none() {
-            let waits = (0..PATIENCE).take_while(|_| finished.load(Relaxed) < helpers);
-            waits.for_each(|_| core::hint::spin_loop());
-        }
+        // A caller in the pool can itself take back the helpers that have not started.
+        let awaited = || if caller.is_some() { started.load(Relaxed) } else { helpers };
+        wait_briefly(|| finished.load(Relaxed) >= awaited());
     });
+}
+
+/// Waits until it `is_over`, or for a few times as long as it takes to put a thread to sleep and wake it.
+#[cfg(feature = "parallel")]
+fn wait_briefly(mut is_over: impl FnMut() -> bool) {
+    const PATIENCE: std::time::Duration = std::time::Duration::from_micros(300);
+    let start = std::time::Instant::now();
+    while !is_over() && start.elapsed() < PATIENCE {
+        std::thread::yield_now();
+    }
 }
 
 /// Runs `task` on each `chunk` values (the last may be fewer), with the index of the first.
