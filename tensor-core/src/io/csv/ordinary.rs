@@ -46,7 +46,17 @@ impl Ordinary {
         let spelled = &self.respelled[..];
         let (mut at, mut has_number, mut has_mark) = (0, false, notation.settled);
         for (number, &is_read) in self.numbers.iter_mut().zip(&self.is_read) {
-            at += padding(line.get(at..)?, delimiter);
+            // A bare number's end is found apart from its value, so that the next cell waits for neither.
+            let len = before(delimiter, spelled.get(at..)?).min(line.len().checked_sub(at)?);
+            if is_read
+                && let Some((value, own)) = short(&spelled[at..], self.dtype)
+                && own == len
+            {
+                has_mark = has_mark || spelled[at..at + len].contains(&b'.');
+                (*number, has_number, at) = (value, true, at + len + 1);
+                continue;
+            }
+            at += padding(&line[at..], delimiter);
             let is_quoted = line.get(at) == Some(&b'"');
             at += usize::from(is_quoted);
             if is_read && let Some((value, len)) = leading(&spelled[at..], self.dtype) {
@@ -81,12 +91,8 @@ impl Ordinary {
 /// The number that `text` starts with and its length, unless it may have overflowed or lost digits.
 #[inline]
 fn leading(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
-    if let Some((value, len)) = text.first_chunk().and_then(short_decimal) {
-        // Halfway between two f32s, a second rounding may go the wrong way.
-        match dtype {
-            DType::F32 if value.to_bits() & 0x1fff_ffff == 0x1000_0000 => {}
-            _ => return Some((value, len)),
-        }
+    if let Some(found) = short(text, dtype) {
+        return Some(found);
     }
     let (value, len) = match dtype {
         DType::F32 => fast_float2::parse_partial::<f32, _>(text).map(|(x, len)| (x.into(), len)),
@@ -98,9 +104,29 @@ fn leading(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
     (is_exact && !value.is_infinite()).then_some((value, len))
 }
 
-/// The same for up to 7 digits before a point and 15 in all, with no exponent. No branch depends on a
+/// The same for a [`short_decimal`].
+#[inline(always)]
+fn short(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
+    // Halfway between two f32s, a second rounding may go the wrong way.
+    let is_tie = |value: f64| dtype == DType::F32 && value.to_bits() & 0x1fff_ffff == 0x1000_0000;
+    short_decimal(text.first_chunk()?).filter(|&(value, _)| !is_tie(value))
+}
+
+/// The bytes before the first `delimiter` in the next 16, or else more than a [`short_decimal`] has.
+#[inline(always)]
+fn before(delimiter: u8, text: &[u8]) -> usize {
+    const EACH: u128 = u128::MAX / 255;
+    let others = text.first_chunk().map_or(0, |&bytes| u128::from_le_bytes(bytes))
+        ^ (EACH * u128::from(delimiter));
+    match others.wrapping_sub(EACH) & !others & (EACH * 0x80) {
+        0 => 32,
+        found => found.trailing_zeros() as usize / 8,
+    }
+}
+
+/// A number of up to 7 digits before a point and 15 in all, with no exponent. No branch depends on a
 /// sign or a length, which in a table are as good as random.
-#[inline]
+#[inline(always)]
 fn short_decimal(text: &[u8; 32]) -> Option<(f64, usize)> {
     const TENS: [u64; 16] = {
         let (mut tens, mut at) = ([1; 16], 1);
