@@ -1,75 +1,15 @@
 """The sweep's rows: how each draws its operands, and its form in NumPy, TensorFlow and ONNX."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from typing import Any
 
+import algebra
+import irregular
 import numpy as np
-import numpy.typing as npt
+import rarer
 import tensorflow as tf
+from drawing import FLOATS, NUMBERS, Array, Case, Draw, Form, Onnx, Operand
 from scipy import special
-
-Array = npt.NDArray[Any]
-Form = Callable[..., Any] | None
-FLOATS = ["float32", "float32", "float64"]
-NUMBERS = [*FLOATS, "int32"]
-
-
-@dataclass
-class Operand:
-    values: Array
-    dtype: str
-    #: Stored as it is, with its last two axes exchanged, or with gaps between its rows.
-    layout: str = "contiguous"
-    #: Whether ONNX holds it as a constant, which onnxruntime may prepare in advance.
-    weight: bool = False
-
-
-@dataclass
-class Onnx:
-    operator: str
-    attributes: dict[str, Any] = field(default_factory=dict)
-    #: Inputs after the operands. An empty name stands for `None`.
-    constants: list[Array | None] = field(default_factory=list)
-
-
-@dataclass
-class Case:
-    name: str
-    operands: list[Operand]
-    numpy: Form
-    tensorflow: Form = None
-    onnx: Onnx | None = None
-    numbers: list[int] = field(default_factory=list)
-    #: Whether onnxruntime takes images and filters with their channels first, which is not timed.
-    images: bool = False
-
-
-class Draw:
-    def __init__(self, seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
-
-    def size(self, low: int, high: int) -> int:
-        return int(np.exp(self.rng.uniform(np.log(low), np.log(high + 1))))
-
-    def pick(self, options: list[Any]) -> Any:
-        return options[self.rng.integers(len(options))]
-
-    def sizes(self, low: int = 100_000, high: int = 1_500_000) -> list[int]:
-        columns = self.size(8, 8000)
-        return [max(8, self.size(low, high) // columns), columns]
-
-    def floats(self, sizes: list[int], dtype: str, low: float = -1, high: float = 1, plain: bool = False) -> Operand:
-        values = self.rng.uniform(low, high, sizes)
-        values = np.ceil(values * 1000) if dtype == "int32" else values
-        layouts = ["contiguous"] if plain or len(sizes) < 2 else ["contiguous"] * 3 + ["transposed", "sliced"]
-        return Operand(values, dtype, self.pick(layouts))
-
-    def whole(self, sizes: list[int], below: int, dtype: str = "int64") -> Operand:
-        return Operand(self.rng.integers(below, size=sizes), dtype)
-
-    def weights(self, sizes: list[int], dtype: str) -> Operand:
-        return Operand(self.rng.uniform(-1, 1, sizes), dtype, weight=True)
 
 
 def elementwise(draw: Draw) -> Iterator[Case]:
@@ -312,18 +252,6 @@ def products(draw: Draw) -> Iterator[Case]:
     heads = [draw.floats(sizes, "float32", plain=True) for _ in range(3)]
     yield Case("attention", heads, None, causal_attention, Onnx("Attention", {"is_causal": 1}))
 
-    n, dtype, linalg = draw.size(30, 400), draw.pick(FLOATS), np.linalg
-    noise = draw.rng.uniform(-1, 1, [n, n]) / n
-    square = [Operand(noise + noise.T + np.eye(n), dtype)]
-    yield Case("cholesky", square, linalg.cholesky, tf.linalg.cholesky)
-    yield Case("inverse", square, linalg.inv, tf.linalg.inv)
-    yield Case("determinant", square, linalg.det, tf.linalg.det)
-    yield Case("solve", [*square, draw.floats([n, draw.size(1, 50)], dtype)], linalg.solve, tf.linalg.solve)
-    yield Case("qr", square, lambda x: np.abs(linalg.qr(x).R), lambda x: tf.abs(tf.linalg.qr(x)[1]))
-    yield Case("eigvalsh", square, linalg.eigvalsh, tf.linalg.eigvalsh)
-    yield Case("svdvals", square, linalg.svdvals, lambda x: tf.linalg.svd(x, compute_uv=False))
-    yield Case("rfft", [draw.floats(draw.sizes(50_000, 300_000), dtype)], np.fft.rfft, tf.signal.rfft)
-
 
 def causal_attention(queries: Any, keys: Any, values: Any) -> Any:
     scores = tf.matmul(queries * queries.shape[-1] ** -0.5, keys, transpose_b=True)
@@ -368,5 +296,7 @@ def images(draw: Draw) -> Iterator[Case]:
 
 def cases(seed: int) -> Iterator[Case]:
     """Each case must be finished with before the next is drawn, since its forms share their variables."""
-    for index, family in enumerate([elementwise, reductions, movement, products, images]):
+    common = [elementwise, reductions, movement, products, images]
+    others = [rarer.elementwise, rarer.movement, algebra.factors, algebra.transforms, irregular.containers, irregular.text]
+    for index, family in enumerate(common + others):
         yield from family(Draw(1000 * seed + index))

@@ -1,17 +1,22 @@
-//! tensor-core's side of the sweep: it takes cases from sweep.py on its input, and keeps its own time.
+//! The Rust side of the sweep: it takes cases from sweep.py on its input, and keeps its own time.
 //!
-//! A request is a line. `array TYPE LAYOUT SIZES..` is followed by the elements' bytes, `load NAME
-//! NUMBERS..` makes a case of the arrays so far and gives its result, and `time CALLS` repeats it.
+//! A request is a line. `array TYPE LAYOUT SIZES..` is followed by the elements' bytes. `load NAME
+//! NUMBERS..` makes a case of the arrays so far, and gives its contenders and their results. `time
+//! CONTENDER CALLS` repeats one.
 
+mod algebra;
+mod irregular;
 mod operations;
+mod peers;
+mod work;
 
 use std::error::Error;
 use std::io::{BufRead, Read, Write};
 use std::time::Instant;
 
-use operations::Work;
 use tensor_core::prelude::*;
 use tensor_core::{AnyTensor, DType, Primitive, bf16, f16};
+use work::Work;
 
 type Any<T> = Tensor<T, AnyShape>;
 
@@ -45,12 +50,17 @@ fn array(words: &[&str], input: &mut impl Read) -> Result<AnyTensor, Box<dyn Err
     })
 }
 
-fn load(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
-    operations::of_set_types(name, x).or_else(|| match x.first()?.dtype() {
-        DType::F32 => operations::of_floats::<f32>(name, x, numbers),
-        DType::F64 => operations::of_floats::<f64>(name, x, numbers),
+fn ours(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
+    let of_its_type = || match x.first()?.dtype() {
+        DType::F32 => algebra::of_singles(name, x, numbers)
+            .or_else(|| operations::of_floats::<f32>(name, x, numbers)),
+        DType::F64 => algebra::of_doubles(name, x, numbers)
+            .or_else(|| operations::of_floats::<f64>(name, x, numbers)),
         _ => operations::of_numbers::<i32>(name, x, numbers),
-    })
+    };
+    operations::of_set_types(name, x)
+        .or_else(|| irregular::of_any_type(name, x))
+        .or_else(of_its_type)
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -59,20 +69,34 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Ok(());
     }
     let (mut input, mut output) = (std::io::stdin().lock(), std::io::stdout().lock());
-    let (mut line, mut arrays, mut work) = (String::new(), Vec::new(), None);
+    let (mut line, mut arrays, mut layouts, mut contenders) =
+        (String::new(), Vec::new(), Vec::new(), Vec::new());
     writeln!(output, "{}", tensor_core::InstructionSet::current())?;
     while input.read_line(&mut line)? > 0 {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["array", ref words @ ..] => arrays.push(array(words, &mut input)?),
+            ["array", ref words @ ..] => {
+                arrays.push(array(words, &mut input)?);
+                layouts.push(words[1].to_owned());
+            }
             ["load", name, ref numbers @ ..] => {
                 let numbers = numbers.iter().map(|n| n.parse()).collect::<Result<Vec<_>, _>>()?;
-                let found = load(name, &std::mem::take(&mut arrays), &numbers);
-                let result = &work.insert(found.ok_or(format!("no operation `{name}`"))?).result;
-                writeln!(output, "{}", result.len())?;
-                output.write_all(&Vec::from_iter(result.iter().flat_map(|x| x.to_ne_bytes())))?;
+                let (x, layouts) = (std::mem::take(&mut arrays), std::mem::take(&mut layouts));
+                contenders = peers::of(name, &x, &layouts, &numbers);
+                contenders.push((
+                    "ours",
+                    ours(name, &x, &numbers).ok_or(format!("no operation `{name}`"))?,
+                ));
+                writeln!(output, "{}", contenders.len())?;
+                for (contender, Work { result, .. }) in &contenders {
+                    writeln!(output, "{contender} {}", result.len())?;
+                    output
+                        .write_all(&Vec::from_iter(result.iter().flat_map(|x| x.to_ne_bytes())))?;
+                }
             }
-            ["time", calls] => {
-                let (work, start) = (work.as_ref().ok_or("no case is loaded")?, Instant::now());
+            ["time", contender, calls] => {
+                let found = contenders.iter().find(|(name, _)| *name == contender);
+                let (work, start) =
+                    (&found.ok_or("no such contender is loaded")?.1, Instant::now());
                 (0..calls.parse::<u64>()?).for_each(|_| (work.call)());
                 writeln!(output, "{}", start.elapsed().as_secs_f64())?;
             }

@@ -1,50 +1,17 @@
-//! Each operation of the sweep, under the name that cases.py knows it by. A result that would be a view
-//! is flattened, which copies it.
-
-use std::hint::black_box;
+//! The sweep's operations on dense tensors, under the names that cases.py knows them by. A result that
+//! would be a view is flattened, which copies it.
 
 use tensor_core::prelude::*;
 use tensor_core::shape::Axes;
 use tensor_core::{
-    AnyTensor, Causal, PadMode, Primitive, SAME, Side, bf16, concat, f16, stack_along,
+    AnyTensor, Causal, Direction, PadMode, Quantization, SAME, Scan, Side, bf16, concat, f16,
+    meshgrid, scalar, stack_along,
 };
 
 use crate::Any;
+use crate::work::{Work, methods, operand, rows};
 
-pub struct Work {
-    /// The elements of the result, or their real parts.
-    pub result: Vec<f64>,
-    pub call: Box<dyn Fn()>,
-}
-
-fn work<U: Primitive>(call: impl Fn() -> Any<U> + 'static) -> Work {
-    Work { result: call().cast().to_vec(), call: Box::new(move || drop(black_box(call()))) }
-}
-
-fn operand<T: Element>(x: &[AnyTensor], at: usize) -> Any<T> {
-    let found = x.get(at).and_then(|x| x.clone().try_into_tensor().ok());
-    found.unwrap_or_else(|| Tensor::full_of(T::default(), [0]))
-}
-
-/// Gives the work of the row called `$name`, or else `$otherwise`.
-macro_rules! rows {
-    ($name:ident, $otherwise:expr; $($row:ident = $body:expr;)*) => {
-        match $name {
-            $(stringify!($row) => Some(work(move || $body.into_shape())),)*
-            _ => $otherwise,
-        }
-    };
-}
-
-/// The same for methods that take the same arguments.
-macro_rules! methods {
-    ($name:ident, $x:ident $arguments:tt: $($method:ident)*) => {
-        match $name {
-            $(stringify!($method) => return Some(work(move || $x.$method $arguments.into_shape())),)*
-            _ => {}
-        }
-    };
-}
+const UNITS: Quantization = Quantization::new(0.05, 3);
 
 pub fn of_set_types(name: &str, x: &[AnyTensor]) -> Option<Work> {
     fn weights<W: Element>(x: &[AnyTensor]) -> Tensor<W, shape![None, None]> {
@@ -73,7 +40,26 @@ pub fn of_set_types(name: &str, x: &[AnyTensor]) -> Option<Work> {
         bincount = i.flatten(..).bincount(0);
         one_hot = i.one_hot(40);
         unique = i.flatten(..).unique();
+        unique_with_counts = i.flatten(..).unique_with_counts().1;
+        is_in = i.is_in(&j);
+        bitwise_not = i.bitwise_not();
+        bitwise_and = &i & &j;
+        bitwise_or = &i | &j;
+        shift_left = &i << &j;
+        shift_right = &i >> &j;
+        true_div = i.true_div(&j);
+        dequantize = left.dequantize(0.01, 3);
+        quantized_add = left.quantized_add(&bytes, [UNITS; 3]);
+        quantized_mul = left.quantized_mul(&bytes, [UNITS; 3]);
+        quantized_softmax = left.quantized_softmax(UNITS);
     }
+}
+
+/// A copy of `x`, changed in place.
+fn updated<T: Element>(x: &Any<T>, change: impl Fn(&mut Any<T>)) -> Any<T> {
+    let mut copy = x.clone();
+    change(&mut copy);
+    copy
 }
 
 pub fn of_numbers<T: Real>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
@@ -83,6 +69,7 @@ pub fn of_numbers<T: Real>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Op
     let at = axis![n as isize];
     methods!(name, a(): abs negate sign square relu relu6);
     methods!(name, a(&b): maximum minimum floor_div floor_mod less equal);
+    methods!(name, a(&b): less_equal greater greater_equal not_equal);
     methods!(name, a(at): sum mean max min prod argmax argmin cumsum sort diff count_nonzero);
     rows! { name, None;
         add = &a + &b;
@@ -114,15 +101,32 @@ pub fn of_numbers<T: Real>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Op
         boolean_mask = a.boolean_mask(&flags, axis![0]);
         scatter_nd_add = a.scatter_nd_add(&indices, &c);
         segment_sum = a.segment_sum(&indices, n);
+        triu = a.triu(0);
+        diag = a.diag();
+        diag_part = a.diag_part();
+        trace = a.trace();
+        cross = a.cross(&b);
+        broadcast = a.broadcast_like(&b).flatten(..);
+        flip_left_right = a.flip_left_right().flatten(..);
+        rot90 = a.rot90().flatten(..);
+        pad_reflect = a.pad([n, m], [m, n], PadMode::Reflect);
+        repeat_each = a.repeat_each(&indices, at);
+        gather_batched = a.gather_batched(&indices, 1, axis![1]);
+        scatter_nd_update = a.scatter_nd_update(&indices, &c);
+        sort_descending = a.sort_with(Direction::Descending, at);
+        cumsum_reversed = a.cumsum_with(Scan { reverse: true, ..Scan::default() }, at);
+        add_assign = updated(&a, |a| *a += &b);
+        assign_slice = updated(&a, |a| a.assign_slice(s![:, ::2], &b));
+        map = a.map(|x| x * x + x);
+        full = Any::full_of(T::ONE, [n, m]);
+        eye = Tensor::<T, shape![None, None]>::eye_of((n, n));
+        range = Tensor::range(0..n as i64);
+        meshgrid [let (a, b) = (a.flatten(..), b.flatten(..))] = meshgrid((&a, &b)).map(|x| x.flatten(..)) => |[x, _]| x;
         searchsorted = a.searchsorted(&b, Side::Left);
     }
 }
 
-pub fn of_floats<T: Float + tensor_core::Sample>(
-    name: &str,
-    x: &[AnyTensor],
-    numbers: &[usize],
-) -> Option<Work> {
+pub fn of_floats<T: Float>(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
     let (a, b, c) = (operand::<T>(x, 0), operand::<T>(x, 1), operand::<T>(x, 2));
     let labels = operand::<i64>(x, 1);
     let [n, m] = [0, 1].map(|at| numbers.get(at).copied().unwrap_or(0));
@@ -130,8 +134,8 @@ pub fn of_floats<T: Float + tensor_core::Sample>(
     methods!(name, a(): sqrt rsqrt recip exp exp_m1 ln ln_1p log2 log10 sin cos tan asin acos atan);
     methods!(name, a(): sinh cosh tanh asinh acosh atanh erf erfc lgamma floor ceil round trunc);
     methods!(name, a(): sigmoid gelu gelu_tanh silu softplus elu is_nan is_finite);
-    methods!(name, a(): cholesky inverse determinant eigvalsh svdvals);
-    methods!(name, a(&b): pow atan2 hypot logaddexp copysign matmul solve vecdot);
+    methods!(name, a(): is_infinite is_sign_negative);
+    methods!(name, a(&b): pow atan2 hypot logaddexp copysign next_after mul_no_nan matmul vecdot);
     methods!(name, a(at): variance std norm logsumexp softmax log_softmax median cumprod);
     methods!(name, a(&b, window): conv2d depthwise_conv2d);
     methods!(name, a((m, m), window): max_pool2d avg_pool2d);
@@ -150,7 +154,11 @@ pub fn of_floats<T: Float + tensor_core::Sample>(
         conv1d = a.conv1d(&b, SAME);
         resize = a.resize((n, m));
         histogram = a.histogram(-1.0..=1.0, n);
-        qr = a.qr().1.abs();
-        rfft = a.rfft();
+        conv2d_transpose = a.conv2d_transpose(&b, (m, m), window);
+        quantile = a.quantile(0.3, at);
+        p_norm = a.p_norm(3.0, at);
+        all_close = scalar(a.all_close(&a, 1e-5, 1e-8));
+        random_uniform = Any::random_uniform(&mut Rng::new(1), T::ZERO..T::ONE, [n, m]);
+        random_normal = Any::<T>::random_normal(&mut Rng::new(1), [n, m]);
     }
 }

@@ -1,4 +1,4 @@
-"""Times tensor-core's operations beside NumPy, TensorFlow and onnxruntime, on operands drawn from a seed.
+"""Times tensor-core's operations beside those of Python's and Rust's libraries, on operands drawn from a seed.
 
     pip install numpy scipy tensorflow onnx onnxruntime
     python benches/sweep/sweep.py --seed 1 2 3
@@ -13,6 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,10 @@ import numpy as np
 import onnx
 import onnxruntime
 import tensorflow as tf
-from cases import Array, Case, Onnx, Operand, cases
+from cases import cases
+from drawing import Array, Case, Onnx, Operand, unchanged
 from onnxruntime.capi import onnxruntime_pybind11_state as refusals
+from scipy import sparse
 
 #: Makes so many calls, and gives their seconds.
 Timer = Callable[[int], float]
@@ -88,15 +91,25 @@ def onnx_call(case: Case, form: Onnx) -> Callable[[], Any] | None:
     return lambda: run(None, feed)[0]
 
 
+def for_tensorflow(x: Any) -> Any:
+    if sparse.issparse(x):
+        entries = x.tocoo()
+        return tf.SparseTensor(np.stack(entries.coords, 1), entries.data, entries.shape)
+    return tf.constant(x) if isinstance(x, np.ndarray) else x
+
+
 def peers(case: Case) -> dict[str, Callable[[], Any]]:
     found: dict[str, Callable[[], Any]] = {}
     numpy, tensorflow = case.numpy, case.tensorflow
     if numpy:
-        views = [viewed(stored(x), x) for x in case.operands]
+        views = case.prepare(*(viewed(stored(x), x) for x in case.operands))
         found["NumPy"] = lambda: numpy(*views)
     if tensorflow:
         tensors = [tf.constant(stored(x)) for x in case.operands]
         found["TensorFlow"] = lambda: tensorflow(*map(viewed, tensors, case.operands))
+        if case.prepare is not unchanged:
+            prepared = [for_tensorflow(x) for x in case.prepare(*map(stored, case.operands))]
+            found["TensorFlow"] = lambda: tensorflow(*prepared)
     if case.onnx and (call := onnx_call(case, case.onnx)):
         found["onnxruntime"] = call
     return found
@@ -127,7 +140,7 @@ def best_times(timers: dict[str, Timer], seconds: float) -> dict[str, float]:
     return best
 
 
-class Ours:
+class Rust:
     """The other end of main.rs."""
 
     def __init__(self, command: list[str]) -> None:
@@ -140,15 +153,20 @@ class Ours:
         self.requests.write(" ".join(map(str, words)).encode() + b"\n" + payload)
         self.requests.flush()
 
-    def load(self, case: Case) -> Array:
+    def load(self, case: Case) -> dict[str, Array]:
+        """The result of ours, and of each Rust peer."""
         for x in case.operands:
             memory = stored(x)
             self.send(["array", x.dtype, x.layout, *memory.shape], memory.astype(np.float64).tobytes())
         self.send(["load", case.name, *case.numbers])
-        return np.frombuffer(self.answers.read(8 * int(self.answers.readline())))
+        results = {}
+        for _ in range(int(self.answers.readline())):
+            name, count = self.answers.readline().decode().split()
+            results[name] = np.frombuffer(self.answers.read(8 * int(count)))
+        return results
 
-    def time(self, calls: int) -> float:
-        self.send(["time", calls])
+    def time(self, contender: str, calls: int) -> float:
+        self.send(["time", contender, calls])
         return float(self.answers.readline())
 
 
@@ -164,9 +182,9 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=0.3, help="the time to spend on each row")
     parser.add_argument("--program", help="main.rs, built already")
     options = parser.parse_args()
-    manifest = Path(__file__).parents[2] / "Cargo.toml"
-    cargo = ["cargo", "bench", "--manifest-path", str(manifest), "--features", "faer,rustfft", "--bench", "sweep", "--"]
-    ours = Ours([options.program] if options.program else cargo)
+    manifest = Path(__file__).parents[1] / "peers/Cargo.toml"
+    cargo = ["cargo", "run", "--release", "--manifest-path", str(manifest), "--bin", "sweep", "--"]
+    rust = Rust([options.program] if options.program else cargo)
 
     trivial = Case("negate", [Operand(np.ones(1), "float32")], np.negative, tf.negative, Onnx("Neg"))
     dispatch = {name: min(timer(call)(20) / 20 for _ in range(200)) for name, call in peers(trivial).items()}
@@ -177,16 +195,18 @@ def main() -> int:
         for case in cases(seed):
             if options.names and case.name not in options.names:
                 continue
-            result, calls = ours.load(case), peers(case)
+            results, calls = rust.load(case), peers(case)
+            timers: dict[str, Timer] = {name: partial(rust.time, name) for name in results}
+            timers |= {name: timer(call) for name, call in calls.items()}
+            ours = results.pop("ours")
+            results |= {name: case.shown(call()) for name, call in calls.items()}
             wrong = [
                 name
-                for name, call in calls.items()
-                if not agrees(result, call(), case.images and name == "onnxruntime")
+                for name, result in results.items()
+                if case.is_compared and not agrees(ours, result, case.images and name == "onnxruntime")
             ]
-            times = best_times(
-                {"ours": ours.time} | {name: timer(call) for name, call in calls.items()}, options.seconds
-            )
-            theirs, peer = min((max(times[name] - dispatch[name], times[name] / 2), name) for name in calls)
+            times = best_times(timers, options.seconds)
+            theirs, peer = min((max(times[name] - dispatch.get(name, 0), times[name] / 2), name) for name in results)
             operands = ", ".join(
                 f"{list(x.values.shape)} {x.layout}".removesuffix(" contiguous") for x in case.operands
             )
@@ -195,7 +215,7 @@ def main() -> int:
             rows.append((theirs / times["ours"], f"{times['ours'] * 1e6:.0f} µs | {peer} | {work}{remark}"))
             differences += len(wrong)
         print(
-            f"\n## Seed {seed}, {ours.instructions}\n\n| ratio | ours | fastest peer | work |\n| ---: | ---: | --- | --- |"
+            f"\n## Seed {seed}, {rust.instructions}\n\n| ratio | ours | fastest peer | work |\n| ---: | ---: | --- | --- |"
         )
         for ratio, rest in sorted(rows):
             print(f"| {ratio:.2f} | {rest} |")
