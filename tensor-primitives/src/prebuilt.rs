@@ -49,6 +49,8 @@ pub fn operations() {
     name::<f32, Reshape>();
     name::<f32, Select>();
     name::<f32, Softmax>();
+    black_box(Normalize::recorded::<f32> as *const ());
+    black_box(reduce::normalize::<f32> as *const ());
     // A release build optimises its user's crate too, so there f64 is left to those who use it.
     #[cfg(debug_assertions)]
     {

@@ -192,7 +192,6 @@ pub fn check_triples(a: &[usize], b: &[usize]) -> Result<()> {
 }
 
 /// The sizes that `request` means for a tensor of shape `from`.
-#[inline]
 pub fn reshaped(from: &[usize], request: &[i128]) -> Result<AxisVec<usize>> {
     let refuse = |template| {
         Err(Error::new(ErrorKind::Shape, "reshape", template).shape(from).shape(request))

@@ -191,13 +191,10 @@ impl Owner for Shared {
         if const { fits_in_place::<T, S>() } {
             return copied::<Self, T, S>(operation, x);
         }
-        Ok(match parts.heap {
-            Some(buffer) => SharedRepr::on_heap(Layout::of(x), buffer.clone()),
-            None if InPlace::<T>::holds(x.data.len()) => {
-                SharedRepr::in_place(Layout::of(x), copy_in_place(x.data))
-            }
-            None => SharedRepr::on_heap(Layout::row_major(x.sizes), copy_to_heap(operation, x)?),
-        })
+        match parts.heap {
+            Some(buffer) => Ok(SharedRepr::on_heap(Layout::of(x), buffer.clone())),
+            None => copy_of(operation, x),
+        }
     }
 
     #[inline]
@@ -209,6 +206,18 @@ impl Owner for Shared {
         }
         SharedRepr::on_heap(Layout::row_major(sizes), buffer)
     }
+}
+
+/// Elements that have no buffer to share.
+#[inline(never)]
+fn copy_of<T: Element, S: Shape>(
+    operation: &'static str,
+    x: Strided<'_, T>,
+) -> Result<SharedRepr<T, S>> {
+    Ok(match InPlace::<T>::holds(x.data.len()) {
+        true => SharedRepr::in_place(Layout::of(x), copy_in_place(x.data)),
+        false => SharedRepr::on_heap(Layout::row_major(x.sizes), copy_to_heap(operation, x)?),
+    })
 }
 
 #[inline(never)]

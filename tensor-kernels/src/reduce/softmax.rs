@@ -25,6 +25,7 @@ pub fn softmax<T: Float>(
 }
 
 /// `(x - mean) / sqrt(variance + epsilon) * gain + bias` along the last axis, given `[gain, bias]`.
+#[inline(never)]
 pub fn normalize<T: Float>(
     isa: Isa,
     out: &mut Output<'_, T>,

@@ -104,6 +104,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
+#[inline(never)]
 fn attend<T: Float>(operands: [Any<T>; 3], bias: Option<Any<T>>, causal: bool) -> Result<Any<T>> {
     let all: alloc::vec::Vec<_> = operands.iter().chain(&bias).map(|x| x.operand()).collect();
     let depth = *operands[0].sizes().last().expect("the sizes were checked");
@@ -138,4 +139,12 @@ fn attend<T: Float>(operands: [Any<T>; 3], bias: Option<Any<T>>, causal: bool) -
     let blind = scores.stop_gradient().try_max(rows.keep())?.try_equal(hidden)?;
     let weights = blind.try_select(T::ZERO, scores)?.try_softmax(rows)?;
     blind.try_select(T::ZERO, weights.try_matmul(values)?)
+}
+
+/// Nothing calls this. It has attention in f32 compiled with the library, as `primitives::prebuilt` does
+/// for the kernels.
+#[cfg(feature = "prebuilt")]
+#[inline(never)]
+pub fn prebuilt() {
+    core::hint::black_box(attend::<f32> as *const ());
 }
