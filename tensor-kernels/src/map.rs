@@ -127,6 +127,16 @@ pub fn clip<T: Real>(isa: Isa, out: &mut Output<'_, T>, x: [Strided<'_, T>; 3]) 
     walk::fill(isa, out, x, 1, |out, x| isa.vectorize(Clip(out, x)));
 }
 
+/// Has `run` fill each part of `out` from that part of up to three operands, which have equal sizes.
+#[inline]
+pub fn slices<T: Element, U: Element, const N: usize>(
+    out: &mut Output<'_, U>,
+    x: [Strided<'_, T>; N],
+    run: impl Fn(&mut Output<'_, U>, [&[T]; 3]) + Sync,
+) {
+    walk::fill(Isa::best(), out, x, 1, run);
+}
+
 /// Appends `f` of each element, in order.
 #[inline]
 pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: impl FnMut(T) -> U) {

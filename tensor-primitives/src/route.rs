@@ -200,6 +200,14 @@ impl Route {
         each(&starts[..count % starts.len()]);
     }
 
+    /// [`starts`](Self::starts), with each entry by its number.
+    #[cfg(feature = "alloc")]
+    pub fn numbers(self, x: &[Operand<'_>], each: &mut dyn FnMut(&[usize])) {
+        let (axis, mut strides) = (self.entry_axis(x), AxisVec::filled(0, x[0].rank()));
+        crate::kernels::row_major(&x[0].sizes[..axis], &mut strides[..axis]);
+        self.starts(&[Operand { offset: 0, strides: &strides, ..x[0] }, x[x.len() - 1]], each);
+    }
+
     #[inline(always)]
     fn visit(self, offset: usize, strides: &[isize], x: &[Operand<'_>], mut each: impl FnMut(Run)) {
         let (sizes, indices, rank) = (x[0].sizes, &x[x.len() - 1], strides.len());

@@ -117,12 +117,14 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     where
         T: Number,
     {
+        // Without places, the result is too large to build.
+        let targets = indices.places().unwrap_or_default();
         let mut result = Tensor::build("sum", &indices.sizes, |out| {
-            let targets: Vec<usize> = indices.places().collect();
             reduce_segments::<T, Sum>(out, &self.value_slice(), &targets, T::ZERO);
         })?;
         record!(
-            result = Segments::reducing("a sum of sparse entries", ReduceOp::Sum, indices.places()),
+            result =
+                Segments::reducing("a sum of sparse entries", ReduceOp::Sum, targets.into_iter()),
             self.values
         );
         Ok(result)

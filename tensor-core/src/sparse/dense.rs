@@ -23,12 +23,16 @@ impl Indices {
         Self::trusted(flat, places.len(), sizes)
     }
 
-    /// Each entry's place in row-major order. The number of elements must be known not to overflow.
+    /// Where each entry lies in row-major order, unless the dense tensor has too many elements to count.
     #[inline]
-    pub(super) fn places(&self) -> impl Iterator<Item = usize> {
-        self.iter().map(|index| {
-            index.iter().zip(&*self.sizes).fold(0, |place, (&at, size)| place * size + at as usize)
-        })
+    pub(super) fn places(&self) -> Option<Vec<usize>> {
+        self.sizes.iter().try_fold(1usize, |len, &size| len.checked_mul(size.max(1)))?;
+        let mut places = alloc::vec![0; self.count()];
+        for (axis, &size) in self.sizes.iter().enumerate() {
+            let pairs = places.iter_mut().zip(self.flat().chunks_exact(self.sizes.len()));
+            pairs.for_each(|(place, index)| *place = *place * size + index[axis] as usize);
+        }
+        Some(places)
     }
 
     #[inline]
@@ -103,8 +107,11 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// If the indices are out of order or repeat, or the result does not fit in memory.
     #[fallible]
     pub fn to_dense_or(&self, default: T) -> Tensor<T, S> {
-        self.indices.check_order()?;
-        self.try_to_dense_unordered(default)
+        let places = self.indices.places();
+        if !places.as_ref().is_some_and(|places| places.is_sorted_by(|a, b| a < b)) {
+            self.indices.check_order()?;
+        }
+        self.spread(&places.unwrap_or_default(), default)
     }
 
     /// [`to_dense_or`](Self::to_dense_or) for indices in any order. Of repeated ones, the last wins.
@@ -123,16 +130,21 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     #[doc(alias = "validate_indices")]
     #[fallible]
     pub fn to_dense_unordered(&self, default: T) -> Tensor<T, S> {
+        self.spread(&self.indices.places().unwrap_or_default(), default)
+    }
+
+    /// The dense tensor with each value at its place. One too large to have places is refused.
+    fn spread(&self, places: &[usize], default: T) -> Result<Tensor<T, S>> {
         let mut result = Tensor::build("to_dense", self.shape(), |out| {
             let dense = out.fill(default);
-            for (place, value) in self.indices.places().zip(&*self.value_slice()) {
+            for (&place, value) in places.iter().zip(&*self.value_slice()) {
                 dense[place] = value.clone();
             }
         })?;
         // Of the entries that repeat an index, only the last is in the result.
         let sources = || {
             let mut sources = alloc::vec![None; self.shape().iter().product()];
-            self.indices.places().enumerate().for_each(|(entry, at)| sources[at] = Some(entry));
+            places.iter().enumerate().for_each(|(entry, &at)| sources[at] = Some(entry));
             sources
         };
         record!(result = Segments::picking("making a sparse tensor dense", sources()), self.values);

@@ -14,14 +14,24 @@ impl Indices {
     /// The entries in row-major order of their indices. Repeated ones keep their order.
     #[inline]
     fn sorted_entries(&self) -> Vec<usize> {
-        let mut entries: Vec<(&[i64], usize)> = self.iter().zip(0..).collect();
-        entries.sort();
-        entries.into_iter().map(|(_, entry)| entry).collect()
+        match self.places() {
+            Some(places) => sorted_by_place(&places, self.flat(), &self.sizes),
+            None => {
+                let mut entries: Vec<(&[i64], usize)> = self.iter().zip(0..).collect();
+                entries.sort();
+                entries.into_iter().map(|(_, entry)| entry).collect()
+            }
+        }
     }
 
     #[inline]
     fn select(&self, entries: &[usize]) -> Self {
-        let flat = entries.iter().flat_map(|&entry| self.get(entry)).copied().collect();
+        let (all, rank) = (self.flat(), self.sizes.len());
+        let mut flat = alloc::vec![0; entries.len() * rank];
+        for axis in 0..rank {
+            let pairs = flat.chunks_exact_mut(rank).zip(entries);
+            pairs.for_each(|(index, &entry)| index[axis] = all[entry * rank + axis]);
+        }
         Self::trusted(flat, entries.len(), &self.sizes)
     }
 
@@ -30,21 +40,60 @@ impl Indices {
     pub(super) fn with_axes(&self, axes: &[Option<usize>]) -> Self {
         let sizes: Vec<usize> =
             axes.iter().map(|axis| axis.map_or(1, |at| self.sizes[at])).collect();
-        let moved =
-            self.iter().flat_map(|index| axes.iter().map(|axis| axis.map_or(0, |at| index[at])));
-        Self::trusted(moved.collect(), self.count(), &sizes)
+        let mut moved = alloc::vec![0; self.count() * axes.len()];
+        for (to, from) in axes.iter().enumerate().filter_map(|(to, &from)| Some((to, from?))) {
+            let pairs =
+                moved.chunks_exact_mut(axes.len()).zip(self.flat().chunks_exact(self.sizes.len()));
+            pairs.for_each(|(moved, index)| moved[to] = index[from]);
+        }
+        Self::trusted(moved, self.count(), &sizes)
     }
 
     /// The distinct indices in order, and for each entry which of them it has.
     #[inline]
     fn distinct(&self) -> (Self, Vec<usize>) {
-        let (mut firsts, mut targets) = (Vec::new(), alloc::vec![0; self.count()]);
-        for run in self.sorted_entries().chunk_by(|&a, &b| self.get(a) == self.get(b)) {
-            run.iter().for_each(|&entry| targets[entry] = firsts.len());
-            firsts.push(run[0]);
+        let (mut firsts, mut targets) =
+            (Vec::with_capacity(self.count()), alloc::vec![0; self.count()]);
+        let (all, rank) = (self.flat(), self.sizes.len());
+        let differ = |a: usize, b: usize| {
+            (0..rank).fold(false, |any, axis| any | (all[a * rank + axis] != all[b * rank + axis]))
+        };
+        for entry in self.sorted_entries() {
+            if firsts.last().is_none_or(|&first| differ(first, entry)) {
+                firsts.push(entry);
+            }
+            targets[entry] = firsts.len() - 1;
         }
         (self.select(&firsts), targets)
     }
+}
+
+/// The entries in the order of their `places`. Equal ones keep theirs.
+#[inline]
+fn sorted_by_place(places: &[usize], indices: &[i64], sizes: &[usize]) -> Vec<usize> {
+    let descents = places.windows(2).filter(|pair| pair[0] > pair[1]).count();
+    // The standard sort merges a few runs quickly.
+    if descents < 4 || sizes[0] > 4 * places.len() {
+        let mut entries = Vec::from_iter(0..places.len());
+        entries.sort_by_key(|&entry| places[entry]);
+        return entries;
+    }
+    // Counting puts each entry in its row, which for a transposed matrix is then in order.
+    let rows = indices.chunks_exact(sizes.len()).map(|index| index[0] as usize);
+    let (mut ends, mut entries) = (alloc::vec![0; sizes[0] + 1], alloc::vec![0; places.len()]);
+    rows.clone().for_each(|row| ends[row + 1] += 1);
+    (1..ends.len()).for_each(|row| ends[row] += ends[row - 1]);
+    for (entry, row) in rows.enumerate() {
+        entries[ends[row]] = entry;
+        ends[row] += 1;
+    }
+    ends.iter().fold(0, |start, &end| {
+        if !entries[start..end].is_sorted_by_key(|&entry| places[entry]) {
+            entries[start..end].sort_by_key(|&entry| places[entry]);
+        }
+        end
+    });
+    entries
 }
 
 impl<T: Element, S: Shape> Sparse<T, S> {

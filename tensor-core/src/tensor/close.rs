@@ -18,10 +18,11 @@ fn far<'a, T: Number>(
 ) -> impl Iterator<Item = (usize, (&'a T, &'a T))> {
     a.elements().zip(b.elements()).enumerate().filter(move |&(_, (&a, &b))| {
         let (wide_a, wide_b): (Complex<f64>, Complex<f64>) = (cast(a), cast(b));
-        let distance = (wide_a - wide_b).norm();
+        let size = |z: Complex<f64>| if T::DTYPE.is_complex() { z.norm() } else { z.re.abs() };
+        let distance = size(wide_a - wide_b);
         // Large integers can differ and still round to the same float.
         let distance = if T::DTYPE.is_integer() { distance.max(1.0) } else { distance };
-        !(a == b || distance.is_finite() && distance <= atol + rtol * wide_b.norm())
+        !(a == b || distance.is_finite() && distance <= atol + rtol * size(wide_b))
     })
 }
 

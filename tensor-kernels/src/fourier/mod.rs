@@ -207,6 +207,17 @@ impl Transform {
                         write(out, 2 * at + 1, z.turned());
                     }
                 }
+                RealSide::Neither if along.stride == 1 && along.size >= length && width == 1 => {
+                    let turned = |z: C| if inverse { z.conjugate() } else { z };
+                    values
+                        .iter_mut()
+                        .zip(&x.data[start..])
+                        .for_each(|(z, &x)| *z = turned(cast(x)));
+                    engine.forward(values, spare);
+                    out.iter_mut()
+                        .zip(&*values)
+                        .for_each(|(out, &z)| *out = cast(turned(z).scaled(scale)));
+                }
                 _ => {
                     for (at, z) in values.iter_mut().enumerate() {
                         *z = match real {

@@ -1,6 +1,8 @@
 //! Functions of two quantised numbers, each in its own units.
 
-use super::{Levels, Multiplier, Quantization};
+use super::{Levels, Multiplier, Quantization, high_product, rounding_shift};
+use crate::isa::Vectorize;
+use crate::{Isa, Output};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pairing {
@@ -68,6 +70,84 @@ impl Pairwise {
                 })
             }
         })
+    }
+
+    /// Appends [`apply`](Self::apply) of each pair, in steps that are each a vector loop.
+    #[inline]
+    pub fn fill(&self, isa: Isa, out: &mut Output<'_, i8>, a: &[i8], b: &[i8]) {
+        struct Steps<'a, 'o>(&'a Pairwise, &'a mut Output<'o, i8>, &'a [i8], &'a [i8]);
+
+        #[inline(always)]
+        fn scale(values: &mut [i32], by: Multiplier) {
+            if by.exponent > 0 {
+                return values.iter_mut().for_each(|x| *x = by.times(*x));
+            }
+            for x in values {
+                *x = rounding_shift(high_product(*x, by.fraction), by.exponent.unsigned_abs());
+            }
+        }
+
+        impl Vectorize for Steps<'_, '_> {
+            type Output = ();
+
+            #[inline(always)]
+            fn run<const FMA: bool>(self) {
+                let Self(&Pairwise { pairing, zero_points, multipliers, output }, out, a, b) = self;
+                let (mut left, mut right) = ([0; 256], [0; 256]);
+                for (a, b) in a.chunks(left.len()).zip(b.chunks(right.len())) {
+                    let (left, right) = (&mut left[..a.len()], &mut right[..a.len()]);
+                    for (side, (terms, own)) in
+                        [(&mut *left, a), (&mut *right, b)].into_iter().enumerate()
+                    {
+                        let bits = if pairing == Pairing::Mul { 0 } else { pairing.extra_bits() };
+                        for (term, &x) in terms.iter_mut().zip(own) {
+                            *term = (i32::from(x) - i32::from(zero_points[side])) << bits;
+                        }
+                        if pairing != Pairing::Mul {
+                            scale(terms, multipliers[side]);
+                        }
+                    }
+                    for (a, &b) in left.iter_mut().zip(&*right) {
+                        *a = match pairing {
+                            Pairing::Mul => *a * b,
+                            Pairing::Add => a.wrapping_add(b),
+                            _ => a.wrapping_sub(b),
+                        };
+                    }
+                    scale(left, multipliers[2]);
+                    out.extend_with(
+                        left.len(),
+                        #[inline(always)]
+                        |i| output.place(left[i]),
+                    );
+                }
+            }
+        }
+
+        match self.pairing {
+            Pairing::Add | Pairing::Sub | Pairing::Mul => {
+                isa.vectorize_narrowly(Steps(self, out, a, b))
+            }
+            _ => out.extend_with(a.len(), |i| self.apply(a[i], b[i])),
+        }
+    }
+}
+
+#[test]
+fn a_slice_gets_what_each_pair_does() {
+    let [a, b] =
+        [1, 256].map(|step| std::vec::Vec::from_iter((0..65_536).map(|at| (at / step) as i8)));
+    for (pairing, scale) in [Pairing::Add, Pairing::Sub, Pairing::Mul, Pairing::Prelu]
+        .into_iter()
+        .flat_map(|own| [(own, 0.047), (own, 1e-8)])
+    {
+        let units = [Quantization::new(0.031, -7), Quantization::new(0.012, 40)];
+        let function = Pairwise::new(pairing, units, Quantization::new(scale, -20));
+        let found = crate::testing::collect(a.len(), |out| function.fill(Isa::best(), out, &a, &b));
+        assert!(
+            found.into_iter().eq(a.iter().zip(&b).map(|(&a, &b)| function.apply(a, b))),
+            "{pairing:?}"
+        );
     }
 }
 

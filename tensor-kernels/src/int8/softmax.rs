@@ -25,11 +25,39 @@ impl Softmax {
     /// Replaces `row` by its softmax.
     #[inline]
     pub fn apply(&self, row: &mut [i8]) {
+        Self::apply_with(
+            row,
+            #[inline(always)]
+            |below| self.power(below),
+        );
+    }
+
+    /// The same for each row of `len`. With many elements, every power is worked out first.
+    #[inline]
+    pub fn apply_to_rows(&self, values: &mut [i8], len: usize) {
+        if values.len() < 256 || cfg!(target_os = "none") {
+            return values.chunks_mut(len).for_each(|row| self.apply(row));
+        }
+        let powers: [i32; 256] = core::array::from_fn(|below| self.power(below as u8));
+        values
+            .chunks_mut(len)
+            .for_each(|row| Self::apply_with(row, |below| powers[usize::from(below)]));
+    }
+
+    /// The power of an input that is so far `below` the maximum, in Q0.
+    #[inline(always)]
+    fn power(&self, below: u8) -> i32 {
+        if i32::from(below) > self.reach {
+            0
+        } else {
+            exp(self.multiplier.times(-i32::from(below)))
+        }
+    }
+
+    #[inline(always)]
+    fn apply_with(row: &mut [i8], power: impl Fn(u8) -> i32) {
         let max = row.iter().fold(i8::MIN, |max, &x| max.max(x));
-        let power = |x: i8| match i32::from(x) - i32::from(max) {
-            below if -below > self.reach => 0,
-            below => exp(self.multiplier.times(below)),
-        };
+        let power = |x: i8| power(max.wrapping_sub(x) as u8);
         // In Q12, where it is at least 1.
         let add = |sum: u32, &x| sum.saturating_add(rounding_shift(power(x), 12) as u32);
         let sum = row.iter().fold(0, add);

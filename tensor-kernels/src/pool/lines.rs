@@ -53,6 +53,35 @@ fn combine<W: Ordered, const MAX: bool>(a: W, b: W) -> W {
     if MAX { a.larger(b) } else { a.plus(b) }
 }
 
+/// So many runs of results, whose windows start a `step` apart.
+struct Across {
+    pixels: usize,
+    run: usize,
+    step: usize,
+    channels: usize,
+}
+
+impl Across {
+    #[inline(always)]
+    fn combine<W: Ordered, const MAX: bool>(&self, results: &mut [W], line: &[W], taps: usize) {
+        let Self { pixels, run, step, channels } = *self;
+        let block =
+            |at: usize| *line[at..].first_chunk::<RUN>().expect("the line has a run to spare");
+        for pixel in 0..pixels {
+            for first in (0..run.div_ceil(RUN)).map(|block| block * RUN) {
+                let mut sums = block(pixel * step + first);
+                for tap in 1..taps {
+                    let values = block(pixel * step + first + tap * channels);
+                    for i in 0..RUN {
+                        sums[i] = combine::<_, MAX>(sums[i], values[i]);
+                    }
+                }
+                results[pixel * run + first..][..RUN].copy_from_slice(&sums);
+            }
+        }
+    }
+}
+
 impl<T: Real, D: Fn(T::Wide, T::Wide) -> T::Wide, const MAX: bool> Vectorize
     for Lines<'_, '_, T, D, MAX>
 {
@@ -93,18 +122,11 @@ impl<T: Real, D: Fn(T::Wide, T::Wide) -> T::Wide, const MAX: bool> Vectorize
                     *sum = combine::<_, MAX>(*sum, x.widen());
                 }
             }
-            for pixel in 0..pixels {
-                for block in 0..run.div_ceil(RUN) {
-                    let (from, mut sums) = (&down[pixel * step + block * RUN..], [nothing; RUN]);
-                    sums.copy_from_slice(&from[..RUN]);
-                    for tap in 1..window.kernel[1] {
-                        let values = &from[tap * channels..][..RUN];
-                        for i in 0..RUN {
-                            sums[i] = combine::<_, MAX>(sums[i], values[i]);
-                        }
-                    }
-                    across[pixel * run + block * RUN..][..RUN].copy_from_slice(&sums);
-                }
+            let places = Across { pixels, run, step, channels };
+            match window.kernel[1] {
+                2 => places.combine::<_, MAX>(&mut across, &down, 2),
+                3 => places.combine::<_, MAX>(&mut across, &down, 3),
+                taps => places.combine::<_, MAX>(&mut across, &down, taps),
             }
             let (results, mut is_finite) = (&mut across[..len], true);
             let rows: T::Wide = cast(rows.len() as u32);

@@ -5,7 +5,7 @@ use crate::element::Element;
 use crate::{Isa, Output, Strided, parallel};
 
 /// The elements that are copied and then rewritten while they are still in the first-level cache.
-const GROUP: usize = 1024;
+const GROUP: usize = 4096;
 
 /// A row-major tensor around one axis: any number of slabs, each `len` rows of `width`. A lane is
 /// one column of a slab.

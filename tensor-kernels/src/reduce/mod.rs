@@ -19,7 +19,7 @@ mod tests;
 
 pub use arg::arg_extreme;
 pub use axes::reduce;
-pub use cumsum::cumsum;
+pub use cumsum::{cumprod, cumsum};
 pub use dots::{LONGEST_DOT, dots};
 pub use reducers::{All, Any, Max, Mean, MeanSquare, Min, Prod, ReduceOp, Reducer, Squares, Sum};
 #[cfg(feature = "alloc")]

@@ -3,6 +3,7 @@
 use super::*;
 use crate::kernels::functions::{BinaryFn, BinaryOp};
 use crate::kernels::map;
+use crate::kernels::positions::{Axis, Positions};
 #[cfg(feature = "alloc")]
 use crate::kernels::{AnyBuffer, functions, isa::NATIVE_FMA};
 
@@ -66,12 +67,24 @@ impl Binary {
 /// Checks the right operand of a function that refuses some, such as a zero divisor.
 #[inline(always)]
 pub fn check_operand<T: Element, F: BinaryFn<T>>(b: Strided<'_, T>) -> Result<()> {
+    let any = |any: bool, b: &T| any | F::refuses(b.clone());
     match F::REFUSAL {
-        Some(why) if b.elements().any(|b| F::refuses(b.clone())) => {
+        Some(why) if b.as_slice().map_or_else(|| unordered(b).fold(false, any), |all| all.iter().fold(false, any)) => {
             Err(Error::new(ErrorKind::Value, F::OP.name(), why))
         }
         _ => Ok(()),
     }
+}
+
+/// The elements, less those that broadcasting repeats, in about the order of memory.
+#[inline(never)]
+fn unordered<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
+    let mut axes: AxisVec<Axis> = Axis::all(x.sizes, x.strides).filter(|axis| axis.stride != 0 || axis.size == 0).collect();
+    // Of a transposed matrix, the rows step least.
+    if let [.., outer, inner] = &mut *axes && outer.stride.unsigned_abs() < inner.stride.unsigned_abs() {
+        core::mem::swap(outer, inner);
+    }
+    Positions::along(x.offset, &axes).map(move |at| &x.data[at])
 }
 
 /// Overwrites `target`, an operand that has the result's `sizes` and element type, with the result.

@@ -1,9 +1,8 @@
 //! Running products along an axis.
 
 use super::*;
-use crate::kernels::copy;
 use crate::kernels::element::Number;
-use crate::kernels::element::math::Arithmetic;
+use crate::kernels::reduce::cumprod;
 
 #[derive(Clone, Copy)]
 pub struct Cumprod {
@@ -44,20 +43,8 @@ impl<T: Number> Compute<T> for Cumprod {
         Ok(x[0].sizes.into())
     }
 
-    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        copy::copy(Isa::best(), out, x[0].strided());
-        let (len, inner) = (sizes[self.axis], sizes[self.axis + 1..].iter().product::<usize>());
-        for block in out.written().chunks_exact_mut((len * inner).max(1)) {
-            for lane in 0..inner {
-                let mut product = <T::Wide as Arithmetic>::ONE;
-                for step in 0..len {
-                    let at = lane + inner * if self.reverse { len - 1 - step } else { step };
-                    let before = product;
-                    product = product.times(block[at].widen());
-                    block[at] = T::narrow(if self.exclusive { before } else { product });
-                }
-            }
-        }
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        cumprod(Isa::best(), out, x[0].strided(), self.axis, self.exclusive, self.reverse);
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 
 use super::*;
 use crate::kernels::element::{Complex, DType, Float, Number, cast};
+use crate::kernels::map;
 
 #[derive(Clone, Copy)]
 pub enum Parts {
@@ -50,8 +51,10 @@ where
     }
 
     fn fill(&self, out: &mut Output<'_, U>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        let part = |z: &Complex<F>| if let Self::Real = self { z.re } else { z.im };
-        x[0].strided().elements().for_each(|z| out.push(cast(part(z))));
+        map::slices(out, [x[0].strided::<Complex<F>>()], |out, [z, ..]| match self {
+            Self::Real => out.extend_with(z.len(), |i| cast(z[i].re)),
+            _ => out.extend_with(z.len(), |i| cast(z[i].im)),
+        });
         Ok(())
     }
 }
@@ -72,8 +75,10 @@ where
 
     fn fill(&self, out: &mut Output<'_, Complex<F>>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         let strides = [0, 1].map(|at| x[at].spread(sizes.len()));
-        let [re, im] = [0, 1].map(|at| x[at].stretched::<T>(sizes, &strides[at]));
-        re.elements().zip(im.elements()).for_each(|(&re, &im)| out.push(Complex::new(cast(re), cast(im))));
+        map::slices(out, [0, 1].map(|at| x[at].stretched::<T>(sizes, &strides[at])), |out, [re, im, _]| {
+            let im = &im[..re.len()];
+            out.extend_with(re.len(), |i| Complex::new(cast(re[i]), cast(im[i])));
+        });
         Ok(())
     }
 }

@@ -92,11 +92,8 @@ impl Put {
             return sums.add_rows(Isa::best(), entries, rows);
         }
         if let Route::Coordinates = self.route {
-            let (mut entries, mut strides) = ([0; 256], AxisVec::filled(0, x[0].rank()));
-            let axis = self.route.entry_axis(x);
-            crate::kernels::row_major(&x[0].sizes[..axis], &mut strides[..axis]);
-            let numbered = [Operand { offset: 0, strides: &strides, ..x[0] }, x[x.len() - 1]];
-            return self.route.starts(&numbered, &mut |starts| {
+            let mut entries = [0; 256];
+            return self.route.numbers(x, &mut |starts| {
                 entries.iter_mut().zip(starts).for_each(|(entry, &start)| *entry = start as i64);
                 sums.add_rows(Isa::best(), &entries[..starts.len()], rows);
                 rows = &rows[starts.len() * width..];
@@ -145,6 +142,14 @@ impl<T: Element> Compute<Written<T>> for Put {
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         copy::copy(Isa::best(), out, x[0].strided());
         let (target, width, updates) = (out.written(), self.width(x), x[1].elements.typed::<T>());
+        #[cfg(feature = "alloc")]
+        if let (Route::Coordinates, 1, Some(mut rest @ [_, ..])) = (self.route, width, x[1].strided::<T>().as_slice()) {
+            self.route.numbers(x, &mut |entries| {
+                entries.iter().zip(rest).for_each(|(&entry, update)| target[entry].clone_from(update));
+                rest = &rest[entries.len()..];
+            });
+            return Ok(());
+        }
         self.runs(x, &mut |entry, column, run| {
             target[entry * width + column..][..run.len()].clone_from_slice(&updates[run]);
         });

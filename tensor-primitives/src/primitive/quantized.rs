@@ -176,8 +176,8 @@ impl Quantized {
             }
             Self::Pairwise(function) => {
                 let strides = [x[0].spread(sizes.len()), x[1].spread(sizes.len())];
-                let [a, b] = [0, 1].map(|side| x[side].stretched::<i8>(sizes, &strides[side]).elements());
-                a.zip(b).for_each(|(&a, &b)| out.push(function.apply(a, b)));
+                let pair = [0, 1].map(|side| x[side].stretched::<i8>(sizes, &strides[side]));
+                crate::kernels::map::slices(out, pair, |out, [a, b, _]| function.fill(Isa::best(), out, a, b));
             }
             Self::Pool(ref pool) => {
                 let (geometry, images) = (&pool_geometry(pool, x[0].sizes)?, &row_by_row(&x[0]));
@@ -197,7 +197,7 @@ impl Quantized {
             }
             Self::Softmax(softmax) => {
                 out.extend_from_slice(&row_by_row(&x[0]));
-                out.written().chunks_mut(sizes[sizes.len() - 1]).for_each(|row| softmax.apply(row));
+                softmax.apply_to_rows(out.written(), sizes[sizes.len() - 1]);
             }
             Self::Quantize(units) => x[0].strided::<f32>().elements().for_each(|&x| out.push(units.quantize(x))),
             Self::Lookup => unreachable!("`fill` looks up"),

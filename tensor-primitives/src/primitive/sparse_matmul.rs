@@ -65,6 +65,21 @@ pub fn accumulate<T: Number>(
                 *sum = sum.plus(value.widen().times(x.widen()));
             }
         };
+        // A long row is summed in a register, a part at a time.
+        if columns == 1 && !transposed && indices.len() >= 4 * rows {
+            let mut next = 0;
+            let parts = core::iter::from_fn(|| {
+                let (row, mut sum) = (indices.get(next)?[0], <T::Wide as Arithmetic>::ZERO);
+                let end = indices.len().min(next + crate::kernels::reduce::FAN_IN);
+                while next < end && indices[next][0] == row {
+                    sum = sum.plus(values[next].widen().times(dense[indices[next][1] as usize].widen()));
+                    next += 1;
+                }
+                Some((row as usize, sum))
+            });
+            scatter_add(sums, 1, parts, |sums, part| sums[0] = sums[0].plus(part));
+            continue;
+        }
         let all = terms(0..indices.len());
         let done = match columns {
             _ if transposed => 0,

@@ -6,7 +6,7 @@ use core::f64::consts::{FRAC_PI_2, LN_2, LOG2_E, LOG10_E};
 
 use num_complex::{Complex, Complex64};
 
-use super::{Analytic, Arithmetic};
+use super::{Analytic, Arithmetic, circular};
 use crate::element::cast;
 
 /// Methods that call the functions of the same names below.
@@ -55,7 +55,7 @@ macro_rules! complexes {
 
             #[inline(always)]
             fn magnitude(self) -> $part {
-                self.norm()
+                super::powers::length::<f64, false>(self.re.into(), self.im.into()) as $part
             }
 
             in_f64! {
@@ -96,7 +96,6 @@ macro_rules! complexes {
                 sqrt();
                 sin<FMA>();
                 cos<FMA>();
-                exp<FMA>();
                 ln<FMA>();
                 ln_1p<FMA>();
                 tanh<FMA>();
@@ -113,6 +112,15 @@ macro_rules! complexes {
                 exp_m1<FMA>();
                 log2<FMA>();
                 log10<FMA>();
+            }
+
+            #[inline(always)]
+            fn exp<const FMA: bool>(self) -> Self {
+                let z: Complex64 = cast(self);
+                if !(FMA && cfg!(feature = "std") && z.re.abs() < EXP_LIMIT && circular::is_moderate(z.im)) {
+                    return cast(exp(z));
+                }
+                cast(Complex::new(circular::cos(z.im), circular::sin(z.im)) * Analytic::exp::<true>(z.re))
             }
 
             #[inline(always)]

@@ -102,6 +102,12 @@ pub(super) fn log10<W: Ieee>(x: W) -> W {
 
 #[inline(always)]
 pub(super) fn hypot<W: Ieee>(a: W, b: W) -> W {
+    length::<W, true>(a, b)
+}
+
+/// [`hypot`], which alone of these can do without a fused multiply-add.
+#[inline(always)]
+pub(super) fn length<W: Ieee, const FMA: bool>(a: W, b: W) -> W {
     let (a, b) = (a.magnitude(), b.magnitude());
     let larger = if a > b { a } else { b };
     // These keep the squares of the largest and the smallest numbers normal.
@@ -109,7 +115,7 @@ pub(super) fn hypot<W: Ieee>(a: W, b: W) -> W {
     let scales = if larger > two_to(0.45 * W::BIAS) { (down, up) } else { (W::ONE, W::ONE) };
     let (scale, back) = if larger < two_to(-0.45 * W::BIAS) { (up, down) } else { scales };
     let (x, y) = (a * scale, b * scale);
-    let length = x.times_plus::<true>(x, y * y).sqrt() * back;
+    let length = x.times_plus::<FMA>(x, y * y).sqrt() * back;
     if (a == W::HIGHEST) | (b == W::HIGHEST) { W::HIGHEST } else { length }
 }
 
