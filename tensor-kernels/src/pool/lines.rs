@@ -7,6 +7,7 @@ use crate::element::math::{Arithmetic, Ordered};
 use crate::element::{Real, cast};
 use crate::isa::Vectorize;
 use crate::reduce::FAN_IN;
+use crate::simd::opaque;
 use crate::window::{Images, Window};
 use crate::{Isa, Output, parallel};
 
@@ -68,7 +69,8 @@ impl Across {
         let block =
             |at: usize| *line[at..].first_chunk::<RUN>().expect("the line has a run to spare");
         for pixel in 0..pixels {
-            for first in (0..run.div_ceil(RUN)).map(|block| block * RUN) {
+            let mut first = 0;
+            while first < run {
                 let mut sums = block(pixel * step + first);
                 for tap in 1..taps {
                     let values = block(pixel * step + first + tap * channels);
@@ -77,6 +79,8 @@ impl Across {
                     }
                 }
                 results[pixel * run + first..][..RUN].copy_from_slice(&sums);
+                // The compiler would otherwise make vectors across the blocks.
+                first = opaque((first + RUN) as isize) as usize;
             }
         }
     }

@@ -109,6 +109,20 @@ impl Put {
         });
     }
 
+    /// Gives `each` an element of the target and its update, and returns true, if the entries are single
+    /// elements at coordinates, and the updates lie in order.
+    #[cfg(feature = "alloc")]
+    fn each_element<T: Element>(self, x: &[Operand<'_>], each: &mut impl FnMut(usize, &T)) -> bool {
+        let (Route::Coordinates, 1, Some(mut rest @ [_, ..])) = (self.route, self.width(x), x[1].strided::<T>().as_slice()) else {
+            return false;
+        };
+        self.route.numbers(x, &mut |entries| {
+            entries.iter().zip(rest).for_each(|(&entry, update)| each(entry, update));
+            rest = &rest[entries.len()..];
+        });
+        true
+    }
+
     /// Gives `each` an entry of the target, a place in that entry, and where the updates for it lie.
     fn runs(self, x: &[Operand<'_>], each: &mut dyn FnMut(usize, usize, core::ops::Range<usize>)) {
         if x[1].sizes.contains(&0) {
@@ -143,11 +157,7 @@ impl<T: Element> Compute<Written<T>> for Put {
         copy::copy(Isa::best(), out, x[0].strided());
         let (target, width, updates) = (out.written(), self.width(x), x[1].elements.typed::<T>());
         #[cfg(feature = "alloc")]
-        if let (Route::Coordinates, 1, Some(mut rest @ [_, ..])) = (self.route, width, x[1].strided::<T>().as_slice()) {
-            self.route.numbers(x, &mut |entries| {
-                entries.iter().zip(rest).for_each(|(&entry, update)| target[entry].clone_from(update));
-                rest = &rest[entries.len()..];
-            });
+        if self.each_element(x, &mut |entry, update: &T| target[entry].clone_from(update)) {
             return Ok(());
         }
         self.runs(x, &mut |entry, column, run| {
@@ -202,6 +212,10 @@ impl<T: Number> Compute<Added<T>> for Put {
             return Ok(());
         }
         let sums = out.written();
+        #[cfg(feature = "alloc")]
+        if self.each_element(x, &mut |entry, term: &T| sums[entry] = T::narrow(sums[entry].widen().plus(term.widen()))) {
+            return Ok(());
+        }
         self.runs(x, &mut |entry, column, run| {
             for (sum, term) in sums[entry * width + column..].iter_mut().zip(&terms[run]) {
                 *sum = T::narrow(sum.widen().plus(term.widen()));
