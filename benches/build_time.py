@@ -2,7 +2,7 @@
 
     python3 benches/build_time.py [--keep DIR] [--beside REVISION]
 
-With --beside, it times two of the examples after an edit, here and as they were at a git revision.
+With --beside, it times two of the examples after an edit: here, as they were at a git revision, and in candle.
 With --keep, the scratch crates stay in DIR, and a later run skips the clean builds.
 """
 
@@ -113,13 +113,16 @@ def report(work: str, ours: float, peer: float, name: str = "dfdx") -> None:
 
 def measure(root: Path) -> None:
     fresh = not (root / "ours").exists()
-    ours = Crate.create(root / "ours", f'tensor-core = {{ path = "{CORE.as_posix()}" }}')
+    dependency = f'tensor-core = {{ path = "{CORE.as_posix()}" }}'
+    ours = Crate.create(root / "ours", dependency)
     dfdx = Crate.create(root / "peer", 'dfdx = "0.13"')
     release = ("build", "--release")
     print("| work | ours | peer | peer / ours |\n|---|---|---|---|")
     hello = ours.seconds(OUR_HELLO, *release), dfdx.seconds(DFDX_HELLO, *release)
     if fresh:
         report("clean release build of a hello-world", *hello)
+        lean = Crate.create(root / "lean", f'{dependency[:-1]}, default-features = false, features = ["parallel"] }}')
+        report("the same without the `prebuilt` feature", lean.seconds(OUR_HELLO, *release), hello[1])
     for depth in DEPTHS:
         sources = our_network(depth), dfdx_network(depth)
         report(f"release build, {depth} layers", ours.seconds(sources[0], *release), dfdx.seconds(sources[1], *release))
@@ -147,10 +150,21 @@ def rebuild(package: Path, edited: str, *options: str) -> float:
 
 def measure_examples(root: Path, revision: str) -> None:
     trees = checkout("HEAD", root / "head"), checkout(revision, root / "then")
-    convnet = [rebuild(tree, "examples/convnet.rs", "--example", "convnet") for tree in trees]
-    report("release build after an edit, the convnet example", convnet[0], convnet[1], revision)
-    minilm = [rebuild(tree / "examples/minilm", "src/lib.rs", "--no-default-features") for tree in trees]
-    report("release build after an edit, the MiniLM model", minilm[0], minilm[1], revision)
+    candle = Crate.create(root / "candle", 'candle-core = "0.11"\ncandle-nn = "0.11"')
+    candle.seconds("fn main() {}", "build", "--release")
+    for name, package, edited, options, theirs in [
+        ("the convnet example", ".", "examples/convnet.rs", ["--example", "convnet"], "candle_convnet.rs"),
+        ("the MiniLM model", "examples/minilm", "src/lib.rs", ["--no-default-features"], "candle_minilm.rs"),
+    ]:
+        work = f"release build after an edit, {name}"
+        ours, then = (rebuild(tree / package, edited, *options) for tree in trees)
+        report(work, ours, then, revision)
+        report(
+            work,
+            ours,
+            candle.seconds((CORE.parent / "benches/peers/examples" / theirs).read_text(), "build", "--release"),
+            "candle",
+        )
 
 
 def main() -> None:

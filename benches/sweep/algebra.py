@@ -32,7 +32,9 @@ def factors(draw: Draw) -> Iterator[Case]:
     factor, solve = scipy.linalg.lu_factor, scipy.linalg.lu_solve
     yield Case("lu", [*general, sides], lambda x, _: factor(x), shown=lambda parts: solve(parts, sides.values))
     lower = [Operand(np.tril(general[0].values), dtype), sides]
-    yield Case("triangular_solve", lower, lambda x, y: scipy.linalg.solve_triangular(x, y, lower=True), theirs.triangular_solve)
+    yield Case(
+        "triangular_solve", lower, lambda x, y: scipy.linalg.solve_triangular(x, y, lower=True), theirs.triangular_solve
+    )
     yield Case("cholesky_solve", lower, lambda x, y: scipy.linalg.cho_solve((x, True), y), theirs.cholesky_solve)
     tall = [draw.floats([4 * n, columns], dtype) for columns in (n // 2, 3)]
     yield Case("lstsq", tall, lambda x, y: linalg.lstsq(x, y)[0], lambda x, y: theirs.lstsq(x, y, fast=False))
@@ -41,7 +43,9 @@ def factors(draw: Draw) -> Iterator[Case]:
     pair, axes = [draw.floats(sizes, dtype) for sizes in ([i, j, k], [k, i, m])], ([0, 2], [1, 0])
     yield Case("tensordot", pair, lambda x, y: np.tensordot(x, y, axes), lambda x, y: tf.tensordot(x, y, axes))
     pair, formula = [draw.floats(sizes, dtype) for sizes in ([i, j, k], [i, m, k])], "bij,bkj->bik"
-    yield Case("einsum", pair, lambda x, y: np.einsum(formula, x, y, optimize=True), lambda x, y: tf.einsum(formula, x, y))
+    yield Case(
+        "einsum", pair, lambda x, y: np.einsum(formula, x, y, optimize=True), lambda x, y: tf.einsum(formula, x, y)
+    )
 
 
 def joined(real: Array, imaginary: Array) -> Sequence[Array]:

@@ -297,6 +297,13 @@ def images(draw: Draw) -> Iterator[Case]:
 def cases(seed: int) -> Iterator[Case]:
     """Each case must be finished with before the next is drawn, since its forms share their variables."""
     common = [elementwise, reductions, movement, products, images]
-    others = [rarer.elementwise, rarer.movement, algebra.factors, algebra.transforms, irregular.containers, irregular.text]
+    others = [
+        rarer.elementwise,
+        rarer.movement,
+        algebra.factors,
+        algebra.transforms,
+        irregular.containers,
+        irregular.text,
+    ]
     for index, family in enumerate(common + others):
         yield from family(Draw(1000 * seed + index))

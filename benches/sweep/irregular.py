@@ -28,10 +28,14 @@ def containers(draw: Draw) -> Iterator[Case]:
         ("to_dense", lambda x: x.to_tensor()),
     ]
     for name, form in rows:
-        yield Case(f"ragged_{name}", pair, None, form, prepare=lambda *x: [tf.RaggedTensor.from_row_lengths(*x)], shown=values)
+        yield Case(
+            f"ragged_{name}", pair, None, form, prepare=lambda *x: [tf.RaggedTensor.from_row_lengths(*x)], shown=values
+        )
 
     sizes, share = [draw.size(500, 2000), draw.size(500, 2000)], 1 / draw.size(10, 100)
-    first, second = (Operand(draw.rng.uniform(1, 2, sizes) * (draw.rng.random(sizes) < share), "float32") for _ in range(2))
+    first, second = (
+        Operand(draw.rng.uniform(1, 2, sizes) * (draw.rng.random(sizes) < share), "float32") for _ in range(2)
+    )
     yield Case("sparse_from_dense", [first], sparse.coo_array, tf.sparse.from_dense, shown=values)
     forms: list[tuple[str, list[Operand], Form, Form]] = [
         ("to_dense", [first], lambda x: x.toarray(), tf.sparse.to_dense),
@@ -40,7 +44,9 @@ def containers(draw: Draw) -> Iterator[Case]:
         ("add", [first, second], lambda x, y: x + y, tf.sparse.add),
     ]
     for name, operands, numpy, form in forms:
-        yield Case(f"sparse_{name}", operands, numpy, form, prepare=lambda *x: [*map(sparse.csr_array, x)], shown=values)
+        yield Case(
+            f"sparse_{name}", operands, numpy, form, prepare=lambda *x: [*map(sparse.csr_array, x)], shown=values
+        )
     pair = [first, draw.floats([sizes[1], draw.size(1, 64)], "float32", plain=True)]
     product = tf.sparse.sparse_dense_matmul
     yield Case("sparse_matmul", pair, lambda x, y: x @ y, product, prepare=lambda x, y: [sparse.csr_array(x), y])

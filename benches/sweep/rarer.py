@@ -55,7 +55,9 @@ def elementwise(draw: Draw) -> Iterator[Case]:
     def quantized(x: Array) -> Any:
         return np.clip(np.rint(x / scale) + zero, -128, 127).astype(np.int8)
 
-    add, multiply = (lambda x, y, f=f: quantized(f((x - zero) * scale, (y - zero) * scale)) for f in (np.add, np.multiply))
+    add, multiply = (
+        lambda x, y, f=f: quantized(f((x - zero) * scale, (y - zero) * scale)) for f in (np.add, np.multiply)
+    )
     yield Case("quantized_add", pair, add, is_compared=False)
     yield Case("quantized_mul", pair, multiply, is_compared=False)
     yield Case("quantized_softmax", pair[:1], lambda x: quantized(special.softmax(x * scale, -1)), is_compared=False)
@@ -80,15 +82,23 @@ def movement(draw: Draw) -> Iterator[Case]:
     yield Case("cross", [matrix([count, 3], dtype) for _ in range(2)], np.cross, tf.linalg.cross)
     sizes, dtype = draw.sizes(), draw.pick(NUMBERS)
     x, line = matrix(sizes, dtype), draw.floats(draw.pick([[sizes[0], 1], sizes[1:]]), dtype, plain=True)
-    yield Case("broadcast", [line, x], lambda x, _: np.broadcast_to(x, sizes).copy(), lambda x, _: tf.broadcast_to(x, sizes))
+    yield Case(
+        "broadcast", [line, x], lambda x, _: np.broadcast_to(x, sizes).copy(), lambda x, _: tf.broadcast_to(x, sizes)
+    )
     yield Case("assign_slice", [x, matrix([sizes[0], (sizes[1] + 1) // 2], dtype)], assigned)
     axis, n, k = draw.pick([0, 1]), draw.size(2, 4), draw.size(2, 4)
     widths = [[n, k], [k, n]]
-    yield Case("pad_reflect", [x], lambda x: np.pad(x, widths, "reflect"), lambda x: tf.pad(x, widths, "REFLECT"), None, [n, k])
+    yield Case(
+        "pad_reflect", [x], lambda x: np.pad(x, widths, "reflect"), lambda x: tf.pad(x, widths, "REFLECT"), None, [n, k]
+    )
     pair = [x, draw.whole([sizes[axis]], 3)]
-    yield Case("repeat_each", pair, lambda x, n: np.repeat(x, n, axis), lambda x, n: tf.repeat(x, n, axis), None, [axis])
+    yield Case(
+        "repeat_each", pair, lambda x, n: np.repeat(x, n, axis), lambda x, n: tf.repeat(x, n, axis), None, [axis]
+    )
     pair = [x, draw.whole([sizes[0], sizes[1] // 2], sizes[1])]
-    yield Case("gather_batched", pair, lambda x, i: np.take_along_axis(x, i, 1), lambda x, i: tf.gather(x, i, batch_dims=1))
+    yield Case(
+        "gather_batched", pair, lambda x, i: np.take_along_axis(x, i, 1), lambda x, i: tf.gather(x, i, batch_dims=1)
+    )
     flat = draw.rng.permutation(sizes[0] * sizes[1])[: draw.size(20_000, 90_000)]
     places = Operand(np.stack(np.unravel_index(flat, sizes), 1), "int64")
     operands = [x, places, draw.floats([len(flat)], dtype)]
@@ -106,11 +116,25 @@ def movement(draw: Draw) -> Iterator[Case]:
     yield Case("full", one, lambda _: np.ones(sizes, dtype), lambda _: tf.ones(sizes, dtype), None, sizes)
     yield Case("eye", one, lambda _: np.eye(side, dtype=dtype), lambda _: tf.eye(side, dtype=dtype), None, [side])
     yield Case("range", one, lambda _: np.arange(count), lambda _: tf.range(count, dtype=tf.int64), None, [count])
-    for name, ours, theirs in [("uniform", rng.random, tf.random.uniform), ("normal", rng.standard_normal, tf.random.normal)]:
+    draws: list[tuple[str, Any, Any]] = [
+        ("uniform", rng.random, tf.random.uniform),
+        ("normal", rng.standard_normal, tf.random.normal),
+    ]
+    for name, ours, theirs in draws:
         numpy, tensorflow = (lambda _, f=f: f(sizes, dtype=dtype) for f in (ours, theirs))
         yield Case(f"random_{name}", one, numpy, tensorflow, None, sizes, is_compared=False)
 
     side, stride, inputs, outputs = draw.size(12, 40), draw.pick([1, 2, 2]), draw.size(16, 128), draw.size(8, 64)
-    pair = [draw.floats([1, side, side, inputs], "float32", plain=True), draw.weights([3, 3, outputs, inputs], "float32")]
+    pair = [
+        draw.floats([1, side, side, inputs], "float32", plain=True),
+        draw.weights([3, 3, outputs, inputs], "float32"),
+    ]
     shape = [1, side * stride, side * stride, outputs]
-    yield Case("conv2d_transpose", pair, None, lambda x, w: tf.nn.conv2d_transpose(x, w, shape, stride), None, [stride, side * stride])
+    yield Case(
+        "conv2d_transpose",
+        pair,
+        None,
+        lambda x, w: tf.nn.conv2d_transpose(x, w, shape, stride),
+        None,
+        [stride, side * stride],
+    )

@@ -39,7 +39,7 @@
 //!
 //! # Features
 //!
-//! The first three are on by default. A feature only adds, and never changes a type. With none, the
+//! The first four are on by default. A feature only adds, and never changes a type. With none, the
 //! crate needs no allocator and computes on static shapes.
 //!
 //! | feature | adds |
@@ -47,6 +47,7 @@
 //! | `alloc` | tensors of run-time size, gradients, `nn`, datasets, strings, ragged and sparse tensors |
 //! | `std` | vector instructions chosen at run time, traces, and the datasets that need files or threads |
 //! | `parallel` | large operations split over rayon's threads |
+//! | `prebuilt` | the common f32 kernels and their gradients, compiled once with the library and not after each edit |
 //! | `faer` | faster `svd`, `lstsq`, `eigh`, `eigvals` and their kin, for large real matrices |
 //! | `rustfft` | faster Fourier transforms of tensors on the heap |
 //! | `npy`, `npz`, `safetensors`, `csv`, `image` | that file format, in [`io`] |

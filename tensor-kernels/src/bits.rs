@@ -43,12 +43,8 @@ pub(crate) unsafe fn slice_as<T: Element, B: Element>(values: &[T]) -> &[B] {
 #[inline(always)]
 pub(crate) unsafe fn strided_as<T: Element, B: Element>(x: Strided<'_, T>) -> Strided<'_, B> {
     // SAFETY: the caller's promise.
-    Strided {
-        data: unsafe { slice_as(x.data) },
-        offset: x.offset,
-        sizes: x.sizes,
-        strides: x.strides,
-    }
+    let data = unsafe { slice_as(x.data) };
+    Strided { data, offset: x.offset, sizes: x.sizes, strides: x.strides }
 }
 
 /// Fills the next `count` slots of `out` as `B`s.
