@@ -48,6 +48,12 @@ impl<'a, W: Arithmetic> RowSums<'a, W> {
         sums
     }
 
+    /// The same for a later part of a term, whose first part [`row`](Self::row) has counted.
+    #[inline(always)]
+    pub fn row_again(&mut self, row: usize) -> &mut [W] {
+        &mut self.sums[row * self.width..][..self.width]
+    }
+
     /// Adds each of the first rows of `terms` to the row that it names. A negative one is none.
     pub fn add_rows<T: Number<Wide = W>>(&mut self, isa: Isa, rows: &[i64], terms: &[T]) {
         struct Rows<'a, 's, T: Number>(&'a mut RowSums<'s, T::Wide>, &'a [i64], &'a [T]);

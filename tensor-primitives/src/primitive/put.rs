@@ -205,7 +205,8 @@ impl<T: Number> Compute<Added<T>> for Put {
                 return Ok(());
             }
             self.runs(x, &mut |entry, column, run| {
-                for (sum, term) in sums.row(entry)[column..].iter_mut().zip(&terms[run]) {
+                let row = if column == 0 { sums.row(entry) } else { sums.row_again(entry) };
+                for (sum, term) in row[column..].iter_mut().zip(&terms[run]) {
                     *sum = sum.plus(term.widen());
                 }
             });
@@ -236,4 +237,15 @@ fn repeated_places_add_up_or_keep_the_last() {
         assert_eq!(run::<f64>(call.clone(), &[&target, &updates, &indices]), want);
         check_derivatives(call, &[&target, &updates, &indices]);
     }
+}
+
+/// Counted as a term each, the elements of this row would each have it all moved to a running sum.
+#[cfg(all(test, feature = "alloc"))]
+#[test]
+fn a_long_entry_of_broadcast_terms_is_added_once() {
+    use crate::testing::*;
+    let (target, indices) = (array(&[1, 300_000], alloc::vec![1.0; 300_000]), array(&[2, 1], [0i64, 0]));
+    let terms = array(&[], [0.5]).viewed(0, &[2, 300_000], &[0, 0]);
+    let call = in_f64(Put { route: Route::Coordinates, adds: true, may_allocate: true });
+    assert!(run::<f64>(call, &[&target, &terms, &indices]).iter().all(|&sum| sum == 2.0));
 }

@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 
 use super::*;
 use crate::kernels::copy;
-use crate::kernels::element::Real;
+use crate::kernels::element::{Real, cast};
 #[cfg(feature = "alloc")]
 use crate::kernels::sort;
 
@@ -112,6 +112,22 @@ impl Sort {
         Some(outcome)
     }
 
+    /// Zero and minus zero are equal, so in a sorted lane they take the order that they have in its `source`.
+    #[inline(always)]
+    fn restore_zeros<T: Real>(self, lane: &mut [T], stride: usize, source: impl ExactSizeIterator<Item = T>) {
+        let (mut first, mut span) = (0, source.len());
+        while span > 1 {
+            let (half, is_before) = (span / 2, |x: T| if self.descending { !x.le(&T::ZERO) } else { x < T::ZERO });
+            first += usize::from(is_before(lane[(first + half - 1) * stride])) * half;
+            span -= half;
+        }
+        let (rest, is_zero) = (&mut lane[first * stride..], |x: &T| *x == T::ZERO);
+        let mut signs = rest.iter().step_by(stride).copied().take_while(is_zero).map(|x| cast::<T, f64>(x).is_sign_negative());
+        if signs.next().is_some_and(|sign| signs.any(|other| other != sign)) {
+            rest.iter_mut().step_by(stride).zip(source.filter(is_zero)).for_each(|(place, zero)| *place = zero);
+        }
+    }
+
     /// Calls `each` with every lane of row-major `values`, from its first element, and its stride.
     fn lanes<X>(self, values: &mut [X], sizes: &[usize], mut each: impl FnMut(&mut [X], usize)) {
         let (len, inner) = (sizes[self.axis], sizes[self.axis + 1..].iter().product::<usize>());
@@ -155,13 +171,22 @@ impl<T: Real> Compute<Elements<T>> for Sort {
         if let Some(outcome) = self.in_rows::<Elements<T>>(out, &x[0]) {
             return outcome;
         }
-        copy::copy(Isa::best(), out, x[0].strided());
+        let (x, mut others) = (x[0].strided::<T>(), Sizes::from(sizes));
+        let (len, step) = (core::mem::replace(&mut others[self.axis], 1), x.strides[self.axis]);
+        let mut starts = crate::kernels::positions::Positions::new(x.offset, &others, x.strides);
+        copy::copy(Isa::best(), out, x);
         self.lanes(out.written(), sizes, |lane, stride| {
             #[cfg(feature = "alloc")]
-            if stride == 1 && lane.len() > LONG && self.by_keys(lane) {
-                return;
+            let is_done = stride == 1 && lane.len() > LONG && self.by_keys(lane);
+            #[cfg(not(feature = "alloc"))]
+            let is_done = false;
+            if !is_done {
+                sort_lane(lane, stride, |a, b| self.compare(a, b));
             }
-            sort_lane(lane, stride, |a, b| self.compare(a, b));
+            let start = starts.next().unwrap_or_default();
+            if const { !T::DTYPE.is_integer() } {
+                self.restore_zeros(lane, stride, (0..len).map(|at| x.data[start.wrapping_add_signed(at as isize * step)]));
+            }
         });
         Ok(())
     }
@@ -206,6 +231,18 @@ impl<T: Real> Compute<Positions<T>> for Sort {
 mod tests {
     use super::*;
     use crate::testing::*;
+
+    #[test]
+    fn zeros_keep_their_order_whatever_their_signs() {
+        for (len, columns, descending, may_allocate) in [(9, 1, false, true), (40, 1, true, true), (41, 1, false, false), (90, 2, true, false), (90, 2, false, true)] {
+            let values = Vec::from_iter((0..len * columns).map(|at| [0.0, -1.0, -0.0, f64::NAN, -0.0, 2.0, 0.0][at * at % 11 % 7]));
+            let sort = Sort { axis: 0, descending, may_allocate };
+            let sorted = run::<f64>(Compute::<Elements<f64>>::call(sort), &[&array(&[len, columns], values.clone())]);
+            let mut want = Vec::from_iter(values.into_iter().step_by(columns));
+            want.sort_by(|a, b| sort.compare(a, b));
+            assert!(sorted.iter().step_by(columns).map(|x| x.to_bits()).eq(want.iter().map(|x| x.to_bits())), "{len}");
+        }
+    }
 
     #[test]
     fn columns_of_any_length_sort_as_the_standard_library_does() {
