@@ -67,7 +67,7 @@ pub fn apply<W: FloatMath + Element>(
     x: [Strided<'_, W>; 3],
     chain: Chain<W>,
 ) {
-    walk::update(isa, gradient, x, 2, |gradient, x| chain.run(isa, gradient, x));
+    walk::update(isa, gradient, x.each_ref(), 2, |gradient, x| chain.run(isa, gradient, x));
 }
 
 fn scalar<W: FloatMath, F: Derivative<SIDE>, const SIDE: usize>(g: W, [a, b, y]: [W; 3]) -> W {

@@ -22,7 +22,7 @@ type BinaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T], &[T]);
 /// `F` of each element of `x`.
 #[inline]
 pub fn unary<T: Element, F: UnaryFn<T>>(isa: Isa, out: &mut Output<'_, F::Out>, x: Strided<'_, T>) {
-    walk_unary(isa, out, x, unary_loop::<T, F>, const { unary_cost(F::OP) });
+    walk_unary(isa, out, &x, unary_loop::<T, F>, const { unary_cost(F::OP) });
 }
 
 /// `F` of each pair from `a` and `b`, which have equal sizes.
@@ -33,7 +33,7 @@ pub fn binary<T: Element, F: BinaryFn<T>>(
     a: Strided<'_, T>,
     b: Strided<'_, T>,
 ) {
-    walk_binary(isa, out, a, b, binary_loop::<T, F>, const { binary_cost(F::OP) });
+    walk_binary(isa, out, &a, &b, binary_loop::<T, F>, const { binary_cost(F::OP) });
 }
 
 /// Replaces each element with `F` of it. `F::Out` must be `T`.
@@ -55,9 +55,9 @@ pub fn binary_in_place<T: Element, F: BinaryFn<T>>(
     if const { matches!(F::OP, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) }
         && (target_is_left || matches!(F::OP, BinaryOp::Add | BinaryOp::Mul))
     {
-        return walk_update(isa, target, other, update_loop::<T, F>);
+        return walk_update(isa, target, &other, update_loop::<T, F>);
     }
-    walk_binary_in_place(isa, target, other, target_is_left, binary_loop::<T, F>, cost);
+    walk_binary_in_place(isa, target, &other, target_is_left, binary_loop::<T, F>, cost);
 }
 
 /// The element of `a` where `condition` holds, and of `b` elsewhere. All three have equal sizes.
@@ -124,7 +124,7 @@ pub fn clip<T: Real>(isa: Isa, out: &mut Output<'_, T>, x: [Strided<'_, T>; 3]) 
         }
     }
 
-    walk::fill(isa, out, x, 1, |out, x| isa.vectorize(Clip(out, x)));
+    walk::fill(isa, out, x.each_ref(), 1, |out, x| isa.vectorize(Clip(out, x)));
 }
 
 /// Has `run` fill each part of `out` from that part of up to three operands, which have equal sizes.
@@ -134,7 +134,7 @@ pub fn slices<T: Element, U: Element, const N: usize>(
     x: [Strided<'_, T>; N],
     run: impl Fn(&mut Output<'_, U>, [&[T]; 3]) + Sync,
 ) {
-    walk::fill(Isa::best(), out, x, 1, run);
+    walk::fill(Isa::best(), out, x.each_ref(), 1, run);
 }
 
 /// Appends `f` of each element, in order.
@@ -320,7 +320,7 @@ fn chunks(start: usize, len: usize) -> impl Iterator<Item = (usize, usize)> {
 fn walk_unary<T: Element, U: Element>(
     isa: Isa,
     out: &mut Output<'_, U>,
-    x: Strided<'_, T>,
+    x: &Strided<'_, T>,
     run: UnaryLoop<T, U>,
     cost: usize,
 ) {
@@ -336,8 +336,8 @@ fn walk_unary<T: Element, U: Element>(
 fn walk_binary<T: Element, U: Element>(
     isa: Isa,
     out: &mut Output<'_, U>,
-    a: Strided<'_, T>,
-    b: Strided<'_, T>,
+    a: &Strided<'_, T>,
+    b: &Strided<'_, T>,
     run: BinaryLoop<T, U>,
     cost: usize,
 ) {
@@ -367,7 +367,7 @@ fn walk_unary_in_place<T: Element, U: Element>(
 fn walk_binary_in_place<T: Element, U: Element>(
     isa: Isa,
     target: &mut [T],
-    other: Strided<'_, T>,
+    other: &Strided<'_, T>,
     target_is_left: bool,
     run: BinaryLoop<T, U>,
     cost: usize,
@@ -384,7 +384,7 @@ fn walk_binary_in_place<T: Element, U: Element>(
 fn walk_update<T: Element>(
     isa: Isa,
     target: &mut [T],
-    other: Strided<'_, T>,
+    other: &Strided<'_, T>,
     run: fn(Isa, &mut [T], &[T]),
 ) {
     walk::update(isa, target, [other], 1, |target, [other, ..]| run(isa, target, other));
@@ -396,14 +396,14 @@ fn walk_update<T: Element>(
 fn transposed_into<'o, T: Element, U: Element>(
     isa: Isa,
     out: &'o mut Output<'_, U>,
-    x: Strided<'_, T>,
+    x: &Strided<'_, T>,
 ) -> Option<&'o mut [T]> {
     if cfg!(target_os = "none") || out.remaining() < 1024 || x.strides.last() == Some(&1) {
         return None;
     }
-    let out = out.downcast::<T>().filter(|_| crate::transpose::suits(x))?;
+    let out = out.downcast::<T>().filter(|_| crate::transpose::suits(*x))?;
     let start = out.written().len();
-    crate::copy::copy(isa, out, x);
+    crate::copy::copy(isa, out, *x);
     Some(&mut out.written()[start..])
 }
 
@@ -414,21 +414,21 @@ fn transposed_into<'o, T: Element, U: Element>(
 fn narrowed_first<T: Element, U: Element, const N: usize>(
     isa: Isa,
     out: &mut Output<'_, U>,
-    x: [Strided<'_, T>; N],
-    fill: impl Fn(&mut Output<'_, U>, [Strided<'_, T>; N]),
+    x: [&Strided<'_, T>; N],
+    fill: impl Fn(&mut Output<'_, U>, [&Strided<'_, T>; N]),
 ) -> bool {
     #[cfg(feature = "alloc")]
     if const { size_of::<U>() < size_of::<T>() && !cfg!(target_os = "none") }
-        && let (Strided { sizes, strides, .. }, len @ 4096..) = (x[0], out.remaining())
+        && let (&Strided { sizes, strides, .. }, len @ 4096..) = (x[0], out.remaining())
         && strides.last() != Some(&1)
         && (x[N - 1].strides == strides || x[N - 1].strides.iter().all(|&stride| stride == 0))
-        && crate::transpose::suits_whole(x[0])
+        && crate::transpose::suits_whole(*x[0])
     {
-        let (all, mut flat) = (&[len], x);
+        let (all, mut flat) = (&[len], x.map(|own| *own));
         for own in &mut flat {
             (own.sizes, own.strides) = (all, if own.strides == strides { &[1] } else { &[0] });
         }
-        let Some(result) = crate::Buffer::build(len, &mut |out| fill(out, flat)) else {
+        let Some(result) = crate::Buffer::build(len, &mut |out| fill(out, flat.each_ref())) else {
             return false;
         };
         crate::copy::copy(isa, out, Strided { data: result.as_slice(), offset: 0, sizes, strides });

@@ -112,10 +112,7 @@ impl<'a> Runs<'a> {
             while start < end && row < self.rows.size {
                 let count = (run.size - place).min(end - start);
                 match run.stride {
-                    0 if is_plain::<T>() => {
-                        Isa::best().vectorize_narrowly(Repeat(out, count, data[position].clone()));
-                    }
-                    0 => Repeat(out, count, data[position].clone()).run::<false>(),
+                    0 => out.part(count, |out| repeat(out, &data[position])),
                     1 => out.extend_from_slice(&data[position..][..count]),
                     -1 => {
                         let values = &data[position + 1 - count..][..count];
@@ -210,15 +207,22 @@ impl<T: Clone> Vectorize for Lines<'_, '_, T> {
     }
 }
 
+/// Fills `out` with copies of a value.
+#[inline(always)]
+pub(super) fn repeat<T: Clone>(out: &mut Output<'_, T>, value: &T) {
+    let repeat = Repeat(out.remaining(), out, value.clone());
+    if is_plain::<T>() { Isa::best().vectorize_narrowly(repeat) } else { repeat.run::<false>() }
+}
+
 /// Appends so many copies of a value.
-struct Repeat<'a, 'o, T>(&'a mut Output<'o, T>, usize, T);
+struct Repeat<'a, 'o, T>(usize, &'a mut Output<'o, T>, T);
 
 impl<T: Clone> Vectorize for Repeat<'_, '_, T> {
     type Output = ();
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        let Self(out, count, value) = self;
+        let Self(count, out, value) = self;
         match count {
             16.. if is_plain::<T>() => {
                 let block = core::array::repeat(value);
@@ -301,11 +305,17 @@ impl<'a, T: Element, const ROOM: usize> Reader<'a, T, ROOM> {
 
     /// The elements from `start` to the end of their run, if runs lie in order and are long enough to
     /// be taken one at a time.
-    #[inline(never)]
+    #[inline(always)]
     pub fn run_from(&mut self, start: usize) -> Option<&'a [T]> {
-        if let Some(values) = self.contiguous {
-            return Some(&values[start..]);
+        match (self.contiguous, &self.access) {
+            (Some(values), _) => Some(&values[start..]),
+            (_, Access::Periodic(_)) => None,
+            _ => self.rest_of_run(start),
         }
+    }
+
+    #[inline(never)]
+    fn rest_of_run(&mut self, start: usize) -> Option<&'a [T]> {
         if let Access::Undecided = self.access {
             self.decide();
         }

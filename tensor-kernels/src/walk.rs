@@ -7,7 +7,8 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use super::copy::RowMajor;
-use super::reader::{CHUNK, LONG_CHUNK, Reader, suits_long_chunks};
+use super::reader::{CHUNK, LONG_CHUNK, Reader, repeat, suits_long_chunks};
+use super::scratch::Scratch;
 use super::{Isa, Output, Strided, parallel};
 use crate::bits::{self, with_bits};
 use crate::element::Element;
@@ -18,12 +19,13 @@ pub(crate) type Slices<'a, T> = [&'a [T]; 3];
 type Visit<'a, T> = &'a (dyn Fn(usize, Slices<'_, T>) + Sync);
 
 /// Calls `run` with each part of `target` and the same part of the operands `x`, which have equal sizes.
-/// `cost` is that of one element, as in [`parallel::piece_len`].
+/// `cost` is that of one element, as in [`parallel::piece_len`]. The operands are borrowed, since moving
+/// what was just written would stall the processor.
 #[inline(always)]
 pub(crate) fn update<T: Element, V: Send, const N: usize>(
     isa: Isa,
     target: &mut [V],
-    x: [Strided<'_, T>; N],
+    x: [&Strided<'_, T>; N],
     cost: usize,
     run: impl Fn(&mut [V], Slices<'_, T>) + Sync,
 ) {
@@ -35,13 +37,13 @@ pub(crate) fn update<T: Element, V: Send, const N: usize>(
     fn cover_as<T: Element, B: Element>(
         isa: Isa,
         len: usize,
-        x: &[Strided<'_, T>],
+        x: &[&Strided<'_, T>],
         cost: usize,
         visit: impl Fn(usize, Slices<'_, T>) + Sync,
     ) {
         // SAFETY: `with_bits` chose `B`, and the walk gives only the operands' own elements.
         unsafe {
-            let as_bits = |at: usize| bits::strided_as::<T, B>(x[at.min(x.len() - 1)]);
+            let as_bits = |at: usize| bits::strided_as::<T, B>(*x[at.min(x.len() - 1)]);
             cover(
                 isa,
                 len,
@@ -75,7 +77,7 @@ pub(crate) fn update<T: Element, V: Send, const N: usize>(
 pub(crate) fn fill<T: Element, U: Element, const N: usize>(
     isa: Isa,
     out: &mut Output<'_, U>,
-    x: [Strided<'_, T>; N],
+    x: [&Strided<'_, T>; N],
     cost: usize,
     run: impl Fn(&mut Output<'_, U>, Slices<'_, T>) + Sync,
 ) {
@@ -95,6 +97,23 @@ pub(crate) fn fill<T: Element, U: Element, const N: usize>(
 fn cover<T: Element>(isa: Isa, len: usize, x: &[Strided<'_, T>], cost: usize, visit: Visit<'_, T>) {
     assert!(x[0].len() == len && x.iter().all(|own| own.sizes.iter().eq(x[0].sizes)));
     let piece = parallel::piece_len(len, cost).max(1);
+    if len <= LONG_CHUNK.min(piece) {
+        // A short tensor and a single number would spend longer on readers than on their elements.
+        if const { suits_long_chunks::<T>() }
+            && let [first @ .., last] = x
+            && let ([] | [_], 1.., true) =
+                (first, len, last.strides.iter().all(|&stride| stride == 0))
+            && let Some(values) = first.first().map_or(Some(&[][..]), Strided::as_slice)
+        {
+            let mut copies = Scratch::<T, LONG_CHUNK>::new();
+            let copies = copies.refill(len, |out| repeat(out, &last.data[last.offset]));
+            return visit(
+                0,
+                if first.is_empty() { [copies, &[], &[]] } else { [values, copies, &[]] },
+            );
+        }
+        return in_order::<T, { 2 * CHUNK }>(x, 0..len, visit);
+    }
     let ordered = |at: usize| x.get(at).map(|&own| RowMajor::new(isa, own));
     let ordered = [ordered(0), ordered(1), ordered(2)];
     let strided = |at: usize| ordered[at].as_ref().map_or(x[0], RowMajor::strided);
@@ -109,7 +128,7 @@ fn cover<T: Element>(isa: Isa, len: usize, x: &[Strided<'_, T>], cost: usize, vi
     });
 }
 
-#[inline(always)]
+#[inline(never)]
 fn in_order<T: Element, const ROOM: usize>(
     x: &[Strided<'_, T>],
     Range { start: mut at, end }: Range<usize>,
@@ -156,7 +175,7 @@ mod tests {
                 update(
                     Isa::best(),
                     &mut found,
-                    [other.strided(), turned.strided()],
+                    [&other.strided(), &turned.strided()],
                     1,
                     |found, [a, b, _]| {
                         found

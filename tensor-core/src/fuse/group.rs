@@ -320,20 +320,36 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
     fn eager(&self) -> Eager<true> {
         #[cfg(feature = "alloc")]
         {
-            let mut traced = None;
-            let mut note = |trail: Option<&Value>| {
+            use crate::primitives::record::GroupInputs;
+
+            /// A call for each operand would cost a tiny group as much as its arithmetic.
+            #[inline(always)]
+            fn note(traced: &mut Option<GroupInputs>, trail: Option<&Value>) {
                 if let Some(trail) = trail {
-                    traced =
-                        crate::primitives::record::GroupInputs::with(traced.take(), trail.clone());
+                    *traced = GroupInputs::with(traced.take(), trail.clone());
                 }
-            };
-            self.0.trails(&mut note);
-            self.1.trails().into_iter().for_each(note);
+            }
+
+            let mut traced = None;
+            self.0.trails(&mut inlined(
+                #[inline(always)]
+                |trail| note(&mut traced, trail),
+            ));
+            for trail in self.1.trails() {
+                note(&mut traced, trail);
+            }
             Eager { traced }
         }
         #[cfg(not(feature = "alloc"))]
         Eager::UNTRACED
     }
+}
+
+/// `visit` itself. A closure takes an attribute only as an argument.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+fn inlined<F: FnMut(Option<&Value>)>(visit: F) -> F {
+    visit
 }
 
 /// The other case of [`Group`]: its operands are not all tensors and plain numbers.

@@ -46,26 +46,12 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     pub(crate) fn from_computed(
         compute: impl FnOnce(Option<&mut Sizes>) -> Result<Computed<T>>,
     ) -> Result<Self> {
-        if const { S::LEN.is_some() } {
-            return Ok(Self::taken_over(S::SIZES, compute(None)?));
-        }
         let found = &mut Sizes::new();
-        Self::of_found_sizes(compute(Some(found)), found)
-    }
-
-    /// It is out of line, so that all operations that give this shape share it.
-    #[cfg(feature = "alloc")]
-    #[inline(never)]
-    fn of_found_sizes(computed: Result<Computed<T>>, sizes: &Sizes) -> Result<Self> {
-        Ok(Self::taken_over(sizes, computed?))
-    }
-
-    #[cfg(feature = "alloc")]
-    #[inline(always)]
-    fn taken_over(sizes: &[usize], Computed { buffer, trail }: Computed<T>) -> Self {
+        let Computed { buffer, trail } = compute(const { S::LEN.is_none() }.then_some(found))?;
+        let sizes = if const { S::LEN.is_some() } { S::SIZES } else { found };
         let mut result =
             Self { repr: K::adopt::<T, S>(sizes, buffer), storage: core::marker::PhantomData };
         result.set_trail(trail);
-        result
+        Ok(result)
     }
 }

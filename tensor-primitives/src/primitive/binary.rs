@@ -94,6 +94,9 @@ pub fn overwrite<T: Element, F: BinaryFn<T>>(
     sizes: &[usize],
     target_is_left: bool,
 ) {
+    if other.sizes.iter().eq(sizes) {
+        return map::binary_in_place::<T, F>(Isa::best(), target, other.strided(), target_is_left);
+    }
     let strides = other.spread(sizes.len());
     map::binary_in_place::<T, F>(Isa::best(), target, other.stretched(sizes, &strides), target_is_left);
 }
