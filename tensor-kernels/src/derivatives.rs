@@ -243,3 +243,31 @@ macro_rules! chain_of {
 
 tensor_core_tables::unary_table!(unary_derivatives);
 tensor_core_tables::binary_table!(binary_derivatives);
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+
+    #[test]
+    fn circular_slopes_hold_for_huge_operands_among_ordinary_ones() {
+        let x =
+            Vec::from_iter((0..100).map(|at| f64::from(at) * if at % 7 == 0 { 1e12 } else { 0.3 }));
+        let slopes: [(UnaryOp, fn(f64) -> f64); 3] = [
+            (UnaryOp::Sin, libm::cos),
+            (UnaryOp::Cos, |x| -libm::sin(x)),
+            (UnaryOp::Tan, |x| 1.0 / (libm::cos(x) * libm::cos(x))),
+        ];
+        for ((op, slope), isa) in slopes
+            .into_iter()
+            .flat_map(|row| Isa::available().into_iter().map(move |isa| (row, isa)))
+        {
+            let mut gradient = [2.0; 100];
+            unary::<f64>(op).unwrap().run(isa, &mut gradient, [&x; 3]);
+            for (found, &x) in gradient.into_iter().zip(&x) {
+                assert!((found - 2.0 * slope(x)).abs() <= 1e-14 * found.abs(), "{op:?} at {x}");
+            }
+        }
+    }
+}

@@ -176,3 +176,16 @@ impl<T: Element, S: Shape> Sparse<T, S> {
         Self::assemble(operation, distinct, values)
     }
 }
+
+#[test]
+fn entries_in_any_order_sort_stably_by_place() {
+    let rng = &mut crate::Rng::new(3);
+    for (rows, count) in [(1, 50), (7, 300), (40, 60), (5000, 60), (9, 3), (9, 0)] {
+        let indices = Vec::from_iter((0..2 * count).map(|at| rng.below([rows, 6][at % 2]) as i64));
+        let places =
+            Vec::from_iter(indices.chunks(2).map(|index| (index[0] * 6 + index[1]) as usize));
+        let mut want = Vec::from_iter(0..count);
+        want.sort_by_key(|&entry| places[entry]);
+        assert_eq!(sorted_by_place(&places, &indices, &[rows as usize, 6]), want);
+    }
+}
