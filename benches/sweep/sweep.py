@@ -141,7 +141,7 @@ def best_times(timers: dict[str, Timer], seconds: float) -> dict[str, float]:
 
 
 class Rust:
-    """The other end of main.rs."""
+    """The other end of benches/peers/src/bin/sweep."""
 
     def __init__(self, command: list[str]) -> None:
         child = subprocess.Popen([*command, "--serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -180,7 +180,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help="run only the rows of these names")
     parser.add_argument("--seed", type=int, nargs="+", default=[1])
     parser.add_argument("--seconds", type=float, default=0.3, help="the time to spend on each row")
-    parser.add_argument("--program", help="main.rs, built already")
+    parser.add_argument("--program", help="the Rust side, built already")
     options = parser.parse_args()
     manifest = Path(__file__).parents[1] / "peers/Cargo.toml"
     cargo = ["cargo", "run", "--release", "--manifest-path", str(manifest), "--bin", "sweep", "--"]

@@ -14,9 +14,9 @@ pub const CHUNK: usize = if cfg!(target_os = "none") { 16 } else { 256 };
 /// The same for a loop that has few operands and may do little with each element.
 pub(super) const LONG_CHUNK: usize = 1024;
 
-/// Whether a few [`LONG_CHUNK`]s of `T` fit on the stack.
+/// Whether a few [`LONG_CHUNK`]s of `T` fit on the stack. A debug build holds several copies of each.
 pub(super) const fn suits_long_chunks<T>() -> bool {
-    size_of::<T>() <= 8 && !cfg!(target_os = "none")
+    size_of::<T>() <= 8 && !cfg!(any(target_os = "none", all(debug_assertions, not(test))))
 }
 
 /// Shorter runs are not worth a `memcpy` or a vector loop.

@@ -160,6 +160,22 @@ mod tests {
     use crate::testing::{Operand, Rng};
 
     #[test]
+    fn a_single_number_is_repeated_for_a_tensor_of_any_length() {
+        for len in [1, 17, LONG_CHUNK, LONG_CHUNK + 1, 3 * LONG_CHUNK] {
+            let x = Operand::contiguous(&[len], (0..len as u32).collect());
+            let seven = Strided { data: &[0, 7], offset: 1, sizes: &[len], strides: &[0] };
+            let mut sums = std::vec![0; len];
+            update(Isa::best(), &mut sums, [&x.strided(), &seven], 1, |sums, [a, b, _]| {
+                sums.iter_mut().enumerate().for_each(|(at, sum)| *sum = a[at] + b[at]);
+            });
+            update(Isa::best(), &mut sums, [&seven], 1, |sums, [a, ..]| {
+                sums.iter_mut().enumerate().for_each(|(at, sum)| *sum += a[at]);
+            });
+            assert!(sums.into_iter().eq(14..14 + len as u32));
+        }
+    }
+
+    #[test]
     fn each_position_comes_once_with_its_own_elements() {
         let rng = &mut Rng::new(11);
         let shapes = [[1, 9, 40], [2, 37, 130], [1, 1100, 9], [2, 530, 777]];
