@@ -44,7 +44,8 @@ fn in_ndarray<T: Float + NdFloat>(
         Some(match layouts.get(at).map(String::as_str) {
             Some("transposed") => values.t().as_standard_layout().into_owned().reversed_axes(),
             Some("sliced") => {
-                let mut wider = Array2::zeros((sizes.0, sizes.1 + 3)).slice_move(s![.., 1..-2]);
+                let mut wider =
+                    Array2::zeros((sizes.0, sizes.1 + 3)).slice_move(s![.., 1..=sizes.1]);
                 wider.assign(&values);
                 wider
             }
