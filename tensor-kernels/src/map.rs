@@ -1,6 +1,6 @@
 //! Elementwise kernels.
 //!
-//! Only the innermost loop, over slices, is compiled per operation. [`walk`] feeds it.
+//! Only the innermost loop, over slices, is compiled per operation. `walk` feeds it.
 
 use core::any::{Any, TypeId};
 use core::marker::PhantomData;
