@@ -74,3 +74,14 @@ fn keeps_the_flagged_entries_of_later_axes() {
     assert_eq!(run::<f64>(call.clone(), &[&x, &mask]), [1.0, 3.0, 4.0, 6.0]);
     check_derivatives(call, &[&x, &mask]);
 }
+
+#[test]
+fn keeps_the_flagged_elements_of_rows_of_any_length() {
+    use crate::testing::*;
+    for (len, period) in [(5, 2), (64, 1), (65, 64), (203, 3)] {
+        let values = array(&[2, len], Vec::from_iter(0..2 * len as i32));
+        let mask = array(&[len], Vec::from_iter((0..len).map(|at| at % period == 0)));
+        let kept = run::<i32>(Compute::<i32>::call(BooleanMask { axis: 1 }), &[&values, &mask]);
+        assert_eq!(kept, Vec::from_iter((0..2 * len as i32).filter(|&at| (at as usize % len).is_multiple_of(period))), "{len}");
+    }
+}
