@@ -8,10 +8,16 @@ use core::slice;
 use crate::element::Element;
 use crate::{Output, Strided};
 
-/// Whether `T`s are moved as `B`s. Every element that needs no drop is plain bytes, with no padding.
+/// Whether `T`s are moved as bytes, by loops for particular strides. On a microcontroller, those would not
+/// repay their code. Every element that needs no drop is plain bytes, with no padding.
+#[inline(always)]
+pub(crate) const fn is_plain<T>() -> bool {
+    !core::mem::needs_drop::<T>() && !cfg!(target_os = "none")
+}
+
+/// Whether `T`s are moved as `B`s.
 pub(crate) const fn moves_as<T: Element, B>() -> bool {
-    let is_plain = !core::mem::needs_drop::<T>() && !cfg!(target_os = "none");
-    is_plain && size_of::<T>() == size_of::<B>() && align_of::<T>() == align_of::<B>()
+    is_plain::<T>() && size_of::<T>() == size_of::<B>() && align_of::<T>() == align_of::<B>()
 }
 
 /// Calls `$function::<$t, B>`, where `B` is the integer that `$t` [`moves_as`], or else `$t`.

@@ -51,8 +51,7 @@ pub fn flagged<T: Element>(out: &mut Output<'_, T>, values: &[T], flags: &[bool]
             // The product gathers each byte's lowest bit in the top one.
             rest |= bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
         }
-        let count = flags.iter().map(|&flag| u8::from(flag)).sum::<u8>();
-        out.extend_with(count.into(), |_| {
+        out.extend_with(rest.count_ones() as usize, |_| {
             let at = rest.trailing_zeros() as usize;
             rest &= rest - 1;
             values[at].clone()

@@ -71,6 +71,13 @@ fn wait_briefly(mut is_over: impl FnMut() -> bool) {
     }
 }
 
+/// The start of values that threads share out among themselves.
+pub(crate) struct Base<T>(pub(crate) *mut T);
+
+// SAFETY: threads use the pointer only to reach disjoint parts of `Send` values.
+#[allow(unsafe_code)]
+unsafe impl<T: Send> Sync for Base<T> {}
+
 /// Runs `task` on each `chunk` values (the last may be fewer), with the index of the first.
 #[allow(unsafe_code)]
 pub fn for_each_chunk<T: Send>(
@@ -78,10 +85,6 @@ pub fn for_each_chunk<T: Send>(
     chunk: usize,
     task: &(dyn Fn(usize, &mut [T]) + Sync),
 ) {
-    struct Base<T>(*mut T);
-    // SAFETY: threads use the pointer only to reach disjoint chunks of `Send` values.
-    unsafe impl<T: Send> Sync for Base<T> {}
-
     let (len, chunk) = (values.len(), chunk.max(1));
     let base = &Base(values.as_mut_ptr());
     for_each(len.div_ceil(chunk), &move |index| {

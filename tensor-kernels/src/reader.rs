@@ -4,7 +4,7 @@ use super::isa::Vectorize;
 use super::positions::Axis;
 use super::scratch::Scratch;
 use super::{Isa, Output, Strided};
-use crate::bits::{self, with_bits};
+use crate::bits::{self, is_plain, with_bits};
 use crate::element::Element;
 
 /// The most elements that one read may ask for: enough to hide the cost of a call, and few enough
@@ -233,12 +233,6 @@ impl<T: Clone> Vectorize for Repeat<'_, '_, T> {
     }
 }
 
-/// Whether loops for particular strides repay their code.
-#[inline(always)]
-const fn is_plain<T>() -> bool {
-    !core::mem::needs_drop::<T>() && !cfg!(target_os = "none")
-}
-
 /// Appends `count` elements that are `N` apart, which must not be zero.
 #[inline(always)]
 fn every_nth<T: Clone, const N: usize>(out: &mut Output<'_, T>, data: &[T], count: usize) {
@@ -379,12 +373,11 @@ mod tests {
     use super::*;
     use crate::testing::{Operand, Rng};
 
-    #[test]
-    fn any_read_of_any_layout_gives_those_elements() {
+    fn check_reads<T: Element + PartialEq + core::fmt::Debug>(element: fn(&mut Rng) -> T) {
         let rng = &mut Rng::new(2);
         for case in 0..600 {
             let sizes = rng.sizes(case % 5, 3000);
-            let x = Operand::random(rng, &sizes, Rng::bits);
+            let x = Operand::random(rng, &sizes, element);
             let expected = x.to_vec();
             let mut reader = Reader::new(x.strided());
             for _ in 0..12 {
@@ -398,6 +391,13 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn any_read_of_any_layout_gives_those_elements() {
+        check_reads(Rng::bits);
+        #[cfg(feature = "alloc")]
+        check_reads(|rng| crate::element::ByteString::from(&rng.bits().to_le_bytes()));
     }
 
     #[test]

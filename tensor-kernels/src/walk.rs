@@ -29,10 +29,6 @@ pub(crate) fn update<T: Element, V: Send, const N: usize>(
     cost: usize,
     run: impl Fn(&mut [V], Slices<'_, T>) + Sync,
 ) {
-    struct Base<V>(*mut V);
-    // SAFETY: threads use the pointer only to reach disjoint parts of `Send` values.
-    unsafe impl<V: Send> Sync for Base<V> {}
-
     #[inline(always)]
     fn cover_as<T: Element, B: Element>(
         isa: Isa,
@@ -65,7 +61,7 @@ pub(crate) fn update<T: Element, V: Send, const N: usize>(
     if is_direct {
         return run(target, whole);
     }
-    let base = &Base(target.as_mut_ptr());
+    let base = &parallel::Base(target.as_mut_ptr());
     with_bits!(cover_as::<T>(isa, len, &x, cost, move |at, slices: Slices<'_, T>| {
         // SAFETY: `cover` gives each of the `len` positions once.
         run(unsafe { core::slice::from_raw_parts_mut(base.0.add(at), slices[0].len()) }, slices)
