@@ -5,14 +5,19 @@
 use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 
+use num_complex::Complex;
+
 use super::copy::RowMajor;
 use super::functions::{BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use super::isa::Vectorize;
 use super::reader::{CHUNK, LONG_CHUNK, Reader, suits_long_chunks};
 use super::scratch::Scratch;
-use super::{Isa, Output, Strided, parallel, walk};
-use crate::element::math::{Ordered, is_rare, is_rare_remainder};
-use crate::element::{Element, Real};
+use super::{AnySlice, Isa, Output, Strided, parallel, walk};
+use crate::bits::is_plain;
+use crate::element::math::{
+    Analytic, Ordered, has_plain_exp, is_rare, is_rare_remainder, plain_exp,
+};
+use crate::element::{DType, Element, Fractional, Real, cast};
 
 /// A loop that appends one result for each element.
 type UnaryLoop<T, U> = fn(Isa, &mut Output<'_, U>, &[T]);
@@ -33,6 +38,13 @@ pub fn binary<T: Element, F: BinaryFn<T>>(
     a: Strided<'_, T>,
     b: Strided<'_, T>,
 ) {
+    if const { is_arithmetic(F::OP) && matches!(T::DTYPE, DType::F32 | DType::F64) && is_plain::<T>() }
+        && b.strides.last() == Some(&0)
+        && out.remaining() > LONG_CHUNK
+        && by_column::<T, F>(isa, out, &a, &b)
+    {
+        return;
+    }
     walk_binary(isa, out, &a, &b, binary_loop::<T, F>, const { binary_cost(F::OP) });
 }
 
@@ -51,8 +63,7 @@ pub fn binary_in_place<T: Element, F: BinaryFn<T>>(
     target_is_left: bool,
 ) {
     let cost = const { binary_cost(F::OP) };
-    // `+=` and its like are so cheap and so common that they get a loop of their own.
-    if const { matches!(F::OP, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div) }
+    if const { is_arithmetic(F::OP) }
         && (target_is_left || matches!(F::OP, BinaryOp::Add | BinaryOp::Mul))
     {
         return walk_update(isa, target, &other, update_loop::<T, F>);
@@ -137,6 +148,31 @@ pub fn slices<T: Element, U: Element, const N: usize>(
     walk::fill(Isa::best(), out, x.each_ref(), 1, run);
 }
 
+/// Whether `holds` is true of each pair from `a` and `b`, which have equal sizes. It is asked in any order.
+#[inline]
+pub fn all<T: Element>(
+    a: Strided<'_, T>,
+    b: Strided<'_, T>,
+    holds: impl Fn(&T, &T) -> bool + Sync,
+) -> bool {
+    struct All<'a, T, F>(&'a [T], &'a [T], &'a F);
+
+    impl<T, F: Fn(&T, &T) -> bool> Vectorize for All<'_, T, F> {
+        type Output = bool;
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) -> bool {
+            let mut strays = 0;
+            for (a, b) in self.0.iter().zip(self.1) {
+                strays |= u32::from(!self.2(a, b));
+            }
+            strays == 0
+        }
+    }
+
+    walk::all(Isa::best(), [&a, &b], |[a, b, _]| Isa::best().vectorize_narrowly(All(a, b, &holds)))
+}
+
 /// Appends `f` of each element, in order.
 #[inline]
 pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: impl FnMut(T) -> U) {
@@ -167,6 +203,62 @@ pub fn each<T: Element, U>(out: &mut Output<'_, U>, x: Strided<'_, T>, mut f: im
         at += values.len();
         f = isa.vectorize(Each(out, values, f));
     }
+}
+
+/// Whether `op` is so cheap and so common that it has loops of its own, in place and for a column.
+const fn is_arithmetic(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div)
+}
+
+/// Fills `out` and returns true, if the rows of `a` lie in order and `b` has one number for each. Copies
+/// of that number would have to wait behind the result's stores.
+#[inline(never)]
+fn by_column<T: Element, F: BinaryFn<T>>(
+    isa: Isa,
+    out: &mut Output<'_, F::Out>,
+    a: &Strided<'_, T>,
+    b: &Strided<'_, T>,
+) -> bool {
+    const BLOCK: usize = 8;
+
+    struct Rows<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], &'a [T], usize, PhantomData<F>);
+
+    impl<T: Element, F: BinaryFn<T>> Vectorize for Rows<'_, '_, T, F::Out, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(out, a, b, len, _) = self;
+            out.extend_in_blocks::<BLOCK, _>(
+                [out.remaining() / len, len],
+                #[inline(always)]
+                |row| (&a[row * len..][..len], &b[row]),
+                #[inline(always)]
+                |(a, b), at| {
+                    let a: &[T; BLOCK] = a[at..].first_chunk().expect("a block lies in its row");
+                    core::array::from_fn(|i| F::apply::<FMA>(a[i].clone(), b.clone()))
+                },
+            );
+        }
+    }
+
+    let last = b.sizes.len() - 1;
+    let column = Strided { sizes: &b.sizes[..last], strides: &b.strides[..last], ..*b };
+    let (Some(a), Some(column @ [_, _, ..]), len @ BLOCK..) =
+        (a.as_slice(), column.as_slice(), b.sizes[last])
+    else {
+        return false;
+    };
+    out.fill_pieces(parallel::piece_len(a.len(), 1).next_multiple_of(len), &|start, out| {
+        isa.vectorize_narrowly(Rows(
+            out,
+            &a[start..],
+            &column[start / len..],
+            len,
+            PhantomData::<F>,
+        ));
+    });
+    true
 }
 
 /// Roughly how many additions one element costs.
@@ -204,7 +296,12 @@ pub(super) fn unary_loop<T: Element, F: UnaryFn<T>>(
         fn run<const FMA: bool>(self) {
             use UnaryOp::{Cos, Lgamma, Sin, Tan};
             let Self(out, x, _) = self;
-            if const { FMA && matches!(F::OP, Sin | Cos | Tan | Lgamma) } {
+            if const { FMA && matches!((F::OP, T::DTYPE), (UnaryOp::Exp, DType::Complex64)) } {
+                return complex_exp::<f32, _, _>(out, x);
+            } else if const { FMA && matches!((F::OP, T::DTYPE), (UnaryOp::Exp, DType::Complex128)) }
+            {
+                return complex_exp::<f64, _, _>(out, x);
+            } else if const { FMA && matches!(F::OP, Sin | Cos | Tan | Lgamma) } {
                 return rare_ones_last(
                     out,
                     x.len(),
@@ -285,6 +382,24 @@ fn update_loop<T: Element, F: BinaryFn<T>>(isa: Isa, target: &mut [T], other: &[
     isa.vectorize(Loop(target, other, PhantomData::<F>));
 }
 
+/// Appends `exp` of each element. Both types are `Complex<W>`.
+#[inline(always)]
+fn complex_exp<W, T: Element, U: Element>(out: &mut Output<'_, U>, x: &[T])
+where
+    Complex<W>: Fractional + Analytic,
+{
+    let x = AnySlice::new(x).typed::<Complex<W>>();
+    rare_ones_last::<Complex<W>>(
+        out.downcast().expect("`exp` keeps its type"),
+        x.len(),
+        #[inline(always)]
+        |i| !has_plain_exp(cast(x[i])),
+        #[inline(always)]
+        |i| cast(plain_exp(cast(x[i]))),
+        &move |i| x[i].exp::<false>(),
+    );
+}
+
 /// Appends `len` results: the `usual` ones in a loop with no call, and then any `rare` ones.
 #[inline(always)]
 fn rare_ones_last<U: Default>(
@@ -324,9 +439,6 @@ fn walk_unary<T: Element, U: Element>(
     run: UnaryLoop<T, U>,
     cost: usize,
 ) {
-    if let Some(values) = transposed_into(isa, out, x) {
-        return walk_unary_in_place(isa, values, run, cost);
-    }
     if !narrowed_first::<T, U, 1>(isa, out, [x], |out, [x]| walk_unary(isa, out, x, run, cost)) {
         walk::fill(isa, out, [x], cost, |out, [x, ..]| run(isa, out, x));
     }
@@ -341,11 +453,6 @@ fn walk_binary<T: Element, U: Element>(
     run: BinaryLoop<T, U>,
     cost: usize,
 ) {
-    for (own, other, own_is_left) in [(a, b, true), (b, a, false)] {
-        if let Some(values) = transposed_into(isa, out, own) {
-            return walk_binary_in_place(isa, values, other, own_is_left, run, cost);
-        }
-    }
     if !narrowed_first::<T, U, 2>(isa, out, [a, b], |out, [a, b]| {
         walk_binary(isa, out, a, b, run, cost)
     }) {
@@ -388,23 +495,6 @@ fn walk_update<T: Element>(
     run: fn(Isa, &mut [T], &[T]),
 ) {
     walk::update(isa, target, [other], 1, |target, [other, ..]| run(isa, target, other));
-}
-
-/// Fills `out` with `x` and returns the copy, if `x` has the result's type and is large and
-/// transposed. That takes no other memory.
-#[inline(always)]
-fn transposed_into<'o, T: Element, U: Element>(
-    isa: Isa,
-    out: &'o mut Output<'_, U>,
-    x: &Strided<'_, T>,
-) -> Option<&'o mut [T]> {
-    if cfg!(target_os = "none") || out.remaining() < 1024 || x.strides.last() == Some(&1) {
-        return None;
-    }
-    let out = out.downcast::<T>().filter(|_| crate::transpose::suits(*x))?;
-    let start = out.written().len();
-    crate::copy::copy(isa, out, *x);
-    Some(&mut out.written()[start..])
 }
 
 /// If the operands are transposed alike and the result is narrower, has `fill` take them as they lie, turns
@@ -560,6 +650,43 @@ mod tests {
             });
             let found = collect(5400, |out| binary::<i32, Sub>(Isa::best(), out, a, b));
             assert!(found.into_iter().eq(a.elements().zip(b.elements()).map(|(a, b)| a - b)));
+        }
+    }
+
+    #[test]
+    fn a_complex_exp_is_right_beside_angles_and_sizes_that_are_huge() {
+        let usual =
+            (0..100).map(|at| Complex::new(f64::from(at) / 9.0 - 5.0, f64::from(at * at) - 900.0));
+        let x = Operand::contiguous(
+            &[102],
+            usual.chain([Complex::new(1.0, 1e22), Complex::new(705.0, 2.0)]).collect(),
+        );
+        for isa in Isa::available() {
+            let found = collect(102, |out| unary::<_, Exp>(isa, out, x.strided()));
+            for (found, z) in found.into_iter().zip(x.to_vec()) {
+                let unit = found / libm::exp(z.re);
+                assert!(
+                    (unit - Complex::new(libm::cos(z.im), libm::sin(z.im))).norm() < 1e-15,
+                    "{z}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn each_row_meets_its_own_number_of_a_column() {
+        for (rows, len) in [(300, 7), (300, 8), (90, 21), (3, 200_003), (40_000, 17)] {
+            let a =
+                Operand::contiguous(&[rows, len], (0..rows * len).map(|at| at as f32).collect());
+            let b = Strided { strides: &[1, 0], offset: 2, ..a.strided() };
+            for isa in Isa::available() {
+                let found = collect(rows * len, |out| binary::<_, Sub>(isa, out, a.strided(), b));
+                assert!(
+                    found
+                        .into_iter()
+                        .eq((0..rows * len).map(|at| at as f32 - (2 + at / len) as f32))
+                );
+            }
         }
     }
 

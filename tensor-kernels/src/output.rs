@@ -101,25 +101,33 @@ impl<'a, T> Output<'a, T> {
         self.filled += count;
     }
 
-    /// Appends `count` values, at least `N`, of which `block` gives the `N` from any place. There is no
-    /// loop for those left over: the last block overlaps the one before, so values should need no drop.
+    /// Appends so many `rows` of `len` values, at least `N`. `block` gives the `N` from any place in a
+    /// `row`. There is no loop for those left over: the last block overlaps the one before, so values
+    /// should need no drop.
     #[inline(always)]
-    pub fn extend_in_blocks<const N: usize>(
+    pub(crate) fn extend_in_blocks<const N: usize, R: Copy>(
         &mut self,
-        count: usize,
-        block: impl Fn(usize) -> [T; N],
+        [rows, len]: [usize; 2],
+        row: impl Fn(usize) -> R,
+        block: impl Fn(R, usize) -> [T; N],
     ) {
-        let (slots, mut at) = (&mut self.slots[self.filled..][..count], 0);
-        loop {
-            let first = at.min(count - N);
-            // SAFETY: these are `N` slots, which are laid out as `N` values.
-            unsafe { slots[first..][..N].as_mut_ptr().cast::<[T; N]>().write(block(first)) };
-            at += N;
-            if at >= count {
-                break;
+        assert!(len >= N && rows.saturating_mul(len) <= self.remaining());
+        let mut to = self.slots[self.filled..].as_mut_ptr();
+        // SAFETY: each block ends inside its row, and `N` slots are laid out as `N` values.
+        unsafe {
+            for index in 0..rows {
+                let (row, mut at) = (row(index), N);
+                to.cast::<[T; N]>().write(block(row, 0));
+                while at < len - N {
+                    to.add(at).cast::<[T; N]>().write(block(row, at));
+                    // Or the compiler would unroll the loop, or make a call of it.
+                    at = crate::simd::opaque((at + N) as isize) as usize;
+                }
+                to.add(len - N).cast::<[T; N]>().write(block(row, len - N));
+                to = to.add(len);
             }
         }
-        self.filled += count;
+        self.filled += rows * len;
     }
 
     /// Appends `count` groups of values.

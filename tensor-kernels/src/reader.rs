@@ -89,19 +89,13 @@ impl<'a> Runs<'a> {
         while start < end {
             let (mut position, mut row, mut place) = self.locate(start);
             let whole = (self.rows.size - row).min((end - start) / run.size);
-            if run.stride == 1
-                && (5..LONG_RUN).contains(&run.size)
+            if matches!((run.stride, run.size), (0, 4..) | (1, 4..LONG_RUN))
                 && is_plain::<T>()
                 && place == 0
                 && whole > 0
             {
-                Isa::best().vectorize_narrowly(Lines {
-                    out,
-                    data,
-                    position,
-                    rows: Axis { size: whole, ..self.rows },
-                    len: run.size,
-                });
+                let rows = Axis { size: whole, ..self.rows };
+                Isa::best().vectorize(Lines { out, data, position, rows, run });
                 start += whole * run.size;
                 continue;
             } else if run.size < SHORT_RUN && place == 0 && whole > 0 {
@@ -125,7 +119,8 @@ impl<'a> Runs<'a> {
                 }
                 position = self.rows.step(run.step(position, place.wrapping_neg()), 1);
                 (start, row, place) = (start + count, row + 1, 0);
-                if run.size < SHORT_RUN || run.stride == 1 && run.size < LONG_RUN {
+                if run.size < SHORT_RUN || run.stride == 0 || run.stride == 1 && run.size < LONG_RUN
+                {
                     break;
                 }
             }
@@ -148,10 +143,17 @@ impl<'a> Runs<'a> {
             _ => {}
         }
         out.part(count * run.size, |out| {
-            for row in 0..count {
-                let position = rows.step(position, row);
-                out.extend_with(run.size, |i| data[run.step(position, i)].clone());
-            }
+            // One loop, since so short an inner one would spend its time on starting.
+            let (mut start, mut at, mut left) = (position, position, run.size);
+            out.extend_with(count * run.size, |_| {
+                if left == 0 {
+                    start = rows.step(start, 1);
+                    (at, left) = (start, run.size);
+                }
+                let value = data[at].clone();
+                (at, left) = (run.step(at, 1), left - 1);
+                value
+            });
         });
     }
 
@@ -176,13 +178,13 @@ impl<'a> Runs<'a> {
     }
 }
 
-/// Appends `len` neighbours, at least 4, from each of the `rows`.
+/// Appends a `run` from each of the `rows`. It has at least 4 elements, and a stride of 0 or 1.
 struct Lines<'a, 'o, T> {
     out: &'a mut Output<'o, T>,
     data: &'a [T],
     position: usize,
     rows: Axis,
-    len: usize,
+    run: Axis,
 }
 
 impl<T: Clone> Vectorize for Lines<'_, '_, T> {
@@ -190,47 +192,45 @@ impl<T: Clone> Vectorize for Lines<'_, '_, T> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        #[inline(always)]
-        fn block<T: Clone, const N: usize>(values: &[T], at: usize) -> [T; N] {
-            values[at..].first_chunk::<N>().expect("a block lies in its run").clone()
+        match self.run.size {
+            ..8 => self.in_blocks::<4>(),
+            8..16 => self.in_blocks::<8>(),
+            _ => self.in_blocks::<16>(),
         }
+    }
+}
 
-        let Self { out, data, position, rows, len } = self;
-        for row in 0..rows.size {
-            let values = &data[rows.step(position, row)..][..len];
-            match len {
-                ..8 => out.extend_in_blocks::<4>(len, |at| block(values, at)),
-                8..16 => out.extend_in_blocks::<8>(len, |at| block(values, at)),
-                _ => out.extend_in_blocks::<16>(len, |at| block(values, at)),
-            }
+impl<T: Clone> Lines<'_, '_, T> {
+    #[inline(always)]
+    fn in_blocks<const N: usize>(self) {
+        let Self { out, data, position, rows, run } = self;
+        if run.stride == 0 {
+            return out.extend_in_blocks::<N, _>(
+                [rows.size, run.size],
+                #[inline(always)]
+                |row| &data[rows.step(position, row)],
+                #[inline(always)]
+                |value, _| core::array::repeat(value.clone()),
+            );
         }
+        out.extend_in_blocks::<N, _>(
+            [rows.size, run.size],
+            #[inline(always)]
+            |row| &data[rows.step(position, row)..][..run.size],
+            #[inline(always)]
+            |values, at| values[at..].first_chunk().expect("a block lies in its run").clone(),
+        );
     }
 }
 
 /// Fills `out` with copies of a value.
 #[inline(always)]
 pub(super) fn repeat<T: Clone>(out: &mut Output<'_, T>, value: &T) {
-    let repeat = Repeat(out.remaining(), out, value.clone());
-    if is_plain::<T>() { Isa::best().vectorize_narrowly(repeat) } else { repeat.run::<false>() }
-}
-
-/// Appends so many copies of a value.
-struct Repeat<'a, 'o, T>(usize, &'a mut Output<'o, T>, T);
-
-impl<T: Clone> Vectorize for Repeat<'_, '_, T> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<const FMA: bool>(self) {
-        let Self(count, out, value) = self;
-        match count {
-            16.. if is_plain::<T>() => {
-                let block = core::array::repeat(value);
-                out.extend_in_blocks::<16>(count, |_| block.clone());
-            }
-            _ => out.extend_with(count, move |_| value.clone()),
-        }
+    let (run, data) = (Axis { size: out.remaining(), stride: 0 }, core::slice::from_ref(value));
+    if is_plain::<T>() && run.size > 16 {
+        return Isa::best().vectorize(Lines { out, data, position: 0, rows: Axis::UNIT, run });
     }
+    out.fill(value.clone());
 }
 
 /// Appends `count` elements that are `N` apart, which must not be zero.

@@ -7,6 +7,8 @@ use super::Output;
 
 /// Up to `N` elements. It costs nothing until it is filled.
 #[repr(C)]
+// A vector that straddles two lines of the cache costs about twice as much.
+#[cfg_attr(not(target_os = "none"), repr(align(64)))]
 pub struct Scratch<T, const N: usize> {
     /// First, so that whatever aligns the scratch aligns them.
     slots: [MaybeUninit<T>; N],

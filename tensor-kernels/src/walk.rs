@@ -5,11 +5,13 @@
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use super::copy::RowMajor;
 use super::reader::{CHUNK, LONG_CHUNK, Reader, repeat, suits_long_chunks};
 use super::scratch::Scratch;
-use super::{Isa, Output, Strided, parallel};
+use super::transpose::{Band, Bands};
+use super::{AxisVec, Isa, Output, Strided, parallel};
 use crate::bits::{self, with_bits};
 use crate::element::Element;
 
@@ -87,6 +89,33 @@ pub(crate) fn fill<T: Element, U: Element, const N: usize>(
     }
 }
 
+/// Whether `holds` is true of each part of the operands `x`, which have equal sizes. They are taken in
+/// the order of the first one's memory.
+#[inline]
+pub(crate) fn all<T: Element, const N: usize>(
+    isa: Isa,
+    x: [&Strided<'_, T>; N],
+    holds: impl Fn(Slices<'_, T>) -> bool + Sync,
+) -> bool {
+    let (mut sizes, mut strides) =
+        (AxisVec::from(x[0].sizes), x.map(|own| AxisVec::from(own.strides)));
+    let step =
+        |axis: &usize| (sizes[*axis] == 1, x[0].strides[*axis].unsigned_abs().wrapping_sub(1));
+    if let Some(nearest) = (0..sizes.len()).min_by_key(step) {
+        sizes[nearest..].rotate_left(1);
+        strides.iter_mut().for_each(|own| own[nearest..].rotate_left(1));
+    }
+    let x: [_; N] =
+        core::array::from_fn(|at| Strided { sizes: &sizes, strides: &strides[at], ..*x[at] });
+    let (units, fails) = (&mut [(); usize::MAX][..x[0].len()], AtomicBool::new(false));
+    update(isa, units, x.each_ref(), 1, |_, parts| {
+        if !fails.load(Ordering::Relaxed) && !holds(parts) {
+            fails.store(true, Ordering::Relaxed);
+        }
+    });
+    !fails.into_inner()
+}
+
 /// Visits each of the operands' `len` positions exactly once, in parts that follow from their layouts
 /// alone.
 #[inline(never)]
@@ -108,18 +137,22 @@ fn cover<T: Element>(isa: Isa, len: usize, x: &[Strided<'_, T>], cost: usize, vi
                 if first.is_empty() { [copies, &[], &[]] } else { [values, copies, &[]] },
             );
         }
-        return in_order::<T, { 2 * CHUNK }>(x, 0..len, visit);
+        return in_order::<T, { 2 * CHUNK }>(x, [None; 3], 0..len, visit);
     }
-    let ordered = |at: usize| x.get(at).map(|&own| RowMajor::new(isa, own));
+    let bands = [0, 1, 2].map(|at| x.get(at).and_then(|&own| Bands::new(isa, own)));
+    let ordered = |at: usize| Some(RowMajor::new(isa, *x.get(at).filter(|_| bands[at].is_none())?));
     let ordered = [ordered(0), ordered(1), ordered(2)];
-    let strided = |at: usize| ordered[at].as_ref().map_or(x[0], RowMajor::strided);
+    let strided =
+        |at: usize| ordered[at].as_ref().map_or(x[at.min(x.len() - 1)], RowMajor::strided);
     let x = &[strided(0), strided(1), strided(2)][..x.len()];
+    let piece = bands.iter().flatten().fold(piece, |piece, own| piece.next_multiple_of(own.len()));
+    let bands = bands.each_ref().map(Option::as_ref);
     parallel::for_each(len.div_ceil(piece), &|index| {
         let range = index * piece..len.min((index + 1) * piece);
         if const { suits_long_chunks::<T>() } {
-            in_order::<T, { 2 * LONG_CHUNK }>(x, range, visit);
+            in_order::<T, { 2 * LONG_CHUNK }>(x, bands, range, visit);
         } else {
-            in_order::<T, { 2 * CHUNK }>(x, range, visit);
+            in_order::<T, { 2 * CHUNK }>(x, bands, range, visit);
         }
     });
 }
@@ -127,16 +160,20 @@ fn cover<T: Element>(isa: Isa, len: usize, x: &[Strided<'_, T>], cost: usize, vi
 #[inline(never)]
 fn in_order<T: Element, const ROOM: usize>(
     x: &[Strided<'_, T>],
+    bands: [Option<&Bands<'_, T>>; 3],
     Range { start: mut at, end }: Range<usize>,
     visit: Visit<'_, T>,
 ) {
     let reader = |at: usize| Reader::<T, ROOM>::with_room(x[at.min(x.len() - 1)]);
     let (mut first, mut second, mut third) = (reader(0), reader(1), reader(2));
     let readers = &mut [&mut first, &mut second, &mut third][..x.len()];
+    let mut held = [const { Band::NONE }; 3];
     while at < end {
         let (mut count, mut runs) = (end - at, [None; 3]);
-        for (reader, run) in readers.iter_mut().zip(&mut runs) {
-            *run = reader.run_from(at);
+        for (((reader, run), bands), band) in
+            readers.iter_mut().zip(&mut runs).zip(bands).zip(&mut held)
+        {
+            *run = bands.map_or_else(|| reader.run_from(at), |bands| bands.run_from(at, band));
             count = count.min(run.map_or(ROOM / 2, <[T]>::len));
         }
         let mut slices = [&[][..]; 3];

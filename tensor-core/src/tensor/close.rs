@@ -4,26 +4,31 @@ use num_complex::Complex;
 
 use super::{IntoTensor, TensorBase, escape, lend};
 use crate::element::{DType, Element, Number, cast};
-use crate::kernels::AxisVec;
-use crate::kernels::Strided;
 use crate::kernels::gather::unravel;
+use crate::kernels::{AxisVec, Strided, map};
 use crate::shape::{SameShape, Shape};
-use crate::storage::Storage;
+use crate::storage::{Storage, is_small};
+
+#[inline(always)]
+fn is_close<T: Number>(a: T, b: T, (rtol, atol): (f64, f64)) -> bool {
+    let (wide_a, wide_b): (Complex<f64>, Complex<f64>) = (cast(a), cast(b));
+    let size = |z: Complex<f64>| if T::DTYPE.is_complex() { z.norm() } else { z.re.abs() };
+    let distance = size(wide_a - wide_b);
+    // Large integers can differ and still round to the same float.
+    let distance = if T::DTYPE.is_integer() { distance.max(1.0) } else { distance };
+    (a == b) | (distance < f64::INFINITY) & (distance <= atol + rtol * size(wide_b))
+}
 
 /// The row-major index and the values of each pair that is not close.
 fn far<'a, T: Number>(
     a: Strided<'a, T>,
     b: Strided<'a, T>,
-    (rtol, atol): (f64, f64),
+    tolerances: (f64, f64),
 ) -> impl Iterator<Item = (usize, (&'a T, &'a T))> {
-    a.elements().zip(b.elements()).enumerate().filter(move |&(_, (&a, &b))| {
-        let (wide_a, wide_b): (Complex<f64>, Complex<f64>) = (cast(a), cast(b));
-        let size = |z: Complex<f64>| if T::DTYPE.is_complex() { z.norm() } else { z.re.abs() };
-        let distance = size(wide_a - wide_b);
-        // Large integers can differ and still round to the same float.
-        let distance = if T::DTYPE.is_integer() { distance.max(1.0) } else { distance };
-        !(a == b || distance.is_finite() && distance <= atol + rtol * size(wide_b))
-    })
+    a.elements()
+        .zip(b.elements())
+        .enumerate()
+        .filter(move |&(_, (&a, &b))| !is_close(a, b, tolerances))
 }
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
@@ -46,8 +51,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         lend!(other);
         escape!(self, Comparison);
         escape!(other, Comparison);
-        self.sizes() == other.sizes()
-            && far(self.strided(), other.strided(), (rtol, atol)).next().is_none()
+        let (a, b) = (self.strided(), other.strided());
+        a.sizes == b.sizes
+            && match const { is_small::<T, S, K::Owned>() } {
+                true => far(a, b, (rtol, atol)).next().is_none(),
+                false => map::all(
+                    a,
+                    b,
+                    #[inline(always)]
+                    move |&a, &b| is_close(a, b, (rtol, atol)),
+                ),
+            }
     }
 }
 

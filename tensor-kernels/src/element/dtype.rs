@@ -69,6 +69,7 @@ impl DType {
 
     /// Whether this is a signed or unsigned integer.
     #[must_use]
+    #[inline]
     pub const fn is_integer(self) -> bool {
         matches!(
             self,
@@ -85,6 +86,7 @@ impl DType {
 
     /// Whether this is a real floating-point type.
     #[must_use]
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::BF16 | Self::F32 | Self::F64)
     }
@@ -92,6 +94,7 @@ impl DType {
     /// Whether this is a dual number.
     #[doc(hidden)]
     #[must_use]
+    #[inline]
     pub const fn is_dual(self) -> bool {
         matches!(self, Self::Dual)
     }
@@ -105,6 +108,7 @@ impl DType {
 
     /// Whether this is a complex type.
     #[must_use]
+    #[inline]
     pub const fn is_complex(self) -> bool {
         matches!(self, Self::Complex64 | Self::Complex128)
     }

@@ -68,22 +68,23 @@ impl Binary {
 #[inline(always)]
 pub fn check_operand<T: Element, F: BinaryFn<T>>(b: Strided<'_, T>) -> Result<()> {
     let any = |any: bool, b: &T| any | F::refuses(b.clone());
+    let refuses = || match b.as_slice() {
+        Some(all) if all.len() < 1024 || cfg!(target_os = "none") => all.iter().fold(false, any),
+        _ if !cfg!(target_os = "none") && !b.strides.contains(&0) => !map::all(b, b, |b, _| !F::refuses(b.clone())),
+        _ => unrepeated(b).fold(false, any),
+    };
     match F::REFUSAL {
-        Some(why) if b.as_slice().map_or_else(|| unordered(b).fold(false, any), |all| all.iter().fold(false, any)) => {
+        Some(why) if refuses() => {
             Err(Error::new(ErrorKind::Value, F::OP.name(), why))
         }
         _ => Ok(()),
     }
 }
 
-/// The elements, less those that broadcasting repeats, in about the order of memory.
+/// The elements, less those that broadcasting repeats.
 #[inline(never)]
-fn unordered<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
-    let mut axes: AxisVec<Axis> = Axis::all(x.sizes, x.strides).filter(|axis| axis.stride != 0 || axis.size == 0).collect();
-    // Of a transposed matrix, the rows step least.
-    if let [.., outer, inner] = &mut *axes && outer.stride.unsigned_abs() < inner.stride.unsigned_abs() {
-        core::mem::swap(outer, inner);
-    }
+fn unrepeated<T>(x: Strided<'_, T>) -> impl Iterator<Item = &T> {
+    let axes: AxisVec<Axis> = Axis::all(x.sizes, x.strides).filter(|axis| axis.stride != 0 || axis.size == 0).collect();
     Positions::along(x.offset, &axes).map(move |at| &x.data[at])
 }
 

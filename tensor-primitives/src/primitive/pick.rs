@@ -82,13 +82,23 @@ impl<T: Element> Compute<T> for Pick {
         self.route.picked(self.name(), x[0].sizes, x)
     }
 
-    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+    #[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
+    fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         if out.remaining() == 0 {
             return Ok(());
         }
         // Indices that pick single elements gain nothing from their order.
         let is_scattered = matches!(self.route, Route::Coordinates | Route::Along { .. }) && self.route.entry_axis(x) == x[0].rank();
-        let reads = if is_scattered { 0 } else { out.remaining() };
+        let reads = match (self.route, x[0].sizes) {
+            _ if is_scattered => 0,
+            (Route::Diagonal, _) => 0,
+            // Most of a triangle far from square may be zeros.
+            (Route::Triangle { k, lower }, &[.., rows, columns]) => {
+                let (lines, kept) = if lower { (columns, rows.saturating_add_signed(k)) } else { (rows, columns.saturating_sub_signed(k)) };
+                out.remaining() / lines * kept.min(lines)
+            }
+            _ => out.remaining(),
+        };
         let source = x[0].in_rows::<T>(reads);
         let x = &[Operand::new(source.strided()), x[x.len() - 1]][..x.len()];
         let (axis, data) = (self.route.entry_axis(x), x[0].elements.typed::<T>());
@@ -99,6 +109,12 @@ impl<T: Element> Compute<T> for Pick {
             _ if self.once || cfg!(target_os = "none") => {}
             Route::Coordinates | Route::Along { .. } if width == 1 => {
                 self.route.starts(x, &mut |starts| out.extend_with(starts.len(), |i| data[starts[i]].clone()));
+                return Ok(());
+            }
+            Route::Diagonal => {
+                let (last, mut strides) = (sizes.len() - 1, AxisVec::from(&x[0].strides[..sizes.len()]));
+                strides[last] = strides[last].wrapping_add(x[0].strides[last + 1]);
+                crate::kernels::copy::copy(Isa::best(), out, x[0].stretched(sizes, &strides));
                 return Ok(());
             }
             Route::Repeat { axis, count } => {

@@ -9,6 +9,8 @@ use crate::kernels::linalg;
 use crate::kernels::{Isa, reduce::LONGEST_DOT, reduce::dots};
 use crate::ops::argument::{Argument, arguments};
 use crate::ops::binary::binary;
+#[cfg(feature = "alloc")]
+use crate::primitives::Operand;
 use crate::primitives::sizes::check_triples;
 use crate::shape::{Cross, Shape, VecDot};
 use crate::storage::{OwnedStorage, Storage};
@@ -94,6 +96,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             && !(self.is_tracked() || other.is_tracked())
             && matches!(a.last(), Some(8..=LONGEST_DOT))
             && let (a, b) = (self.operand(), other.operand())
+            && let rows = [a, b].map(|x| x.in_rows::<T>(usize::MAX))
+            && let [a, b] = [(a, &rows[0]), (b, &rows[1])]
+                .map(|(x, rows)| Operand { dims: x.dims, ..Operand::new(rows.strided()) })
             && a.strides.last() == Some(&1)
             && b.strides.last() == Some(&1)
         {

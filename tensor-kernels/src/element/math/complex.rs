@@ -117,10 +117,7 @@ macro_rules! complexes {
             #[inline(always)]
             fn exp<const FMA: bool>(self) -> Self {
                 let z: Complex64 = cast(self);
-                if !(FMA && cfg!(feature = "std") && z.re.abs() < EXP_LIMIT && circular::is_moderate(z.im)) {
-                    return cast(exp(z));
-                }
-                cast(Complex::new(circular::cos(z.im), circular::sin(z.im)) * Analytic::exp::<true>(z.re))
+                cast(if FMA && has_plain_exp(z) { plain_exp(z) } else { exp(z) })
             }
 
             #[inline(always)]
@@ -137,6 +134,18 @@ macro_rules! complexes {
 }
 
 complexes!(f32, f64);
+
+/// Whether `exp` of `z` is just the product of the real functions.
+#[inline(always)]
+pub fn has_plain_exp(z: Complex64) -> bool {
+    cfg!(feature = "std") & (z.re.abs() < EXP_LIMIT) & circular::is_moderate(z.im)
+}
+
+/// That product, which needs a fused multiply-add.
+#[inline(always)]
+pub fn plain_exp(z: Complex64) -> Complex64 {
+    Complex::new(circular::cos(z.im), circular::sin(z.im)) * Analytic::exp::<true>(z.re)
+}
 
 /// `z` times a power of four, and that factor: far enough from both ends of the range that sums of
 /// its parts do not overflow, and their products keep their digits.

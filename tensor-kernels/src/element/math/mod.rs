@@ -21,6 +21,7 @@ mod tests;
 use core::any::Any;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Not, Sub};
 
+pub(crate) use complex::{has_plain_exp, plain_exp};
 pub use float::{is_rare, is_rare_remainder};
 pub(super) use float16::{f16_from_f32, f16_to_f32};
 pub use running::{RunningSum, Scaled};

@@ -1,6 +1,12 @@
 //! Copying a layout whose contiguous axis is not its last, tile by tile.
 #![allow(unsafe_code)]
 
+mod bands;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod x86;
+
+pub(crate) use bands::{Band, Bands};
+
 use super::positions::{Axis, Positions};
 use super::{Isa, Output, Strided, parallel};
 use crate::axis_vec::AxisVec;
@@ -36,6 +42,7 @@ fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
 }
 
 /// Whether copying `x` by tiles is much faster than reading it in row-major order.
+#[cfg(feature = "alloc")]
 pub(super) fn suits<T>(x: Strided<'_, T>) -> bool {
     tiled_axes(x).is_some()
 }
@@ -53,18 +60,38 @@ pub(super) fn suits_whole<T>(x: Strided<'_, T>) -> bool {
 
 /// Fills `out` with `x` and returns true, if tiles suit its layout.
 pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided<'_, T>) -> bool {
-    let Some((axes, split)) = tiled_axes(x) else { return false };
-    let (columns, others) = (axes[axes.len() - 1], &axes[..axes.len() - 1]);
-    let (batch, rows, middle) = (&others[..split], others[split].size, &others[split + 1..]);
-    x.check();
+    let Some(tiles) = Tiles::new(x) else { return false };
     assert!(out.remaining() == count(x), "the result has another length");
-
-    // The result is rows of `width`, of which each `rows` are one matrix of the batch.
-    let width = columns.size * middle.iter().map(|axis| axis.size).product::<usize>();
-    let all = x.len() / width;
+    let (width, all) = (tiles.width, x.len() / tiles.width);
     let piece =
         parallel::piece_len(all, width).max(all.div_ceil(parallel::threads())).next_multiple_of(16);
-    out.fill_pieces(piece * width, &|start, out| {
+    out.fill_pieces(piece * width, &|start, out| tiles.copy(isa, out, start));
+    true
+}
+
+/// An operand that tiles suit, as lines of its row-major order. Neighbouring lines start at neighbours.
+struct Tiles<'a, T> {
+    x: Strided<'a, T>,
+    axes: AxisVec<Axis>,
+    split: usize,
+    /// The elements in a line.
+    width: usize,
+}
+
+impl<'a, T: Element> Tiles<'a, T> {
+    fn new(x: Strided<'a, T>) -> Option<Self> {
+        let (axes, split) = tiled_axes(x)?;
+        x.check();
+        let width = axes[split + 1..].iter().fold(1, |len, axis| axis.size.saturating_mul(len));
+        Some(Self { x, axes, split, width })
+    }
+
+    /// Fills `out` with whole lines, from the one whose first element is at `start`.
+    #[inline(never)]
+    fn copy(&self, isa: Isa, out: &mut Output<'_, T>, start: usize) {
+        let Self { x, ref axes, split, width } = *self;
+        let (columns, others) = (axes[axes.len() - 1], &axes[..axes.len() - 1]);
+        let (batch, rows, middle) = (&others[..split], others[split].size, &others[split + 1..]);
         let mut row = start / width % rows;
         for matrix in Positions::along(x.offset, batch).after(start / width / rows) {
             let height = (rows - row).min(out.remaining() / width);
@@ -72,7 +99,7 @@ pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided
                 break;
             }
             // SAFETY: `check` showed that every position of `x` is in `data`. The blocks, side by
-            // side, are the next `height` rows of `out`, and each is written in full.
+            // side, are the next `height` lines of `out`, and each is written in full.
             unsafe {
                 let to = out.spare().as_mut_ptr().cast::<T>();
                 for (i, from) in Positions::along(matrix + row, middle).enumerate() {
@@ -87,8 +114,7 @@ pub(super) fn try_copy<T: Element>(isa: Isa, out: &mut Output<'_, T>, x: Strided
             }
             row = 0;
         }
-    });
-    true
+    }
 }
 
 /// The element at `from + row + column * stride` belongs at `to + row * width + column`.
@@ -113,15 +139,13 @@ impl<T: Element> Block<T> {
     /// # Safety
     ///
     /// So many rows and columns must be readable at `from` and writable at `to`.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+    #[allow(unused_variables, reason = "only x86-64 has a choice of instructions")]
+    #[inline(never)]
     unsafe fn copy(&self, isa: Isa, rows: usize, columns: usize) {
-        #[cfg(target_arch = "x86_64")]
-        if const { matches!(size_of::<T>(), 4 | 8) }
-            && isa.set() != super::isa::InstructionSet::Baseline
-            && (rows >= 8 || rows >= 4 && columns >= 8)
-        {
-            // SAFETY: the caller's promise; the other sets on x86-64 include AVX2.
-            return unsafe { self.copy_avx2(rows, columns) };
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        // SAFETY: the caller's promise.
+        if unsafe { self.copy_in_vectors(isa, rows, columns) } {
+            return;
         }
         if const { matches!(size_of::<T>(), 1 | 2) } && rows.min(columns) * size_of::<T>() >= 8 {
             // SAFETY: each patch is in range.
@@ -132,31 +156,6 @@ impl<T: Element> Block<T> {
         self.for_each_patch([rows, columns], [1, 1], |one| unsafe {
             one.to.write((*one.from).clone())
         });
-    }
-
-    /// # Safety
-    ///
-    /// As for [`copy`](Self::copy), with elements of 4 or 8 bytes, at least 4 of them one way and 8
-    /// the other.
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    unsafe fn copy_avx2(&self, rows: usize, columns: usize) {
-        if const { size_of::<T>() == 4 } && columns < 8 {
-            return self.for_each_patch(
-                [rows, columns],
-                [8, 4],
-                #[inline(always)]
-                // SAFETY: each patch is in range.
-                |strip| unsafe { strip.upright_strip_avx2() },
-            );
-        }
-        self.for_each_patch(
-            [rows, columns],
-            [4, 32 / size_of::<T>()],
-            #[inline(always)]
-            // SAFETY: each patch is in range.
-            |strip| unsafe { strip.strip_avx2() },
-        );
     }
 
     /// Covers so many rows and columns with patches that are no larger, in an order that uses up each
@@ -227,67 +226,6 @@ impl<T: Element> Block<T> {
             unsafe { self.at(row, 0).to.cast::<[u8; 8]>().write(word.to_le_bytes()) };
         }
     }
-
-    /// Copies 8 rows of 4 elements of 4 bytes.
-    ///
-    /// # Safety
-    ///
-    /// The processor has AVX2, and the strip is in range.
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    unsafe fn upright_strip_avx2(&self) {
-        use core::arch::x86_64::*;
-        // SAFETY: the caller's promise.
-        unsafe {
-            let column = |at: usize| self.at(0, at).from.cast::<__m256>().read_unaligned();
-            let (a, b, c, d) = (column(0), column(1), column(2), column(3));
-            let pairs = [
-                (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)),
-                (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)),
-            ];
-            let to = |row: usize| self.at(row, 0).to.cast();
-            for (i, (a, b)) in pairs.into_iter().enumerate() {
-                _mm256_storeu2_m128(to(2 * i + 4), to(2 * i), _mm256_shuffle_ps::<0x44>(a, b));
-                _mm256_storeu2_m128(to(2 * i + 5), to(2 * i + 1), _mm256_shuffle_ps::<0xee>(a, b));
-            }
-        }
-    }
-
-    /// Copies 4 rows of 32 bytes. Elements of these sizes are plain numbers, with no padding.
-    ///
-    /// # Safety
-    ///
-    /// The processor has AVX2, and the strip is in range.
-    #[cfg(target_arch = "x86_64")]
-    #[inline(always)]
-    unsafe fn strip_avx2(&self) {
-        use core::arch::x86_64::*;
-        // SAFETY: the caller's promise.
-        unsafe {
-            // Half of the shuffling is free: each load puts two columns in the halves of a register.
-            macro_rules! load {
-                ($row:expr, $low:expr, $high:expr) => {
-                    _mm256_loadu2_m128(
-                        self.at($row, $high).from.cast(),
-                        self.at($row, $low).from.cast(),
-                    )
-                };
-            }
-            let pairs = if size_of::<T>() == 4 {
-                let (a, b, c, d) = (load!(0, 0, 4), load!(0, 1, 5), load!(0, 2, 6), load!(0, 3, 7));
-                [
-                    (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)),
-                    (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)),
-                ]
-            } else {
-                [(load!(0, 0, 2), load!(0, 1, 3)), (load!(2, 0, 2), load!(2, 1, 3))]
-            };
-            for (i, (a, b)) in pairs.into_iter().enumerate() {
-                _mm256_storeu_ps(self.at(2 * i, 0).to.cast(), _mm256_shuffle_ps::<0x44>(a, b));
-                _mm256_storeu_ps(self.at(2 * i + 1, 0).to.cast(), _mm256_shuffle_ps::<0xee>(a, b));
-            }
-        }
-    }
 }
 
 #[cfg(test)]
@@ -315,6 +253,11 @@ mod tests {
         check([9, 11], |at| at as u8);
         check([13, 10], |at| at as u16 * 259);
         check([9, 35], |at| at as u32);
+        for sizes in [[17, 19], [19, 9], [9, 19]] {
+            check(sizes, |at| at as u8);
+            check(sizes, |at| at as u16 * 131);
+            check(sizes, |at| at as u32);
+        }
         for sizes in [[5, 21], [21, 5], [7, 10], [10, 7]] {
             check(sizes, |at| at as u16);
             check(sizes, |at| at as u32);
