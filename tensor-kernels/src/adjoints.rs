@@ -6,7 +6,7 @@ use core::hint::select_unpredictable;
 use super::isa::Vectorize;
 use super::matmul::{let_zeros_win, matmul};
 use super::reader::{CHUNK, Reader};
-use super::reduce::{Sum, reduce_slice};
+use super::reduce::{Sum, Weights, reduce_slice};
 use super::window::{Images, Window, flat, pixels};
 use super::{Isa, Output, Strided, parallel};
 use crate::element::Float;
@@ -57,7 +57,7 @@ pub fn softmax<W: Float<Wide = W> + FloatMath>(
     if !g.is_empty() {
         let piece = parallel::piece_len(g.len(), 4).next_multiple_of(len);
         parallel::for_each_chunk(g, piece, &|start, g| {
-            isa.vectorize_narrowly(Rows(g, &y[start..], len, log))
+            isa.vectorize(Rows(g, &y[start..], len, log))
         });
     }
 }
@@ -230,14 +230,19 @@ pub fn attention<W: Float<Wide = W> + FloatMath>(
             Strided { data: x.data, offset, sizes: &x.sizes[batch..], strides: &x.strides[batch..] }
         });
         product(isa, &mut Output::over(scores), [(queries, false), (keys, true)]);
-        for (query, row) in scores.chunks_exact_mut(asked).enumerate() {
-            let (seen, hidden) =
-                row.split_at_mut(if causal { asked + query + 1 - asking } else { asked });
-            seen.iter_mut().for_each(|score| *score *= scale);
-            hidden.fill(W::of(f64::NEG_INFINITY));
+        let kernel = Weights { len: asked, scale: scale.to_f64(), causal, may_be_hidden: false };
+        if kernel.suit::<W>(isa) {
+            kernel.fill(isa, &mut Output::over(weights), scores);
+        } else {
+            for (query, row) in scores.chunks_exact_mut(asked).enumerate() {
+                let (seen, hidden) =
+                    row.split_at_mut(if causal { asked + query + 1 - asking } else { asked });
+                seen.iter_mut().for_each(|score| *score *= scale);
+                hidden.fill(W::of(f64::NEG_INFINITY));
+            }
+            let all = Strided { data: &*scores, offset: 0, sizes, strides };
+            super::reduce::softmax(isa, &mut Output::over(weights), all, 1, false);
         }
-        let all = Strided { data: &*scores, offset: 0, sizes, strides };
-        super::reduce::softmax(isa, &mut Output::over(weights), all, 1, false);
         product(isa, &mut Output::over(scores), [(g, false), (values, true)]);
         softmax(isa, scores, weights, asked, false);
 

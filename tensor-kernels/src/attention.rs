@@ -7,7 +7,7 @@ use crate::element::math::{Analytic, Arithmetic, FloatMath, Ordered};
 use crate::isa::Vectorize;
 use crate::matmul::{TASK_WORK, WAIT, matmul};
 use crate::positions::Positions;
-use crate::reduce::{Max, Sum, below, reduce_slice};
+use crate::reduce::{Max, Sum, Weights, below, reduce_slice};
 use crate::{Isa, Output, Strided};
 
 /// The scores that are kept at once, unless the keys are so many that few rows would share them.
@@ -97,7 +97,23 @@ impl<T: Float> Attention<'_, T> {
 
         let bias = self.bias.map(|bias| (bias.data, start(&bias, matrix, top), last_two(&bias).1));
         let (scale, causal) = (T::Wide::of(self.scale), self.causal);
-        isa.vectorize(Weigh { scores, shares, bias, scale, causal });
+        let weights = Weights { len: seen, scale: self.scale, causal, may_be_hidden: true };
+        match (weights.suit::<T>(isa), bias) {
+            (true, None) => weights.overwrite(isa, scores),
+            (is_suited, _) => {
+                isa.vectorize(Weigh {
+                    scores,
+                    shares,
+                    bias,
+                    scale,
+                    causal,
+                    only_scales: is_suited,
+                });
+                if is_suited {
+                    Weights { scale: 1.0, ..weights }.overwrite(isa, scores);
+                }
+            }
+        }
 
         let a = Strided {
             data: scores,
@@ -119,6 +135,8 @@ struct Weigh<'a, T: Float> {
     bias: Option<(&'a [T], usize, [isize; 2])>,
     scale: T::Wide,
     causal: bool,
+    /// Whether to stop once the scores have their scale and bias.
+    only_scales: bool,
 }
 
 impl<T: Float> Vectorize for Weigh<'_, T> {
@@ -126,10 +144,10 @@ impl<T: Float> Vectorize for Weigh<'_, T> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        let Self { scores, shares, bias, scale, causal } = self;
+        let Self { scores, shares, bias, scale, causal, only_scales } = self;
         let (count, len) = (shares.len(), scores.len() / shares.len());
         // Each step takes all the rows, so that one row's reduction overlaps the next row's work.
-        for (i, (row, max)) in scores.chunks_exact_mut(len).zip(&mut *shares).enumerate() {
+        for (i, row) in scores.chunks_exact_mut(len).enumerate() {
             match bias {
                 None => row.iter_mut().for_each(|x| *x = T::narrow(x.widen() * scale)),
                 Some((data, first, [down, across])) => {
@@ -145,6 +163,11 @@ impl<T: Float> Vectorize for Weigh<'_, T> {
                     }
                 }
             }
+        }
+        if only_scales {
+            return;
+        }
+        for (i, (row, max)) in scores.chunks_exact_mut(len).zip(&mut *shares).enumerate() {
             if causal {
                 row[len.saturating_sub(count - 1 - i)..].fill(T::narrow(T::Wide::LOWEST));
             }

@@ -73,3 +73,30 @@ fn run_time_sizes_that_differ_are_errors() {
         "sub: the shapes [1, 3] and [1, 1] must be the same, since a sparse tensor never broadcasts"
     );
 }
+
+#[test]
+fn sums_transposes_and_products_of_many_entries_are_those_of_the_dense_matrices() {
+    let rng = &mut Rng::new(5);
+    for (rows, columns, one_in) in [(3, 400, 1), (90, 70, 3), (500, 9, 20), (4, 3000, 900)] {
+        let [a, b] = [(); 2].map(|()| {
+            let values = Tensor::random_uniform(rng, 1..99_i32, dims![rows, columns]);
+            values
+                * Tensor::random_uniform(rng, 0..one_in, dims![rows, columns])
+                    .equal(0)
+                    .cast::<i32>()
+        });
+        let (s, t) = (Sparse::from_dense(&a), Sparse::from_dense(&b));
+        let backwards =
+            Sparse::new(t.indices().reverse(axis![0]), t.values().reverse(axis![0]), t.dims())
+                .unwrap();
+        for t in [&t, &backwards] {
+            assert_eq!(&s + t, Sparse::from_dense(&a + &b));
+            assert_eq!(t.transpose(), Sparse::from_dense(b.transpose()));
+            assert_eq!((t.sum(axis![0]), t.sum(axis![1])), (b.sum(axis![0]), b.sum(axis![1])));
+            for width in [1, 2, 3, 7, 16, 21] {
+                let x = Tensor::random_uniform(rng, -9..9, dims![columns, width]);
+                assert_eq!(t.matmul(&x), b.matmul(&x));
+            }
+        }
+    }
+}

@@ -1,5 +1,7 @@
 //! Norms, variances and layer normalisation. Half precision is computed in f32.
 
+use core::ops::Range;
+
 use super::argument::Argument;
 use super::binary::binary;
 use super::composed::WithBoth;
@@ -8,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 #[cfg(feature = "alloc")]
 use crate::kernels::functions::Add;
 use crate::kernels::functions::{Div, Maximum, Minimum, Mul, Sub};
-use crate::kernels::{Isa, reduce};
+use crate::kernels::{Isa, Strided, reduce};
 #[cfg(feature = "alloc")]
 use crate::primitives::primitive::normalize::{Normalize, Normalized};
 use crate::shape::axis::Exists;
@@ -16,7 +18,7 @@ use crate::shape::{Axes, AxesOf, AxisOf, Last, SameShape, Shape, resolve_axis};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend};
 #[cfg(feature = "alloc")]
-use crate::{element::DType, primitives::Operand};
+use crate::{element::DType, kernels::AxisVec, primitives::Operand, storage::is_small};
 
 pub(crate) const fn is_half<T: Element>() -> bool {
     size_of::<T>() < size_of::<T::Wide>()
@@ -42,6 +44,14 @@ pub(crate) fn in_one_step<T: Element>(
 /// Up to this magnitude, and down to one over it, elements are squared as they are.
 fn moderate<T: Float>() -> f64 {
     if T::MAX.to_f64() == f64::MAX { 1e75 } else { 1e9 }
+}
+
+#[inline(never)]
+fn all_within<T: Float>(x: Strided<'_, T>, Range { start, end }: Range<T>) -> bool {
+    match x.as_slice() {
+        Some(values) => values.iter().fold(true, |all, &x| all & (start <= x) & (x < end)),
+        None => x.elements().all(|&x| start <= x && x < end),
+    }
 }
 
 /// The shape of a gain or a bias for a tensor of shape `S`.
@@ -125,6 +135,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Fractional<op::variance, Magnitude: needs::Float<op::variance>>,
     {
         let () = Exists::<S, A::Only>::CHECKED;
+        #[cfg(feature = "alloc")]
+        if let Some(variance) = self.plain_variance::<T::Magnitude, A>(axes)?
+            && variance.lies_within(0.0, f64::INFINITY)
+        {
+            return Ok(variance);
+        }
         Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
             (true, _) => self.cast::<f32>().deviations(axes)?.mean_square(axes)?.cast(),
             (_, true) => self.deviations(axes)?.abs().mean_square(axes)?,
@@ -151,11 +167,42 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Fractional<op::std, Magnitude: needs::Float<op::std>>,
     {
         let () = Exists::<S, A::Only>::CHECKED;
+        #[cfg(feature = "alloc")]
+        if let Some(variance) = self.plain_variance::<T::Magnitude, A>(axes)?
+            && let bound = moderate::<T::Magnitude>() * moderate::<T::Magnitude>()
+            && variance.lies_within(1.0 / bound, bound)
+        {
+            return Ok(variance.sqrt());
+        }
         Ok(match const { (is_half::<T>(), T::DTYPE.is_complex()) } {
             (true, _) => self.cast::<f32>().deviations(axes)?.root_mean_square(axes)?.cast(),
             (_, true) => self.deviations(axes)?.abs().root_mean_square(axes)?,
             _ => self.deviations(axes)?.cast::<T::Magnitude>().root_mean_square(axes)?,
         })
+    }
+
+    /// The variance of untracked `W`s on the heap, which may have overflowed, if a kernel suits their layout.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    fn plain_variance<W: Float, A: AxesOf<S>>(
+        &self,
+        axes: A,
+    ) -> Result<Option<TensorBase<W, A::Reduced, K::Owned>>> {
+        if const { matches!(T::DTYPE, DType::F32 | DType::F64) && !is_small::<T, S, K::Owned>() }
+            && let (x, false) = (self.operand(), self.is_tracked())
+            && x.elements.is_on_heap()
+        {
+            let mut flags = AxisVec::filled(false, x.rank());
+            axes.mark("mean", x.sizes, &mut flags)?;
+            let kept = x.sizes.iter().zip(&*flags).filter(|axis| A::KEEP || !*axis.1);
+            let sizes: AxisVec<usize> =
+                kept.map(|(&size, &flag)| if flag { 1 } else { size }).collect();
+            let build = |lanes: reduce::Lanes<'_, W>| {
+                TensorBase::build("variance", &sizes, |out| lanes.variances(Isa::best(), out))
+            };
+            return reduce::Lanes::new(x.strided(), &flags).map(build).transpose();
+        }
+        Ok(None)
     }
 
     /// The distances from the mean. Where they are small, the mean's own rounding is much of them,
@@ -245,7 +292,10 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     fn lies_within(&self, low: f64, high: f64) -> bool {
         let range = T::from_f64(low)..T::from_f64(high);
-        self.strided().elements().all(|x| range.contains(x))
+        match const { crate::storage::is_small::<T, S, K::Owned>() } {
+            true => self.strided().elements().all(|x| range.contains(x)),
+            false => all_within(self.strided(), range),
+        }
     }
 
     /// A constant for each result over `axes`, that divides its elements into moderate ones. It is 1

@@ -117,14 +117,19 @@ impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
             // The largest of nothing is minus infinity.
             f64::INFINITY => self.try_max(axes)?.clamped(T::ZERO, T::INFINITY),
             f64::NEG_INFINITY => self.try_min(axes),
+            2.0 => Ok(self.try_norm(axes)?.cast()),
             _ => {
                 let shares = self.with::<Div, K::Owned>(&self.leading(p, axes.keeping())?)?;
                 let shares: TensorBase<T, S, K::Owned> = shares;
-                shares
-                    .power(p)?
-                    .try_sum(axes)?
-                    .power(1.0 / p)?
-                    .with::<Mul, _>(&self.leading(p, axes)?)
+                // A product is several times quicker than a power.
+                match p {
+                    3.0 => shares.square().with::<Mul, _>(&shares),
+                    4.0 => Ok(shares.square().square()),
+                    _ => shares.power(p),
+                }?
+                .try_sum(axes)?
+                .power(1.0 / p)?
+                .with::<Mul, _>(&self.leading(p, axes)?)
             }
         }
     }

@@ -76,9 +76,12 @@ impl<T: Element> Nested<T> {
             let start = rows.first().copied().unwrap_or(0);
             return self.values.try_narrow(start, rows.len(), Axes((At::<0>,)));
         }
-        let (values, len) = (self.values.elements_in_order(), self.inner().iter().product());
+        let (values, len) =
+            (self.values.elements_in_order(), self.inner().iter().product::<usize>());
         let mut result = Tensor::build("slice", &[&[rows.len()], self.inner()].concat(), |out| {
-            rows.iter().for_each(|row| out.extend_from_slice(&values[row * len..][..len]));
+            for run in rows.chunk_by(|a, b| a + 1 == *b) {
+                out.extend_from_slice(&values[run[0] * len..][..run.len() * len]);
+            }
         })?;
         let sources = rows.iter().flat_map(|row| row * len..(row + 1) * len);
         record!(result = Segments::picking("selecting from ragged rows", sources), self.values);

@@ -10,8 +10,7 @@ use super::{Indices, Sparse};
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::AxisVec;
-use crate::kernels::reduce::ReduceOp;
-use crate::kernels::reduce::{Sum, reduce_segments};
+use crate::kernels::reduce::{ReduceOp, sum_segments};
 use crate::shape::{AxesOf, Dyn, SameShape, Shape};
 use crate::storage::Storage;
 use crate::tensor::{IntoTensor, Tensor, TensorBase, record};
@@ -109,22 +108,28 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     where
         T: Number,
     {
-        self.summed(&self.reduced_indices(axes)?)
+        let (reduced, axes) = self.reduction(axes)?;
+        let sizes = Vec::from_iter(axes.iter().map(|axis| axis.map_or(1, |at| self.shape()[at])));
+        self.summed(&sizes, &reduced)
     }
 
-    /// The dense tensor in which each value is added at its index among `indices`.
-    fn summed<R: Shape>(&self, indices: &Indices) -> Result<Tensor<T, R>>
+    /// The dense tensor in which each value is added at its index, less the `reduced` axes.
+    fn summed<R: Shape>(&self, sizes: &[usize], reduced: &[bool]) -> Result<Tensor<T, R>>
     where
         T: Number,
     {
         // Without places, the result is too large to build.
-        let targets = indices.places().unwrap_or_default();
-        let mut result = Tensor::build("sum", &indices.sizes, |out| {
-            reduce_segments::<T, Sum>(out, &self.value_slice(), &targets, T::ZERO);
+        let targets = || self.indices.places_without(reduced).unwrap_or_default();
+        let (values, pairs) = (&self.value_slice(), self.indices.flat().as_chunks::<2>().0);
+        let mut result = Tensor::build("sum", sizes, |out| match *reduced {
+            [first, second] if first != second => {
+                sum_segments(out, values, pairs, |index| index[usize::from(first)] as usize)
+            }
+            _ => sum_segments(out, values, &targets(), |&at| at),
         })?;
         record!(
             result =
-                Segments::reducing("a sum of sparse entries", ReduceOp::Sum, targets.into_iter()),
+                Segments::reducing("a sum of sparse entries", ReduceOp::Sum, targets().into_iter()),
             self.values
         );
         Ok(result)
@@ -149,15 +154,20 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     where
         T: Number,
     {
-        Sparse::coalesced("sum", &self.reduced_indices(axes)?, &self.values)
+        Sparse::coalesced(
+            "sum",
+            self.indices.with_axes(&self.reduction(axes)?.1).distinct(),
+            &self.values,
+        )
     }
 
-    fn reduced_indices<A: AxesOf<S>>(&self, axes: A) -> Result<Indices> {
+    /// A flag for each axis that is reduced, and the axis that each of the result's comes from.
+    fn reduction<A: AxesOf<S>>(&self, axes: A) -> Result<(AxisVec<bool>, Vec<Option<usize>>)> {
         let mut reduced = AxisVec::filled(false, self.rank());
         axes.mark("sum", self.shape(), &mut reduced)?;
         let left = (0..self.rank()).filter(|&axis| A::KEEP || !reduced[axis]);
-        let axes: Vec<_> = left.map(|axis| (!reduced[axis]).then_some(axis)).collect();
-        Ok(self.indices.with_axes(&axes))
+        let axes = left.map(|axis| (!reduced[axis]).then_some(axis)).collect();
+        Ok((reduced, axes))
     }
 }
 
@@ -189,13 +199,15 @@ impl<T: Number, S: Shape + SameShape<R>, R: Shape> Addend<T, S> for Sparse<T, R>
 
     fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<Self::Sum> {
         sparse.check_addend(subtract, self.shape())?;
-        let flat = [sparse.indices.flat(), self.indices.flat()].concat();
-        let indices =
-            Indices::trusted(flat, sparse.entry_count() + self.entry_count(), self.shape());
+        let distinct = sparse.indices.merged(&self.indices).unwrap_or_else(|| {
+            let flat = [sparse.indices.flat(), self.indices.flat()].concat();
+            Indices::trusted(flat, sparse.entry_count() + self.entry_count(), self.shape())
+                .distinct()
+        });
         let values = if subtract { -&self.values } else { self.values() };
         let mut terms = [sparse.value_slice(), values.elements_in_order()].concat().into_tensor();
         record!(terms = Compute::<T>::call(Join { axis: 0, stacks: false }), sparse.values, values);
-        Sparse::coalesced("add", &indices, &terms)
+        Sparse::coalesced("add", distinct, &terms)
     }
 }
 
@@ -207,7 +219,8 @@ impl<T: Number, S: Shape + SameShape<R>, R: Shape, K: Storage> Addend<T, S>
 
     fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<Self::Sum> {
         sparse.check_addend(subtract, self.sizes())?;
-        let spread: Self::Sum = sparse.summed(&sparse.indices)?;
+        let spread: Self::Sum =
+            sparse.summed(sparse.shape(), &AxisVec::filled(false, sparse.rank()))?;
         let dense = self.to_tensor();
         let dense: Self::Sum = dense.retyped("add")?.tracked_as(&dense);
         Ok(if subtract { spread - dense } else { spread + dense })

@@ -3,9 +3,11 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
+use super::order::ascend;
 use super::{Indices, Sparse};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::AxisVec;
 use crate::shape::Shape;
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 
@@ -26,13 +28,28 @@ impl Indices {
     /// Where each entry lies in row-major order, unless the dense tensor has too many elements to count.
     #[inline]
     pub(super) fn places(&self) -> Option<Vec<usize>> {
-        self.sizes.iter().try_fold(1usize, |len, &size| len.checked_mul(size.max(1)))?;
-        let mut places = alloc::vec![0; self.count()];
-        for (axis, &size) in self.sizes.iter().enumerate() {
-            let pairs = places.iter_mut().zip(self.flat().chunks_exact(self.sizes.len()));
-            pairs.for_each(|(place, index)| *place = *place * size + index[axis] as usize);
+        self.places_without(&AxisVec::filled(false, self.sizes.len()))
+    }
+
+    /// The same in a tensor that lacks the flagged axes.
+    #[inline]
+    pub(super) fn places_without(&self, dropped: &[bool]) -> Option<Vec<usize>> {
+        let (mut strides, mut len) = (AxisVec::filled(0, dropped.len()), 1_usize);
+        for axis in (0..dropped.len()).rev().filter(|&axis| !dropped[axis]) {
+            (strides[axis], len) = (len, len.checked_mul(self.sizes[axis].max(1))?);
         }
-        Some(places)
+        let place = |index: &[i64]| {
+            index.iter().zip(&*strides).map(|(&at, stride)| at as usize * stride).sum()
+        };
+        Some(match *strides {
+            [down, across] => {
+                let indices = self.flat().as_chunks().0.iter();
+                indices
+                    .map(|&[row, column]| row as usize * down + column as usize * across)
+                    .collect()
+            }
+            _ => self.iter().map(place).collect(),
+        })
     }
 
     #[inline]
@@ -108,7 +125,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     #[fallible]
     pub fn to_dense_or(&self, default: T) -> Tensor<T, S> {
         let places = self.indices.places();
-        if !places.as_ref().is_some_and(|places| places.is_sorted_by(|a, b| a < b)) {
+        if !places.as_ref().is_some_and(|places| ascend(places)) {
             self.indices.check_order()?;
         }
         self.spread(&places.unwrap_or_default(), default)

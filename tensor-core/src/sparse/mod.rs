@@ -11,6 +11,7 @@ use core::fmt;
 
 use crate::element::{DType, Element};
 use crate::error::{Error, ErrorKind, Result, or_panic};
+use crate::kernels::Output;
 use crate::shape::sizes::{check_fit, too_large};
 use crate::shape::{
     AlwaysFits, AnyShape, Const, Dyn, IntoShape, SameShape, Shape, ShapeParts, ShapeRepr,
@@ -53,6 +54,13 @@ impl Indices {
     #[inline]
     fn trusted(flat: Vec<i64>, count: usize, sizes: &[usize]) -> Self {
         let table = or_panic(Tensor::adopt("sparse", &[count, sizes.len()], flat.into()));
+        Self { table, sizes: AnyShape::from_sizes(sizes) }
+    }
+
+    /// `count` indices that `fill` writes, and that are known to be in range.
+    #[inline]
+    fn built(count: usize, sizes: &[usize], fill: impl FnOnce(&mut Output<'_, i64>)) -> Self {
+        let table = or_panic(Tensor::build("sparse", &[count, sizes.len()], fill));
         Self { table, sizes: AnyShape::from_sizes(sizes) }
     }
 

@@ -5,10 +5,9 @@ use alloc::vec::Vec;
 use super::{Indices, Sparse};
 use crate::element::{Element, Number};
 use crate::error::{Result, or_panic};
-use crate::kernels::reduce::ReduceOp;
-use crate::kernels::reduce::{Sum, reduce_segments};
+use crate::kernels::reduce::{ReduceOp, sum_segments};
 use crate::shape::Shape;
-use crate::tensor::{IntoTensor, Tensor, record};
+use crate::tensor::{Tensor, record};
 
 impl Indices {
     /// The entries in row-major order of their indices. Repeated ones keep their order.
@@ -24,15 +23,90 @@ impl Indices {
         }
     }
 
+    /// The indices in that order, and the entry that each comes from.
+    #[inline]
+    fn sorted(&self) -> (Self, Vec<usize>) {
+        let entries = self.sorted_entries();
+        (self.select(&entries), entries)
+    }
+
     #[inline]
     fn select(&self, entries: &[usize]) -> Self {
-        let (all, rank) = (self.flat(), self.sizes.len());
-        let mut flat = alloc::vec![0; entries.len() * rank];
-        for axis in 0..rank {
-            let pairs = flat.chunks_exact_mut(rank).zip(entries);
-            pairs.for_each(|(index, &entry)| index[axis] = all[entry * rank + axis]);
+        Self::built(entries.len(), &self.sizes, |out| {
+            match (self.sizes.len(), self.flat().as_chunks::<2>().0) {
+                (2, pairs) => out.extend_with_groups(entries.len(), |at| pairs[entries[at]]),
+                _ => entries.iter().flat_map(|&entry| self.get(entry)).for_each(|&at| out.push(at)),
+            }
+        })
+    }
+
+    /// The transposed indices of a matrix in row-major order, and the entry that each comes from, if its
+    /// rows are in order and its columns not too many to count.
+    #[inline]
+    fn by_columns(&self) -> Option<(Self, Vec<usize>)> {
+        let (&[rows, columns], pairs) = (&*self.sizes, self.flat().as_chunks::<2>().0) else {
+            return None;
+        };
+        if columns / 4 > pairs.len() {
+            return None;
         }
-        Self::trusted(flat, entries.len(), &self.sizes)
+        let (mut ends, mut last, mut descends) = (alloc::vec![0; columns + 1], 0, false);
+        for &[row, column] in pairs {
+            ends[column as usize + 1] += 1;
+            (last, descends) = (row, descends | (row < last));
+        }
+        if descends {
+            return None;
+        }
+        (1..ends.len()).for_each(|column| ends[column] += ends[column - 1]);
+        let mut entries = alloc::vec![0; pairs.len()];
+        for (entry, &[_, column]) in pairs.iter().enumerate() {
+            entries[ends[column as usize]] = entry;
+            ends[column as usize] += 1;
+        }
+        let turned = |at: usize| [pairs[entries[at]][1], pairs[entries[at]][0]];
+        let indices = Self::built(pairs.len(), &[columns, rows], |out| {
+            out.extend_with_groups(pairs.len(), turned)
+        });
+        Some((indices, entries))
+    }
+
+    /// [`distinct`](Self::distinct) of these indices followed by the `others`, if each are in order and
+    /// repeat none.
+    #[inline]
+    pub(super) fn merged(&self, others: &Self) -> Option<(Self, Vec<usize>)> {
+        let [a, b] = [self, others].map(|own| own.places().filter(|places| ascend(places)));
+        let (a, b) = (a?, b?);
+        let mut targets = alloc::vec![0; a.len() + b.len()];
+        let (left, right) = targets.split_at_mut(a.len());
+        let (mut i, mut j, mut count) = (0, 0, 0);
+        // Which comes next cannot be foreseen, so there is no branch: the later one is written again.
+        while i < a.len() && j < b.len() {
+            (left[i], right[j]) = (count, count);
+            (i, j, count) =
+                (i + usize::from(a[i] <= b[j]), j + usize::from(b[j] <= a[i]), count + 1);
+        }
+        for target in left[i..].iter_mut().chain(&mut right[j..]) {
+            (*target, count) = (count, count + 1);
+        }
+        let indices = Self::built(count, &self.sizes, |out| {
+            let (table, rank) = (out.fill(0), self.sizes.len());
+            for (own, targets) in [(self, &*left), (others, &*right)] {
+                if let (2, (table, _)) = (rank, table.as_chunks_mut::<2>()) {
+                    own.flat()
+                        .as_chunks()
+                        .0
+                        .iter()
+                        .zip(targets)
+                        .for_each(|(&index, &to)| table[to] = index);
+                    continue;
+                }
+                own.iter()
+                    .zip(targets)
+                    .for_each(|(index, &to)| table[to * rank..][..rank].copy_from_slice(index));
+            }
+        });
+        Some((indices, targets))
     }
 
     /// The indices with axis `i` taken from `axes[i]`, or of size 1 where that is `None`.
@@ -51,7 +125,7 @@ impl Indices {
 
     /// The distinct indices in order, and for each entry which of them it has.
     #[inline]
-    fn distinct(&self) -> (Self, Vec<usize>) {
+    pub(super) fn distinct(&self) -> (Self, Vec<usize>) {
         let (mut firsts, mut targets) =
             (Vec::with_capacity(self.count()), alloc::vec![0; self.count()]);
         let (all, rank) = (self.flat(), self.sizes.len());
@@ -66,6 +140,12 @@ impl Indices {
         }
         (self.select(&firsts), targets)
     }
+}
+
+/// Whether each place is above the one before.
+#[inline]
+pub(super) fn ascend(places: &[usize]) -> bool {
+    places.iter().zip(places.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b))
 }
 
 /// The entries in the order of their `places`. Equal ones keep theirs.
@@ -107,7 +187,7 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// # Ok::<(), tensor_core::Error>(())
     /// ```
     pub fn reorder(&self) -> Self {
-        or_panic(self.sorted_by("reorder", &self.indices))
+        or_panic(self.moved("reorder", self.indices.sorted()))
     }
 
     /// This tensor with its axes in reverse order, and its entries sorted again.
@@ -120,7 +200,9 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// ```
     pub fn transpose(&self) -> Sparse<T, S::Reversed> {
         let axes: Vec<_> = (0..self.rank()).rev().map(Some).collect();
-        or_panic(self.sorted_by("transpose", &self.indices.with_axes(&axes)))
+        let sorted =
+            self.indices.by_columns().unwrap_or_else(|| self.indices.with_axes(&axes).sorted());
+        or_panic(self.moved("transpose", sorted))
     }
 
     /// The entries in row-major order, with those that share an index added up.
@@ -137,36 +219,37 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     where
         T: Number,
     {
-        or_panic(Self::coalesced("coalesce", &self.indices, &self.values))
+        or_panic(Self::coalesced("coalesce", self.indices.distinct(), &self.values))
     }
 
-    /// This tensor's values at other `indices`, sorted.
-    fn sorted_by<R: Shape>(
+    /// The values of these `entries`, at other `indices`.
+    fn moved<R: Shape>(
         &self,
         operation: &'static str,
-        indices: &Indices,
+        (indices, entries): (Indices, Vec<usize>),
     ) -> Result<Sparse<T, R>> {
-        let (entries, own) = (indices.sorted_entries(), self.value_slice());
-        let mut values =
-            entries.iter().map(|&at| own[at].clone()).collect::<Vec<_>>().into_tensor();
+        let own = &*self.value_slice();
+        let mut values = Tensor::build(operation, &[entries.len()], |out| {
+            out.extend_with(entries.len(), |at| own[entries[at]].clone())
+        })?;
         record!(
             values = Segments::picking("sorting a sparse tensor", entries.iter().copied()),
             self.values
         );
-        Sparse::assemble(operation, indices.select(&entries), values)
+        Sparse::assemble(operation, indices, values)
     }
 
+    /// The sum of the `terms` at each of the `distinct` indices, which their `targets` name.
     pub(super) fn coalesced(
         operation: &'static str,
-        indices: &Indices,
+        (distinct, targets): (Indices, Vec<usize>),
         terms: &Tensor<T, (crate::shape::Dyn,)>,
     ) -> Result<Self>
     where
         T: Number,
     {
-        let (distinct, targets) = indices.distinct();
         let mut values = Tensor::build(operation, &[distinct.count()], |out| {
-            reduce_segments::<T, Sum>(out, &terms.elements_in_order(), &targets, T::ZERO);
+            sum_segments(out, &terms.elements_in_order(), &targets, |&at| at);
         })?;
         record!(
             values =

@@ -14,8 +14,11 @@ mod scatter;
 mod segments;
 mod slice;
 mod softmax;
+#[cfg(feature = "alloc")]
+mod spread;
 #[cfg(test)]
 mod tests;
+mod weights;
 
 pub use arg::arg_extreme;
 pub use axes::reduce;
@@ -27,12 +30,15 @@ pub use scatter::RowSums;
 #[cfg(feature = "alloc")]
 pub use scatter::scatter_add;
 #[cfg(feature = "alloc")]
-pub use segments::reduce_segments;
+pub use segments::{reduce_segments, sum_segments};
 #[cfg(feature = "alloc")]
 pub(super) use slice::fold;
 pub use slice::{FAN_IN, reduce_slice};
 pub(super) use softmax::{below, whole_and_rest};
 pub use softmax::{normalize, softmax};
+#[cfg(feature = "alloc")]
+pub use spread::Lanes;
+pub(crate) use weights::Weights;
 
 /// The most neighbouring lanes that a kernel accumulates side by side, on the stack.
 const WIDTH: usize = if cfg!(target_os = "none") { 8 } else { 1024 };

@@ -46,6 +46,12 @@ pub trait Reducer<T>: 'static {
     /// The result, from the partial result of all `count` elements.
     fn finish(total: Self::Acc, count: usize) -> T;
 
+    /// The partial result of a long row, by steps that do not wait for their checks, if all of those pass.
+    #[inline(always)]
+    fn unchecked(_row: &[T]) -> Option<Self::Acc> {
+        None
+    }
+
     /// Whether `total` may have left the range though the result does not.
     #[inline(always)]
     fn may_have_overflowed(_total: Self::Acc) -> bool {
@@ -192,6 +198,31 @@ impl<T: Number> Reducer<T> for Prod {
     #[inline(always)]
     fn finish(total: T::Wide, _: usize) -> T {
         T::narrow(total)
+    }
+
+    /// The error of a product does not depend on its order.
+    #[inline(always)]
+    fn unchecked(row: &[T]) -> Option<T::Wide> {
+        const LANES: usize = 32;
+        let (mut lanes, mut strays) = ([<T::Wide as Arithmetic>::ONE; LANES], [0_u32; LANES]);
+        let (blocks, rest) = row.as_chunks::<LANES>();
+        for block in blocks {
+            for i in 0..LANES {
+                lanes[i] = lanes[i].times(block[i].widen());
+                strays[i] |= u32::from(!lanes[i].is_in_range());
+            }
+        }
+        let mut lanes = core::hint::black_box(lanes);
+        lanes
+            .iter_mut()
+            .zip(rest)
+            .for_each(|(lane, x)| *lane = <Self as Reducer<T>>::combine(*lane, x.widen()));
+        for half in [16, 8, 4, 2, 1] {
+            for i in 0..half {
+                lanes[i] = <Self as Reducer<T>>::combine(lanes[i], lanes[i + half]);
+            }
+        }
+        (strays.iter().fold(0, |any, stray| any | stray) == 0).then_some(lanes[0])
     }
 
     #[inline(always)]

@@ -47,17 +47,11 @@ pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> 
         }
         return total;
     }
-    // Each step of a product has a check, and so a longer wait to hide. Its error does not depend on the order.
-    if const { matches!(R::OP, ReduceOp::Prod) && VECTOR > 1 } && row.len() >= 4 * LANES {
-        let ((blocks, rest), mut lanes) =
-            (row.as_chunks::<{ 2 * LANES }>(), [R::IDENTITY; 2 * LANES]);
-        for block in blocks {
-            for i in 0..2 * LANES {
-                lanes[i] = R::combine(lanes[i], R::lift(&block[i]));
-            }
-        }
-        lanes.iter_mut().zip(rest).for_each(|(lane, x)| *lane = R::combine(*lane, R::lift(x)));
-        return fold(&lanes, R::IDENTITY, |&lane| lane, R::combine);
+    if const { matches!(R::OP, ReduceOp::Prod) && VECTOR > 1 }
+        && row.len() >= 2 * LANES
+        && let Some(product) = R::unchecked(row)
+    {
+        return product;
     }
     fold(row, R::IDENTITY, R::lift, R::combine)
 }

@@ -2,12 +2,12 @@
 
 use super::lanes::{Slab, rewrite_lanes};
 use super::slice::{fold, partial};
-use super::{Max, Sum, WIDTH};
+use super::{Max, Sum, WIDTH, Weights};
 use crate::element::math::{Analytic, Arithmetic, FloatMath, Ordered};
 use crate::element::{Float, cast};
 use crate::isa::Vectorize;
 use crate::scratch::Scratch;
-use crate::{Isa, Output, Strided};
+use crate::{Isa, Output, Strided, parallel};
 
 /// `exp(x) / sum(exp(x))` along `axis`, or its logarithm.
 #[inline(never)]
@@ -18,6 +18,20 @@ pub fn softmax<T: Float>(
     axis: usize,
     log: bool,
 ) {
+    let weights = Weights { len: x.sizes[axis], scale: 1.0, causal: false, may_be_hidden: false };
+    if !log
+        && x.sizes[axis + 1..].iter().all(|&size| size == 1)
+        && weights.suit::<T>(isa)
+        && x.len() > 0
+    {
+        let Some(scores) = x.as_slice() else {
+            return rewrite_lanes(isa, out, x, axis, 6, &|scores, _| {
+                weights.overwrite(isa, scores)
+            });
+        };
+        let piece = parallel::piece_len(scores.len(), 4).next_multiple_of(weights.len);
+        return out.fill_pieces(piece, &|start, out| weights.fill(isa, out, &scores[start..]));
+    }
     rewrite_lanes(isa, out, x, axis, 6, &|values, slab| match slab {
         Slab { len, width: 1 } => softmax_rows(isa, values, len, log),
         _ => softmax_columns(isa, values, slab, log),

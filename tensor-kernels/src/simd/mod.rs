@@ -26,7 +26,7 @@ cfg_select! {
 pub(super) const HAS_VECTORS: bool = <f32 as Lane>::Vector::LANES > 1;
 
 /// The most lanes that any vector has.
-const MAX_LANES: usize = 16;
+pub(super) const MAX_LANES: usize = 16;
 
 /// `f32` or `f64`.
 pub(super) trait Lane: Float {
@@ -129,6 +129,34 @@ pub(super) trait Vector: Copy {
         // SAFETY: the array holds a whole vector.
         unsafe { self.store(lanes.as_mut_ptr()) };
         lanes
+    }
+
+    /// `f` of each pair of lanes. The compiler makes vector instructions of a simple one.
+    #[inline(always)]
+    fn with(self, other: Self, f: impl Fn(Self::Lane, Self::Lane) -> Self::Lane) -> Self {
+        let (mut lanes, other) = (self.lanes(), other.lanes());
+        for i in 0..Self::LANES {
+            lanes[i] = f(lanes[i], other[i]);
+        }
+        // SAFETY: the array holds a whole vector, and `self` is the proof of the instructions.
+        unsafe { Self::load(lanes.as_ptr()) }
+    }
+
+    /// The same of each lane.
+    #[inline(always)]
+    fn map(self, f: impl Fn(Self::Lane) -> Self::Lane) -> Self {
+        self.with(
+            self,
+            #[inline(always)]
+            |x, _| f(x),
+        )
+    }
+
+    /// The largest lane. It may miss a NaN.
+    #[inline(always)]
+    fn max(self) -> Self::Lane {
+        let lanes = self.lanes();
+        lanes[1..Self::LANES].iter().fold(lanes[0], |max, &x| if max > x { max } else { x })
     }
 
     /// The sum of the lanes, taken pairwise.

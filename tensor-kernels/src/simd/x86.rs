@@ -24,6 +24,24 @@ vector! {
         Some(Self(unsafe { _mm256_cvtph_ps(_mm_loadu_si128(from.cast())) }))
     }
 
+    fn sum(self) -> f32 {
+        // SAFETY: a vector exists only where its instructions do.
+        unsafe {
+            let x = _mm_add_ps(_mm256_castps256_ps128(self.0), _mm256_extractf128_ps::<1>(self.0));
+            let x = _mm_add_ps(x, _mm_movehl_ps(x, x));
+            _mm_cvtss_f32(_mm_add_ss(x, _mm_movehdup_ps(x)))
+        }
+    }
+
+    fn max(self) -> f32 {
+        // SAFETY: a vector exists only where its instructions do.
+        unsafe {
+            let x = _mm_max_ps(_mm256_castps256_ps128(self.0), _mm256_extractf128_ps::<1>(self.0));
+            let x = _mm_max_ps(x, _mm_movehl_ps(x, x));
+            _mm_cvtss_f32(_mm_max_ss(x, _mm_movehdup_ps(x)))
+        }
+    }
+
     unsafe fn load_blocks(from: *const f32, stride: isize) -> Self {
         // SAFETY: the caller vouches for both blocks.
         Self(unsafe { _mm256_loadu2_m128(from.offset(stride), from) })
@@ -64,6 +82,16 @@ vector! {
     unsafe fn load_f16(from: *const u16) -> Option<Self> {
         // SAFETY: the caller vouches for the lanes.
         Some(Self(unsafe { _mm512_cvtph_ps(_mm256_loadu_si256(from.cast())) }))
+    }
+
+    fn sum(self) -> f32 {
+        // SAFETY: a vector exists only where its instructions do.
+        unsafe { Single(_mm256_add_ps(_mm512_castps512_ps256(self.0), _mm512_extractf32x8_ps::<1>(self.0))).sum() }
+    }
+
+    fn max(self) -> f32 {
+        // SAFETY: a vector exists only where its instructions do.
+        unsafe { Single(_mm256_max_ps(_mm512_castps512_ps256(self.0), _mm512_extractf32x8_ps::<1>(self.0))).max() }
     }
 
     unsafe fn store_first(self, to: *mut f32, count: usize) {

@@ -4,7 +4,7 @@ use super::*;
 use crate::kernels::copy;
 use crate::kernels::element::Number;
 use crate::kernels::element::math::Arithmetic;
-use crate::kernels::reduce::{FAN_IN, scatter_add};
+use crate::kernels::reduce::{FAN_IN, RowSums, scatter_add};
 use crate::kernels::sync::Arc;
 
 /// The entries, the dense tensor and the result's gradient are the three sides of one form that is
@@ -65,19 +65,14 @@ pub fn accumulate<T: Number>(
                 *sum = sum.plus(value.widen().times(x.widen()));
             }
         };
-        // A long row is summed in a register, a part at a time.
-        if columns == 1 && !transposed && indices.len() >= 4 * rows {
-            let mut next = 0;
-            let parts = core::iter::from_fn(|| {
-                let (row, mut sum) = (indices.get(next)?[0], <T::Wide as Arithmetic>::ZERO);
-                let end = indices.len().min(next + crate::kernels::reduce::FAN_IN);
-                while next < end && indices[next][0] == row {
-                    sum = sum.plus(values[next].widen().times(dense[indices[next][1] as usize].widen()));
-                    next += 1;
-                }
-                Some((row as usize, sum))
-            });
-            scatter_add(sums, 1, parts, |sums, part| sums[0] = sums[0].plus(part));
+        if !transposed && indices.len() >= 4 * rows {
+            let (entries, dense) = ((indices, values), (dense, columns));
+            match columns {
+                1 => add_long_rows::<T, 1>(sums, entries, dense),
+                2..4 => add_long_rows::<T, 2>(sums, entries, dense),
+                4..16 => add_long_rows::<T, 4>(sums, entries, dense),
+                _ => add_long_rows::<T, 16>(sums, entries, dense),
+            }
             continue;
         }
         let all = terms(0..indices.len());
@@ -88,6 +83,35 @@ pub fn accumulate<T: Number>(
             _ => add_short_rows(sums, columns, indices, all, add),
         };
         scatter_add(sums, columns, terms(done..indices.len()), add);
+    }
+}
+
+/// Sums each run of entries of one row in registers, `N` of the `columns` at a time.
+#[inline(never)]
+fn add_long_rows<T: Number, const N: usize>(
+    sums: &mut [T::Wide],
+    (mut indices, mut values): (&[[i64; 2]], &[T]),
+    (dense, columns): (&[T], usize),
+) {
+    let (mut sums, columns) = (RowSums::new(sums, columns), if N == 1 { 1 } else { columns });
+    while let Some(&[row, _]) = indices.first() {
+        let (sums, mut count, mut done) = (sums.row(row as usize), indices.len().min(FAN_IN), 0);
+        while done < columns {
+            // The last columns overlap those before.
+            let (first, mut part) = (done.min(columns - N), [<T::Wide as Arithmetic>::ZERO; N]);
+            for (at, (&[own, column], value)) in indices[..count].iter().zip(values).enumerate() {
+                if own != row {
+                    count = at;
+                    break;
+                }
+                let x = &dense[column as usize * columns + first..][..N];
+                (0..N).for_each(|i| part[i] = part[i].plus(value.widen().times(x[i].widen())));
+            }
+            let new = &core::hint::black_box(part)[done - first..];
+            sums[done..].iter_mut().zip(new).for_each(|(sum, &part)| *sum = sum.plus(part));
+            done = first + N;
+        }
+        (indices, values) = (&indices[count..], &values[count..]);
     }
 }
 

@@ -126,7 +126,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         match norm {
             _ if m == 0 || n == 0 => magnitudes().along::<S::WithoutLast>(1, true)?.along(1, true),
             MatrixNorm::Frobenius => {
-                magnitudes().try_norm(axis![-1])?.try_norm(axis![-1])?.try_into_shape()
+                self.try_norm(axis![-1])?.try_norm(axis![-1])?.try_into_shape()
             }
             MatrixNorm::One => magnitudes().along::<Vectors<S, S::Last>>(2, true)?.along(1, false),
             MatrixNorm::Infinity => magnitudes().along::<S::WithoutLast>(1, true)?.along(1, false),
