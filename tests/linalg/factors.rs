@@ -209,3 +209,14 @@ fn a_matrix_that_is_not_finite_gives_nan_and_spares_the_rest_of_its_batch() {
         assert!(!a.slogdet().1[0].is_finite());
     }
 }
+
+#[test]
+fn a_cyclic_permutation_has_the_roots_of_one_as_its_eigenvalues() {
+    for n in [2, 3, 4, 7, 16, 50] {
+        let values =
+            Tensor::<f64, shape![None, None]>::eye_of((n, n)).roll(1, axis![0]).eigvals().to_vec();
+        for root in (0..n).map(|k| C::cis(std::f64::consts::TAU * k as f64 / n as f64)) {
+            assert!(values.iter().any(|value| (value - root).norm() < 1e-13), "{n}: {values:?}");
+        }
+    }
+}

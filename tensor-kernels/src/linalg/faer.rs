@@ -120,10 +120,11 @@ fn eigh_of(a: &[f64], n: usize, with_vectors: bool) -> Option<[Vec<f64>; 2]> {
     are_finite(&results).then_some(results)
 }
 
-/// Puts the eigenvalues of a matrix of complex numbers on its diagonal, if it `is_real`.
-pub fn eigenvalues<C: Field>(a: &mut [C], n: usize, is_real: bool) -> bool {
-    is_real.then(|| eigenvalues_of(&widened(a), n)).flatten().is_some_and(|[re, im]| {
-        (0..n).for_each(|j| a[j * n + j] = C::from_parts([re[j], im[j]].map(real)));
+/// Finds the complex `values` of the square `a`.
+pub fn eigenvalues<T: Field, C: Field>(a: &[T], values: &mut [C]) -> bool {
+    let found = (!T::IS_COMPLEX).then(|| eigenvalues_of(&widened(a), values.len()));
+    found.flatten().is_some_and(|[re, im]| {
+        (0..re.len()).for_each(|j| values[j] = C::from_parts([re[j], im[j]].map(real)));
         true
     })
 }

@@ -23,9 +23,8 @@ impl<T: Field, C: Field<Real = T::Real>> Compute<(T, C)> for Eigenvalues {
     }
 
     fn fill(&self, out: &mut Output<'_, C>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
-        let mut a =
-            Vec::from_iter(x[0].strided::<T>().elements().map(|&x| C::from_parts(T::to_parts(x))));
-        linalg::eigenvalues([sizes[sizes.len() - 1]; 2], &mut a, !T::IS_COMPLEX, out.fill(C::ZERO));
+        let (mut a, mut spare) = (Vec::from_iter(x[0].strided::<T>().elements().copied()), alloc::vec![T::ZERO; out.remaining()]);
+        linalg::eigenvalues([sizes[sizes.len() - 1]; 2], &mut a, &mut spare, out.fill(C::ZERO));
         Ok(())
     }
 }

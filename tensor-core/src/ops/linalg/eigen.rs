@@ -107,15 +107,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: Square,
     {
         let (batch, n) = square("eigvals", self.sizes())?;
-        let mut work =
-            TensorBase::<Complex<T::Real>, S, K::Owned>::build("eigvals", self.sizes(), |out| {
-                self.strided().elements().for_each(|&x| out.push(Field::from_parts(T::to_parts(x))))
-            })?;
-        let mut values = zeros::<_, _, K::Owned>("eigvals", batch, &[n])?;
+        let (mut work, mut values) = (
+            self.scratch::<K::Owned>("eigvals")?,
+            zeros::<_, _, K::Owned>("eigvals", batch, &[n])?,
+        );
+        let mut spare = zeros::<T, S::WithoutLast, K::Owned>("eigvals", batch, &[n])?;
         linalg::eigenvalues(
             Self::extent([n; 2]),
             work.make_mut(),
-            !T::IS_COMPLEX,
+            spare.make_mut(),
             values.make_mut(),
         );
         record!(values = Compute::<(T, Complex<T::Real>)>::call(Eigenvalues), self);
