@@ -48,6 +48,7 @@ pub struct Transform {
 
 /// A forward complex transform of one length, `n`.
 trait Engine<C> {
+    /// Transforms each of the signals in `values`.
     fn forward(&self, values: &mut [C], spare: &mut [C]);
     /// [`mix`] with this length's twiddles.
     fn mix(&self, lows: &mut [C], highs: &mut [C], shares: [C; 2]);
@@ -108,13 +109,13 @@ impl Transform {
         }
         if const { size_of::<Room>() > 0 } && inner <= size_of::<Room>() / size_of::<[C; 2]>() {
             return crate::scratch::within::<Room, C>(2 * inner, C::ZERO, &mut |room| {
-                self.each_lane(out, x, &Direct(inner), room);
+                self.each_lane(out, x, &Direct(inner), (room, 1));
             });
         }
         #[cfg(feature = "alloc")]
         {
             let plan = plan::Plan::<C>::of(inner);
-            self.each_lane(out, x, &*plan, &mut plan.room.borrow_mut());
+            self.each_lane(out, x, &*plan, (&mut plan.room.borrow_mut(), plan.together));
         }
         #[cfg(not(feature = "alloc"))]
         unreachable!("a static result gives room for its transform");
@@ -150,86 +151,125 @@ impl Transform {
         }
     }
 
+    /// Transforms the lanes, so many `together`. That spares a call for each short one, and uses whole
+    /// lines of the cache where they lie side by side.
     fn each_lane<T: Fractional, C: Phasor, U: Fractional>(
         self,
         out: &mut [U],
         x: Strided<'_, T>,
         engine: &impl Engine<C>,
-        room: &mut [C],
+        (room, together): (&mut [C], usize),
     ) {
-        let (Self { axis, length, inverse, real, .. }, inner) = (self, self.inner());
-        let (values, spare) = room.split_at_mut(inner);
+        let (axis, inner, size) = (self.axis, self.inner(), self.size());
+        let (values, spare) = room.split_at_mut(together * inner);
         let (along, mut others) =
             (Axis { size: x.sizes[axis], stride: x.strides[axis] }, AxisVec::from(x.sizes));
         others[axis] = 1;
         let (width, scale) =
             (x.sizes[axis + 1..].iter().product::<usize>(), cast::<_, C>(self.factor()));
-        for (lane, start) in Positions::new(x.offset, &others, x.strides).enumerate() {
-            let read = |at: usize| {
-                let z = if at < along.size { cast(x.data[along.step(start, at)]) } else { C::ZERO };
-                if inverse { z.conjugate() } else { z }
-            };
-            // The constant term of a real signal's spectrum is real, as is its highest.
-            let read_real = |at| read(at).paired(C::ZERO);
-            let out = &mut out[lane / width * width * self.size() + lane % width..];
-            let write = |out: &mut [U], at: usize, z: C| {
-                out[at * width] = cast(if inverse { z.conjugate() } else { z }.scaled(scale));
-            };
-            match real {
-                RealSide::Operand if inner < length => {
-                    if along.stride == 1 && along.size >= length {
-                        let pairs = values.iter_mut().zip(x.data[start..].as_chunks().0);
-                        pairs.for_each(|(z, &[a, b])| *z = C::paired(cast(a), cast(b)));
-                    } else {
-                        (0..inner)
-                            .for_each(|at| values[at] = read(2 * at).paired(read(2 * at + 1)));
-                    }
-                    engine.forward(values, spare);
-                    untangle(engine, values, [cast(0.5); 2]);
-                    let (even, odd) = (values[0], values[0].turned());
-                    write(out, inner, (even - odd).paired(C::ZERO));
-                    values[0] = (even + odd).paired(C::ZERO);
-                    if width == 1 && !inverse {
-                        out.iter_mut()
-                            .zip(&*values)
-                            .for_each(|(out, z)| *out = cast(z.scaled(scale)));
-                    } else {
-                        (0..inner).for_each(|at| write(out, at, values[at]));
-                    }
-                }
-                RealSide::Result if inner < length => {
-                    values[0] = (read(0) + read(inner)).paired(read(0) - read(inner));
-                    (1..inner).for_each(|at| values[at] = read(at));
-                    untangle(engine, values, [C::ONE, -C::ONE]);
-                    engine.forward(values, spare);
-                    for (at, &z) in values.iter().enumerate() {
-                        write(out, 2 * at, z);
-                        write(out, 2 * at + 1, z.turned());
-                    }
-                }
-                RealSide::Neither if along.stride == 1 && along.size >= length && width == 1 => {
-                    let turned = |z: C| if inverse { z.conjugate() } else { z };
-                    values
-                        .iter_mut()
-                        .zip(&x.data[start..])
-                        .for_each(|(z, &x)| *z = turned(cast(x)));
-                    engine.forward(values, spare);
-                    out.iter_mut()
-                        .zip(&*values)
-                        .for_each(|(out, &z)| *out = cast(turned(z).scaled(scale)));
-                }
-                _ => {
-                    for (at, z) in values.iter_mut().enumerate() {
-                        *z = match real {
-                            RealSide::Result if at == 0 => read_real(0),
-                            RealSide::Result if 2 * at > length => read(length - at).conjugate(),
-                            _ => read(at),
-                        };
-                    }
-                    engine.forward(values, spare);
-                    (0..self.size()).for_each(|at| write(out, at, values[at]));
-                }
+        let (mut starts, mut slab, mut column) =
+            (Positions::new(x.offset, &others, x.strides), 0, 0);
+        while starts.len() > 0 {
+            let values = &mut values[..together.min(starts.len()) * inner];
+            for (values, start) in values.chunks_exact_mut(inner).zip(&mut starts) {
+                self.load(values, (x.data, start, along), engine);
             }
+            engine.forward(values, spare);
+            for values in values.chunks_exact_mut(inner) {
+                self.store(&mut out[slab + column..], (width, scale), values, engine);
+                (slab, column) =
+                    if column + 1 == width { (slab + width * size, 0) } else { (slab, column + 1) };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn turned<C: Phasor>(self, z: C) -> C {
+        if self.inverse { z.conjugate() } else { z }
+    }
+
+    /// Makes the `values` of the complex transform inside from the lane of `data` at `start`.
+    #[inline(always)]
+    fn load<T: Fractional, C: Phasor>(
+        self,
+        values: &mut [C],
+        (data, start, along): (&[T], usize, Axis),
+        engine: &impl Engine<C>,
+    ) {
+        let (length, inner) = (self.length, values.len());
+        let read = |at: usize| {
+            self.turned(if at < along.size { cast(data[along.step(start, at)]) } else { C::ZERO })
+        };
+        let read_all = |values: &mut [C]| {
+            if along.stride == 1 && along.size >= values.len() {
+                values.iter_mut().zip(&data[start..]).for_each(|(z, &x)| *z = self.turned(cast(x)));
+            } else {
+                values.iter_mut().enumerate().for_each(|(at, z)| *z = read(at));
+            }
+        };
+        match self.real {
+            RealSide::Operand if inner < length && along.stride == 1 && along.size >= length => {
+                let pairs = values.iter_mut().zip(data[start..].as_chunks().0);
+                pairs.for_each(|(z, &[a, b])| *z = C::paired(cast(a), cast(b)));
+            }
+            RealSide::Operand if inner < length => {
+                (0..inner).for_each(|at| values[at] = read(2 * at).paired(read(2 * at + 1)));
+            }
+            RealSide::Result if inner < length => {
+                read_all(values);
+                values[0] = (read(0) + read(inner)).paired(read(0) - read(inner));
+                untangle(engine, values, [C::ONE, -C::ONE]);
+            }
+            RealSide::Result => {
+                let (lows, highs) = values.split_at_mut(length / 2 + 1);
+                read_all(lows);
+                // The constant term of a real signal's spectrum is real.
+                lows[0] = lows[0].paired(C::ZERO);
+                highs
+                    .iter_mut()
+                    .zip(lows.iter().rev())
+                    .for_each(|(high, low)| *high = low.conjugate());
+            }
+            _ => read_all(values),
+        }
+    }
+
+    /// Makes a lane of `out`, whose elements are `width` apart, from the transformed `values`.
+    #[inline(always)]
+    fn store<C: Phasor, U: Fractional>(
+        self,
+        out: &mut [U],
+        (width, scale): (usize, C),
+        values: &mut [C],
+        engine: &impl Engine<C>,
+    ) {
+        let (inner, finished) = (values.len(), |z: C| cast(self.turned(z).scaled(scale)));
+        match self.real {
+            RealSide::Result if inner < self.length => {
+                if width == 1 {
+                    let pairs = out.as_chunks_mut().0.iter_mut().zip(&*values);
+                    return pairs
+                        .for_each(|(pair, &z)| *pair = [finished(z), finished(z.turned())]);
+                }
+                for (at, &z) in values.iter().enumerate() {
+                    (out[2 * at * width], out[(2 * at + 1) * width]) =
+                        (finished(z), finished(z.turned()));
+                }
+                return;
+            }
+            RealSide::Operand if inner < self.length => {
+                untangle(engine, values, [cast(0.5); 2]);
+                let (even, odd) = (values[0], values[0].turned());
+                out[inner * width] = finished((even - odd).paired(C::ZERO));
+                values[0] = (even + odd).paired(C::ZERO);
+            }
+            _ => {}
+        }
+        let values = &values[..inner.min(self.size())];
+        if width == 1 {
+            out.iter_mut().zip(values).for_each(|(out, &z)| *out = finished(z));
+        } else {
+            values.iter().enumerate().for_each(|(at, &z)| out[at * width] = finished(z));
         }
     }
 }

@@ -15,7 +15,9 @@ type Routine<C> = Box<dyn Fn(&mut [C], &mut [C])>;
 pub struct Plan<C> {
     length: usize,
     routine: Routine<C>,
-    /// For a signal, and then the spare room that the routine needs.
+    /// The signals that are transformed in one call.
+    pub together: usize,
+    /// For those signals, and then the spare room that the routine needs.
     pub room: RefCell<Vec<C>>,
     twiddles: Vec<C>,
 }
@@ -27,8 +29,10 @@ impl<C: Phasor> Plan<C> {
         #[cfg(not(feature = "rustfft"))]
         let (routine, room) = portable(length);
         let twiddles = super::twiddles(length).take(length / 2).collect();
-        let room = RefCell::new(alloc::vec![C::ZERO; length + room]);
-        Rc::new(Self { length, routine, room, twiddles })
+        let together = (16 << 10) / size_of::<C>() / length;
+        let together = if cfg!(target_os = "none") { 1 } else { together.max(1) };
+        let room = RefCell::new(alloc::vec![C::ZERO; together * length + room]);
+        Rc::new(Self { length, routine, together, room, twiddles })
     }
 
     /// The plan for `length`. Each thread keeps the last few that are not large.
@@ -56,8 +60,8 @@ impl<C: Phasor> Plan<C> {
 
 impl<C: Phasor> Engine<C> for Plan<C> {
     fn forward(&self, values: &mut [C], spare: &mut [C]) {
-        debug_assert_eq!(values.len(), self.length);
-        (self.routine)(values, spare);
+        let each = if cfg!(feature = "rustfft") { values.len() } else { self.length };
+        values.chunks_exact_mut(each).for_each(|values| (self.routine)(values, spare));
     }
 
     fn mix(&self, lows: &mut [C], highs: &mut [C], shares: [C; 2]) {

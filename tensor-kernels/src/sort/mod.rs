@@ -21,20 +21,24 @@ trait Key: Copy + Ord {
 
     fn next(self) -> Self;
     fn sort(isa: Isa, keys: &mut [Self]);
-    /// Sorts the elements of type `dtype` that have these `bits`.
-    fn sort_bits(isa: Isa, bits: &mut [Self], dtype: DType, descending: bool);
+    /// [`elements`], of the type `dtype`, that have these `bits`.
+    fn sort_bits(isa: Isa, bits: &mut [Self], len: usize, dtype: DType, descending: bool) -> bool;
 }
 
-struct Rewrite<'a, K, F>(&'a mut [K], F);
+/// Replaces each key, and says whether any was the given one.
+struct Rewrite<'a, K, F>(&'a mut [K], K, F);
 
-impl<K: Copy, F: Fn(K) -> K> Vectorize for Rewrite<'_, K, F> {
-    type Output = ();
+impl<K: Key, F: Fn(K) -> K> Vectorize for Rewrite<'_, K, F> {
+    type Output = bool;
 
     #[inline(always)]
-    fn run<const FMA: bool>(self) {
+    fn run<const FMA: bool>(self) -> bool {
+        let mut found = 0;
         for key in self.0 {
-            *key = self.1(*key);
+            found |= u32::from(*key == self.1);
+            *key = self.2(*key);
         }
+        found != 0
     }
 }
 
@@ -62,7 +66,7 @@ macro_rules! keys {
             }
 
             #[inline]
-            fn sort_bits(isa: Isa, bits: &mut [Self], dtype: DType, descending: bool) {
+            fn sort_bits(isa: Isa, bits: &mut [Self], len: usize, dtype: DType, descending: bool) -> bool {
                 // A negative float counts down. The shift takes negative NaNs round to the top.
                 let (mirror, shift) = match dtype {
                     DType::F32 | DType::F64 => (Self::MAX, (1 << ($float::MANTISSA_DIGITS - 1)) - 1),
@@ -70,12 +74,19 @@ macro_rules! keys {
                     _ => (0, 0),
                 };
                 let (mirrored, flip) = (move |x: Self| x ^ (x >> (Self::BITS - 1) & mirror), -Self::from(descending));
-                if (mirror, shift, flip) == (0, 0, 0) {
-                    return Self::sort(isa, bits);
+                let (are_keys, mut has_minus_zero) = ((mirror, shift, flip) == (0, 0, 0), false);
+                for group in bits.chunks_mut(2048_usize.next_multiple_of(len)) {
+                    if !are_keys {
+                        let key = move |x| mirrored(x).wrapping_sub(shift) ^ flip;
+                        has_minus_zero |= isa.vectorize_narrowly(Rewrite(group, Self::MIN, key));
+                    }
+                    group.chunks_exact_mut(len).for_each(|row| Self::sort(isa, row));
+                    if !are_keys {
+                        let back = move |x: Self| mirrored((x ^ flip).wrapping_add(shift));
+                        isa.vectorize_narrowly(Rewrite(group, 0, back));
+                    }
                 }
-                isa.vectorize_narrowly(Rewrite(bits, move |x| mirrored(x).wrapping_sub(shift) ^ flip));
-                Self::sort(isa, bits);
-                isa.vectorize_narrowly(Rewrite(bits, move |x: Self| mirrored((x ^ flip).wrapping_add(shift))));
+                has_minus_zero && mirror != 0
             }
         }
     )*};
@@ -91,27 +102,30 @@ pub const fn sorts_in_place<T: Real>() -> bool {
     size_of::<T>() >= 4 && !T::DTYPE.is_dual()
 }
 
-/// Sorts `values`, and allocates nothing. Minus zero comes before zero.
+/// Sorts each row of `values`, which have a `len` above 0, and allocates nothing. Minus zero comes before
+/// zero, and it says whether there was one.
 #[inline]
-pub fn elements<T: Real>(isa: Isa, values: &mut [T], descending: bool) {
+pub fn elements<T: Real>(isa: Isa, values: &mut [T], len: usize, descending: bool) -> bool {
     assert!(sorts_in_place::<T>());
-    let (first, len) = (values.as_mut_ptr(), values.len());
+    let (first, count) = (values.as_mut_ptr(), values.len());
     // SAFETY: these are plain numbers of the key's size and alignment, for which any bits are valid.
     unsafe {
         if const { size_of::<T>() == 4 } {
             i32::sort_bits(
                 isa,
-                core::slice::from_raw_parts_mut(first.cast(), len),
+                core::slice::from_raw_parts_mut(first.cast(), count),
+                len,
                 T::DTYPE,
                 descending,
-            );
+            )
         } else {
             i64::sort_bits(
                 isa,
-                core::slice::from_raw_parts_mut(first.cast(), len),
+                core::slice::from_raw_parts_mut(first.cast(), count),
+                len,
                 T::DTYPE,
                 descending,
-            );
+            )
         }
     }
 }

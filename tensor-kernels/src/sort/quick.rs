@@ -181,13 +181,14 @@ unsafe fn network<V: Keys, const R: usize, const USED: usize>(keys: &mut [V::Key
             || {
                 let mut rows = [V::splat(V::Key::MAX); R];
                 for at in 0..USED {
-                    let mut row = exchanged(V::load_first(part(at).0, part(at).1), 1);
-                    for run in [4, 8, 16] {
-                        if run <= V::LANES {
-                            row = settled(exchanged(row, run - 1), run / 2);
-                        }
+                    rows[at] = V::load_first(part(at).0, part(at).1);
+                }
+                exchange(&mut rows[..USED], 1);
+                for run in [4, 8, 16] {
+                    if run <= V::LANES {
+                        exchange(&mut rows[..USED], run - 1);
+                        settle(&mut rows[..USED], run / 2);
                     }
-                    rows[at] = row;
                 }
                 merge::<V, R, 2>(&mut rows);
                 merge::<V, R, 4>(&mut rows);
@@ -201,22 +202,23 @@ unsafe fn network<V: Keys, const R: usize, const USED: usize>(keys: &mut [V::Key
     }
 }
 
-/// Orders each lane `i` with lane `i ^ flips`.
+/// Orders each lane `i` with lane `i ^ flips`. A step takes all the rows, since each waits for its last.
 #[inline(always)]
-fn exchanged<V: Keys>(row: V, flips: usize) -> V {
-    let [lesser, greater] = row.ordered(row.flipped(flips));
-    lesser.blended(greater, 1 << flips.ilog2())
+fn exchange<V: Keys>(rows: &mut [V], flips: usize) {
+    for row in rows {
+        let [lesser, greater] = row.ordered(row.flipped(flips));
+        *row = lesser.blended(greater, 1 << flips.ilog2());
+    }
 }
 
 /// Sorts each run of `len` lanes that rises and then falls, or the reverse.
 #[inline(always)]
-fn settled<V: Keys>(mut row: V, len: usize) -> V {
+fn settle<V: Keys>(rows: &mut [V], len: usize) {
     for gap in [8, 4, 2, 1] {
         if gap < len {
-            row = exchanged(row, gap);
+            exchange(rows, gap);
         }
     }
-    row
 }
 
 /// Merges the sorted halves of each run of `RUN` rows.
@@ -236,9 +238,7 @@ fn merge<V: Keys, const R: usize, const RUN: usize>(rows: &mut [V; R]) {
     across::<V, R>(rows, RUN / 4);
     across::<V, R>(rows, RUN / 8);
     across::<V, R>(rows, RUN / 16);
-    for at in 0..R {
-        rows[at] = settled(rows[at], V::LANES);
-    }
+    settle(rows, V::LANES);
 }
 
 #[inline(always)]

@@ -19,7 +19,7 @@ fn check<T: Real>(values: &[T]) {
             assert!(found == want, "{} positions of {} on {isa:?}", values.len(), T::DTYPE);
             if sorts_in_place::<T>() {
                 let mut sorted = values.to_vec();
-                elements(isa, &mut sorted, descending);
+                elements(isa, &mut sorted, values.len().max(1), descending);
                 let is_right =
                     |(x, &at): (&T, &i64)| rising(x, &values[at as usize]) == Ordering::Equal;
                 assert!(
@@ -83,7 +83,7 @@ fn a_partition_and_the_networks_after_it_keep_every_key() {
                 continue;
             }
             let mut found = values.clone();
-            elements(isa, &mut found, false);
+            elements(isa, &mut found, values.len(), false);
             assert!(found == want, "{isa:?}");
         }
     }

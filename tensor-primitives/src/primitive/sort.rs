@@ -76,18 +76,12 @@ impl Sort {
         if self.descending { order.reverse() } else { order }
     }
 
-    /// Sorts the elements as integer keys, unless that would take memory that it may not.
+    /// Sorts narrow elements as integer keys.
     #[cfg(feature = "alloc")]
-    fn by_keys<T: Real>(self, lane: &mut [T]) -> bool {
-        if const { sort::sorts_in_place::<T>() } {
-            sort::elements(Isa::best(), lane, self.descending);
-            return true;
-        } else if self.may_allocate {
-            let (copy, mut order) = (lane.to_vec(), alloc::vec![0; lane.len()]);
-            sort::positions(Isa::best(), &mut order, |at| copy[at], self.descending);
-            lane.iter_mut().zip(order).for_each(|(place, at)| *place = copy[at as usize]);
-        }
-        self.may_allocate
+    fn by_keys<T: Real>(self, lane: &mut [T]) {
+        let (copy, mut order) = (lane.to_vec(), alloc::vec![0; lane.len()]);
+        sort::positions(Isa::best(), &mut order, |at| copy[at], self.descending);
+        lane.iter_mut().zip(order).for_each(|(place, at)| *place = copy[at as usize]);
     }
 
     /// Turns lanes that are not rows into rows, sorts those, and turns them back, if there is the memory.
@@ -175,13 +169,20 @@ impl<T: Real> Compute<Elements<T>> for Sort {
         let (len, step) = (core::mem::replace(&mut others[self.axis], 1), x.strides[self.axis]);
         let mut starts = crate::kernels::positions::Positions::new(x.offset, &others, x.strides);
         copy::copy(Isa::best(), out, x);
+        #[cfg(feature = "alloc")]
+        let is_done = const { sort::sorts_in_place::<T>() } && len > 3 && sizes[self.axis + 1..].iter().all(|&size| size == 1);
+        #[cfg(not(feature = "alloc"))]
+        let is_done = false;
+        #[cfg(feature = "alloc")]
+        if is_done && !sort::elements(Isa::best(), out.written(), len, self.descending) {
+            return Ok(());
+        }
         self.lanes(out.written(), sizes, |lane, stride| {
-            #[cfg(feature = "alloc")]
-            let is_done = stride == 1 && lane.len() > LONG && self.by_keys(lane);
-            #[cfg(not(feature = "alloc"))]
-            let is_done = false;
-            if !is_done {
-                sort_lane(lane, stride, |a, b| self.compare(a, b));
+            match stride {
+                _ if is_done => {}
+                #[cfg(feature = "alloc")]
+                1 if const { !sort::sorts_in_place::<T>() } && len > LONG && self.may_allocate => self.by_keys(lane),
+                _ => sort_lane(lane, stride, |a, b| self.compare(a, b)),
             }
             let start = starts.next().unwrap_or_default();
             if const { !T::DTYPE.is_integer() } {
