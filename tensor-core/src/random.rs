@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use crate::element::math::Analytic;
 use crate::element::{Float, Real, cast, with_slopes_of};
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::{IntoShape, Shape};
@@ -99,6 +100,7 @@ impl Rng {
         (self.bits() >> 11) as f64 / (1u64 << 53) as f64
     }
 
+    #[inline(always)]
     fn within<T: Real>(&mut self, range: &Range<T>) -> T {
         if T::DTYPE.is_integer() {
             let (low, high): (u64, u64) = (cast(range.start), cast(range.end));
@@ -115,18 +117,27 @@ impl Rng {
         }
     }
 
-    /// Two independent standard normal numbers, by Marsaglia's polar method.
-    fn normal_pair(&mut self) -> [f64; 2] {
-        loop {
-            let (x, y) = (2.0 * self.unit() - 1.0, 2.0 * self.unit() - 1.0);
-            let square = x * x + y * y;
-            if square > 0.0 && square < 1.0 {
-                let scale = libm::sqrt(-2.0 * libm::log(square) / square);
-                return [x * scale, y * scale];
-            }
+    /// Fills `pairs` with independent standard normal numbers, by Marsaglia's polar method. The points are
+    /// all drawn first, so that no logarithm waits on a mispredicted branch.
+    #[inline]
+    fn normal_pairs(&mut self, pairs: &mut [[f64; 2]]) {
+        let (mut own, mut kept, square) = (self.clone(), 0, |[x, y]: [f64; 2]| x * x + y * y);
+        while let Some(pair) = pairs.get_mut(kept) {
+            *pair = [2.0 * own.unit() - 1.0, 2.0 * own.unit() - 1.0];
+            kept += usize::from((square(*pair) > 0.0) & (square(*pair) < 1.0));
+        }
+        *self = own;
+        let mut logarithms = [0.0; PAIRS];
+        logarithms.iter_mut().zip(&*pairs).for_each(|(own, &pair)| *own = libm::log(square(pair)));
+        for (pair, logarithm) in pairs.iter_mut().zip(logarithms) {
+            let scale = Analytic::sqrt(-2.0 * logarithm / square(*pair));
+            *pair = pair.map(|x| x * scale);
         }
     }
 }
+
+/// The most pairs of normal numbers that are drawn at once.
+const PAIRS: usize = if cfg!(target_os = "none") { 1 } else { 64 };
 
 fn check_range<T: Real>(operation: &'static str, range: &Range<T>) -> Result<()> {
     if range.start < range.end
@@ -159,7 +170,10 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         note_draw("random_uniform");
         let sizes = dims.into_shape().to_sizes();
         Self::build("random_uniform", &sizes, |out| {
-            out.extend_with(out.remaining(), |_| rng.within(&range))
+            // A copy stays in registers.
+            let mut own = rng.clone();
+            out.extend_with(out.remaining(), |_| own.within(&range));
+            *rng = own;
         })
     }
 
@@ -182,8 +196,11 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     {
         note_draw("random_normal");
         Self::build("random_normal", &dims.into_shape().to_sizes(), |out| {
-            let values = core::iter::repeat_with(|| rng.normal_pair()).flatten();
-            values.take(out.remaining()).for_each(|value| out.push(T::from_f64(value)));
+            let mut pairs = [[0.0; 2]; PAIRS];
+            while let count @ 1.. = out.remaining().min(2 * PAIRS) {
+                rng.normal_pairs(&mut pairs[..count.div_ceil(2)]);
+                out.extend_with(count, |at| T::from_f64(pairs.as_flattened()[at]));
+            }
         })
     }
 }
@@ -191,6 +208,23 @@ impl<T: Real, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(feature = "alloc")]
+    fn normal_numbers_are_those_of_one_pair_at_a_time_and_take_as_many_draws() {
+        for len in [0, 1, 127, 128, 129, 1000] {
+            let (mut rng, mut want) = (Rng::new(3), alloc::vec::Vec::new());
+            let mut used = rng.clone();
+            while want.len() < len {
+                let (x, y) = (2.0 * rng.unit() - 1.0, 2.0 * rng.unit() - 1.0);
+                if let square @ ..1.0 = x * x + y * y {
+                    want.extend([x, y].map(|x| x * libm::sqrt(-2.0 * libm::log(square) / square)));
+                }
+            }
+            let found = crate::Tensor::<f64, _>::random_normal(&mut used, (len,));
+            assert!(found.to_vec() == want[..len] && used == rng);
+        }
+    }
 
     #[test]
     fn the_stream_is_xoshiro256_plus_plus() {

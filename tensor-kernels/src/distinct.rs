@@ -1,9 +1,10 @@
-//! Numbering the distinct elements of a slice.
+//! Numbering the distinct elements of a slice, and finding elements in a set.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::element::Element;
+use crate::element::{Element, Real};
+use crate::{Output, Strided};
 
 /// The position at which each value first appears, in that order. `each` gets every element's number
 /// among those. An element that does not equal itself is unlike any other.
@@ -42,6 +43,28 @@ pub fn first_places<T: Element>(elements: &[T], mut each: impl FnMut(usize)) -> 
     firsts
 }
 
+/// Fills `out` with whether each element of `x` equals one of the `set`.
+#[inline(never)]
+pub fn are_in<T: Real>(out: &mut Output<'_, bool>, x: Strided<'_, T>, set: Strided<'_, T>) {
+    // By open addressing. So few slots are taken that a search seldom goes past the first.
+    let len = (if set.len() < 4096 { 16 } else { 4 } * set.len().max(1)).next_power_of_two();
+    let mut slots = vec![(T::ZERO, false); len];
+    let find = |slots: &[(T, bool)], x: T| {
+        let mut at = mixed(x.digest()) as usize & (len - 1);
+        while core::hint::black_box(slots[at].1 & (slots[at].0 != x)) {
+            at = (at + 1) & (len - 1);
+        }
+        at
+    };
+    for &x in set.elements().filter(|x| x.partial_cmp(x).is_some()) {
+        let at = find(&slots, x);
+        slots[at] = (x, true);
+    }
+    crate::map::slices(out, [x], |out, [x, ..]| {
+        out.extend_with(x.len(), |i| slots[find(&slots, x[i])].1)
+    });
+}
+
 /// Each bit of the result depends on all of `word`'s.
 #[inline(always)]
 fn mixed(word: u64) -> u64 {
@@ -58,4 +81,17 @@ fn equal_elements_share_a_number_and_no_nan_does() {
     let (many, mut numbers) = (Vec::from_iter((0..900).map(|at| (at % 300i64) << 40)), Vec::new());
     assert_eq!(first_places(&many, |at| numbers.push(at)), Vec::from_iter(0..300));
     assert_eq!(numbers, Vec::from_iter((0..900).map(|at| at % 300)));
+}
+
+#[test]
+fn a_set_holds_both_zeros_and_no_nan() {
+    use crate::testing::{Operand, collect};
+    let set = Operand::contiguous(
+        &[302],
+        (0..300).map(|at| f64::from(at * 3)).chain([f64::NAN, 3.0]).collect(),
+    );
+    let x =
+        Operand::contiguous(&[1002], (0..1000).map(f64::from).chain([-0.0, f64::NAN]).collect());
+    let want = (0..1000).map(|at| at % 3 == 0 && at < 900).chain([true, false]);
+    assert!(collect(1002, |out| are_in(out, x.strided(), set.strided())).into_iter().eq(want));
 }

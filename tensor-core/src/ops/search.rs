@@ -108,6 +108,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             let template = "cannot search in shape [], which is not a vector";
             return Err(Error::new(ErrorKind::Shape, "is_in", template).shape(set.sizes()));
         }
+        #[cfg(feature = "alloc")]
+        if const { !crate::storage::is_small::<bool, S, K::With<V::Storage>>() }
+            && self.operand().elements.is_on_heap()
+            && !(self.is_tracked() || set.is_tracked())
+        {
+            let (x, set) = (self.strided(), set.strided());
+            return TensorBase::build("is_in", x.sizes, |out| {
+                crate::kernels::distinct::are_in(out, x, set)
+            });
+        }
         let sorted = set.sorted(crate::Direction::Ascending, 0)?;
         let place = |side| sorted.searched::<S, K::With<V::Storage>>(self, side);
         let found = place(Side::Left)?.with::<Less, K::With<V::Storage>>(&place(Side::Right)?)?;

@@ -198,7 +198,7 @@ impl<T: Element, D: Dim, K: OwnedStorage> TensorBase<T, (D,), K> {
 mod range {
     use core::ops::Range;
 
-    use super::{Error, ErrorKind, Result, cast, span_unit, stepped, with_slopes_of};
+    use super::{Arithmetic, Error, ErrorKind, Result, cast, span_unit, with_slopes_of};
     use crate::element::{DType, Real};
     use crate::shape::Dyn;
     use crate::tensor::Tensor;
@@ -250,7 +250,12 @@ mod range {
             let count = exact(stop).abs_diff(exact(start)).div_ceil(exact(step).unsigned_abs());
             let count = usize::try_from(count).unwrap_or(usize::MAX);
             Self::build("range", &[count], |out| {
-                out.extend_with(count, |index| stepped(start, step, index))
+                let mut next = start.widen();
+                out.extend_with(count, move |_| {
+                    let own = next;
+                    next = next.plus(step.widen());
+                    T::narrow(own)
+                })
             })
         }
 

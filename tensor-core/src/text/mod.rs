@@ -36,10 +36,11 @@ impl Nested<ByteString> {
         convert: impl Fn(&[u8]) -> Result<U, Why>,
     ) -> Result<Nested<U>> {
         let strings = self.values.elements_in_order();
-        let converted = strings.iter().enumerate().map(|(at, string)| {
-            convert(string).map_err(|why| self.refuse(operation, at, string, why))
-        });
-        let values = Tensor::from_vec(converted.collect::<Result<_>>()?, self.values.sizes())?;
+        let mut converted = Vec::with_capacity(strings.len());
+        for (at, string) in strings.iter().enumerate() {
+            converted.push(convert(string).map_err(|why| self.refuse(operation, at, string, why))?);
+        }
+        let values = Tensor::from_vec(converted, self.values.sizes())?;
         Ok(self.with_values(values))
     }
 

@@ -44,7 +44,7 @@ fn decode(text: &[u8], invalid: OnInvalid, codes: &mut Vec<i32>) -> Result<(), &
 
 impl Nested<ByteString> {
     #[inline]
-    fn measure(&self, length: fn(&[u8]) -> usize) -> Result<Nested<i32>> {
+    fn measure(&self, length: impl Fn(&[u8]) -> usize) -> Result<Nested<i32>> {
         self.map_strings("length", |text| i32::try_from(length(text)).map_err(|_| "is too long"))
     }
 }

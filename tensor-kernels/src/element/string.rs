@@ -1,16 +1,18 @@
 //! The element of a string tensor.
 
-use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::Deref;
 
+use smallvec::SmallVec;
+
 use super::{DType, Element, Repr};
 
-/// A string of bytes, UTF-8 or not. Its length is not an axis of the tensor that holds it.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ByteString(Box<[u8]>);
+/// A string of bytes, UTF-8 or not. Its length is not an axis of the tensor that holds it. Up to 16
+/// bytes need no allocation.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ByteString(SmallVec<[u8; 16]>);
 
 impl ByteString {
     /// The bytes as text, if they are UTF-8.
@@ -24,6 +26,14 @@ impl ByteString {
     #[must_use]
     pub fn to_str(&self) -> Option<&str> {
         core::str::from_utf8(self).ok()
+    }
+}
+
+/// The derived one would copy byte by byte.
+impl Clone for ByteString {
+    #[inline]
+    fn clone(&self) -> Self {
+        self[..].into()
     }
 }
 
@@ -56,6 +66,7 @@ impl Element for ByteString {
 impl Deref for ByteString {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         &self.0
     }
@@ -68,8 +79,9 @@ impl AsRef<[u8]> for ByteString {
 }
 
 impl From<&[u8]> for ByteString {
+    #[inline]
     fn from(bytes: &[u8]) -> Self {
-        Self(bytes.into())
+        Self(SmallVec::from_slice(bytes))
     }
 }
 
@@ -80,7 +92,8 @@ impl<const N: usize> From<&[u8; N]> for ByteString {
 }
 
 impl From<Vec<u8>> for ByteString {
-    fn from(bytes: Vec<u8>) -> Self {
+    fn from(mut bytes: Vec<u8>) -> Self {
+        bytes.shrink_to_fit();
         Self(bytes.into())
     }
 }
@@ -99,7 +112,7 @@ impl From<String> for ByteString {
 
 impl From<ByteString> for Vec<u8> {
     fn from(string: ByteString) -> Self {
-        string.0.into()
+        string.0.into_vec()
     }
 }
 
