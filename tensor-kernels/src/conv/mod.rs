@@ -46,7 +46,39 @@ pub fn conv2d<T: Float>(
     window: &Window,
     epilogue: Epilogue<'_, T>,
 ) {
-    let conv = Convolution { weights, ..Convolution::new(input, filter, window) };
+    convolve(
+        isa,
+        out,
+        Convolution { weights, ..Convolution::new(input, filter, window) },
+        epilogue,
+    );
+}
+
+/// [`conv2d`] with no transform of the operands, so that sums of small whole numbers are exact.
+#[cfg(feature = "alloc")]
+#[inline]
+pub(crate) fn term_by_term(
+    isa: Isa,
+    out: &mut Output<'_, f32>,
+    input: Strided<'_, f32>,
+    filter: Strided<'_, f32>,
+    window: &Window,
+) {
+    convolve(
+        isa,
+        out,
+        Convolution { may_transform: false, ..Convolution::new(input, filter, window) },
+        None,
+    );
+}
+
+#[inline(never)]
+fn convolve<T: Float>(
+    isa: Isa,
+    out: &mut Output<'_, T>,
+    conv: Convolution<'_, T>,
+    epilogue: Epilogue<'_, T>,
+) {
     let channels = conv.filter.sizes[3];
     assert!(out.remaining() == conv.pixels().saturating_mul(channels));
     #[cfg(feature = "alloc")]
@@ -112,6 +144,8 @@ struct Convolution<'a, T> {
     filter: Images<'a, T>,
     #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "packing takes an allocator"))]
     weights: Option<&'a Derived>,
+    #[cfg_attr(not(feature = "alloc"), expect(dead_code, reason = "so does a transform"))]
+    may_transform: bool,
     window: &'a Window,
 }
 
@@ -119,7 +153,7 @@ impl<'a, T: Copy> Convolution<'a, T> {
     fn new(input: Strided<'a, T>, filter: Strided<'a, T>, window: &'a Window) -> Self {
         let (input, filter) = (Images::new(input), Images::new(filter));
         assert!(filter.sizes[..2] == window.kernel);
-        Self { input, filter, weights: None, window }
+        Self { input, filter, weights: None, may_transform: true, window }
     }
 
     /// The number of output pixels.

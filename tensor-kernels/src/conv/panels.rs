@@ -28,16 +28,26 @@ pub fn by_panels(
     epilogue: Epilogue<'_, f32>,
 ) {
     let filter = Images { data: packed, offset: 0, sizes, strides: [0; 4] };
-    let conv = Convolution { input: Images::new(input), filter, weights: None, window };
+    let conv = Convolution {
+        input: Images::new(input),
+        filter,
+        weights: None,
+        may_transform: true,
+        window,
+    };
     assert!(sizes[..2] == window.kernel && sizes[2] == conv.input.sizes[3]);
     assert!(panels.sizes() == [conv.patch_len(), sizes[3]]);
     // So many pixels repay unpacking the filter and transforming it, for this call alone.
-    if conv.pixels() >= 768 && winograd::pays(&conv) {
+    if conv.pixels() >= 768 && winograd::pays(&conv, 48) {
         let (len, mut strides) = (conv.patch_len() * sizes[3], [0; 4]);
         let data = &Output::into_vec(len, |out| panels.unpack(out, packed));
         row_major(&sizes, &mut strides);
         let filter = Strided { data, offset: 0, sizes: &sizes, strides: &strides };
         return super::conv2d(isa, out, input, filter, None, window, epilogue);
+    }
+    if winograd::pays(&conv, 16) && winograd::by_panels(isa, out, &conv, (panels, packed), epilogue)
+    {
+        return;
     }
     let patches = Patches::new(conv.input, window, 0, sizes[2]);
     panels.product(out, Left::Gathered(&patches), packed, epilogue);

@@ -58,7 +58,8 @@ fn through_single<T: Float>(
             strides,
         });
         let mut sums = alloc::vec![0.0; out.remaining()];
-        let conv = Convolution { input, filter, weights: None, window: conv.window };
+        let conv =
+            Convolution { input, filter, weights: None, may_transform: true, window: conv.window };
         if single(isa, &mut Output::over(&mut sums), &conv, None) {
             out.extend_with(sums.len(), |i| cast(sums[i]));
             if let Some(epilogue) = epilogue {
@@ -91,7 +92,7 @@ fn in_tiles<T: Lane>(
     let Some(routines) = Routines::of(isa).filter(|_| len > 0 && depth > 0) else {
         return false;
     };
-    if winograd::pays(conv) && winograd::convolve(isa, routines, out, conv, epilogue) {
+    if winograd::pays(conv, 48) && winograd::convolve(isa, routines, out, conv, epilogue) {
         return true;
     }
     if strips::pay(conv) {

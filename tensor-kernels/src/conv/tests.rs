@@ -213,3 +213,55 @@ fn depthwise_convolution_and_its_gradients_match_the_definition() {
         assert_eq!(found, *df);
     }
 }
+
+#[test]
+fn a_filter_in_panels_gives_the_same_for_any_number_of_tiles() {
+    let rng = &mut Rng::new(9);
+    // Too few tiles for a transform, one part of the filter at a time, and enough to unpack it.
+    for (side, inputs, outputs) in
+        [(4, 140, 128), (7, 140, 128), (13, 200, 192), (9, 150, 120), (28, 130, 128)]
+    {
+        let window = Window {
+            kernel: [3; 2],
+            strides: [1; 2],
+            dilations: [1; 2],
+            pad_before: [1; 2],
+            output: [side; 2],
+        };
+        let mut images = Operand::contiguous(
+            &[1, side, side, inputs],
+            (0..side * side * inputs).map(|_| rng.small().into()).collect(),
+        );
+        let sizes = [3, 3, inputs, outputs];
+        let filter = Operand::contiguous(
+            &sizes,
+            (0..9 * inputs * outputs).map(|_| rng.small().into()).collect(),
+        );
+        let len = side * side * outputs;
+        for first in [1.0, f32::INFINITY].into_iter().take(if side == 7 { 2 } else { 1 }) {
+            images.data[0] = first;
+            let want = collect(len, |out| {
+                super::term_by_term(Isa::best(), out, images.strided(), filter.strided(), &window)
+            });
+            for isa in Isa::available() {
+                let Some(panels) = super::filter_panels(isa, sizes) else { continue };
+                let packed = collect(panels.packed_len(), |out| panels.pack(out, &filter.data));
+                let negate = |_: usize, run: &mut [f32]| run.iter_mut().for_each(|x| *x = -*x);
+                let found = collect(len, |out| {
+                    super::by_panels(
+                        isa,
+                        out,
+                        images.strided(),
+                        (sizes, panels, &packed),
+                        &window,
+                        Some(&negate),
+                    )
+                });
+                assert!(
+                    found.iter().zip(&want).all(|(a, b)| -a == *b || a.is_nan() && b.is_nan()),
+                    "{side} {isa:?}"
+                );
+            }
+        }
+    }
+}

@@ -1,12 +1,21 @@
-//! Arithmetic on quantised numbers, in integers, with the bits of LiteRT's reference kernels.
+//! Arithmetic on quantised numbers, with the bits of LiteRT's reference kernels.
 
+#[cfg(feature = "alloc")]
+mod floats;
 mod pairwise;
 mod rescale;
+#[cfg(feature = "alloc")]
+mod rows;
 mod softmax;
 
 pub use pairwise::{Pairing, Pairwise};
 pub use rescale::{Levels, Multiplier, Scale, high_product, rounding_shift};
 pub use softmax::Softmax;
+#[cfg(feature = "alloc")]
+pub use {
+    floats::{add_product, convolution, floats_pay},
+    rows::rescale_rows,
+};
 
 /// What the integers of a tensor mean: `q` stands for `(q - zero_point) * scale`.
 ///

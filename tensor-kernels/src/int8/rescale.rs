@@ -17,6 +17,9 @@ pub const fn rounding_shift(x: i32, bits: u32) -> i32 {
 /// A factor that turns an integer into another.
 pub trait Scale: Copy {
     fn apply(self, sum: i32) -> i32;
+
+    /// The same with no branch, as far as any [`Levels`] can tell.
+    fn apply_in_lane(self, sum: i32) -> i32;
 }
 
 /// The factor `fraction / 2^31 * 2^exponent`. Its product is rounded twice, after each part.
@@ -59,6 +62,14 @@ impl Scale for Multiplier {
     fn apply(self, sum: i32) -> i32 {
         self.times(sum)
     }
+
+    #[inline(always)]
+    fn apply_in_lane(self, sum: i32) -> i32 {
+        let (up, down) = (self.exponent.max(0) as u32, (-self.exponent).max(0) as u32);
+        let raised = sum.wrapping_shl(up);
+        let raised = if raised.wrapping_shr(up) == sum { raised } else { sum >> 31 ^ i32::MAX };
+        rounding_shift(high_product(raised, self.fraction), down)
+    }
 }
 
 /// `(sum as f64 * self).round()`, which is the rule of a dense layer.
@@ -76,6 +87,17 @@ impl Scale for f64 {
         }
         let rounded = ((((product >> 32) as u32 >> shift) + 1) >> 1) as i32;
         if sum < 0 { -rounded } else { rounded }
+    }
+
+    #[inline(always)]
+    fn apply_in_lane(self, sum: i32) -> i32 {
+        let product = f64::from(sum) * self;
+        let size = if product.abs() > 512.0 { 512.0 } else { product.abs() };
+        // The last bits of a double near 2^52 are the nearest whole number, or the even one of two.
+        let shifted = size + 4_503_599_627_370_496.0;
+        let is_tie = size - (shifted - 4_503_599_627_370_496.0) == 0.5;
+        let rounded = if size.is_nan() { 0 } else { shifted.to_bits() as i32 + i32::from(is_tie) };
+        if product < 0.0 { -rounded } else { rounded }
     }
 }
 
@@ -144,6 +166,10 @@ mod tests {
             for sum in [near_half, near_half + 1, rng.below(1 << 20) as i32 - (1 << 19)] {
                 let want = (f64::from(sum) * factor).round() as i32;
                 assert_eq!(factor.apply(sum), want, "{sum} * {factor}");
+                assert_eq!(factor.apply_in_lane(sum), want.clamp(-512, 512), "{sum} * {factor}");
+                for multiplier in [factor, factor * 1e5].map(Multiplier::new) {
+                    assert_eq!(multiplier.apply_in_lane(sum), multiplier.apply(sum));
+                }
             }
         }
     }

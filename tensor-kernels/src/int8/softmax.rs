@@ -1,6 +1,7 @@
 //! The softmax in fixed point. A number "in Qn" has n bits before its point, and 31 - n after it.
 
 use super::{Levels, Multiplier, Quantization, high_product, rounding_shift};
+use crate::isa::{Isa, Vectorize};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Softmax {
@@ -39,6 +40,9 @@ impl Softmax {
             return values.chunks_mut(len).for_each(|row| self.apply(row));
         }
         let powers: [i32; 256] = core::array::from_fn(|below| self.power(below as u8));
+        if len <= KEPT {
+            return Isa::best().vectorize_narrowly(Rows(values, len, &powers));
+        }
         values
             .chunks_mut(len)
             .for_each(|row| Self::apply_with(row, |below| powers[usize::from(below)]));
@@ -58,17 +62,67 @@ impl Softmax {
     fn apply_with(row: &mut [i8], power: impl Fn(u8) -> i32) {
         let max = row.iter().fold(i8::MIN, |max, &x| max.max(x));
         let power = |x: i8| power(max.wrapping_sub(x) as u8);
-        // In Q12, where it is at least 1.
-        let add = |sum: u32, &x| sum.saturating_add(rounding_shift(power(x), 12) as u32);
-        let sum = row.iter().fold(0, add);
-        let zeros = sum.leading_zeros();
-        let inverse = inverse_of_one_plus((sum.wrapping_shl(zeros) & !(1 << 31)) as i32);
+        let share =
+            Share::of(row.iter().fold(0, |sum: u32, &x| sum.saturating_add(term(power(x)))));
         for x in row {
-            let steps = match 35 - zeros {
-                bits @ ..32 => rounding_shift(high_product(inverse, power(*x)), bits),
-                _ => 0,
-            };
-            *x = Levels::all(Self::OUTPUT.zero_point).place(steps);
+            *x = share.of_power(power(*x));
+        }
+    }
+}
+
+/// A power in Q12, where a row's sum is at least 1. It is at most 2^19.
+#[inline(always)]
+fn term(power: i32) -> u32 {
+    rounding_shift(power, 12) as u32
+}
+
+/// One over a row's sum.
+#[derive(Clone, Copy)]
+struct Share {
+    inverse: i32,
+    bits: u32,
+}
+
+impl Share {
+    #[inline(always)]
+    fn of(sum: u32) -> Self {
+        let zeros = sum.leading_zeros();
+        match 35 - zeros {
+            bits @ ..32 => Self {
+                inverse: inverse_of_one_plus((sum.wrapping_shl(zeros) & !(1 << 31)) as i32),
+                bits,
+            },
+            _ => Self { inverse: 0, bits: 0 },
+        }
+    }
+
+    #[inline(always)]
+    fn of_power(self, power: i32) -> i8 {
+        Levels::all(Softmax::OUTPUT.zero_point)
+            .place(rounding_shift(high_product(self.inverse, power), self.bits))
+    }
+}
+
+/// The longest row whose powers are kept. Its sum cannot overflow.
+const KEPT: usize = 2048;
+
+/// Rows of a length up to [`KEPT`], and the power at each distance below the maximum.
+struct Rows<'a>(&'a mut [i8], usize, &'a [i32; 256]);
+
+impl Vectorize for Rows<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        let (Self(values, len, table), mut powers) = (self, [0; KEPT]);
+        for row in values.chunks_mut(len) {
+            let max = row.iter().fold(i8::MIN, |max, &x| max.max(x));
+            powers
+                .iter_mut()
+                .zip(&*row)
+                .for_each(|(power, &x)| *power = table[usize::from(max.wrapping_sub(x) as u8)]);
+            let share = Share::of(powers[..row.len()].iter().map(|&power| term(power)).sum());
+            row.iter_mut().zip(&powers).for_each(|(x, &power)| *x = share.of_power(power));
         }
     }
 }

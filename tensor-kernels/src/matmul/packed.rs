@@ -59,6 +59,16 @@ impl<'a, T: Lane> Packed<'a, T> {
         lines: &Lines,
         index: usize,
     ) {
+        // SAFETY: the caller's promise.
+        unsafe { self.add_product_at(out, a, lines.as_ptr::<T>().add(index * self.len())) }
+    }
+
+    /// The same for the matrix at `b`.
+    ///
+    /// # Safety
+    ///
+    /// Its panels must lie there.
+    pub unsafe fn add_product_at(&self, out: &mut Output<'_, T>, a: Matrix<'_, T>, b: *const T) {
         let (len, accumulate) = (a.rows * self.columns, out.remaining() == 0);
         assert!(a.rows > 0 && a.columns == self.rows);
         assert!(len == if accumulate { out.written().len() } else { out.remaining() });
@@ -67,7 +77,7 @@ impl<'a, T: Lane> Packed<'a, T> {
             let tile = Tile {
                 a: a.first,
                 a_strides: [a.row_stride, a.column_stride],
-                b: lines.as_ptr::<T>().add(index * self.len()),
+                b,
                 b_stride: self.routines.panel as isize,
                 c: if accumulate {
                     out.written().as_mut_ptr()

@@ -50,6 +50,24 @@ impl Panels {
         self.rows.saturating_mul(self.width())
     }
 
+    pub(crate) fn routines(self) -> &'static Routines<f32> {
+        self.routines
+    }
+
+    /// The columns of a panel.
+    pub(crate) fn panel(self) -> usize {
+        self.routines.panel
+    }
+
+    /// The rows from this one to the end of its block, in the panel that starts at this column.
+    #[inline]
+    pub(crate) fn rest_of_panel(self, packed: &[f32], [row, column]: [usize; 2]) -> &[f32] {
+        let top = row - row % self.depth;
+        let rows = self.depth.min(self.rows - top);
+        &packed[top * self.width() + column * rows..]
+            [(row - top) * self.panel()..rows * self.panel()]
+    }
+
     fn width(self) -> usize {
         self.columns.next_multiple_of(self.routines.panel)
     }

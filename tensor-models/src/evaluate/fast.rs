@@ -1,16 +1,16 @@
 //! The primitives that have vector kernels.
 
-use super::{converted, run};
+use super::run;
 use crate::kernels::element::DType::*;
 use crate::kernels::functions::{self, BinaryOp, UnaryOp};
 use crate::kernels::reduce::{self, ReduceOp};
-use crate::kernels::{AnyBuffer, Isa, Output, Strided, map, matmul};
+use crate::kernels::{Isa, Strided, map};
+use crate::primitives::Value;
 use crate::primitives::error::Result;
 use crate::primitives::primitive::convolve::{Forward, Side};
 use crate::primitives::primitive::matmul::Widening;
 use crate::primitives::primitive::pool::{self, Pooled};
-use crate::primitives::primitive::{Binary, Convolve, MatMul, Op, Unary};
-use crate::primitives::{Value, allocate};
+use crate::primitives::primitive::{Binary, Convolve, Op, Unary};
 
 /// A function that overwrites its operand.
 pub(crate) type UnaryLoop = fn(Isa, &mut [f32]);
@@ -80,47 +80,8 @@ pub(super) fn evaluate(op: &Op, x: &mut [Value]) -> Option<Result<Value>> {
         (Op::Softmax(op), F32) => run::<f32, _>(op, x),
         (Op::ArgExtreme(op), F32) => run::<f32, _>(op, x),
         // A quantised product, and its zero points.
-        (Op::MatMul(_), I8)
-            if x.iter().all(|x| x.sizes().len() >= 2) && x[1].sizes().len() == 2 =>
-        {
-            product_of_bytes(&x[0], &x[1])
-        }
         (Op::MatMul(op), I8) => run::<Widening, _>(op, x),
         (Op::Binary(op @ Binary(BinaryOp::Sub)), I32) => run::<(i32, functions::Sub), _>(op, x),
         _ => return None,
     })
-}
-
-/// The product of `i8`s and a matrix of them, by the kernel for `f32`, which is several times faster.
-fn product_of_bytes(a: &Value, b: &Value) -> Result<Value> {
-    /// So many products of two `i8`s add up exactly.
-    const EXACT: usize = 1 << 10;
-    let sizes = MatMul::product_sizes(&[a.operand(), b.operand()])?;
-    let (left, right, last) = (a.operand(), b.operand().strided::<i8>(), a.sizes().len() - 1);
-    let buffer = allocate::<i32>("matmul", &sizes, &mut |out| {
-        let sums = out.fill(0);
-        for first in (0..right.sizes[0]).step_by(EXACT).filter(|_| !sizes.contains(&0)) {
-            let mut own = left.sizes.to_vec();
-            own[last] = EXACT.min(own[last] - first);
-            let from =
-                |offset: usize, stride: isize| offset.wrapping_add_signed(first as isize * stride);
-            let rows = converted(
-                &a.viewed(from(left.offset, left.strides[last]), &own, left.strides),
-                F32,
-            )?;
-            let part = Strided {
-                offset: from(right.offset, right.strides[0]),
-                sizes: &[own[last], right.sizes[1]],
-                ..right
-            };
-            let rows = rows.buffer().as_slice().typed();
-            let terms =
-                Output::into_vec(sums.len(), |out| matmul::mixed(Isa::best(), out, rows, part));
-            for (sum, term) in sums.iter_mut().zip(terms) {
-                *sum = sum.wrapping_add(crate::kernels::element::cast(term));
-            }
-        }
-        Ok(())
-    })?;
-    Ok(Value::new(AnyBuffer::new(buffer), &sizes))
 }

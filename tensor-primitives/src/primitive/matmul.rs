@@ -3,6 +3,8 @@
 use super::*;
 use crate::kernels::element::Number;
 use crate::kernels::matmul::{self, Epilogue};
+#[cfg(feature = "alloc")]
+use crate::kernels::{int8, positions::Positions};
 use crate::sizes::broadcast_sizes;
 
 #[derive(Clone)]
@@ -130,6 +132,29 @@ fn as_stacks(x: &[Operand<'_>], result: &[usize], multiply: &mut dyn FnMut(&Oper
     );
 }
 
+#[inline]
+fn widening(out: &mut Output<'_, i32>, a: &Operand<'_>, b: &Operand<'_>) {
+    let (isa, left, right) = (Isa::best(), a.strided(), b.strided());
+    #[cfg(feature = "alloc")]
+    if let (batch, ([m, k], [_, n])) = (a.rank() - 2, (matrix(a, true).0, matrix(b, false).0))
+        && a.elements.is_on_heap()
+        && int8::floats_pay(isa, (m * k).saturating_mul(n))
+    {
+        let stacks = [left, right].map(|x| {
+            let starts = Positions::new(x.offset, &x.sizes[..batch], &x.strides[..batch]);
+            starts.map(move |offset| Strided { offset, sizes: &x.sizes[batch..], strides: &x.strides[batch..], ..x })
+        });
+        let [left, right] = stacks;
+        for (sums, (a, b)) in out.fill(0).chunks_exact_mut(m * n).zip(left.zip(right)) {
+            if int8::add_product(isa, sums, (a, 0), b).is_none() {
+                matmul::widening(isa, &mut Output::over(sums), a, b);
+            }
+        }
+        return;
+    }
+    matmul::widening(isa, out, left, right);
+}
+
 macro_rules! products {
     ($(
         $(#[$attribute:meta])* [$($generics:tt)*] $types:ty => $out:ty,
@@ -164,7 +189,7 @@ pub(crate) struct ZeroWins<W>(W);
 products! {
     [T: Number] (T,) => T, |out, x, sizes| Self::fill_with(out, x, sizes, None);
     [] Widening => i32, |out, x, sizes| {
-        as_stacks(x, sizes, &mut |a, b| matmul::widening(Isa::best(), out, a.strided(), b.strided()))
+        as_stacks(x, sizes, &mut |a, b| widening(out, a, b))
     };
     [T: Number] Plain<T> => T, |out, x, sizes| {
         as_stacks(x, sizes, &mut |a, b| matmul::scalar(out, a.strided(), b.strided()))

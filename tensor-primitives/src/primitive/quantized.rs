@@ -4,7 +4,7 @@ use super::convolve::Convolve;
 use super::pool::{Pool, Pooled};
 use super::*;
 use crate::kernels::bare::{self, Geometry, Integers};
-use crate::kernels::int8::{self, Levels, Multiplier, Pairing, Pairwise, Quantization, Total};
+use crate::kernels::int8::{self, Levels, Multiplier, Pairing, Pairwise, Quantization, Scale, Total};
 use crate::kernels::positions::Positions;
 use crate::kernels::row_major;
 use crate::sliding::four;
@@ -131,7 +131,26 @@ pub fn pool_geometry(pool: &Pool, x: &[usize]) -> Result<Geometry> {
 /// The elements in row-major order.
 fn row_by_row<'a, T: Element>(x: &Operand<'a>) -> Cow<'a, [T]> {
     let x = x.strided::<T>();
-    x.as_slice().map_or_else(|| x.elements().cloned().collect(), Cow::Borrowed)
+    let copy = || Output::into_vec(x.len(), |out| crate::kernels::copy::copy(Isa::best(), out, x));
+    x.as_slice().map_or_else(|| copy().into(), Cow::Borrowed)
+}
+
+fn layer<S: Scale>(geometry: &Geometry, terms: &Integers<'_, S>, out: &mut Output<'_, i8>, [x, weights]: [&[i8]; 2]) {
+    let (isa, Geometry { depth, outputs, window, .. }) = (Isa::best(), *geometry);
+    let sums = || match (window.kernel, window.strides, window.pad_before, depth == geometry.input[3]) {
+        ([1, 1], [1, 1], [0, 0], true) if x.len() == geometry.pixels() * depth => {
+            let a = Strided { data: x, offset: 0, sizes: &[geometry.pixels(), depth], strides: &[depth as isize, 1] };
+            let b = Strided { data: weights, offset: 0, sizes: &[depth, outputs], strides: &[outputs as isize, 1] };
+            let mut sums = alloc::vec![0; geometry.pixels() * outputs];
+            int8::add_product(isa, &mut sums, (a, terms.input_zero), b).map(|()| sums)
+        }
+        _ => int8::convolution(isa, geometry, (x, terms.input_zero), weights),
+    };
+    let pays = !x.is_empty() && int8::floats_pay(isa, geometry.pixels().saturating_mul(weights.len()));
+    match pays.then(sums).flatten() {
+        Some(sums) => int8::rescale_rows(isa, out, &sums, terms),
+        None => bare::convolve_slices(geometry, terms, out, x, weights),
+    }
 }
 
 /// `T` is the result's type, which is `i8` for all but a lookup.
@@ -166,12 +185,10 @@ impl Quantized {
                 let (input, weights) = (&row_by_row(&x[0]), &row_by_row(&x[1]));
                 let (biases, scales) = (&row_by_row(&x[2]), &row_by_row::<f64>(&x[3]));
                 if convolution.is_none() {
-                    let terms = Integers { input_zero, biases, scales, output };
-                    bare::convolve_slices(geometry, &terms, out, input, weights);
+                    layer(geometry, &Integers { input_zero, biases, scales, output }, out, [input, weights]);
                 } else {
                     let scales: &Vec<_> = &scales.iter().map(|&by| Multiplier::new(by)).collect();
-                    let terms = Integers { input_zero, biases, scales, output };
-                    bare::convolve_slices(geometry, &terms, out, input, weights);
+                    layer(geometry, &Integers { input_zero, biases, scales, output }, out, [input, weights]);
                 }
             }
             Self::Pairwise(function) => {

@@ -188,6 +188,13 @@ impl<S: Shape, K: Storage> TensorBase<i32, S, K> {
         (Const<N>,): BroadcastsInto<S>,
     {
         crate::ops::binary::check_target::<S, (Const<N>,)>("requantize", self.sizes(), &[N])?;
+        #[cfg(feature = "alloc")]
+        if const { !is_in_place::<i8, S, K::Owned>() && N > 0 } && !self.is_tracked() {
+            let (sums, terms) = (self.elements_in_order(), rescale.terms(&rescale.multipliers));
+            return TensorBase::build("requantize", self.sizes(), |out| {
+                crate::kernels::int8::rescale_rows(crate::kernels::Isa::best(), out, &sums, &terms)
+            });
+        }
         let mut channels = (0..N).cycle();
         Ok(self.mapped("requantize", move |sum| {
             let channel = channels.next().unwrap_or(0) % N.max(1);

@@ -21,8 +21,8 @@ use crate::{
 
 /// # Layers in int8
 ///
-/// These compute in integers alone, and give the bits of LiteRT's reference kernels. The weights are
-/// laid out as for the operations in floats.
+/// These give the bits of LiteRT's reference kernels, and on a microcontroller compute in integers alone.
+/// The weights are laid out as for the operations in floats.
 impl<S: Shape, K: Storage> TensorBase<i8, S, K> {
     /// The product by weights `[inputs, outputs]` over the last axis, summed in `i32` and rescaled.
     /// [`Rescale`] has an example.

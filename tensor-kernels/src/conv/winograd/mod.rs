@@ -5,6 +5,10 @@
 #![allow(unsafe_code)]
 #![allow(clippy::needless_range_loop, reason = "an index names a place in several arrays")]
 
+mod panels;
+
+pub(super) use panels::by_panels;
+
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering};
@@ -29,16 +33,18 @@ fn grid<T>(conv: &Convolution<'_, T>) -> [usize; 2] {
     conv.window.output.map(|size| size.div_ceil(2))
 }
 
-/// Whether the products save more than the transforms of the images and the filter cost.
-pub(super) fn pays<T: Lane>(conv: &Convolution<'_, T>) -> bool {
+/// Whether the products save more than the transforms of the images and the filter cost, if the filter's
+/// takes the `least` tiles to repay.
+pub(super) fn pays<T: Lane>(conv: &Convolution<'_, T>, least: usize) -> bool {
     let ([_, _, inputs, outputs], window) = (conv.filter.sizes, conv.window);
     let tiles = conv.input.sizes[0] * grid(conv)[0] * grid(conv)[1];
     (window.kernel, window.strides, window.dilations) == ([3, 3], [1, 1], [1, 1])
+        && conv.may_transform
         && conv.input.sizes[3] == inputs
         && conv.input.strides[3] == 1
         && (WIDTH..=1024).contains(&inputs)
         && outputs >= WIDTH
-        && tiles >= 48
+        && tiles >= least
         && 3 * conv.pixels() >= 8 * tiles
 }
 
@@ -78,7 +84,7 @@ pub(super) fn convolve<T: Lane>(
     parallel::for_each(tiles.div_ceil(share), &|task| {
         // A gap keeps the planes out of each other's cache sets.
         let [ins, outs] = [inputs, outputs].map(|size| (batch * size).next_multiple_of(64) + WIDTH);
-        let mut planes = crate::Buffer::build(16 * (ins + outs), &mut |out| _ = out.fill(T::ZERO));
+        let mut planes = zeros(16 * (ins + outs));
         let planes = planes.as_mut().and_then(|planes| planes.get_mut());
         let Some((sources, products)) = planes.map(|planes| planes.split_at_mut(16 * ins)) else {
             return finite.store(false, Ordering::Relaxed);
@@ -93,7 +99,7 @@ pub(super) fn convolve<T: Lane>(
                 // SAFETY: the filters were packed for these sizes, as 16 whole matrices.
                 unsafe { packed.add_product(to, from, filters, index) };
             }
-            if !isa.vectorize(Results { result, planes: products, conv, tiles }) {
+            if !isa.vectorize(Results { result, planes: products, conv, tiles, part: 0..outputs }) {
                 return finite.store(false, Ordering::Relaxed);
             }
         }
@@ -101,12 +107,24 @@ pub(super) fn convolve<T: Lane>(
     if !finite.into_inner() {
         return false;
     }
+    // SAFETY: the tiles cover every pixel, and each task finished.
+    unsafe { finish(out, outputs, epilogue) };
+    true
+}
+
+/// Counts the rest of `out` as filled, and runs the `epilogue` on its pixels.
+///
+/// # Safety
+///
+/// Every slot must hold a value.
+unsafe fn finish<T: Lane>(out: &mut Output<'_, T>, channels: usize, epilogue: Epilogue<'_, T>) {
+    let len = out.remaining();
     out.part(len, |out| {
-        // SAFETY: the tiles cover every pixel, and each task finished.
+        // SAFETY: the caller's promise.
         unsafe { out.advance(len) };
         if let Some(epilogue) = epilogue {
-            let run = RUN.next_multiple_of(outputs);
-            let piece = parallel::piece_len(len, 2).next_multiple_of(run);
+            let run = RUN.next_multiple_of(channels);
+            let piece = parallel::piece_len(len, 4).next_multiple_of(run);
             parallel::for_each_chunk(out.written(), piece, &|start, piece| {
                 piece
                     .chunks_mut(run)
@@ -115,13 +133,17 @@ pub(super) fn convolve<T: Lane>(
             });
         }
     });
-    true
+}
+
+/// Working memory, which is kept from call to call as a large result's is.
+fn zeros<T: Lane>(len: usize) -> Option<crate::Buffer<T>> {
+    crate::Buffer::build(len, &mut |out| _ = out.fill(T::ZERO))
 }
 
 /// The slots of the whole result.
 struct Pixels<T>(*mut MaybeUninit<T>);
 
-// SAFETY: each tile belongs to one task, and no two tiles share a pixel.
+// SAFETY: no two tasks share a channel of a tile, and no two tiles a pixel.
 unsafe impl<T: Lane> Sync for Pixels<T> {}
 
 #[inline(always)]
@@ -151,6 +173,30 @@ fn runs(channels: usize) -> impl Iterator<Item = usize> {
     (0..channels.div_ceil(WIDTH)).map(move |run| (run * WIDTH).min(channels - WIDTH))
 }
 
+/// Gives `write` each of the 16 weights that the 9 taps of a filter become.
+#[inline(always)]
+fn transform<T: Lane>(tap: impl Fn(usize) -> Lanes<T>, mut write: impl FnMut(usize, Lanes<T>)) {
+    #[inline(always)]
+    fn spread<T: Lane>(a: Lanes<T>, b: Lanes<T>, c: Lanes<T>) -> [Lanes<T>; 4] {
+        let (mut plus, mut minus) = (add(add(a, c), b), sub(add(a, c), b));
+        for i in 0..WIDTH {
+            (plus[i], minus[i]) = (plus[i] * T::from_f64(0.5), minus[i] * T::from_f64(0.5));
+        }
+        [a, plus, minus, c]
+    }
+
+    let mut rows = [[[T::ZERO; WIDTH]; 4]; 3];
+    for i in 0..3 {
+        rows[i] = spread(tap(3 * i), tap(3 * i + 1), tap(3 * i + 2));
+    }
+    for j in 0..4 {
+        let column = spread(rows[0][j], rows[1][j], rows[2][j]);
+        for i in 0..4 {
+            write(4 * i + j, column[i]);
+        }
+    }
+}
+
 /// Turns the 9 planes of a filter into 16.
 struct Filters<'a, T>(&'a mut [T], &'a [T]);
 
@@ -159,30 +205,15 @@ impl<T: Lane> Vectorize for Filters<'_, T> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) {
-        #[inline(always)]
-        fn spread<T: Lane>(a: Lanes<T>, b: Lanes<T>, c: Lanes<T>) -> [Lanes<T>; 4] {
-            let (mut plus, mut minus) = (add(add(a, c), b), sub(add(a, c), b));
-            for i in 0..WIDTH {
-                (plus[i], minus[i]) = (plus[i] * T::from_f64(0.5), minus[i] * T::from_f64(0.5));
-            }
-            [a, plus, minus, c]
-        }
-
         let Self(to, from) = self;
         let plane = from.len() / 9;
         for at in runs(plane) {
-            let mut rows = [[[T::ZERO; WIDTH]; 4]; 3];
-            for i in 0..3 {
-                let at = 3 * i * plane + at;
-                rows[i] =
-                    spread(lanes(from, at), lanes(from, at + plane), lanes(from, at + 2 * plane));
-            }
-            for j in 0..4 {
-                let column = spread(rows[0][j], rows[1][j], rows[2][j]);
-                for i in 0..4 {
-                    to[(4 * i + j) * plane + at..][..WIDTH].copy_from_slice(&column[i]);
-                }
-            }
+            transform(
+                #[inline(always)]
+                |tap| lanes(from, tap * plane + at),
+                #[inline(always)]
+                |index, weights| to[index * plane + at..][..WIDTH].copy_from_slice(&weights),
+            );
         }
     }
 }
@@ -248,6 +279,8 @@ struct Results<'a, T> {
     planes: &'a [T],
     conv: &'a Convolution<'a, T>,
     tiles: Range<usize>,
+    /// The channels that the planes hold.
+    part: Range<usize>,
 }
 
 impl<T: Lane> Vectorize for Results<'_, T> {
@@ -260,12 +293,13 @@ impl<T: Lane> Vectorize for Results<'_, T> {
             [add(add(a, b), c), sub(sub(b, c), d)]
         }
 
-        let Self { result, planes, conv, tiles } = self;
-        let ([height, width], channels) = (conv.window.output, conv.filter.sizes[3]);
+        let Self { result, planes, conv, tiles, part } = self;
+        let ([height, width], all, channels) =
+            (conv.window.output, conv.filter.sizes[3], part.len());
         let (plane, mut zeros) = (planes.len() / 16, [T::ZERO; WIDTH]);
-        assert!(channels >= WIDTH && tiles.len() * channels <= plane);
+        assert!(channels >= WIDTH && part.end <= all && tiles.len() * channels <= plane);
         for (tile, [image, y, x]) in pixels(tiles, grid(conv)).enumerate() {
-            let corner = ((image * height + 2 * y) * width + 2 * x) * channels;
+            let corner = ((image * height + 2 * y) * width + 2 * x) * all + part.start;
             for at in runs(channels) {
                 let mut rows = [[[T::ZERO; WIDTH]; 2]; 4];
                 for i in 0..4 {
@@ -281,7 +315,7 @@ impl<T: Lane> Vectorize for Results<'_, T> {
                     let column = mix([rows[0][j], rows[1][j], rows[2][j], rows[3][j]]);
                     for i in 0..2 {
                         if 2 * y + i < height && 2 * x + j < width {
-                            let at = corner + (i * width + j) * channels + at;
+                            let at = corner + (i * width + j) * all + at;
                             // SAFETY: the pixel is one of the result's, and this tile's own.
                             unsafe { *result.0.add(at).cast() = column[i] };
                             zeros = add(zeros, sub(column[i], column[i]));
