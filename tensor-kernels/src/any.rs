@@ -211,7 +211,7 @@ mod owned {
     }
 
     /// A [`Buffer`] of any element type. It is one owner of its slice's header, which only the
-    /// result of [`AnySlice::copied_to`] lacks.
+    /// results of [`AnySlice::copied_to`] and [`zero`](Self::zero) lack.
     pub struct AnyBuffer(AnySlice<'static>);
 
     impl AnyBuffer {
@@ -220,6 +220,16 @@ mod owned {
             let AnySlice { kind, data, len, header, .. } =
                 AnySlice::of_buffer(&*ManuallyDrop::new(buffer));
             Self(AnySlice { kind, data, len, header, borrowed: PhantomData })
+        }
+
+        /// One zero of the same type, which owns no memory, if that is f32 or f64.
+        #[inline]
+        pub fn zero(&self) -> Option<Self> {
+            match self.0.dtype() {
+                DType::F32 => Some(Self(AnySlice::new(&[0_f32]))),
+                DType::F64 => Some(Self(AnySlice::new(&[0_f64]))),
+                _ => None,
+            }
         }
 
         #[inline(always)]

@@ -147,8 +147,9 @@ pub fn compute<Types, P: Compute<Types>>(
     run(&(&primitive, PhantomData), x, dims, found)
 }
 
+/// [`Call::record`] for a result in row-major order.
 #[inline(never)]
-fn record_whole(
+pub fn record_whole(
     call: &Call,
     x: &[Operand<'_>],
     elements: AnySlice<'_>,

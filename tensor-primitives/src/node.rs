@@ -222,6 +222,20 @@ impl Node {
         self.forget_history()?.buffer.get_mut()
     }
 
+    /// Lets go of its elements and reads as zeros, if they are floats and this is its only owner.
+    pub(crate) fn forget_elements(&mut self) {
+        let start = self.0;
+        let Some((header, zero)) =
+            self.header_mut().and_then(|own| own.buffer.zero().map(|zero| (own, zero)))
+        else {
+            return;
+        };
+        (header.buffer, header.offset) = (zero, 0);
+        let rank = header.rank as usize;
+        // SAFETY: there is no other owner, and `new` wrote the strides there.
+        unsafe { start.add(1).cast::<usize>().add(rank).write_bytes(0, rank) };
+    }
+
     fn forget_history(&mut self) -> Option<&mut Header> {
         let origin = self.origin_place();
         let header = self.header_mut()?;

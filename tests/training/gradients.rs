@@ -182,3 +182,26 @@ fn a_pixel_that_the_loss_drops_adds_nothing_to_a_convolutions_gradients() {
         value_and_grad(&both, |(x, w)| x.depthwise_conv2d(w, VALID).slice(s![0, 0, 0, 0]));
     assert_eq!([full, depthwise], [want.clone(), want]);
 }
+
+#[test]
+fn a_product_that_is_added_to_in_place_has_the_gradients_of_one_that_is_kept() {
+    type Matrix = Tensor<f64, shape![12, 12]>;
+    let [x, w] = [1, 2].map(|seed| Matrix::random_normal(&mut Rng::new(seed), dims![12, 12]));
+    let in_place = |w: &Matrix| (x.matmul(w) + w.matmul(w) + w.slice(s![0])).sin().sum(..);
+    let kept = |w: &Matrix| (&(&x.matmul(w) + &w.matmul(w)) + w.slice(s![0])).sin().sum(..);
+    let used_again = |w: &Matrix| {
+        let product = x.matmul(w);
+        (product.clone() + w.matmul(w) + w.slice(s![0]) + (&product * &product - product.square()))
+            .sin()
+            .sum(..)
+    };
+    let twice = |loss: &dyn Fn(&Matrix) -> Tensor<f64, ()>| {
+        value_and_grad(&w, |w| value_and_grad(w, loss).1.square().sum(..))
+    };
+    for loss in [&in_place as &dyn Fn(&Matrix) -> _, &used_again] {
+        assert_close!(value_and_grad(&w, loss).1, value_and_grad(&w, kept).1);
+        assert_close!(twice(loss).1, twice(&kept).1, rtol = 1e-9, atol = 1e-9);
+        let graph = tensor_core::trace(&w, |w| value_and_grad(w, loss).1).unwrap();
+        assert_close!(graph.call::<Matrix>(&x).unwrap(), value_and_grad(&x, kept).1);
+    }
+}

@@ -43,3 +43,14 @@ fn a_trail_costs_under_275_bytes_an_operation_and_under_200_with_no_constant() {
     assert!(bytes_a_step(scalar(1.0), |y, x| y + x) < 200);
     assert!(bytes_a_step(vector, |y, _| y.sin()) < 200);
 }
+
+#[test]
+fn a_sum_takes_the_place_of_the_product_before_it() {
+    let (w, b) = (Tensor::<f32, shape![8, 8]>::eye(), Tensor::<f32, shape![8]>::ones());
+    let x = Tensor::<f32, shape![200, 8]>::ones();
+    let loss =
+        |w: &Tensor<f32, shape![8, 8]>| (0..100).fold(x.clone(), |x, _| x.matmul(w) + &b).sum(..);
+    let ((loss, _), peak) = peak_of(|| value_and_grad(&w, loss));
+    assert_eq!(loss.item(), 101.0 * 1600.0);
+    assert!(peak < 125 * 1600 * 4, "{peak}");
+}

@@ -61,7 +61,7 @@ holders! {
         #[cfg(feature = "alloc")]
         #[inline(always)]
         fn input(&mut self) -> Input<'_, T> {
-            let (parts, spare) = self.with_spare();
+            let (parts, spare) = self.with_spare(false);
             let mut input = Input::new::<S>(parts);
             input.spare = spare;
             input

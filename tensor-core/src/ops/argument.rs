@@ -51,7 +51,7 @@ impl<T: Element, S: Shape, K: Storage> Argument<'_, TensorBase<T, S, K>> {
     pub(super) fn lend(&mut self) -> Lent<'_, T> {
         let (parts, spare) = match self {
             Self::Borrowed(tensor) => (tensor.parts(), None),
-            Self::Owned(tensor) => tensor.with_spare(),
+            Self::Owned(tensor) => tensor.with_spare(true),
         };
         Lent { operand: parts.operand(S::DIMS), spare: spare.and_then(Option::take) }
     }

@@ -71,6 +71,11 @@ pub(crate) fn binary<
     }
     #[cfg(feature = "alloc")]
     if const { !crate::storage::is_in_place::<F::Out, R, K>() } {
+        if const { matches!(F::OP, crate::kernels::functions::BinaryOp::Add) }
+            && let Argument::Owned(own) = &mut a
+        {
+            own.give_way_to_sum(b.trail());
+        }
         return TensorBase::from_computed(|found| match (&a, &b) {
             (Argument::Borrowed(a), Argument::Borrowed(b)) => {
                 crate::primitives::compute::<(T, F), _>(
@@ -155,7 +160,7 @@ mod reusing {
     use crate::primitives::primitive::binary::overwrite;
     use crate::primitives::primitive::unary::keeps_type;
     use crate::primitives::sizes::{Dims, Sizes, fits};
-    use crate::primitives::{Computed, Operand, compute};
+    use crate::primitives::{Compute, Computed, Operand, Value, compute, record_whole};
 
     /// The result on the heap, in the buffer of an operand if one is spare and fits.
     #[inline(never)]
@@ -164,13 +169,17 @@ mod reusing {
         dims: Dims,
         found: Option<&mut Sizes>,
     ) -> Result<Computed<F::Out>> {
-        if const { keeps_type::<T, F::Out>() }
-            && lent.iter().all(|side| side.operand.trail.is_none())
-        {
+        if const { keeps_type::<T, F::Out>() } {
+            let is_tracked = lent.iter().any(|side| side.operand.trail.is_some());
             for side in 0..2 {
                 let (own, other) = (&lent[side], &lent[1 - side]);
                 let sizes = own.operand.sizes;
-                if own.spare.is_none() || !fits(dims, sizes) || !other.operand.broadcasts_to(sizes)
+                // A recording keeps a tracked operand as its trail, and would take any other's elements.
+                let is_needed = is_tracked && !own.operand.trail.is_some_and(Value::is_tracked);
+                if own.spare.is_none()
+                    || is_needed
+                    || !fits(dims, sizes)
+                    || !other.operand.broadcasts_to(sizes)
                 {
                     continue;
                 }
@@ -190,7 +199,12 @@ mod reusing {
                 if let Some(found) = found {
                     found.extend(sizes.iter().copied());
                 }
-                return Ok(Computed { buffer: buffer.retyped(), trail: None });
+                let trail = is_tracked.then(|| {
+                    let (call, x) =
+                        (Compute::<(T, F)>::call(Binary(F::OP)), lent.each_ref().map(Lent::whole));
+                    record_whole(&call, &x, AnySlice::of_buffer(&buffer), sizes, dims)
+                });
+                return Ok(Computed { buffer: buffer.retyped(), trail: trail.flatten() });
             }
         }
         compute::<(T, F), _>(Binary(F::OP), &[lent[0].whole(), lent[1].whole()], dims, found)

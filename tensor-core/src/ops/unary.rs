@@ -63,7 +63,7 @@ pub(crate) fn unary_owned<F: UnaryFn<T>, T: Element, S: Shape, K: Storage>(
     #[cfg(feature = "alloc")]
     if const { !crate::storage::is_in_place::<F::Out, S, K::Owned>() }
         && const { keeps_type::<T, F::Out>() }
-        && let Some(mut buffer) = x.with_spare().1.and_then(Option::take)
+        && let Some(mut buffer) = x.with_spare(false).1.and_then(Option::take)
     {
         let values = buffer.get_mut().expect("a spare buffer is unique");
         crate::kernels::map::unary_in_place::<T, F>(crate::kernels::Isa::best(), values);

@@ -101,14 +101,16 @@ impl Kind for Shared {
         if const { fits_in_place::<T, S>() } || !is_spare(&Self::parts(repr)) {
             return (Self::parts(repr), None);
         }
-        (repr.layout.over(&[]).into(), Some(&mut repr.heap))
+        let parts =
+            Parts { elements: repr.layout.over(&[]), heap: None, trail: repr.trail.as_ref() };
+        (parts, Some(&mut repr.heap))
     }
 }
 
 fn is_spare<T>(parts: &Parts<'_, T>) -> bool {
     let whole =
         parts.elements.as_slice().is_some_and(|values| values.len() == parts.elements.data.len());
-    whole && parts.trail.is_none() && parts.heap.is_some_and(Buffer::is_unique)
+    whole && parts.heap.is_some_and(Buffer::is_unique)
 }
 
 impl Owner for Shared {

@@ -108,10 +108,16 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
     }
 
-    /// See [`Kind::with_spare`].
+    /// See [`Kind::with_spare`]. A tracked tensor has one only `if_tracked`.
     #[cfg(feature = "alloc")]
     #[inline(always)]
-    pub(crate) fn with_spare(&mut self) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
+    pub(crate) fn with_spare(
+        &mut self,
+        if_tracked: bool,
+    ) -> (Parts<'_, T>, Option<&mut Option<Buffer<T>>>) {
+        if !if_tracked && self.is_tracked() {
+            return (self.parts(), None);
+        }
         <K::Kind as Kind>::with_spare::<T, S>(&mut self.repr)
     }
 }

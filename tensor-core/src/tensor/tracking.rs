@@ -32,6 +32,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         }
     }
 
+    /// See [`Value::give_way_to_sum`].
+    #[inline(always)]
+    pub(crate) fn give_way_to_sum(&mut self, other: Option<&Value>) {
+        if let Some(Some(trail)) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
+            trail.give_way_to_sum(other);
+        }
+    }
+
     /// Takes as its trail what `record` makes of this tensor. Call it through `record!`.
     #[inline(always)]
     pub(crate) fn attach(&mut self, record: impl FnOnce(&dyn Shown) -> Option<Value>) {

@@ -159,6 +159,23 @@ impl Value {
         self.recordings().any(|recording| recording.purpose == purpose)
     }
 
+    /// Before this is added to `other` and dropped, lets go of its elements if it is a product. The
+    /// derivatives of a product and of a sum read only its sizes, so the sum may take its place.
+    #[inline(never)]
+    pub fn give_way_to_sum(&mut self, other: Option<&Self>) {
+        let is_product =
+            |origin: &Origin| matches!(origin.op, PackedOp::MatMul(_) | PackedOp::Convolve(_));
+        // A trace may take either as a constant.
+        let is_traced = |x: &Self| x.is_tracked_for(Purpose::Trace);
+        if self.origin().is_some_and(is_product)
+            && self.is_tracked()
+            && !is_traced(self)
+            && !other.is_some_and(is_traced)
+        {
+            self.0.forget_elements();
+        }
+    }
+
     /// Tells each open recording that this is in that something about it has left.
     #[cold]
     pub fn escape(&self, escape: Escape) {

@@ -1,10 +1,10 @@
 //! Multi-head attention.
 
 use super::bias::Vector;
+use super::bias::biased;
 use super::glorot;
 use crate::element::Float;
 use crate::error::{Error, ErrorKind, Result};
-use crate::kernels::functions::Add;
 use crate::ops::attention::Causal;
 use crate::random::Rng;
 use crate::shape::{AnyShape, At, Axes, Const, Dim, Dyn};
@@ -165,7 +165,7 @@ impl<const D: usize, const HEADS: usize, const K: usize, T: Float>
         let merged: Tensor<T, (B, Q, Dyn)> = mixed.reshape_by((batch, steps, HEADS * K))?;
         let weight: Tensor<T, (Dyn, Const<D>)> =
             self.output_weight.reshape_by((HEADS * K, Const::<D>))?;
-        merged.try_matmul(weight)?.with::<Add, _>(&self.output_bias)
+        biased(merged.try_matmul(weight)?, &self.output_bias)
     }
 
     /// One of the three projections of `x`, as `[batch, heads, steps, K]`.
@@ -178,10 +178,13 @@ impl<const D: usize, const HEADS: usize, const K: usize, T: Float>
             [which])
             .reshape_by((Const::<D>, HEADS * K))?;
         let (batch, steps, _) = x.dims();
-        let heads: Tensor<T, (B, S, Const<HEADS>, Const<K>)> =
-            x.try_matmul(weight)?.reshape_by((batch, steps, Const::<HEADS>, Const::<K>))?;
-        let bias = &self.input_bias.unstack_vec(Axes((At::<0>,)))[which];
-        let heads: Tensor<T, _> = heads.with::<Add, _>(bias)?;
+        let bias: Tensor<T, (Dyn,)> =
+            self.input_bias.unstack_vec(Axes((At::<0>,)))[which].reshape_by((HEADS * K,))?;
+        let heads: Tensor<T, (B, S, Const<HEADS>, Const<K>)> = biased(
+            x.try_matmul(weight)?,
+            &bias,
+        )?
+        .reshape_by((batch, steps, Const::<HEADS>, Const::<K>))?;
         heads.into_shape::<AnyShape>().try_permute(BY_HEAD)
     }
 }

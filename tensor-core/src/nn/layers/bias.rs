@@ -31,10 +31,18 @@ impl<T: Float, const O: usize> LayerBias<T, O> for Vector<T, O> {
     }
 
     #[inline(always)]
-    fn added_to<S: Shape>(&self, mut sums: Tensor<T, S>) -> Result<Tensor<T, S>> {
-        // `+` would need a bound that says what the layer has already seen to.
-        binary::<Add, T, _, _, _, _, _, _>(Argument::Owned(&mut sums), Argument::Borrowed(self))
+    fn added_to<S: Shape>(&self, sums: Tensor<T, S>) -> Result<Tensor<T, S>> {
+        biased(sums, self)
     }
+}
+
+/// `sums + bias`, without a bound that says what the layer has already seen to.
+#[inline(always)]
+pub(super) fn biased<T: Float, S: Shape>(
+    mut sums: Tensor<T, S>,
+    bias: &Tensor<T, impl Shape>,
+) -> Result<Tensor<T, S>> {
+    binary::<Add, T, _, _, _, _, _, _>(Argument::Owned(&mut sums), Argument::Borrowed(bias))
 }
 
 /// In the place of a layer's bias, as in `Dense<64, 10, f32, NoBias>`. A file that has one there is
