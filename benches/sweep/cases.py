@@ -6,6 +6,7 @@ from typing import Any
 import algebra
 import irregular
 import numpy as np
+import quantized
 import rarer
 import tensorflow as tf
 from drawing import FLOATS, NUMBERS, Array, Case, Draw, Form, Onnx, Operand
@@ -304,6 +305,7 @@ def cases(seed: int) -> Iterator[Case]:
         algebra.transforms,
         irregular.containers,
         irregular.text,
+        quantized.layers,
     ]
     for index, family in enumerate(common + others):
         yield from family(Draw(1000 * seed + index))

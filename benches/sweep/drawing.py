@@ -29,6 +29,8 @@ class Onnx:
     attributes: dict[str, Any] = field(default_factory=dict)
     #: Inputs after the operands. An empty name stands for `None`.
     constants: list[Array | None] = field(default_factory=list)
+    #: The place of each input among the operands and then the constants, if it is not its own.
+    order: list[int] | None = None
 
 
 def unchanged(*operands: Any) -> Sequence[Any]:

@@ -73,6 +73,7 @@ def onnx_call(case: Case, form: Onnx) -> Callable[[], Any] | None:
     for index, constant in enumerate(form.constants):
         names.append("" if constant is None else f"c{index}")
         constants.update({} if constant is None else {names[-1]: constant})
+    names = [names[at] for at in form.order] if form.order else names
     outputs = ["y", "positions"] if form.operator == "TopK" else ["y"]
     nodes.append(onnx.helper.make_node(form.operator, names, outputs, **form.attributes))
     code = onnx.helper.np_dtype_to_tensor_dtype
@@ -80,7 +81,9 @@ def onnx_call(case: Case, form: Onnx) -> Callable[[], Any] | None:
     weights = [onnx.numpy_helper.from_array(x, name) for name, x in constants.items()]
     graph = onnx.helper.make_graph(nodes, case.name, inputs, [onnx.ValueInfoProto(name="y")], weights)
     opset = onnx.helper.make_opsetid("", 23 if form.operator == "Attention" else 20)
-    model = onnx.helper.make_model(graph, opset_imports=[opset], ir_version=10)
+    model = onnx.helper.make_model(
+        graph, opset_imports=[opset, onnx.helper.make_opsetid("com.microsoft", 1)], ir_version=10
+    )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4

@@ -58,7 +58,7 @@ fn ours(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
             .or_else(|| operations::of_floats::<f64>(name, x, numbers)),
         _ => operations::of_numbers::<i32>(name, x, numbers),
     };
-    operations::of_set_types(name, x)
+    operations::of_set_types(name, x, numbers)
         .or_else(|| irregular::of_any_type(name, x))
         .or_else(of_its_type)
 }

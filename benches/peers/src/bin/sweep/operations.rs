@@ -4,16 +4,17 @@
 use tensor_core::prelude::*;
 use tensor_core::shape::Axes;
 use tensor_core::{
-    AnyTensor, Causal, Direction, PadMode, Quantization, SAME, Scan, Side, bf16, concat, f16,
-    meshgrid, scalar, stack_along,
+    AnyTensor, Causal, Direction, PadMode, Quantization, Rescale, SAME, Scan, Side, bf16, concat,
+    f16, meshgrid, scalar, stack_along,
 };
 
 use crate::Any;
 use crate::work::{Work, methods, operand, rows};
 
 const UNITS: Quantization = Quantization::new(0.05, 3);
+static LAYER: Rescale<1> = Rescale::new(UNITS, [0.001], UNITS);
 
-pub fn of_set_types(name: &str, x: &[AnyTensor]) -> Option<Work> {
+pub fn of_set_types(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
     fn weights<W: Element>(x: &[AnyTensor]) -> Tensor<W, shape![None, None]> {
         operand(x, 1).try_into_shape().unwrap_or_else(|_| Tensor::full_of(W::default(), (0, 0)))
     }
@@ -21,7 +22,9 @@ pub fn of_set_types(name: &str, x: &[AnyTensor]) -> Option<Work> {
     let (a, p, q) = (operand::<f32>(x, 0), operand::<bool>(x, 0), operand::<bool>(x, 1));
     let (i, j, h) = (operand::<i32>(x, 0), operand::<i32>(x, 1), operand::<f16>(x, 0));
     let (bytes, halves, brains) = (weights::<i8>(x), weights::<f16>(x), weights::<bf16>(x));
-    let left = operand::<i8>(x, 0);
+    let (left, filter) = (operand::<i8>(x, 0), operand::<i8>(x, 1));
+    let [stride, taps] = [0, 1].map(|at| numbers.get(at).copied().unwrap_or(1));
+    let window = SAME.strides((stride, stride));
     rows! { name, None;
         vector_times_f16 = a.mixed_matmul(&halves);
         vector_times_bf16 = a.mixed_matmul(&brains);
@@ -51,6 +54,12 @@ pub fn of_set_types(name: &str, x: &[AnyTensor]) -> Option<Work> {
         dequantize = left.dequantize(0.01, 3);
         quantized_add = left.quantized_add(&bytes, [UNITS; 3]);
         quantized_mul = left.quantized_mul(&bytes, [UNITS; 3]);
+        quantized_sub = left.quantized_sub(&bytes, [UNITS; 3]);
+        quantized_dense = left.quantized_dense(&bytes, &LAYER);
+        quantized_conv2d = left.quantized_conv2d(&filter, window, &LAYER);
+        quantized_depthwise_conv2d = left.quantized_depthwise_conv2d(&filter, window, &LAYER);
+        quantized_avg_pool2d = left.quantized_avg_pool2d((taps, taps), window);
+        requantize = i.requantize(&LAYER);
         quantized_softmax = left.quantized_softmax(UNITS);
     }
 }
