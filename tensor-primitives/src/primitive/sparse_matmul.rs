@@ -75,12 +75,11 @@ pub fn accumulate<T: Number>(
             }
             continue;
         }
-        let all = terms(0..indices.len());
         let done = match columns {
             _ if transposed => 0,
             // With a constant width there is no inner loop, so many reads of `dense` overlap.
-            1 => add_short_rows(sums, 1, indices, all, add),
-            _ => add_short_rows(sums, columns, indices, all, add),
+            1 => add_short_rows(sums, 1, (indices, values), add),
+            _ => add_short_rows(sums, columns, (indices, values), add),
         };
         scatter_add(sums, columns, terms(done..indices.len()), add);
     }
@@ -118,22 +117,30 @@ fn add_long_rows<T: Number, const N: usize>(
 /// Adds terms for as long as their rows come in order and are short enough for a plain sum, and
 /// says how many that was.
 #[inline(always)]
-fn add_short_rows<W, X>(
+fn add_short_rows<W, T: Copy>(
     sums: &mut [W],
     columns: usize,
-    indices: &[[i64; 2]],
-    terms: impl Iterator<Item = (usize, X)>,
-    add: impl Fn(&mut [W], X),
+    (indices, values): (&[[i64; 2]], &[T]),
+    add: impl Fn(&mut [W], (i64, T)),
 ) -> usize {
-    let mut last = 0;
-    for (at, (row, term)) in terms.enumerate() {
-        if row < last || at >= FAN_IN && indices[at - FAN_IN][0] as usize == row {
-            return at;
+    const BLOCK: usize = FAN_IN / 2;
+    let (mut last, mut done) = (0, 0);
+    for (indices, values) in indices.as_chunks::<BLOCK>().0.iter().zip(values.as_chunks::<BLOCK>().0) {
+        // A row that fills no block is shorter than two.
+        if indices[0][0] == indices[BLOCK - 1][0] {
+            break;
         }
-        add(&mut sums[row * columns..][..columns], term);
-        last = row;
+        let mut descents = 0;
+        for (&[row, column], &value) in indices.iter().zip(values) {
+            add(&mut sums[row as usize * columns..][..columns], (column, value));
+            (descents, last) = (descents | (row - last), row);
+        }
+        done += BLOCK;
+        if descents < 0 {
+            break;
+        }
     }
-    indices.len()
+    done
 }
 
 impl<W: Wide> Compute<W> for SparseMatMul {
