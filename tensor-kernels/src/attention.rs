@@ -55,7 +55,8 @@ impl<T: Float> Attention<'_, T> {
         let work = |rows: usize| rows.max(WAIT).saturating_mul(keys).saturating_mul(depth + width);
         let rows = match out.remaining() / width / queries {
             ..4 if work(block) >= TASK_WORK / 2 => block,
-            _ => queries * (TASK_WORK / work(queries)).max(1),
+            all if all.saturating_mul(work(queries)) < TASK_WORK => all * queries,
+            _ => queries * (TASK_WORK / 4 / work(queries)).max(1),
         };
         out.fill_pieces(rows * width, &|start, out| {
             let (mut scores, mut shares) =

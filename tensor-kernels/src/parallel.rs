@@ -113,3 +113,27 @@ pub fn threads() -> usize {
     #[cfg(not(feature = "parallel"))]
     1
 }
+
+/// Share `index` of `count` in `len` items, cut between whole `unit`s. The first shares take a unit
+/// more than the last, so that threads which take them in turn end together. None is empty if there are
+/// as many units as shares.
+pub(crate) fn share_of(len: usize, unit: usize, [index, count]: [usize; 2]) -> core::ops::Range<usize> {
+    let units = len.div_ceil(unit);
+    let edge = |at: usize| len.min((at * (units / count) + at.min(units % count)).saturating_mul(unit));
+    edge(index)..edge(index + 1)
+}
+
+#[test]
+fn shares_cover_the_items_and_differ_by_a_unit_at_most() {
+    for (len, unit) in (1..200).flat_map(|len| [1, 6, 64].map(|unit| (len, unit))) {
+        for count in 1..=usize::div_ceil(len, unit).min(9) {
+            let shares = (0..count).map(|index| share_of(len, unit, [index, count]));
+            assert!(shares.clone().flatten().eq(0..len));
+            let most = len.div_ceil(unit).div_ceil(count);
+            for share in shares {
+                assert!(share.start % unit == 0 && !share.is_empty());
+                assert!(share.len().div_ceil(unit) + 1 >= most);
+            }
+        }
+    }
+}

@@ -123,7 +123,9 @@ fn share_out<T: Lane>(
     let (m, k, n) = (a.rows(), b.rows, b.columns);
     assert!(n <= stride && !matches!(a, Left::Stored(a) if a.columns != k));
     assert!((m - 1).saturating_mul(stride).saturating_add(n) <= slots.len());
-    let (packs_only_b, block_width) = (blocking.packs_b && !blocking.packs_a, blocking.width);
+    // Only a task's first block is not fetched ahead.
+    let blocks_stand_alone = blocking.packs_b && !blocking.packs_a && !blocking.fetches;
+    let block_width = blocking.width;
     let job = Job {
         routines,
         blocking,
@@ -148,20 +150,18 @@ fn share_out<T: Lane>(
         Left::Gathered(_) if n > 2 * m => tasks.min(n.div_ceil(block_width)),
         _ => 1,
     };
-    let down = bands.next_multiple_of(tasks / across);
+    let down = bands.next_multiple_of(tasks / across).min(m.div_ceil(HEIGHT));
     // A task for each block across costs nothing more, and a thread that is held up then takes fewer.
-    let across = match across > 1 && packs_only_b && matches!(a, Left::Stored(_)) {
+    let across = match across > 1 && blocks_stand_alone && matches!(a, Left::Stored(_)) {
         true => n.div_ceil(block_width).next_multiple_of(across),
         false => across,
     };
-    let height = m.div_ceil(down).next_multiple_of(HEIGHT);
-    let width = n.div_ceil(across).next_multiple_of(routines.panel);
-    let across = n.div_ceil(width);
+    let across = across.min(n.div_ceil(routines.panel));
     let task = |index: usize| {
-        let (top, left) = (index / across * height, index % across * width);
-        job.task(top..m.min(top + height), left..n.min(left + width));
+        let rows = parallel::share_of(m, HEIGHT, [index / across, down]);
+        job.task(rows, parallel::share_of(n, routines.panel, [index % across, across]));
     };
-    let count = m.div_ceil(height) * across;
+    let count = down * across;
     if tasks > 1 { parallel::for_each(count, &task) } else { (0..count).for_each(task) }
 }
 

@@ -73,15 +73,16 @@ pub(super) fn convolve<T: Lane>(
 
     let tiles = conv.input.sizes[0] * grid(conv)[0] * grid(conv)[1];
     let most = (WORKING_BYTES / (16 * (inputs + outputs) * size_of::<T>())).clamp(54, 120);
-    let batch = tiles.div_ceil(tiles.div_ceil(most)).next_multiple_of(6);
-    let tasks = match len * inputs {
-        ..0x10_0000 => 1,
-        _ => tiles.div_ceil(batch).min(4 * parallel::threads() - 3),
+    // Each task clears its own planes, so a thread takes several only if they are long.
+    let tasks = match (len * inputs, parallel::threads()) {
+        (..0x10_0000, _) | (_, 1) => 1,
+        (_, threads) => (threads * (tiles / most / threads / 8).clamp(1, 4)).min(tiles.div_ceil(24)),
     };
-    let share = tiles.div_ceil(tasks).next_multiple_of(batch);
     // SAFETY: only values are written.
     let (result, finite) = (&Pixels(unsafe { out.spare() }.as_mut_ptr()), AtomicBool::new(true));
-    parallel::for_each(tiles.div_ceil(share), &|task| {
+    parallel::for_each(tasks, &|task| {
+        let share = parallel::share_of(tiles, 6, [task, tasks]);
+        let batch = share.len().div_ceil(share.len().div_ceil(most)).next_multiple_of(6);
         // A gap keeps the planes out of each other's cache sets.
         let [ins, outs] = [inputs, outputs].map(|size| (batch * size).next_multiple_of(64) + WIDTH);
         let mut planes = zeros(16 * (ins + outs));
@@ -89,8 +90,8 @@ pub(super) fn convolve<T: Lane>(
         let Some((sources, products)) = planes.map(|planes| planes.split_at_mut(16 * ins)) else {
             return finite.store(false, Ordering::Relaxed);
         };
-        for first in (task * share..tiles.min((task + 1) * share)).step_by(batch) {
-            let tiles = first..tiles.min(first + batch);
+        for first in share.clone().step_by(batch) {
+            let tiles = first..share.end.min(first + batch);
             isa.vectorize(Sources { planes: sources, conv, tiles: tiles.clone() });
             for (index, to) in products.chunks_exact_mut(outs).enumerate() {
                 let from =

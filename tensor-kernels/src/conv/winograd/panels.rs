@@ -36,15 +36,15 @@ pub fn by_panels(
 
     // SAFETY: only values are written.
     let (result, finite) = (&Pixels(unsafe { out.spare() }.as_mut_ptr()), AtomicBool::new(true));
-    let share = (outputs / panel).div_ceil(parallel::threads()) * panel;
-    parallel::for_each(outputs.div_ceil(share), &|task| {
+    let tasks = parallel::threads().min(outputs / panel);
+    parallel::for_each(tasks, &|task| {
         let mut room = zeros(16 * (weights + outs));
         let Some((filters, products)) =
             room.as_mut().and_then(|room| Some(room.get_mut()?.split_at_mut(16 * weights)))
         else {
             return finite.store(false, Ordering::Relaxed);
         };
-        for left in (task * share..outputs.min((task + 1) * share)).step_by(panel) {
+        for left in parallel::share_of(outputs, panel, [task, tasks]).step_by(panel) {
             for top in (0..inputs).step_by(DEPTH) {
                 let depth = DEPTH.min(inputs - top);
                 isa.vectorize(Part { planes: filters, panels, packed, corner: [top, left], depth });
