@@ -2,6 +2,8 @@
 #![allow(unsafe_code)]
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod network;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod quick;
 #[cfg(test)]
 mod tests;

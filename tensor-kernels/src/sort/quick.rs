@@ -1,12 +1,11 @@
-//! Quicksort in vectors: a partition moves a vector at a time, and a bitonic network sorts short runs.
+//! Quicksort in vectors: a partition moves a vector at a time, and a network sorts short runs.
 #![allow(clippy::needless_range_loop, reason = "an index names a register and an address")]
 
 use super::Key;
+use super::network::{self, sort_short};
 
 /// The vectors that a partition reads from one end at a time.
 const BATCH: usize = 4;
-/// The vectors of the largest network.
-const NETWORK: usize = 16;
 const MAX_LANES: usize = 16;
 
 /// A register of keys. Holding one is the proof that the processor has its instructions.
@@ -46,7 +45,7 @@ pub(super) unsafe fn sort<V: Keys>(keys: &mut [V::Key]) {
 pub(super) unsafe fn sort_within<V: Keys>(mut keys: &mut [V::Key], mut levels: u32) {
     // SAFETY: the caller vouches for the instructions, and each call has the length that it asks for.
     unsafe {
-        while keys.len() > NETWORK * V::LANES {
+        while keys.len() > network::ROWS * V::LANES {
             let Some(fewer) = levels.checked_sub(1) else { return keys.sort_unstable() };
             let step = keys.len() / MAX_LANES;
             let mut samples: [_; MAX_LANES] = core::array::from_fn(|at| keys[at * step + step / 2]);
@@ -148,104 +147,5 @@ impl<K> Gaps<K> {
             parted.store(self.first.add(self.high - V::LANES));
         }
         (self.low, self.high) = (self.low + less, self.high - (V::LANES - less));
-    }
-}
-
-#[inline(always)]
-unsafe fn sort_short<V: Keys>(keys: &mut [V::Key]) {
-    // SAFETY: the caller vouches for the instructions.
-    unsafe {
-        match keys.len().div_ceil(V::LANES) {
-            0 | 1 => network::<V, 1, 1>(keys),
-            2 => network::<V, 2, 2>(keys),
-            3 | 4 => network::<V, 4, 4>(keys),
-            5 | 6 => network::<V, 8, 6>(keys),
-            7 | 8 => network::<V, 8, 8>(keys),
-            9..=12 => network::<V, NETWORK, 12>(keys),
-            _ => network::<V, NETWORK, NETWORK>(keys),
-        }
-    }
-}
-
-/// Sorts up to `USED` vectors of keys in a network of `R`. The others are constants, and cost nothing.
-#[inline(never)]
-unsafe fn network<V: Keys, const R: usize, const USED: usize>(keys: &mut [V::Key]) {
-    let (first, len) = (keys.as_mut_ptr(), keys.len());
-    let part = |at: usize| {
-        (first.wrapping_add(at * V::LANES), len.saturating_sub(at * V::LANES).min(V::LANES))
-    };
-    // SAFETY: the caller vouches for the instructions, and only the lanes before `len` are touched.
-    unsafe {
-        V::enter(
-            #[inline(always)]
-            || {
-                let mut rows = [V::splat(V::Key::MAX); R];
-                for at in 0..USED {
-                    rows[at] = V::load_first(part(at).0, part(at).1);
-                }
-                exchange(&mut rows[..USED], 1);
-                for run in [4, 8, 16] {
-                    if run <= V::LANES {
-                        exchange(&mut rows[..USED], run - 1);
-                        settle(&mut rows[..USED], run / 2);
-                    }
-                }
-                merge::<V, R, 2>(&mut rows);
-                merge::<V, R, 4>(&mut rows);
-                merge::<V, R, 8>(&mut rows);
-                merge::<V, R, 16>(&mut rows);
-                for at in 0..USED {
-                    rows[at].store_first(part(at).0, part(at).1);
-                }
-            },
-        );
-    }
-}
-
-/// Orders each lane `i` with lane `i ^ flips`. A step takes all the rows, since each waits for its last.
-#[inline(always)]
-fn exchange<V: Keys>(rows: &mut [V], flips: usize) {
-    for row in rows {
-        let [lesser, greater] = row.ordered(row.flipped(flips));
-        *row = lesser.blended(greater, 1 << flips.ilog2());
-    }
-}
-
-/// Sorts each run of `len` lanes that rises and then falls, or the reverse.
-#[inline(always)]
-fn settle<V: Keys>(rows: &mut [V], len: usize) {
-    for gap in [8, 4, 2, 1] {
-        if gap < len {
-            exchange(rows, gap);
-        }
-    }
-}
-
-/// Merges the sorted halves of each run of `RUN` rows.
-#[inline(always)]
-fn merge<V: Keys, const R: usize, const RUN: usize>(rows: &mut [V; R]) {
-    if const { RUN > R } {
-        return;
-    }
-    let halves = *rows;
-    for at in 0..R {
-        // The upper half comes out reversed, which is as bitonic.
-        if at & (RUN / 2) == 0 {
-            [rows[at], rows[at + RUN / 2]] =
-                halves[at].ordered(halves[at ^ (RUN - 1)].flipped(V::LANES - 1));
-        }
-    }
-    across::<V, R>(rows, RUN / 4);
-    across::<V, R>(rows, RUN / 8);
-    across::<V, R>(rows, RUN / 16);
-    settle(rows, V::LANES);
-}
-
-#[inline(always)]
-fn across<V: Keys, const R: usize>(rows: &mut [V; R], gap: usize) {
-    for at in 0..R {
-        if gap > 0 && at & gap == 0 {
-            [rows[at], rows[at + gap]] = rows[at].ordered(rows[at + gap]);
-        }
     }
 }
