@@ -132,6 +132,26 @@ fn a_polynomial_of_twelve_terms_is_recovered_in_any_units() {
 }
 
 #[test]
+fn a_fit_loses_no_more_than_the_condition_allows_on_either_side_of_losing_rank() {
+    fn check<T: Field>() {
+        for (m, n) in [(5, 5), (40, 7), (150, 70)] {
+            let (left, right) = (random::<T>(1, m, n).qr().0, random::<T>(2, n, n).qr().0);
+            let x = random::<T>(3, n, 2);
+            for least in [1.0, 1e-2, 4e3 * epsilon::<T>(), 0.0] {
+                let values = matrix(1, n, |_, j| if j + 1 < n { 1.0 } else { least }.into());
+                let a = (&left * values).matmul(adjoint(&right));
+                let fit = a.cast::<T>().lstsq(a.matmul(&x).cast::<T>()).cast::<C>();
+                let kept = right.narrow(0, n - usize::from(least == 0.0), axis![1]);
+                let distance = 100.0 * epsilon::<T>() / if least > 0.0 { least } else { 1.0 };
+                let what = &format!("{m} by {n} of {}, down to {least}", T::DTYPE);
+                assert_within(&fit, &kept.matmul(adjoint(&kept).matmul(&x)), distance, what);
+            }
+        }
+    }
+    for_each_type!(check);
+}
+
+#[test]
 fn more_rows_neither_hide_a_column_nor_tell_equal_ones_apart() {
     for rows in [500, 5000, 60_000] {
         let x = Tensor::<f32, shape![None]>::linspace(10000.0, 10010.0, rows);

@@ -1,8 +1,9 @@
 //! What follows from the singular values that count: least squares, the pseudo-inverse and the rank.
 
 use super::field::*;
+use super::qr::{expand, triangulate};
 use super::rows::subtract;
-use super::svd::{Parts, column_shift, decompose};
+use super::svd::{Parts, column_shift, decompose, set_columns};
 use super::{Extent, Room, nth};
 use crate::element::Float;
 
@@ -56,7 +57,10 @@ pub fn least_squares<T: Field, Z: Extent>(
         let x = nth(x, index, n * columns);
         for balanced in [true, false].into_iter().skip(usize::from(!balanced || m < n)) {
             let Parts { left, values, right, shift, spare } =
-                decompose(extent, a, balanced, true, &mut room);
+                match by_reflections(extent, a, balanced, roundings, &mut room) {
+                    Some(parts) => parts,
+                    None => decompose(extent, a, balanced, true, &mut room),
+                };
             let rank = counted(values, roundings);
             // Which solution is the shortest depends on the units.
             if balanced && rank < n {
@@ -81,6 +85,44 @@ pub fn least_squares<T: Field, Z: Extent>(
             break;
         }
     }
+}
+
+/// Parts that stand for the singular ones of a matrix whose columns are plainly independent, at a fraction
+/// of their cost: the columns of Q, ones, and the columns of the inverse of R.
+#[inline]
+fn by_reflections<'a, T: Field, Z: Extent>(
+    extent: Z,
+    a: &[T],
+    balanced: bool,
+    roundings: usize,
+    room: &'a mut Room<'_, T>,
+) -> Option<Parts<'a, T>> {
+    let (Room { matrices: [long, short, spare], vectors: [values, _] }, [m, n]) =
+        (room, extent.sizes());
+    // For a few columns the gain would not repay the code.
+    if m < n || n <= 4 {
+        return None;
+    }
+    let (left, right, values) = (&mut long[..m * n], &mut short[..n * n], &mut values[..n]);
+    let shift = set_columns(left, a, [m, n], balanced)?;
+    triangulate::<T, Z>(left, m, values);
+    let mut squares = real::<T::Real>(0.0);
+    for (j, &diagonal) in values.iter().enumerate() {
+        let ((known, column), above) =
+            (right[..(j + 1) * n].split_at_mut(j * n), &left[j * m..][..j]);
+        column.fill(T::ZERO);
+        column[j] = T::ONE;
+        (0..j).for_each(|i| subtract(&mut column[..=i], above[i], &known[i * n..][..=i]));
+        column[..=j].iter_mut().for_each(|x| *x = over(*x, lift(diagonal)));
+        squares = above.iter().fold(squares + diagonal * diagonal, |sum, &x| sum + square(x));
+    }
+    // The product of the two norms is at least the ratio of the extreme singular values.
+    let ratio = root(right.iter().fold(real::<T::Real>(0.0), |sum, &x| sum + square(x)) * squares);
+    (ratio * precision::<T::Real>().0 * real(roundings as f64) < real(0.5)).then(|| {
+        expand::<T, Z>(left, m, n);
+        values.fill(real(1.0));
+        Parts { left, values, right, shift, spare }
+    })
 }
 
 /// The sum of `conj(a)` times every `stride`th element of `b`.

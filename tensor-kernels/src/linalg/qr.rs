@@ -26,7 +26,11 @@ pub fn qr<T: Field, Z: Extent>(extent: Z, a: &[T], q: &mut [T], r: &mut [T], roo
 }
 
 #[inline(always)]
-fn triangulate<T: Field, Z: Extent>(columns: &mut [T], len: usize, diagonal: &mut [T::Real]) {
+pub(super) fn triangulate<T: Field, Z: Extent>(
+    columns: &mut [T],
+    len: usize,
+    diagonal: &mut [T::Real],
+) {
     in_blocks!(T, Z, diagonal.len(), triangulate(columns, len, diagonal));
     for (j, element) in diagonal.iter_mut().enumerate() {
         *element = clear_column(columns, len, j, j);

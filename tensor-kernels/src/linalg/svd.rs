@@ -47,6 +47,24 @@ pub(super) fn column_shift<T: Field>(a: &[T], n: usize, j: usize) -> i32 {
     -exponent(a[j..].iter().step_by(n).fold(real(0.0), |most, &x| larger(most, size(x))))
 }
 
+/// Copies the columns of `a`, or of its adjoint if it is wide, to the rows of `long`, and gives what
+/// [`moderate`] does.
+#[inline(always)]
+pub(super) fn set_columns<T: Field>(
+    long: &mut [T],
+    a: &[T],
+    [m, n]: [usize; 2],
+    balanced: bool,
+) -> Option<i32> {
+    for (j, column) in long.chunks_exact_mut(m.max(n)).enumerate() {
+        let shift = if balanced { column_shift(a, n, j) } else { 0 };
+        for (i, x) in column.iter_mut().enumerate() {
+            *x = if m < n { conj(a[j * n + i]) } else { shifted(a[i * n + j], shift) };
+        }
+    }
+    moderate(long)
+}
+
 /// Decomposes one matrix that is not empty. If it is to be `balanced`, it must not be wide, and each
 /// column is first scaled by its [`column_shift`].
 #[inline]
@@ -60,14 +78,7 @@ pub(super) fn decompose<'a, T: Field, Z: Extent>(
     let (Room { matrices: [long, short, spare], vectors: [d, e] }, [m, n]) = (room, extent.sizes());
     let (len, k) = (m.max(n), m.min(n));
     let (long, short, d, e) = (&mut long[..k * len], &mut short[..k * k], &mut d[..k], &mut e[..k]);
-    // A wide matrix is decomposed as its adjoint.
-    for (j, column) in long.chunks_exact_mut(len).enumerate() {
-        let shift = if balanced { column_shift(a, n, j) } else { 0 };
-        for (i, x) in column.iter_mut().enumerate() {
-            *x = if m < n { conj(a[j * n + i]) } else { shifted(a[i * n + j], shift) };
-        }
-    }
-    let shift = moderate(long).filter(|_| {
+    let shift = set_columns(long, a, [m, n], balanced).filter(|_| {
         if (with_vectors || k > VALUES_BY_FAER) && by_faer!(Z, k, svd(long, d, short, with_vectors))
         {
             return true;
