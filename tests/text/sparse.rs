@@ -100,3 +100,23 @@ fn sums_transposes_and_products_of_many_entries_are_those_of_the_dense_matrices(
         }
     }
 }
+
+#[test]
+fn a_large_tensor_is_made_dense_and_added_with_its_entries_in_any_order() {
+    const SIZES: [usize; 2] = [70, 131];
+    let dense = Tensor::random_uniform(&mut Rng::new(1), -9..9, dims![70, 131]);
+    let ascending = Vec::from_iter((0..70 * 131).filter(|at| at % 7 == 0 || at % 2048 > 2045));
+    let shuffled = Vec::from_iter(ascending.iter().map(|at| at * at % 9001));
+    for (places, in_order) in [(ascending, true), (shuffled, false)] {
+        let (mut last, mut sums) = (vec![-1; 70 * 131], vec![0; 70 * 131]);
+        for (&place, value) in places.iter().zip(1..) {
+            (last[place], sums[place]) = (value, sums[place] + value);
+        }
+        let entries = places.iter().map(|at| [at / SIZES[1], at % SIZES[1]]).zip(1..);
+        let x = Sparse::from_entries(entries, dims![70, 131]).unwrap();
+        assert_eq!(x.to_dense_unordered(-1).to_vec(), last);
+        assert_eq!(x.try_to_dense_or(-1).ok().map(|x| x.to_vec()), in_order.then_some(last));
+        assert_eq!((&x + &dense - &dense).to_vec(), sums);
+        assert_eq!((&x - &dense + &dense).to_vec(), sums);
+    }
+}

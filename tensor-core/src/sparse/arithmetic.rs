@@ -7,6 +7,7 @@ use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::{Indices, Sparse};
+use crate::element::math::Arithmetic;
 use crate::element::{Divisible, Element, Number};
 use crate::error::{Error, ErrorKind, Result, or_panic};
 use crate::kernels::AxisVec;
@@ -219,6 +220,32 @@ impl<T: Number, S: Shape + SameShape<R>, R: Shape, K: Storage> Addend<T, S>
 
     fn combine(&self, sparse: &Sparse<T, S>, subtract: bool) -> Result<Self::Sum> {
         sparse.check_addend(subtract, self.sizes())?;
+        if !self.is_tracked() && !sparse.values.is_tracked() {
+            let (values, dense, mut ascends) =
+                (&*sparse.value_slice(), &*self.elements_in_order(), false);
+            let sum = Tensor::build("add", self.sizes(), |out| {
+                ascends = sparse.indices.fill_around(
+                    out,
+                    |out, start| {
+                        let dense = &dense[start..][..out.remaining()];
+                        let zero = T::ZERO.widen();
+                        match subtract {
+                            true => out.extend_with(dense.len(), move |at| {
+                                T::narrow(zero.minus(dense[at].widen()))
+                            }),
+                            false => out.extend_with(dense.len(), move |at| {
+                                T::narrow(zero.plus(dense[at].widen()))
+                            }),
+                        }
+                    },
+                    |sum, entry| *sum = T::narrow(values[entry].widen().plus(sum.widen())),
+                );
+            })?;
+            // Entries that share a place are summed among themselves first.
+            if ascends {
+                return Ok(sum);
+            }
+        }
         let spread: Self::Sum =
             sparse.summed(sparse.shape(), &AxisVec::filled(false, sparse.rank()))?;
         let dense = self.to_tensor();

@@ -3,11 +3,10 @@
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
-use super::order::ascend;
 use super::{Indices, Sparse};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result, or_panic};
-use crate::kernels::AxisVec;
+use crate::kernels::{AxisVec, Output};
 use crate::shape::Shape;
 use crate::tensor::{IntoTensor, Tensor, lend, record};
 
@@ -50,6 +49,46 @@ impl Indices {
             }
             _ => self.iter().map(place).collect(),
         })
+    }
+
+    /// Fills `out`, the dense tensor, part by part with the `background` from a place on, and lets each entry
+    /// `change` its element. Entries in order find theirs still in the cache. Says whether the places ascend.
+    pub(super) fn fill_around<T>(
+        &self,
+        out: &mut Output<'_, T>,
+        background: impl Fn(&mut Output<'_, T>, usize),
+        change: impl Fn(&mut T, usize),
+    ) -> bool {
+        #[inline(always)]
+        fn fill<T>(
+            out: &mut Output<'_, T>,
+            places: impl Iterator<Item = usize>,
+            background: impl Fn(&mut Output<'_, T>, usize),
+            change: impl Fn(&mut T, usize),
+        ) -> bool {
+            const PART: usize = 2048;
+            let (mut places, mut next, mut ascends) = (places.enumerate(), 0, true);
+            let mut waiting = places.next();
+            while out.remaining() > 0 {
+                let start = out.written().len();
+                out.part(PART.min(out.remaining()), |out| background(out, start));
+                let dense = out.written();
+                while let Some((entry, place)) = waiting.filter(|&(_, place)| place < dense.len()) {
+                    change(&mut dense[place], entry);
+                    (ascends, next, waiting) =
+                        (ascends & (place >= next), place + 1, places.next());
+                }
+            }
+            ascends
+        }
+
+        match *self.sizes {
+            [_, columns] => {
+                let place = |&[row, column]: &[i64; 2]| row as usize * columns + column as usize;
+                fill(out, self.flat().as_chunks().0.iter().map(place), background, change)
+            }
+            _ => fill(out, self.places().unwrap_or_default().into_iter(), background, change),
+        }
     }
 
     #[inline]
@@ -124,11 +163,10 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     /// If the indices are out of order or repeat, or the result does not fit in memory.
     #[fallible]
     pub fn to_dense_or(&self, default: T) -> Tensor<T, S> {
-        let places = self.indices.places();
-        if !places.as_ref().is_some_and(|places| ascend(places)) {
-            self.indices.check_order()?;
+        match self.spread(default) {
+            Ok((dense, true)) => Ok(dense),
+            outcome => self.indices.check_order().and(outcome).map(|(dense, _)| dense),
         }
-        self.spread(&places.unwrap_or_default(), default)
     }
 
     /// [`to_dense_or`](Self::to_dense_or) for indices in any order. Of repeated ones, the last wins.
@@ -147,24 +185,27 @@ impl<T: Element, S: Shape> Sparse<T, S> {
     #[doc(alias = "validate_indices")]
     #[fallible]
     pub fn to_dense_unordered(&self, default: T) -> Tensor<T, S> {
-        self.spread(&self.indices.places().unwrap_or_default(), default)
+        Ok(self.spread(default)?.0)
     }
 
-    /// The dense tensor with each value at its place. One too large to have places is refused.
-    fn spread(&self, places: &[usize], default: T) -> Result<Tensor<T, S>> {
+    /// The dense tensor with each value at its place, and whether the places ascend.
+    fn spread(&self, default: T) -> Result<(Tensor<T, S>, bool)> {
+        let (values, mut ascends) = (&*self.value_slice(), false);
         let mut result = Tensor::build("to_dense", self.shape(), |out| {
-            let dense = out.fill(default);
-            for (&place, value) in places.iter().zip(&*self.value_slice()) {
-                dense[place] = value.clone();
-            }
+            ascends = self.indices.fill_around(
+                out,
+                |out, _| _ = out.fill(default.clone()),
+                |element, entry| element.clone_from(&values[entry]),
+            );
         })?;
         // Of the entries that repeat an index, only the last is in the result.
         let sources = || {
             let mut sources = alloc::vec![None; self.shape().iter().product()];
+            let places = self.indices.places().unwrap_or_default();
             places.iter().enumerate().for_each(|(entry, &at)| sources[at] = Some(entry));
             sources
         };
         record!(result = Segments::picking("making a sparse tensor dense", sources()), self.values);
-        Ok(result)
+        Ok((result, ascends))
     }
 }

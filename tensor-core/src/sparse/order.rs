@@ -144,7 +144,7 @@ impl Indices {
 
 /// Whether each place is above the one before.
 #[inline]
-pub(super) fn ascend(places: &[usize]) -> bool {
+fn ascend(places: &[usize]) -> bool {
     places.iter().zip(places.iter().skip(1)).fold(true, |all, (a, b)| all & (a < b))
 }
 
