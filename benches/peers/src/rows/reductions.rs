@@ -10,22 +10,26 @@ use crate::formulas::fused;
 use crate::harness::Bench;
 
 pub fn rows(bench: &mut Bench) {
-    softmax(bench);
+    softmax(bench, "written out", fused::softmax);
+    softmax(bench, "called", |x| x.softmax(axis![1]));
     layer_norm(bench);
     sum(bench, 0, |x| x.sum(axis![0]));
     sum(bench, 1, |x| x.sum(axis![1]));
 }
 
-fn softmax(bench: &mut Bench) {
-    let Some(row) = bench.row("softmax [512,1024], written out") else { return };
+type Scores = Tensor<f32, shape![512, 1024]>;
+
+fn softmax(bench: &mut Bench, form: &str, ours: fn(&Scores) -> Scores) {
+    let Some(row) = bench.row(format!("softmax [512,1024], {form}")) else { return };
     let x = random(1, dims![512, 1024]) * 8.0;
     let candle = for_candle(&x);
     bench.run(
-        row.ours(|| fused::softmax(opaque(&x)))
+        row.ours(|| ours(opaque(&x)))
             .peer("candle", || candle_nn::ops::softmax_last_dim(&candle))
             .python("softmax", [for_python(&x)])
             .target(&["candle"], 4.0)
-            .target(&["TensorFlow"], 1.3),
+            .target(&["TensorFlow"], 1.3)
+            .target(&["onnxruntime"], 1.0),
     );
 }
 
