@@ -117,9 +117,14 @@ pub fn threads() -> usize {
 /// Share `index` of `count` in `len` items, cut between whole `unit`s. The first shares take a unit
 /// more than the last, so that threads which take them in turn end together. None is empty if there are
 /// as many units as shares.
-pub(crate) fn share_of(len: usize, unit: usize, [index, count]: [usize; 2]) -> core::ops::Range<usize> {
+pub(crate) fn share_of(
+    len: usize,
+    unit: usize,
+    [index, count]: [usize; 2],
+) -> core::ops::Range<usize> {
     let units = len.div_ceil(unit);
-    let edge = |at: usize| len.min((at * (units / count) + at.min(units % count)).saturating_mul(unit));
+    let edge =
+        |at: usize| len.min((at * (units / count) + at.min(units % count)).saturating_mul(unit));
     edge(index)..edge(index + 1)
 }
 

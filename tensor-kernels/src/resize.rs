@@ -32,7 +32,6 @@ pub fn bilinear<T: Real, U: Float>(
         return;
     }
     assert!(height > 0 && width > 0, "an empty image cannot be resized");
-    let mix = |a: U::Wide, b: U::Wide, weight: U::Wide| a + (b - a) * weight;
     #[cfg(feature = "alloc")]
     if size[1] * channels >= 32 && !cfg!(target_os = "none") {
         return by_lines(out, &input, size);
@@ -50,64 +49,106 @@ pub fn bilinear<T: Real, U: Float>(
     }
 }
 
+#[inline(always)]
+fn mix<W: FloatMath>(a: W, b: W, weight: W) -> W {
+    a + (b - a) * weight
+}
+
 /// The same sums, with each line of the input resized across only once.
 #[cfg(feature = "alloc")]
 fn by_lines<T: Real, U: Float>(out: &mut Output<'_, U>, input: &Images<'_, T>, size: [usize; 2]) {
     use alloc::vec::Vec;
 
-    let ([_, height, width, channels], len) = (input.sizes, size[1] * input.sizes[3]);
-    let mix = |a: U::Wide, b: U::Wide, weight: U::Wide| a + (b - a) * weight;
-    let rows: Vec<_> = samples::<U::Wide>(height, size[0]).collect();
+    let ([_, height, width, _], len) = (input.sizes, size[1] * input.sizes[3]);
+    let rows = &Vec::from_iter(samples::<U::Wide>(height, size[0]));
     let distance = |x: usize| x as isize * input.strides[2];
     let columns = samples::<U::Wide>(width, size[1]).map(|(x, weight)| (x.map(distance), weight));
-    let columns: Vec<_> = columns.collect();
-    let resize_across = |line: &mut [U::Wide], start: usize| {
-        let at = |distance: isize| start.wrapping_add_signed(distance);
-        macro_rules! dense {
-            ($channels:expr) => {
-                for (pixel, &([left, right], weight)) in
-                    line.chunks_exact_mut($channels).zip(&columns)
-                {
-                    let (left, right) = (
-                        &input.data[at(left)..][..$channels],
-                        &input.data[at(right)..][..$channels],
-                    );
-                    for i in 0..$channels {
-                        pixel[i] = mix(cast(left[i]), cast(right[i]), weight);
-                    }
-                }
-            };
-        }
-        match (input.strides[3], channels) {
-            (1, 1) => dense!(1),
-            (1, 3) => dense!(3),
-            (1, _) => dense!(channels),
-            (step, _) => {
-                for (pixel, &(x, weight)) in line.chunks_exact_mut(channels).zip(&columns) {
-                    for (i, to) in pixel.iter_mut().enumerate() {
-                        let [left, right] = x.map(|x| cast(input.data[at(x + i as isize * step)]));
-                        *to = mix(left, right, weight);
-                    }
-                }
-            }
-        }
-    };
+    let columns = &Vec::from_iter(columns);
     let piece = super::parallel::piece_len(out.remaining(), 4).next_multiple_of(len);
     out.fill_pieces(piece, &|start, out| {
+        super::Isa::best().vectorize_narrowly(Lines {
+            out,
+            input,
+            rows,
+            columns,
+            first: start / len,
+        });
+    });
+}
+
+/// Fills `out` with the lines of the result from the `first` on.
+#[cfg(feature = "alloc")]
+struct Lines<'a, 'o, T, U: Float> {
+    out: &'a mut Output<'o, U>,
+    input: &'a Images<'a, T>,
+    rows: &'a [([usize; 2], U::Wide)],
+    /// How far from the start of its line each pixel's two sources lie, and the weight of the second.
+    columns: &'a [([isize; 2], U::Wide)],
+    first: usize,
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Real, U: Float> Lines<'_, '_, T, U> {
+    #[inline(always)]
+    fn resize_across(&self, line: &mut [U::Wide], start: usize, channels: usize, step: isize) {
+        let data = self.input.data;
+        for (pixel, &(x, weight)) in line.chunks_exact_mut(channels).zip(self.columns) {
+            let [left, right] = x.map(|distance| start.wrapping_add_signed(distance));
+            if step == 1 {
+                let (left, right) = (&data[left..][..channels], &data[right..][..channels]);
+                blend(pixel, left, right, weight);
+                continue;
+            }
+            for (i, to) in pixel.iter_mut().enumerate() {
+                let at = |first: usize| cast(data[first.wrapping_add_signed(i as isize * step)]);
+                *to = mix(at(left), at(right), weight);
+            }
+        }
+    }
+}
+
+/// Whole groups of channels are read before they are written, so that they need no check for overlap.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+fn blend<T: Real, W: FloatMath>(pixel: &mut [W], left: &[T], right: &[T], weight: W) {
+    let ((groups, rest), (lefts, left), (rights, right)) =
+        (pixel.as_chunks_mut::<8>(), left.as_chunks::<8>(), right.as_chunks::<8>());
+    for ((to, left), right) in groups.iter_mut().zip(lefts).zip(rights) {
+        *to = core::array::from_fn(|i| mix(cast(left[i]), cast(right[i]), weight));
+        // One group is a vector already. Vectors across groups would have to gather.
+        core::hint::black_box(());
+    }
+    for ((to, &left), &right) in rest.iter_mut().zip(left).zip(right) {
+        *to = mix(cast(left), cast(right), weight);
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<T: Real, U: Float> super::isa::Vectorize for Lines<'_, '_, T, U> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        let (input, height) = (self.input, self.rows.len());
+        let len = self.columns.len() * input.sizes[3];
         // Neighbouring lines differ in parity, so both that a result needs have a place.
         let mut lines = [(); 2].map(|()| (None, alloc::vec![U::ZERO.widen(); len]));
-        for row in start / len..(start + out.remaining()) / len {
-            let (image, (ys, weight)) = (row / size[0], rows[row % size[0]]);
+        for row in self.first..self.first + self.out.remaining() / len {
+            let (image, (ys, weight)) = (row / height, self.rows[row % height]);
             for y in ys {
-                let (held, line) = &mut lines[y % 2];
+                let ((held, line), start) = (&mut lines[y % 2], input.position([image, y, 0], 0));
                 if held.replace([image, y]) != Some([image, y]) {
-                    resize_across(line, input.position([image, y, 0], 0));
+                    match (input.sizes[3], input.strides[3]) {
+                        (1, _) => self.resize_across(line, start, 1, 1),
+                        (3, 1) => self.resize_across(line, start, 3, 1),
+                        (channels, step) => self.resize_across(line, start, channels, step),
+                    }
                 }
             }
             let [top, bottom] = ys.map(|y| &lines[y % 2].1[..len]);
-            out.extend_with(len, |i| U::narrow(mix(top[i], bottom[i], weight)));
+            self.out.extend_with(len, |i| U::narrow(mix(top[i], bottom[i], weight)));
         }
-    });
+    }
 }
 
 /// Fills `out` with the gradient of [`bilinear`]'s input, given that of its result.
@@ -160,7 +201,8 @@ mod tests {
     fn resizing_and_its_gradient_weigh_pixels_by_distance() {
         let rng = &mut Rng::new(1);
         for _ in 0..60 {
-            let sizes = [rng.below(3), 1 + rng.below(6), 1 + rng.below(6), rng.pick(&[0, 1, 1, 3])];
+            let sizes =
+                [rng.below(3), 1 + rng.below(6), 1 + rng.below(6), rng.pick(&[0, 1, 1, 3, 19])];
             let size = [1 + rng.below(9), (1 + rng.below(9)) * rng.pick(&[1, 5])];
             let input = Operand::random(rng, &sizes, Rng::small);
             let result_sizes = [sizes[0], size[0], size[1], sizes[3]];

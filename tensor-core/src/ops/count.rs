@@ -83,12 +83,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let range = rounded(low)..=rounded(*range.end());
         let mut result = TensorBase::filled("histogram", &[bins], 0)?;
         let counts = result.make_mut();
-        let values = self.strided().elements().map(|&x| cast::<T, f64>(x));
-        values.filter(|x| range.contains(x)).for_each(|x| {
-            let guess =
-                (((x - low) / width * bins as f64) as i64).clamp(0, bins as i64 - 1) as usize;
+        let (last, scale) = (bins as i64 - 1, bins as f64 / width);
+        self.strided().elements().map(|&x| cast::<T, f64>(x)).for_each(|x| {
+            let place = match scale.is_finite() {
+                true => (x - low) * scale,
+                false => (x - low) / width * bins as f64,
+            };
+            let guess = (place as i64).clamp(0, last) as usize;
             let is_later = (guess + 1 < bins) & (x >= edge(guess + 1));
-            counts[guess + usize::from(is_later) - usize::from(x < edge(guess))] += 1;
+            let is_earlier = (guess > 0) & (x < edge(guess));
+            counts[guess + usize::from(is_later) - usize::from(is_earlier)] +=
+                i64::from((x >= *range.start()) & (x <= *range.end()));
         });
         record!(result = Opaque("histogram").call(), self);
         Ok(result)

@@ -40,6 +40,13 @@ impl<T: Real> Compute<T> for TopK {
 
     fn fill(&self, out: &mut Output<'_, i32>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
         let (x, last) = (x[0].strided::<T>(), x[0].rank() - 1);
+        #[cfg(feature = "alloc")]
+        if self.0 == 1 && !cfg!(target_os = "none") {
+            use crate::kernels::{Isa, reduce::arg_extreme};
+            let found = Output::into_vec(out.remaining(), |out| arg_extreme(Isa::best(), out, x, last, true));
+            out.extend_with(found.len(), |at| found[at] as i32);
+            return Ok(());
+        }
         let (row, rows) = (Axis { size: x.sizes[last], stride: x.strides[last] }, out.remaining().checked_div(self.0));
         for start in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows.unwrap_or(0)) {
             top_k(out, self.0, x.data, start, row);
@@ -53,4 +60,7 @@ impl<T: Real> Compute<T> for TopK {
 fn the_earlier_of_equals_comes_first() {
     use crate::testing::*;
     assert_eq!(run::<i32>(Compute::<u8>::call(TopK(2)), &[&array(&[4], [1u8, 7, 3, 7])]), [1, 3]);
+    let x = array(&[3, 3], [1.0, f64::NAN, f64::NAN, -0.0, 0.0, -1.0, 2.0, 5.0, 5.0]);
+    assert_eq!(run::<i32>(Compute::<f64>::call(TopK(1)), &[&x]), [1, 0, 1]);
+    assert_eq!(run::<i32>(Compute::<f64>::call(TopK(2)), &[&x]), [1, 2, 0, 1, 1, 2]);
 }

@@ -76,7 +76,9 @@ pub(super) fn convolve<T: Lane>(
     // Each task clears its own planes, so a thread takes several only if they are long.
     let tasks = match (len * inputs, parallel::threads()) {
         (..0x10_0000, _) | (_, 1) => 1,
-        (_, threads) => (threads * (tiles / most / threads / 8).clamp(1, 4)).min(tiles.div_ceil(24)),
+        (_, threads) => {
+            (threads * (tiles / most / threads / 8).clamp(1, 4)).min(tiles.div_ceil(24))
+        }
     };
     // SAFETY: only values are written.
     let (result, finite) = (&Pixels(unsafe { out.spare() }.as_mut_ptr()), AtomicBool::new(true));
