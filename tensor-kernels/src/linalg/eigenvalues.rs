@@ -4,7 +4,11 @@
 
 use super::field::*;
 use super::rows::{clear_column, mix_columns, reflection};
-use super::{Extent, VALUES_BY_FAER, by_faer, nth, widely};
+use super::{Extent, by_faer, nth, widely};
+
+/// The most rows that are never handed to faer. The steps here are unblocked, so they fall behind as a
+/// matrix outgrows the cache.
+const WITHOUT_FAER: usize = 256;
 
 /// Fills `values` with those of each square matrix of `a`, which is overwritten, sorted by real and
 /// then imaginary part. Those of a real matrix are real, or exact conjugates of each other. A matrix
@@ -22,7 +26,7 @@ pub fn eigenvalues<T: Field, C: Field<Real = T::Real>, Z: Extent>(
             balance(a, n);
         }
         let shift = moderate(a).filter(|_| {
-            n > VALUES_BY_FAER && by_faer!(Z, n, eigenvalues(a, values))
+            n > WITHOUT_FAER && by_faer!(Z, n, eigenvalues(a, values))
                 || widely::<T, Z, _>(
                     n,
                     #[inline(always)]

@@ -4,7 +4,7 @@
 use super::field::*;
 use super::qr::expand;
 use super::rows::*;
-use super::{Extent, Room, VALUES_BY_FAER, by_faer, nth, widely};
+use super::{Extent, Room, by_faer, nth, widely};
 
 /// Fills `values` with the rising eigenvalues of each matrix of `a`, of which the lower triangle is
 /// read, and `vectors`, unless it is empty, with their vectors as columns. A matrix that is not
@@ -29,7 +29,7 @@ pub fn eigh<T: Field, Z: Extent>(
             work[i * n + i] = lift(re(a[i * n + i]));
         }
         let shift = moderate(work).filter(|_| {
-            if (wanted || n > VALUES_BY_FAER) && by_faer!(Z, n, eigh(work, values, basis, wanted)) {
+            if by_faer!(Z, n, eigh(work, values, basis, wanted)) {
                 return true;
             }
             widely::<T, Z, _>(

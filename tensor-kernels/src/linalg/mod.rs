@@ -117,9 +117,6 @@ fn widely<T: Field, Z: Extent, R>(size: usize, work: impl FnOnce() -> R) -> R {
     work()
 }
 
-/// Without vectors, faer gains only above this many rows.
-const VALUES_BY_FAER: usize = 256;
-
 /// Whether a function of `faer` has done the work. It is tried for a matrix of this `$size` that is large.
 macro_rules! by_faer {
     ($extent:ty, $size:expr, $function:ident($($argument:expr),*)) => {

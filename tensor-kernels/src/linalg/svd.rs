@@ -4,7 +4,7 @@
 use super::field::*;
 use super::qr::expand;
 use super::rows::*;
-use super::{Extent, Room, VALUES_BY_FAER, by_faer, nth, widely};
+use super::{Extent, Room, by_faer, nth, widely};
 
 /// Fills `s` with the falling singular values of each matrix of `a`, and `u` and `v`, unless they are
 /// empty, with their vectors as columns. A matrix that is not finite gives NaN.
@@ -79,8 +79,7 @@ pub(super) fn decompose<'a, T: Field, Z: Extent>(
     let (len, k) = (m.max(n), m.min(n));
     let (long, short, d, e) = (&mut long[..k * len], &mut short[..k * k], &mut d[..k], &mut e[..k]);
     let shift = set_columns(long, a, [m, n], balanced).filter(|_| {
-        if (with_vectors || k > VALUES_BY_FAER) && by_faer!(Z, k, svd(long, d, short, with_vectors))
-        {
+        if by_faer!(Z, k, svd(long, d, short, with_vectors)) {
             return true;
         }
         short[..k].fill(T::ZERO);

@@ -82,31 +82,40 @@ impl<T: Element> Block<T> {
     /// As for [`copy`](Self::copy), with elements of 4 or 8 bytes, and at least one such square.
     #[target_feature(enable = "avx512f")]
     unsafe fn copy_avx512(&self, sizes: [usize; 2]) {
-        let side = 64 / size_of::<T>();
-        let low = match size_of::<T>() {
-            4 => _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23),
-            _ => _mm512_setr_epi32(0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23),
-        };
-        let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+        let (side, quarter) = (64 / size_of::<T>(), 16 / size_of::<T>());
         self.for_each_patch(
             sizes,
             [side; 2],
             #[inline(always)]
             // SAFETY: each patch is in range, and the function has AVX-512.
             |patch| unsafe {
-                let mut lines = [low; 16];
+                let mut lines = [_mm512_setzero_si512(); 16];
                 for (column, line) in lines[..side].iter_mut().enumerate() {
                     let from = patch.at(0, column).from;
                     // The processor follows too few columns by itself.
                     prefetch(from.wrapping_add(2 * side));
                     *line = from.cast::<__m512i>().read_unaligned();
                 }
-                for _ in 0..side.ilog2() {
+                // The squares of 128 bits a side are turned where they lie, and then change places.
+                for _ in 0..quarter.ilog2() {
+                    let before = lines;
+                    for pair in 0..side / 2 {
+                        let at = 2 * pair;
+                        let first = at - at % quarter + at % quarter / 2;
+                        let (a, b) = (before[first], before[first + quarter / 2]);
+                        (lines[at], lines[at + 1]) = match size_of::<T>() {
+                            4 => (_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b)),
+                            _ => (_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b)),
+                        };
+                    }
+                }
+                for _ in 0..2 {
                     let before = lines;
                     for at in 0..side / 2 {
-                        let (a, b) = (before[at], before[at + side / 2]);
-                        lines[2 * at] = _mm512_permutex2var_epi32(a, low, b);
-                        lines[2 * at + 1] = _mm512_permutex2var_epi32(a, high, b);
+                        let first = at + at / quarter * quarter;
+                        let (a, b) = (before[first], before[first + quarter]);
+                        lines[at] = _mm512_shuffle_i32x4::<0x88>(a, b);
+                        lines[at + side / 2] = _mm512_shuffle_i32x4::<0xDD>(a, b);
                     }
                 }
                 for (row, &line) in lines[..side].iter().enumerate() {
