@@ -42,6 +42,18 @@ fn an_element_on_an_edge_is_in_the_bin_above_it() {
 }
 
 #[test]
+fn a_range_may_be_wider_and_its_bins_finer_than_the_type() {
+    let x = tensor![f32::NEG_INFINITY, f32::MIN, 0.0, f32::INFINITY];
+    assert_eq!(x.histogram(-1e39..=1e39, 4), tensor![i64: 0, 1, 1, 0]);
+    let mut expected = [0; 16];
+    (expected[0], expected[8], expected[15]) = (1, 1, 1);
+    let x = tensor![1e9, 1e9 + 64.0, 1e9 + 128.0];
+    assert_eq!(x.histogram(1e9..=1e9 + 128.0, 16).to_vec(), expected);
+    assert_eq!(tensor![f64: 1e17].histogram(1e17..=1e17 + 16.0, 4), tensor![i64: 1, 0, 0, 0]);
+    assert_eq!(tensor![f64: 0.0, 6e-310].histogram(0.0..=1e-309, 2), tensor![i64: 1, 1]);
+}
+
+#[test]
 fn what_cannot_be_counted_is_refused() {
     let message = "histogram: it needs at least one bin, and a range of positive and finite width";
     for (range, bins) in

@@ -47,7 +47,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 
     /// How many of all the elements fall in each of `bins` equal parts of `range`. A bin holds its
-    /// lower edge, and the last holds both. Elements outside the range and NaN are left out.
+    /// lower edge, and the last holds both. Elements outside the range and NaN are left out. Edges are
+    /// rounded to the elements' type, so `0.7f32` lies on the edge 0.7.
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -76,10 +77,12 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             let template = "it needs at least one bin, and a range of positive and finite width";
             return Err(Error::new(ErrorKind::Value, "histogram", template));
         }
-        // The edges are rounded as the elements are, so that an f32 0.3 lies on the edge 0.3.
-        let rounded = |x: f64| if T::DTYPE.is_float() { cast(cast::<f64, T>(x)) } else { x };
+        let rounded = |x: f64| {
+            let own: f64 = cast(cast::<f64, T>(x));
+            if T::DTYPE.is_float() && own.is_finite() { own } else { x }
+        };
         let step = width / bins as f64;
-        let edge = |bin: usize| rounded(low + bin as i64 as f64 * step);
+        let edge = |bin: usize| low + bin as i64 as f64 * step;
         let range = rounded(low)..=rounded(*range.end());
         let mut result = TensorBase::filled("histogram", &[bins], 0)?;
         let counts = result.make_mut();
@@ -90,8 +93,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 false => (x - low) / width * bins as f64,
             };
             let guess = (place as i64).clamp(0, last) as usize;
-            let is_later = (guess + 1 < bins) & (x >= edge(guess + 1));
-            let is_earlier = (guess > 0) & (x < edge(guess));
+            let (below, above) = (edge(guess), edge(guess + 1));
+            // Where several edges round to the element, its exact value decides.
+            let is_past = (x > rounded(below)) | (x > below) & (x >= above);
+            let is_later = (guess + 1 < bins) & (x >= rounded(above)) & is_past;
+            let is_earlier = (guess > 0) & (x < rounded(below));
             counts[guess + usize::from(is_later) - usize::from(is_earlier)] +=
                 i64::from((x >= *range.start()) & (x <= *range.end()));
         });
