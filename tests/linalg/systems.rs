@@ -152,6 +152,14 @@ fn a_fit_loses_no_more_than_the_condition_allows_on_either_side_of_losing_rank()
 }
 
 #[test]
+fn a_subnormal_system_keeps_its_digits() {
+    for tiny in [1e-30, 1e-40, f32::from_bits(7)] {
+        let (a, b) = (tensor![[3.0 * tiny], [tiny]], tensor![[tiny, 0.0, 1e-20], [tiny, 0.0, 0.0]]);
+        assert_close!(a.lstsq(b), [[0.4, 0.0, 0.3e-20 / tiny]], rtol = 1e-6, atol = 0.0);
+    }
+}
+
+#[test]
 fn more_rows_neither_hide_a_column_nor_tell_equal_ones_apart() {
     for rows in [500, 5000, 60_000] {
         let x = Tensor::<f32, shape![None]>::linspace(10000.0, 10010.0, rows);

@@ -66,12 +66,21 @@ pub fn least_squares<T: Field, Z: Extent>(
             if balanced && rank < n {
                 continue;
             }
+            let b = b.map(|b| &b[index * m * columns..][..m * columns]);
+            // Products with a tiny right side would lose their last digits.
+            let raised = |column| match b.map(|b| column_shift(b, columns, column)) {
+                Some(shift @ 40..) => shift,
+                _ => 0,
+            };
+            let mut is_raised = false;
             for column in 0..columns {
+                let own = raised(column);
+                is_raised |= own != 0;
                 let solution = &mut spare[..n];
                 solution.fill(T::ZERO);
                 for (j, left) in left.chunks_exact(m).take(rank).enumerate() {
                     let along = match b {
-                        Some(b) => pairwise(left, &b[index * m * columns + column..], columns),
+                        Some(b) => pairwise(left, &b[column..], columns, own),
                         None => conj(left[column]),
                     };
                     subtract(solution, -over(along, lift(values[j])), &right[j * n..][..n]);
@@ -80,7 +89,9 @@ pub fn least_squares<T: Field, Z: Extent>(
             }
             for (i, row) in x.chunks_exact_mut(columns.max(1)).enumerate() {
                 let shift = if balanced { column_shift(a, n, i) - shift } else { -shift };
-                row.iter_mut().for_each(|x| *x = shifted(*x, shift));
+                for (column, x) in row.iter_mut().enumerate() {
+                    *x = shifted(*x, shift - if is_raised { raised(column) } else { 0 });
+                }
             }
             break;
         }
@@ -125,12 +136,15 @@ fn by_reflections<'a, T: Field, Z: Extent>(
     })
 }
 
-/// The sum of `conj(a)` times every `stride`th element of `b`.
+/// The sum of `conj(a)` times every `stride`th element of `b`, times 2 to the `shift`.
 #[inline]
-fn pairwise<T: Field>(a: &[T], b: &[T], stride: usize) -> T {
+fn pairwise<T: Field>(a: &[T], b: &[T], stride: usize, shift: i32) -> T {
     if a.len() <= 64 {
-        return a.iter().enumerate().fold(T::ZERO, |sum, (i, &a)| sum + conj(a) * b[i * stride]);
+        return a
+            .iter()
+            .enumerate()
+            .fold(T::ZERO, |sum, (i, &a)| sum + conj(a) * shifted(b[i * stride], shift));
     }
     let (first, second) = a.split_at(a.len() / 2);
-    pairwise(first, b, stride) + pairwise(second, &b[first.len() * stride..], stride)
+    pairwise(first, b, stride, shift) + pairwise(second, &b[first.len() * stride..], stride, shift)
 }
