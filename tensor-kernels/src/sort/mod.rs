@@ -76,19 +76,21 @@ macro_rules! keys {
                     _ => (0, 0),
                 };
                 let (mirrored, flip) = (move |x: Self| x ^ (x >> (Self::BITS - 1) & mirror), -Self::from(descending));
-                let (are_keys, mut has_minus_zero) = ((mirror, shift, flip) == (0, 0, 0), false);
+                let (are_keys, mut has_twins) = ((mirror, shift, flip) == (0, 0, 0), false);
                 for group in bits.chunks_mut(2048_usize.next_multiple_of(len)) {
                     if !are_keys {
                         let key = move |x| mirrored(x).wrapping_sub(shift) ^ flip;
-                        has_minus_zero |= isa.vectorize_narrowly(Rewrite(group, Self::MIN, key));
+                        has_twins |= isa.vectorize_narrowly(Rewrite(group, Self::MIN, key));
                     }
                     group.chunks_exact_mut(len).for_each(|row| Self::sort(isa, row));
                     if !are_keys {
                         let back = move |x: Self| mirrored((x ^ flip).wrapping_add(shift));
                         isa.vectorize_narrowly(Rewrite(group, 0, back));
+                        let mut largest = group[if descending { 0 } else { len - 1 }..].iter().step_by(len);
+                        has_twins |= largest.any(|&x| $float::from_bits(x.cast_unsigned()).is_nan());
                     }
                 }
-                has_minus_zero && mirror != 0
+                has_twins && mirror != 0
             }
         }
     )*};
@@ -104,8 +106,8 @@ pub const fn sorts_in_place<T: Real>() -> bool {
     size_of::<T>() >= 4 && !T::DTYPE.is_dual()
 }
 
-/// Sorts each row of `values`, which have a `len` above 0, and allocates nothing. Minus zero comes before
-/// zero, and it says whether there was one.
+/// Sorts each row of `values`, which have a `len` above 0, and allocates nothing. Equal elements are in the
+/// order of their bits, and it says whether any may differ so: a minus zero or a NaN.
 #[inline]
 pub fn elements<T: Real>(isa: Isa, values: &mut [T], len: usize, descending: bool) -> bool {
     assert!(sorts_in_place::<T>());

@@ -4,6 +4,7 @@ use core::cmp::Ordering;
 
 use super::*;
 use crate::kernels::copy;
+use crate::kernels::element::math::Ordered;
 use crate::kernels::element::{Real, cast};
 #[cfg(feature = "alloc")]
 use crate::kernels::sort;
@@ -122,6 +123,17 @@ impl Sort {
         }
     }
 
+    /// So do NaNs, whatever their signs and payloads.
+    #[inline(always)]
+    fn restore_nans<T: Real>(self, lane: &mut [T], stride: usize, source: impl DoubleEndedIterator<Item = T>) {
+        let (is_nan, places) = (|x: &T| x.widen().is_nan(), lane.iter_mut().step_by(stride));
+        let restore = |(place, nan): (&mut T, T)| *place = nan;
+        match self.descending {
+            true => places.take_while(|x| is_nan(x)).zip(source.filter(is_nan)).for_each(restore),
+            false => places.rev().take_while(|x| is_nan(x)).zip(source.rev().filter(is_nan)).for_each(restore),
+        }
+    }
+
     /// Calls `each` with every lane of row-major `values`, from its first element, and its stride.
     fn lanes<X>(self, values: &mut [X], sizes: &[usize], mut each: impl FnMut(&mut [X], usize)) {
         let (len, inner) = (sizes[self.axis], sizes[self.axis + 1..].iter().product::<usize>());
@@ -186,7 +198,9 @@ impl<T: Real> Compute<Elements<T>> for Sort {
             }
             let start = starts.next().unwrap_or_default();
             if const { !T::DTYPE.is_integer() } {
-                self.restore_zeros(lane, stride, (0..len).map(|at| x.data[start.wrapping_add_signed(at as isize * step)]));
+                let source = (0..len).map(|at| x.data[start.wrapping_add_signed(at as isize * step)]);
+                self.restore_zeros(lane, stride, source.clone());
+                self.restore_nans(lane, stride, source);
             }
         });
         Ok(())
@@ -234,9 +248,10 @@ mod tests {
     use crate::testing::*;
 
     #[test]
-    fn zeros_keep_their_order_whatever_their_signs() {
-        for (len, columns, descending, may_allocate) in [(9, 1, false, true), (40, 1, true, true), (41, 1, false, false), (90, 2, true, false), (90, 2, false, true)] {
-            let values = Vec::from_iter((0..len * columns).map(|at| [0.0, -1.0, -0.0, f64::NAN, -0.0, 2.0, 0.0][at * at % 11 % 7]));
+    fn zeros_and_nans_keep_their_order_whatever_their_signs() {
+        let nan = |at: usize| f64::from_bits(f64::NAN.to_bits() | (at as u64 * 7 % 5) | (at as u64) << 63);
+        for (len, columns, descending, may_allocate) in [(9, 1, false, true), (40, 1, true, true), (50, 1, true, true), (50, 2, false, true), (41, 1, false, false), (90, 2, true, false), (90, 2, false, true)] {
+            let values = Vec::from_iter((0..len * columns).map(|at| [0.0, -1.0, if len == 50 { 1.0 } else { -0.0 }, nan(at), 3.0, 2.0, 0.0][at * at % 11 % 7]));
             let sort = Sort { axis: 0, descending, may_allocate };
             let sorted = run::<f64>(Compute::<Elements<f64>>::call(sort), &[&array(&[len, columns], values.clone())]);
             let mut want = Vec::from_iter(values.into_iter().step_by(columns));
