@@ -8,7 +8,7 @@ use crate::isa::Vectorize;
 use crate::matmul::{TASK_WORK, WAIT, matmul};
 use crate::positions::Positions;
 use crate::reduce::{Max, Sum, Weights, below, reduce_slice};
-use crate::{Isa, Output, Strided};
+use crate::{Isa, Output, Strided, walk};
 
 /// The scores that are kept at once, unless the keys are so many that few rows would share them.
 const SCORES: usize = 1 << 16;
@@ -58,6 +58,12 @@ impl<T: Float> Attention<'_, T> {
             all if all.saturating_mul(work(queries)) < TASK_WORK => all * queries,
             _ => queries * (TASK_WORK / 4 / work(queries)).max(1),
         };
+        // A block leaves out the keys that none of its queries sees, which is exact if their values are finite.
+        let are_finite = |[values, ..]: walk::Slices<'_, T>| {
+            !has_nan(values.iter().map(|x| x.widen() - x.widen()))
+        };
+        let is_exact =
+            !self.causal || block == queries || walk::all(isa, [&self.values], are_finite);
         out.fill_pieces(rows * width, &|start, out| {
             let (mut scores, mut shares) =
                 (vec![T::ZERO; block * keys], vec![T::Wide::ZERO; block]);
@@ -66,7 +72,14 @@ impl<T: Float> Attention<'_, T> {
                 let (matrix, top) = (row / queries, row % queries);
                 let count = block.min(queries - top).min(out.remaining() / width);
                 out.part(count * width, |out| {
-                    self.block(isa, out, [matrix, top], &mut scores, &mut shares[..count]);
+                    self.block(
+                        isa,
+                        out,
+                        [matrix, top],
+                        &mut scores,
+                        &mut shares[..count],
+                        is_exact,
+                    );
                 });
                 row += count;
             }
@@ -81,6 +94,7 @@ impl<T: Float> Attention<'_, T> {
         [matrix, top]: [usize; 2],
         scores: &mut [T],
         shares: &mut [T::Wide],
+        is_exact: bool,
     ) {
         let ([queries, depth], strides) = last_two(&self.queries);
         let (([keys, width], value_strides), count) = (last_two(&self.values), shares.len());
@@ -125,7 +139,30 @@ impl<T: Float> Attention<'_, T> {
         let (data, offset) = (self.values.data, start(&self.values, matrix, 0));
         let b = Strided { data, offset, sizes: &[seen, width], strides: &value_strides };
         matmul(isa, out, a, b, None);
+
+        if !is_exact {
+            let (offset, sizes) = (start(&self.values, matrix, seen), &[keys - seen, width]);
+            let (left_out, mut zeros) =
+                (Strided { offset, sizes, ..b }, vec![T::Wide::ZERO; width]);
+            for (x, at) in left_out.elements().zip((0..width).cycle()) {
+                zeros[at] = zeros[at] + (x.widen() - x.widen());
+            }
+            let results = out.written().iter_mut().zip(zeros.iter().cycle());
+            results.filter(|pair| pair.1.is_nan()).for_each(|(x, &nan)| *x = T::narrow(nan));
+        }
+        // A query that sees no key gives zeros, whatever the values.
+        if (self.causal || self.bias.is_some()) && has_nan(out.written().iter().map(|x| x.widen()))
+        {
+            let rows = out.written().chunks_exact_mut(width).zip(scores.chunks_exact(seen));
+            rows.filter(|(_, weights)| weights.iter().all(|&x| x == T::ZERO))
+                .for_each(|(row, _)| row.fill(T::ZERO));
+        }
     }
+}
+
+#[inline(always)]
+fn has_nan<W: Ordered>(values: impl Iterator<Item = W>) -> bool {
+    values.fold(0, |any, x| any | u32::from(x.is_nan())) != 0
 }
 
 /// Turns each row of scores into weights that add up to 1, or to nothing if all are hidden.

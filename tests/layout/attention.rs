@@ -136,3 +136,21 @@ fn weights_that_change_in_place_are_packed_anew() {
     w *= 2.0;
     assert_eq!(x.matmul(&w), before * 2.0);
 }
+
+#[test]
+fn a_hidden_value_that_is_not_finite_spoils_its_column_at_any_length() {
+    for (queries, keys) in [(2, 2), (200, 200), (300, 170), (90, 700)] {
+        let ones = |rows: usize, columns: usize| Tensor::<f32, _>::ones_of(dims![rows, columns]);
+        let mut values = ones(keys, 3);
+        values[[keys - 1, 0]] = f32::NAN;
+        let found = ones(queries, 4).attention(&ones(keys, 4), &values, Causal);
+        for query in 0..queries {
+            let is_blind = query + keys < queries;
+            let row = [0, 1, 2].map(|at| (found[[query, at]] * 1e3).round());
+            assert_eq!(
+                format!("{row:?}"),
+                if is_blind { "[0.0, 0.0, 0.0]" } else { "[NaN, 1000.0, 1000.0]" }
+            );
+        }
+    }
+}

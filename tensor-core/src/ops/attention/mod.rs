@@ -60,6 +60,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// - a [`Bias`] that is added to the scores;
     /// - a pair of these.
     ///
+    /// A hidden value has the weight zero, so as in the formula it must be finite, or its column is NaN.
     /// A query that sees no key gives zeros. Only a few rows of scores exist at a time, and one head's
     /// on a gradient's way back. A trace or a nested gradient keeps them all, as does a gradient with
     /// a tensor for a mask or with shared keys. Half precision is computed in f32.
