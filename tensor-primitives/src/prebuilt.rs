@@ -10,7 +10,7 @@ use crate::backward::Kernels;
 use crate::kernels::functions::*;
 use crate::kernels::{map, reduce};
 use crate::primitive::*;
-use crate::{Compute, compute};
+use crate::{Compute, compute, kernels};
 
 /// The kernels of every derivative, in f32.
 #[inline(never)]
@@ -43,6 +43,8 @@ pub fn operations() {
     name::<convolve::Forward<f32, false>, Convolve>();
     name::<pool::Max<f32>, Pool>();
     name::<(f32, i64), Gather>();
+    name::<(f32, u32), Gather>();
+    name::<(bool, kernels::functions::Cast<f32>), Unary>();
     name::<f32, ArgExtreme>();
     name::<f32, Attention>();
     name::<f32, CrossEntropy>();

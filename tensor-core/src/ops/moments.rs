@@ -15,10 +15,14 @@ use crate::kernels::{Isa, Strided, reduce};
 use crate::primitives::primitive::normalize::{Normalize, Normalized};
 use crate::shape::axis::Exists;
 use crate::shape::{Axes, AxesOf, AxisOf, Last, SameShape, Shape, resolve_axis};
+#[cfg(feature = "alloc")]
+use crate::storage::{Kind, Shared, is_small};
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::{IntoTensor, TensorBase, lend};
 #[cfg(feature = "alloc")]
-use crate::{element::DType, kernels::AxisVec, primitives::Operand, storage::is_small};
+use crate::{
+    element::DType, kernels::AxisVec, primitives::Operand, shape::AnyShape, tensor::Tensor,
+};
 
 pub(crate) const fn is_half<T: Element>() -> bool {
     size_of::<T>() < size_of::<T::Wide>()
@@ -257,16 +261,15 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             return Err(error.shape(gain.sizes()).shape(bias.sizes()).shape(x.sizes));
         }
         #[cfg(feature = "alloc")]
-        if self.is_tracked() || gain.is_tracked() || bias.is_tracked() {
+        if const { <WithBoth<T, K, G, B> as Kind>::TRACKS }
+            && (self.is_tracked() || gain.is_tracked() || bias.is_tracked())
+        {
             let operands = [self.operand(), gain.operand(), bias.operand()];
             if let Some(found) = in_one_step::<T>(&operands, false, epsilon) {
                 return TensorBase::typed(OPERATION, &found.result);
             }
-            let y = match const { is_half::<T>() } {
-                true => self.cast::<f32>().normalized(epsilon)?.cast(),
-                false => self.normalized(epsilon)?,
-            };
-            return y.with::<Mul, K::With<G::Storage>>(gain)?.with::<Add, _>(bias);
+            let y = layer_norm_by_steps(self.erased(), [gain.erased(), bias.erased()], epsilon)?;
+            return Ok(TensorBase::share(OPERATION, y.parts())?.tracked_as(&y));
         }
         TensorBase::build(OPERATION, x.sizes, |out| {
             reduce::normalize(Isa::best(), out, x, epsilon, [gain.strided(), bias.strided()]);
@@ -275,6 +278,21 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 /// Sums of squares of f32 or f64. The squares leave the range long before the results do.
+/// A layer norm that a trace or a nested gradient can follow. It is compiled once for all shapes.
+#[cfg(feature = "alloc")]
+#[inline(never)]
+pub(super) fn layer_norm_by_steps<T: Float>(
+    x: Tensor<T, AnyShape>,
+    [gain, bias]: [Tensor<T, AnyShape>; 2],
+    epsilon: f64,
+) -> Result<Tensor<T, AnyShape>> {
+    let y = match const { is_half::<T>() } {
+        true => x.cast::<f32>().normalized(epsilon)?.cast(),
+        false => x.normalized(epsilon)?,
+    };
+    y.with::<Mul, Shared>(&gain)?.with::<Add, _>(&bias)
+}
+
 impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The mean of the squares, which may have overflowed. They are stored only for a recording.
     #[inline]

@@ -8,6 +8,17 @@ use crate::shape::{AlwaysFits, Shape, StaticShape};
 use crate::storage::Storage;
 
 /// # Changing the storage or the shape's type
+#[cfg(feature = "alloc")]
+impl<T: Element> Tensor<T, crate::shape::AnyShape> {
+    #[inline(never)]
+    pub(crate) fn of_parts(parts: crate::storage::Parts<'_, T>) -> Self {
+        let trail = parts.trail.cloned();
+        let mut result = or_panic(Self::share("to_tensor", parts));
+        result.set_trail(trail);
+        result
+    }
+}
+
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The elements as a `Tensor`: shared with a `Tensor`, and copied from anything else.
     ///
@@ -22,6 +33,13 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline]
     pub fn to_tensor(&self) -> Tensor<T, S> {
         or_panic(Tensor::share("to_tensor", self.parts())).tracked_as(self)
+    }
+
+    /// The same elements and history, under no static shape.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(crate) fn erased(&self) -> Tensor<T, crate::shape::AnyShape> {
+        Tensor::of_parts(self.parts())
     }
 
     /// A copy of the elements as an `Inline`, which no gradient passes through.

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Any, erased};
+use super::Any;
 use crate::element::Primitive;
 use crate::error::{Error, ErrorKind, Result};
 use crate::shape::{Axes, Dyn, Matrices, Shape};
@@ -96,7 +96,7 @@ impl<T: Primitive, K: Shape, V: Shape> KeyValueCache<T, K, V> {
         keys: &TensorBase<T, impl Appends<K>, impl Storage>,
         values: &TensorBase<T, impl Appends<V>, impl Storage>,
     ) -> (Tensor<T, K>, Tensor<T, V>) {
-        let new = [erased(keys)?, erased(values)?];
+        let new = [keys.erased(), values.erased()];
         let (count, len) = (self.count(&new)?, self.len);
         let rooms = self.rooms.get_or_insert_with(|| new.clone());
         let [keys, values] = [0, 1].map(|i| {

@@ -1,6 +1,6 @@
 //! What hides keys from queries.
 
-use super::{Any, erased};
+use super::Any;
 use crate::element::Float;
 use crate::error::Result;
 use crate::shape::{BroadcastsInto, Shape};
@@ -56,7 +56,7 @@ where
     K: Storage,
 {
     fn parts(self) -> Result<(bool, Option<Any<T>>)> {
-        Ok((false, Some(erased(self)?.try_select(T::ZERO, T::from_f64(f64::NEG_INFINITY))?)))
+        Ok((false, Some(hiding(self.erased())?)))
     }
 }
 
@@ -67,7 +67,7 @@ where
     K: Storage,
 {
     fn parts(self) -> Result<(bool, Option<Any<T>>)> {
-        Ok((false, Some(erased(self.0)?)))
+        Ok((false, Some(self.0.erased())))
     }
 }
 
@@ -81,4 +81,10 @@ impl<T: Float, Scores, A: Mask<T, Scores>, B: Mask<T, Scores>> Mask<T, Scores> f
         };
         Ok((a.0 || b.0, bias))
     }
+}
+
+/// The bias that hides the keys which are not `seen`.
+#[inline(never)]
+pub(in crate::ops) fn hiding<T: Float>(seen: Any<bool>) -> Result<Any<T>> {
+    seen.try_select(T::ZERO, T::from_f64(f64::NEG_INFINITY))
 }

@@ -5,6 +5,8 @@ mod mask;
 
 pub use cache::KeyValueCache;
 use mask::Mask;
+#[cfg(feature = "prebuilt")]
+pub(super) use mask::hiding;
 pub use mask::{Bias, Causal};
 
 use super::Scan;
@@ -42,11 +44,6 @@ where
 }
 
 type Any<T> = Tensor<T, AnyShape>;
-
-/// The same elements and history, under no static shape.
-fn erased<T: Element, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Result<Any<T>> {
-    x.to_tensor().try_into_shape()
-}
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// `softmax(self · keysᵀ / sqrt(depth)) · values`, for these queries.
@@ -92,7 +89,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         Later<S::Scores, M>: Mask<T, S::Scores>,
     {
         let (causal, bias) = Mask::<T, S::Scores>::parts(mask)?;
-        let operands = [erased(self)?, erased(keys)?, erased(values)?];
+        let operands = [self.erased(), keys.erased(), values.erased()];
         // The typed shapes say which of the batch axes may stretch.
         Attention::result_sizes(&[self.operand(), keys.operand(), values.operand()])?;
         match const { is_half::<T>() } {
@@ -106,7 +103,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 #[inline(never)]
-fn attend<T: Float>(operands: [Any<T>; 3], bias: Option<Any<T>>, causal: bool) -> Result<Any<T>> {
+pub(super) fn attend<T: Float>(
+    operands: [Any<T>; 3],
+    bias: Option<Any<T>>,
+    causal: bool,
+) -> Result<Any<T>> {
     let all: alloc::vec::Vec<_> = operands.iter().chain(&bias).map(|x| x.operand()).collect();
     let depth = *operands[0].sizes().last().expect("the sizes were checked");
     let primitive = Attention { causal, scale: 1.0 / libm::sqrt(depth.max(1) as f64) };
@@ -140,12 +141,4 @@ fn attend<T: Float>(operands: [Any<T>; 3], bias: Option<Any<T>>, causal: bool) -
     let blind = scores.stop_gradient().try_max(rows.keep())?.try_equal(hidden)?;
     let weights = blind.try_select(T::ZERO, scores)?.try_softmax(rows)?;
     blind.try_select(T::ZERO, weights.try_matmul(values)?)
-}
-
-/// Nothing calls this. It has attention in f32 compiled with the library, as `primitives::prebuilt` does
-/// for the kernels.
-#[cfg(feature = "prebuilt")]
-#[inline(never)]
-pub fn prebuilt() {
-    core::hint::black_box(attend::<f32> as *const ());
 }
