@@ -84,14 +84,25 @@ impl Len {
 
 /// One pass over a [`Dataset`]. Dropping it stops the threads that its steps started.
 #[must_use = "an iterator does nothing until it is advanced"]
-pub struct Iter<E>(Box<dyn Iterator<Item = Result<E>> + Send>);
+pub struct Iter<E>(Box<dyn Next<Result<E>> + Send>);
+
+/// A `dyn Iterator` would have its other methods compiled for every step too.
+trait Next<X> {
+    fn pull(&mut self) -> Option<X>;
+}
+
+impl<I: Iterator> Next<I::Item> for I {
+    fn pull(&mut self) -> Option<I::Item> {
+        self.next()
+    }
+}
 
 impl<E> Iterator for Iter<E> {
     type Item = Result<E>;
 
     #[inline]
     fn next(&mut self) -> Option<Result<E>> {
-        self.0.next()
+        self.0.pull()
     }
 }
 

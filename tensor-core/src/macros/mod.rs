@@ -1,6 +1,8 @@
 //! The function-like macros. Each passes `$crate` on, so they work when the crate is renamed.
 
 pub(crate) mod assert_shape;
+#[cfg(feature = "prebuilt")]
+pub(crate) mod prebuilt;
 
 /// A [`Tensor`](crate::Tensor) from a literal of any rank up to 6.
 ///

@@ -6,9 +6,9 @@ pub use tensor_core_macros as macros;
 pub use crate::data::plumbing as data;
 pub use crate::io::plain::inline_from_le_bytes;
 pub use crate::macros::assert_shape::{assert_shape, show_shape};
-pub use crate::ops::einsum::plumbing as einsum;
 #[cfg(feature = "prebuilt")]
-pub use crate::ops::prebuilt::prebuilt;
+pub use crate::macros::prebuilt::prebuilt;
+pub use crate::ops::einsum::plumbing as einsum;
 #[cfg(feature = "alloc")]
 pub use crate::ragged::literal as ragged_literal;
 use crate::shape::StaticDim;

@@ -13,7 +13,7 @@ pub(super) const LAST: Axes<(Last,)> = Axes((Last,));
 
 /// `x` with its rank left open, since the shapes of a loss's operands are already checked.
 pub(super) fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, AnyShape> {
-    x.to_tensor().into_shape()
+    x.erased()
 }
 
 /// The shape of the targets for predictions of shape `Predictions`.
@@ -180,6 +180,14 @@ where
     I: Label<R, Output: LabelsFor<S>>,
 {
     check_labels("accuracy", scores.sizes(), labels.strided())?;
-    let guesses = open(scores).arg_extreme::<AnyShape>(LAST, true)?;
-    Ok(guesses.equal(open(labels).cast::<i64>()).cast::<f32>().mean(..))
+    share_right(open(scores), open(labels).cast())
+}
+
+/// [`accuracy`], compiled once for all shapes.
+#[inline(never)]
+pub(crate) fn share_right<T: Real>(
+    scores: Tensor<T, AnyShape>,
+    labels: Tensor<i64, AnyShape>,
+) -> Result<Tensor<f32, ()>> {
+    Ok(scores.arg_extreme::<AnyShape>(LAST, true)?.equal(labels).cast::<f32>().mean(..))
 }

@@ -6,7 +6,7 @@
 
 mod group;
 mod layers;
-mod loss;
+pub(crate) mod loss;
 mod loss_sum;
 mod metrics;
 mod mode;

@@ -39,7 +39,7 @@ pub(crate) use arguments;
 
 /// An operand, and its buffer if nothing else needs that. The operand then has no elements of its own.
 #[cfg(feature = "alloc")]
-pub(super) struct Lent<'a, T> {
+pub(crate) struct Lent<'a, T> {
     pub(super) operand: crate::primitives::Operand<'a>,
     pub(super) spare: Option<crate::kernels::Buffer<T>>,
 }

@@ -153,7 +153,7 @@ impl<S: Shape> crate::kernels::unrolled::Count for Len<S> {
 }
 
 #[cfg(feature = "alloc")]
-pub(super) mod reusing {
+pub(crate) mod reusing {
     use super::super::argument::Lent;
     use super::{Binary, BinaryFn, Element, Result, check_operand};
     use crate::kernels::AnySlice;
@@ -164,7 +164,7 @@ pub(super) mod reusing {
 
     /// The result on the heap, in the buffer of an operand if one is spare and fits.
     #[inline(never)]
-    pub(in crate::ops) fn binary<F: BinaryFn<T>, T: Element>(
+    pub(crate) fn binary<F: BinaryFn<T>, T: Element>(
         lent: &mut [Lent<'_, T>; 2],
         dims: Dims,
         found: Option<&mut Sizes>,

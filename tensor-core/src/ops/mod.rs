@@ -36,8 +36,6 @@ pub(crate) mod narrow;
 mod one_hot;
 mod operators;
 pub(crate) mod pad;
-#[cfg(feature = "prebuilt")]
-pub(crate) mod prebuilt;
 mod quantile;
 pub(crate) mod quantize;
 pub(crate) mod rank;

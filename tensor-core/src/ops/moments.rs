@@ -281,7 +281,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 /// A layer norm that a trace or a nested gradient can follow. It is compiled once for all shapes.
 #[cfg(feature = "alloc")]
 #[inline(never)]
-pub(super) fn layer_norm_by_steps<T: Float>(
+pub(crate) fn layer_norm_by_steps<T: Float>(
     x: Tensor<T, AnyShape>,
     [gain, bias]: [Tensor<T, AnyShape>; 2],
     epsilon: f64,

@@ -68,9 +68,10 @@ pub fn least_squares<T: Field, Z: Extent>(
             }
             let b = b.map(|b| &b[index * m * columns..][..m * columns]);
             // Products with a tiny right side would lose their last digits.
-            let raised = |column| match b.map(|b| column_shift(b, columns, column)) {
-                Some(shift @ 40..) => shift,
-                _ => 0,
+            let raised = |column| {
+                b.map(|b| column_shift(b, columns, column))
+                    .filter(|&shift| shift >= 40)
+                    .unwrap_or(0)
             };
             let mut is_raised = false;
             for column in 0..columns {

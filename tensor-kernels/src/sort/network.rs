@@ -84,7 +84,7 @@ fn merge<V: Keys, const R: usize, const RUN: usize>(rows: &mut [V; R]) {
 /// The bits of a lane's number that hold these bits of a place. Those that will name a lane at the end
 /// do so from the start.
 const fn in_lane(place: usize, rows: usize, lanes: usize) -> usize {
-    place & !(rows - 1) & (lanes - 1) | place / if rows > lanes { rows } else { lanes }
+    (place & !(rows - 1) & (lanes - 1)) | (place / if rows > lanes { rows } else { lanes })
 }
 
 /// Orders each key with its partner: in the first step of a merge its mirror image in the run, and

@@ -85,6 +85,6 @@ impl<T: Float, Scores, A: Mask<T, Scores>, B: Mask<T, Scores>> Mask<T, Scores> f
 
 /// The bias that hides the keys which are not `seen`.
 #[inline(never)]
-pub(in crate::ops) fn hiding<T: Float>(seen: Any<bool>) -> Result<Any<T>> {
+pub(crate) fn hiding<T: Float>(seen: Any<bool>) -> Result<Any<T>> {
     seen.try_select(T::ZERO, T::from_f64(f64::NEG_INFINITY))
 }

@@ -6,7 +6,7 @@ mod mask;
 pub use cache::KeyValueCache;
 use mask::Mask;
 #[cfg(feature = "prebuilt")]
-pub(super) use mask::hiding;
+pub(crate) use mask::hiding;
 pub use mask::{Bias, Causal};
 
 use super::Scan;
@@ -103,7 +103,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 #[inline(never)]
-pub(super) fn attend<T: Float>(
+pub(crate) fn attend<T: Float>(
     operands: [Any<T>; 3],
     bias: Option<Any<T>>,
     causal: bool,

@@ -2,10 +2,11 @@
 
 use core::hint::black_box;
 
-use super::attention::{attend, hiding};
-use super::binary::reusing;
-use super::moments::layer_norm_by_steps;
 use crate::kernels::functions::{Add, Div, Mul, Sub};
+use crate::nn::loss::share_right;
+use crate::ops::attention::{attend, hiding};
+use crate::ops::binary::reusing;
+use crate::ops::moments::layer_norm_by_steps;
 use crate::tensor::Tensor;
 
 /// Nothing calls this. It names the work in f32 that needs no static shape.
@@ -13,6 +14,7 @@ use crate::tensor::Tensor;
 pub fn prebuilt() {
     black_box([
         attend::<f32> as *const (),
+        share_right::<f32> as *const (),
         hiding::<f32> as *const (),
         Tensor::<f32, _>::of_parts as *const (),
         Tensor::<bool, _>::of_parts as *const (),
