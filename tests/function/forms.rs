@@ -105,3 +105,45 @@ fn gradients_pass_through_a_fused_function() {
     let active = (x.matmul(&w) + &b).greater(0.0).cast::<f32>();
     assert_close(&fused, &x.transpose().matmul(active));
 }
+
+/// A function of more groups than it inlines: after products, and with reduced rows.
+macro_rules! many_groups {
+    ($($name:ident: $rows:tt;)*) => {$(
+        both! {
+            fn $name(x: &Tensor<f32, shape![$rows, 40]>, w: &Tensor<f32, shape![40, 40]>)
+                -> Tensor<f32, shape![$rows, 40]>
+            {
+                let a = (x.matmul(w) * 0.2).tanh();
+                let b = (a.matmul(w) * 0.2 + x).tanh();
+                let c = a - b.max(axis![-1].keep());
+                let d = (c.matmul(w) * 0.1 + b).sigmoid();
+                let e = (d.matmul(w) * 0.1 + c).tanh();
+                let f = (e.matmul(w) * 0.1 + d).tanh();
+                let g = (f.matmul(w) * 0.1 + e).tanh();
+                (g.matmul(w) * 0.1 + f).tanh()
+            }
+        }
+    )*};
+}
+
+many_groups! {
+    many_short_groups: 30;
+    many_open_groups: None;
+}
+
+#[test]
+fn a_function_of_many_groups_gives_the_eager_values_and_gradients() {
+    let (x, w) = (sample(1, dims![30, 40]), sample(2, dims![40, 40]));
+    let slope = |f: &dyn Fn(&_) -> Tensor<f32, shape![]>| value_and_grad(&w, |w| f(w)).1;
+    assert_close(&many_short_groups::fused(&x, &w), &many_short_groups::eager(&x, &w));
+    assert_close(
+        &slope(&|w| many_short_groups::fused(&x, w).mean(..)),
+        &slope(&|w| many_short_groups::eager(&x, w).mean(..)),
+    );
+    let x = x.into_shape();
+    assert_close(&many_open_groups::fused(&x, &w), &many_open_groups::eager(&x, &w));
+    assert_close(
+        &slope(&|w| many_open_groups::fused(&x, w).mean(..)),
+        &slope(&|w| many_open_groups::eager(&x, w).mean(..)),
+    );
+}

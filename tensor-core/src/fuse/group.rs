@@ -237,21 +237,40 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>, A: Anchor<O>> Group<'_
         if const {
             R::SIZES.is_some() && !R::IN_PLACE && A::SEPARATE_UP_TO == 0 && (A::EXISTS || !R::SHORT)
         } {
-            let found = Group(self.0, &self.1.shapeless()).run_shapeless(dead_work_skips);
-            return found.map(|Shapeless(buffer, pending)| {
-                let mut result = R::adopt(R::SIZES.unwrap_or_default(), buffer);
-                if let Some(pending) = pending {
-                    result.follow(pending);
-                }
-                result
-            });
+            return self.run_shapeless(dead_work_skips);
+        }
+        self.run_as(dead_work_skips)
+    }
+
+    /// The same in a function of many groups, which inlines only those that need no allocation.
+    #[inline(always)]
+    pub fn run_apart<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+        #[cfg(feature = "alloc")]
+        if const { !R::IN_PLACE } {
+            return match const { R::SIZES.is_some() && A::SEPARATE_UP_TO == 0 } {
+                true => self.run_shapeless(dead_work_skips),
+                false => self.run_outlined(dead_work_skips),
+            };
         }
         self.run_as(dead_work_skips)
     }
 
     #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn run_shapeless<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
+        let found = Group(self.0, &self.1.shapeless()).run_outlined(dead_work_skips);
+        found.map(|Shapeless(buffer, pending)| {
+            let mut result = R::adopt(R::SIZES.unwrap_or_default(), buffer);
+            if let Some(pending) = pending {
+                result.follow(pending);
+            }
+            result
+        })
+    }
+
+    #[cfg(feature = "alloc")]
     #[inline(never)]
-    fn run_shapeless(self, dead_work_skips: bool) -> Result<Shapeless<O>, Eager<true>> {
+    fn run_outlined<R: Target<O>>(self, dead_work_skips: bool) -> Result<R, Eager<true>> {
         self.run_as(dead_work_skips)
     }
 
@@ -362,6 +381,11 @@ pub trait Unfused: Sized {
     #[inline(always)]
     fn run<R>(self, _dead_work_skips: bool) -> Result<R, Eager<false>> {
         Err(Eager::UNTRACED)
+    }
+
+    #[inline(always)]
+    fn run_apart<R>(self, dead_work_skips: bool) -> Result<R, Eager<false>> {
+        self.run(dead_work_skips)
     }
 }
 

@@ -18,12 +18,17 @@ use super::operation::{Known, operands, operation, referent};
 use super::passes::{dead_ends, gains, is_one_kernel, merge_repeats, needed_for};
 use super::split::bare;
 
+/// The most groups that one function inlines. The optimiser's time grows as the square of their number.
+const MOST_INLINED: usize = 4;
+
 pub struct Groups<'a> {
     pub known: &'a Known,
     pub locals: &'a mut Locals,
     pub fuse: &'a TokenStream,
     /// Is shown what each group computes, fused or not: its result, then the `let`s which that needs.
     pub found: &'a mut dyn FnMut(&[&Expr]),
+    /// The number of groups so far.
+    pub count: usize,
 }
 
 /// `let name: Type = closed tree;`, or `let _ = ..`.
@@ -184,7 +189,9 @@ impl Groups<'_> {
         let ends = |token: Option<proc_macro2::TokenTree>| token.map_or(span, |token| token.span());
         let first = Ident::new("__as_written", ends(result.clone().into_iter().next()));
         let last = syn::Index { index: 0, span: ends(result.clone().into_iter().last()) };
-        let run = emit::group(fuse, live, true, &quote_spanned!(span=> run(__skips)));
+        self.count += 1;
+        let run = Ident::new(if self.count <= MOST_INLINED { "run" } else { "run_apart" }, span);
+        let run = emit::group(fuse, live, true, &quote_spanned!(span=> #run(__skips)));
         let (bindings, lenders): (Vec<usize>, Vec<&TokenStream>) =
             emit::lenders(live).into_iter().unzip();
         bindings.into_iter().for_each(|binding| self.locals.lend(binding));
@@ -289,6 +296,13 @@ mod tests {
     #[test]
     fn an_unknown_statement_ends_a_group() {
         assert_eq!(count(quote!(let x = a * b + a; log(); x.exp() * b)), (2, 0));
+    }
+
+    #[test]
+    fn a_long_function_inlines_only_a_few_groups() {
+        let step = quote!(log(a * b + a););
+        let steps = core::iter::repeat_n(step, 20);
+        assert_eq!(count(quote!(#(#steps)*)), (super::MOST_INLINED, 0));
     }
 
     #[test]

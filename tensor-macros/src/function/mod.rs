@@ -100,7 +100,7 @@ fn form_groups(
     found: &mut dyn FnMut(&[&syn::Expr]),
 ) {
     split::Split { known, locals, fuse }.visit_block_mut(block);
-    group::Groups { known, locals, fuse, found }.visit_block_mut(block);
+    group::Groups { known, locals, fuse, found, count: 0 }.visit_block_mut(block);
 }
 
 /// Visitors leave these alone: their bodies run as written.
