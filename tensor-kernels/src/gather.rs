@@ -2,8 +2,11 @@
 
 use core::ops::Range;
 
+use super::narrow::append_runs;
 use super::positions::{Axis, Positions};
+use super::reader::LONG_RUN;
 use super::{Isa, Output, Strided, copy};
+use crate::bits::is_plain;
 use crate::element::math::Ordered;
 use crate::element::{Element, Real};
 
@@ -21,6 +24,20 @@ pub fn gather<T: Element, P: Iterator<Item = usize>>(
     let tail = Strided { sizes: &x.sizes[axes.end..], strides: &x.strides[axes.end..], ..x };
     let (run, isa) = (tail.as_slice().map(<[T]>::len), Isa::best());
     let outer = Positions::new(x.offset, &x.sizes[..axes.start], &x.strides[..axes.start]);
+    if let Some(len @ 2..LONG_RUN) = run
+        && const { is_plain::<T>() }
+    {
+        let (mut starts, mut count) = ([0; 128], 0);
+        for (i, base) in outer.enumerate() {
+            for distance in picks(i) {
+                (starts[count], count) = (base.wrapping_add(distance), count + 1);
+                if count == starts.len() {
+                    append_runs(out, x.data, &starts[..core::mem::take(&mut count)], len);
+                }
+            }
+        }
+        return append_runs(out, x.data, &starts[..count], len);
+    }
     for (i, base) in outer.enumerate() {
         for offset in picks(i).map(|distance| base.wrapping_add(distance)) {
             match run {

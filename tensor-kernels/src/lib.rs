@@ -41,6 +41,7 @@ pub mod linalg;
 pub mod map;
 pub mod matmul;
 pub mod memory;
+mod narrow;
 #[cfg(feature = "alloc")]
 pub mod normalize;
 mod output;

@@ -1,5 +1,6 @@
 //! Extending a tensor with borders, or with copies of itself.
 
+use super::narrow::{Rows, in_blocks};
 use super::{Isa, Output, Strided, copy};
 use crate::element::Element;
 
@@ -54,20 +55,50 @@ pub fn pad<T: Element>(
 
     fill(out, before[0]);
     mirrors(before[0]).rev().for_each(|index| append(out, index));
-    if inner.iter().all(|widths| widths.iter().all(|&width| width == 0)) {
+    let is_last = |axis: usize| (axis + 1..x.sizes.len()).all(|at| before[at] + after[at] == 0);
+    if is_last(0) {
         copy::copy(Isa::best(), out, x);
-    } else if let (&[_, len @ (1..)], &[_, 1], Border::Constant) = (x.sizes, x.strides, border) {
-        // A row may be shorter than the bookkeeping of a call.
-        for index in 0..size {
-            out.extend_with(before[1], |_| constant.clone());
-            out.extend_from_slice(&x.data[x.position(&[index])..][..len]);
-            out.extend_with(after[1], |_| constant.clone());
-        }
+    } else if is_last(1)
+        && (border == Border::Constant || !cfg!(target_os = "none"))
+        && let Some(rows) = Rows::of(x, 1)
+    {
+        pad_rows(out, rows, [size, x.sizes[1]], [before[1], after[1]], border, constant);
     } else {
         (0..size).for_each(|index| append(out, index));
     }
     mirrors(after[0]).for_each(|index| append(out, size - 1 - index));
     fill(out, after[0]);
+}
+
+/// Appends so many `rows` of so many `entries` each, with more entries at both ends of each.
+#[inline]
+fn pad_rows<T: Element>(
+    out: &mut Output<'_, T>,
+    rows: Rows<'_, T>,
+    [count, entries]: [usize; 2],
+    [before, after]: [usize; 2],
+    border: Border,
+    constant: &T,
+) {
+    let len = rows.run / entries;
+    if cfg!(target_os = "none") || border == Border::Constant && rows.run > 64 {
+        for index in 0..count {
+            out.extend_with(before * len, |_| constant.clone());
+            out.extend_from_slice(rows.row(index));
+            out.extend_with(after * len, |_| constant.clone());
+        }
+        return;
+    }
+    let width = (before + entries + after) * len;
+    in_blocks(out, [count, width], constant, |block, top| {
+        rows.write(top, block, width, before * len);
+        let mut copy = |from, to| rows.columns(from * len, len).write(top, block, width, to * len);
+        let Some(edge) = border.mirrored(0) else { return };
+        (0..before).for_each(|distance| copy(edge + distance, before - 1 - distance));
+        for distance in 0..after {
+            copy(entries - 1 - edge - distance, before + entries + distance);
+        }
+    });
 }
 
 /// Appends `x` repeated `multiples` times along each axis. The result must not be empty.
@@ -94,4 +125,49 @@ pub fn tile<T: Element>(out: &mut Output<'_, T>, x: Strided<'_, T>, multiples: &
             out.extend_from_within(out.remaining().min(block * times - out.remaining()));
         }
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec::Vec;
+
+    use super::*;
+    use crate::testing::{Operand, Rng, collect, for_each_index};
+
+    #[test]
+    fn each_border_surrounds_any_layout() {
+        let rng = &mut Rng::new(5);
+        for case in 0..900 {
+            let sizes = rng.sizes(1 + case % 4, 3000);
+            let mut x = Operand::random(rng, &sizes, |rng| rng.bits() as u16);
+            if case % 5 < 2 {
+                x = Operand::contiguous(&sizes, x.to_vec());
+            }
+            let border = [Border::Constant, Border::Reflect, Border::Symmetric][case % 3];
+            let edge = border.mirrored(0).unwrap_or(0);
+            let [before, after] = [(); 2].map(|()| {
+                let width = |&size: &usize| {
+                    (rng.bits() as usize % 9).saturating_sub(4).min(size.saturating_sub(edge))
+                };
+                Vec::from_iter(sizes.iter().map(width))
+            });
+            let padded =
+                Vec::from_iter((0..sizes.len()).map(|at| before[at] + sizes[at] + after[at]));
+            let mut want = Vec::new();
+            for_each_index(&padded, |index| {
+                let source = |at: usize| match index[at].checked_sub(before[at]) {
+                    None => border.mirrored(before[at] - 1 - index[at]),
+                    Some(own) if own < sizes[at] => Some(own),
+                    Some(own) => border.mirrored(own - sizes[at]).map(|back| sizes[at] - 1 - back),
+                };
+                let index: Option<Vec<usize>> = (0..sizes.len()).map(source).collect();
+                want.push(index.map_or(7, |index| x.at(&index)));
+            });
+            if !want.is_empty() {
+                let got =
+                    collect(want.len(), |out| pad(out, x.strided(), [&before, &after], border, &7));
+                assert!(got == want, "{sizes:?} by {before:?} and {after:?}, {border:?}");
+            }
+        }
+    }
 }

@@ -22,7 +22,7 @@ pub(super) const fn suits_long_chunks<T>() -> bool {
 /// Shorter runs are not worth a `memcpy` or a vector loop.
 const SHORT_RUN: usize = 12;
 /// Shorter runs that lie in order are copied with no call.
-const LONG_RUN: usize = 96;
+pub(crate) const LONG_RUN: usize = 128;
 
 /// A layout seen as rows of runs, where a run is as many elements as one stride walks.
 pub(super) struct Runs<'a> {
@@ -89,7 +89,7 @@ impl<'a> Runs<'a> {
         while start < end {
             let (mut position, mut row, mut place) = self.locate(start);
             let whole = (self.rows.size - row).min((end - start) / run.size);
-            if matches!((run.stride, run.size), (0, 4..) | (1, 4..LONG_RUN))
+            if matches!((run.stride, run.size), (0, 4..) | (1 | -1, 4..LONG_RUN))
                 && is_plain::<T>()
                 && place == 0
                 && whole > 0
@@ -119,7 +119,9 @@ impl<'a> Runs<'a> {
                 }
                 position = self.rows.step(run.step(position, place.wrapping_neg()), 1);
                 (start, row, place) = (start + count, row + 1, 0);
-                if run.size < SHORT_RUN || run.stride == 0 || run.stride == 1 && run.size < LONG_RUN
+                if run.size < SHORT_RUN
+                    || run.stride == 0
+                    || run.stride.unsigned_abs() == 1 && run.size < LONG_RUN
                 {
                     break;
                 }
@@ -178,7 +180,7 @@ impl<'a> Runs<'a> {
     }
 }
 
-/// Appends a `run` from each of the `rows`. It has at least 4 elements, and a stride of 0 or 1.
+/// Appends a `run` from each of the `rows`. It has at least 4 elements, and a stride of 0, 1 or -1.
 struct Lines<'a, 'o, T> {
     out: &'a mut Output<'o, T>,
     data: &'a [T],
@@ -211,6 +213,19 @@ impl<T: Clone> Lines<'_, '_, T> {
                 |row| &data[rows.step(position, row)],
                 #[inline(always)]
                 |value, _| core::array::repeat(value.clone()),
+            );
+        } else if run.stride == -1 {
+            return out.extend_in_blocks::<N, _>(
+                [rows.size, run.size],
+                #[inline(always)]
+                |row| &data[rows.step(position, row) + 1 - run.size..][..run.size],
+                #[inline(always)]
+                |values, at| {
+                    let last = values[..run.size - at].last_chunk::<N>();
+                    let mut block = last.expect("a block lies in its run").clone();
+                    block.reverse();
+                    block
+                },
             );
         }
         out.extend_in_blocks::<N, _>(

@@ -82,9 +82,13 @@ impl<T: Element> Compute<T> for Pick {
         self.route.picked(self.name(), x[0].sizes, x)
     }
 
-    #[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         if out.remaining() == 0 {
+            return Ok(());
+        }
+        if let (Route::Roll { axis, shift }, false) = (self.route, cfg!(target_os = "none")) {
+            let wrapped = shift.rem_euclid(sizes[axis] as isize) as usize;
+            crate::kernels::join::roll(out, x[0].strided(), axis, wrapped, x[0].elements.is_on_heap());
             return Ok(());
         }
         // Indices that pick single elements gain nothing from their order.
