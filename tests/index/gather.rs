@@ -76,3 +76,33 @@ fn top_k_agrees_with_a_stable_sort() {
     assert_eq!(tensor![1.0, f32::NAN, 2.0].top_k(Const::<2>).1, tensor![1, 2]);
     assert_eq!(x.try_top_k(41).unwrap_err().kind(), ErrorKind::Value);
 }
+
+#[test]
+fn top_k_of_any_share_of_a_row_is_the_front_of_a_stable_sort() {
+    let rng = &mut Rng::new(5);
+    for len in [1, 7, 16, 17, 90, 600] {
+        let x = Tensor::random_uniform(rng, -9.0..9.0f32, dims![len, 5]).round();
+        let x = x.equal(8.0).select(f32::NAN, &x);
+        for k in [0, 1, 2, len / 30, len / 10, len].into_iter().filter(|&k| k <= len) {
+            let positions = x.transpose().top_k(k).1;
+            for row in 0..5 {
+                let mut order = Vec::from_iter(0..len as i32);
+                let value = |at: i32| x[[at as usize, row]] + 0.0;
+                order.sort_by(|&i, &j| value(j).total_cmp(&value(i)));
+                assert_eq!(positions.to_vec()[row * k..][..k], order[..k], "{k} of {len}");
+            }
+        }
+    }
+}
+
+#[test]
+fn rows_of_any_width_are_gathered_whole() {
+    let picks: Tensor<i32, shape![None]> = (0..300).map(|at| at * 7 % 11).collect();
+    for width in (1..35).chain([127, 128]) {
+        let all: Tensor<u16, shape![None]> = (0..2 * 11 * width as u16).collect();
+        let rows = (0..2).flat_map(|batch| picks.iter().map(move |&at| batch * 11 + at as usize));
+        let expected = rows.flat_map(|row| row * width..(row + 1) * width).map(|at| at as u16);
+        let found = all.reshape(dims![2, 11, width]).gather(&picks, axis![1]);
+        assert!(found.to_vec().into_iter().eq(expected), "{width}");
+    }
+}

@@ -48,9 +48,23 @@ impl<T: Real> Compute<T> for TopK {
             return Ok(());
         }
         let (row, rows) = (Axis { size: x.sizes[last], stride: x.strides[last] }, out.remaining().checked_div(self.0));
-        for start in Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows.unwrap_or(0)) {
-            top_k(out, self.0, x.data, start, row);
+        let starts = Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows.unwrap_or(0));
+        // Where much of a row is kept, sorting all of it has fewer branches than choosing.
+        #[cfg(feature = "alloc")]
+        if self.0 > row.size / if row.size <= 512 { 40 } else { 16 } && !cfg!(target_os = "none") {
+            use crate::kernels::{Isa, sort};
+            let (isa, mut order) = (Isa::best(), alloc::vec![0; if out.remaining() > 0 { row.size } else { 0 }]);
+            for start in starts {
+                let element = |at: usize| x.data[row.step(start, at)];
+                match row.size {
+                    ..=sort::FEW => sort::few_positions(isa, &mut order, element, true),
+                    _ => sort::positions(isa, &mut order, element, true),
+                }
+                out.extend_with(self.0, |at| order[at] as i32);
+            }
+            return Ok(());
         }
+        starts.for_each(|start| top_k(out, self.0, x.data, start, row));
         Ok(())
     }
 }
