@@ -46,7 +46,7 @@ pub trait Reducer<T>: 'static {
     /// The result, from the partial result of all `count` elements.
     fn finish(total: Self::Acc, count: usize) -> T;
 
-    /// The partial result of a long row, by steps that do not wait for their checks, if all of those pass.
+    /// The partial result of a row, by steps that do not wait for their checks, if all of those pass.
     #[inline(always)]
     fn unchecked(_row: &[T]) -> Option<Self::Acc> {
         None
@@ -203,26 +203,19 @@ impl<T: Number> Reducer<T> for Prod {
     /// The error of a product does not depend on its order.
     #[inline(always)]
     fn unchecked(row: &[T]) -> Option<T::Wide> {
-        const LANES: usize = 32;
-        let (mut lanes, mut strays) = ([<T::Wide as Arithmetic>::ONE; LANES], [0_u32; LANES]);
-        let (blocks, rest) = row.as_chunks::<LANES>();
-        for block in blocks {
-            for i in 0..LANES {
-                lanes[i] = lanes[i].times(block[i].widen());
-                strays[i] |= u32::from(!lanes[i].is_in_range());
+        let (mut product, mut rest) = (Products::<_, 1>::new(), row);
+        if row.len() >= 24 {
+            let mut vector = Products::<_, 8>::new();
+            if row.len() >= 128 {
+                let mut block = Products::<_, 32>::new();
+                rest = block.times(rest, T::widen);
+                vector.times(&block.finish()?, |x| x);
             }
+            rest = vector.times(rest, T::widen);
+            product.times(&vector.finish()?, |x| x);
         }
-        let mut lanes = core::hint::black_box(lanes);
-        lanes
-            .iter_mut()
-            .zip(rest)
-            .for_each(|(lane, x)| *lane = <Self as Reducer<T>>::combine(*lane, x.widen()));
-        for half in [16, 8, 4, 2, 1] {
-            for i in 0..half {
-                lanes[i] = <Self as Reducer<T>>::combine(lanes[i], lanes[i + half]);
-            }
-        }
-        (strays.iter().fold(0, |any, stray| any | stray) == 0).then_some(lanes[0])
+        product.times(rest, T::widen);
+        (product.strays == [0]).then_some(product.lanes[0])
     }
 
     #[inline(always)]
@@ -234,5 +227,38 @@ impl<T: Number> Reducer<T> for Prod {
     fn carefully(elements: &mut dyn Iterator<Item = &T>, _: usize) -> T {
         let one = Scaled::new(<T::Wide as Arithmetic>::ONE, 0);
         T::narrow(elements.fold(one, |total, x| total.times(Scaled::new(x.widen(), 0))).get())
+    }
+}
+
+/// Running products side by side, and whether each ever left the range.
+struct Products<W, const N: usize> {
+    lanes: [W; N],
+    strays: [u32; N],
+}
+
+impl<W: Arithmetic, const N: usize> Products<W, N> {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { lanes: [W::ONE; N], strays: [0; N] }
+    }
+
+    /// Takes in the `factors`, and returns those that are left over.
+    #[inline(always)]
+    fn times<'a, T: Copy>(&mut self, factors: &'a [T], widen: impl Fn(T) -> W) -> &'a [T] {
+        let (groups, rest) = factors.as_chunks::<N>();
+        for group in groups {
+            for (i, &factor) in group.iter().enumerate() {
+                self.lanes[i] = self.lanes[i].times(widen(factor));
+                self.strays[i] |= u32::from(!self.lanes[i].is_in_range());
+            }
+        }
+        rest
+    }
+
+    #[inline(always)]
+    fn finish(self) -> Option<[W; N]> {
+        // Seeing the lanes stored whole, the compiler keeps their loop in full vectors.
+        let lanes = core::hint::black_box(self.lanes);
+        (self.strays.iter().fold(0, |any, stray| any | stray) == 0).then_some(lanes)
     }
 }

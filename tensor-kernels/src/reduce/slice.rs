@@ -48,7 +48,6 @@ pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> 
         return total;
     }
     if const { matches!(R::OP, ReduceOp::Prod) && VECTOR > 1 }
-        && row.len() >= 2 * LANES
         && let Some(product) = R::unchecked(row)
     {
         return product;

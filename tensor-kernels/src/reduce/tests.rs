@@ -287,3 +287,24 @@ fn each_element_of_a_row_of_any_length_counts_once() {
     check_rows::<f32>();
     check_rows::<f64>();
 }
+
+#[test]
+fn a_product_that_strays_from_the_range_comes_back_at_any_length() {
+    let rng = &mut Rng::new(40);
+    for len in (4..70).chain([127, 128, 129, 167, 300]) {
+        for far in [2f32.powi(-70), 2f32.powi(70), 2.0] {
+            let mut row = std::vec![1.0; len];
+            let (first, apart) = (rng.below(len / 4), rng.pick(&[1, 8, 32]).min(len / 4));
+            for (at, factor) in
+                [1.25 * far, 1.000_001 * far, 1.0 / far, 1.0 / far].into_iter().enumerate()
+            {
+                row[first + at * apart] = factor;
+            }
+            let x = Operand::contiguous(&[len], row);
+            for isa in Isa::available() {
+                let found = collect(1, |out| reduce::<f32, Prod>(isa, out, x.strided(), &[true]));
+                assert_eq!(found, [1.25 * 1.000_001], "{len} with {far}");
+            }
+        }
+    }
+}
