@@ -124,7 +124,7 @@ fn eigenvectors_are_orthonormal_and_only_stretched() {
 
 #[test]
 fn large_matrices_are_factored_in_blocks_as_well() {
-    for (m, n) in [(70, 41), (35, 50), (48, 48)] {
+    for (m, n) in [(70, 41), (35, 50), (48, 48), (30, 22), (21, 21)] {
         for (what, a) in hard::<f32>(m, n).iter().step_by(2).take(6) {
             check_qr::<f32>(what, a);
             check_svd::<f32>(what, a);

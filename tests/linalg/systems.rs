@@ -14,7 +14,7 @@ fn assert_solves<T: Field>(a: &Matrix<C>, x: Matrix<T>, b: &Matrix<C>, what: &st
 fn every_square_solver_leaves_only_rounding_at_small_and_blocked_sizes() {
     fn check<T: Field>() {
         for (n, columns) in
-            [(0, 2), (1, 1), (2, 3), (5, 0), (9, 2), (33, 1), (40, 0), (41, 2), (75, 11)]
+            [(0, 2), (1, 1), (2, 3), (5, 0), (9, 2), (21, 3), (33, 1), (40, 0), (41, 2), (75, 11)]
         {
             let (a, b) = (random::<T>(n as u64, n, n), random::<T>(7, n, columns));
             let (own, right) = (a.cast::<T>(), b.cast::<T>());

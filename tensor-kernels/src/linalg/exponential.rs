@@ -77,7 +77,8 @@ const INVERSE_FACTORIALS: [f64; 20] = {
 
 #[inline(always)]
 fn multiply<T: Field, Z: Extent>(out: &mut [T], a: &[T], b: &[T], n: usize) {
-    in_blocks!(T, Z, n, multiply(out, a, b, n));
+    // A product repays its kernel sooner than a factorisation does.
+    in_blocks!(T, Z, 3 * n, multiply(out, a, b, n));
     for (i, row) in out.chunks_exact_mut(n).enumerate() {
         row.fill(T::ZERO);
         (0..n).for_each(|k| subtract(row, -a[i * n + k], &b[k * n..][..n]));

@@ -16,8 +16,8 @@ use faer::{ColMut, MatMut, MatRef, Par};
 use super::field::*;
 use crate::element::cast;
 
-/// faer takes only a matrix with more rows and columns than those that are never cut into blocks.
-pub const LARGE: usize = super::UNBLOCKED;
+/// faer takes only a matrix with more rows and columns than this.
+pub const LARGE: usize = 32;
 
 fn widened<T: Field>(elements: &[T]) -> Vec<f64> {
     Vec::from_iter(elements.iter().map(|&x| cast::<T, f64>(x)))

@@ -91,7 +91,7 @@ fn inlined<F: FnMut(usize) -> bool>(step: F) -> F {
 }
 
 /// Up to this many rows or columns, a matrix is not cut into blocks.
-pub const UNBLOCKED: usize = 32;
+pub const UNBLOCKED: usize = 20;
 
 /// Returns what a function of [`blocked`] gives, if a matrix of this `$size` is large and real.
 macro_rules! in_blocks {
