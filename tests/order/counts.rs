@@ -65,3 +65,29 @@ fn what_cannot_be_counted_is_refused() {
     assert_refused(tensor![1, -3].try_bincount(0), ErrorKind::Value, negative);
     assert_eq!(tensor![u64: u64::MAX].try_bincount(0).unwrap_err().kind(), ErrorKind::Limit);
 }
+
+#[test]
+fn elements_around_each_edge_fall_on_their_own_side() {
+    fn check<T: Float>(low: f64, high: f64, bins: usize) {
+        let step = (high - low) / bins as f64;
+        let edges = Vec::from_iter((0..=bins).map(|bin| T::from_f64(low + bin as f64 * step)));
+        let (mut x, mut expected) = (Vec::new(), vec![0; bins]);
+        for (bin, pair) in edges.windows(2).enumerate() {
+            let (mut up, mut down) = (scalar(pair[0]), scalar(pair[1]));
+            for _ in 0..3 {
+                down = down.next_after(pair[0]);
+                x.extend([up.item(), down.item()]);
+                up = up.next_after(pair[1]);
+            }
+            x.push((pair[0] + pair[1]) * T::from_f64(0.5));
+            expected[bin] = 7;
+        }
+        let x: Tensor<T, shape![None]> = x.into_iter().collect();
+        assert_eq!(x.histogram(low..=high, bins).to_vec(), expected, "{low} to {high}");
+    }
+    for (low, high, bins) in [(0.0, 1.0, 10), (-0.7, 2.3, 30), (-9.1, -6.0, 7), (1e-3, 2e-3, 3)] {
+        check::<tensor_core::f16>(low, high, bins);
+        check::<f32>(low, high, bins);
+        check::<f64>(low, high, bins);
+    }
+}

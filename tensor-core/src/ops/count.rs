@@ -6,6 +6,7 @@ use core::ops::RangeInclusive;
 
 use crate::element::{Element, cast, needs, op};
 use crate::error::{Error, ErrorKind};
+use crate::kernels::element::math::next_after;
 use crate::kernels::functions::NotEqual;
 use crate::kernels::reduce::Sum;
 use crate::shape::axis::Exists;
@@ -87,12 +88,21 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let mut result = TensorBase::filled("histogram", &[bins], 0)?;
         let counts = result.make_mut();
         let (last, scale) = (bins as i64 - 1, bins as f64 / width);
+        // The share of a bin, at each end, that rounding may move an edge or an element across.
+        let farthest = f64::max(-range.start(), *range.end());
+        let gap = next_after(farthest, f64::INFINITY, T::DTYPE) - farthest;
+        let margin = (gap.abs() + 32.0 * f64::EPSILON * farthest) * scale;
+        let margin = if margin < 0.5 && !T::DTYPE.is_dual() { margin } else { f64::INFINITY };
         self.strided().elements().map(|&x| cast::<T, f64>(x)).for_each(|x| {
             let place = match scale.is_finite() {
                 true => (x - low) * scale,
                 false => (x - low) / width * bins as f64,
             };
-            let guess = (place as i64).clamp(0, last) as usize;
+            let guess = (place as i64).clamp(0, last);
+            let (share, guess) = (place - guess as f64, guess as usize);
+            if (share > margin) & (share < 1.0 - margin) {
+                return counts[guess] += 1;
+            }
             let (below, above) = (edge(guess), edge(guess + 1));
             // Where several edges round to the element, its exact value decides.
             let is_past = (x > rounded(below)) | (x > below) & (x >= above);

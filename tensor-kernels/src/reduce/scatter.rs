@@ -1,6 +1,5 @@
 //! Adding terms to the rows that they name, in any order.
 
-use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -22,29 +21,54 @@ pub struct RowSums<'a, W: Arithmetic> {
     sums: &'a mut [W],
     width: usize,
     counts: Vec<u8>,
-    long: BTreeMap<usize, Vec<W::Running>>,
+    long: Long<W>,
+}
+
+/// The running sums of the rows that have needed one.
+struct Long<W: Arithmetic> {
+    rows: Vec<usize>,
+    totals: Vec<W::Running>,
+    /// For each row, where its totals end, or 0. It is empty until a row has some.
+    ends: Vec<usize>,
+}
+
+impl<W: Arithmetic> Long<W> {
+    /// Moves the `sums` of one `row`, out of `count`, to its totals.
+    #[inline(never)]
+    fn take(&mut self, sums: &mut [W], row: usize, count: usize) {
+        if self.ends.is_empty() {
+            self.ends = vec![0; count];
+        }
+        if self.ends[row] == 0 {
+            self.rows.push(row);
+            self.totals.resize(self.rows.len() * sums.len(), W::Running::EMPTY);
+            self.ends[row] = self.totals.len();
+        }
+        for (total, sum) in self.totals[self.ends[row] - sums.len()..].iter_mut().zip(sums) {
+            total.include(core::mem::replace(sum, W::ZERO));
+        }
+    }
 }
 
 impl<'a, W: Arithmetic> RowSums<'a, W> {
     #[inline(always)]
     pub fn new(sums: &'a mut [W], width: usize) -> Self {
-        Self { counts: vec![0; sums.len() / width], sums, width, long: BTreeMap::new() }
+        let long = Long { rows: Vec::new(), totals: Vec::new(), ends: Vec::new() };
+        Self { counts: vec![0; sums.len() / width], sums, width, long }
     }
 
     /// The row to add one term to.
     #[inline(always)]
     pub fn row(&mut self, row: usize) -> &mut [W] {
         let sums = &mut self.sums[row * self.width..][..self.width];
-        if usize::from(self.counts[row]) == FAN_IN {
+        let count = &mut self.counts[row];
+        if usize::from(*count) < FAN_IN {
+            *count += 1;
+        } else {
             core::hint::cold_path();
-            self.counts[row] = 0;
-            let totals =
-                self.long.entry(row).or_insert_with(|| vec![W::Running::EMPTY; sums.len()]);
-            for (total, sum) in totals.iter_mut().zip(&mut *sums) {
-                total.include(core::mem::replace(sum, W::ZERO));
-            }
+            *count = 1;
+            self.long.take(sums, row, self.counts.len());
         }
-        self.counts[row] += 1;
         sums
     }
 
@@ -90,7 +114,7 @@ impl<'a, W: Arithmetic> RowSums<'a, W> {
 impl<W: Arithmetic> Drop for RowSums<'_, W> {
     #[inline(always)]
     fn drop(&mut self) {
-        for (row, totals) in &mut self.long {
+        for (row, totals) in self.long.rows.iter().zip(self.long.totals.chunks_mut(self.width)) {
             for (total, sum) in totals.iter_mut().zip(&mut self.sums[row * self.width..]) {
                 total.include(*sum);
                 *sum = total.total();
