@@ -49,10 +49,20 @@ impl<'a, T: Element> RowMajor<'a, T> {
             x,
             #[cfg(feature = "alloc")]
             copy: match x.strides.last() {
-                Some(..-1 | 2..) if !cfg!(target_os = "none") => Self::copy(isa, x),
+                Some(..-1 | 2..) if !cfg!(target_os = "none") => Self::copy(isa, x, false),
                 _ => None,
             },
         }
+    }
+
+    /// The same, with a copy too where `x` lies in runs of a few elements.
+    #[inline(always)]
+    pub fn closed(isa: Isa, x: Strided<'a, T>) -> Self {
+        #[cfg(feature = "alloc")]
+        if !cfg!(target_os = "none") && x.as_slice().is_none() {
+            return Self { x, copy: Self::copy(isa, x, true) };
+        }
+        Self::new(isa, x)
     }
 
     /// `x` as it lies.
@@ -67,9 +77,15 @@ impl<'a, T: Element> RowMajor<'a, T> {
 
     #[cfg(feature = "alloc")]
     #[inline(never)]
-    fn copy(isa: Isa, x: Strided<'a, T>) -> Option<(crate::Buffer<T>, AxisVec<isize>)> {
+    fn copy(
+        isa: Isa,
+        x: Strided<'a, T>,
+        closes: bool,
+    ) -> Option<(crate::Buffer<T>, AxisVec<isize>)> {
         // A copy of a broadcast operand could be far larger than it is.
-        if !(4096..=x.data.len()).contains(&x.len()) || !transpose::suits(x) {
+        if !(4096..=x.data.len()).contains(&x.len())
+            || !(transpose::suits(x) || closes && Runs::new(x).are_short() && bits::is_plain::<T>())
+        {
             return None;
         }
         let mut strides = AxisVec::filled(0, x.sizes.len());
@@ -85,6 +101,34 @@ impl<'a, T: Element> RowMajor<'a, T> {
         }
         self.x
     }
+}
+
+/// Fills `out` with what `work` gives for this layout once its axis `from` has moved `to` another place,
+/// and moves that back. `work` gets the new sizes and strides. Without the memory, it does nothing.
+#[cfg(feature = "alloc")]
+#[inline(never)]
+pub fn with_axis_moved<U: Element>(
+    out: &mut Output<'_, U>,
+    (sizes, strides): (&[usize], &[isize]),
+    [from, to]: [usize; 2],
+    work: &mut dyn FnMut(&mut Output<'_, U>, &[usize], &[isize]),
+) -> Option<()> {
+    fn shift<X>(axes: &mut [X], from: usize, to: usize) {
+        if from < to { axes[from..=to].rotate_left(1) } else { axes[to..=from].rotate_right(1) }
+    }
+
+    let (mut moved, mut strides) = (AxisVec::from(sizes), AxisVec::from(strides));
+    shift(&mut moved, from, to);
+    shift(&mut strides, from, to);
+    let result = crate::Buffer::build(out.remaining(), &mut |out| work(out, &moved, &strides))?;
+    crate::row_major(&moved, &mut strides);
+    shift(&mut strides, to, from);
+    copy(
+        Isa::best(),
+        out,
+        Strided { data: result.as_slice(), offset: 0, sizes, strides: &strides },
+    );
+    Some(())
 }
 
 /// Writes `source` to the elements of `target` that `offset` and `strides` reach.

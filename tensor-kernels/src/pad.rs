@@ -55,14 +55,16 @@ pub fn pad<T: Element>(
 
     fill(out, before[0]);
     mirrors(before[0]).rev().for_each(|index| append(out, index));
-    let is_last = |axis: usize| (axis + 1..x.sizes.len()).all(|at| before[at] + after[at] == 0);
-    if is_last(0) {
+    let mut padded = (1..x.sizes.len()).filter(|&axis| before[axis] + after[axis] > 0);
+    let (first, second) = (padded.next(), padded.next());
+    if first.is_none() {
         copy::copy(Isa::best(), out, x);
-    } else if is_last(1)
+    } else if let (Some(axis), None) = (first, second)
         && (border == Border::Constant || !cfg!(target_os = "none"))
-        && let Some(rows) = Rows::of(x, 1)
+        && let Some(rows) = Rows::of(x, axis)
     {
-        pad_rows(out, rows, [size, x.sizes[1]], [before[1], after[1]], border, constant);
+        let sizes = [x.sizes[..axis].iter().product(), x.sizes[axis]];
+        pad_rows(out, rows, sizes, [before[axis], after[axis]], border, constant);
     } else {
         (0..size).for_each(|index| append(out, index));
     }

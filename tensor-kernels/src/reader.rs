@@ -40,6 +40,13 @@ impl<'a> Runs<'a> {
         Self { outer: Strided { data: &[], offset, sizes, strides }, rows, run }
     }
 
+    /// Whether few neighbours in row-major order lie together.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(super) fn are_short(&self) -> bool {
+        self.run.size < SHORT_RUN
+    }
+
     /// The position of element `index`, its row, and its place in its run.
     #[inline]
     fn locate(&self, index: usize) -> (usize, usize, usize) {

@@ -63,13 +63,13 @@ impl<'a> Operand<'a> {
         Strided { data: elements.typed(), offset, sizes, strides }
     }
 
-    /// The elements for work that `reads` so many, row by row. Those of a transposed tensor on the heap
-    /// are copied first, unless few are read.
+    /// The elements for work that `reads` so many, row by row. Those of a tensor on the heap that is
+    /// transposed, or lies in short runs, are copied first, unless few are read.
     #[inline(always)]
     pub fn in_rows<T: Element>(&self, reads: usize) -> RowMajor<'a, T> {
         let x = self.strided();
         match self.elements.is_on_heap() && reads >= x.len() / 4 {
-            true => RowMajor::new(Isa::best(), x),
+            true => RowMajor::closed(Isa::best(), x),
             false => RowMajor::uncopied(x),
         }
     }

@@ -156,7 +156,7 @@ impl Route {
     pub fn starts(self, x: &[Operand<'_>], each: &mut dyn FnMut(&[usize])) {
         let (mut starts, mut count) = ([0; 256], 0);
         if let (Self::Along { axis }, DType::I64) = (self, x[1].dtype())
-            && let (Some(all), Some((&len @ 16.., lines))) =
+            && let (Some(all), Some((&len @ 1.., lines))) =
                 (x[1].strided::<i64>().as_slice(), x[1].sizes.split_last())
         {
             let mut others = AxisVec::from(x[0].strides);
@@ -165,14 +165,17 @@ impl Route {
             for (line, mut lane) in all.chunks(len).zip(Positions::new(x[0].offset, lines, &others))
             {
                 for indices in line.chunks(starts.len()) {
-                    for (start, &index) in starts.iter_mut().zip(indices) {
+                    if count + indices.len() > starts.len() {
+                        each(&starts[..core::mem::take(&mut count)]);
+                    }
+                    for (start, &index) in starts[count..].iter_mut().zip(indices) {
                         *start = lane.wrapping_add_signed(along.wrapping_mul(index as isize));
                         lane = lane.wrapping_add_signed(across);
                     }
-                    each(&starts[..indices.len()]);
+                    count += indices.len();
                 }
             }
-            return;
+            return each(&starts[..count]);
         }
         if let (Self::Coordinates, DType::I64) = (self, x[1].dtype())
             && let (Some(all), depth @ 1..) = (x[1].strided::<i64>().as_slice(), self.entry_axis(x))

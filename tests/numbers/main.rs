@@ -3,6 +3,7 @@
 mod complex;
 mod linalg;
 mod losses;
+mod narrow;
 mod ranges;
 mod sums;
 mod table;

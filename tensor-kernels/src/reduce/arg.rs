@@ -1,5 +1,7 @@
 //! The index of the largest or smallest element.
 
+use core::hint::select_unpredictable;
+
 use super::{Max, Min, WIDTH, reduce_slice};
 use crate::element::Real;
 use crate::element::math::Ordered;
@@ -37,14 +39,26 @@ fn beats<W: Ordered>(x: W, best: W, largest: bool) -> bool {
 
 #[inline(always)]
 fn scan<T: Real>(len: usize, largest: bool, element: impl Fn(usize) -> T) -> usize {
-    let (mut index, mut best) = (0, element(0).widen());
-    for i in 1..len {
-        let x = element(i).widen();
-        if beats(x, best, largest) {
-            (index, best) = (i, x);
+    /// Which element wins is too random to branch on.
+    #[inline(always)]
+    fn by<T: Real>(
+        len: usize,
+        element: impl Fn(usize) -> T,
+        is_better: fn(&T::Wide, &T::Wide) -> bool,
+    ) -> usize {
+        let (mut index, mut best) = (0, element(0).widen());
+        for i in 0..len {
+            let x = element(i).widen();
+            if x.is_nan() {
+                return i;
+            }
+            index = select_unpredictable(is_better(&x, &best), i, index);
+            best = if is_better(&best, &x) { best } else { x };
         }
+        index
     }
-    index
+
+    if largest { by(len, element, PartialOrd::gt) } else { by(len, element, PartialOrd::lt) }
 }
 
 #[inline(always)]
@@ -86,7 +100,7 @@ fn in_row<T: Real>(isa: Isa, row: &[T], largest: bool) -> usize {
             }
             let [early, late] = core::hint::black_box(marks)
                 .map(|marks| u128::from_le_bytes(marks).trailing_zeros() as usize / 8);
-            core::hint::select_unpredictable(early < LONG_ROW, from + early, second + late)
+            select_unpredictable(early < LONG_ROW, from + early, second + late)
         }
     }
 

@@ -44,6 +44,18 @@ impl<K: Key, F: Fn(K) -> K> Vectorize for Rewrite<'_, K, F> {
     }
 }
 
+/// Sorts a few keys by exchanging neighbours, with no branch on their order.
+#[inline(always)]
+fn exchange<K: Key>(keys: &mut [K]) {
+    for end in (1..keys.len()).rev() {
+        let mut largest = keys[0];
+        for at in 0..end {
+            (keys[at], largest) = (largest.min(keys[at + 1]), largest.max(keys[at + 1]));
+        }
+        keys[end] = largest;
+    }
+}
+
 macro_rules! keys {
     ($($key:ident, $float:ident: $narrow:ident, $wide:ident;)*) => {$(
         impl Key for $key {
@@ -57,6 +69,7 @@ macro_rules! keys {
             #[inline]
             fn sort(isa: Isa, keys: &mut [Self]) {
                 match isa.set() {
+                    _ if keys.len() <= 6 => exchange(keys),
                     // SAFETY: an `Isa` names only a set that was detected.
                     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
                     crate::isa::InstructionSet::Avx512 => unsafe { quick::sort::<x86::$wide>(keys) },

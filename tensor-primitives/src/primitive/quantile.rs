@@ -53,9 +53,22 @@ impl Quantile {
             return None;
         }
         let rank = (position as usize).min(group.len() - 1);
+        let fraction = position - rank as f64;
+        if group.len() <= 16 {
+            // Each pass carries the largest to the end, with no branch on the order.
+            for end in (rank.max(1)..group.len()).rev() {
+                let mut largest = group[0];
+                for at in 0..end {
+                    let next = group[at + 1];
+                    group[at] = if next < largest { next } else { largest };
+                    largest = if largest > next { largest } else { next };
+                }
+                group[end] = largest;
+            }
+            return Some((group[rank], *group.get(rank + 1).unwrap_or(&group[rank]), fraction));
+        }
         let order = |a: &T, b: &T| if a < b { Ordering::Less } else { (a > b).cmp(&false) };
         let (_, &mut lower, above) = group.select_nth_unstable_by(rank, order);
-        let fraction = position - rank as f64;
         let upper = above.iter().copied().reduce(|least, x| if x < least { x } else { least });
         Some((lower, upper.unwrap_or(lower), fraction))
     }

@@ -57,7 +57,24 @@ impl<T: Float> Compute<T> for Softmax {
 
     #[inline]
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        softmax(Isa::best(), out, x[0].strided(), self.axis, self.log);
+        let (axis, isa, strided) = (self.axis, Isa::best(), x[0].strided());
+        // Lanes fill vectors if they are long rows, or if many lie side by side.
+        #[cfg(feature = "alloc")]
+        if let (len, width @ ..16) = (x[0].sizes[axis], x[0].sizes[axis + 1..].iter().product::<usize>())
+            && (width > 1 || self.log && len < 16)
+            && x[0].elements.is_on_heap()
+            && out.remaining() >= 1024
+            && !cfg!(target_os = "none")
+        {
+            let to = if len < 32 { 0 } else { x[0].rank() - 1 };
+            let work = &mut |out: &mut Output<'_, T>, sizes: &[usize], strides: &[isize]| {
+                softmax(isa, out, Strided { sizes, strides, ..strided }, to, self.log)
+            };
+            if crate::kernels::copy::with_axis_moved(out, (x[0].sizes, x[0].strides), [axis, to], work).is_some() {
+                return Ok(());
+            }
+        }
+        softmax(isa, out, strided, axis, self.log);
         Ok(())
     }
 }

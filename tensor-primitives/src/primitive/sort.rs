@@ -94,16 +94,10 @@ impl Sort {
         if !self.may_allocate || x.sizes[self.axis + 1..].iter().all(|&size| size == 1) {
             return None;
         }
-        let (mut sizes, mut strides, last) = (Sizes::from(x.sizes), AxisVec::from(x.strides), x.rank() - 1);
-        sizes[self.axis..].rotate_left(1);
-        strides[self.axis..].rotate_left(1);
-        let (rows, mut outcome) = ([Operand { sizes: &sizes, strides: &strides, ..*x }], Ok(()));
-        let sorted = crate::kernels::Buffer::build(out.remaining(), &mut |out| {
-            outcome = Self { axis: last, ..self }.fill(out, &rows, &sizes);
+        let (last, mut outcome) = (x.rank() - 1, Ok(()));
+        copy::with_axis_moved(out, (x.sizes, x.strides), [self.axis, last], &mut |out, sizes, strides| {
+            outcome = Self { axis: last, ..self }.fill(out, &[Operand { sizes, strides, ..*x }], sizes);
         })?;
-        crate::kernels::row_major(&sizes, &mut strides);
-        strides[self.axis..].rotate_right(1);
-        copy::copy(Isa::best(), out, Strided { data: sorted.as_slice(), offset: 0, sizes: x.sizes, strides: &strides });
         Some(outcome)
     }
 
@@ -182,7 +176,7 @@ impl<T: Real> Compute<Elements<T>> for Sort {
         let mut starts = crate::kernels::positions::Positions::new(x.offset, &others, x.strides);
         copy::copy(Isa::best(), out, x);
         #[cfg(feature = "alloc")]
-        let is_done = const { sort::sorts_in_place::<T>() } && len > 3 && sizes[self.axis + 1..].iter().all(|&size| size == 1);
+        let is_done = const { sort::sorts_in_place::<T>() } && len > 0 && sizes[self.axis + 1..].iter().all(|&size| size == 1);
         #[cfg(not(feature = "alloc"))]
         let is_done = false;
         #[cfg(feature = "alloc")]
