@@ -81,6 +81,16 @@ fn convolve<T: Float>(
 ) {
     let channels = conv.filter.sizes[3];
     assert!(out.remaining() == conv.pixels().saturating_mul(channels));
+    // One channel in and one out would leave a product's vectors nearly empty.
+    #[cfg(feature = "alloc")]
+    if (conv.input.sizes[3], channels) == (1, 1)
+        && (1..=strips::DEEPEST).contains(&conv.patch_len())
+        && lines::pay(&conv)
+    {
+        let start = out.written().len();
+        lines::depthwise(isa, out, &conv);
+        return epilogue.map_or((), |epilogue| epilogue(0, &mut out.written()[start..]));
+    }
     #[cfg(feature = "alloc")]
     if patches::convolve(isa, out, &conv, epilogue) {
         return;

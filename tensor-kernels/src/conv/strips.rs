@@ -17,7 +17,7 @@ use crate::simd::Lane;
 pub(super) const SHORT: usize = 128;
 
 /// The most values in a window, which are summed one after another.
-const DEEPEST: usize = 1024;
+pub(super) const DEEPEST: usize = 1024;
 /// The values that are copied at once from a narrower pixel. The next one overwrites what spills.
 const BLOCK: usize = 4;
 

@@ -123,6 +123,16 @@ fn convolution_and_its_gradients_match_the_definition() {
 }
 
 #[test]
+fn wide_images_of_one_channel_are_right() {
+    let rng = &mut Rng::new(9);
+    for _ in 0..12 {
+        let sizes = [1 + rng.below(2), 1 + rng.below(7), 40 + rng.below(200)];
+        Case::<f32>::new(rng, sizes, [1, 1, 1], false).check_conv2d();
+        Case::<f16>::new(rng, sizes, [1, 1, 1], false).check_conv2d();
+    }
+}
+
+#[test]
 fn patches_deeper_than_a_block_and_images_of_many_bands_are_right() {
     let rng = &mut Rng::new(1);
     for _ in 0..8 {
