@@ -58,6 +58,31 @@ fn a_kept_lu_takes_rows_in_any_units() {
 }
 
 #[test]
+fn the_units_of_rows_of_columns_or_of_both_cost_no_digits() {
+    let rng = &mut Rng::new(7);
+    for n in [3, 4, 6, 8, 12, 25, 40, 300] {
+        let band = |i: usize, j: usize| [100.0, 1.1, 0.0][i.abs_diff(j).min(2)];
+        let dominant = Tensor::from_fn_of(dims![n, n], |[i, j]| band(i, j) as f32);
+        let graded =
+            |step: f32| Tensor::from_fn_of(dims![n], |[j]| step * (j % 8) as f32 - 3.5 * step);
+        let drawn = Tensor::random_uniform(rng, -25.0..25.0f32, dims![n]);
+        for powers in [graded(6.5), graded(7.0), graded(-8.0), drawn] {
+            let (units, ones) = ((&powers * 2f32.ln()).exp(), powers.ones_like());
+            for (rows, columns) in [(&units, &ones), (&ones, &units), (&units, &units)] {
+                let a = &dominant * rows.expand_dims(axis![1]) * columns;
+                let b = dominant.sum(axis![1]) * rows;
+                assert_close!(a.solve(&b) * columns, &ones, rtol = 1e-5, atol = 0.0);
+                assert_close!(a.lu().solve(&b) * columns, &ones, rtol = 1e-5, atol = 0.0);
+                let inverse = a.inverse() * columns.expand_dims(axis![1]) * rows;
+                assert_close!(inverse, dominant.inverse(), rtol = 0.0, atol = 1e-7);
+                let logarithm = dominant.slogdet().1 + (rows * columns).ln().sum(..);
+                assert_close!(a.slogdet().1, logarithm, rtol = 1e-5, atol = 1e-4);
+            }
+        }
+    }
+}
+
+#[test]
 fn a_large_singular_matrix_is_refused() {
     for seed in 0..12 {
         let n = 34 + 5 * seed as usize;

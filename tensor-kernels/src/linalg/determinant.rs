@@ -1,8 +1,9 @@
 //! Determinants, and the inverses that Cramer's rule gives.
 
 use super::Extent;
+use super::balance::balance;
 use super::field::*;
-use super::lu::{balance, eliminate};
+use super::lu::eliminate;
 use super::rows::{exchange, subtract, two_rows};
 use crate::element::Repr;
 use crate::element::math::{Analytic, Scaled};

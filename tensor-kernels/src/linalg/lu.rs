@@ -1,7 +1,8 @@
 //! Elimination with partial pivoting, and linear systems.
 
+use super::balance::balance;
 use super::field::*;
-use super::rows::{exchange, subtract, top, two_rows};
+use super::rows::{exchange, subtract, two_rows};
 use super::triangular::{Triangular, substitute};
 use super::{Extent, each_step, in_blocks, nth};
 
@@ -11,55 +12,6 @@ use super::{Extent, each_step, in_blocks, nth};
 fn is_rounding<T: Field>(value: T, taken: T::Real, terms: usize) -> bool {
     let terms = if T::IS_COMPLEX { 2 * terms } else { terms };
     size(value) <= taken * precision::<T::Real>().0 * crate::element::cast(terms as u32)
-}
-
-/// Brings the rows of `a` to a like, moderate size, and does the same to those of `b`. Pivots are
-/// chosen by size, which means nothing between rows in different units. Gives the power of two that the
-/// determinant was divided by, and notes each row's in `shifts`, unless that is empty.
-#[inline(always)]
-pub(super) fn balance<T: Field>(
-    a: &mut [T],
-    n: usize,
-    b: &mut [T],
-    columns: usize,
-    shifts: &mut [i32],
-) -> i64 {
-    let (mut least, mut most) = (real::<T::Real>(f64::INFINITY), real(0.0));
-    for row in 0..n {
-        let own = top(&a[row * n..][..n]);
-        (least, most) = (-larger(-least, -own), larger(most, own));
-    }
-    let moderate = least > real(1e-9) && most < real(1e9);
-    if moderate && most <= least * real(32.0) { 0 } else { scale_rows(a, n, b, columns, shifts) }
-}
-
-/// Takes each row's largest element to about 1, or as far that way as leaves its least one whole.
-#[inline(never)]
-fn scale_rows<T: Field>(
-    a: &mut [T],
-    n: usize,
-    b: &mut [T],
-    columns: usize,
-    shifts: &mut [i32],
-) -> i64 {
-    let (epsilon, smallest) = precision::<T::Real>();
-    let floor = exponent(smallest / epsilon);
-    let exponent = |x: &T| (*x != T::ZERO).then(|| exponent(*x));
-    let (mut total, mut first) = (0, None);
-    for row in 0..n {
-        let (a, b) = (&mut a[row * n..][..n], &mut b[row * columns..][..columns]);
-        let highest = a.iter().filter_map(exponent).max().unwrap_or(0);
-        // Rows of about the first one's size move with it, and so keep their order.
-        let highest = highest - (highest - *first.get_or_insert(highest)) % 3;
-        let lowest = a.iter().chain(&*b).filter_map(exponent).min().unwrap_or(0);
-        let shift = highest.min((lowest - floor).max(0));
-        a.iter_mut().chain(b).for_each(|x| *x = shifted(*x, -shift));
-        total += i64::from(shift);
-        if let Some(noted) = shifts.get_mut(row) {
-            *noted = shift;
-        }
-    }
-    total
 }
 
 /// Factors the `n` by `n` matrix `a` as LU, and does the same to the rows of `b`, which has this many

@@ -3,6 +3,7 @@
 //! A kernel is compiled for an [`Extent`], so that a static size unrolls its loops. None allocates,
 //! except for an extent that may be large, whose work is cut into blocks for matmul.
 
+mod balance;
 #[cfg(feature = "alloc")]
 mod blocked;
 mod cholesky;
