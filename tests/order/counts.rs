@@ -36,6 +36,11 @@ fn an_element_on_an_edge_is_in_the_bin_above_it() {
     let expected = tensor![i64: 1, 1, 1, 1, 1, 1, 1, 1, 1, 2];
     assert_eq!(tenths.histogram(0.0..=1.0, 10), expected);
     assert_eq!(tenths.cast::<f32>().histogram(0.0..=1.0, 10), expected);
+    assert_eq!(
+        (Tensor::<f64, _>::range_by(0.0, 10.5, 1.0) / 10.0).histogram(0.0..=1.0, 10),
+        expected
+    );
+    assert_eq!(tensor![7].histogram(0.0..=14.0, 50).argmax(axis![0]).item(), 25);
     let x = tensor![f32::NAN, f32::INFINITY, -0.1, 0.1];
     assert_eq!(x.histogram(0.0..=0.1, 2), tensor![i64: 0, 1]);
     assert_eq!(tensor![u8: 0, 127, 128, 255].histogram(0.0..=255.0, 2), tensor![i64: 2, 2]);
@@ -69,8 +74,9 @@ fn what_cannot_be_counted_is_refused() {
 #[test]
 fn elements_around_each_edge_fall_on_their_own_side() {
     fn check<T: Float>(low: f64, high: f64, bins: usize) {
-        let step = (high - low) / bins as f64;
-        let edges = Vec::from_iter((0..=bins).map(|bin| T::from_f64(low + bin as f64 * step)));
+        let (width, count) = (high - low, bins as f64);
+        let edge = |bin: f64| low + (bin * (width / count)).min(bin * width / count);
+        let edges = Vec::from_iter((0..=bins).map(|bin| T::from_f64(edge(bin as f64))));
         let (mut x, mut expected) = (Vec::new(), vec![0; bins]);
         for (bin, pair) in edges.windows(2).enumerate() {
             let (mut up, mut down) = (scalar(pair[0]), scalar(pair[1]));

@@ -49,7 +49,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 
     /// How many of all the elements fall in each of `bins` equal parts of `range`. A bin holds its
     /// lower edge, and the last holds both. Elements outside the range and NaN are left out. Edges are
-    /// rounded to the elements' type, so `0.7f32` lies on the edge 0.7.
+    /// rounded to the elements' type, so `0.7f32` lies on the edge 0.7. Where several round alike, the
+    /// element's exact value decides.
     ///
     /// ```
     /// use tensor_core::prelude::*;
@@ -83,7 +84,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             if T::DTYPE.is_float() && own.is_finite() { own } else { x }
         };
         let step = width / bins as f64;
-        let edge = |bin: usize| low + bin as i64 as f64 * step;
+        // An element is on an edge however its maker rounded that: as 3 / 10, or as 3 * 0.1.
+        let edge = |bin: usize| {
+            let bin = bin as i64 as f64;
+            low + (bin * step).min(bin * width / bins as f64)
+        };
         let range = rounded(low)..=rounded(*range.end());
         let mut result = TensorBase::filled("histogram", &[bins], 0)?;
         let counts = result.make_mut();
