@@ -89,7 +89,30 @@ pub struct Gpt2<W: Float> {
 
 /// What the model keeps of the tokens so far.
 #[derive(Clone, Default)]
-pub struct Past([Cache; LAYERS]);
+pub struct Past {
+    caches: [Cache; LAYERS],
+    room: usize,
+}
+
+impl Past {
+    /// An empty past that will take the memory for so many tokens at once, and not grow beyond them.
+    pub fn with_room(tokens: usize) -> Self {
+        Self { room: tokens.min(CONTEXT), ..Self::default() }
+    }
+
+    /// Grows the caches to the room that was asked for. An empty one would not keep it.
+    fn reserve(&mut self) {
+        let (room, len) = (std::mem::take(&mut self.room), self.caches[0].len());
+        if room > len {
+            let zero = scalar(0.0);
+            let blank = zero.broadcast_to(dims![HEADS, room - len, HEAD]);
+            for cache in &mut self.caches {
+                let _ = cache.append(&blank, &blank);
+                cache.truncate(len);
+            }
+        }
+    }
+}
 
 impl<W: Float> Gpt2<W> {
     /// Reads the weights from a `model.safetensors`, rounding the matrices to `W`.
@@ -111,10 +134,15 @@ impl<W: Float> Gpt2<W> {
         tokens: &Tensor<u32, shape![Seq]>,
         past: &mut Past,
     ) -> Result<Tensor<f32, shape![VOCABULARY]>> {
-        let positions = self.wpe.weight.try_narrow(past.0[0].len(), tokens.dims().0, axis![0])?;
+        let positions =
+            self.wpe.weight.try_narrow(past.caches[0].len(), tokens.dims().0, axis![0])?;
         let first = self.wte.try_forward(tokens)?.cast::<f32>() + positions;
-        let x =
-            self.h.iter().zip(&mut past.0).fold(first, |x, (layer, cache)| layer.forward(x, cache));
+        let x = self
+            .h
+            .iter()
+            .zip(&mut past.caches)
+            .fold(first, |x, (layer, cache)| layer.forward(x, cache));
+        past.reserve();
         Ok(self.ln_f.forward(&x).try_slice(s![-1])?.mixed_matmul(&self.wte.weight.transpose()))
     }
 }

@@ -2,6 +2,7 @@
 
 #[path = "../../minilm/src/hub.rs"]
 mod hub;
+mod spelling;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use generate::{CONTEXT, Gpt2, Past, Seq};
+use spelling::Spelling;
 use tensor_core::bf16;
 use tensor_core::nn::Sampler;
 use tensor_core::prelude::*;
@@ -19,7 +21,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 const REPOSITORY: &str = "distilbert/distilgpt2";
 const END_OF_TEXT: u32 = 50256;
 /// The tokens of a prompt that are read at once, which bounds the memory that a long one takes.
-const CHUNK: usize = 128;
+const CHUNK: usize = 64;
 
 const USAGE: &str = "usage: generate [OPTIONS] [--] PROMPT
   --tokens N       write at most N tokens (default 40)
@@ -85,11 +87,13 @@ fn read_tokenizer(path: &Path) -> Result<Tokenizer> {
 
 fn write_text<W: Float>(
     arguments: &Arguments,
-    tokenizer: &Tokenizer,
+    mut spelling: Spelling,
     prompt: &[u32],
 ) -> Result<()> {
     let model = arguments.load("model.safetensors", |path| Ok(Gpt2::<W>::load(path)?))?;
-    let (past, out) = (&mut Past::default(), &mut io::stdout().lock());
+    // The last token is only written, so it needs no place in the context.
+    let most = arguments.tokens.unwrap_or(40).min(CONTEXT + 1 - prompt.len());
+    let (past, out) = (&mut Past::with_room(prompt.len() + most), &mut io::stdout().lock());
     let mut next = |tokens: &[u32]| {
         model.next(&Tensor::from_slice(tokens, dims![Seq::new(tokens.len())])?, past)
     };
@@ -102,9 +106,7 @@ fn write_text<W: Float>(
     let temperature = if samples { arguments.temperature.unwrap_or(0.8) } else { 0.0 };
     let (sampler, rng) =
         (Sampler::new().temperature(temperature), &mut Rng::new(arguments.seed.unwrap_or(0)));
-    // The last token is only written, so it needs no place in the context.
-    let most = arguments.tokens.unwrap_or(40).min(CONTEXT + 1 - prompt.len());
-    let (mut pieces, start) = (tokenizer.decode_stream(true), Instant::now());
+    let start = Instant::now();
     if !arguments.logits {
         write!(out, "{}", arguments.words.join(" "))?;
     }
@@ -113,7 +115,7 @@ fn write_text<W: Float>(
         let token = sampler.try_sample(&logits, rng)?.item() as u32;
         match arguments.logits {
             true => writeln!(out, "{:?}", logits.to_vec())?,
-            false => write!(out, "{}", pieces.step(token)?.unwrap_or_default())?,
+            false => write!(out, "{}", spelling.step(token)?)?,
         }
         out.flush()?;
         if token == END_OF_TEXT || steps + 1 == most {
@@ -142,14 +144,16 @@ fn run() -> Result<()> {
     tensor_core::set_cache_limit(2 << 20);
     let tokenizer = arguments.load("tokenizer.json", read_tokenizer)?;
     let prompt = tokenizer.encode(arguments.words.join(" "), false)?;
+    let spelling = Spelling::new(&tokenizer, END_OF_TEXT);
+    drop(tokenizer);
     match (prompt.get_ids(), arguments.bf16) {
         (ids, _) if ids.len() > CONTEXT => Err(format!(
             "the prompt has {} tokens, but the model's context is {CONTEXT}",
             ids.len()
         )
         .into()),
-        (ids, false) => write_text::<f32>(&arguments, &tokenizer, ids),
-        (ids, true) => write_text::<bf16>(&arguments, &tokenizer, ids),
+        (ids, false) => write_text::<f32>(&arguments, spelling, ids),
+        (ids, true) => write_text::<bf16>(&arguments, spelling, ids),
     }
 }
 

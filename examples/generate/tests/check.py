@@ -19,7 +19,8 @@ def run(*arguments):
 
 
 def peak(prompt):
-    child = subprocess.Popen([sys.argv[1], "--tokens", "20", prompt], stdout=subprocess.DEVNULL)
+    environment = os.environ | {"RAYON_NUM_THREADS": "2"}
+    child = subprocess.Popen([sys.argv[1], "--tokens", "20", prompt], stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(child.pid, 0)
     assert status == 0
     return usage.ru_maxrss * 1024
@@ -32,9 +33,9 @@ weights = {
     for key, x in load_file(files[0]).items()
     if "attn.bias" not in key or "c_attn" in key
 }
-size, keys_and_values = sum(x.nbytes for x in weights.values()), 6 * 2 * 1024 * 768 * 4
+size = sum(x.nbytes for x in weights.values())
 print(f"peak memory: {short / size:.2f} times the weights, and {full / size:.2f} with the context full")
-assert short < 1.2 * size and full < 1.2 * size + keys_and_values
+assert short < 1.2 * size and full < 1.2 * size
 
 
 def norm(x, name):
