@@ -29,6 +29,8 @@ fn static_shapes_give_static_shapes_and_allocate_nothing() {
         let picked: Inline<f32, shape![1, 3]> = x.gather_nd([[1]]);
         let sums: Inline<f32, shape![1, 3]> = x.segment_sum([0, 0], Const::<1>);
         let middles: Inline<f32, shape![3]> = x.median(axis![0]);
+        assert_eq!(inline![2.0, 7.0, 5.0].top_k(Const::<2>).1, inline![1, 2]);
+        assert_eq!(inline![2.0, 7.0, 5.0].top_k(Const::<1>).1, inline![1]);
         let bins: Inline<i64, shape![2]> = x.histogram(0.0..=8.0, Const::<2>);
         assert!(square.trace().item() == 12.0 && steps == inline![[-3.0, 5.0], [6.0, -5.0]]);
         assert!(

@@ -39,9 +39,11 @@ impl<T: Real> Compute<T> for TopK {
     }
 
     fn fill(&self, out: &mut Output<'_, i32>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
+        #[cfg(feature = "alloc")]
+        let may_allocate = x[0].elements.is_on_heap() && !cfg!(target_os = "none");
         let (x, last) = (x[0].strided::<T>(), x[0].rank() - 1);
         #[cfg(feature = "alloc")]
-        if self.0 == 1 && !cfg!(target_os = "none") {
+        if self.0 == 1 && may_allocate {
             use crate::kernels::{Isa, reduce::arg_extreme};
             let found = Output::into_vec(out.remaining(), |out| arg_extreme(Isa::best(), out, x, last, true));
             out.extend_with(found.len(), |at| found[at] as i32);
@@ -51,7 +53,7 @@ impl<T: Real> Compute<T> for TopK {
         let starts = Positions::new(x.offset, &x.sizes[..last], &x.strides[..last]).take(rows.unwrap_or(0));
         // Where much of a row is kept, sorting all of it has fewer branches than choosing.
         #[cfg(feature = "alloc")]
-        if self.0 > row.size / if row.size <= 512 { 40 } else { 16 } && !cfg!(target_os = "none") {
+        if self.0 > row.size / if row.size <= 512 { 40 } else { 16 } && may_allocate {
             use crate::kernels::{Isa, sort};
             let (isa, mut order) = (Isa::best(), alloc::vec![0; if out.remaining() > 0 { row.size } else { 0 }]);
             for start in starts {
