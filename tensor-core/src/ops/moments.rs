@@ -277,7 +277,6 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     }
 }
 
-/// Sums of squares of f32 or f64. The squares leave the range long before the results do.
 /// A layer norm that a trace or a nested gradient can follow. It is compiled once for all shapes.
 #[cfg(feature = "alloc")]
 #[inline(never)]
@@ -293,6 +292,7 @@ pub(crate) fn layer_norm_by_steps<T: Float>(
     y.with::<Mul, Shared>(&gain)?.with::<Add, _>(&bias)
 }
 
+/// Sums of squares of f32 or f64. The squares leave the range long before the results do.
 impl<T: Float, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The mean of the squares, which may have overflowed. They are stored only for a recording.
     #[inline]

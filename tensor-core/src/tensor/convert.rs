@@ -7,7 +7,6 @@ use crate::shape::sizes::assert_may_become;
 use crate::shape::{AlwaysFits, Shape, StaticShape};
 use crate::storage::Storage;
 
-/// # Changing the storage or the shape's type
 #[cfg(feature = "alloc")]
 impl<T: Element> Tensor<T, crate::shape::AnyShape> {
     #[inline(never)]
@@ -19,6 +18,7 @@ impl<T: Element> Tensor<T, crate::shape::AnyShape> {
     }
 }
 
+/// # Changing the storage or the shape's type
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// The elements as a `Tensor`: shared with a `Tensor`, and copied from anything else.
     ///
