@@ -116,6 +116,24 @@ fn a_cache_holds_what_was_appended_and_leaves_earlier_results_alone() {
 }
 
 #[test]
+fn a_cache_with_a_capacity_keeps_its_memory_until_that_is_used() {
+    let mut cache = KeyValueCache::<f64, shape![None, None]>::with_capacity(5);
+    let places: Vec<_> = (0..6)
+        .map(|step| {
+            let new = tensor![[f64::from(step), 1.0]].into_shape::<shape![None, None]>();
+            let (keys, _) = cache.append(&new, &new);
+            assert_eq!(keys.slice(s![:, 0]).to_vec(), Vec::from_iter((0..=step).map(f64::from)));
+            keys.as_slice().unwrap().as_ptr()
+        })
+        .collect();
+    assert_eq!(places[..5], [places[0]; 5]);
+    assert_ne!(places[5], places[0]);
+    let new = tensor![[1.0]];
+    let mut endless = KeyValueCache::<f64, shape![None, 1]>::with_capacity(usize::MAX);
+    assert!(endless.try_append(&new, &new).is_err() && endless.is_empty());
+}
+
+#[test]
 fn narrow_weights_multiply_as_their_f32_copy_and_pass_gradients() {
     let whole = |seed, sizes| (stack(seed, sizes) * 30.0).round().cast::<f32>();
     let (x, w) = (whole(1, [2, 2, 37]), whole(2, [1, 21, 37]).slice(s![0]).transpose());

@@ -91,26 +91,12 @@ pub struct Gpt2<W: Float> {
 #[derive(Clone, Default)]
 pub struct Past {
     caches: [Cache; LAYERS],
-    room: usize,
 }
 
 impl Past {
     /// An empty past that will take the memory for so many tokens at once, and not grow beyond them.
     pub fn with_room(tokens: usize) -> Self {
-        Self { room: tokens.min(CONTEXT), ..Self::default() }
-    }
-
-    /// Grows the caches to the room that was asked for. An empty one would not keep it.
-    fn reserve(&mut self) {
-        let (room, len) = (std::mem::take(&mut self.room), self.caches[0].len());
-        if room > len {
-            let zero = scalar(0.0);
-            let blank = zero.broadcast_to(dims![HEADS, room - len, HEAD]);
-            for cache in &mut self.caches {
-                let _ = cache.append(&blank, &blank);
-                cache.truncate(len);
-            }
-        }
+        Self { caches: std::array::repeat(Cache::with_capacity(tokens.min(CONTEXT))) }
     }
 }
 
@@ -142,7 +128,6 @@ impl<W: Float> Gpt2<W> {
             .iter()
             .zip(&mut past.caches)
             .fold(first, |x, (layer, cache)| layer.forward(x, cache));
-        past.reserve();
         Ok(self.ln_f.forward(&x).try_slice(s![-1])?.mixed_matmul(&self.wte.weight.transpose()))
     }
 }

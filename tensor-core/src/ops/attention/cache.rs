@@ -41,6 +41,8 @@ pub struct KeyValueCache<T: Primitive, K, V = K> {
     /// The keys and the values, with room for more positions.
     rooms: Option<[Any<T>; 2]>,
     len: usize,
+    /// The fewest positions that the rooms hold.
+    least: usize,
     shapes: PhantomData<(K, V)>,
 }
 
@@ -64,7 +66,14 @@ impl<T: Primitive, K: Shape, V: Shape> KeyValueCache<T, K, V> {
     /// An empty cache.
     #[must_use]
     pub const fn new() -> Self {
-        Self { rooms: None, len: 0, shapes: PhantomData }
+        Self::with_capacity(0)
+    }
+
+    /// An empty cache whose first `append` takes the memory for so many positions. It takes no more
+    /// until they are used.
+    #[must_use]
+    pub const fn with_capacity(positions: usize) -> Self {
+        Self { rooms: None, len: 0, least: positions, shapes: PhantomData }
     }
 
     /// The number of positions.
@@ -97,7 +106,7 @@ impl<T: Primitive, K: Shape, V: Shape> KeyValueCache<T, K, V> {
         values: &TensorBase<T, impl Appends<V>, impl Storage>,
     ) -> (Tensor<T, K>, Tensor<T, V>) {
         let new = [keys.erased(), values.erased()];
-        let (count, len) = (self.count(&new)?, self.len);
+        let (count, len, least) = (self.count(&new)?, self.len, self.least);
         let rooms = self.rooms.get_or_insert_with(|| new.clone());
         let [keys, values] = [0, 1].map(|i| {
             let (room, new) = (&mut rooms[i], &new[i]);
@@ -106,9 +115,10 @@ impl<T: Primitive, K: Shape, V: Shape> KeyValueCache<T, K, V> {
                 *room = try_concat([room.try_narrow(0, len, POSITIONS)?, new.clone()], POSITIONS)?;
                 return Ok(room.clone());
             }
-            if capacity < len + count {
+            if capacity < least.max(len + count) {
+                let grown = if capacity < least { least } else { capacity + capacity / 2 };
                 let mut sizes = room.sizes().to_vec();
-                sizes[room.rank() - 2] = (len + count).max(capacity + capacity / 2) - len;
+                sizes[room.rank() - 2] = grown.max(len + count) - len;
                 let spare = Any::try_zeros_of(sizes)?;
                 *room = try_concat([room.try_narrow(0, len, POSITIONS)?, spare], POSITIONS)?;
             }
