@@ -290,8 +290,12 @@ pub struct Reader<'a, T, const ROOM: usize = { 2 * CHUNK }> {
 /// How to read an operand that is not contiguous. The first read decides.
 enum Access<'a> {
     Undecided,
-    /// The elements repeat after so many, and the scratch holds any read that starts among those.
-    Periodic(usize),
+    /// The elements repeat after a `period`, and the scratch holds any read that starts within one.
+    /// `first` is a multiple of it, near the last read.
+    Periodic {
+        period: usize,
+        first: usize,
+    },
     /// The scratch holds the last read, which was copies of one element if its position is given.
     Gather(Runs<'a>, Option<usize>),
 }
@@ -315,7 +319,7 @@ impl<'a, T: Element, const ROOM: usize> Reader<'a, T, ROOM> {
         // The slicing tells the compiler the length, which frees the caller's loop of bounds checks.
         &(match self.contiguous {
             Some(values) => &values[start..],
-            None => self.gather(start, len),
+            None => self.fetch(start, len),
         })[..len]
     }
 
@@ -325,7 +329,7 @@ impl<'a, T: Element, const ROOM: usize> Reader<'a, T, ROOM> {
     pub fn run_from(&mut self, start: usize) -> Option<&'a [T]> {
         match (self.contiguous, &self.access) {
             (Some(values), _) => Some(&values[start..]),
-            (_, Access::Periodic(_)) => None,
+            (_, Access::Periodic { .. }) => None,
             _ => self.rest_of_run(start),
         }
     }
@@ -342,16 +346,30 @@ impl<'a, T: Element, const ROOM: usize> Reader<'a, T, ROOM> {
         })
     }
 
-    /// At least `len` elements from `start`.
+    /// At least `len` elements from `start`, of an operand that is not contiguous.
+    #[inline]
+    pub fn gather(&mut self, start: usize, len: usize) -> &[T] {
+        if let Access::Periodic { first, .. } = self.access
+            && let Some(at) = start.checked_sub(first)
+            && at + len <= self.scratch.values().len()
+        {
+            return &self.scratch.values()[at..];
+        }
+        self.fetch(start, len)
+    }
+
     #[inline(never)]
-    fn gather(&mut self, start: usize, len: usize) -> &[T] {
+    fn fetch(&mut self, start: usize, len: usize) -> &[T] {
         debug_assert!(len <= ROOM / 2 && start + len <= self.x.len());
         if let Access::Undecided = self.access {
             self.decide();
         }
         match &mut self.access {
-            Access::Periodic(1) => self.scratch.values(),
-            Access::Periodic(period) => &self.scratch.values()[start % *period..],
+            Access::Periodic { period, first } => {
+                let at = if *period == 1 { 0 } else { start % *period };
+                *first = start - at;
+                &self.scratch.values()[at..]
+            }
             Access::Gather(runs, repeated) if len > 0 => {
                 let (position, _, place) = runs.locate(start);
                 let in_one_run = place + len <= runs.run.size;
@@ -386,7 +404,7 @@ impl<'a, T: Element, const ROOM: usize> Reader<'a, T, ROOM> {
                 out.extend_from_within((len - out.remaining()).min(out.remaining()));
             }
         });
-        self.access = Access::Periodic(period);
+        self.access = Access::Periodic { period, first: 0 };
     }
 }
 

@@ -39,6 +39,15 @@ impl<'a, T> Strided<'a, T> {
     /// The elements as one slice, if they lie in row-major order with no gaps.
     #[inline(always)]
     pub fn as_slice(&self) -> Option<&'a [T]> {
+        match self.contiguous_len()? {
+            0 => Some(&[]),
+            len => self.data.get(self.offset..self.offset + len),
+        }
+    }
+
+    /// The number of elements, if they lie together in row-major order.
+    #[inline(always)]
+    pub fn contiguous_len(&self) -> Option<usize> {
         let mut len = 1;
         let mut contiguous = true;
         let rank = self.sizes.len().min(self.strides.len());
@@ -51,11 +60,7 @@ impl<'a, T> Strided<'a, T> {
                 len *= size;
             },
         );
-        match len {
-            0 => Some(&[]),
-            _ if contiguous => self.data.get(self.offset..self.offset + len),
-            _ => None,
-        }
+        (len == 0 || contiguous).then_some(len)
     }
 
     /// The elements in row-major order.

@@ -1,5 +1,7 @@
 //! Reading an operand span by span, where it lies if it has long runs.
 
+use super::input::Input;
+use super::program::Pace;
 use crate::element::Primitive;
 use crate::kernels::Strided;
 use crate::kernels::reader::{CHUNK, Reader};
@@ -7,9 +9,21 @@ use crate::kernels::reader::{CHUNK, Reader};
 /// Shorter runs are copied side by side, so that the loop over them is long enough.
 const SHORTEST_RUN: usize = 48;
 
+/// Slows `pace` to what a layout allows, and says whether it is one run, which allows any.
+#[inline(never)]
+pub(super) fn admit(pace: &mut Pace, sizes: &[usize], strides: &[isize]) -> bool {
+    let is_whole = split(sizes, strides).0 == 0;
+    match run_len(sizes, strides) {
+        _ if is_whole => {}
+        Some(run) => pace.run = Some(pace.run.map_or(run, |other| other.min(run))),
+        None => pace.step = CHUNK,
+    }
+    is_whole
+}
+
 /// The length of the runs that a layout with gaps or repeats is read in, unless it is better copied.
 #[inline]
-pub(super) fn run_len(sizes: &[usize], strides: &[isize]) -> Option<usize> {
+fn run_len(sizes: &[usize], strides: &[isize]) -> Option<usize> {
     if cfg!(target_os = "none") {
         return None;
     }
@@ -33,16 +47,18 @@ pub struct Cursor<'s, T> {
     /// The run that was last read, which is all of a contiguous operand, and its first index.
     run: &'s [T],
     first: usize,
-    x: Strided<'s, T>,
-    way: Way,
-    reader: Reader<'s, T>,
+    input: &'s Input<'s, T>,
+    /// The group's sizes.
+    sizes: &'s [usize],
+    way: Way<'s, T>,
     /// Whether to read the result's own buffer instead.
     pub(super) is_own: bool,
 }
 
-enum Way {
+#[expect(clippy::large_enum_variant, reason = "the reader's room costs nothing until it is used")]
+enum Way<'s, T> {
     Undecided,
-    Copied,
+    Copied(Reader<'s, T>),
     /// Where `run` lies, how far on the next does, and how many more follow at that distance.
     InRuns {
         position: usize,
@@ -52,20 +68,17 @@ enum Way {
 }
 
 impl<'s, T: Primitive> Cursor<'s, T> {
-    /// Without elements, they are in the result's buffer.
     #[inline(always)]
-    pub(super) fn new(elements: Option<Strided<'s, T>>) -> Self {
-        let x = elements.unwrap_or(Strided { data: &[], offset: 0, sizes: &[0], strides: &[0] });
-        let (run, is_own) = (x.as_slice().unwrap_or_default(), elements.is_none());
-        Self { run, first: 0, x, way: Way::Undecided, reader: Reader::new(x), is_own }
+    pub(super) fn new(input: &'s Input<'s, T>, sizes: &'s [usize]) -> Self {
+        let data = input.data();
+        let run = data.and_then(|data| data.get(input.offset..input.offset + input.whole));
+        let (run, is_own) = (run.unwrap_or_default(), data.is_none());
+        Self { run, first: 0, input, sizes, way: Way::Undecided, is_own }
     }
 
     /// At least `len` elements from `start`, which keep to the group's pace.
     #[inline(always)]
     pub(super) fn read(&mut self, start: usize, len: usize) -> &[T] {
-        if cfg!(target_os = "none") {
-            return self.reader.read(start, len);
-        }
         match start.wrapping_sub(self.first) {
             at if at < self.run.len() => &self.run[at..],
             _ => self.seek(start, len),
@@ -74,20 +87,32 @@ impl<'s, T: Primitive> Cursor<'s, T> {
 
     #[inline(never)]
     fn seek(&mut self, start: usize, len: usize) -> &[T] {
-        let Strided { data, offset, sizes, strides } = self.x;
+        let Way::Copied(_) = self.way else { return self.go_to(start, len) };
+        self.copied(start, len)
+    }
+
+    #[inline(always)]
+    fn copied(&mut self, start: usize, len: usize) -> &[T] {
+        let Way::Copied(reader) = &mut self.way else { return &[] };
+        reader.gather(start, len)
+    }
+
+    #[inline(never)]
+    fn go_to(&mut self, start: usize, len: usize) -> &[T] {
+        let x @ Strided { data, offset, sizes, strides } = self.input.spread(self.sizes);
         match &mut self.way {
             Way::InRuns { position, stride, left: left @ 1.. }
-                if start == self.first + self.run.len() =>
+                if !cfg!(target_os = "none") && start == self.first + self.run.len() =>
             {
                 (*position, *left) = (position.wrapping_add_signed(*stride), *left - 1);
                 (self.run, self.first) = (&data[*position..][..self.run.len()], start);
                 return self.run;
             }
-            Way::Undecided if run_len(sizes, strides).is_none() => self.way = Way::Copied,
+            _ if run_len(sizes, strides).is_none() => {
+                self.way = Way::Copied(Reader::new(x));
+                return self.copied(start, len);
+            }
             _ => {}
-        }
-        if let Way::Copied = self.way {
-            return self.reader.read(start, len);
         }
         let (outer, run) = split(sizes, strides);
         let (mut position, mut rest) = (offset, start / run);

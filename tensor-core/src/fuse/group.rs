@@ -167,9 +167,12 @@ where
     P: Program<Values: Ends<Element = O>>,
     A: Anchor<O>,
 {
-    let (sizes, per_row) = (survey.sizes(), survey.is_per_row());
+    // If the loop borrowed the survey's own sizes, all that it knows would have to lie in memory.
+    let (padded, per_row) = (survey.sizes, survey.is_per_row());
+    let sizes = &padded[MAX_RANK - survey.rank..];
     let mut binding = Binding {
         sizes,
+        len,
         pace: Pace { step: usize::MAX, run: None },
         #[cfg(feature = "alloc")]
         wants_buffer: !per_row && survey.anchor.is_none() && kept.is_none(),

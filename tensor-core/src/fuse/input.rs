@@ -2,12 +2,11 @@
 
 use core::marker::PhantomData;
 
-use super::cursor::{Cursor, run_len};
+use super::cursor::{Cursor, admit};
 use super::program::{Binding, Each, Node, Once, Span};
 use super::survey::{Extent, MAX_RANK, Survey};
 use crate::element::{Element, Primitive};
 use crate::kernels::Strided;
-use crate::kernels::reader::CHUNK;
 #[cfg(feature = "alloc")]
 use crate::primitives::{Operand, Value, group::Slot, primitive::fused::Pending};
 use crate::shape::{DimInfo, Shape};
@@ -21,7 +20,9 @@ pub struct Input<'a, T> {
     pub(super) dims: Option<&'static [DimInfo]>,
     /// Where the elements that the group reads start.
     pub(super) offset: usize,
-    /// The strides as broadcast to the group's sizes, aligned at the end.
+    /// How many there are if they lie in one run, and otherwise 0.
+    pub(super) whole: usize,
+    /// If they do not, the strides as broadcast to the group's sizes, aligned at the end.
     pub(super) spread: [isize; MAX_RANK],
     /// The buffer of an operand at its last use, in place of `parts.elements.data`. It is `None`
     /// inside once the result has taken it.
@@ -36,44 +37,47 @@ impl<'a, T: Element> Input<'a, T> {
             offset: parts.elements.offset,
             parts,
             dims: S::DIMS,
+            whole: 0,
             spread: [0; MAX_RANK],
             #[cfg(feature = "alloc")]
             spare: None,
         }
     }
 
-    /// The elements as broadcast to `sizes`, or `None` if they are now in the result's buffer.
+    /// The memory that holds the elements, or `None` if it is now the result's buffer.
     #[inline(always)]
-    fn spread<'s>(&'s self, sizes: &'s [usize]) -> Option<Strided<'s, T>> {
-        let elements = Strided {
-            offset: self.offset,
-            sizes,
-            strides: &self.spread[MAX_RANK - sizes.len()..],
-            ..self.parts.elements
-        };
+    pub(super) fn data(&self) -> Option<&[T]> {
         #[cfg(feature = "alloc")]
         if let Some(spare) = &self.spare {
-            return Some(Strided { data: spare.as_ref()?.as_slice(), ..elements });
+            return Some(spare.as_ref()?.as_slice());
         }
-        Some(elements)
+        Some(self.parts.elements.data)
+    }
+
+    /// The elements as broadcast to `sizes`, where they are not whole.
+    #[inline(always)]
+    pub(super) fn spread<'s>(&'s self, sizes: &'s [usize]) -> Strided<'s, T> {
+        let (data, strides) = (self.data(), &self.spread[MAX_RANK - sizes.len()..]);
+        Strided { data: data.unwrap_or_default(), offset: self.offset, sizes, strides }
     }
 }
 
 impl<T: Primitive> Input<'_, T> {
-    /// [`Node::bind`], once `offset` and `spread` are set.
+    /// Takes note of the layout that `offset` and `spread` give.
     #[inline(always)]
-    pub(super) fn join<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
-        let whole = self.spread(binding.sizes).is_some_and(|x| x.as_slice().is_some());
-        if !whole {
-            let pace = &mut binding.pace;
-            match run_len(binding.sizes, &self.spread[MAX_RANK - binding.sizes.len()..]) {
-                Some(run) => pace.run = Some(pace.run.map_or(run, |other| other.min(run))),
-                None => pace.step = CHUNK,
-            }
-        }
+    pub(super) fn admit<O>(&mut self, binding: &mut Binding<'_, O>) {
+        let (mut pace, sizes) = (binding.pace, binding.sizes);
+        let is_whole = admit(&mut pace, sizes, &self.spread[MAX_RANK - sizes.len()..]);
+        (self.whole, binding.pace) = (if is_whole { binding.len } else { 0 }, pace);
+    }
+
+    /// Gives the result its buffer, if that is spare and will do.
+    #[inline(always)]
+    #[cfg_attr(not(feature = "alloc"), allow(unused_variables))]
+    pub(super) fn offer<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
         #[cfg(feature = "alloc")]
         if let Some(spare) = &mut self.spare
-            && whole
+            && self.whole > 0
             && binding.wants_buffer
             && T::DTYPE == O::DTYPE
         {
@@ -115,17 +119,22 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
             survey.tracked |= self.parts.trail.is_some();
         }
         survey.operand(self.parts.elements.sizes, self.dims);
+        // Here the compiler still knows the rank.
+        self.whole = self.parts.elements.contiguous_len().unwrap_or(0);
     }
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
-        self.parts.elements.spread_strides(&mut self.spread);
-        self.join(binding);
+        if self.whole != binding.len {
+            self.parts.elements.spread_strides(&mut self.spread);
+            self.admit(binding);
+        }
+        self.offer(binding);
     }
 
     #[inline(always)]
     fn state<'s>(&'s self, sizes: &'s [usize]) -> Cursor<'s, T> {
-        Cursor::new(self.spread(sizes))
+        Cursor::new(self, sizes)
     }
 
     #[inline(always)]

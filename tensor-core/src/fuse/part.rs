@@ -99,7 +99,8 @@ impl<Env, T: Primitive> Node<Env> for Part<'_, T> {
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
-        self.input.join(binding);
+        self.input.admit(binding);
+        self.input.offer(binding);
     }
 
     #[inline(always)]

@@ -38,6 +38,8 @@ pub struct Pace {
 /// What operands learn, and give, once a group is known to run.
 pub struct Binding<'a, O> {
     pub(super) sizes: &'a [usize],
+    /// Their product, which is not 0.
+    pub(super) len: usize,
     pub(super) pace: Pace,
     /// Whether the result may still take over an operand's buffer.
     #[cfg(feature = "alloc")]

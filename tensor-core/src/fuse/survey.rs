@@ -32,8 +32,8 @@ pub(super) struct Extent {
 /// What is known after a walk over a program's nodes.
 pub struct Survey {
     /// The sizes that all operands broadcast to, aligned at the end.
-    sizes: [usize; MAX_RANK],
-    rank: usize,
+    pub(super) sizes: [usize; MAX_RANK],
+    pub(super) rank: usize,
     /// The axes along which some operand has a named dim of size 1, which is never stretched.
     pinned: u8,
     /// The axes that every reduced value has.
@@ -120,11 +120,6 @@ impl Survey {
         self.reduced &= axes;
         self.push(Extent { axes, per_element: true, cost: 0 });
         self.push(Extent { axes: axes & !1, per_element: false, cost: 1 });
-    }
-
-    #[inline(always)]
-    pub(super) fn sizes(&self) -> &[usize] {
-        &self.sizes[MAX_RANK - self.rank..]
     }
 
     #[inline(always)]
