@@ -176,7 +176,7 @@ pub(super) trait Vector: Copy {
 
 /// Hints that the cache line at `address` will be read before long. Any address will do.
 #[inline(always)]
-pub(super) fn prefetch<T>(address: *const T) {
+pub fn prefetch<T>(address: *const T) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     // SAFETY: the target has SSE, and a prefetch never faults.
     unsafe {

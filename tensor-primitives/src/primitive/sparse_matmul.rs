@@ -1,7 +1,7 @@
 //! The product of a sparse matrix and a dense tensor, and its two transposes.
 
 use super::*;
-use crate::kernels::copy;
+use crate::kernels::{copy, prefetch};
 use crate::kernels::element::Number;
 use crate::kernels::element::math::Arithmetic;
 use crate::kernels::reduce::{FAN_IN, RowSums, scatter_add};
@@ -78,8 +78,8 @@ pub fn accumulate<T: Number>(
         let done = match columns {
             _ if transposed => 0,
             // With a constant width there is no inner loop, so many reads of `dense` overlap.
-            1 => add_short_rows(sums, 1, (indices, values), add),
-            _ => add_short_rows(sums, columns, (indices, values), add),
+            1 => add_short_rows(sums, (indices, values), (dense, 1), add),
+            _ => add_short_rows(sums, (indices, values), (dense, columns), add),
         };
         scatter_add(sums, columns, terms(done..indices.len()), add);
     }
@@ -119,19 +119,21 @@ fn add_long_rows<T: Number, const N: usize>(
 #[inline(always)]
 fn add_short_rows<W, T: Copy>(
     sums: &mut [W],
-    columns: usize,
     (indices, values): (&[[i64; 2]], &[T]),
+    (dense, columns): (&[T], usize),
     add: impl Fn(&mut [W], (i64, T)),
 ) -> usize {
     const BLOCK: usize = FAN_IN / 2;
     let (mut last, mut done) = (0, 0);
-    for (indices, values) in indices.as_chunks::<BLOCK>().0.iter().zip(values.as_chunks::<BLOCK>().0) {
+    let blocks = indices.as_chunks::<BLOCK>().0;
+    for (at, (indices, values)) in blocks.iter().zip(values.as_chunks::<BLOCK>().0).enumerate() {
         // A row that fills no block is shorter than two.
         if indices[0][0] == indices[BLOCK - 1][0] {
             break;
         }
-        let mut descents = 0;
-        for (&[row, column], &value) in indices.iter().zip(values) {
+        let (mut descents, next) = (0, blocks.get(at + 1).unwrap_or(indices));
+        for ((&[row, column], &value), &[_, later]) in indices.iter().zip(values).zip(next) {
+            prefetch(dense.as_ptr().wrapping_add(later as usize * columns));
             add(&mut sums[row as usize * columns..][..columns], (column, value));
             (descents, last) = (descents | (row - last), row);
         }
