@@ -203,12 +203,12 @@ impl Blocking {
         // Down a transposed `a`, each step would take a cache line for one tile's few values.
         let packs_a = matches!(a, Left::Stored(a) if a.row_stride == 1 && n > 2 * panel
             && a.column_stride.unsigned_abs().saturating_mul(depth * size) > RESIDENT_BYTES);
-        // Short rows with no gap are nearly a panel as they lie.
+        // Short rows with no gap are nearly a panel as they lie, if no vector straddles two cache lines.
         let panels = if m <= 16 * HEIGHT { 4 } else { 1 };
         if b.has_dense_rows()
             && b.row_stride == n as isize
             && n <= panels * panel
-            && (n * size).is_multiple_of(64)
+            && ((n * size) | b.first.addr()).is_multiple_of(64)
         {
             return Self { packs_a, ..in_place(depth, n) };
         }
