@@ -96,7 +96,7 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
             for (row, (chosen, &label)) in chosen.iter_mut().zip(labels).enumerate() {
                 *chosen = columns[label as usize][row];
             }
-            let maxima = less_their_maxima(columns);
+            let maxima = less_their_maxima(columns, rows.next_multiple_of(READ));
             for x in columns.as_flattened_mut() {
                 *x = x.decay::<FMA>();
             }
@@ -125,13 +125,9 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
                         column[row] = column[row] * scales[row];
                     }
                 }
-                for (part, out) in out.chunks_mut(READ * classes).enumerate().take(ROWS / READ) {
-                    for (class, column) in columns.iter().enumerate() {
-                        for row in 0..READ {
-                            if let Some(x) = out.get_mut(row * classes + class) {
-                                *x = T::narrow(column[part * READ + row]);
-                            }
-                        }
+                for (row, out) in out.chunks_exact_mut(classes).enumerate().take(ROWS) {
+                    for (x, column) in out.iter_mut().zip(&*columns) {
+                        *x = T::narrow(column[row]);
                     }
                 }
             } else {
@@ -148,9 +144,9 @@ impl<T: Float> Vectorize for Rows<'_, '_, T> {
     }
 }
 
-/// Takes each row's maximum from it, and returns those. A NaN that they miss still reaches the total.
+/// Takes their maxima from the first `rows`, and returns them. A NaN that they miss still reaches the total.
 #[inline(always)]
-fn less_their_maxima<W: FloatMath>(columns: &mut [[W; ROWS]]) -> [W; ROWS] {
+fn less_their_maxima<W: FloatMath>(columns: &mut [[W; ROWS]], rows: usize) -> [W; ROWS] {
     let mut maxima = [W::LOWEST; ROWS];
     for column in &*columns {
         for row in 0..ROWS {
@@ -158,8 +154,9 @@ fn less_their_maxima<W: FloatMath>(columns: &mut [[W; ROWS]]) -> [W; ROWS] {
         }
     }
     for column in columns {
-        for row in 0..ROWS {
-            column[row] = below(column[row], maxima[row]);
+        // With a constant count the compiler would unroll this, and then take the lanes one by one.
+        for (x, &max) in column[..rows].iter_mut().zip(&maxima) {
+            *x = below(*x, max);
         }
     }
     maxima

@@ -7,7 +7,7 @@
 use core::cmp::Reverse;
 use core::marker::PhantomData;
 
-use super::slice::{FAN_IN, partial};
+use super::slice::{FAN_IN, partial_on};
 use super::{Reducer, WIDTH};
 use crate::axis_vec::AxisVec;
 use crate::element::Element;
@@ -184,7 +184,8 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
 
     /// Sets each total from its own contiguous row of `len`. The rows start `apart`.
     fn rows(&self, totals: &mut [R::Acc], position: usize, apart: Axis, len: usize) {
-        self.isa.vectorize(Rows::<T, R> { totals, data: self.data, position, apart, len });
+        let Self { isa, data, .. } = *self;
+        isa.vectorize(Rows::<T, R> { isa, totals, data, position, apart, len });
     }
 
     /// Accumulates the neighbouring results that start at `position`.
@@ -237,6 +238,7 @@ const LONG_ROW: usize = 1 << 17;
 const PARTS: usize = 16;
 
 struct Rows<'a, T, R: Reducer<T>> {
+    isa: Isa,
     totals: &'a mut [R::Acc],
     data: &'a [T],
     position: usize,
@@ -251,7 +253,7 @@ impl<T: Element, R: Reducer<T>> Vectorize for Rows<'_, T, R> {
     fn run<const FMA: bool>(self) {
         for (i, total) in self.totals.iter_mut().enumerate() {
             let row = &self.data[self.apart.step(self.position, i)..][..self.len];
-            *total = partial::<T, R, FMA>(row);
+            *total = partial_on::<T, R, FMA>(Some(self.isa), row);
         }
     }
 }

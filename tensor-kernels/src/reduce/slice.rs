@@ -1,6 +1,7 @@
 //! Reducing one contiguous row, inside the caller's vector code.
 
 use super::{ReduceOp, Reducer};
+use crate::Isa;
 use crate::element::math::Arithmetic;
 use crate::element::{Element, Number};
 use crate::same::same;
@@ -26,11 +27,21 @@ pub fn reduce_slice<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> T 
 /// The partial result of the elements of `row`.
 #[inline(always)]
 pub(super) fn partial<T: Element, R: Reducer<T>, const FMA: bool>(row: &[T]) -> R::Acc {
+    partial_on::<T, R, FMA>(None, row)
+}
+
+/// The same in a loop over rows, which knows its `isa` and need not ask for each.
+#[inline(always)]
+#[cfg_attr(not(all(target_arch = "x86_64", target_feature = "sse2")), expect(unused_variables))]
+pub(super) fn partial_on<T: Element, R: Reducer<T>, const FMA: bool>(
+    isa: Option<Isa>,
+    row: &[T],
+) -> R::Acc {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     if const { FMA && R::IS_PLAIN && super::avx::takes(T::DTYPE, R::OP) }
         && size_of_val(row) >= 32
         && (crate::isa::NATIVE_FMA
-            || crate::Isa::best().set() != crate::isa::InstructionSet::Baseline)
+            || isa.unwrap_or_else(Isa::best).set() != crate::isa::InstructionSet::Baseline)
     {
         #[allow(unsafe_code)]
         // SAFETY: a processor with FMA, or with any set above the baseline, has AVX.
