@@ -11,11 +11,6 @@ use crate::tensor::{Tensor, TensorBase};
 
 pub(super) const LAST: Axes<(Last,)> = Axes((Last,));
 
-/// `x` with its rank left open, since the shapes of a loss's operands are already checked.
-pub(super) fn open<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Tensor<T, AnyShape> {
-    x.erased()
-}
-
 /// The shape of the targets for predictions of shape `Predictions`.
 #[diagnostic::on_unimplemented(
     message = "cannot take the loss of predictions `{Predictions}` and targets `{Self}`: the shapes must be the same",
@@ -86,8 +81,8 @@ macro_rules! losses {
             }
             same_sizes(stringify!($name), $x.sizes(), $targets.sizes())?;
             match const { is_half::<T>() } {
-                true => Ok(loss(open($x).cast::<f32>(), open($targets).cast())?.cast()),
-                false => loss(open($x), open($targets)),
+                true => Ok(loss($x.erased().cast::<f32>(), $targets.erased().cast())?.cast()),
+                false => loss($x.erased(), $targets.erased()),
             }
         }
     )*};
@@ -180,7 +175,7 @@ where
     I: Label<R, Output: LabelsFor<S>>,
 {
     check_labels("accuracy", scores.sizes(), labels.strided())?;
-    share_right(open(scores), open(labels).cast())
+    share_right(scores.erased(), labels.erased().cast())
 }
 
 /// [`accuracy`], compiled once for all shapes.

@@ -7,7 +7,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::ops::AddAssign;
 
-use super::loss::{LAST, TargetsFor, open, same_sizes};
+use super::loss::{LAST, TargetsFor, same_sizes};
 use super::weighted::{Mean, Weighted, assert_leads};
 use crate::element::{Float, Real, cast};
 use crate::error::{Error, ErrorKind, Result, or_panic};
@@ -143,7 +143,7 @@ summed!([] Tally, [] Confusion, [T: Float] Mean<T>);
 
 /// The elements as plain numbers. A metric has no gradient.
 pub(super) fn numbers<T: Real, S: Shape, K: Storage>(x: &TensorBase<T, S, K>) -> Vec<f64> {
-    open(x).stop_gradient().cast::<f64>().to_vec()
+    x.erased().stop_gradient().cast::<f64>().to_vec()
 }
 
 macro_rules! metrics {
@@ -333,7 +333,7 @@ impl<W: Shape> Weighted<W> {
         const { assert_leads(W::DIMS, R::DIMS) };
         let (terms, labels) = self.labelled("confusion_matrix", scores.sizes(), labels)?;
         let classes = scores.sizes()[labels.rank()];
-        let guesses = open(scores).stop_gradient().arg_extreme::<AnyShape>(LAST, true)?;
+        let guesses = scores.erased().stop_gradient().arg_extreme::<AnyShape>(LAST, true)?;
         let mut sums =
             Tensor::<f64, (Dyn, Dyn)>::filled("confusion_matrix", &[classes; 2], 0.0)?.to_vec();
         for ((&label, &guess), weight) in

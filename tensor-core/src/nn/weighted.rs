@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Tally;
-use super::loss::{LAST, TargetsFor, binary_cross_entropies, cross_entropies, open, same_sizes};
+use super::loss::{LAST, TargetsFor, binary_cross_entropies, cross_entropies, same_sizes};
 use super::metrics::numbers;
 use crate::element::{Float, Real};
 use crate::error::{Error, ErrorKind, Result};
@@ -89,7 +89,7 @@ pub fn masked_mean<T: Float, S: Shape, K: Storage, R: TargetsFor<S>, L: Storage>
     mask: &TensorBase<bool, R, L>,
 ) -> Mean<T> {
     same_sizes("masked_mean", values.sizes(), mask.sizes())?;
-    let terms = mask.to_tensor().into_shape::<AnyShape>().select(open(values), T::ZERO);
+    let terms = mask.to_tensor().into_shape::<AnyShape>().select(values.erased(), T::ZERO);
     let count = mask.iter().filter(|&&is_counted| is_counted).count() as f64;
     Ok(if const { is_half::<T>() } {
         Mean::of(terms.cast::<f32>(), count)
@@ -144,8 +144,8 @@ impl Default for Weighted {
 macro_rules! widened {
     ($T:ty, $this:ident.$loss:ident($($x:expr),*; $($rest:expr),*)) => {
         match const { is_half::<$T>() } {
-            true => $this.$loss($(open($x).cast::<f32>(),)* $($rest),*),
-            false => $this.$loss($(open($x),)* $($rest),*),
+            true => $this.$loss($($x.erased().cast::<f32>(),)* $($rest),*),
+            false => $this.$loss($($x.erased(),)* $($rest),*),
         }
     };
 }
@@ -206,7 +206,8 @@ impl<W: Shape> Weighted<W> {
     {
         const { assert_leads(W::DIMS, R::DIMS) };
         let (terms, labels) = self.labelled("accuracy", scores.sizes(), labels)?;
-        let hits = open(scores).stop_gradient().arg_extreme::<AnyShape>(LAST, true)?.equal(labels);
+        let hits =
+            scores.erased().stop_gradient().arg_extreme::<AnyShape>(LAST, true)?.equal(labels);
         Ok(Tally::mean(
             hits.select(&terms.weights, 0.0).sum(..).item(),
             terms.weights.sum(..).item(),
@@ -226,7 +227,7 @@ impl<W: Shape> Weighted<W> {
     ) -> Mean<T> {
         const { assert_leads(W::DIMS, <R::WithoutLast as crate::shape::ShapeRepr>::DIMS) };
         same_sizes("cross_entropy", logits.sizes(), targets.sizes())?;
-        let labels = open(targets).stop_gradient().arg_extreme::<AnyShape>(LAST, true)?;
+        let labels = targets.erased().stop_gradient().arg_extreme::<AnyShape>(LAST, true)?;
         let (terms, _) = self.labelled("cross_entropy", logits.sizes(), &labels)?;
         widened!(T, terms.dense(logits, targets;))
     }
@@ -330,7 +331,7 @@ impl<W: Shape> Weighted<W> {
         if self.classes.is_none() && self.ignored.is_none() {
             return self.unlabelled(operation, targets.sizes());
         }
-        let labels = open(targets).stop_gradient().round().cast::<i64>();
+        let labels = targets.erased().stop_gradient().round().cast::<i64>();
         Ok(self.labelled(operation, &[targets.sizes(), &[2]].concat(), &labels)?.0)
     }
 
@@ -343,7 +344,8 @@ impl<W: Shape> Weighted<W> {
     ) -> Result<(Terms, Open<i64>)> {
         let is_ignored =
             |label: &I| self.ignored.is_some_and(|it| i128::from(it) == (*label).into());
-        let known = open(labels)
+        let known = labels
+            .erased()
             .stop_gradient()
             .map(|label| if is_ignored(&label) { I::ZERO } else { label });
         check_labels(operation, scores, known.strided())?;
