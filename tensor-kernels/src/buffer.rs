@@ -137,12 +137,13 @@ impl<T> Buffer<T> {
     }
 
     /// Takes the fields by value, so that a small tensor which might hold a buffer stays in registers.
+    /// The C calling convention says that it never unwinds, which spares each drop a landing pad.
     ///
     /// # Safety
     ///
     /// They must be those of a `Buffer<T>`, whose ownership the caller gives up.
     #[inline(never)]
-    pub(crate) unsafe fn release(header: NonNull<Header>, data: NonNull<T>, len: usize) {
+    pub(crate) unsafe extern "C" fn release(header: NonNull<Header>, data: NonNull<T>, len: usize) {
         // SAFETY: the caller gives up one ownership, which has kept the header alive until now. The
         // last owner frees the memory in the way, and with the layout, that it was allocated.
         unsafe {

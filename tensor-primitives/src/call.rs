@@ -112,8 +112,26 @@ pub struct Computed<T> {
     pub trail: Option<Value>,
 }
 
-/// The result of `primitive`, which must fit `dims`. It is recorded if an operand is tracked. Its
-/// sizes are appended to `found`, for a caller that does not know them.
+/// Where a result's sizes go.
+pub enum Found<'a> {
+    /// As many as the caller does not know: all or none. It then has no list to drop.
+    Array(&'a mut [usize]),
+    /// An empty list, for a caller that does not know the rank.
+    List(&'a mut Sizes),
+}
+
+impl Found<'_> {
+    pub fn set(self, sizes: &[usize]) {
+        match self {
+            Self::Array([]) => {}
+            Self::Array([only]) => *only = sizes[0],
+            Self::Array(found) => found.copy_from_slice(sizes),
+            Self::List(found) => found.extend(sizes.iter().copied()),
+        }
+    }
+}
+
+/// The result of `primitive`, which must fit `dims`. It is recorded if an operand is tracked.
 ///
 /// This is all the code that operations on large or run-time shapes have, and no shape is in its type.
 #[inline]
@@ -121,14 +139,14 @@ pub fn compute<Types, P: Compute<Types>>(
     primitive: P,
     x: &[Operand<'_>],
     dims: Dims,
-    found: Option<&mut Sizes>,
+    found: Found<'_>,
 ) -> Result<Computed<P::Out>> {
     #[inline(never)]
     fn run<U: Element>(
         steps: &dyn Steps<U>,
         x: &[Operand<'_>],
         dims: Dims,
-        found: Option<&mut Sizes>,
+        found: Found<'_>,
     ) -> Result<Computed<U>> {
         // Moving a list that was just written would stall the processor, so it is read where it is.
         let outcome = steps.sizes(x);
@@ -139,9 +157,7 @@ pub fn compute<Types, P: Compute<Types>>(
             true => record_whole(&steps.call(), x, AnySlice::of_buffer(&buffer), sizes, dims),
             false => None,
         };
-        if let Some(found) = found {
-            found.extend(sizes.iter().copied());
-        }
+        found.set(sizes);
         Ok(Computed { buffer, trail })
     }
     run(&(&primitive, PhantomData), x, dims, found)

@@ -41,7 +41,7 @@ mod testing;
 mod value;
 
 #[cfg(feature = "alloc")]
-pub use call::{Call, Computed, Evaluator, allocate, compute, record_whole};
+pub use call::{Call, Computed, Evaluator, Found, allocate, compute, record_whole};
 pub use operand::Operand;
 pub use primitive::{Compute, Primitive};
 use tensor_core_kernels as kernels;

@@ -252,11 +252,13 @@ impl Node {
         self.0 == other.0
     }
 
+    /// It never unwinds, as a `Buffer`'s does not.
+    ///
     /// # Safety
     ///
     /// `header` must be that of a node, whose ownership the caller gives up.
     #[inline(never)]
-    unsafe fn release(header: NonNull<Header>) {
+    unsafe extern "C" fn release(header: NonNull<Header>) {
         // SAFETY: that ownership has kept the node alive until now. The last owner drops each part
         // once, and frees the memory with the layout that `new` gave it.
         unsafe {

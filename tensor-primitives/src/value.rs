@@ -153,10 +153,6 @@ impl Value {
     pub fn is(&self, other: &Self) -> bool {
         self.0.is(&other.0)
     }
-
-    /// Drops it out of line.
-    #[inline(never)]
-    pub fn release(self) {}
 }
 
 /// Each of `values` as a primitive reads it.

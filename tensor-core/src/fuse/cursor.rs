@@ -10,7 +10,7 @@ use crate::kernels::reader::{CHUNK, Reader};
 const SHORTEST_RUN: usize = 48;
 
 /// Slows `pace` to what a layout allows, and says whether it is one run, which allows any.
-#[inline(never)]
+#[inline]
 pub(super) fn admit(pace: &mut Pace, sizes: &[usize], strides: &[isize]) -> bool {
     let is_whole = split(sizes, strides).0 == 0;
     match run_len(sizes, strides) {

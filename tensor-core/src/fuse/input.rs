@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::cursor::{Cursor, admit};
-use super::program::{Binding, Each, Node, Once, Span};
+use super::program::{Binding, Each, Node, Once, Pace, Span};
 use super::survey::{Extent, MAX_RANK, Survey};
 use crate::element::{Element, Primitive};
 use crate::kernels::Strided;
@@ -63,12 +63,20 @@ impl<'a, T: Element> Input<'a, T> {
 }
 
 impl<T: Primitive> Input<'_, T> {
-    /// Takes note of the layout that `offset` and `spread` give.
+    /// Takes note of its layout, which `offset` and `spread` give unless it is the `entire` tensor.
     #[inline(always)]
-    pub(super) fn admit<O>(&mut self, binding: &mut Binding<'_, O>) {
+    pub(super) fn admit<O>(&mut self, binding: &mut Binding<'_, O>, entire: bool) {
         let (mut pace, sizes) = (binding.pace, binding.sizes);
-        let is_whole = admit(&mut pace, sizes, &self.spread[MAX_RANK - sizes.len()..]);
+        let is_whole = self.lay_out(&mut pace, sizes, entire);
         (self.whole, binding.pace) = (if is_whole { binding.len } else { 0 }, pace);
+    }
+
+    #[inline(never)]
+    fn lay_out(&mut self, pace: &mut Pace, sizes: &[usize], entire: bool) -> bool {
+        if entire {
+            self.parts.elements.spread_strides(&mut self.spread);
+        }
+        admit(pace, sizes, &self.spread[MAX_RANK - sizes.len()..])
     }
 
     /// Gives the result its buffer, if that is spare and will do.
@@ -126,8 +134,7 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
         if self.whole != binding.len {
-            self.parts.elements.spread_strides(&mut self.spread);
-            self.admit(binding);
+            self.admit(binding, true);
         }
         self.offer(binding);
     }

@@ -99,7 +99,7 @@ impl<Env, T: Primitive> Node<Env> for Part<'_, T> {
 
     #[inline(always)]
     fn bind<O: Primitive>(&mut self, binding: &mut Binding<'_, O>) {
-        self.input.admit(binding);
+        self.input.admit(binding, false);
         self.input.offer(binding);
     }
 

@@ -159,15 +159,15 @@ pub(crate) mod reusing {
     use crate::kernels::AnySlice;
     use crate::primitives::primitive::binary::overwrite;
     use crate::primitives::primitive::unary::keeps_type;
-    use crate::primitives::sizes::{Dims, Sizes, fits};
-    use crate::primitives::{Compute, Computed, Operand, Value, compute, record_whole};
+    use crate::primitives::sizes::{Dims, fits};
+    use crate::primitives::{Compute, Computed, Found, Operand, Value, compute, record_whole};
 
     /// The result on the heap, in the buffer of an operand if one is spare and fits.
     #[inline(never)]
     pub(crate) fn binary<F: BinaryFn<T>, T: Element>(
         lent: &mut [Lent<'_, T>; 2],
         dims: Dims,
-        found: Option<&mut Sizes>,
+        found: Found<'_>,
     ) -> Result<Computed<F::Out>> {
         if const { keeps_type::<T, F::Out>() } {
             let is_tracked = lent.iter().any(|side| side.operand.trail.is_some());
@@ -196,9 +196,7 @@ pub(crate) mod reusing {
                     sizes,
                     side == 0,
                 );
-                if let Some(found) = found {
-                    found.extend(sizes.iter().copied());
-                }
+                found.set(sizes);
                 let trail = is_tracked.then(|| {
                     let (call, x) =
                         (Compute::<(T, F)>::call(Binary(F::OP)), lent.each_ref().map(Lent::whole));

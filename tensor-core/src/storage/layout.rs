@@ -22,6 +22,9 @@ impl<S: Shape> Layout<S> {
     #[inline(always)]
     #[cfg_attr(not(feature = "alloc"), allow(dead_code))]
     pub(super) fn row_major(sizes: &[usize]) -> Self {
+        if const { S::RANK.is_none() } {
+            return Self::of_any_rank(sizes, None, 0);
+        }
         let mut layout = Self::with_sizes(sizes);
         row_major(&layout.sizes, &mut layout.strides);
         layout
@@ -29,9 +32,23 @@ impl<S: Shape> Layout<S> {
 
     #[inline(always)]
     pub(super) fn of<T>(x: Strided<'_, T>) -> Self {
+        if const { S::RANK.is_none() } {
+            return Self::of_any_rank(x.sizes, Some(x.strides), x.offset);
+        }
         let mut layout = Self::with_sizes(x.sizes);
         layout.strides.copy_from_slice(x.strides);
         layout.offset = x.offset;
+        layout
+    }
+
+    /// Lists of a run-time length are long code, and gain nothing by being inlined.
+    #[inline(never)]
+    fn of_any_rank(sizes: &[usize], strides: Option<&[isize]>, offset: usize) -> Self {
+        let mut layout = Self { offset, ..Self::with_sizes(sizes) };
+        match strides {
+            Some(strides) => layout.strides.copy_from_slice(strides),
+            None => row_major(sizes, &mut layout.strides),
+        }
         layout
     }
 

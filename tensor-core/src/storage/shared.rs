@@ -31,9 +31,7 @@ impl<T, S: Shape> Drop for SharedRepr<T, S> {
         if const { !fits_in_place::<T, S>() } {
             *self.heap = None;
         }
-        if let Some(trail) = self.trail.take() {
-            trail.release();
-        }
+        *self.trail = None;
     }
 }
 

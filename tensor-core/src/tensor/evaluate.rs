@@ -6,7 +6,7 @@ use crate::element::Element;
 use crate::error::Result;
 use crate::primitives::{Compute, Operand};
 #[cfg(feature = "alloc")]
-use crate::primitives::{Computed, compute, sizes::Sizes};
+use crate::primitives::{Computed, Found, compute, sizes::Sizes};
 use crate::shape::Shape;
 use crate::storage::{OwnedStorage, Storage};
 
@@ -44,14 +44,25 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
     #[cfg(feature = "alloc")]
     #[inline(always)]
     pub(crate) fn from_computed(
-        compute: impl FnOnce(Option<&mut Sizes>) -> Result<Computed<T>>,
+        compute: impl FnOnce(Found<'_>) -> Result<Computed<T>>,
     ) -> Result<Self> {
-        let found = &mut Sizes::new();
-        let Computed { buffer, trail } = compute(const { S::LEN.is_none() }.then_some(found))?;
-        let sizes = if const { S::LEN.is_some() } { S::SIZES } else { found };
+        if const { S::LEN.is_some() } {
+            Ok(Self::taking(compute(Found::Array(&mut []))?, S::SIZES))
+        } else if const { S::RANK.is_some() } {
+            let sizes = &mut *S::per_axis(0);
+            Ok(Self::taking(compute(Found::Array(sizes))?, sizes))
+        } else {
+            let sizes = &mut Sizes::new();
+            Ok(Self::taking(compute(Found::List(sizes))?, sizes))
+        }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn taking(Computed { buffer, trail }: Computed<T>, sizes: &[usize]) -> Self {
         let mut result =
             Self { repr: K::adopt::<T, S>(sizes, buffer), storage: core::marker::PhantomData };
         result.set_trail(trail);
-        Ok(result)
+        result
     }
 }

@@ -24,9 +24,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     #[inline(always)]
     pub(crate) fn set_trail(&mut self, trail: Option<Value>) {
         if let Some(place) = <K::Kind as Kind>::trail_mut::<T, S>(&mut self.repr) {
-            if let Some(old) = core::mem::replace(place, trail) {
-                old.release();
-            }
+            *place = trail;
         } else if let Some(lost) = trail.filter(|lost| lost.is_tracked_for(Purpose::Trace)) {
             lost.escape(Escape::Untracked);
         }

@@ -108,7 +108,6 @@ impl<W: Wide> Compute<Backward<W>> for Attention {
 }
 
 impl Attention {
-    #[inline]
     pub fn result_sizes(x: &[Operand<'_>]) -> Result<Sizes> {
         let error = |template| Error::new(ErrorKind::Shape, "attention", template);
         let refuse = || {

@@ -149,7 +149,7 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             return Ok(result);
         }
         #[cfg(feature = "std")]
-        if const { R::LEN.is_none() }
+        if const { R::LEN.is_none() && shape::entry::Link::may_have_prefix(I::WRITTEN) }
             && let (items, symbols) = slice.symbolic_items()
             && symbols.iter().any(|symbol| symbol.is_live())
         {

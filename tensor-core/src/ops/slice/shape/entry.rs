@@ -227,6 +227,18 @@ pub struct Ellipsis<Back>(pub Back);
 /// A list of entries as a constant.
 pub struct Link(pub(super) Written, pub(super) Option<&'static Link>);
 
+impl Link {
+    /// Whether an entry of a list that is written so may be a `:len`.
+    #[cfg(feature = "std")]
+    pub(crate) const fn may_have_prefix(written: Option<Option<&Self>>) -> bool {
+        match written {
+            Some(Some(Self(Written::SomeRange | Written::Known(SliceItem::First(_)), _))) => true,
+            Some(Some(Self(_, rest))) => Self::may_have_prefix(Some(*rest)),
+            _ => false,
+        }
+    }
+}
+
 /// A list of entries.
 pub trait Entries {
     /// The first link, unless the list is empty.
