@@ -2,7 +2,7 @@
 
 use core::arch::x86_64::*;
 
-use super::Block;
+use super::{Block, LINE};
 use crate::Isa;
 use crate::element::Element;
 use crate::isa::InstructionSet;
@@ -21,9 +21,7 @@ impl<T: Element> Block<T> {
         unsafe {
             if const { matches!(size_of::<T>(), 4 | 8) } {
                 match isa.set() {
-                    InstructionSet::Avx512 if rows.min(columns) * size >= 64 => {
-                        self.copy_avx512(sizes)
-                    }
+                    InstructionSet::Avx512 if self.suits_squares(sizes) => self.copy_avx512(sizes),
                     InstructionSet::Baseline => return false,
                     _ if rows >= 8 || rows >= 4 && columns >= 8 => self.copy_avx2(rows, columns),
                     _ => return false,
@@ -37,6 +35,16 @@ impl<T: Element> Block<T> {
             }
         }
         true
+    }
+
+    /// Whether squares of a line a side fit, and pay. Out of step with the cache's lines, each of their
+    /// loads and stores takes two, which only the wait for a large operand hides.
+    #[inline(always)]
+    fn suits_squares(&self, [rows, columns]: [usize; 2]) -> bool {
+        const NEAR: usize = 256 << 10;
+        let [from, to] = [self.stride.unsigned_abs(), self.width].map(|len| len * size_of::<T>());
+        let is_in_step = (self.from.addr() | self.to.addr() | from | to).is_multiple_of(LINE);
+        rows.min(columns) * size_of::<T>() >= LINE && (is_in_step || from * columns > NEAR)
     }
 
     /// Copies 16 bytes of each of `N` columns. Interleaving the first half of them with the second, once
