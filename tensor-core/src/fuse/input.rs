@@ -231,8 +231,9 @@ impl<Env, T: Primitive> Node<Env> for Plain<'_, T> {
 /// The product that the group follows, which is computed into the result's buffer.
 pub struct Anchored<T> {
     sizes: [usize; MAX_RANK],
-    /// `None` if its operands do not fit, or the rank is too high.
-    rank: Option<usize>,
+    rank: usize,
+    /// Whether its operands fit, and the rank is not too high.
+    exists: bool,
     dims: Option<&'static [DimInfo]>,
     element: PhantomData<T>,
 }
@@ -240,9 +241,12 @@ pub struct Anchored<T> {
 impl<T> Anchored<T> {
     #[inline(always)]
     pub(super) fn new(found: Option<&[usize]>, dims: Option<&'static [DimInfo]>) -> Self {
-        let found = found.filter(|sizes| sizes.len() <= MAX_RANK);
-        let sizes = core::array::from_fn(|axis| *found.unwrap_or_default().get(axis).unwrap_or(&1));
-        Self { sizes, rank: found.map(<[usize]>::len), dims, element: PhantomData }
+        // The type's rank is a constant, and with it most of the survey.
+        let own = found.unwrap_or_default();
+        let rank = dims.map_or(own.len(), <[DimInfo]>::len).min(MAX_RANK);
+        let exists = found.is_some() && own.len() == rank;
+        let sizes = core::array::from_fn(|axis| if exists && axis < rank { own[axis] } else { 1 });
+        Self { sizes, rank, exists, dims, element: PhantomData }
     }
 }
 
@@ -255,10 +259,9 @@ impl<Env, T: Primitive> Node<Env> for Anchored<T> {
 
     #[inline(always)]
     fn survey(&mut self, survey: &mut Survey) {
-        survey.require(self.rank.is_some());
-        let sizes = self.rank.map(|rank| &self.sizes[..rank]);
-        survey.operand(sizes.unwrap_or_default(), sizes.and(self.dims));
-        survey.anchor = Some((survey.extent(0).axes, sizes.map_or(0, <[usize]>::len)));
+        survey.require(self.exists);
+        survey.operand(&self.sizes[..self.rank], self.dims);
+        survey.anchor = Some((survey.extent(0).axes, self.rank));
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::nodes::Get;
 use super::program::{Binding, Each, Pace, Program, Span, extend, write_with};
-use super::survey::Survey;
+use super::survey::{SHORTEST_ROW, Survey};
 use crate::element::Primitive;
 use crate::kernels::Output;
 use crate::kernels::reduce::{Reducer, reduce_slice};
@@ -177,7 +177,9 @@ where
         // Before the first total, nothing tells one row from the next.
         let width = if P::ROWWISE || pace.run.is_some() { row_len } else { block.len };
         let (mut row, mut first) = (0, 0);
-        let in_place = is_read::<P, I>() && pace.step == usize::MAX;
+        // Where operands are copied in steps, short rows are quicker to copy together than to find.
+        let in_place = is_read::<P, I>()
+            && (pace.step == usize::MAX || (SHORTEST_ROW..=pace.step).contains(&row_len));
         while first < block.len && !in_place {
             let mut column = 0;
             while column < width {

@@ -9,7 +9,7 @@ pub(super) const MAX_RANK: usize = 6;
 const MAX_SLOTS: usize = tensor_core_tables::MAX_SLOTS;
 
 /// Along a shorter last axis, the work per row outweighs the passes saved.
-const SHORTEST_ROW: usize = 32;
+pub(super) const SHORTEST_ROW: usize = 32;
 /// With at most `FEW_ROWS`, setting those passes up costs more than the rows, down to `SHORTEST_OF_FEW`.
 const FEW_ROWS: usize = 32;
 const SHORTEST_OF_FEW: usize = 8;
