@@ -76,7 +76,7 @@ pub use any::AnySlice;
 pub use axis_vec::AxisVec;
 pub use isa::Isa;
 pub use output::Output;
-pub use simd::prefetch;
+pub use simd::{prefetch, prefetch_far};
 pub use strided::{Strided, row_major};
 #[cfg(feature = "alloc")]
 pub use {any::AnyBuffer, buffer::Buffer};

@@ -1,7 +1,7 @@
 //! Reading an operand span by span, where it lies if it has long runs.
 
 use super::input::Input;
-use super::program::Pace;
+use super::program::{Pace, fetch};
 use crate::element::Primitive;
 use crate::kernels::Strided;
 use crate::kernels::reader::{CHUNK, Reader};
@@ -82,6 +82,14 @@ impl<'s, T: Primitive> Cursor<'s, T> {
         match start.wrapping_sub(self.first) {
             at if at < self.run.len() => &self.run[at..],
             _ => self.seek(start, len),
+        }
+    }
+
+    /// Asks the cache for the elements from `start`, if they lie in this run.
+    #[inline(always)]
+    pub(super) fn fetch(&self, start: usize) {
+        if let Some(first) = self.run.get(start.wrapping_sub(self.first)) {
+            fetch(first);
         }
     }
 

@@ -155,6 +155,11 @@ impl<Env, T: Primitive> Node<Env> for Input<'_, T> {
     }
 
     #[inline(always)]
+    fn fetch(cursor: &Cursor<'_, T>, start: usize) {
+        cursor.fetch(start);
+    }
+
+    #[inline(always)]
     fn eval<const FMA: bool>(window: &&[T], i: usize, _: &Env) -> Each<T> {
         Each(window[i])
     }

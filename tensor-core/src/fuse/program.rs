@@ -13,6 +13,17 @@ use crate::primitives::{Value, group::Plan, group::Slot, primitive::fused::Pendi
 #[cfg(feature = "alloc")]
 use crate::storage::Buffer;
 
+/// The elements that are asked for at a time, ahead of their use.
+pub(super) const FETCH: usize = 256;
+
+/// Asks the cache for [`FETCH`] elements.
+#[inline(always)]
+pub(super) fn fetch<T>(first: *const T) {
+    for line in 0..FETCH * size_of::<T>() / 64 {
+        crate::kernels::prefetch_far(first.wrapping_byte_add(64 * line));
+    }
+}
+
 /// A run of elements of the result.
 #[derive(Clone, Copy)]
 pub struct Span<'a, O> {
@@ -83,6 +94,10 @@ pub trait Node<Env>: Sync {
         false
     }
 
+    /// Asks the cache for the [`FETCH`] elements from `start`, if it has any.
+    #[inline(always)]
+    fn fetch(_: &Self::State<'_>, _start: usize) {}
+
     /// That run, whose elements must be `U`s.
     #[inline(always)]
     fn run<'w, U: Primitive>(_: &Self::Window<'w>) -> &'w [U] {
@@ -134,13 +149,17 @@ pub unsafe trait Program: Sync {
     ///
     /// `place` must be valid for writes.
     unsafe fn init<'s>(&'s self, sizes: &'s [usize], place: *mut Self::State<'s>);
-    /// Computes the reductions of a block of whole rows.
+    /// Computes the reductions of a block of whole rows. Given where its `result` goes, it meanwhile
+    /// fetches that memory, and the next block's operands.
     fn enter<O: Primitive, const FMA: bool>(
         state: &mut Self::State<'_>,
         block: Span<'_, O>,
         row_len: usize,
         pace: Pace,
+        result: Option<*const O>,
     );
+    /// Has each node [`fetch`](Node::fetch).
+    fn fetch(state: &Self::State<'_>, start: usize);
     fn window<'w, O: Primitive>(
         state: &'w mut Self::State<'_>,
         span: Span<'w, O>,
@@ -178,7 +197,17 @@ unsafe impl Program for () {
     unsafe fn init<'s>(&'s self, _: &'s [usize], _: *mut ()) {}
 
     #[inline(always)]
-    fn enter<O: Primitive, const FMA: bool>((): &mut (), _: Span<'_, O>, _: usize, _: Pace) {}
+    fn enter<O: Primitive, const FMA: bool>(
+        (): &mut (),
+        _: Span<'_, O>,
+        _: usize,
+        _: Pace,
+        _: Option<*const O>,
+    ) {
+    }
+
+    #[inline(always)]
+    fn fetch((): &(), _: usize) {}
 
     #[inline(always)]
     fn window<'w, O: Primitive>((): &'w mut (), _: Span<'w, O>) {}
@@ -246,8 +275,15 @@ unsafe impl<P: Program, N: Node<P::Values>> Program for (P, N) {
         block: Span<'_, O>,
         row_len: usize,
         pace: Pace,
+        result: Option<*const O>,
     ) {
-        P::enter::<O, FMA>(&mut state.0, block, row_len, pace);
+        P::enter::<O, FMA>(&mut state.0, block, row_len, pace, result);
+    }
+
+    #[inline(always)]
+    fn fetch(state: &Self::State<'_>, start: usize) {
+        P::fetch(&state.0, start);
+        N::fetch(&state.1, start);
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 use core::marker::PhantomData;
 
 use super::nodes::Get;
-use super::program::{Binding, Each, Pace, Program, Span, extend, write_with};
+use super::program::{Binding, Each, FETCH, Pace, Program, Span, extend, fetch, write_with};
 use super::survey::{SHORTEST_ROW, Survey};
 use crate::element::Primitive;
 use crate::kernels::Output;
@@ -171,8 +171,12 @@ where
         block: Span<'_, O>,
         row_len: usize,
         pace: Pace,
+        result: Option<*const O>,
     ) {
-        P::enter::<O, FMA>(state, block, row_len, pace);
+        // The last pass that computes has the time to fetch.
+        let (earlier, result) = if is_read::<P, I>() { (result, None) } else { (None, result) };
+        P::enter::<O, FMA>(state, block, row_len, pace, earlier);
+        let step = if result.is_some() { pace.step.min(FETCH) } else { pace.step };
         let (values, totals) = stored.parts();
         // Before the first total, nothing tells one row from the next.
         let width = if P::ROWWISE || pace.run.is_some() { row_len } else { block.len };
@@ -184,8 +188,12 @@ where
             let mut column = 0;
             while column < width {
                 let len;
-                (column, len) = whole_vectors(column, width, pace.step);
+                (column, len) = whole_vectors(column, width, step);
                 let place = first + column;
+                if let Some(result) = result.filter(|_| len >= FETCH / 2) {
+                    P::fetch(state, block.start + block.len + place);
+                    fetch(result.wrapping_add(place));
+                }
                 let own = block.own.get(place..).unwrap_or_default();
                 let window =
                     P::window(state, Span { start: block.start + place, row, place, len, own });
@@ -210,6 +218,11 @@ where
             }
             *total = reduce_slice::<_, R, FMA>(values);
         }
+    }
+
+    #[inline(always)]
+    fn fetch((state, _): &Self::State<'_>, start: usize) {
+        P::fetch(state, start);
     }
 
     #[inline(always)]

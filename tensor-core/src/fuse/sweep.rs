@@ -11,6 +11,9 @@ use crate::kernels::reader::CHUNK;
 use crate::kernels::scratch::Scratch;
 use crate::kernels::{Isa, Output, parallel};
 
+/// Fewer elements are likely to lie in the second-level cache.
+const NEAR: usize = 1 << 17;
+
 /// A bound program, and how to walk it.
 pub(super) struct Sweep<'a, P, O> {
     pub(super) program: &'a P,
@@ -98,8 +101,13 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
             true => (rows_in_block(row_len), out.remaining() / results),
             false => (1, 1),
         };
+        let is_far = P::ROWWISE
+            && !cfg!(target_os = "none")
+            && sweep.sizes.iter().product::<usize>() >= NEAR;
         while left > 0 {
             let rows = most.min(left);
+            // SAFETY: nothing is written through this.
+            let result = is_far.then(|| unsafe { out.spare() }.as_ptr().cast());
             let own = if in_place {
                 // SAFETY: `in_place` says that these slots are initialised, and they are only read.
                 unsafe { out.spare().assume_init_ref() }
@@ -107,7 +115,7 @@ impl<O: Primitive, P: Program<Values: Ends<Element = O>>> Vectorize for Part<'_,
                 product(start)
             };
             let block = Span { start, row: 0, place: 0, len: rows * row_len, own };
-            P::enter::<O, FMA>(state, block, row_len, pace);
+            P::enter::<O, FMA>(state, block, row_len, pace, result);
             for row in 0..rows {
                 let mut column = 0;
                 while column < results {

@@ -187,7 +187,7 @@ pub fn prefetch<T>(address: *const T) {
 
 /// The same, for the second-level cache.
 #[inline(always)]
-pub(super) fn prefetch_far<T>(address: *const T) {
+pub fn prefetch_far<T>(address: *const T) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     // SAFETY: as above.
     unsafe {
