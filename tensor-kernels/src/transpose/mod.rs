@@ -23,7 +23,7 @@ fn count<T>(x: Strided<'_, T>) -> usize {
     x.sizes.iter().fold(1, |len, &size| size.saturating_mul(len))
 }
 
-/// If tiles suit `x`, its merged axes and which of them is the contiguous one.
+/// If tiles suit `x`, its merged axes and which of them is contiguous, one way or the other.
 fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
     // Tiles are written out of order, so a panic in `clone` could not drop them.
     if core::mem::needs_drop::<T>() || cfg!(target_os = "none") || count(x) < 64 {
@@ -31,7 +31,7 @@ fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
     }
     let axes = Axis::merged(Axis::all(x.sizes, x.strides));
     let (columns, others) = axes.split_last()?;
-    let split = others.iter().rposition(|axis| axis.stride == 1)?;
+    let split = others.iter().rposition(|axis| axis.stride.unsigned_abs() == 1)?;
     let (narrow, wide) =
         (columns.size.min(others[split].size), columns.size.max(others[split].size));
     // Reading in order has its own loops for up to four channels.
@@ -92,7 +92,7 @@ impl<'a, T: Element> Tiles<'a, T> {
         let Self { x, ref axes, split, width } = *self;
         let (columns, others) = (axes[axes.len() - 1], &axes[..axes.len() - 1]);
         let (batch, rows, middle) = (&others[..split], others[split].size, &others[split + 1..]);
-        let mut row = start / width % rows;
+        let (mut row, down) = (start / width % rows, others[split].stride);
         for matrix in Positions::along(x.offset, batch).after(start / width / rows) {
             let height = (rows - row).min(out.remaining() / width);
             if height == 0 {
@@ -101,14 +101,15 @@ impl<'a, T: Element> Tiles<'a, T> {
             // SAFETY: `check` showed that every position of `x` is in `data`. The blocks, side by
             // side, are the next `height` lines of `out`, and each is written in full.
             unsafe {
-                let to = out.spare().as_mut_ptr().cast::<T>();
-                for (i, from) in Positions::along(matrix + row, middle).enumerate() {
+                // Lines that lie backwards are read from the last, and so written from the last.
+                let first = if down < 0 { height - 1 } else { 0 };
+                let to = out.spare().as_mut_ptr().cast::<T>().add(first * width);
+                let corner = others[split].step(matrix, row + first);
+                for (i, from) in Positions::along(corner, middle).enumerate() {
                     let (from, to) = (x.data.as_ptr().add(from), to.add(i * columns.size));
-                    Block { from, stride: columns.stride, to, width }.copy(
-                        isa,
-                        height,
-                        columns.size,
-                    );
+                    let block =
+                        Block { from, stride: columns.stride, to, width: down * width as isize };
+                    block.copy(isa, height, columns.size);
                 }
                 out.advance(height * width);
             }
@@ -122,7 +123,7 @@ struct Block<T> {
     from: *const T,
     stride: isize,
     to: *mut T,
-    width: usize,
+    width: isize,
 }
 
 impl<T: Element> Block<T> {
@@ -131,7 +132,7 @@ impl<T: Element> Block<T> {
     fn at(&self, row: usize, column: usize) -> Self {
         Self {
             from: self.from.wrapping_offset(row as isize + column as isize * self.stride),
-            to: self.to.wrapping_add(row * self.width + column),
+            to: self.to.wrapping_offset(row as isize * self.width + column as isize),
             ..*self
         }
     }
@@ -245,6 +246,9 @@ mod tests {
         // Miri takes too long over the plain loop on a large matrix.
         for isa in Isa::available().into_iter().skip(usize::from(cfg!(miri) && columns > 64)) {
             assert!(collect(data.len(), |out| assert!(try_copy(isa, out, x))) == want, "{isa:?}");
+            let upside_down = Strided { offset: rows - 1, strides: &[-1, rows as isize], ..x };
+            let found = collect(data.len(), |out| assert!(try_copy(isa, out, upside_down)));
+            assert!(found.chunks(columns).rev().eq(want.chunks(columns)), "{isa:?}");
         }
     }
 

@@ -42,7 +42,7 @@ impl<T: Element> Block<T> {
     #[inline(always)]
     fn suits_squares(&self, [rows, columns]: [usize; 2]) -> bool {
         const NEAR: usize = 256 << 10;
-        let [from, to] = [self.stride.unsigned_abs(), self.width].map(|len| len * size_of::<T>());
+        let [from, to] = [self.stride, self.width].map(|len| len.unsigned_abs() * size_of::<T>());
         let is_in_step = (self.from.addr() | self.to.addr() | from | to).is_multiple_of(LINE);
         rows.min(columns) * size_of::<T>() >= LINE && (is_in_step || from * columns > NEAR)
     }
