@@ -168,6 +168,13 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
             return parts.iter().fold(R::IDENTITY, |total, &part| R::combine(total, part));
         } else if contiguous {
             self.rows(&mut total, position, Axis::UNIT, first.size);
+        } else if !cfg!(target_os = "none")
+            && let [Axis { size: len @ ..=LONG_ROW, stride: 1 }] = *rest
+        {
+            let mut parts = Scratch::<R::Acc, FAN_IN>::new();
+            let parts = parts.filled(first.size, R::IDENTITY);
+            self.rows(parts, position, first, len);
+            return parts.iter().fold(R::IDENTITY, |total, &part| R::combine(total, part));
         } else {
             for i in 0..first.size {
                 let position = first.step(position, i);
