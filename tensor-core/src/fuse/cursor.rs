@@ -55,7 +55,6 @@ pub struct Cursor<'s, T> {
     pub(super) is_own: bool,
 }
 
-#[expect(clippy::large_enum_variant, reason = "the reader's room costs nothing until it is used")]
 enum Way<'s, T> {
     Undecided,
     Copied(Reader<'s, T>),

@@ -55,13 +55,7 @@ macro_rules! complexes {
 
             #[inline(always)]
             fn magnitude(self) -> $part {
-                let (re, im): (f64, f64) = (self.re.into(), self.im.into());
-                // No square of an f32 leaves the range of f64.
-                match size_of::<$part>() {
-                    4 if self.re.is_infinite() | self.im.is_infinite() => <$part>::INFINITY,
-                    4 => Analytic::sqrt(re * re + im * im) as $part,
-                    _ => super::powers::length::<f64, false>(re, im) as $part,
-                }
+                super::powers::length::<$part, false>(self.re, self.im)
             }
 
             in_f64! {
