@@ -120,7 +120,7 @@ fn a_cache_with_a_capacity_keeps_its_memory_until_that_is_used() {
     let mut cache = KeyValueCache::<f64, shape![None, None]>::with_capacity(5);
     let places: Vec<_> = (0..6)
         .map(|step| {
-            let new = tensor![[f64::from(step), 1.0]].into_shape::<shape![None, None]>();
+            let new = tensor![[f64::from(step), 1.0f64]].into_shape::<shape![None, None]>();
             let (keys, _) = cache.append(&new, &new);
             assert_eq!(keys.slice(s![:, 0]).to_vec(), Vec::from_iter((0..=step).map(f64::from)));
             keys.as_slice().unwrap().as_ptr()
@@ -128,7 +128,7 @@ fn a_cache_with_a_capacity_keeps_its_memory_until_that_is_used() {
         .collect();
     assert_eq!(places[..5], [places[0]; 5]);
     assert_ne!(places[5], places[0]);
-    let new = tensor![[1.0]];
+    let new = tensor![[1.0f64]];
     let mut endless = KeyValueCache::<f64, shape![None, 1]>::with_capacity(usize::MAX);
     assert!(endless.try_append(&new, &new).is_err() && endless.is_empty());
 }
