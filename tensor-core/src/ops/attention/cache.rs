@@ -12,12 +12,9 @@ use crate::{SliceItem, try_concat};
 
 const POSITIONS: Axes<(isize,)> = Axes((-2,));
 
-fn range(start: Option<usize>, stop: Option<usize>) -> SliceItem {
-    SliceItem::Range {
-        start: start.map(usize::cast_signed),
-        stop: stop.map(usize::cast_signed),
-        step: 1,
-    }
+fn positions(start: usize, stop: usize) -> [SliceItem; 3] {
+    let (start, stop) = (Some(start.cast_signed()), Some(stop.cast_signed()));
+    [SliceItem::Ellipsis, SliceItem::Range { start, stop, step: 1 }, SliceItem::ALL]
 }
 
 /// The keys and values that a decoder has seen, for [`attention`](TensorBase::attention).
@@ -118,13 +115,15 @@ impl<T: Primitive, K: Shape, V: Shape> KeyValueCache<T, K, V> {
             if capacity < least.max(len + count) {
                 let grown = if capacity < least { least } else { capacity + capacity / 2 };
                 let mut sizes = room.sizes().to_vec();
-                sizes[room.rank() - 2] = grown.max(len + count) - len;
-                let spare = Any::try_zeros_of(sizes)?;
-                *room = try_concat([room.try_narrow(0, len, POSITIONS)?, spare], POSITIONS)?;
+                sizes[room.rank() - 2] = grown.max(len + count);
+                let mut larger = Any::build("append", &sizes, |out| _ = out.fill(T::ZERO))?;
+                larger.try_assign_slice(
+                    &positions(0, len)[..],
+                    room.try_narrow(0, len, POSITIONS)?,
+                )?;
+                *room = larger;
             }
-            let place =
-                [SliceItem::Ellipsis, range(Some(len), Some(len + count)), range(None, None)];
-            room.try_assign_slice(&place[..], new)?;
+            room.try_assign_slice(&positions(len, len + count)[..], new)?;
             room.try_narrow(0, len + count, POSITIONS)
         });
         let all = (keys?.try_into_shape()?, values?.try_into_shape()?);
