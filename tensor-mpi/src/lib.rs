@@ -17,7 +17,7 @@ use tensor_core::{Error, ErrorKind, Result};
 /// Starts MPI, and gives the group of all the processes that `mpirun` launched. Without `mpirun`, that
 /// is this process alone.
 ///
-/// Dropping the group ends MPI, so keep it in `main` until the last run is over.
+/// Dropping the group ends MPI, so keep it in `main` until the last run is over and any error is printed.
 ///
 /// ```no_run
 /// let group = tensor_core_mpi::init()?;

@@ -7,6 +7,7 @@
 mod digits;
 
 use std::env;
+use std::fmt::Display;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -114,11 +115,15 @@ fn train(group: &Group) -> Result<()> {
     Ok(())
 }
 
-fn main() -> ExitCode {
-    let Err(error) = tensor_core_mpi::init().map_err(Into::into).and_then(|group| train(&group))
-    else {
-        return ExitCode::SUCCESS;
-    };
+fn report(error: &dyn Display) -> ExitCode {
     eprintln!("{error}");
     ExitCode::FAILURE
+}
+
+fn main() -> ExitCode {
+    // The error is printed while the group lives: once a rank has exited, `mpirun` kills the others.
+    match &tensor_core_mpi::init() {
+        Ok(group) => train(group).map_or_else(|error| report(&error), |()| ExitCode::SUCCESS),
+        Err(error) => report(error),
+    }
 }

@@ -72,7 +72,7 @@ def an_error_on_one_rank_ends_all(folder: Path) -> None:
     good = command(1, folder / "unused", 1, 32)
     arguments = ["mpirun", "--oversubscribe", "-n", "1", *good, ":", "-n", "1", PROGRAM, "--no-such-flag"]
     run = subprocess.run(arguments, env=ENVIRONMENT, check=False, capture_output=True, text=True, timeout=60)
-    assert run.returncode != 0 and "rank 1 has ended" in run.stderr, run.stderr
+    assert run.returncode != 0 and "rank 1 has ended" in run.stderr and "usage:" in run.stderr, run.stderr
 
 
 if __name__ == "__main__":
