@@ -1,15 +1,16 @@
-//! The gradients of convolutions, given the gradient of the result.
+//! The gradients of [`conv2d`](super::conv2d), given the gradient of the result.
 //!
-//! Those of [`conv2d`](super::conv2d) are matrix products over bands of pixels, in f32 or f64. As
+//! They are matrix products over bands of pixels, in f32 or f64. As
 //! everywhere in the chain rule, a term with a zero factor is zero even if the other is infinite or NaN.
 
 use alloc::borrow::Cow;
 use alloc::vec;
+use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::patches::{Patches, convolve, rows};
+use super::patches::{Group, Patches, convolve, rows};
 use super::{Convolution, groups};
-use crate::element::math::{FloatMath, mul_no_nan};
+use crate::element::math::FloatMath;
 use crate::element::{DType, Float, cast};
 use crate::matmul::{has_nan, let_zeros_win, matmul};
 use crate::reduce::RowSums;
@@ -60,10 +61,10 @@ fn by_turned_filter<T: Float>(
         strides: [down, across, by_input, by_output],
         ..
     } = Images::new(filter);
-    // Few channels would leave most of each vector empty.
+    // Few channels leave most of each vector empty, which only a short sum makes up for.
     if window.strides != [1, 1]
         || inputs != channels
-        || inputs < 16
+        || inputs < outputs.min(16)
         || filter.len() == 0
         || grad.len() == 0
     {
@@ -277,12 +278,18 @@ fn filter_grad<T: Float, W: Lane + Float<Wide = W> + FloatMath>(
     let patches = patches.get_mut().expect("it is new");
     let mut terms = vec![W::of(0.0); depth * outputs];
     let mut sums = RowSums::new(sums, depth * channels);
+    let own: Option<Vec<_>> = match groups {
+        1 => None,
+        _ => (0..groups).map(|group| Group::of(input, window, group, inputs)).collect(),
+    };
     for band in bands(count, depth) {
         let (sums, grad) = (sums.row(0), band_of::<T, W>(&grad, band.clone()));
         let patches = &mut patches[..band.len() * depth];
         for group in 0..groups {
-            if groups > 1 || !unfold(patches, &input, window, band.clone()) {
-                let source = Patches::new(input, window, group, inputs);
+            let (input, within) =
+                own.as_ref().map_or((input, group), |own| (own[group].images(), 0));
+            if input.sizes[3] > inputs || !unfold(patches, &input, window, band.clone()) {
+                let source = Patches::new(input, window, within, inputs);
                 source.copy(band.clone(), 0..depth, &mut Output::over(patches));
             }
             let a = (&*patches, [depth, band.len()], [1, depth]);
@@ -293,57 +300,4 @@ fn filter_grad<T: Float, W: Lane + Float<Wide = W> + FloatMath>(
             }
         }
     }
-}
-
-/// Fills `out` with the gradient of [`depthwise`](super::depthwise)'s input.
-pub fn depthwise_input_grad<T: Float>(
-    out: &mut Output<'_, T>,
-    grad: Strided<'_, T>,
-    filter: Strided<'_, T>,
-    input_sizes: [usize; 4],
-    window: &Window,
-) {
-    let (grad, filter) = (Images::new(grad), Images::new(filter));
-    let [_, _, inputs, multiplier] = filter.sizes;
-    accumulate(out, |sums| {
-        for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
-            window.for_each_tap(pixel, input_sizes, |[i, j], under| {
-                let sums = &mut sums[flat(under, input_sizes)..][..inputs];
-                for copy in 0..multiplier {
-                    for (c, sum) in sums.iter_mut().enumerate() {
-                        let g = grad.get(pixel, c * multiplier + copy).widen();
-                        *sum = *sum + mul_no_nan(g, filter.get([i, j, c], copy).widen());
-                    }
-                }
-            });
-        }
-    });
-}
-
-/// Fills `out` with the gradient of [`depthwise`](super::depthwise)'s filter.
-pub fn depthwise_filter_grad<T: Float>(
-    out: &mut Output<'_, T>,
-    grad: Strided<'_, T>,
-    input: Strided<'_, T>,
-    filter_sizes: [usize; 4],
-    window: &Window,
-) {
-    let (grad, input) = (Images::new(grad), Images::new(input));
-    let [_, _, inputs, multiplier] = filter_sizes;
-    accumulate(out, |sums| {
-        let mut sums = RowSums::new(sums, inputs * multiplier);
-        for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
-            window.for_each_tap(pixel, input.sizes, |[i, j], under| {
-                let sums = sums.row(i * filter_sizes[1] + j);
-                for copy in 0..multiplier {
-                    for c in 0..inputs {
-                        let at = c * multiplier + copy;
-                        let term =
-                            mul_no_nan(grad.get(pixel, at).widen(), input.get(under, c).widen());
-                        sums[at] = sums[at] + term;
-                    }
-                }
-            });
-        }
-    });
 }

@@ -1,5 +1,7 @@
 //! Convolution of NHWC images with HWIO filters.
 
+#[cfg(feature = "alloc")]
+mod depthwise_grad;
 mod direct;
 #[cfg(feature = "alloc")]
 mod grad;
@@ -23,9 +25,9 @@ pub use panels::{by_panels, filter_panels};
 pub use transposed::transposed;
 
 #[cfg(feature = "alloc")]
-pub use grad::{
-    conv2d_filter_grad, conv2d_input_grad, depthwise_filter_grad, depthwise_input_grad,
-};
+pub use depthwise_grad::{depthwise_filter_grad, depthwise_input_grad};
+#[cfg(feature = "alloc")]
+pub use grad::{conv2d_filter_grad, conv2d_input_grad};
 
 use super::matmul::{Epilogue, RUN, TASK_WORK};
 use super::window::{Images, Window};

@@ -11,10 +11,11 @@ use crate::element::{DType, Float, cast};
 use crate::isa::InstructionSet;
 use crate::matmul::blocked::{self, Gather, Left, Target};
 use crate::matmul::{Epilogue, Matrix, Routines};
+use crate::reader::read_into;
 use crate::same::{alike, same};
 use crate::simd::{HAS_VECTORS, Lane};
 use crate::window::{Images, Window, pixels};
-use crate::{Isa, Output, row_major};
+use crate::{Isa, Output, Strided, row_major};
 
 alike! { <'a, 'b> &'a Convolution<'b, T> => &'a Convolution<'b, U>; }
 
@@ -114,7 +115,11 @@ fn in_tiles<T: Lane>(
         let start = group * outputs;
         let offset = offset.wrapping_add_signed(start as isize * strides[1]);
         let filter = Matrix::new(data, offset, [depth, outputs], strides);
-        let patches = Patches::new(conv.input, conv.window, group, inputs);
+        let own = (groups > 1).then(|| Group::of(conv.input, conv.window, group, inputs)).flatten();
+        let patches = match &own {
+            Some(own) => Patches::new(own.images(), conv.window, 0, inputs),
+            None => Patches::new(conv.input, conv.window, group, inputs),
+        };
         // SAFETY: the product writes only values.
         let slots = unsafe { &mut out.spare()[start..] };
         let left = Left::Gathered(&patches);
@@ -156,6 +161,39 @@ pub(super) fn rows<T: Float, W: Lane>(x: &Images<'_, T>, range: Range<usize>) ->
         x.update(pixel, row, |value, x| *value = cast(x));
     }
     copy
+}
+
+/// A copy of one group's channels, in which each row of a window is one run.
+pub(super) struct Group<T> {
+    data: Vec<T>,
+    sizes: [usize; 4],
+}
+
+impl<T: Float> Group<T> {
+    /// The copy, if windows overlap enough to repay it.
+    pub(super) fn of(
+        input: Images<'_, T>,
+        window: &Window,
+        group: usize,
+        channels: usize,
+    ) -> Option<Self> {
+        let sizes = [input.sizes[0], input.sizes[1], input.sizes[2], channels];
+        let offset = input.position([0; 3], group * channels);
+        let own = Strided { data: input.data, offset, sizes: &sizes, strides: &input.strides };
+        let overlap = (0..2).all(|axis| window.kernel[axis] >= window.strides[axis]);
+        let pays = overlap && window.kernel[1] > 1 && window.dilations[1] == 1;
+        // A copy of a broadcast input could be far larger than it is.
+        (pays && (1..=input.data.len()).contains(&own.len())).then(|| Self {
+            data: Output::into_vec(own.len(), |out| read_into(out, own, 0)),
+            sizes,
+        })
+    }
+
+    pub(super) fn images(&self) -> Images<'_, T> {
+        let mut strides = [0; 4];
+        row_major(&self.sizes, &mut strides);
+        Images { data: &self.data, offset: 0, sizes: self.sizes, strides }
+    }
 }
 
 /// The matrix of one group's patches: a row for each output pixel, and a column for each tap and

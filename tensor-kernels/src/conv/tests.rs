@@ -214,13 +214,34 @@ fn depthwise_convolution_and_its_gradients_match_the_definition() {
         let [input, filter, grad] = [&case.input, &case.filter, &case.grad].map(Operand::strided);
         for isa in Isa::available() {
             assert_eq!(collect(y.len(), |out| depthwise(isa, out, input, filter, window)), *y);
+            let found = collect(dx.len(), |out| {
+                depthwise_input_grad(isa, out, grad, filter, sizes[0], window)
+            });
+            assert_eq!(found, *dx);
+            let found = collect(df.len(), |out| {
+                depthwise_filter_grad(isa, out, grad, input, sizes[1], window)
+            });
+            assert_eq!(found, *df);
         }
-        let found =
-            collect(dx.len(), |out| depthwise_input_grad(out, grad, filter, sizes[0], window));
-        assert_eq!(found, *dx);
-        let found =
-            collect(df.len(), |out| depthwise_filter_grad(out, grad, input, sizes[1], window));
-        assert_eq!(found, *df);
+    }
+}
+
+#[test]
+fn a_zero_gradient_of_a_depthwise_convolution_wins_over_an_infinity() {
+    let ones = [1, 1];
+    let window =
+        &Window { kernel: ones, strides: ones, dilations: ones, pad_before: [0; 2], output: ones };
+    let sizes = [1, 1, 1, 3];
+    let grad = Operand::contiguous(&sizes, vec![0.0, 2.0, 3.0]);
+    let [input, filter] = [sizes, [1, 1, 3, 1]]
+        .map(|sizes| Operand::contiguous(&sizes, vec![f32::INFINITY, f32::INFINITY, 5.0]));
+    let [grad, input, filter] = [&grad, &input, &filter].map(Operand::strided);
+    for isa in Isa::available() {
+        let found = [
+            collect(3, |out| depthwise_input_grad(isa, out, grad, filter, sizes, window)),
+            collect(3, |out| depthwise_filter_grad(isa, out, grad, input, [1, 1, 3, 1], window)),
+        ];
+        assert_eq!(found, [[0.0, f32::INFINITY, 15.0]; 2]);
     }
 }
 

@@ -173,9 +173,9 @@ impl<W: Wide> Compute<Transposed<W>> for Convolve {
         let (isa, g, other) = (Isa::best(), x[2].strided(), x[1 - self.finds as usize].strided());
         match (self.finds, self.depthwise) {
             (Side::Images, false) => conv::conv2d_input_grad(isa, out, g, other, sizes, window),
-            (Side::Images, true) => conv::depthwise_input_grad(out, g, other, sizes, window),
+            (Side::Images, true) => conv::depthwise_input_grad(isa, out, g, other, sizes, window),
             (_, false) => conv::conv2d_filter_grad(isa, out, g, other, sizes, window),
-            (_, true) => conv::depthwise_filter_grad(out, g, other, sizes, window),
+            (_, true) => conv::depthwise_filter_grad(isa, out, g, other, sizes, window),
         }
         Ok(())
     }
