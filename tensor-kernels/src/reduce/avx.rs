@@ -16,20 +16,20 @@ pub(super) const fn takes(dtype: DType, op: ReduceOp) -> bool {
         && matches!(op, ReduceOp::Sum | ReduceOp::Mean | ReduceOp::Max | ReduceOp::Min)
 }
 
-/// The maximum or minimum of `row`, or else its sum, in an order that depends only on the length.
-/// Panics if it is shorter than a vector, or is not one that this module [`takes`].
+/// The maximum or minimum of `row`, or else its sum or that of its `squares`, in an order that depends
+/// only on the length. Panics if it is shorter than a vector, or is not one that this module [`takes`].
 ///
 /// # Safety
 ///
 /// The processor must have AVX.
 #[inline(always)]
-pub(super) unsafe fn reduce<T: Element>(op: ReduceOp, row: &[T]) -> T {
+pub(super) unsafe fn reduce<T: Element>(op: ReduceOp, squares: bool, row: &[T]) -> T {
     // SAFETY: the caller vouches for AVX.
     unsafe {
         if const { matches!(T::DTYPE, DType::F32) } {
-            same(single(op, same(row)))
+            same(single(op, squares, same(row)))
         } else {
-            same(double(op, same(row)))
+            same(double(op, squares, same(row)))
         }
     }
 }
@@ -37,11 +37,11 @@ pub(super) unsafe fn reduce<T: Element>(op: ReduceOp, row: &[T]) -> T {
 macro_rules! row_reduction {
     (
         $name:ident: [$lane:ty; $lanes:literal] in $vector:ty;
-        $splat:ident $load:ident $add:ident $max:ident $min:ident $or:ident $compare:ident $blend:ident $signs:ident;
+        $splat:ident $load:ident $add:ident $mul:ident $max:ident $min:ident $or:ident $compare:ident $blend:ident $signs:ident;
         $first:ident after $($swap:expr),*
     ) => {
         #[inline(always)]
-        unsafe fn $name(op: ReduceOp, row: &[$lane]) -> $lane {
+        unsafe fn $name(op: ReduceOp, squares: bool, row: &[$lane]) -> $lane {
             const PLACES: [$lane; 8] = [7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0, 0.0];
             macro_rules! combine {
                 ($a:expr, $b:expr) => {
@@ -52,12 +52,18 @@ macro_rules! row_reduction {
                     }
                 };
             }
+            macro_rules! term {
+                ($values:expr) => {{
+                    let x = $load($values.as_ptr());
+                    if squares { $mul(x, x) } else { x }
+                }};
+            }
             let extreme = matches!(op, ReduceOp::Max | ReduceOp::Min);
             let last = row.last_chunk::<$lanes>().expect("a whole vector");
             let (vectors, rest) = row.as_chunks::<$lanes>();
             // SAFETY: the caller vouches for the instructions, and each load is a whole chunk.
             unsafe {
-                let (last, zero) = ($load(last.as_ptr()), $splat(0.0));
+                let (last, zero) = (term!(last), $splat(0.0));
                 // The last vector overlaps the one before, which only a sum minds.
                 let places = $load(PLACES[8 - $lanes..].as_ptr());
                 let is_new = $compare::<_CMP_LT_OQ>(places, $splat(rest.len() as u8 as $lane));
@@ -69,7 +75,7 @@ macro_rules! row_reduction {
 
                 let (quads, singles) = vectors.as_chunks::<4>();
                 for single in singles {
-                    let x = $load(single.as_ptr());
+                    let x = term!(single);
                     nans = $or(nans, $compare::<_CMP_UNORD_Q>(x, x));
                     subtotal = combine!(subtotal, x);
                 }
@@ -78,7 +84,7 @@ macro_rules! row_reduction {
                     let mut parts: [$vector; 4] = [identity; 4];
                     for quad in block {
                         for i in [0, 2] {
-                            let (x, y) = ($load(quad[i].as_ptr()), $load(quad[i + 1].as_ptr()));
+                            let (x, y) = (term!(quad[i]), term!(quad[i + 1]));
                             nans = $or(nans, $compare::<_CMP_UNORD_Q>(x, y));
                             parts[i] = combine!(parts[i], x);
                             parts[i + 1] = combine!(parts[i + 1], y);
@@ -100,14 +106,14 @@ macro_rules! row_reduction {
 
 row_reduction! {
     single: [f32; 8] in __m256;
-    _mm256_set1_ps _mm256_loadu_ps _mm256_add_ps _mm256_max_ps _mm256_min_ps _mm256_or_ps
+    _mm256_set1_ps _mm256_loadu_ps _mm256_add_ps _mm256_mul_ps _mm256_max_ps _mm256_min_ps _mm256_or_ps
     _mm256_cmp_ps _mm256_blendv_ps _mm256_movemask_ps;
     _mm256_cvtss_f32 after swap_single_halves, _mm256_permute_ps::<0x4e>, _mm256_permute_ps::<0xb1>
 }
 
 row_reduction! {
     double: [f64; 4] in __m256d;
-    _mm256_set1_pd _mm256_loadu_pd _mm256_add_pd _mm256_max_pd _mm256_min_pd _mm256_or_pd
+    _mm256_set1_pd _mm256_loadu_pd _mm256_add_pd _mm256_mul_pd _mm256_max_pd _mm256_min_pd _mm256_or_pd
     _mm256_cmp_pd _mm256_blendv_pd _mm256_movemask_pd;
     _mm256_cvtsd_f64 after swap_double_halves, _mm256_permute_pd::<0b0101>
 }

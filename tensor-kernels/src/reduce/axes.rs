@@ -10,9 +10,11 @@ use core::marker::PhantomData;
 use super::slice::{FAN_IN, partial_on};
 use super::{Reducer, WIDTH};
 use crate::axis_vec::AxisVec;
+use crate::bits::is_plain;
 use crate::element::Element;
 use crate::isa::Vectorize;
 use crate::positions::{Axis, Positions};
+use crate::reader::read_into;
 use crate::scratch::Scratch;
 use crate::{Isa, Output, Strided, parallel};
 
@@ -84,6 +86,14 @@ impl LoopNest {
         Self { offset, outer, inner, reduced, results, count, side_by_side }
     }
 
+    /// Whether there are many runs of results, each too short and shallow to repay starting its loops.
+    fn are_small_blocks(&self) -> bool {
+        self.side_by_side
+            && self.count <= FAN_IN
+            && (self.inner.size < 8 || self.inner.size.saturating_mul(self.count) <= 160)
+            && self.results / 8 >= self.inner.size
+    }
+
     /// Pieces of work are multiples of this many results, so that threads read long runs.
     fn granule(&self) -> usize {
         if self.side_by_side { WIDTH / 2 } else { 1 }
@@ -101,6 +111,9 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
     /// Fills `out` with the results from `start` on.
     fn run(&self, start: usize, out: &mut Output<'_, T>) {
         let LoopNest { inner, count, .. } = *self.loops;
+        if const { !cfg!(target_os = "none") && is_plain::<T>() } && self.loops.are_small_blocks() {
+            return self.in_layers(start, out);
+        }
         let mut place = start % inner.size;
         let mut bases =
             Positions::along(self.loops.offset, &self.loops.outer).after(start / inner.size);
@@ -129,6 +142,35 @@ impl<T: Element, R: Reducer<T>> Job<'_, T, R> {
             if place == inner.size {
                 (base, place) = (bases.next(), 0);
             }
+        }
+    }
+
+    /// [`run`](Self::run) by the first element of many results, then their second, and so on.
+    #[inline(never)]
+    fn in_layers(&self, mut start: usize, out: &mut Output<'_, T>) {
+        let LoopNest { offset, ref outer, inner, ref reduced, count, .. } = *self.loops;
+        let kept = || outer.iter().chain([&inner]);
+        let sizes: &AxisVec<_> = &kept().map(|axis| axis.size).collect();
+        let strides: &AxisVec<_> = &kept().map(|axis| axis.stride).collect();
+        let (mut totals, mut layer) = (Scratch::<R::Acc, WIDTH>::new(), Scratch::<T, WIDTH>::new());
+        while out.remaining() > 0 {
+            let totals = totals.filled(out.remaining().min(WIDTH), R::IDENTITY);
+            for offset in Positions::along(offset, reduced) {
+                let all = Strided { data: self.data, offset, sizes, strides };
+                let layer = layer.refill(totals.len(), |out| read_into(out, all, start));
+                for (total, x) in totals.iter_mut().zip(layer.iter()) {
+                    *total = R::combine(*total, R::lift(x));
+                }
+            }
+            out.extend_with(totals.len(), |i| R::finish(totals[i], count));
+            if totals.iter().fold(false, |any, &total| any | R::may_have_overflowed(total)) {
+                let (results, places) = (out.written(), Positions::new(offset, sizes, strides));
+                let first = results.len() - totals.len();
+                for (i, position) in places.after(start).take(totals.len()).enumerate() {
+                    self.mend(&mut results[..=first + i], &totals[i..=i], position);
+                }
+            }
+            start += totals.len();
         }
     }
 

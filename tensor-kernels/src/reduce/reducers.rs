@@ -35,8 +35,8 @@ pub trait Reducer<T>: 'static {
     /// A partial result.
     type Acc: Copy + Send + Sync;
     const OP: ReduceOp;
-    /// Whether [`lift`](Self::lift) only widens.
-    const IS_PLAIN: bool = true;
+    /// Whether [`lift`](Self::lift) squares, and does not only widen.
+    const SQUARES: bool = false;
     /// The partial result of no elements.
     const IDENTITY: Self::Acc;
 
@@ -45,6 +45,12 @@ pub trait Reducer<T>: 'static {
     fn combine(a: Self::Acc, b: Self::Acc) -> Self::Acc;
     /// The result, from the partial result of all `count` elements.
     fn finish(total: Self::Acc, count: usize) -> T;
+
+    /// A partial result that was found in the elements' own type.
+    #[inline(always)]
+    fn widened(total: &T) -> Self::Acc {
+        Self::lift(total)
+    }
 
     /// The partial result of a row, by steps that do not wait for their checks, if all of those pass.
     #[inline(always)]
@@ -107,12 +113,17 @@ pub type MeanSquare = Squares<true>;
 impl<T: Number, const MEAN: bool> Reducer<T> for Squares<MEAN> {
     type Acc = T::Wide;
     const OP: ReduceOp = if MEAN { ReduceOp::Mean } else { ReduceOp::Sum };
-    const IS_PLAIN: bool = false;
+    const SQUARES: bool = true;
     const IDENTITY: T::Wide = Arithmetic::ZERO;
 
     #[inline(always)]
     fn lift(x: &T) -> T::Wide {
         x.widen().times(x.widen())
+    }
+
+    #[inline(always)]
+    fn widened(total: &T) -> T::Wide {
+        total.widen()
     }
 
     #[inline(always)]

@@ -38,14 +38,14 @@ pub(super) fn partial_on<T: Element, R: Reducer<T>, const FMA: bool>(
     row: &[T],
 ) -> R::Acc {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-    if const { FMA && R::IS_PLAIN && super::avx::takes(T::DTYPE, R::OP) }
+    if const { FMA && super::avx::takes(T::DTYPE, R::OP) }
         && size_of_val(row) >= 32
         && (crate::isa::NATIVE_FMA
             || isa.unwrap_or_else(Isa::best).set() != crate::isa::InstructionSet::Baseline)
     {
         #[allow(unsafe_code)]
         // SAFETY: a processor with FMA, or with any set above the baseline, has AVX.
-        return R::lift(&unsafe { super::avx::reduce(R::OP, row) });
+        return R::widened(&unsafe { super::avx::reduce(R::OP, R::SQUARES, row) });
     }
     if const { matches!(R::OP, ReduceOp::Any | ReduceOp::All) && VECTOR > 1 } && row.len() >= 8 {
         return R::lift(&same(logical(R::OP, same(row))));

@@ -62,6 +62,33 @@ fn sums_and_products_match_a_plain_loop() {
 }
 
 #[test]
+fn sums_of_squares_match_a_plain_loop() {
+    check::<f32, Squares>(20, |rng| rng.small().into(), |x| x.iter().map(|x| x * x).sum());
+    check::<f64, Squares>(21, |rng| rng.small().into(), |x| x.iter().map(|x| x * x).sum());
+}
+
+#[test]
+fn many_small_blocks_are_each_reduced_and_mended_where_a_product_strays() {
+    let rng = &mut Rng::new(22);
+    for sizes in [[700, 4, 3], [90, 64, 2], [2000, 5, 32], [40_000, 4, 7]] {
+        let len = sizes.iter().product();
+        let factors = (0..len).map(|_| if rng.one_in(2) { -1.0_f32 } else { 1.0 });
+        let mut x = Operand::contiguous(&sizes, factors.collect());
+        for block in (0..sizes[0]).step_by(37) {
+            for (layer, power) in [100, 100, -100, -99].into_iter().enumerate() {
+                x.data[(block * sizes[1] + layer) * sizes[2] + 1] *= libm::scalbnf(1.0, power);
+            }
+        }
+        let product = |lane: Vec<f32>| lane.into_iter().map(f64::from).product::<f64>() as f32;
+        let want = Vec::from_iter(lanes(&x, 1).into_iter().map(product));
+        let axes = &[false, true, false];
+        let found =
+            collect(want.len(), |out| reduce::<_, Prod>(Isa::best(), out, x.strided(), axes));
+        assert!(found == want, "{sizes:?}");
+    }
+}
+
+#[test]
 fn half_precision_is_summed_in_f32() {
     check::<f16, Sum>(
         12,
