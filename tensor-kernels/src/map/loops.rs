@@ -9,7 +9,7 @@ use crate::element::math::{Analytic, has_plain_exp, is_rare, is_rare_remainder, 
 use crate::element::{DType, Element, Fractional, cast};
 use crate::functions::{BinaryFn, BinaryOp, UnaryFn, UnaryOp};
 use crate::isa::Vectorize;
-use crate::{AnySlice, Isa, Output, Strided, parallel};
+use crate::{AnySlice, Isa, Output, Strided, narrow, parallel};
 
 #[inline(never)]
 pub(crate) fn unary_loop<T: Element, F: UnaryFn<T>>(
@@ -155,7 +155,7 @@ fn rare_ones_last<U: Default>(
     }
 }
 
-/// Fills `out` and returns true, if the rows of `a` lie in order and `b` has one number for each. Copies
+/// Fills `out` and returns true, if each row of `a` is one run and `b` has one number for each. Copies
 /// of that number would have to wait behind the result's stores.
 #[inline(never)]
 pub(super) fn by_column<T: Element, F: BinaryFn<T>>(
@@ -166,18 +166,23 @@ pub(super) fn by_column<T: Element, F: BinaryFn<T>>(
 ) -> bool {
     const BLOCK: usize = 8;
 
-    struct Rows<'a, 'o, T, U, F>(&'a mut Output<'o, U>, &'a [T], &'a [T], usize, PhantomData<F>);
+    struct Rows<'a, 'o, T, U, F>(
+        &'a mut Output<'o, U>,
+        narrow::Rows<'a, T>,
+        &'a [T],
+        PhantomData<F>,
+    );
 
     impl<T: Element, F: BinaryFn<T>> Vectorize for Rows<'_, '_, T, F::Out, F> {
         type Output = ();
 
         #[inline(always)]
         fn run<const FMA: bool>(self) {
-            let Self(out, a, b, len, _) = self;
+            let Self(out, a, b, _) = self;
             out.extend_in_blocks::<BLOCK, _>(
-                [out.remaining() / len, len],
+                [out.remaining() / a.run, a.run],
                 #[inline(always)]
-                |row| (&a[row * len..][..len], &b[row]),
+                |row| (a.row(row), &b[row]),
                 #[inline(always)]
                 |(a, b), at| {
                     let a: &[T; BLOCK] = a[at..].first_chunk().expect("a block lies in its row");
@@ -190,18 +195,20 @@ pub(super) fn by_column<T: Element, F: BinaryFn<T>>(
     let last = b.sizes.len() - 1;
     let column = Strided { sizes: &b.sizes[..last], strides: &b.strides[..last], ..*b };
     let (Some(a), Some(column @ [_, _, ..]), len @ BLOCK..) =
-        (a.as_slice(), column.as_slice(), b.sizes[last])
+        (narrow::Rows::of(*a, last), column.as_slice(), b.sizes[last])
     else {
         return false;
     };
-    out.fill_pieces(parallel::piece_len(a.len(), 1).next_multiple_of(len), &|start, out| {
-        isa.vectorize_narrowly(Rows(
-            out,
-            &a[start..],
-            &column[start / len..],
-            len,
-            PhantomData::<F>,
-        ));
-    });
+    out.fill_pieces(
+        parallel::piece_len(out.remaining(), 1).next_multiple_of(len),
+        &|start, out| {
+            isa.vectorize_narrowly(Rows(
+                out,
+                narrow::Rows { values: &a.values[start / len * a.apart..], ..a },
+                &column[start / len..],
+                PhantomData::<F>,
+            ));
+        },
+    );
     true
 }

@@ -113,6 +113,10 @@ fn each_row_meets_its_own_number_of_a_column() {
             assert!(
                 found.into_iter().eq((0..rows * len).map(|at| at as f32 - (2 + at / len) as f32))
             );
+            let sizes = &[rows, len - 1];
+            let (a, b) = (Strided { offset: 1, sizes, ..a.strided() }, Strided { sizes, ..b });
+            let found = collect(a.len(), |out| binary::<_, Sub>(isa, out, a, b));
+            assert!(found.into_iter().eq(a.elements().zip(b.elements()).map(|(a, b)| a - b)));
         }
     }
 }

@@ -36,8 +36,10 @@ fn tiled_axes<T>(x: Strided<'_, T>) -> Option<(AxisVec<Axis>, usize)> {
         (columns.size.min(others[split].size), columns.size.max(others[split].size));
     // Reading in order has its own loops for up to four channels.
     let least = if size_of::<T>() == 1 { 8 } else { 5 };
-    let suits =
-        columns.stride.unsigned_abs() > 1 && narrow >= least && narrow.saturating_mul(wide) >= 64;
+    let has_four_planes = size_of::<T>() == 4 && others[split].size == 4 && columns.size >= 8;
+    let suits = columns.stride.unsigned_abs() > 1
+        && (narrow >= least || has_four_planes)
+        && narrow.saturating_mul(wide) >= 64;
     suits.then_some((axes, split))
 }
 
@@ -267,6 +269,7 @@ mod tests {
             check(sizes, |at| at as u32);
             check(sizes, |at| at as u64);
         }
+        check([4, 21], |at| at as u32);
         check([33, 9], |at| at as u64);
         check([32, 128], |at| at as u64);
     }
