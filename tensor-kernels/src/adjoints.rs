@@ -83,6 +83,10 @@ pub fn max_pool<W: Float<Wide = W> + FloatMath>(
             let mut room = vec![W::of(0.0); 2 * channels];
             let (open, spare) = room.split_at_mut(channels);
             for pixel in pixels(image * count..(image + 1) * count, window.output) {
+                if channels < 8 {
+                    settle_each(sums, pixel, [&g, &maxima, &images], window);
+                    continue;
+                }
                 g.update(pixel, open, |open, g| *open = g);
                 let maxima = &maxima.data[maxima.position(pixel, 0)..][..channels];
                 window.for_each_tap(
@@ -100,6 +104,33 @@ pub fn max_pool<W: Float<Wide = W> + FloatMath>(
                         settle(sums, open, &values[..channels], maxima);
                     },
                 );
+            }
+        }
+    }
+
+    /// Too few channels for a vector. A choice between floats would be a branch, so this chooses a place.
+    #[inline(always)]
+    fn settle_each<W: FloatMath>(
+        sums: &mut [W],
+        pixel @ [image, y, x]: [usize; 3],
+        [g, maxima, images]: [&Images<'_, W>; 3],
+        window: &Window,
+    ) {
+        let [_, height, width, channels] = images.sizes;
+        let ((rows, top), (columns, left)) = (window.span(0, y, height), window.span(1, x, width));
+        for channel in 0..channels {
+            let (max, mut place) = (maxima.get(pixel, channel), usize::MAX);
+            for i in (0..rows.len()).rev() {
+                for j in (0..columns.len()).rev() {
+                    let [y, x] = [top + i * window.dilations[0], left + j * window.dilations[1]];
+                    let value = images.get([image, y, x], channel);
+                    let wins = (value == max) | Ordered::is_nan(value);
+                    place = select_unpredictable(wins, y * width + x, place);
+                }
+            }
+            if place != usize::MAX {
+                let sum = &mut sums[place * channels + channel];
+                *sum = *sum + g.get(pixel, channel);
             }
         }
     }

@@ -45,7 +45,16 @@ impl BinaryOp {
         use BinaryOp::*;
         matches!(
             self,
-            Sub | Mul | MulNoNan | Div | Maximum | Minimum | Pow | Atan2 | Hypot | LogAddExp
+            Sub | Mul
+                | MulNoNan
+                | Div
+                | Maximum
+                | Minimum
+                | Pow
+                | Atan2
+                | Hypot
+                | LogAddExp
+                | LeakyRelu
         )
     }
 }

@@ -165,18 +165,29 @@ pub fn bilinear_grad<T: Float>(
     let [images, height, width, channels] = input_sizes;
     let shares = |at: [usize; 2], weight| [(at[0], T::ONE.widen() - weight), (at[1], weight)];
     accumulate(out, |sums| {
-        let mut sums = RowSums::new(sums, channels);
+        // Each line of the gradient is spread across, and then down.
+        let columns = alloc::vec::Vec::from_iter(samples::<T::Wide>(width, grad.sizes[2]));
+        let mut sums = RowSums::new(sums, width * channels);
+        let mut line = alloc::vec![T::ZERO.widen(); width * channels];
         for image in 0..images {
             for (y, (rows, down)) in samples(height, grad.sizes[1]).enumerate() {
-                for (x, (columns, across)) in samples(width, grad.sizes[2]).enumerate() {
-                    for (row, down) in shares(rows, down) {
-                        for (column, across) in shares(columns, across) {
-                            let sums = sums.row((image * height + row) * width + column);
-                            grad.update([image, y, x], sums, |sum, g| {
-                                *sum = *sum + g.widen() * down * across;
-                            });
+                line.fill(T::ZERO.widen());
+                let mut pixels = RowSums::new(&mut line, channels);
+                for (x, &(columns, across)) in columns.iter().enumerate() {
+                    for (column, across) in shares(columns, across) {
+                        let sums = pixels.row(column);
+                        match sums {
+                            [sum] => *sum = *sum + grad.get([image, y, x], 0).widen() * across,
+                            _ => grad.update([image, y, x], sums, |sum, g| {
+                                *sum = *sum + g.widen() * across;
+                            }),
                         }
                     }
+                }
+                drop(pixels);
+                for (row, down) in shares(rows, down) {
+                    let sums = sums.row(image * height + row).iter_mut();
+                    sums.zip(&line).for_each(|(sum, &term)| *sum = *sum + term * down);
                 }
             }
         }

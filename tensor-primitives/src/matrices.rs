@@ -1,19 +1,27 @@
 //! What the primitives of linear algebra share.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use crate::backward::{Step, Term};
 use crate::error::Result;
 use crate::kernels::element::{self, Element};
 use crate::kernels::functions::{BinaryOp, UnaryOp};
-use crate::kernels::{AnyBuffer, Buffer};
+use crate::kernels::{AnyBuffer, Buffer, Isa, Output, copy};
 use crate::primitive::{Cumsum, Nth, Unary};
 use crate::sizes::{Sizes, checked_len};
 use crate::{Operand, Value};
 
 /// The elements of `x` in row-major order, to work on.
 pub fn copied<T: element::Primitive>(x: &Operand<'_>) -> Vec<T> {
-    x.strided::<T>().elements().copied().collect()
+    in_order(x).into_owned()
+}
+
+/// The same to read, which are copied only if they lie otherwise.
+pub fn in_order<'a, T: element::Primitive>(x: &Operand<'a>) -> Cow<'a, [T]> {
+    let x = x.strided::<T>();
+    let copied = || Output::into_vec(x.len(), |out| copy::copy(Isa::best(), out, x)).into();
+    x.as_slice().map_or_else(copied, Cow::Borrowed)
 }
 
 /// One result of a primitive that has several.

@@ -32,7 +32,7 @@ fn check(x: &(Images, Row), function: fn(&(Images, Row)) -> Images) {
 
 #[test]
 fn the_kernels_match_their_formulas_at_any_size_and_layout() {
-    for sizes @ [.., channels] in [[1, 3, 3, 1], [2, 5, 4, 11], [3, 7, 7, 40]] {
+    for sizes @ [.., channels] in [[1, 3, 3, 1], [2, 4, 5, 3], [2, 5, 4, 11], [3, 7, 7, 40]] {
         let [count, height, width, _] = sizes;
         let turned = images(1, [count, height, channels, width]).matrix_transpose();
         // Rounding makes ties, and scaling a likely class.
@@ -43,6 +43,8 @@ fn the_kernels_match_their_formulas_at_any_size_and_layout() {
             check(x, |(x, r)| r.greater(0.0).select(x, 1.0) * r.less(0.5).select(2.0, x));
             check(x, |(x, r)| (x * 0.1).attention(&(x * r), &x.cos(), ()));
             check(x, |(x, r)| (x.slice(s![:, :, 1:]) * 0.1).attention(&(x.sin() * r), x, Causal));
+            check(x, |(x, _)| x.repeat(3, axis![1]).matrix_transpose());
+            check(x, |(x, _)| x.repeat(2, axis![-1]));
             check(x, |(x, _)| x.softmax(axis![-1]));
             check(x, |(x, _)| x.log_softmax(axis![-1]));
             check(x, |(x, gain)| x.layer_norm(gain, gain * 2.0, 1e-3));

@@ -173,11 +173,13 @@ pub fn avg_pool_grad<T: Float>(
     let (grad, [images, height, width, channels]) = (Images::new(grad), input_sizes);
     accumulate(out, |sums| {
         let mut sums = super::reduce::RowSums::new(sums, channels);
+        let mut shares = alloc::vec![T::Wide::ZERO; channels];
         for pixel in pixels(0..grad.sizes[..3].iter().product(), window.output) {
             let count = window.taps_inside(pixel, input_sizes);
+            grad.update(pixel, &mut shares, |share, g| *share = g.widen().per(count));
             window.for_each_tap(pixel, input_sizes, |_, under| {
                 let sums = sums.row(flat(under, [images, height, width, 1]));
-                grad.update(pixel, sums, |sum, g| *sum = *sum + g.widen().per(count));
+                sums.iter_mut().zip(&shares).for_each(|(sum, &share)| *sum = *sum + share);
             });
         }
     });

@@ -81,8 +81,7 @@ impl<W: Wide> Writes for Adding<W> {
         if sizes.contains(&0) {
             return;
         } else if outer > 0 && run < 16 {
-            let places = Positions::new(offset, sizes, strides);
-            return places.zip(value.elements()).for_each(|(at, &term)| target[at] += term);
+            return copy::update(target, offset, strides, value, |sum, &term| *sum += term);
         }
         let starts = |offset, strides| Positions::new(offset, &sizes[..outer], strides);
         for (at, offset) in starts(offset, &strides[..outer]).zip(starts(value.offset, &value.strides[..outer])) {

@@ -3,7 +3,7 @@
 use super::*;
 use crate::kernels::element::Number;
 use crate::kernels::linalg;
-use crate::matrices::copied;
+use crate::matrices::in_order;
 use crate::sizes::check_triples;
 
 #[derive(Clone)]
@@ -33,7 +33,7 @@ impl<T: Number> Compute<T> for Cross {
     }
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], _: &[usize]) -> Result<()> {
-        linalg::cross(out, &copied(&x[0]), &copied(&x[1]));
+        linalg::cross(out, &in_order(&x[0]), &in_order(&x[1]));
         Ok(())
     }
 }

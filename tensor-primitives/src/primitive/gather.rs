@@ -70,7 +70,7 @@ impl Gather {
     }
 
     /// The indices for each position of the axes before the picked one, counted in row-major order.
-    pub(super) fn picks<'a, I: Integer>(
+    fn picks<'a, I: Integer>(
         self,
         sizes: &[usize],
         indices: Strided<'a, I>,

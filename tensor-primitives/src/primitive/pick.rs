@@ -46,6 +46,24 @@ impl Primitive for Pick {
         if !step.wants(0) {
             return Ok(());
         }
+        match self.route {
+            Route::Triangle { .. } => return step.give(0, g.apply(*self, [])),
+            Route::Roll { axis, shift } if shift != isize::MIN => {
+                return step.give(0, g.apply(Self { route: Route::Roll { axis, shift: -shift }, ..*self }, []));
+            }
+            Route::Repeat { axis, count: count @ 1.. } if step.is_direct(&g) => {
+                let (g, own) = (g.value.operand(), step.input(0).sizes());
+                let (mut sizes, mut strides) = (Sizes::from(own), AxisVec::from(g.strides));
+                sizes.insert(axis + 1, count);
+                strides.insert(axis, strides[axis].wrapping_mul(count as isize));
+                let (copies, mut one) = (Operand { sizes: &sizes, strides: &strides, dims: None, ..g }, sizes.clone());
+                one[axis + 1] = 1;
+                let (sums, strides) = ((step.kernels.direct.sum_to)(&copies, &one)?, &mut AxisVec::filled(0, own.len()));
+                crate::kernels::row_major(own, strides);
+                return step.give(0, step.kernels.term(sums.viewed(0, own, strides)));
+            }
+            _ => {}
+        }
         let zeros = step.constant(0.0).broadcast_like(step.input(0));
         let put = Put { route: self.route, adds: !self.once, may_allocate: true };
         step.give(0, zeros.put(put, g, &step.inputs()[1..]))
@@ -58,19 +76,20 @@ impl Primitive for Pick {
 }
 
 impl Pick {
-    /// For each picked entry, whether a later one is the same entry of the source.
+    /// Zeroes each of the `picked` entries of this `width` that a later one repeats.
     #[cfg(feature = "alloc")]
-    fn repeated_later(self, x: &[Operand<'_>]) -> Vec<bool> {
-        let entries = x[0].sizes[..self.route.entry_axis(x)].iter().product();
-        let (mut last, mut repeated) = (alloc::vec![usize::MAX; entries], Vec::new());
-        self.route.each_entry(x, &mut |entry| {
-            let earlier = entry.map(|entry| core::mem::replace(&mut last[entry], repeated.len()));
-            if let Some(flag) = earlier.and_then(|earlier| repeated.get_mut(earlier)) {
-                *flag = true;
+    fn keep_last<T: Element>(self, picked: &mut [T], x: &[Operand<'_>], width: usize) {
+        let mut entries = Vec::with_capacity(picked.len() / width);
+        match self.route {
+            Route::Coordinates => self.route.numbers(x, &mut |numbers| entries.extend_from_slice(numbers)),
+            route => route.each_entry(x, &mut |entry| entries.push(entry.unwrap_or(usize::MAX))),
+        }
+        let mut seen = alloc::vec![false; x[0].sizes[..self.route.entry_axis(x)].iter().product()];
+        for (picked, &entry) in picked.chunks_exact_mut(width).zip(&entries).rev() {
+            if seen.get_mut(entry).is_some_and(|seen| core::mem::replace(seen, true)) {
+                picked.fill(T::default());
             }
-            repeated.push(false);
-        });
-        repeated
+        }
     }
 }
 
@@ -84,6 +103,12 @@ impl<T: Element> Compute<T> for Pick {
 
     fn fill(&self, out: &mut Output<'_, T>, x: &[Operand<'_>], sizes: &[usize]) -> Result<()> {
         if out.remaining() == 0 {
+            return Ok(());
+        }
+        #[cfg(feature = "alloc")]
+        if self.once {
+            Self { once: false, ..*self }.fill(out, x, sizes)?;
+            self.keep_last(out.written(), x, x[0].sizes[self.route.entry_axis(x)..].iter().product());
             return Ok(());
         }
         if let (Route::Roll { axis, shift }, false) = (self.route, cfg!(target_os = "none")) {
@@ -110,7 +135,7 @@ impl<T: Element> Compute<T> for Pick {
         let (width, is_whole) = (entry.sizes.iter().product::<usize>(), entry.is_contiguous());
         #[cfg(feature = "alloc")]
         match self.route {
-            _ if self.once || cfg!(target_os = "none") => {}
+            _ if cfg!(target_os = "none") => {}
             Route::Coordinates | Route::Along { .. } if width == 1 => {
                 self.route.starts(x, &mut |starts| out.extend_with(starts.len(), |i| data[starts[i]].clone()));
                 return Ok(());
@@ -150,14 +175,6 @@ impl<T: Element> Compute<T> for Pick {
                 start = start.wrapping_add_signed(step);
             }
         });
-        #[cfg(feature = "alloc")]
-        if self.once {
-            for (at, &is_repeated) in self.repeated_later(x).iter().enumerate() {
-                if is_repeated {
-                    out.written()[at * width..][..width].fill(T::default());
-                }
-            }
-        }
         Ok(())
     }
 }

@@ -91,7 +91,7 @@ impl Put {
         if let Some(entries) = self.route.listed_entries(x) {
             return sums.add_rows(Isa::best(), entries, rows);
         }
-        if let Route::Coordinates = self.route {
+        if let Route::Coordinates | Route::Along { .. } = self.route {
             let mut entries = [0; 256];
             return self.route.numbers(x, &mut |starts| {
                 entries.iter_mut().zip(starts).for_each(|(entry, &start)| *entry = start as i64);
@@ -110,12 +110,17 @@ impl Put {
     }
 
     /// Gives `each` an element of the target and its update, and returns true, if the entries are single
-    /// elements at coordinates, and the updates lie in order.
+    /// elements at coordinates, and the updates lie in order or are all one.
     #[cfg(feature = "alloc")]
     fn each_element<T: Element>(self, x: &[Operand<'_>], each: &mut impl FnMut(usize, &T)) -> bool {
-        let (Route::Coordinates, 1, Some(mut rest @ [_, ..])) = (self.route, self.width(x), x[1].strided::<T>().as_slice()) else {
+        let (Route::Coordinates, 1, updates) = (self.route, self.width(x), x[1].strided::<T>()) else {
             return false;
         };
+        if updates.len() > 1 && updates.strides.iter().all(|&stride| stride == 0) {
+            self.route.numbers(x, &mut |entries| entries.iter().for_each(|&entry| each(entry, &updates.data[updates.offset])));
+            return true;
+        }
+        let Some(mut rest @ [_, ..]) = updates.as_slice() else { return false };
         self.route.numbers(x, &mut |entries| {
             entries.iter().zip(rest).for_each(|(&entry, update)| each(entry, update));
             rest = &rest[entries.len()..];

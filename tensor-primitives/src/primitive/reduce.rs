@@ -49,8 +49,10 @@ impl Primitive for Reduce {
             ReduceOp::Max | ReduceOp::Min => {
                 // Ties share the gradient evenly, as in TensorFlow. A NaN equals nothing, and gets 0 / 0.
                 let is_extreme = step.operand(0).binary(BinaryOp::Equal, aligned(step.result()));
-                let hits = is_extreme.select(step.constant(1.0), step.constant(0.0));
-                aligned(g) * (hits.clone() / hits.sum(axes()))
+                let count = is_extreme.clone().select(step.constant(1.0), step.constant(0.0)).sum(axes());
+                let g = aligned(g);
+                let [hit, miss] = [1.0, 0.0].map(|share| g.clone() * (step.constant(share) / count.clone()));
+                is_extreme.select(hit, miss)
             }
             ReduceOp::Prod if !step.is_recorded(&g) => {
                 return step.give_in_f64(&self.axes, g, &crate::kernels::cofactors::of_product);

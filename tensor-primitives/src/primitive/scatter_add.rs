@@ -2,7 +2,8 @@
 
 use super::*;
 use crate::kernels::copy;
-use crate::kernels::reduce::scatter_add;
+use crate::kernels::reduce::{FAN_IN, RowSums};
+use crate::matrices::in_order;
 
 /// The operands are the target, `i64` indices, and the terms, which have the gather's sizes.
 #[derive(Clone)]
@@ -43,27 +44,25 @@ impl Term {
 impl ScatterAdd {
     #[inline(never)]
     fn add<W: Wide>(&self, target: &mut [W], sizes: &[usize], indices: &Operand<'_>, terms: &Operand<'_>) {
-        let (axis, indices, terms) = (self.0.axis, indices.strided::<i64>(), terms.strided::<W>());
-        if terms.len() == 0 {
+        let Gather { axis, batch_dims } = self.0;
+        if terms.sizes.contains(&0) {
             return;
         }
-        let copied;
-        let terms = match terms.as_slice() {
-            Some(terms) => terms,
-            None => {
-                copied = Output::into_vec(terms.len(), |out| copy::copy(Isa::best(), out, terms));
-                &copied
+        let (run, count): (usize, usize) = (sizes[axis + 1..].iter().product(), indices.sizes[batch_dims..].iter().product());
+        let per_batch: usize = sizes[batch_dims..axis].iter().product();
+        let (indices, terms) = (in_order::<i64>(indices), in_order::<W>(terms));
+        let lanes = target.chunks_exact_mut(sizes[axis] * run).zip(terms.chunks_exact(count * run));
+        for (outer, (sums, terms)) in lanes.enumerate() {
+            let picks = &indices[outer / per_batch * count..][..count];
+            if count > FAN_IN {
+                RowSums::new(sums, run).add_rows(Isa::best(), picks, terms);
+            } else if run == 1 {
+                picks.iter().zip(terms).for_each(|(&at, &term)| sums[at as usize] += term);
+            } else {
+                for (&at, terms) in picks.iter().zip(terms.chunks_exact(run)) {
+                    sums[at as usize * run..].iter_mut().zip(terms).for_each(|(sum, &term)| *sum += term);
+                }
             }
-        };
-        let (run, picks) = (sizes[axis + 1..].iter().product(), self.0.picks(sizes, indices));
-        let mut entries = terms.chunks_exact(run);
-        for (outer, sums) in target.chunks_exact_mut(sizes[axis] * run).enumerate() {
-            let picks = picks(outer).map(|at| indices.data[at] as usize);
-            let count = indices.sizes[self.0.batch_dims..].iter().product();
-            scatter_add(sums, run, picks.zip(entries.clone()), |sums, entry| {
-                sums.iter_mut().zip(entry).for_each(|(sum, &term)| *sum += term);
-            });
-            entries.nth(usize::saturating_sub(count, 1));
         }
     }
 }

@@ -110,10 +110,11 @@ pub fn one_less_square<W: Formula>(x: W) -> W {
 /// distance from the origin after that. At the origin it is 1, so that slopes there are 0.
 #[inline(always)]
 fn scaled_length<W: Formula>(a: W, b: W) -> (W, W) {
-    let (length, one) = (a.hypot(b), W::of(1.0));
-    let shrink = W::pick(length.less(W::of(f64::INFINITY)), one, W::of(0.5));
-    let scale = W::pick(length.less(one), W::of((1u64 << 54) as f64), shrink);
-    (scale, W::pick(length.less_equal(W::of(0.0)), one, (a * scale).hypot(b * scale)))
+    let (square, one) = (a * a + b * b, W::of(1.0));
+    let shrink = W::pick(square.less(W::of(f64::INFINITY)), one, W::of(0.5));
+    let scale = W::pick(square.less(one), W::of((1u64 << 54) as f64), shrink);
+    let length = (a * scale).hypot(b * scale);
+    (scale, W::pick(length.less_equal(W::of(0.0)), one, length))
 }
 
 /// The slopes of `hypot`.
