@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import algebra
+import gradients
 import irregular
 import numpy as np
 import quantized
 import rarer
 import tensorflow as tf
-from drawing import FLOATS, NUMBERS, Array, Case, Draw, Form, Onnx, Operand
+from drawing import FLOATS, NUMBERS, Array, Case, Draw, Form, Onnx, Operand, causal_attention
 from scipy import special
 
 
@@ -254,12 +255,6 @@ def products(draw: Draw) -> Iterator[Case]:
     yield Case("attention", heads, None, causal_attention, Onnx("Attention", {"is_causal": 1}))
 
 
-def causal_attention(queries: Any, keys: Any, values: Any) -> Any:
-    scores = tf.matmul(queries * queries.shape[-1] ** -0.5, keys, transpose_b=True)
-    seen = tf.linalg.band_part(tf.ones(scores.shape[-2:], tf.bool), -1, 0)
-    return tf.matmul(tf.nn.softmax(tf.where(seen, scores, -np.inf)), values)
-
-
 def images(draw: Draw) -> Iterator[Case]:
     def picture(channels: int, elements: int) -> Operand:
         side = max(7, int((elements / channels) ** 0.5))
@@ -306,6 +301,9 @@ def cases(seed: int) -> Iterator[Case]:
         irregular.containers,
         irregular.text,
         quantized.layers,
+        gradients.of_matrices,
+        gradients.of_indexing,
+        gradients.of_layers,
     ]
     for index, family in enumerate(common + others):
         yield from family(Draw(1000 * seed + index))

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import numpy.typing as npt
+import tensorflow as tf
 
 Array = npt.NDArray[Any]
 Form = Callable[..., Any] | None
@@ -33,6 +34,12 @@ class Onnx:
     order: list[int] | None = None
 
 
+def causal_attention(queries: Any, keys: Any, values: Any) -> Any:
+    scores = tf.matmul(queries * queries.shape[-1] ** -0.5, keys, transpose_b=True)
+    seen = tf.linalg.band_part(tf.ones(scores.shape[-2:], tf.bool), -1, 0)
+    return tf.matmul(tf.nn.softmax(tf.where(seen, scores, -np.inf)), values)
+
+
 def unchanged(*operands: Any) -> Sequence[Any]:
     return operands
 
@@ -52,6 +59,8 @@ class Case:
     shown: Callable[[Any], Any] = np.asarray
     #: Random numbers, and results that each library rounds its own way, are not compared.
     is_compared: bool = True
+    #: A form of several steps, which TensorFlow runs as a `tf.function`.
+    graph: Form = None
 
 
 class Draw:

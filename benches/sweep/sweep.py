@@ -9,6 +9,7 @@ The worst rows come first. docs/performance.md has the method.
 import argparse
 import math
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -113,6 +114,10 @@ def peers(case: Case) -> dict[str, Callable[[], Any]]:
         if case.prepare is not unchanged:
             prepared = [for_tensorflow(x) for x in case.prepare(*map(stored, case.operands))]
             found["TensorFlow"] = lambda: tensorflow(*prepared)
+    if graph := case.graph:
+        memory = [tf.constant(stored(x)) for x in case.operands]
+        traced = tf.function(lambda *x: graph(*map(viewed, x, case.operands)), autograph=False)
+        found["tf.function"] = partial(traced.get_concrete_function(*memory), *memory)
     if case.onnx and (call := onnx_call(case, case.onnx)):
         found["onnxruntime"] = call
     return found
@@ -189,7 +194,7 @@ def main() -> int:
     cargo = ["cargo", "run", "--release", "--manifest-path", str(manifest), "--bin", "sweep", "--"]
     rust = Rust([options.program] if options.program else cargo)
 
-    trivial = Case("negate", [Operand(np.ones(1), "float32")], np.negative, tf.negative, Onnx("Neg"))
+    trivial = Case("negate", [Operand(np.ones(1), "float32")], np.negative, tf.negative, Onnx("Neg"), graph=tf.negative)
     dispatch = {name: min(timer(call)(20) / 20 for _ in range(200)) for name, call in peers(trivial).items()}
     print("Dispatch, which is not counted:", ", ".join(f"{name} {own * 1e6:.1f} µs" for name, own in dispatch.items()))
     differences = 0
@@ -222,8 +227,10 @@ def main() -> int:
         )
         for ratio, rest in sorted(rows):
             print(f"| {ratio:.2f} | {rest} |")
-        mean = math.exp(sum(math.log(ratio) for ratio, _ in rows) / len(rows))
-        print(f"\nGeometric mean of {len(rows)} rows: {mean:.2f}. Below 0.8: {sum(ratio < 0.8 for ratio, _ in rows)}.")
+        for kind, wanted in [("operations", False), ("gradients", True)]:
+            if ratios := [ratio for ratio, rest in rows if ("gradient_of_" in rest) == wanted]:
+                mean, short = statistics.geometric_mean(ratios), sum(ratio < 0.8 for ratio in ratios)
+                print(f"\nGeometric mean of {len(ratios)} {kind}: {mean:.2f}. Below 0.8: {short}.")
     return 1 if differences else 0
 
 

@@ -5,6 +5,7 @@
 //! CONTENDER CALLS` repeats one.
 
 mod algebra;
+mod gradients;
 mod irregular;
 mod operations;
 mod peers;
@@ -60,6 +61,7 @@ fn ours(name: &str, x: &[AnyTensor], numbers: &[usize]) -> Option<Work> {
     };
     operations::of_set_types(name, x, numbers)
         .or_else(|| irregular::of_any_type(name, x))
+        .or_else(|| gradients::of(name, x, numbers))
         .or_else(of_its_type)
 }
 
