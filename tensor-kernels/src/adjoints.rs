@@ -1,4 +1,4 @@
-//! The derivatives of softmax, max pooling, `select` and attention, each in one pass over memory.
+//! The derivatives of softmax, `select` and attention, each in one pass over memory.
 
 use alloc::vec;
 use core::hint::select_unpredictable;
@@ -7,10 +7,9 @@ use super::isa::Vectorize;
 use super::matmul::{let_zeros_win, matmul};
 use super::reader::{CHUNK, Reader};
 use super::reduce::{Sum, Weights, reduce_slice};
-use super::window::{Images, Window, flat, pixels};
 use super::{Isa, Output, Strided, parallel};
 use crate::element::Float;
-use crate::element::math::{Analytic, FloatMath, Ordered, mul_no_nan};
+use crate::element::math::{Analytic, FloatMath, mul_no_nan};
 
 /// Turns `g`, the gradient of `y`, into that of the rows of length `len` that `y` is the softmax of,
 /// or with `log` its logarithm.
@@ -59,127 +58,6 @@ pub fn softmax<W: Float<Wide = W> + FloatMath>(
         parallel::for_each_chunk(g, piece, &|start, g| {
             isa.vectorize(Rows(g, &y[start..], len, log))
         });
-    }
-}
-
-/// Fills `out` with the gradient of `images`, given `g` for their pooled `maxima`. It goes to each
-/// window's first maximum, and a NaN counts as the largest.
-pub fn max_pool<W: Float<Wide = W> + FloatMath>(
-    isa: Isa,
-    out: &mut Output<'_, W>,
-    [g, maxima, images]: [Strided<'_, W>; 3],
-    window: &Window,
-) {
-    struct Image<'a, W>(&'a mut [W], usize, [Images<'a, W>; 3], &'a Window);
-
-    impl<W: Float<Wide = W> + FloatMath> Vectorize for Image<'_, W> {
-        type Output = ();
-
-        #[inline(always)]
-        fn run<const FMA: bool>(self) {
-            let Self(sums, image, [g, maxima, images], window) = self;
-            let (channels, count) = (images.sizes[3], window.output[0] * window.output[1]);
-            // The gradient that has yet to find its maximum, and room for channels that lie apart.
-            let mut room = vec![W::of(0.0); 2 * channels];
-            let (open, spare) = room.split_at_mut(channels);
-            for pixel in pixels(image * count..(image + 1) * count, window.output) {
-                if channels < 8 {
-                    settle_each(sums, pixel, [&g, &maxima, &images], window);
-                    continue;
-                }
-                g.update(pixel, open, |open, g| *open = g);
-                let maxima = &maxima.data[maxima.position(pixel, 0)..][..channels];
-                window.for_each_tap(
-                    pixel,
-                    images.sizes,
-                    #[inline(always)]
-                    |_, under @ [_, y, x]| {
-                        let values = if images.strides[3] == 1 {
-                            &images.data[images.position(under, 0)..]
-                        } else {
-                            images.update(under, spare, |spare, x| *spare = x);
-                            &*spare
-                        };
-                        let sums = &mut sums[flat([0, y, x], images.sizes)..][..channels];
-                        settle(sums, open, &values[..channels], maxima);
-                    },
-                );
-            }
-        }
-    }
-
-    /// Too few channels for a vector. A choice between floats would be a branch, so this chooses a place.
-    #[inline(always)]
-    fn settle_each<W: FloatMath>(
-        sums: &mut [W],
-        pixel @ [image, y, x]: [usize; 3],
-        [g, maxima, images]: [&Images<'_, W>; 3],
-        window: &Window,
-    ) {
-        let [_, height, width, channels] = images.sizes;
-        let ((rows, top), (columns, left)) = (window.span(0, y, height), window.span(1, x, width));
-        for channel in 0..channels {
-            let (max, mut place) = (maxima.get(pixel, channel), usize::MAX);
-            for i in (0..rows.len()).rev() {
-                for j in (0..columns.len()).rev() {
-                    let [y, x] = [top + i * window.dilations[0], left + j * window.dilations[1]];
-                    let value = images.get([image, y, x], channel);
-                    let wins = (value == max) | Ordered::is_nan(value);
-                    place = select_unpredictable(wins, y * width + x, place);
-                }
-            }
-            if place != usize::MAX {
-                let sum = &mut sums[place * channels + channel];
-                *sum = *sum + g.get(pixel, channel);
-            }
-        }
-    }
-
-    /// Moves the `open` gradient of each channel whose value is its maximum to its sum.
-    #[inline(always)]
-    fn settle<W: FloatMath>(sums: &mut [W], open: &mut [W], values: &[W], maxima: &[W]) {
-        let whole = values.len() - values.len() % 8;
-        for at in (0..whole).step_by(8) {
-            settle_some::<W, 8>(&mut sums[at..], &mut open[at..], &values[at..], &maxima[at..]);
-        }
-        for at in whole..values.len() {
-            settle_some::<W, 1>(&mut sums[at..], &mut open[at..], &values[at..], &maxima[at..]);
-        }
-    }
-
-    /// It loads all before it stores any, so that the compiler need not fear an overlap.
-    #[inline(always)]
-    fn settle_some<W: FloatMath, const N: usize>(
-        sums: &mut [W],
-        open: &mut [W],
-        values: &[W],
-        maxima: &[W],
-    ) {
-        let (mut new, mut left) = ([W::ZERO; N], [W::ZERO; N]);
-        let (sums, open, values, maxima) =
-            (&mut sums[..N], &mut open[..N], &values[..N], &maxima[..N]);
-        for i in 0..N {
-            let wins = (values[i] == maxima[i]) | Ordered::is_nan(values[i]);
-            new[i] = sums[i] + select_unpredictable(wins, open[i], W::ZERO);
-            left[i] = select_unpredictable(wins, W::ZERO, open[i]);
-        }
-        sums.copy_from_slice(&new);
-        open.copy_from_slice(&left);
-    }
-
-    let (operands, each) =
-        ([g, maxima, images].map(Images::new), images.sizes[1..].iter().product::<usize>());
-    if out.remaining() > 0 {
-        out.fill_pieces(
-            parallel::piece_len(out.remaining(), 2).next_multiple_of(each),
-            &|start, out| {
-                for image in start / each..(start + out.remaining()) / each {
-                    out.part(each, |out| {
-                        isa.vectorize_narrowly(Image(out.fill(W::of(0.0)), image, operands, window))
-                    });
-                }
-            },
-        );
     }
 }
 

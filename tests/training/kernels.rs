@@ -32,7 +32,7 @@ fn check(x: &(Images, Row), function: fn(&(Images, Row)) -> Images) {
 
 #[test]
 fn the_kernels_match_their_formulas_at_any_size_and_layout() {
-    for sizes @ [.., channels] in [[1, 3, 3, 1], [2, 4, 5, 3], [2, 5, 4, 11], [3, 7, 7, 40]] {
+    for sizes @ [.., channels] in [[1, 3, 3, 1], [2, 4, 5, 7], [2, 5, 4, 11], [3, 7, 7, 40]] {
         let [count, height, width, _] = sizes;
         let turned = images(1, [count, height, channels, width]).matrix_transpose();
         // Rounding makes ties, and scaling a likely class.

@@ -138,7 +138,7 @@ fn unfold<T: Float, W: Lane>(
 ) -> bool {
     #[inline(always)]
     fn copy<T: Float, W: Lane>(to: &mut [W], from: &[T]) {
-        if const { T::DTYPE.names_same_type(W::DTYPE) } && to.len() > 16 {
+        if const { T::DTYPE.names_same_type(W::DTYPE) } {
             return to.copy_from_slice(same::<&[T], &[W]>(&from[..to.len()]));
         }
         to.iter_mut().zip(from).for_each(|(to, &from)| *to = cast(from));

@@ -2,6 +2,11 @@
 
 #[cfg(feature = "alloc")]
 mod lines;
+#[cfg(feature = "alloc")]
+mod max_grad;
+
+#[cfg(feature = "alloc")]
+pub use max_grad::max_pool_grad;
 
 use super::isa::Vectorize;
 use super::reduce::FAN_IN;

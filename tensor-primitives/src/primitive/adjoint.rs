@@ -2,7 +2,7 @@
 //! also has its formula in primitives, to which its test holds the kernel.
 
 use super::*;
-use crate::kernels::{adjoints, copy};
+use crate::kernels::{adjoints, copy, pool};
 
 /// The operands are the gradient of the primitive's result, that result, and its first operand.
 #[derive(Clone)]
@@ -60,9 +60,9 @@ impl<W: Wide> Compute<W> for Adjoint {
                 copy::copy(Isa::best(), out, x[0].strided());
                 self.overwrite(out.written(), &x[1], &x[2]);
             }
-            Self::MaxPool(pool) => {
+            Self::MaxPool(how) => {
                 let [g, maxima, images] = [0, 1, 2].map(|at| x[at].strided());
-                adjoints::max_pool(Isa::best(), out, [g, maxima, images], &pool.window(sizes)?);
+                pool::max_pool_grad(Isa::best(), out, [g, maxima, images], &how.window(sizes)?);
             }
         }
         Ok(())
