@@ -12,7 +12,8 @@ use crate::tensor::{IntoTensor, TensorBase, lend};
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// Images `[batch, height, width, channels]` convolved with a filter `[height, width, channels,
-    /// outputs]`, which is not flipped. [`Window`](crate::Window) has the options.
+    /// outputs]`, which is not flipped. [`Window`](crate::Window) has the options, and
+    /// [`conv2d_as`](Self::conv2d_as) the rule for groups of channels.
     ///
     /// ```
     /// use tensor_core::{VALID, prelude::*};
