@@ -18,6 +18,36 @@ fn output(graph: &Graph, x: impl Into<AnyTensor>) -> Result<AnyTensor> {
 }
 
 #[test]
+fn open_axes_broadcast_at_each_run_whatever_they_did_in_the_trace() {
+    type Rows = Tensor<f32, shape![None, 3]>;
+    let pair = |[a, b]: [usize; 2]| -> (Rows, Rows) {
+        let rows = |count: usize| vector(3 * count).reshape(dims![count, 3]);
+        (rows(a).square(), rows(b).sin())
+    };
+    let functions: [fn(&(Rows, Rows)) -> Rows; 5] = [
+        |(a, b)| a.cross(b),
+        |(a, b)| a.broadcast_with(b).0,
+        |(a, b)| a.take_along_axis(b.argsort(axis![1]), axis![1]),
+        |(a, b)| value_and_grad(a, |a| a.cross(b).square().sum(..)).1,
+        |(a, b)| {
+            value_and_grad(a, |a| (a.take_along_axis(b.argsort(axis![1]), axis![1]) * b).sum(..)).1
+        },
+    ];
+    for (at, function) in functions.into_iter().enumerate() {
+        for traced in [[2, 2], [2, 1], [1, 2], [1, 1]] {
+            let graph = trace(&pair(traced), function).unwrap();
+            let run = |(a, b): (Rows, Rows)| graph.run([("input_0", a), ("input_1", b)]);
+            for sizes in [[4, 4], [4, 1], [1, 4], [0, 1]] {
+                let found = run(pair(sizes)).unwrap().remove("output").unwrap();
+                let found: Rows = found.try_into_tensor().unwrap();
+                assert_eq!(found, function(&pair(sizes)), "{at}: {traced:?}, then {sizes:?}");
+            }
+            assert_eq!(run(pair([2, 3])).unwrap_err().kind(), ErrorKind::Shape);
+        }
+    }
+}
+
+#[test]
 fn a_wrong_input_is_named() {
     let graph = trace(&(rows(2), rows(2)), |(a, b)| a + b).unwrap();
     let refusal = |second: &[(&str, AnyTensor)]| {

@@ -95,20 +95,39 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         S: crate::shape::Broadcast<R, Output = B>,
     {
         let sizes = self.operand().broadcast_with("broadcast_with", &other.operand())?;
-        let (own, theirs) = (self.stretched_with(&sizes)?, other.stretched_with(&sizes)?);
+        let (own, theirs) =
+            (self.stretched_with(other, &sizes, None)?, other.stretched_with(self, &sizes, None)?);
         Ok((Self::as_part(own), TensorBase::<U, R, L>::as_part(theirs)))
     }
 
+    /// Whether a trace may run this and `other` on sizes that broadcast in another way.
+    #[inline(always)]
+    pub(super) fn may_stretch_otherwise<U: Element, R: Shape, L: Storage>(
+        &self,
+        other: &TensorBase<U, R, L>,
+    ) -> bool {
+        (const { S::LEN.is_none() || R::LEN.is_none() }) && (self.is_traced() || other.is_traced())
+    }
+
+    /// This at the `sizes` that it and `other` broadcast to. The axis so many from the last is `kept`.
     #[inline]
+    #[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
     pub(super) fn stretched_with<R: Shape>(
         &self,
+        other: &TensorBase<impl Element, impl Shape, impl Storage>,
         sizes: &[usize],
+        kept: Option<usize>,
     ) -> Result<TensorBase<T, R, K::Viewed<'_>>> {
         let mut result = self.stretched("broadcast_with", sizes)?;
-        record!(result = Broadcast::to(sizes), self);
-        // Which of the two gives each size depends on the sizes.
-        if const { R::LEN.is_none() } {
-            crate::tensor::escape!(self, Size);
+        if const { R::LEN.is_some() } || !self.may_stretch_otherwise(other) {
+            record!(result = Broadcast::to(sizes), self);
+            return Ok(result);
+        }
+        record!(result = Broadcast::With { kept }.call(), self, other);
+        // A `View` has no trail on which to say where its sizes came from.
+        #[cfg(feature = "alloc")]
+        if !result.is_tracked() {
+            crate::tensor::escape!(other, Size);
         }
         Ok(result)
     }

@@ -8,16 +8,27 @@ pub enum Broadcast {
     To(Vec<Size>),
     /// To the sizes of the second operand, whose elements take no part.
     Like,
+    /// To the sizes that it and the second operand broadcast to. The axis so many from the last is `kept`
+    /// as it is.
+    With { kept: Option<usize> },
 }
 
 impl Primitive for Broadcast {
     fn name(&self) -> &'static str {
-        if let Self::Like = self { "broadcast_like" } else { "broadcast_to" }
+        match self {
+            Self::To(_) => "broadcast_to",
+            Self::Like => "broadcast_like",
+            Self::With { .. } => "broadcast_with",
+        }
     }
 
     #[inline]
     fn arguments(&self) -> String {
-        if let Self::To(sizes) = self { listed(sizes) } else { String::new() }
+        match self {
+            Self::To(sizes) => listed(sizes),
+            Self::With { kept: Some(axis) } => format!("kept=-{}", axis + 1),
+            _ => String::new(),
+        }
     }
 
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
@@ -46,6 +57,13 @@ impl Rearrange for Broadcast {
         let sizes: Sizes = match self {
             Self::To(sizes) => sizes.iter().filter_map(|size| size.given(&operands(x))).collect(),
             Self::Like => x[1].sizes().into(),
+            Self::With { kept } => {
+                let theirs = x[1].sizes().iter().rev().enumerate().rev();
+                let theirs: Sizes = theirs.map(|(axis, &size)| if Some(axis) == *kept { 1 } else { size }).collect();
+                let mut sizes = Sizes::filled(0, theirs.len().max(x[0].sizes().len()));
+                crate::sizes::broadcast_sizes(self.name(), (x[0].sizes(), x[0].dims()), (&theirs, None), &mut sizes)?;
+                sizes
+            }
         };
         let own = x[0].operand();
         crate::sizes::check_stretches(self.name(), own.sizes, &sizes)?;
@@ -61,4 +79,13 @@ fn stretches_to_another_operands_size() {
     let call = Broadcast::To(alloc::vec![Size::Fixed(2), Size::Of { operand: 1, axis: 0 }]).call();
     assert_eq!(run::<f64>(call.clone(), &[&x, &model]), [1.0, 1.0, 2.0, 2.0]);
     check_derivatives(call, &[&x, &model]);
+}
+
+#[test]
+fn stretches_with_another_operand_but_for_the_kept_axis() {
+    use crate::testing::*;
+    let (x, other) = (array(&[1, 2], [1.0, 2.0]), array(&[2, 3], [0i64; 6]));
+    let call = Broadcast::With { kept: Some(0) }.call();
+    assert_eq!(run::<f64>(call.clone(), &[&x, &other]), [1.0, 2.0, 1.0, 2.0]);
+    check_derivatives(call, &[&x, &other]);
 }

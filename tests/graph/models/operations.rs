@@ -36,6 +36,7 @@ fn rarer(x: &Rows<f32>, y: &Rows<f32>) -> Named<f32> {
     add!(all: x.std(axis![1]), x.count_nonzero(axis![0]).cast::<f32>(), x.diff(axis![0]), x.diff(axis![1]));
     add!(all: x.roll(-7, axis![0]), x.repeat(3, axis![0]), x.diag(), x.diag_part(), x.trace(), x.tril(1), x.triu(-1));
     add!(all: x.gather_nd([[0, 3], [0, 1]]), x.take_along_axis(y.argsort(axis![0]), axis![0]));
+    add!(all: x.take_along_axis(y.argsort(axis![1]).slice(s![:1, :2]), axis![1]), y.sum(axis![0]).broadcast_with(x).0);
     add!(all: x.scatter_nd_add([[0, 3], [0, 3]], [1.0, 2.0]), x.scatter_nd_update([[0]], y.slice(s![:1])));
     add!(all: x.segment_sum(y.argmax(axis![1]) - 1, Const::<3>), tensor_core::meshgrid((&x.sum(axis![1]), &y.sum(axis![0])))[0].clone());
     add!(all: value_and_grad(x, |x| (x.roll(1, axis![0]).tril(0).diag() * y.diag()).sum(..)).1);

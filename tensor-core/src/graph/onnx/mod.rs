@@ -165,10 +165,19 @@ fn rule(w: &mut Writer, op: &Op, x: &[Wire], types: &[&Type], result: &Type) -> 
 
         Op::Reshape(ref how) => w.reshaped(how, x),
         Op::Broadcast(ref how) => {
-            let sizes = if let Broadcast::To(sizes) = how {
-                w.sizes(sizes, x)
-            } else {
-                w.op("Shape", &[x[1]])
+            let sizes = match *how {
+                Broadcast::To(ref sizes) => w.sizes(sizes, x),
+                Broadcast::Like | Broadcast::With { kept: None } => w.op("Shape", &[x[1]]),
+                // `Expand` broadcasts both ways, so a 1 keeps an axis.
+                Broadcast::With { kept: Some(kept) } => {
+                    let axes = || (0..types[1].sizes.len()).rev();
+                    let [others, own] = [false, true].map(|wanted| {
+                        w.integers(axes().map(|axis| ((axis == kept) == wanted).into()))
+                    });
+                    let sizes = w.op("Shape", &[x[1]]);
+                    let sizes = w.op("Mul", &[sizes, others]);
+                    w.op("Add", &[sizes, own])
+                }
             };
             w.expand(x[0], sizes)
         }

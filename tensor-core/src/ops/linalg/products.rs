@@ -38,13 +38,14 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         T: needs::Number<op::cross>,
     {
         lend!(other);
-        if self.sizes() == other.sizes()
+        if self.sizes() == other.sizes() && !self.may_stretch_otherwise(other)
             || [self.sizes(), other.sizes()].iter().any(|own| own.last() != Some(&3))
         {
             return self.crossed(other);
         }
         let sizes = self.operand().broadcast_with("cross", &other.operand())?;
-        self.stretched_with::<R>(&sizes)?.crossed(&other.stretched_with::<R>(&sizes)?)
+        let own = self.stretched_with::<R>(other, &sizes, Some(0))?;
+        own.crossed(&other.stretched_with::<R>(self, &sizes, Some(0))?)
     }
 
     #[inline(always)]

@@ -72,7 +72,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         lend!(indices);
         let axis = resolve_axis("take_along_axis", axis.position(), self.sizes())?;
         let lanes = <A::With<Kept>>::DIMS;
-        TensorBase::taken([self.operand(), indices.operand()], axis, lanes)
+        let is_open = self.may_stretch_otherwise(indices);
+        TensorBase::taken([self.operand(), indices.operand()], axis, lanes, is_open)
     }
 
     /// This tensor with `updates` in place of the entries that [`gather_nd`](Self::gather_nd) would
@@ -176,13 +177,19 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         Self::evaluate::<T, _>(Pick { route, once: false }, x)
     }
 
-    /// A `take_along_axis` of `x`, whose `lanes` are its dims with a 1 at the `axis`.
-    fn taken([x, indices]: [Operand<'_>; 2], axis: usize, lanes: Dims) -> Result<Self> {
+    /// A `take_along_axis` of `x`, whose `lanes` are its dims with a 1 at the `axis`. It `is_open` if
+    /// a trace may run it on other sizes.
+    fn taken(
+        [x, indices]: [Operand<'_>; 2],
+        axis: usize,
+        lanes: Dims,
+        is_open: bool,
+    ) -> Result<Self> {
         const NAME: &str = "take_along_axis";
         let (route, mut own) = (Route::Along { axis }, Sizes::from(x.sizes));
         own[axis] = 1;
         let agree = |at: usize| at == axis || own[at] == indices.sizes[at];
-        if x.rank() != indices.rank() || (0..x.rank()).all(agree) {
+        if x.rank() != indices.rank() || !is_open && (0..x.rank()).all(agree) {
             return Self::picked(route, &[x, indices]);
         }
         let sizes = Operand { sizes: &own, dims: lanes, ..x }
@@ -194,13 +201,10 @@ impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         #[cfg(feature = "alloc")]
         if [x, indices].iter().any(|x| x.trail.is_some_and(|trail| trail.is_tracked())) {
             use crate::primitives::primitive::{Broadcast, Compute, Rearrange};
-            use crate::primitives::sizes::Size;
 
             let both = [x, indices].each_ref().map(crate::primitives::Value::following);
             let stretched = |side: usize| {
-                let stays = |at: usize| at == axis || both[side].sizes()[at] == sizes[at];
-                let size = |at| Size::Of { operand: usize::from(!stays(at)), axis: at };
-                let call = Broadcast::To((0..x.rank()).map(size).collect()).call();
+                let call = Broadcast::With { kept: Some(x.rank() - 1 - axis) }.call();
                 call.apply(&mut [both[side].clone(), both[1 - side].clone()])
             };
             let pick = Compute::<T>::call(Pick { route, once: false });
