@@ -264,40 +264,56 @@ impl<W: FloatMath> Compensated<W> {
 fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) {
     const STRIP: usize = WIDTH / 4;
 
-    struct Strip<'a, T>(&'a mut [T], Slab, usize, bool);
+    /// Rows that start a `pitch` apart, of which the last may be short. Lanes that are a `period` apart
+    /// belong to one column.
+    struct Strip<'a, T> {
+        values: &'a mut [T],
+        pitch: usize,
+        lanes: usize,
+        period: usize,
+        log: bool,
+    }
 
     impl<T: Float> Vectorize for Strip<'_, T> {
         type Output = ();
 
         #[inline(always)]
         fn run<const FMA: bool>(self) {
-            let Self(strip, Slab { len, width }, lanes, log) = self;
+            let Self { values, pitch, lanes, period, log } = self;
             let mut maxima = Scratch::<T::Wide, STRIP>::new();
             let mut totals = Scratch::<Compensated<T::Wide>, STRIP>::new();
             let mut ones = Scratch::<u32, STRIP>::new();
             let ones = &mut ones.filled(lanes, 0)[..lanes];
             let maxima = &mut maxima.filled(lanes, T::Wide::LOWEST)[..lanes];
             let totals = &mut totals.filled(lanes, Compensated::ZERO)[..lanes];
-            for row in 0..len {
-                for (max, x) in maxima.iter_mut().zip(&strip[row * width..]) {
+            for row in values.chunks(pitch) {
+                for (max, x) in maxima.iter_mut().zip(row) {
                     *max = higher(*max, x.widen());
                 }
             }
-            for row in 0..len {
-                let row = &strip[row * width..][..lanes];
-                for i in 0..lanes {
+            for i in (period..lanes).rev() {
+                maxima[i - period] = higher(maxima[i - period], maxima[i]);
+            }
+            (period..lanes).for_each(|i| maxima[i] = maxima[i - period]);
+            for row in values.chunks(pitch) {
+                for i in 0..lanes.min(row.len()) {
                     let term = below(row[i].widen(), maxima[i]).decay::<FMA>();
                     ones[i] = ones[i].saturating_add(u32::from(term == T::Wide::ONE));
                     totals[i].add(whole_and_rest(term).1);
                 }
             }
-            for (total, ones) in totals.iter_mut().zip(ones) {
+            for i in (period..lanes).rev() {
+                ones[i - period] = ones[i - period].saturating_add(ones[i]);
+                let part = totals[i].sum;
+                totals[i - period].add(part);
+            }
+            for (total, ones) in totals[..period].iter_mut().zip(ones) {
                 let others = total.sum + cast(ones.saturating_sub(1));
                 total.sum = if log { others.ln_1p::<FMA>() } else { T::Wide::ONE + others };
             }
-            for row in 0..len {
-                let row = &mut strip[row * width..][..lanes];
-                for i in 0..lanes {
+            (period..lanes).for_each(|i| totals[i] = totals[i - period]);
+            for row in values.chunks_mut(pitch) {
+                for i in 0..lanes.min(row.len()) {
                     let (x, total) = (below(row[i].widen(), maxima[i]), totals[i].sum);
                     row[i] = T::narrow(if log { x - total } else { x.decay::<FMA>() / total });
                 }
@@ -305,7 +321,10 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
         }
     }
 
-    slab.for_each_strip(values, STRIP, |strip, lanes| {
-        isa.vectorize(Strip(strip, slab, lanes, log))
+    // Narrow rows are taken several at a time, so that they fill the vectors.
+    let together = (STRIP / slab.width).min(slab.len / 8).max(1);
+    slab.for_each_strip(values, STRIP, |values, period| {
+        let (pitch, lanes) = (together * slab.width, together * period);
+        isa.vectorize(Strip { values, pitch, lanes, period, log })
     });
 }

@@ -265,6 +265,23 @@ fn softmax_matches_its_formula_where_f32_would_overflow_or_meet_nan() {
 }
 
 #[test]
+fn softmax_down_narrow_columns_keeps_each_to_itself() {
+    let rng = &mut Rng::new(23);
+    for sizes @ [.., width] in [[1, 1001, 16], [2, 67, 3], [1, 17, 100], [3, 300, 29]] {
+        // Each column has a level of its own, and many ties.
+        let logit = |at: usize| (at % width * 5 + rng.below(40)) as f64;
+        let x = Operand::contiguous(&sizes, (0..sizes.iter().product()).map(logit).collect());
+        for (isa, log) in Isa::available().into_iter().flat_map(|isa| [(isa, false), (isa, true)]) {
+            let results = collect(x.data.len(), |out| softmax(isa, out, x.strided(), 1, log));
+            assert_lanes(&x, 1, results, 1e-12, |lane| {
+                let total: f64 = lane.iter().map(|x| x.exp()).sum();
+                lane.iter().map(|x| if log { x - total.ln() } else { x.exp() / total }).collect()
+            });
+        }
+    }
+}
+
+#[test]
 fn normalize_matches_its_formula() {
     for (x, _) in with_axis(23, |rng| rng.uniform(3.0, 9.0)) {
         for isa in Isa::available() {
