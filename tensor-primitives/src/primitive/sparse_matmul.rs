@@ -131,6 +131,10 @@ fn add_short_rows<W, T: Copy>(
         if indices[0][0] == indices[BLOCK - 1][0] {
             break;
         }
+        // The scattered reads keep the processor from fetching the indices ahead by itself.
+        for line in indices.as_chunks::<4>().0 {
+            prefetch(line.as_ptr().wrapping_add(8 * BLOCK));
+        }
         let (mut descents, next) = (0, blocks.get(at + 1).unwrap_or(indices));
         for ((&[row, column], &value), &[_, later]) in indices.iter().zip(values).zip(next) {
             prefetch(dense.as_ptr().wrapping_add(later as usize * columns));
