@@ -318,3 +318,60 @@ fn a_comment_above_a_row_that_may_be_the_header_is_settled_as_the_error_says() {
     assert_eq!(read(second().header(true).skip_lines(1)).unwrap(), [2]);
     assert_eq!(read(second().delimiter(b',')).unwrap(), [1, 2]);
 }
+
+#[test]
+fn a_whole_table_has_the_rows_and_the_first_error_that_come_one_at_a_time() {
+    let rng = &mut Rng::new(8);
+    let mut below =
+        |count: usize| Tensor::random_uniform(rng, 0..count as u32, dims![]).item() as usize;
+    let rare = [
+        "", "NA", "1e400", "x", "true", "\"7\"", " 8 ", "\"a\nb\"", "#1", "1\"", "+2", "nan",
+        "3e38",
+    ];
+    let (path, mut whole_ones) = (scratch("blocks.csv"), 0);
+    for case in 0..400 {
+        let (width, delimiter, end) =
+            (1 + below(6), [",", ";", "\t"][case % 3], ["\n", "\r\n", "\r"][below(3)]);
+        let mut text = Vec::from_iter((0..width).map(|at| format!("c{at}"))).join(delimiter) + end;
+        for row in 0..200 + below(if case % 50 == 0 { 9000 } else { 200 }) {
+            let is_usual = row < 200 || below(40) > 0;
+            let cells = Vec::from_iter((0..width).map(|_| {
+                let x = (below(2_000_000) as f64 - 1e6) / 7e3;
+                match below(5) {
+                    _ if !is_usual && below(3) == 0 => rare[below(rare.len())].into(),
+                    0 => format!("{x:.0}"),
+                    1 => format!("{x:e}"),
+                    2 => format!("{x}"),
+                    _ => format!("{x:.3}"),
+                }
+            }));
+            let row = cells.join(delimiter).replace('.', if delimiter == ";" { "," } else { "." });
+            text += &if is_usual {
+                row
+            } else {
+                [&row, "", "# note", &format!("{row}{delimiter}")][below(4)].into()
+            };
+            text += end;
+        }
+        std::fs::write(
+            &path,
+            text.trim_end_matches(['\r', '\n']).to_string() + [end, ""][case % 2],
+        )
+        .unwrap();
+        let csv = if case % 4 == 0 { Csv::new() } else { Csv::new().missing(-1.0) };
+        let csv =
+            if case % 5 == 0 { csv.columns([format!("c{}", width - 1), "c0".into()]) } else { csv };
+        let bits = |values: Vec<f32>| Vec::from_iter(values.into_iter().map(f32::to_bits));
+        let rows = csv
+            .rows::<f32>(&path)
+            .and_then(Result::<Vec<_>>::from_iter)
+            .map(|rows| bits(rows.concat()));
+        let whole = csv.read::<Tensor<f32, shape![None, None]>>(&path).map(|x| bits(x.to_vec()));
+        whole_ones += usize::from(whole.is_ok());
+        assert!(
+            whole.map_err(|error| error.to_string()) == rows.map_err(|error| error.to_string()),
+            "{case}"
+        );
+    }
+    assert!((100..380).contains(&whole_ones), "{whole_ones}");
+}

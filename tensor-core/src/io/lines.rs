@@ -40,7 +40,15 @@ impl<R: BufRead> Lines<R> {
         }
     }
 
-    fn buffer(&mut self) -> io::Result<&[u8]> {
+    /// Passes over so many `lines` of the [`buffer`](Self::buffer), which with their ends are so many `bytes`.
+    #[cfg(feature = "csv")]
+    pub(crate) fn skip(&mut self, lines: u64, bytes: usize) {
+        self.number += lines;
+        self.reader.consume(bytes);
+    }
+
+    /// Some of the bytes that come next, unless there are none.
+    pub(crate) fn buffer(&mut self) -> io::Result<&[u8]> {
         loop {
             match self.reader.fill_buf() {
                 Ok([]) => return Ok(&[]),

@@ -1,5 +1,6 @@
 //! Tables of numbers in CSV files, as people save them.
 
+mod decimals;
 mod delimiter;
 mod layout;
 mod number;
@@ -188,8 +189,8 @@ impl Csv {
         let table = Table::new(source, self, dtype)?;
         with_dtype!(
             dtype,
-            T => collect(table, expected, Table::push_row::<T>),
-            collect(table, expected, Table::push_text)
+            T => collect(table, expected, Table::push_rows::<T>),
+            collect(table, expected, |table, values| table.push_text(values).map(|()| 1))
         )
     }
 }
@@ -206,12 +207,11 @@ fn refusal(line: u64, column: usize, cause: impl core::fmt::Display) -> Error {
 fn collect<T: Element>(
     mut table: Table,
     expected: Expected,
-    push_row: impl Fn(&mut Table, &mut Vec<T>) -> Result<()>,
+    push_rows: impl Fn(&mut Table, &mut Vec<T>) -> Result<usize>,
 ) -> Result<AnyTensor> {
     let (mut values, mut rows) = (Vec::<T>::new(), 0);
     while table.advance()? {
-        push_row(&mut table, &mut values)?;
-        rows += 1;
+        rows += push_rows(&mut table, &mut values)?;
     }
     values.shrink_to_fit();
     let sizes = [rows, table.width()];

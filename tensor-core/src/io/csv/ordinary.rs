@@ -1,200 +1,237 @@
-//! An ordinary row's numbers, in one pass over its line. Whatever is in doubt is left to the rules for
-//! single cells, which give the same numbers and all the errors.
+//! The numbers of ordinary rows, without splitting them into strings. Whatever is in doubt is left to the
+//! rules for single cells, which give the same numbers and all the errors.
 
+use core::ops::Range;
+use std::borrow::Cow;
 use std::vec;
 use std::vec::Vec;
 
 use super::Csv;
+use super::decimals::{Decimals, WINDOW};
 use super::delimiter::DELIMITERS;
 use super::layout::Layout;
 use super::number::is_missing;
 use super::records::padding;
-use crate::element::DType;
+use crate::element::{DType, Exact, Primitive, cast};
+use crate::io::convert::checked;
 
 pub(super) struct Ordinary {
     delimiter: u8,
     pub(super) dtype: DType,
-    is_read: Vec<bool>,
-    /// One for each column of the file, of which those that are read hold the last row's.
-    pub(super) numbers: Vec<f64>,
-    /// The line with decimal points, and zeros after it.
+    /// The file's columns that are read, in its order, and which of them each column of the result is.
+    read: Vec<usize>,
+    order: Vec<usize>,
+    /// A [`WINDOW`] of zeros, the text with decimal points, and line ends. Places are counted in this.
     respelled: Vec<u8>,
+    /// A bit for each of its bytes that may end a cell.
+    stops: Vec<u8>,
+    /// The cells that are read, row after row.
+    cells: Vec<Range<usize>>,
+    /// Where the line after each row starts.
+    rows: Vec<usize>,
+    decimals: Decimals,
 }
 
 impl Ordinary {
     pub(super) fn new(layout: &Layout, delimiter: u8, dtype: DType) -> Self {
-        let (mut is_read, numbers) = (vec![false; layout.width], vec![0.0; layout.width]);
-        layout.columns.iter().for_each(|&column| is_read[column] = true);
-        Self { delimiter, dtype, is_read, numbers, respelled: Vec::new() }
+        let mut read = layout.columns.clone();
+        read.sort_unstable();
+        read.dedup();
+        let place = |column: &usize| read.partition_point(|other| other < column);
+        let order = layout.columns.iter().map(place).collect();
+        let (respelled, (stops, cells, rows, decimals)) = (vec![0; WINDOW], Default::default());
+        Self { delimiter, dtype, read, order, respelled, stops, cells, rows, decimals }
     }
 
-    /// Reads `line`, if it is a whole row with a number and nothing unusual.
-    pub(super) fn read(&mut self, line: &[u8], layout: &mut Layout, options: &Csv) -> Option<()> {
+    /// Reads the lines that `text` starts with, while each is a whole row with a number and nothing
+    /// unusual, and says whether there was one. If the text `is_cut`, its last line may go on.
+    pub(super) fn read(
+        &mut self,
+        text: &[u8],
+        is_cut: bool,
+        layout: &mut Layout,
+        options: &Csv,
+    ) -> bool {
         let (delimiter, notation) = (self.delimiter, &mut layout.notation);
+        self.rows.clear();
         let is_plain = DELIMITERS.contains(&delimiter) && char::from(delimiter) != notation.mark;
-        if !is_plain || self.dtype == DType::String {
-            return None;
+        if !is_plain || self.dtype == DType::String || self.read.is_empty() {
+            return false;
         }
-        self.respelled.clear();
-        self.respelled.extend_from_slice(line);
-        if notation.mark == ',' {
+        self.respell(text, notation.mark);
+        let (mut cells, columns) = (core::mem::take(&mut self.cells), layout.width);
+        let (mut at, end) = (WINDOW, WINDOW + text.len());
+        while at < end {
+            let first = self.rows.len() * self.read.len();
+            if cells.len() < first + columns {
+                cells.resize(first + columns, 0..0);
+            }
+            let row = &mut cells[first..][..columns];
+            match self.split(row, at, options.max_columns) {
+                Some(next) if next < end || !is_cut => at = next,
+                _ => break,
+            }
+            if self.read.len() < columns {
+                self.read.iter().enumerate().for_each(|(to, &from)| row.swap(to, from));
+            }
+            self.rows.push(at);
+        }
+        self.cells = cells;
+
+        let rows = self.rows.len();
+        let has_doubts = self.decimals.convert(
+            &self.respelled,
+            &self.cells[..rows * self.read.len()],
+            self.dtype,
+        );
+        if has_doubts || (!notation.settled && self.respelled.contains(&b'.')) {
+            let is_sound =
+                |row: &usize| self.settle(*row, text, &mut notation.settled, options).is_some();
+            let sound = (0..rows).take_while(is_sound).count();
+            self.rows.truncate(sound);
+        }
+        !self.rows.is_empty()
+    }
+
+    /// Adds the rows that were read to `values`, up to one that a `T` cannot hold. Gives their number, and
+    /// that of their bytes.
+    pub(super) fn push<T: Primitive>(&self, values: &mut Vec<T>) -> (usize, usize) {
+        let width = self.order.len();
+        let numbers = if self.order.iter().copied().eq(0..self.read.len()) {
+            Cow::from(&self.decimals.values[..self.rows.len() * width])
+        } else {
+            let rows = self.decimals.values.chunks(self.read.len()).take(self.rows.len());
+            rows.flat_map(|row| self.order.iter().map(|&at| row[at])).collect()
+        };
+        let fits = |number: &f64| checked::<T>(Exact::Double(*number)).is_some();
+        let rows = match numbers.iter().fold(true, |all, number| all & fits(number)) {
+            true => self.rows.len(),
+            false => numbers.iter().take_while(|number| fits(number)).count() / width,
+        };
+        values.extend(numbers[..rows * width].iter().map(|&number| cast::<_, T>(number)));
+        (rows, self.rows[..rows].last().map_or(0, |end| end - WINDOW))
+    }
+
+    /// Makes `respelled` and `stops` from a `text` with this decimal `mark`.
+    fn respell(&mut self, text: &[u8], mark: char) {
+        self.respelled.truncate(WINDOW);
+        self.respelled.reserve(text.len() + 32);
+        self.respelled.extend_from_slice(text);
+        if mark == ',' {
             for byte in &mut self.respelled {
                 *byte ^= if matches!(*byte, b',' | b'.') { b',' ^ b'.' } else { 0 };
             }
         }
-        self.respelled.extend_from_slice(&[0; 32]);
-        let spelled = &self.respelled[..];
-        let (mut at, mut has_number, mut has_mark) = (0, false, notation.settled);
-        for (number, &is_read) in self.numbers.iter_mut().zip(&self.is_read) {
-            // A bare number's end is found apart from its value, so that the next cell waits for neither.
-            let len = before(delimiter, spelled.get(at..)?).min(line.len().checked_sub(at)?);
-            if is_read
-                && let Some((value, own)) = short(&spelled[at..], self.dtype)
-                && own == len
+        self.respelled.extend_from_slice(&[b'\n'; 32]);
+        let delimiter = self.delimiter;
+        let is_stop =
+            |byte: u8| (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r');
+        self.stops.clear();
+        let mut flags = [0; 256];
+        for part in self.respelled.chunks(flags.len()) {
+            flags.iter_mut().zip(part).for_each(|(flag, &byte)| *flag = u8::from(is_stop(byte)));
+            // The product gathers the low bit of each byte in its top byte.
+            let gathered = |&flags: &[u8; 8]| {
+                (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+            };
+            self.stops.extend(flags[..part.len()].as_chunks().0.iter().map(gathered));
+        }
+        self.stops.extend_from_slice(&[0; 8]);
+    }
+
+    /// Finds all the `cells` of the line that starts `at`, and gives the start of the next.
+    #[inline(never)]
+    fn split(
+        &self,
+        cells: &mut [Range<usize>],
+        mut at: usize,
+        max_columns: usize,
+    ) -> Option<usize> {
+        let width = cells.len();
+        let (delimiter, text, stops) = (self.delimiter, &self.respelled[..], &self.stops[..]);
+        let ends_line = |at: usize| matches!(text[at], b'\n' | b'\r');
+        if text[at + padding(&text[at..], delimiter)] == b'#' {
+            return None;
+        }
+        let mut end = delimiter;
+        for cell in cells {
+            (end == delimiter).then_some(())?;
+            *cell = at..next_stop(stops, at)?;
+            at = cell.end;
+            if text[cell.start] <= b'"' {
+                (*cell, at) = dressed(text, stops, cell.start, delimiter)?;
+            }
+            (end, at) = (text[at], at + 1);
+        }
+        let mut columns = width;
+        while text[at - 1] == delimiter {
+            (at, columns) = (at + 1, columns + 1);
+        }
+        let is_whole = ends_line(at - 1) && columns <= max_columns;
+        is_whole.then(|| at + usize::from(text[at - 1..=at] == *b"\r\n"))
+    }
+
+    /// Finds the numbers of a `row` that are in doubt, and whether any has a decimal mark.
+    fn settle(
+        &mut self,
+        row: usize,
+        text: &[u8],
+        is_settled: &mut bool,
+        options: &Csv,
+    ) -> Option<()> {
+        let (first, mut has_number, mut has_mark) = (row * self.read.len(), false, *is_settled);
+        for (number, cell) in
+            self.decimals.values[first..].iter_mut().zip(&self.cells[first..][..self.read.len()])
+        {
+            let spelled = &self.respelled[cell.clone()];
+            if let Some(value) =
+                if number.is_nan() { any_number(spelled, self.dtype) } else { Some(*number) }
             {
-                has_mark = has_mark || spelled[at..at + len].contains(&b'.');
-                (*number, has_number, at) = (value, true, at + len + 1);
-                continue;
-            }
-            at += padding(&line[at..], delimiter);
-            let is_quoted = line.get(at) == Some(&b'"');
-            at += usize::from(is_quoted);
-            if is_read && let Some((value, len)) = leading(&spelled[at..], self.dtype) {
-                has_mark = has_mark || spelled[at..at + len].contains(&b'.');
-                (*number, has_number) = (value, true);
-                at += len;
+                (*number, has_number, has_mark) =
+                    (value, true, has_mark || spelled.contains(&b'.'));
             } else {
-                let end = if is_quoted { b'"' } else { delimiter };
-                let cell = line[at..].split(|&byte| byte == end).next()?;
-                if is_read {
-                    let is_missing = is_missing(str::from_utf8(cell).ok()?.trim());
-                    *number = options.missing.filter(|_| is_missing)?;
-                }
-                at += cell.len();
+                let written = str::from_utf8(&text[cell.start - WINDOW..cell.end - WINDOW]).ok()?;
+                *number = options.missing.filter(|_| is_missing(written.trim()))?;
             }
-            if is_quoted {
-                at += (line.get(at) == Some(&b'"')).then_some(1)?;
-            }
-            if line.get(at).is_some_and(|&byte| byte != delimiter) {
-                at += padding(&line[at..], delimiter);
-                line.get(at).is_none_or(|&byte| byte == delimiter).then_some(())?;
-            }
-            at += 1;
         }
-        let rest = line.get(at..).unwrap_or_default();
-        let is_whole = rest.iter().all(|&byte| byte == delimiter)
-            && self.numbers.len() + rest.len() < options.max_columns;
-        (has_number && is_whole).then(|| notation.settled = has_mark)
+        has_number.then(|| *is_settled = has_mark)
     }
 }
 
-/// The number that `text` starts with and its length, unless it may have overflowed or lost digits.
+/// The cell that starts `at` padding or a quote, without them, and where they end.
 #[inline]
-fn leading(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
-    if let Some(found) = short(text, dtype) {
-        return Some(found);
+fn dressed(text: &[u8], stops: &[u8], at: usize, delimiter: u8) -> Option<(Range<usize>, usize)> {
+    let start = at + padding(&text[at..], delimiter);
+    let mut end = next_stop(stops, start)?;
+    if text[start] != b'"' {
+        return Some((start..end, end));
     }
-    let (value, len) = match dtype {
-        DType::F32 => fast_float2::parse_partial::<f32, _>(text).map(|(x, len)| (x.into(), len)),
-        _ => fast_float2::parse_partial::<f64, _>(text),
+    while end == start || text[end] == delimiter {
+        end = next_stop(stops, end + 1)?;
     }
-    .ok()?;
-    let is_exact =
-        !dtype.is_integer() || (len <= 15 && value.abs() < 1e15 && (value != 0.0 || len == 1));
-    (is_exact && !value.is_infinite()).then_some((value, len))
+    (text[end] == b'"').then(|| (start + 1..end, end + 1 + padding(&text[end + 1..], delimiter)))
 }
 
-/// The same for a [`short_decimal`].
-#[inline(always)]
-fn short(text: &[u8], dtype: DType) -> Option<(f64, usize)> {
-    // Halfway between two f32s, a second rounding may go the wrong way.
-    let is_tie = |value: f64| dtype == DType::F32 && value.to_bits() & 0x1fff_ffff == 0x1000_0000;
-    short_decimal(text.first_chunk()?).filter(|&(value, _)| !is_tie(value))
+/// The number in `cell`, unless it may have overflowed or lost digits.
+#[inline]
+fn any_number(cell: &[u8], dtype: DType) -> Option<f64> {
+    let cell = cell.trim_ascii_end();
+    let value = match dtype {
+        DType::F32 => fast_float2::parse::<f32, _>(cell).ok()?.into(),
+        _ => fast_float2::parse::<f64, _>(cell).ok()?,
+    };
+    let is_exact = !dtype.is_integer()
+        || (cell.len() <= 15 && value.abs() < 1e15 && (value != 0.0 || cell.len() == 1));
+    (is_exact && !value.is_infinite()).then_some(value)
 }
 
-/// The bytes before the first `delimiter` in the next 16, or else more than a [`short_decimal`] has.
+/// The first bit of `stops` that is set, from `at` on.
 #[inline(always)]
-fn before(delimiter: u8, text: &[u8]) -> usize {
-    const EACH: u128 = u128::MAX / 255;
-    let others = text.first_chunk().map_or(0, |&bytes| u128::from_le_bytes(bytes))
-        ^ (EACH * u128::from(delimiter));
-    match others.wrapping_sub(EACH) & !others & (EACH * 0x80) {
-        0 => 32,
-        found => found.trailing_zeros() as usize / 8,
-    }
-}
-
-/// A number of up to 7 digits before a point and 15 in all, with no exponent. No branch depends on a
-/// sign or a length, which in a table are as good as random.
-#[inline(always)]
-fn short_decimal(text: &[u8; 32]) -> Option<(f64, usize)> {
-    const TENS: [u64; 16] = {
-        let (mut tens, mut at) = ([1; 16], 1);
-        while at < 16 {
-            (tens[at], at) = (10 * tens[at - 1], at + 1);
+fn next_stop(stops: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        match u64::from_le_bytes(*stops.get(at / 8..)?.first_chunk()?) >> (at % 8) {
+            0 => at += 56,
+            bits => return Some(at + bits.trailing_zeros() as usize),
         }
-        tens
-    };
-    let is_negative = text[0] == b'-';
-    let (whole, before) = digits(text, is_negative.into());
-    let point = usize::from(is_negative) + before;
-    let has_point = text[point] == b'.';
-    // Without a point this starts at what is no digit.
-    let first = point + usize::from(has_point);
-    let (mut fraction, mut after) = digits(text, first);
-    if after == 8 {
-        let (more, count) = digits(text, first + 8);
-        (fraction, after) = (fraction * TENS[count] + more, 8 + count);
-    }
-    let end = first + after;
-    if !(1..8).contains(&before) || before + after > 15 || text[end] | 0x20 == b'e' {
-        return None;
-    }
-    // Both are exact, so the quotient is rounded once.
-    let value = (whole * TENS[after] + fraction) as i64 as f64 / TENS[after] as i64 as f64;
-    Some((f64::from_bits(value.to_bits() | u64::from(is_negative) << 63), end))
-}
-
-/// The number that up to 8 digits make from `start` on, and how many they are.
-#[inline(always)]
-fn digits(text: &[u8; 32], start: usize) -> (u64, usize) {
-    const EACH: u64 = u64::MAX / 255;
-    let bytes = text[start..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
-    let values = bytes ^ (EACH * u64::from(b'0'));
-    let others = (values | values.wrapping_add(EACH * 0x76)) & (EACH * 0x80);
-    let count = others.trailing_zeros() / 8;
-    // With the last digit on top, neighbours are joined in pairs, three times over.
-    let ones = values.unbounded_shl(64 - 8 * count);
-    let pairs = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    ((fours * 10_000 + (fours >> 32)) & 0xffff_ffff, count as usize)
-}
-
-#[test]
-fn a_number_has_the_value_and_the_length_that_the_standard_library_reads() {
-    use std::string::String;
-
-    let rng = &mut crate::Rng::new(5);
-    let mut digits = |most: u64| {
-        String::from_iter((0..rng.below(most)).map(|_| char::from(b'0' + rng.below(10) as u8)))
-    };
-    let drawn = (0..20_000).map(|at| {
-        let [sign, point, end] =
-            [["", "-"][at % 2], [".", ".", ""][at % 3], ["", "", "", "", "e2"][at % 5]];
-        std::format!("{sign}{}1{point}{}{end}", digits(10), digits(18))
-    });
-    // The last is rounded to a tie between two f32s on its way through an f64.
-    for cell in drawn
-        .chain(["-0", "0.", "9999999.99999999", "8388608.5", "1.00000661611557"].map(String::from))
-    {
-        let text = std::format!("{cell},{:32}", 7);
-        let read = |dtype| leading(text.as_bytes(), dtype).unwrap();
-        let ((single, _), (double, len)) = (read(DType::F32), read(DType::F64));
-        assert_eq!((single as f32).to_bits(), cell.parse::<f32>().unwrap().to_bits(), "{cell}");
-        assert_eq!(
-            (double.to_bits(), len),
-            (cell.parse::<f64>().unwrap().to_bits(), cell.len()),
-            "{cell}"
-        );
     }
 }

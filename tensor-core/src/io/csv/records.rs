@@ -85,7 +85,7 @@ pub(super) fn sample_rows(sample: &[u8], delimiter: u8, options: &Csv) -> Result
 
 /// The rows of UTF-8 text, without blank lines and those that are to be skipped.
 pub(super) struct Records<R> {
-    lines: Lines<R>,
+    pub(super) lines: Lines<R>,
     parser: csv_core::Reader,
     delimiter: u8,
     pub(super) options: Csv,
@@ -116,6 +116,13 @@ impl<R: BufRead> Records<R> {
                 return Ok(true);
             }
         }
+    }
+
+    /// Up to `len` of the bytes after the row, and the options, unless lines must first be rewritten.
+    pub(super) fn ahead(&mut self, len: usize) -> Result<Option<(&[u8], &Csv)>> {
+        let text = self.lines.buffer().map_err(io_error)?;
+        let len = self.options.max_line_bytes.min(len.min(text.len()) as u64) as usize;
+        Ok((self.delimiter != b' ').then_some((&text[..len], &self.options)))
     }
 
     /// Finds the row's cells.

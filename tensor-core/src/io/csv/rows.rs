@@ -29,6 +29,8 @@ const SAMPLE_LINES: usize = 200;
 const SAMPLE_BYTES: usize = 1 << 18;
 /// However long they are, this many lines are looked at: a title, a header and some data.
 const FEWEST_LINES: usize = 4;
+/// Rows are read ahead in blocks of about this size, which stay in the first-level cache.
+const AHEAD_BYTES: usize = 2 << 10;
 
 pub(super) struct Table {
     records: Records<Box<dyn BufRead + Send>>,
@@ -55,7 +57,7 @@ impl Table {
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
             .build(source);
-        let mut lines = Lines::new(BufReader::new(text), options.max_line_bytes);
+        let mut lines = Lines::new(BufReader::with_capacity(1 << 16, text), options.max_line_bytes);
         let (mut sample, mut count) = (Vec::new(), 0);
         while (count < FEWEST_LINES || (count < SAMPLE_LINES && sample.len() < SAMPLE_BYTES))
             && let (start, Some(_)) = (sample.len(), lines.append(&mut sample).map_err(io_error)?)
@@ -100,9 +102,8 @@ impl Table {
         while self.records.advance()? {
             let Records { row, line, options, .. } = &self.records;
             let is_below = row.line > self.layout.last_skipped;
-            self.is_ordinary = is_below
-                && row.lead != b'#'
-                && self.ordinary.read(line, &mut self.layout, options).is_some();
+            self.is_ordinary =
+                is_below && self.ordinary.read(line, false, &mut self.layout, options);
             if !self.is_ordinary {
                 self.records.split()?;
             }
@@ -126,13 +127,9 @@ impl Table {
     /// Adds the numbers of the current row to `values`.
     pub(super) fn push_row<T: Primitive>(&mut self, values: &mut Vec<T>) -> Result<()> {
         if self.is_ordinary && self.empty_rows == 0 {
-            let (start, numbers) = (values.len(), &self.ordinary.numbers);
-            let value = |&column: &usize| checked::<T>(Exact::Double(numbers[column]));
-            values.extend(self.layout.columns.iter().map_while(value));
-            if values.len() - start == self.width() {
+            if self.ordinary.push(values).0 == 1 {
                 return Ok(());
             }
-            values.truncate(start);
             self.records.split()?;
         }
         self.check_width()?;
@@ -149,6 +146,29 @@ impl Table {
             values.push(value.map_err(|cause| self.error(column, cause))?);
         }
         Ok(())
+    }
+
+    /// [`push_row`](Self::push_row), and then the same for some of the ordinary rows that follow, which
+    /// take less time together. Gives the number of rows.
+    pub(super) fn push_rows<T: Primitive>(&mut self, values: &mut Vec<T>) -> Result<usize> {
+        self.push_row(values)?;
+        // Little is read at first, since all that follows an unusual row is read in vain.
+        let (mut count, mut reach) = (1, 2 * (self.records.line.len() + 2));
+        while self.is_ordinary
+            && self.empty_rows == 0
+            && reach <= 2 * AHEAD_BYTES
+            && let Some((text, options)) = self.records.ahead(reach)?
+            && self.ordinary.read(text, true, &mut self.layout, options)
+        {
+            let (rows, bytes) = self.ordinary.push(values);
+            self.records.lines.skip(rows as u64, bytes);
+            count += rows;
+            if 2 * bytes < reach {
+                break;
+            }
+            reach *= if reach < AHEAD_BYTES { 2 } else { 1 };
+        }
+        Ok(count)
     }
 
     /// Adds the cells of the current row to `values`, as they are written.
