@@ -50,6 +50,9 @@ pub(crate) fn unary_loop<T: Element, F: UnaryFn<T>>(
         }
     }
 
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    let x =
+        if const { matches!(F::OP, UnaryOp::Cast) } { super::f16c::cast(isa, out, x) } else { x };
     isa.vectorize(Loop(out, x, PhantomData::<F>));
 }
 

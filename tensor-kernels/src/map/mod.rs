@@ -1,5 +1,7 @@
 //! Elementwise kernels.
 
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod f16c;
 mod loops;
 #[cfg(test)]
 mod tests;

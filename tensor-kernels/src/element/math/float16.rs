@@ -16,7 +16,9 @@ pub fn f16_to_f32(x: f16) -> f32 {
     // Read with the smallest exponent, a subnormal gains a leading 1, which is then subtracted.
     let subnormal = (f32::from_bits(normal + (1 << 23)) - SMALLEST_NORMAL).to_bits();
     let finite = if rest < 0x0400 { subnormal } else { normal };
-    f32::from_bits(sign | if rest < 0x7c00 { finite } else { normal + REBIAS })
+    // A NaN becomes quiet and keeps its other bits, as in the processor's conversions.
+    let quiet = if rest > 0x7c00 { 1 << 22 } else { 0 };
+    f32::from_bits(sign | quiet | if rest < 0x7c00 { finite } else { normal + REBIAS })
 }
 
 /// Rounds to the nearest f16, ties to the even one.
@@ -29,7 +31,10 @@ pub fn f16_from_f32(x: f32) -> f16 {
     // Above 0.5, f32s are as far apart as subnormal f16s, so the addition does the rounding.
     let subnormal = (size + 0.5).to_bits().wrapping_sub(0.5f32.to_bits());
     let number = if size < SMALLEST_NORMAL { subnormal } else { normal.min(0x7c00) };
-    f16::from_bits((sign | if x.is_nan() { 0x7e00 } else { number }) as u16)
+    f16::from_bits(
+        (sign | if x.is_nan() { 0x7e00 | (size.to_bits() >> DROPPED) & 0x3ff } else { number })
+            as u16,
+    )
 }
 
 #[cfg(test)]
