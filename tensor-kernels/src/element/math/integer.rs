@@ -124,6 +124,15 @@ macro_rules! integers {
 
             #[inline(always)]
             fn floor_div(self, divisor: Self) -> Self {
+                // Only floats divide in vectors, and an f64 is too exact to round such a quotient to an integer.
+                if const { Self::BITS <= 32 && !cfg!(target_os = "none") } {
+                    let quotient = self as f64 / divisor as f64;
+                    // The sum's last bits are the nearest integer.
+                    let shift = 1.5 * (1u64 << 52) as f64;
+                    let nearest = quotient + shift;
+                    let floor = nearest.to_bits().wrapping_sub(u64::from(nearest - shift > quotient));
+                    return if divisor == 0 { 0 } else { floor as Self };
+                }
                 if divisor == 0 {
                     return 0;
                 }
@@ -133,6 +142,10 @@ macro_rules! integers {
 
             #[inline(always)]
             fn floor_mod<const FMA: bool>(self, divisor: Self) -> Self {
+                if const { Self::BITS <= 32 && !cfg!(target_os = "none") } {
+                    let rest = self.wrapping_sub(Ordered::floor_div(self, divisor).wrapping_mul(divisor));
+                    return if divisor == 0 { 0 } else { rest };
+                }
                 let rest = self.checked_rem(divisor).unwrap_or(0);
                 let opposed = Arithmetic::is_negative(rest) != Arithmetic::is_negative(divisor);
                 if rest != 0 && opposed { rest.wrapping_add(divisor) } else { rest }
@@ -153,3 +166,28 @@ macro_rules! integers {
 
 integers!(i64: i8, i16, i32, i64);
 integers!(u64: u8, u16, u32, u64);
+
+#[test]
+fn a_division_rounds_down_at_every_size() {
+    fn check<T: Ordered + Into<i64> + crate::element::Primitive>(values: &[i64]) {
+        let narrow = crate::element::cast::<i64, T>;
+        for (a, b) in
+            values.iter().flat_map(|&a| values.iter().map(move |&b| (narrow(a), narrow(b))))
+        {
+            let (x, y): (i64, i64) = (a.into(), b.into());
+            let floor = (x * y.signum()).checked_div_euclid(y.abs()).unwrap_or(0);
+            let rest = if y == 0 { 0 } else { x - floor * y };
+            let found: (i64, i64) = (a.floor_div(b).into(), a.floor_mod::<false>(b).into());
+            assert_eq!(found, (narrow(floor).into(), rest), "{x} by {y}");
+        }
+    }
+
+    let rng = &mut crate::testing::Rng::new(3);
+    let edges = (0..33).flat_map(|bits| [-1, 0, 1].map(|step| (1i64 << bits) + step));
+    let drawn = (0..99).map(|bits| (rng.bits() >> (32 + bits % 32)) as i64);
+    let values = std::vec::Vec::from_iter(edges.chain(drawn).flat_map(|x| [x, -x]));
+    for check in [check::<i8>, check::<u8>, check::<i16>, check::<u16>, check::<i32>, check::<u32>]
+    {
+        check(&values);
+    }
+}
