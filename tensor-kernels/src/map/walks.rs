@@ -78,7 +78,7 @@ pub(super) fn walk_update<T: Element>(
     walk::update(isa, target, [other], 1, |target, [other, ..]| run(isa, target, other));
 }
 
-/// If the operands are transposed alike and the result is narrower, has `fill` take them as they lie, turns
+/// If the operands are transposed alike and the result is smaller than they are, has `fill` take them as they lie, turns
 /// only the result, and returns true.
 #[inline(always)]
 #[cfg_attr(not(feature = "alloc"), expect(unused_variables))]
@@ -89,10 +89,12 @@ fn narrowed_first<T: Element, U: Element, const N: usize>(
     fill: impl Fn(&mut Output<'_, U>, [&Strided<'_, T>; N]),
 ) -> bool {
     #[cfg(feature = "alloc")]
-    if const { size_of::<U>() < size_of::<T>() && !cfg!(target_os = "none") }
+    if const { size_of::<U>() < N * size_of::<T>() && !cfg!(target_os = "none") }
         && let (&Strided { sizes, strides, .. }, len @ 4096..) = (x[0], out.remaining())
         && strides.last() != Some(&1)
-        && (x[N - 1].strides == strides || x[N - 1].strides.iter().all(|&stride| stride == 0))
+        && (x[N - 1].strides == strides
+            || (size_of::<U>() < size_of::<T>()
+                && x[N - 1].strides.iter().all(|&stride| stride == 0)))
         && crate::transpose::suits_whole(*x[0])
     {
         let (all, mut flat) = (&[len], x.map(|own| *own));
