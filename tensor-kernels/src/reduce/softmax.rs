@@ -33,6 +33,9 @@ pub fn softmax<T: Float>(
         return out.fill_pieces(piece, &|start, out| weights.fill(isa, out, &scores[start..]));
     }
     rewrite_lanes(isa, out, x, axis, 6, &|values, slab| match slab {
+        Slab { len, width: 1 } if log && suits_blocks::<T>(len) => {
+            log_softmax_short(isa, values, len)
+        }
         Slab { len, width: 1 } => softmax_rows(isa, values, len, log),
         _ => softmax_columns(isa, values, slab, log),
     });
@@ -214,11 +217,62 @@ fn softmax_rows<T: Float>(isa: Isa, values: &mut [T], len: usize, log: bool) {
     isa.vectorize(Rows(values, len, log));
 }
 
+#[inline(always)]
+fn suits_blocks<T: Float>(len: usize) -> bool {
+    (const { size_of::<T>() == size_of::<T::Wide>() && WIDTH >= LONG_ROW }) && len < LONG_ROW
+}
+
+/// The logarithm's [`softmax_rows`], with `exp` and `ln` each taken of a block of rows at once.
+fn log_softmax_short<T: Float>(isa: Isa, values: &mut [T], len: usize) {
+    struct Block<'a, T>(&'a mut [T], usize);
+
+    impl<T: Float> Vectorize for Block<'_, T> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<const FMA: bool>(self) {
+            let Self(values, len) = self;
+            for row in values.chunks_exact_mut(len) {
+                let max = partial::<T, Max, FMA>(row);
+                update(
+                    row,
+                    #[inline(always)]
+                    |x| below(x, max),
+                );
+            }
+            let mut rooms = (Scratch::<T, WIDTH>::new(), Scratch::<T, WIDTH>::new());
+            let (wholes, rests) =
+                (rooms.0.filled(values.len(), T::ZERO), rooms.1.filled(values.len(), T::ZERO));
+            for ((whole, rest), x) in wholes.iter_mut().zip(&mut *rests).zip(&*values) {
+                let parts = whole_and_rest(x.widen().decay::<FMA>());
+                (*whole, *rest) = (T::narrow(parts.0), T::narrow(parts.1));
+            }
+            let rows = values.len() / len;
+            for row in 0..rows {
+                let ones = partial::<T, Sum, FMA>(&wholes[row * len..][..len]);
+                let rest = partial::<T, Sum, FMA>(&rests[row * len..][..len]);
+                wholes[row] = T::narrow(rest + (ones - T::Wide::ONE));
+            }
+            update(&mut wholes[..rows], Analytic::ln_1p::<FMA>);
+            for (row, shift) in values.chunks_exact_mut(len).zip(wholes) {
+                let shift = shift.widen();
+                update(
+                    row,
+                    #[inline(always)]
+                    |x| x - shift,
+                );
+            }
+        }
+    }
+
+    values.chunks_mut(WIDTH / len * len).for_each(|block| isa.vectorize(Block(block, len)));
+}
+
 /// The sum of `exp(x - max)`, less the 1 of the maximum itself.
 #[inline(always)]
 fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
     let mut terms = Scratch::<T::Wide, WIDTH>::new();
-    let (mut total, mut ones) = (Compensated::ZERO, 0);
+    let (mut total, mut excess, mut ones) = (T::Wide::ZERO, T::Wide::ZERO, 0);
     for part in row.chunks(WIDTH) {
         let terms = terms.refill(
             part.len(),
@@ -232,33 +286,24 @@ fn sum_of_exp<T: Float, const FMA: bool>(row: &[T], max: T::Wide) -> T::Wide {
             },
         );
         ones += terms.iter().map(|&x| u32::from(x == T::Wide::ONE)).sum::<u32>() as usize;
-        total.add(fold(
+        let rest = fold(
             terms,
             T::Wide::of(0.0),
             #[inline(always)]
             |&x| whole_and_rest(x).1,
             Arithmetic::plus,
-        ));
+        );
+        add(&mut total, &mut excess, rest);
     }
-    total.sum + T::Wide::of(ones.saturating_sub(1) as f64)
+    total + T::Wide::of(ones.saturating_sub(1) as f64)
 }
 
-/// Kahan's sum, whose error does not grow with the number of terms.
-#[derive(Clone, Copy)]
-struct Compensated<W> {
-    sum: W,
-    excess: W,
-}
-
-impl<W: FloatMath> Compensated<W> {
-    const ZERO: Self = Self { sum: W::ZERO, excess: W::ZERO };
-
-    #[inline(always)]
-    fn add(&mut self, term: W) {
-        let term = term - self.excess;
-        let sum = self.sum + term;
-        *self = Self { sum, excess: (sum - self.sum) - term };
-    }
+/// A step of Kahan's sum, whose error does not grow with the number of terms.
+#[inline(always)]
+fn add<W: FloatMath>(sum: &mut W, excess: &mut W, term: W) {
+    let term = term - *excess;
+    let next = *sum + term;
+    (*sum, *excess) = (next, (next - *sum) - term);
 }
 
 fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) {
@@ -281,11 +326,13 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
         fn run<const FMA: bool>(self) {
             let Self { values, pitch, lanes, period, log } = self;
             let mut maxima = Scratch::<T::Wide, STRIP>::new();
-            let mut totals = Scratch::<Compensated<T::Wide>, STRIP>::new();
+            let mut rooms = (Scratch::<T::Wide, STRIP>::new(), Scratch::<T::Wide, STRIP>::new());
             let mut ones = Scratch::<u32, STRIP>::new();
             let ones = &mut ones.filled(lanes, 0)[..lanes];
             let maxima = &mut maxima.filled(lanes, T::Wide::LOWEST)[..lanes];
-            let totals = &mut totals.filled(lanes, Compensated::ZERO)[..lanes];
+            // The two parts of a compensated sum lie apart, so that each fills its vectors.
+            let sums = &mut rooms.0.filled(lanes, T::Wide::ZERO)[..lanes];
+            let excesses = &mut rooms.1.filled(lanes, T::Wide::ZERO)[..lanes];
             for row in values.chunks(pitch) {
                 for (max, x) in maxima.iter_mut().zip(row) {
                     *max = higher(*max, x.widen());
@@ -295,27 +342,34 @@ fn softmax_columns<T: Float>(isa: Isa, values: &mut [T], slab: Slab, log: bool) 
                 maxima[i - period] = higher(maxima[i - period], maxima[i]);
             }
             (period..lanes).for_each(|i| maxima[i] = maxima[i - period]);
-            for row in values.chunks(pitch) {
+            // A half type cannot hold the terms, and the logarithm needs `x` again.
+            let keeps_terms = size_of::<T>() == size_of::<T::Wide>() && !log;
+            for row in values.chunks_mut(pitch) {
                 for i in 0..lanes.min(row.len()) {
                     let term = below(row[i].widen(), maxima[i]).decay::<FMA>();
+                    row[i] = if keeps_terms { T::narrow(term) } else { row[i] };
                     ones[i] = ones[i].saturating_add(u32::from(term == T::Wide::ONE));
-                    totals[i].add(whole_and_rest(term).1);
+                    add(&mut sums[i], &mut excesses[i], whole_and_rest(term).1);
                 }
             }
             for i in (period..lanes).rev() {
                 ones[i - period] = ones[i - period].saturating_add(ones[i]);
-                let part = totals[i].sum;
-                totals[i - period].add(part);
+                let part = sums[i];
+                add(&mut sums[i - period], &mut excesses[i - period], part);
             }
-            for (total, ones) in totals[..period].iter_mut().zip(ones) {
-                let others = total.sum + cast(ones.saturating_sub(1));
-                total.sum = if log { others.ln_1p::<FMA>() } else { T::Wide::ONE + others };
+            for (sum, ones) in sums[..period].iter_mut().zip(ones) {
+                let others = *sum + cast(ones.saturating_sub(1));
+                *sum = if log { others.ln_1p::<FMA>() } else { T::Wide::ONE + others };
             }
-            (period..lanes).for_each(|i| totals[i] = totals[i - period]);
+            (period..lanes).for_each(|i| sums[i] = sums[i - period]);
             for row in values.chunks_mut(pitch) {
                 for i in 0..lanes.min(row.len()) {
-                    let (x, total) = (below(row[i].widen(), maxima[i]), totals[i].sum);
-                    row[i] = T::narrow(if log { x - total } else { x.decay::<FMA>() / total });
+                    let (x, total) = (below(row[i].widen(), maxima[i]), sums[i]);
+                    row[i] = T::narrow(match log {
+                        true => x - total,
+                        false if size_of::<T>() == size_of::<T::Wide>() => row[i].widen() / total,
+                        false => x.decay::<FMA>() / total,
+                    });
                 }
             }
         }

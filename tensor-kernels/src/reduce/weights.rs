@@ -201,6 +201,7 @@ impl<W: Lane + FloatMath, V: Vector<Lane = W>> Row<V> {
                 |x| below(x, max).decay::<true>(),
             )
         };
+        let is_plain = self.scale == W::of(1.0) && max < W::HIGHEST;
         // SAFETY: these are whole vectors.
         unsafe {
             let (mut at, mut total) = (0, 0.0);
@@ -211,12 +212,21 @@ impl<W: Lane + FloatMath, V: Vector<Lane = W>> Row<V> {
             }
             loop {
                 let stop = self.whole().min(at + FAN_IN * V::LANES);
-                while at < stop {
+                let mut write = |at: usize, terms: V| {
                     prefetch(self.from.wrapping_add(at + ahead));
-                    let terms = power(self.scaled(at));
                     terms.store(self.to.add(at));
                     sums = sums.plus(terms);
-                    at = opaque((at + V::LANES) as isize) as usize;
+                    opaque((at + V::LANES) as isize) as usize
+                };
+                while is_plain && at < stop {
+                    let terms = V::load(self.from.add(at)).map(
+                        #[inline(always)]
+                        |x| (x - max).decay::<true>(),
+                    );
+                    at = write(at, terms);
+                }
+                while at < stop {
+                    at = write(at, power(self.scaled(at)));
                 }
                 total += sums.sum().to_f64();
                 if at == self.whole() {
