@@ -4,6 +4,8 @@
 //! signal of even length is read as a complex one of half that length.
 
 #[cfg(feature = "alloc")]
+mod across;
+#[cfg(feature = "alloc")]
 mod plan;
 mod sample;
 mod stockham;

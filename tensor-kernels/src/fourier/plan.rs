@@ -5,6 +5,8 @@ use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
+use super::across::{self, SIGNALS};
+use super::sample::Batch;
 use super::{Engine, Phasor, stockham};
 use crate::Isa;
 use crate::element::cast;
@@ -12,9 +14,14 @@ use crate::isa::Vectorize;
 
 type Routine<C> = Box<dyn Fn(&mut [C], &mut [C])>;
 
+/// The portable routine has no pass for a factor of this size or more.
+const WIDEST: usize = 40;
+
 pub struct Plan<C> {
     length: usize,
     routine: Routine<C>,
+    /// If it beats the routine, the transform of several signals at once, which is made at its first use.
+    across: Option<RefCell<Option<Batch<C>>>>,
     /// The signals that are transformed in one call.
     pub together: usize,
     /// For those signals, and then the spare room that the routine needs.
@@ -23,6 +30,19 @@ pub struct Plan<C> {
 }
 
 impl<C: Phasor> Plan<C> {
+    /// A lane's time grows with the sum of the factors. rustfft is faster while it has vector code for each.
+    fn suits_lanes(length: usize) -> bool {
+        let sum = stockham::radices(length).sum::<usize>();
+        let beats_routine = if cfg!(feature = "rustfft") {
+            length >= 48
+                && stockham::radices(length).any(|radix| radix > 13)
+                && sum < 2048 / size_of::<C>()
+        } else {
+            sum < 512
+        };
+        across::is_possible() && length <= 4096 && beats_routine
+    }
+
     fn new(length: usize) -> Rc<Self> {
         #[cfg(feature = "rustfft")]
         let (routine, room) = C::routine(length);
@@ -30,9 +50,14 @@ impl<C: Phasor> Plan<C> {
         let (routine, room) = portable(length);
         let twiddles = super::twiddles(length).take(length / 2).collect();
         let together = (16 << 10) / size_of::<C>() / length;
-        let together = if cfg!(target_os = "none") { 1 } else { together.max(1) };
+        let across = Self::suits_lanes(length).then(RefCell::default);
+        let together = match across {
+            _ if cfg!(target_os = "none") => 1,
+            Some(_) => together.max(1).next_multiple_of(SIGNALS),
+            None => together.max(1),
+        };
         let room = RefCell::new(alloc::vec![C::ZERO; together * length + room]);
-        Rc::new(Self { length, routine, together, room, twiddles })
+        Rc::new(Self { length, routine, across, together, room, twiddles })
     }
 
     /// The plan for `length`. Each thread keeps the last few that are not large.
@@ -60,8 +85,21 @@ impl<C: Phasor> Plan<C> {
 
 impl<C: Phasor> Engine<C> for Plan<C> {
     fn forward(&self, values: &mut [C], spare: &mut [C]) {
-        let each = if cfg!(feature = "rustfft") { values.len() } else { self.length };
-        values.chunks_exact_mut(each).for_each(|values| (self.routine)(values, spare));
+        // With fewer signals the empty lanes cost more than the others save, unless the routine is very slow.
+        let is_slow = || stockham::radices(self.length).any(|radix| (7..WIDEST).contains(&radix));
+        let fewest = if !cfg!(feature = "rustfft") && is_slow() { 1 } else { SIGNALS / 2 };
+        let group = if self.across.is_some() { SIGNALS * self.length } else { values.len() };
+        for values in values.chunks_mut(group) {
+            match &self.across {
+                Some(across) if values.len() >= fewest * self.length => {
+                    across.borrow_mut().get_or_insert_with(|| C::across(self.length))(values);
+                }
+                _ if cfg!(feature = "rustfft") => (self.routine)(values, spare),
+                _ => {
+                    values.chunks_exact_mut(self.length).for_each(|own| (self.routine)(own, spare))
+                }
+            }
+        }
     }
 
     fn mix(&self, lows: &mut [C], highs: &mut [C], shares: [C; 2]) {
@@ -83,7 +121,7 @@ impl<C: Phasor> Engine<C> for Plan<C> {
 /// A length with a large prime factor becomes a convolution with a chirp, after Bluestein.
 #[cfg_attr(feature = "rustfft", allow(dead_code))]
 pub(super) fn portable<C: Phasor>(length: usize) -> (Routine<C>, usize) {
-    if stockham::radices(length).all(|radix| radix < 40) {
+    if stockham::radices(length).all(|radix| radix < WIDEST) {
         return (Box::new(stockham::forward), length);
     }
     let (padded, steps) = ((2 * length - 1).next_power_of_two(), 2 * length as u64);

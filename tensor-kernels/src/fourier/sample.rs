@@ -24,6 +24,10 @@ pub trait Sample: Fractional {
 #[cfg(feature = "rustfft")]
 pub type Routine<C> = alloc::boxed::Box<dyn Fn(&mut [C], &mut [C])>;
 
+/// A transform of several signals in place.
+#[cfg(feature = "alloc")]
+pub type Batch<C> = alloc::boxed::Box<dyn FnMut(&mut [C])>;
+
 /// What a transform computes with.
 pub trait Phasor: Fractional {
     fn conjugate(self) -> Self;
@@ -33,6 +37,10 @@ pub trait Phasor: Fractional {
     fn scaled(self, factor: Self) -> Self;
     /// The number whose parts are the real parts of these two.
     fn paired(self, other: Self) -> Self;
+
+    /// The forward transform of several signals at once.
+    #[cfg(feature = "alloc")]
+    fn across(length: usize) -> Batch<Self>;
 
     /// rustfft's forward transform, and the spare room that it needs.
     #[cfg(feature = "rustfft")]
@@ -68,6 +76,13 @@ macro_rules! samples {
             #[inline(always)]
             fn paired(self, other: Self) -> Self {
                 Self::new(self.re, other.re)
+            }
+
+            #[cfg(feature = "alloc")]
+            #[inline]
+            fn across(length: usize) -> Batch<Self> {
+                let mut own = super::across::Across::<$part>::new(length);
+                alloc::boxed::Box::new(move |values| own.forward(values))
             }
 
             // Inline, so that only a program that transforms this type compiles rustfft's kernels.
