@@ -2,7 +2,7 @@
 
 use tensor_core::nn::mean_squared_error;
 use tensor_core::prelude::*;
-use tensor_core::{AnyTensor, Complex, ErrorKind, Graph, Result, trace};
+use tensor_core::{AnyTensor, Complex, ErrorKind, Graph, Result, trace, try_einsum};
 use tensor_workspace::allocations::{count, peak_of};
 
 use crate::{Batch, random, rows};
@@ -98,6 +98,22 @@ fn a_graph_fails_at_the_sizes_where_its_function_does() {
         |x| Ok(any(x.try_add(x.slice(s![3:]))?)),
         |x| Ok(any(batch(x.clone()).try_add(batch(x.slice(s![:4])))?)),
         |x| {
+            let mut target = x.clone();
+            target.try_add_assign([1.0, 2.0, 3.0, 4.0])?;
+            Ok(any(target))
+        },
+        |x| {
+            let mut target = vector(1);
+            target.try_mul_assign(x.slice(s![3:]))?;
+            Ok(any(target))
+        },
+        |x| try_einsum("i,i->i", &[&any(x.clone()), &any(vector(4))]),
+        |x| try_einsum("i,i->i", &[&any(vector(4)), &any(x.clone())]),
+        |x| {
+            let matrices = (x.try_reshape(dims![-1, 1, 1])? * 0.0 + 2.0).to_owned();
+            Ok(any(matrices.try_lstsq(vector(4).reshape(dims![-1, 1, 1]))?))
+        },
+        |x| {
             Ok(any(batch(x.clone())
                 .try_add(batch(x.slice(s![:-3]).tile(dims![4]).slice(s![::-1]).slice(s![:4])))?))
         },
@@ -116,6 +132,40 @@ fn a_graph_fails_at_the_sizes_where_its_function_does() {
         assert!(outcomes.filter(|&failed| failed).count() > 0, "function {number} never fails");
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_traced_einsum_follows_its_function_at_any_sizes() {
+    type Any = Tensor<f32, AnyShape>;
+    let counting = |sizes: &[usize]| {
+        let values = Vec::from_iter((0..sizes.iter().product::<usize>()).map(|at| at as f32));
+        Any::from_vec(values, sizes).unwrap()
+    };
+    let cases: &[(&str, &[[&[usize]; 2]])] = &[
+        (
+            "...ij,...j->...i",
+            &[
+                [&[1, 2, 3], &[4, 3]],
+                [&[4, 2, 3], &[4, 3]],
+                [&[4, 2, 3], &[1, 3]],
+                [&[2, 2, 3], &[4, 3]],
+            ],
+        ),
+        ("...,...->...", &[[&[3, 1], &[2]], [&[3, 2], &[2]], [&[1, 2], &[1]], [&[3, 3], &[2]]]),
+        ("ij,ij->", &[[&[2, 3], &[2, 3]], [&[3, 2], &[3, 2]], [&[2, 3], &[3, 2]]]),
+        ("ii,j->ij", &[[&[2, 2], &[3]], [&[2, 2], &[1]], [&[1, 4], &[3]]]),
+    ];
+    for (equation, sizes) in cases {
+        let function = |x: &(Any, Any)| try_einsum(equation, &[&x.0, &x.1]);
+        let inputs = Vec::from_iter(sizes.iter().map(|[a, b]| (counting(a), counting(b))));
+        for example in &inputs[..inputs.len() - 1] {
+            let graph = trace(example, |x| function(x).unwrap()).unwrap();
+            for x in &inputs {
+                assert_eq!(graph.call::<Any>(x).ok(), function(x).ok(), "{equation}\n{graph}");
+            }
+        }
+        assert!(function(&inputs[inputs.len() - 1]).is_err());
+    }
 }
 
 #[test]

@@ -15,6 +15,8 @@ use crate::error::{Result, or_panic};
 use crate::kernels::functions::{self, BinaryFn};
 use crate::kernels::isa::NATIVE_FMA;
 use crate::primitives::primitive::binary::{check_operand, overwrite};
+#[cfg(feature = "alloc")]
+use crate::primitives::{Value, primitive::identity::Agreement};
 use crate::shape::{Broadcast, BroadcastsInto, Shape};
 use crate::storage::{OwnedStorage, Storage, is_small};
 use crate::tensor::{IntoTensor, TensorBase, lend};
@@ -31,6 +33,14 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
     check_target::<S, R>(operation, sizes, other.sizes())?;
     #[cfg(feature = "alloc")]
     if target.is_tracked() || other.is_tracked() {
+        if const { S::LEN.is_none() && !matches!(R::LEN, Some(1)) && <K as crate::storage::Kind>::TRACKS }
+            && (target.is_traced() || other.is_traced())
+        {
+            *target = TensorBase::typed(
+                operation,
+                &kept_size(operation, target.untyped(), &other.untyped())?,
+            )?;
+        }
         *target = binary::<F, T, S, K, R, L, S, K>(
             Argument::Borrowed(target),
             Argument::Borrowed(other),
@@ -57,6 +67,15 @@ fn assign<F: BinaryFn<T, Out = T>, T: Element, S: Shape, K: OwnedStorage, R: Sha
         overwrite::<T, F>(values, &other.operand(), sizes, true);
     }
     Ok(())
+}
+
+/// The `target` with its graph's check that the `other` does not stretch it.
+#[cfg(feature = "alloc")]
+#[inline]
+fn kept_size(operation: &'static str, target: Value, other: &Value) -> Result<Value> {
+    let pairs = (0..target.sizes().len()).rev().zip((0..other.sizes().len()).rev());
+    Agreement { operation, axes: pairs.map(Into::into).collect(), may_stretch: true }
+        .of(target, other)
 }
 
 /// The shape of a right operand, where `F` takes elements `T` to `U`. A bound on `T` alone would rule the

@@ -10,6 +10,41 @@ pub enum Identity {
     StopGradient,
     /// It depends on all its operands in the named way, which has no gradient.
     Barrier(&'static str),
+    /// What a graph checks of two operands' sizes, where the steps of an operation would accept more.
+    Checked(alloc::boxed::Box<Agreement>),
+}
+
+/// Pairs of axes, one of each operand, that must have one size.
+#[derive(Clone)]
+pub struct Agreement {
+    pub operation: &'static str,
+    pub axes: Vec<[usize; 2]>,
+    /// Whether the second may have size 1 instead.
+    pub may_stretch: bool,
+}
+
+impl Agreement {
+    /// `x`, which a graph then gives only if it agrees with the `other`. Static sizes need no check.
+    #[inline(never)]
+    pub fn of(mut self, x: Value, other: &Value) -> Result<Value> {
+        let known = |x: &Value, axis: usize| x.dims().and_then(|dims| dims[axis].size);
+        self.axes.retain(|&[own, theirs]| match known(other, theirs) {
+            Some(1) if self.may_stretch => false,
+            size => size.is_none() || known(&x, own).is_none(),
+        });
+        let is_traced = |x: &Value| x.is_tracked_for(crate::record::Purpose::Trace);
+        if self.axes.is_empty() || !(is_traced(&x) || is_traced(other)) {
+            return Ok(x);
+        }
+        Identity::Checked(self.into()).call().apply(&mut [x, other.clone()])
+    }
+
+    fn check(&self, a: &[usize], b: &[usize]) -> Result<()> {
+        let differs = |&&[own, theirs]: &&[usize; 2]| a[own] != b[theirs] && !(self.may_stretch && b[theirs] == 1);
+        let Some(&[own, theirs]) = self.axes.iter().find(differs) else { return Ok(()) };
+        let error = Error::new(ErrorKind::Shape, self.operation, "axis {} of shape [] and axis {} of shape [] must have one size");
+        Err(error.number(own).shape(a).number(theirs).shape(b))
+    }
 }
 
 impl Primitive for Identity {
@@ -18,13 +53,15 @@ impl Primitive for Identity {
             Self::Source => "input",
             Self::StopGradient => "stop_gradient",
             Self::Barrier(what) => what,
+            Self::Checked(_) => "check_sizes",
         }
     }
 
     fn derivative(&self, step: &mut Step<'_>, g: Term) -> Result<()> {
         match self {
             Self::Source => step.give(0, g),
-            Self::StopGradient => Ok(()),
+            Self::Checked(_) if step.wants(0) => step.give(0, g),
+            Self::StopGradient | Self::Checked(_) => Ok(()),
             Self::Barrier(what) => Err(step.no_gradient_for(what)),
         }
     }
@@ -36,6 +73,9 @@ impl Primitive for Identity {
 
 impl Rearrange for Identity {
     fn rearrange(&self, x: &[Value]) -> Result<Value> {
+        if let Self::Checked(agreement) = self {
+            agreement.check(x[0].sizes(), x[1].sizes())?;
+        }
         Ok(x[0].clone())
     }
 }

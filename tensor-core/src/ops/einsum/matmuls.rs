@@ -3,14 +3,17 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
+use super::UNLETTERED;
 use crate::element::Number;
 use crate::error::Result;
 use crate::kernels::functions::{BinaryFn, Mul};
 use crate::kernels::reduce::{Reducer, Sum};
 use crate::primitives::Value;
+use crate::primitives::primitive::identity::Agreement;
 use crate::primitives::primitive::{
     Binary, Compute, Gather, MatMul, Permute, Rearrange, Reduce, Reshape,
 };
+use crate::primitives::record::Purpose;
 use crate::primitives::sizes::Size;
 
 /// An operand, with the index of each of its axes.
@@ -26,9 +29,15 @@ pub(super) fn product<T: Number>(
 ) -> Result<Value> {
     let Some(b) = b else {
         super::check(operation, &[(a.0.sizes(), a.1)])?;
-        return arranged::<T>(a, kept);
+        return arranged::<T>(checked(operation, a, None)?, kept);
     };
     super::check(operation, &[(a.0.sizes(), a.1), (b.0.sizes(), b.1)])?;
+    let (a, b) = (checked(operation, a, None)?, checked(operation, b, None)?);
+    // A constant stays one, so that a graph can keep it packed.
+    let (a, b) = match a.0.is_tracked_for(Purpose::Trace) {
+        true => (checked(operation, a, Some(&b))?, b),
+        false => (a.clone(), checked(operation, b, Some(&a))?),
+    };
     let [batch, rows, columns, inner] = roles(a.1, b.1, kept);
     let a = arranged::<T>(a, &[&*batch, &rows, &inner].concat())?;
     let b = arranged::<T>(b, &[&*batch, &inner, &columns].concat())?;
@@ -44,13 +53,34 @@ pub(super) fn product<T: Number>(
         false => Compute::<(T,)>::call(MatMul).apply(factors)?,
     };
     if (rows.len(), columns.len()) != (1, 1) {
-        let left = (0..stack + rows.len()).map(|axis| Size::Of { operand: 1, axis });
+        let left = (0..stack + rows.len())
+            .map(|axis| Size::Of { operand: usize::from(axis >= stack), axis });
         let right =
             (stack + inner.len()..b.sizes().len()).map(|axis| Size::Of { operand: 2, axis });
         product = Compute::<T>::call(Reshape::To(left.chain(right).collect()))
             .apply(&mut [product, a, b])?;
     }
     permuted((product, &[batch, rows, columns].concat()), kept)
+}
+
+/// A traced `x` with its graph's check that each letter has one size, here and in the `other`, or else here.
+#[inline]
+fn checked<'a>(
+    operation: &'static str,
+    x: Factor<'a>,
+    other: Option<&Factor<'_>>,
+) -> Result<Factor<'a>> {
+    if !x.0.is_tracked_for(Purpose::Trace) {
+        return Ok(x);
+    }
+    let (theirs, letters) = other.unwrap_or(&x);
+    let pairs = (0..x.1.len()).flat_map(|own| (0..letters.len()).map(move |at| [own, at]));
+    let is_shared = |&[own, at]: &[usize; 2]| {
+        x.1[own] == letters[at] && x.1[own] < UNLETTERED && (other.is_some() || own < at)
+    };
+    let agreement =
+        Agreement { operation, axes: pairs.filter(is_shared).collect(), may_stretch: false };
+    Ok((agreement.of(x.0.clone(), theirs)?, x.1))
 }
 
 /// The indices of a batch of matrix products: the batch's, the rows', the columns' and the inner ones.

@@ -22,6 +22,9 @@ use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::TensorBase;
 
 /// The sum of products of one operand or two, each with its indices, over those that are not `kept`.
+/// The index of an ellipsis's last axis. Those before it count up from here.
+const UNLETTERED: u8 = 128;
+
 #[inline]
 fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
     operation: &'static str,
@@ -88,6 +91,7 @@ fn check(operation: &'static str, operands: &[(&[usize], &[u8])]) -> Result<()> 
     let axes = || {
         operands.iter().flat_map(|&(sizes, own)| (0..own.len()).map(move |at| (own[at], sizes, at)))
     };
+    let axes = || axes().filter(|&(index, sizes, axis)| index < UNLETTERED || sizes[axis] != 1);
     for (index, sizes, axis) in axes() {
         if let Some(other) =
             axes().find(|other| other.0 == index && other.1[other.2] != sizes[axis])

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use tensor_core_tables::MAX_RANK;
 use tensor_core_tables::einsum::{ELLIPSIS, Equation, kept};
 
+use super::UNLETTERED;
 use super::matmuls::product;
 use crate::element::{needs, op};
 use crate::error::{Error, ErrorKind, Result};
@@ -31,7 +32,7 @@ pub fn einsum<T: needs::Number<op::einsum>>(
     operands: &[&Tensor<T, AnyShape>],
 ) -> Tensor<T, AnyShape> {
     let sizes = Vec::from_iter(operands.iter().map(|x| x.sizes()));
-    let (terms, result) = indices(equation, &sizes)?;
+    let (terms, result) = indices(equation, &sizes, operands.iter().any(|x| x.is_traced()))?;
     let (mut value, mut own) = (operands[0].untyped(), terms[0].clone());
     if operands.len() == 1 {
         value = product::<T>("einsum", (value, &own), None, &result)?;
@@ -47,10 +48,7 @@ pub fn einsum<T: needs::Number<op::einsum>>(
 
 /// The indices of each operand's axes, and of the result's.
 #[inline]
-fn indices(text: &str, sizes: &[&[usize]]) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
-    /// The index of an ellipsis's last axis. Those before it count up from here.
-    const UNLETTERED: u8 = 128;
-
+fn indices(text: &str, sizes: &[&[usize]], is_traced: bool) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
     let refuse =
         |why| Error::message(ErrorKind::Value, format_args!("einsum: cannot take `{text}`: {why}"));
     let text = text.replace(' ', "");
@@ -71,7 +69,8 @@ fn indices(text: &str, sizes: &[&[usize]]) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
         return Err(refuse("the result needs a `...` for the axes that have no letter"));
     }
 
-    // An axis that is stretched gets an index of its own, which is summed away.
+    // An axis that is stretched gets an index of its own, which is summed away. A graph may run
+    // on other sizes, so there the products broadcast it.
     let axes = terms.iter().zip(sizes).flat_map(|(term, sizes)| term.iter().zip(*sizes));
     let long = Vec::from_iter(
         axes.filter(|axis| *axis.0 >= UNLETTERED && *axis.1 != 1).map(|axis| *axis.0),
@@ -79,7 +78,7 @@ fn indices(text: &str, sizes: &[&[usize]]) -> Result<(Vec<Vec<u8>>, Vec<u8>)> {
     for (index, size) in
         terms.iter_mut().zip(sizes).flat_map(|(term, sizes)| term.iter_mut().zip(*sizes))
     {
-        if *size == 1 && long.contains(index) {
+        if *size == 1 && !is_traced && long.contains(index) {
             *index += MAX_RANK as u8;
         }
     }

@@ -120,9 +120,13 @@ impl<T: Field, S: Shape, K: Storage> TensorBase<T, S, K> {
         let columns = right_columns("lstsq", self.sizes(), b.sizes())?;
         #[cfg(feature = "alloc")]
         if const { <L as crate::storage::Kind>::TRACKS } && (self.is_tracked() || b.is_tracked()) {
+            use crate::primitives::primitive::identity::Agreement;
             use crate::primitives::primitive::{Compute, MatMul, PseudoInverse};
+            let axes = (0..batch.len()).map(|axis| [axis; 2]).collect();
+            let agreement = Agreement { operation: "lstsq", axes, may_stretch: false };
             let inverse = Compute::<T>::call(PseudoInverse { balanced: true })
                 .apply(&mut [self.untyped()])?;
+            let inverse = agreement.of(inverse, &b.untyped())?;
             let product = Compute::<(T,)>::call(MatMul).apply(&mut [inverse, b.untyped()])?;
             return TensorBase::typed("lstsq", &product);
         }
