@@ -173,6 +173,9 @@ struct Blocking {
     packs_b: bool,
     /// Whether each block of `b` is fetched [`Ahead`].
     fetches: bool,
+    /// Whether a block's steps are spread evenly over `b`, so that the next goes on where each ended.
+    /// The depth is then a power of two.
+    spreads: bool,
 }
 
 impl Blocking {
@@ -180,8 +183,14 @@ impl Blocking {
     fn new<T: Lane>(panel: usize, a: &Left<'_, T>, b: &Matrix<'_, T>, depth: usize) -> Self {
         let (m, n, size) = (a.rows(), b.columns, size_of::<T>());
         let allocates = cfg!(feature = "alloc");
-        let in_place =
-            |depth, width| Self { depth, width, packs_a: false, packs_b: false, fetches: false };
+        let in_place = |depth, width| Self {
+            depth,
+            width,
+            packs_a: false,
+            packs_b: false,
+            fetches: false,
+            spreads: false,
+        };
         if b.has_dense_rows() {
             let row_bytes = n.saturating_mul(size);
             if row_bytes.saturating_mul(depth) <= RESIDENT_BYTES {
@@ -190,15 +199,17 @@ impl Blocking {
             if !allocates || (m <= HEIGHT && matches!(a, Left::Stored(_))) {
                 // A few rows at a time, so that the processor's prefetcher can follow each.
                 let streams = if m == 1 { 8 } else { 16 };
-                return in_place(
-                    if row_bytes > 512 { streams } else { depth },
-                    n.min(16384 / size),
-                );
+                let blocks =
+                    in_place(if row_bytes > 512 { streams } else { depth }, n.min(16384 / size));
+                return Self {
+                    spreads: row_bytes > 512 && m == 1 && matches!(a, Left::Stored(_)),
+                    ..blocks
+                };
             }
         }
         if !allocates {
             let depth = scratch::ON_STACK / size / panel;
-            return Self { depth, width: panel, packs_a: false, packs_b: true, fetches: false };
+            return Self { packs_b: true, ..in_place(depth, panel) };
         }
         // Down a transposed `a`, each step would take a cache line for one tile's few values.
         let packs_a = matches!(a, Left::Stored(a) if a.row_stride == 1 && n > 2 * panel
@@ -222,6 +233,7 @@ impl Blocking {
             packs_a,
             packs_b: true,
             fetches,
+            spreads: false,
         }
     }
 }
@@ -305,7 +317,7 @@ impl<T: Lane> Job<'_, T> {
                 unsafe { pack::left(a_buffer, a) };
             }
             for part in parts(columns.clone(), blocking.width) {
-                let b = self.b.with_rows(steps.clone()).with_columns(part.clone());
+                let b = self.rows_at(self.b, &steps).with_columns(part.clone());
                 let mut tile = Tile {
                     a: a_buffer,
                     a_strides: [1, HEIGHT as isize],
@@ -332,6 +344,19 @@ impl<T: Lane> Job<'_, T> {
                 };
             }
         }
+    }
+
+    /// The rows of `x`, which has one for each step, that belong to these `steps`.
+    #[inline(always)]
+    fn rows_at<'m>(&self, x: Matrix<'m, T>, steps: &Range<usize>) -> Matrix<'m, T> {
+        let Blocking { depth, spreads, .. } = self.blocking;
+        if !spreads || steps.len() < depth {
+            return x.with_rows(steps.clone());
+        }
+        let shift = depth.trailing_zeros();
+        let mut rows = x.with_rows(steps.start >> shift..x.rows);
+        (rows.rows, rows.row_stride) = (depth, x.row_stride * (x.rows >> shift) as isize);
+        rows
     }
 
     /// Where the packed block for these `steps` starts, from a column that starts a panel.
@@ -382,7 +407,9 @@ impl<T: Lane> Job<'_, T> {
             let strip = row..row + tile.rows;
             let stored = match self.a {
                 Left::Stored(_) if packs_a => None,
-                Left::Stored(a) => Some(a.with_rows(strip.clone()).with_columns(steps.clone())),
+                Left::Stored(a) => {
+                    Some(self.rows_at(a.transposed(), &steps).transposed().with_rows(strip.clone()))
+                }
                 Left::Gathered(a) => a.in_place(strip.clone(), steps.clone()),
             };
             // SAFETY: the rows, steps and columns lie inside the operands and the result. The

@@ -9,7 +9,7 @@ use crate::element::math::{Arithmetic, RunningSum};
 use crate::{Isa, Output, Strided};
 
 /// The terms that are left to the other kernels to add up.
-const DEPTH: usize = 8192;
+pub(super) const DEPTH: usize = 8192;
 
 /// Whether sums of this many terms need [`multiply`].
 #[inline(always)]

@@ -8,8 +8,9 @@ use alloc::vec::Vec;
 
 use super::{Matrix, TASK_WORK, WAIT, long, matmul};
 use crate::element::{DType, Primitive, cast};
+use crate::functions::Cast;
 use crate::isa::{InstructionSet, Vectorize};
-use crate::simd::{HAS_VECTORS, Lane, Vector, prefetch};
+use crate::simd::{HAS_VECTORS, Lane, Vector};
 use crate::{Isa, Output, Strided, parallel};
 
 /// The most rows that read the matrix where it lies.
@@ -27,7 +28,10 @@ pub(super) fn multiply<S: Primitive>(isa: Isa, out: &mut [f32], a: &[f32], b: Ma
     }
     let m = out.len() / n;
     assert!(out.len() == m * n && a.len() == m * k);
-    let in_registers = HAS_VECTORS && isa.set() != InstructionSet::Baseline && !long::is_long(k);
+    if long::is_long(k) {
+        return by_stretches(isa, out, a, b);
+    }
+    let in_registers = HAS_VECTORS && isa.set() != InstructionSet::Baseline;
     if !(in_registers && m <= FEW && (b.column_stride == 1 || b.row_stride == 1)) {
         return by_blocks(isa, out, a, b);
     }
@@ -56,6 +60,18 @@ fn place(out: &mut [f32], n: usize, left: usize, part: &[f32]) {
     for (to, from) in out.chunks_exact_mut(n).zip(part.chunks_exact(width)) {
         to[left..][..width].copy_from_slice(from);
     }
+}
+
+/// Adds up, in f64, the products of stretches of an inner axis whose sums would drift.
+fn by_stretches<S: Primitive>(isa: Isa, out: &mut [f32], a: &[f32], b: Matrix<'_, S>) {
+    let mut totals = vec![0.0; out.len()];
+    for start in (0..b.rows).step_by(long::DEPTH) {
+        let steps = start..b.rows.min(start + long::DEPTH);
+        let a = Vec::from_iter(a.chunks(b.rows).map(|row| &row[steps.clone()])).concat();
+        multiply(isa, out, &a, b.with_rows(steps));
+        totals.iter_mut().zip(&*out).for_each(|(total, &x)| *total += f64::from(x));
+    }
+    out.iter_mut().zip(totals).for_each(|(x, total)| *x = total as f32);
 }
 
 fn by_blocks<S: Primitive>(isa: Isa, out: &mut [f32], a: &[f32], b: Matrix<'_, S>) {
@@ -95,6 +111,14 @@ pub(super) fn widen<S: Primitive>(isa: Isa, to: &mut Vec<f32>, x: Matrix<'_, S>)
     }
 
     to.resize(x.rows * x.columns, 0.0);
+    if const { matches!(S::DTYPE, DType::F16) } && x.column_stride == 1 && x.columns >= 32 {
+        for (row, to) in to.chunks_exact_mut(x.columns).enumerate() {
+            // SAFETY: this is a row of `x`, and it is dense.
+            let row = unsafe { core::slice::from_raw_parts(x.address(row, 0), x.columns) };
+            crate::map::unary_loop::<S, Cast<f32>>(isa, &mut Output::over(to), row);
+        }
+        return;
+    }
     isa.vectorize_narrowly(Widen(to, x));
 }
 
@@ -136,28 +160,32 @@ unsafe fn few_rows<V: Vector<Lane = f32>, S: Primitive>(out: &mut [f32], a: &[f3
     let (k, n) = (b.rows, b.columns);
     let by_rows = b.column_stride == 1 && (n > 1 || b.row_stride != 1);
     let lines = if by_rows { b } else { b.transposed() };
-    // A line is too short for the processor to learn its way, so each fetches its like in the next group.
-    let ahead = lines.row_stride.wrapping_mul(STREAMS as isize);
-    // SAFETY: a missing line repeats the last, and each is read up to its end.
+    // One line is too short for the processor to learn its way, so each stream reads many that follow each other.
+    let apart = lines.rows / STREAMS;
+    // SAFETY: each line exists, and is read up to its end.
     unsafe {
         V::enter(
             #[inline(always)]
             move || {
-                for top in (0..lines.rows).step_by(STREAMS) {
-                    let count = STREAMS.min(lines.rows - top);
-                    let starts = core::array::from_fn(|i| lines.address(top + i.min(count - 1), 0));
+                for first in 0..apart {
+                    let starts = core::array::from_fn(|i| lines.address(first + i * apart, 0));
                     for (out, a) in out.chunks_exact_mut(n).zip(a.chunks_exact(k)) {
-                        match (by_rows, count) {
-                            (false, _) => out[top..][..count]
-                                .copy_from_slice(&dots::<V, S>(a, starts, ahead)[..count]),
-                            (true, STREAMS) => {
-                                add_scaled::<V, S, STREAMS>(out, &a[top..], starts, ahead)
-                            }
-                            (true, _) => {
-                                for i in 0..count {
-                                    add_scaled::<V, S, 1>(out, &a[top + i..], [starts[i]], ahead);
-                                }
-                            }
+                        if by_rows {
+                            let factors = core::array::from_fn(|i| a[first + i * apart]);
+                            add_scaled::<V, S, STREAMS>(out, factors, starts);
+                        } else {
+                            let totals = dots::<V, S>(a, starts);
+                            (0..STREAMS).for_each(|i| out[first + i * apart] = totals[i]);
+                        }
+                    }
+                }
+                for line in STREAMS * apart..lines.rows {
+                    let start = lines.address(line, 0);
+                    for (out, a) in out.chunks_exact_mut(n).zip(a.chunks_exact(k)) {
+                        if by_rows {
+                            add_scaled::<V, S, 1>(out, [a[line]], [start]);
+                        } else {
+                            out[line] = dots::<V, S>(a, [start; STREAMS])[0];
                         }
                     }
                 }
@@ -170,9 +198,8 @@ unsafe fn few_rows<V: Vector<Lane = f32>, S: Primitive>(out: &mut [f32], a: &[f3
 #[inline(always)]
 unsafe fn add_scaled<V: Vector<Lane = f32>, S: Primitive, const R: usize>(
     out: &mut [f32],
-    factors: &[f32],
+    factors: [f32; R],
     rows: [*const S; R],
-    ahead: isize,
 ) {
     let (whole, rest) = (out.len() / V::LANES * V::LANES, out.len() % V::LANES);
     let out = out.as_mut_ptr();
@@ -185,7 +212,6 @@ unsafe fn add_scaled<V: Vector<Lane = f32>, S: Primitive, const R: usize>(
         for at in (0..whole).step_by(V::LANES) {
             let mut sum = V::splat(0.0);
             for i in 0..R {
-                prefetch(rows[i].wrapping_add(at).wrapping_offset(ahead));
                 sum = splats[i].times_plus(load(rows[i].add(at), V::LANES), sum);
             }
             sum.plus(V::load(out.add(at))).store(out.add(at));
@@ -205,7 +231,6 @@ unsafe fn add_scaled<V: Vector<Lane = f32>, S: Primitive, const R: usize>(
 unsafe fn dots<V: Vector<Lane = f32>, S: Primitive>(
     x: &[f32],
     columns: [*const S; STREAMS],
-    ahead: isize,
 ) -> [f32; STREAMS] {
     let (whole, rest) = (x.len() / V::LANES * V::LANES, x.len() % V::LANES);
     let mut totals = [0.0; STREAMS];
@@ -215,7 +240,6 @@ unsafe fn dots<V: Vector<Lane = f32>, S: Primitive>(
         for at in (0..whole).step_by(V::LANES) {
             let x = V::load(x.as_ptr().add(at));
             for i in 0..STREAMS {
-                prefetch(columns[i].wrapping_add(at).wrapping_offset(ahead));
                 sums[i] = x.times_plus(load(columns[i].add(at), V::LANES), sums[i]);
             }
         }

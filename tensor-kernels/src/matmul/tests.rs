@@ -163,8 +163,9 @@ fn products_larger_than_a_block_are_right() {
 fn a_narrow_matrix_counts_as_its_f32_copy() {
     fn check_narrow<S: Number>(rng: &mut Rng) {
         let (cases, bounds) = if cfg!(miri) { (2, [5, 20, 20]) } else { (25, [7, 45, 150]) };
-        for _ in 0..cases {
+        for case in 0..cases {
             let [m, k, n] = bounds.map(|bound| rng.below(bound));
+            let [k, n] = if case % 8 == 7 { [20_000 + k, n % 9] } else { [k, n] };
             let a = Operand::contiguous(&[m, k], (0..m * k).map(|_| small::<f32>(rng)).collect());
             let b = Operand::random(rng, &[k, n], small::<S>);
             let wide = Operand::contiguous(&[k, n], b.to_vec().into_iter().map(cast).collect());
@@ -178,6 +179,19 @@ fn a_narrow_matrix_counts_as_its_f32_copy() {
     check_narrow::<half::f16>(rng);
     check_narrow::<half::bf16>(rng);
     check_narrow::<i8>(rng);
+}
+
+#[test]
+fn a_row_times_a_wide_matrix_takes_each_step_once() {
+    let rng = &mut Rng::new(42);
+    for k in [41, 48, 63, 200].into_iter().take(if cfg!(miri) { 1 } else { 4 }) {
+        let a = Operand::random(rng, &[1, k], small::<f32>);
+        let b = Operand::contiguous(&[k, 155], (0..k * 155).map(|_| small::<f32>(rng)).collect());
+        for isa in Isa::available() {
+            let found = collect(155, |out| super::matmul(isa, out, a.strided(), b.strided(), None));
+            assert_eq!(found, reference::<f32, f32>(&a, &b), "{k}");
+        }
+    }
 }
 
 #[test]

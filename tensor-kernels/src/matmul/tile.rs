@@ -202,10 +202,12 @@ pub(super) unsafe fn dots<V: Vector>(
     let (vectors, last_lanes) = (a.columns / V::LANES, a.columns % V::LANES);
     // SAFETY: a missing row repeats the last, and each row is read up to its last column.
     unsafe {
-        for top in (0..a.rows).step_by(ROWS) {
+        // One row is too short for the processor to learn its way, so each stream reads many in a run.
+        let apart = a.rows.div_ceil(ROWS);
+        for top in 0..apart {
             let mut rows = [a.first; ROWS];
             for i in 0..ROWS {
-                rows[i] = a.first.offset((top + i).min(a.rows - 1) as isize * a.row_stride);
+                rows[i] = a.first.offset((top + i * apart).min(a.rows - 1) as isize * a.row_stride);
             }
             let mut sums = [[V::splat(V::Lane::ZERO); ROWS]; 2];
             for pair in 0..vectors / 2 {
@@ -219,8 +221,8 @@ pub(super) unsafe fn dots<V: Vector>(
                 add_products(&mut sums[1], rows, x, vectors, true, last_lanes);
             }
             for i in 0..ROWS {
-                if top + i < a.rows {
-                    out.add(top + i).write(sums[0][i].plus(sums[1][i]).sum());
+                if top + i * apart < a.rows {
+                    out.add(top + i * apart).write(sums[0][i].plus(sums[1][i]).sum());
                 }
             }
         }
