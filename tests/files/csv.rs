@@ -101,6 +101,9 @@ fn options_settle_what_is_ambiguous() {
     assert_eq!(read(Csv::new().delimiter(b' '), "1 2\n"), [1.0, 2.0]);
     assert_eq!(read(Csv::new().decimal_comma(true), "1.234;2\n"), [1234.0, 2.0]);
     assert_eq!(read(Csv::new().decimal_comma(false), "1.234;2\n"), [1.234, 2.0]);
+    assert_eq!(read(Csv::new().decimal_comma(true), "1,5\n2\n3,25\n"), [1.5, 2.0, 3.25]);
+    assert_eq!(read(Csv::new().decimal_comma(true), "a,b\n1,5\n"), [1.0, 5.0]);
+    assert_eq!(read(Csv::new().decimal_comma(true), "\"1,5\",2\n3,4\n"), [1.5, 2.0, 3.0, 4.0]);
     assert_eq!(read(Csv::new().header(true), "2019,2020\n1,2\n"), [1.0, 2.0]);
     assert_eq!(read(Csv::new().header(false), "0,1\n0.5,0.25\n"), [0.0, 1.0, 0.5, 0.25]);
     assert_eq!(read(Csv::new().skip_lines(1), "a,b\nkg,m\n1,2\n"), [1.0, 2.0]);
@@ -183,6 +186,7 @@ fn a_cell_must_fit_the_element_type_exactly() {
     for text in ["1.5", "9223372036854775808", "9.007199254740993e15", "nan"] {
         assert_refused(read(text), &["line 1", "int64 cannot hold"]);
     }
+    assert_refused(read("1.23457E+17"), &["may have lost its last digits"]);
     // Through f64 this would round twice, down to 1.
     let once = Csv::new().decode("1.0000000596046447753906251");
     assert_eq!(once.ok(), Some(tensor![1f32.next_up()]));
@@ -374,4 +378,17 @@ fn a_whole_table_has_the_rows_and_the_first_error_that_come_one_at_a_time() {
         );
     }
     assert!((100..380).contains(&whole_ones), "{whole_ones}");
+}
+
+#[test]
+fn whole_numbers_among_decimal_commas_are_no_header() {
+    let rng = &mut Rng::new(9);
+    for (case, delimiter) in [";", "\t", "|"].into_iter().cycle().enumerate().take(90) {
+        let halves =
+            Tensor::random_uniform(rng, 20..99, dims![3 + case, 2 + case % 9]).cast::<f64>() / 2.0;
+        let cells = Vec::from_iter(halves.iter().map(|x| x.to_string().replace('.', ",")));
+        let text =
+            Vec::from_iter(cells.chunks(2 + case % 9).map(|row| row.join(delimiter))).join("\n");
+        assert_eq!(table(text.clone()).unwrap(), halves, "{text}");
+    }
 }

@@ -32,7 +32,11 @@ pub(super) fn delimiter_of(sample: &[u8], options: &Csv) -> Result<u8> {
         let is_unlike_last = |row: &Row| {
             !row.cells().any(is_number) || (row.has_word() && !last.is_some_and(Row::has_word))
         };
-        let is_header = |row: &Row| row.len() == width && is_unlike_last(row);
+        // Cut at its decimal commas, `3;5,5;9` has no number either.
+        let holds_numbers = |cell: &str| cell.split([';', '\t', '|', ' ']).all(is_value);
+        let is_header = |row: &Row| {
+            row.len() == width && is_unlike_last(row) && !row.cells().all(holds_numbers)
+        };
         let splits_data = width > 1;
         let splits_header = splits_data && is_mark && rows.iter().any(is_header);
         let leaves_numbers = splits_data && last.is_some_and(|row| row.cells().all(is_value));
@@ -47,6 +51,20 @@ pub(super) fn delimiter_of(sample: &[u8], options: &Csv) -> Result<u8> {
     let is_unproven = !has_header && matches!(options.columns, Columns::At(_));
     if other_splits_data && other != b' ' && (best == next || is_unproven) {
         return Err(both_split([one, other]));
+    }
+    if one == b',' && !has_header && options.decimal_comma == Some(true) {
+        let rows = sample_rows(sample, b';', options).unwrap_or_default();
+        let is_one_number = |row: &Row| {
+            row.len() == 1
+                && row.lead != b'"'
+                && is_value(row.cell(0))
+                && row.cell(0).matches(',').count() < 2
+        };
+        let mut data =
+            rows.iter().filter(|row| !row.is_remark).skip_while(|row| row.has_word()).peekable();
+        if data.peek().is_some() && data.all(is_one_number) {
+            return Ok(b';');
+        }
     }
     Ok(one)
 }

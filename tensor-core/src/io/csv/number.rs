@@ -118,7 +118,15 @@ impl Notation {
         };
         let overflowed = matches!(value, Exact::Double(x) if x.is_infinite()) && is_numeral(cell);
         let value = checked(value).filter(|_| !overflowed);
-        value.ok_or_else(|| format!("{} cannot hold {}", T::DTYPE, shown(cell)))
+        value.ok_or_else(|| {
+            let is_large = |x: f64| x.abs() >= (1u64 << 53) as f64 && checked::<T>(Exact::Double(x)).is_some();
+            let may_be_rounded = plain_spelling(cell, self.mark).is_some_and(|plain| plain.parse().is_ok_and(is_large));
+            let why = match T::DTYPE.is_integer() && may_be_rounded && cell.contains(['e', 'E']) {
+                true => " for certain: from 2^53 on, a number with an exponent may have lost its last digits",
+                false => "",
+            };
+            format!("{} cannot hold {}{why}", T::DTYPE, shown(cell))
+        })
     }
 }
 

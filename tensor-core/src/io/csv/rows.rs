@@ -192,7 +192,7 @@ impl Table {
         }
         let cells = if row.len() < width { row.len() } else { row.filled };
         let cause = format!(
-            "the row that starts with {} has {cells} cells, but the table has {width} columns; if the layout is ambiguous, `Csv::delimiter` or `Csv::skip_lines` settles it",
+            "the row that starts with {} has {cells} cells, but the table has {width}; if the layout is ambiguous, `Csv::delimiter` or `Csv::skip_lines` settles it",
             shown(row.cell(0))
         );
         Err(self.error(cells.min(width), cause))
