@@ -3,6 +3,7 @@
 use tensor_core::nn::mean_squared_error;
 use tensor_core::prelude::*;
 use tensor_core::{AnyTensor, Complex, ErrorKind, Graph, Result, trace, try_einsum};
+use tensor_core::{Causal, MatrixNorm, try_value_and_grad};
 use tensor_workspace::allocations::{count, peak_of};
 
 use crate::{Batch, random, rows};
@@ -153,7 +154,7 @@ fn a_traced_einsum_follows_its_function_at_any_sizes() {
         ),
         ("...,...->...", &[[&[3, 1], &[2]], [&[3, 2], &[2]], [&[1, 2], &[1]], [&[3, 3], &[2]]]),
         ("ij,ij->", &[[&[2, 3], &[2, 3]], [&[3, 2], &[3, 2]], [&[2, 3], &[3, 2]]]),
-        ("ii,j->ij", &[[&[2, 2], &[3]], [&[2, 2], &[1]], [&[1, 4], &[3]]]),
+        ("ii,j->ij", &[[&[2, 2], &[3]], [&[3, 3], &[1]], [&[1, 4], &[3]]]),
     ];
     for (equation, sizes) in cases {
         let function = |x: &(Any, Any)| try_einsum(equation, &[&x.0, &x.1]);
@@ -165,6 +166,42 @@ fn a_traced_einsum_follows_its_function_at_any_sizes() {
             }
         }
         assert!(function(&inputs[inputs.len() - 1]).is_err());
+    }
+}
+
+#[test]
+fn an_operation_on_matrices_remembers_nothing_of_the_examples_sizes() {
+    type Matrix = Tensor<f32, shape![None, None]>;
+    fn any<S: Shape>(x: Tensor<f32, S>) -> Tensor<f32, AnyShape> {
+        x.into_shape()
+    }
+    let matrix = |[rows, columns]: [usize; 2]| -> Matrix {
+        Tensor::random_uniform(&mut Rng::new(3), -2.0..2.0, dims![rows, columns])
+    };
+    let functions: &[fn(&Matrix) -> Result<Tensor<f32, AnyShape>>] = &[
+        |x| Ok(any(x.try_attention(x, x, ())?)),
+        |x| Ok(any(try_value_and_grad(x, |x| x.attention(x, x, Causal).sum(..))?.1)),
+        |x| Ok(any(x.try_vecdot(x.sum(axis![1]))?)),
+        |x| Ok(any(x.try_layer_norm(x.sum(axis![1]), x.sum(axis![0]), 0.1)?)),
+        |x| Ok(any(x.try_layer_norm(x.sum(axis![0]), x.sum(axis![1]), 0.1)?)),
+        |x| Ok(any(x.try_matrix_power(1)?)),
+        |x| Ok(any(x.try_matrix_norm(MatrixNorm::Spectral)?)),
+        |x| Ok(any(x.try_matrix_norm(MatrixNorm::One)?)),
+        |x| Ok(any(x.try_matrix_norm(MatrixNorm::Frobenius)?)),
+        |x| Ok(any(x.try_diff(axis![0])?)),
+    ];
+    for (number, function) in functions.iter().enumerate() {
+        for example in [[0, 0], [2, 2]] {
+            let graph = trace(&matrix(example), |x| function(x).unwrap()).unwrap();
+            for sizes in (0..16).map(|at| [at / 4, at % 4]) {
+                let got = graph.call::<Tensor<f32, AnyShape>>(&matrix(sizes)).ok();
+                let want = function(&matrix(sizes)).ok();
+                assert_eq!(got.is_some(), want.is_some(), "function {number} at {sizes:?}");
+                if let Some((got, want)) = got.zip(want) {
+                    assert_close!(got, want, atol = 1e-5);
+                }
+            }
+        }
     }
 }
 

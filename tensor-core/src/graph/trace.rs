@@ -124,8 +124,8 @@ const KEEP_OPEN: &str = "a graph keeps a size open only as a dim from `dims()` g
 fn explain(escape: Escape, tensor: &str) -> String {
     match escape {
         Escape::Size => format!(
-            "a run-time size of {tensor} was read into plain Rust, as by `shape`, `len` or a loop \
-             over an axis; {KEEP_OPEN}"
+            "a run-time size of {tensor} was read into plain Rust, as by `shape`, `len`, a loop \
+             over an axis, `fftshift` or `frame`; {KEEP_OPEN}"
         ),
         Escape::Untracked => format!(
             "{tensor} became a `View`, an `Inline` or another value that a trace cannot follow; \

@@ -220,10 +220,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let mut result = self.part_at("diff", axis, start, len)?;
         record!(
             result = {
-                let gone = self.sizes()[axis] - len;
-                let (start, stop) = (start.min(gone), gone - start.min(gone));
-                let (start, stop) = (slice::Edge::Front(start), slice::Edge::Back(stop));
-                Slice::Run { axis, start, stop, least: gone, exact: gone == 0 }.call()
+                use crate::primitives::slice_item::SliceItem;
+                let run = |start, stop| SliceItem::Range { start, stop, step: 1 };
+                let mut items = alloc::vec![run(None, None); self.sizes().len()];
+                items[axis] = if start == 0 { run(None, Some(-1)) } else { run(Some(1), None) };
+                Slice::Items(items).call()
             },
             self
         );

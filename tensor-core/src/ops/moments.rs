@@ -269,6 +269,11 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
                 return TensorBase::typed(OPERATION, &found.result);
             }
             let y = layer_norm_by_steps(self.erased(), [gain.erased(), bias.erased()], epsilon)?;
+            let y = y.if_alike(OPERATION, (self, 0), (gain, 0))?.if_alike(
+                OPERATION,
+                (self, 0),
+                (bias, 0),
+            )?;
             return Ok(TensorBase::share(OPERATION, y.parts())?.tracked_as(&y));
         }
         TensorBase::build(OPERATION, x.sizes, |out| {

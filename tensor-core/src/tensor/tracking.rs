@@ -60,6 +60,32 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
 }
 
 impl<T: Element, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
+    /// This result of an `operation`, which a graph then gives only if an axis of `a` and one of `b`, so
+    /// many from the last, have one size.
+    #[inline]
+    pub(crate) fn if_alike<A: Shape, B: Shape>(
+        self,
+        operation: &'static str,
+        a: (&TensorBase<impl Element, A, impl Storage>, usize),
+        b: (&TensorBase<impl Element, B, impl Storage>, usize),
+    ) -> Result<Self> {
+        if const { !<K as Kind>::TRACKS || (A::LEN.is_some() && B::LEN.is_some()) }
+            || !self.is_traced()
+        {
+            return Ok(self);
+        }
+        let axes = alloc::vec![[a.0.sizes().len() - 1 - a.1, b.0.sizes().len() - 1 - b.1]];
+        let agreement = crate::primitives::primitive::identity::Agreement {
+            operation,
+            axes,
+            may_stretch: false,
+        };
+        Self::typed(
+            operation,
+            &agreement.checked(&mut [self.untyped(), a.0.untyped(), b.0.untyped()])?,
+        )
+    }
+
     /// `value`, whose elements are `T`s, under a type. It stays in any open recording that it is in.
     pub(crate) fn typed(operation: &'static str, value: &Value) -> Result<Self> {
         let (elements, heap) = (value.operand().strided(), value.buffer().on_heap());

@@ -10,7 +10,7 @@ pub enum Identity {
     StopGradient,
     /// It depends on all its operands in the named way, which has no gradient.
     Barrier(&'static str),
-    /// What a graph checks of two operands' sizes, where the steps of an operation would accept more.
+    /// What a graph checks of the last two operands' sizes, where the steps of an operation would accept more.
     Checked(alloc::boxed::Box<Agreement>),
 }
 
@@ -24,19 +24,26 @@ pub struct Agreement {
 }
 
 impl Agreement {
-    /// `x`, which a graph then gives only if it agrees with the `other`. Static sizes need no check.
+    /// `x`, which a graph then gives only if it agrees with the `other`.
+    #[inline]
+    pub fn of(self, x: Value, other: &Value) -> Result<Value> {
+        self.checked(&mut [x, other.clone()])
+    }
+
+    /// The first of `x`, which a graph then gives only if the last two agree. Static sizes need no check.
     #[inline(never)]
-    pub fn of(mut self, x: Value, other: &Value) -> Result<Value> {
+    pub fn checked(mut self, x: &mut [Value]) -> Result<Value> {
+        let [.., a, b] = &*x else { unreachable!("there are two to compare") };
         let known = |x: &Value, axis: usize| x.dims().and_then(|dims| dims[axis].size);
-        self.axes.retain(|&[own, theirs]| match known(other, theirs) {
+        self.axes.retain(|&[own, theirs]| match known(b, theirs) {
             Some(1) if self.may_stretch => false,
-            size => size.is_none() || known(&x, own).is_none(),
+            size => size.is_none() || known(a, own).is_none(),
         });
         let is_traced = |x: &Value| x.is_tracked_for(crate::record::Purpose::Trace);
-        if self.axes.is_empty() || !(is_traced(&x) || is_traced(other)) {
-            return Ok(x);
+        if self.axes.is_empty() || !(is_traced(a) || is_traced(b)) {
+            return Ok(x[0].clone());
         }
-        Identity::Checked(self.into()).call().apply(&mut [x, other.clone()])
+        Identity::Checked(self.into()).call().apply(x)
     }
 
     fn check(&self, a: &[usize], b: &[usize]) -> Result<()> {
@@ -74,7 +81,7 @@ impl Primitive for Identity {
 impl Rearrange for Identity {
     fn rearrange(&self, x: &[Value]) -> Result<Value> {
         if let Self::Checked(agreement) = self {
-            agreement.check(x[0].sizes(), x[1].sizes())?;
+            agreement.check(x[x.len() - 2].sizes(), x[x.len() - 1].sizes())?;
         }
         Ok(x[0].clone())
     }

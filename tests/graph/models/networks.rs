@@ -90,3 +90,13 @@ fn recurrent_and_attention_layers_export_for_any_batch() {
     let inputs = |batch| random(batch as u64, dims![Batch::new(batch), Seq::new(batch + 2), 4]);
     export("causal", inputs, |x| attention.forward(x, AttentionMask::causal()));
 }
+
+#[test]
+fn attention_and_a_sum_in_place_export_for_any_depth() {
+    let inputs = |batch| random(batch as u64, dims![Batch::new(batch), Seq::new(batch + 2)]);
+    export("open_depth", inputs, |x| {
+        let mut attended = x.attention(x, x, ());
+        attended += x;
+        attended
+    });
+}

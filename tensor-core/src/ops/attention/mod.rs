@@ -15,11 +15,11 @@ use crate::axis;
 use crate::element::{Element, Float, needs, op};
 use crate::error::Result;
 use crate::kernels::functions::{Add, Mul};
-use crate::primitives::primitive::Attention;
+use crate::primitives::primitive::{Attention, Rearrange, SizeOf};
 use crate::shape::compute::Later;
 use crate::shape::{AnyShape, Axes, Last, MatMul, Matrices, SameSize, Shape};
 use crate::storage::Storage;
-use crate::tensor::{IntoTensor, Tensor, TensorBase};
+use crate::tensor::{Tensor, TensorBase};
 
 /// The shape of queries that can attend to keys of shape `K` with values of shape `V`.
 #[diagnostic::on_unimplemented(
@@ -44,6 +44,11 @@ where
 }
 
 type Any<T> = Tensor<T, AnyShape>;
+
+/// Whether the last axis has no static size.
+const fn is_open<S: Shape>() -> bool {
+    !matches!(S::DIMS, Some([.., last]) if last.size.is_some())
+}
 
 impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
     /// `softmax(self · keysᵀ / sqrt(depth)) · values`, for these queries.
@@ -92,11 +97,17 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let operands = [self.erased(), keys.erased(), values.erased()];
         // The typed shapes say which of the batch axes may stretch.
         Attention::result_sizes(&[self.operand(), keys.operand(), values.operand()])?;
+        let has_open_depth =
+            const { is_open::<S>() && is_open::<A>() } && self.is_traced() && keys.is_traced();
         match const { is_half::<T>() } {
-            true => {
-                attend(operands.map(|x| x.cast::<f32>()), bias.map(|x| x.cast()), causal)?.cast()
-            }
-            false => attend(operands, bias, causal)?,
+            true => attend(
+                operands.map(|x| x.cast::<f32>()),
+                bias.map(|x| x.cast()),
+                causal,
+                has_open_depth,
+            )?
+            .cast(),
+            false => attend(operands, bias, causal, has_open_depth)?,
         }
         .try_into_shape()
     }
@@ -107,6 +118,7 @@ pub(crate) fn attend<T: Float>(
     operands: [Any<T>; 3],
     bias: Option<Any<T>>,
     causal: bool,
+    has_open_depth: bool,
 ) -> Result<Any<T>> {
     let all: alloc::vec::Vec<_> = operands.iter().chain(&bias).map(|x| x.operand()).collect();
     let depth = *operands[0].sizes().last().expect("the sizes were checked");
@@ -119,7 +131,15 @@ pub(crate) fn attend<T: Float>(
     }
     Attention::result_sizes(&all)?;
     let ([queries, keys, values], rows) = (&operands, Axes((Last,)));
-    let scaled: Any<T> = queries.with::<Mul, _>(&T::from_f64(primitive.scale).into_tensor())?;
+    let mut scale: Tensor<T, ()> = Tensor::full(T::from_f64(primitive.scale));
+    if has_open_depth {
+        let size = SizeOf(queries.sizes().len() - 1)
+            .call()
+            .apply(&mut [queries.stop_gradient().untyped()])?;
+        scale =
+            Tensor::<i64, ()>::typed("attention", &size)?.cast::<T>().try_maximum(T::ONE)?.rsqrt();
+    }
+    let scaled: Any<T> = queries.with::<Mul, _>(&scale)?;
     let mut scores = scaled.try_matmul(keys.try_matrix_transpose()?)?;
     if bias.is_none() && !causal {
         return scores.try_softmax(rows)?.try_matmul(values);

@@ -10,11 +10,12 @@ use crate::kernels::functions::{BinaryFn, Mul};
 use crate::kernels::reduce::{Reducer, Sum};
 use crate::primitives::Value;
 use crate::primitives::primitive::identity::Agreement;
-use crate::primitives::primitive::{
-    Binary, Compute, Gather, MatMul, Permute, Rearrange, Reduce, Reshape,
-};
+use crate::primitives::primitive::{Binary, Compute, MatMul, Permute, Rearrange, Reduce, Reshape};
 use crate::primitives::record::Purpose;
+use crate::primitives::route::Route;
 use crate::primitives::sizes::Size;
+use crate::shape::AnyShape;
+use crate::tensor::Tensor;
 
 /// An operand, with the index of each of its axes.
 pub(super) type Factor<'a> = (Value, &'a [u8]);
@@ -107,19 +108,13 @@ fn arranged<T: Number>((mut x, own): Factor<'_>, wanted: &[u8]) -> Result<Value>
     let mut own = own.to_vec();
     while let Some(first) = (0..own.len()).find(|&axis| own[axis + 1..].contains(&own[axis])) {
         let second = own.iter().rposition(|&index| index == own[first]).unwrap_or(first);
-        let (side, axis) = (x.sizes()[first], own.len() - 2);
         let others = (0..own.len()).filter(|&other| other != first && other != second);
         let order = others.chain([first, second]).collect();
         let index = own.remove(second);
         own.remove(first);
         own.push(index);
-        // A fixed size, so that a graph refuses any that the positions do not suit.
-        let sizes =
-            (0..axis).map(|axis| Size::Of { operand: 0, axis }).chain([Size::Fixed(side * side)]);
         x = Permute(order).call().apply(&mut [x])?;
-        x = Compute::<T>::call(Reshape::To(sizes.collect())).apply(&mut [x])?;
-        let diagonal = Value::vector((0..side).map(|at| (at * (side + 1)) as i64).collect());
-        x = Compute::<(T, i64)>::call(Gather { axis, batch_dims: 0 }).apply(&mut [x, diagonal])?;
+        x = Tensor::<T, AnyShape>::picked(Route::Diagonal, &[x.operand()])?.untyped();
     }
     if own.len() > wanted.len() {
         let axes = own.iter().map(|index| !wanted.contains(index)).collect();

@@ -3,6 +3,7 @@
 use crate::axis;
 use crate::element::{Element, Float, needs, op};
 use crate::error::{Error, ErrorKind, Result};
+use crate::kernels::functions::Maximum;
 use crate::kernels::linalg;
 use crate::kernels::reduce::{Max, ReduceOp, Sum};
 use crate::ops::matmul::product;
@@ -11,7 +12,7 @@ use crate::primitives::sizes::{matrices, square};
 use crate::shape::compute::Later;
 use crate::shape::{Matrices, Shape, ShapeParts, Square};
 use crate::storage::{OwnedStorage, Storage};
-use crate::tensor::{TensorBase, record};
+use crate::tensor::{IntoTensor, TensorBase, record};
 
 /// Which norm [`matrix_norm`](TensorBase::matrix_norm) takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,6 +90,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             0 => return Ok(self.identities("matrix_power")?.0),
             1.. => self.owned("matrix_power")?,
         };
+        #[cfg(feature = "alloc")]
+        let base = base.if_alike("matrix_power", (self, 1), (self, 0))?;
         let (count, mut power) = (exponent.unsigned_abs(), base.clone());
         for bit in (0..count.ilog2()).rev() {
             power = product(&power, &power)?;
@@ -124,7 +127,9 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
         let magnitudes = || self.abs().cast::<T::Real>();
         let sums = norm == MatrixNorm::Nuclear;
         match norm {
-            _ if m == 0 || n == 0 => magnitudes().along::<S::WithoutLast>(1, true)?.along(1, true),
+            _ if (m == 0 || n == 0) && !self.is_traced() => {
+                magnitudes().along::<S::WithoutLast>(1, true)?.along(1, true)
+            }
             MatrixNorm::Frobenius => {
                 self.try_norm(axis![-1])?.try_norm(axis![-1])?.try_into_shape()
             }
@@ -154,7 +159,15 @@ impl<T: Float, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
         };
         match sums {
             true => TensorBase::evaluate::<(T, Sum), _>(reduce(ReduceOp::Sum), &[self.operand()]),
-            false => TensorBase::evaluate::<(T, Max), _>(reduce(ReduceOp::Max), &[self.operand()]),
+            false => {
+                let largest =
+                    TensorBase::evaluate::<(T, Max), _>(reduce(ReduceOp::Max), &[self.operand()])?;
+                // A graph may run on an empty matrix, whose norm is 0.
+                if const { S::LEN.is_none() } && self.is_traced() {
+                    return largest.with::<Maximum, K>(&T::ZERO.into_tensor());
+                }
+                Ok(largest)
+            }
         }
     }
 }

@@ -119,6 +119,8 @@ impl<T: Element, S: Shape, K: Storage> TensorBase<T, S, K> {
             arguments!(left, right);
             binary::<Mul, T, _, _, _, _, R, K::With<B::Storage>>(left, right)?
         };
+        #[cfg(feature = "alloc")]
+        let products = products.if_alike("vecdot", (self, 0), (other, 0))?;
         products.try_sum(axis![-1])?.try_into_shape()
     }
 }
