@@ -103,10 +103,10 @@ impl<T> Kernel<T> for Product<'_, T> {
         for top in (0..k).step_by(DEPTH) {
             let mut left = 0;
             while left < n {
-                // Four vectors are better as two and two.
+                // Four vectors are better as two and two. With 16 registers, three would spill a sum.
                 let vectors = match (n - left).div_ceil(V::LANES) {
                     4 => 2,
-                    more => more.min(3),
+                    more => more.min(if V::REGISTERS >= 32 { 3 } else { 2 }),
                 };
                 let (width, depth) = ((n - left).min(vectors * V::LANES), DEPTH.min(k - top));
                 let last_lanes = width - (vectors - 1) * V::LANES;
@@ -119,8 +119,10 @@ impl<T> Kernel<T> for Product<'_, T> {
                         1 => tiles::<V, 8, 1>(strip),
                         2 if const { V::REGISTERS >= 32 } => tiles::<V, 8, 2>(strip),
                         _ if const { V::REGISTERS >= 32 } => tiles::<V, 8, 3>(strip),
-                        2 => tiles::<V, 4, 2>(strip),
-                        _ => tiles::<V, 4, 3>(strip),
+                        _ if last_lanes == V::LANES && (rows > 16 || rows % 6 == 0) => {
+                            tiles::<V, 6, 2>(strip)
+                        }
+                        _ => tiles::<V, 4, 2>(strip),
                     }
                 }
                 left += width;
@@ -130,7 +132,8 @@ impl<T> Kernel<T> for Product<'_, T> {
     }
 }
 
-/// Works down a strip in tiles of `R` rows and `C` vectors.
+/// Works down a strip in tiles of `R` rows and `C` vectors. Six rows leave no register for a mask, so there
+/// the last vector must be full.
 #[inline(never)]
 unsafe fn tiles<V: Vector, const R: usize, const C: usize>(strip: &Strip<V::Lane>) {
     let &Strip { a, b, c, strides: [down, across, b_stride, c_stride], rows, depth, last_lanes } =
@@ -140,6 +143,7 @@ unsafe fn tiles<V: Vector, const R: usize, const C: usize>(strip: &Strip<V::Lane
         V::enter(
             #[inline(always)]
             || {
+                let full = if R == 6 { C } else { C - 1 };
                 let (zero, minus) = (V::splat(V::Lane::ZERO), V::splat(-V::Lane::ONE));
                 for top in (0..rows).step_by(R) {
                     let (mut sums, mut left) = ([[zero; C]; R], [a; R]);
@@ -151,7 +155,7 @@ unsafe fn tiles<V: Vector, const R: usize, const C: usize>(strip: &Strip<V::Lane
                         let mut right = [zero; C];
                         for j in 0..C {
                             let from = b.add(j * V::LANES);
-                            right[j] = if j + 1 < C {
+                            right[j] = if j < full {
                                 V::load(from)
                             } else {
                                 V::load_first(from, last_lanes)
@@ -172,7 +176,7 @@ unsafe fn tiles<V: Vector, const R: usize, const C: usize>(strip: &Strip<V::Lane
                     for i in 0..R {
                         for j in 0..C {
                             let from = c.add((top + i).min(rows - 1) * c_stride + j * V::LANES);
-                            let old = if j + 1 < C {
+                            let old = if j < full {
                                 V::load(from)
                             } else {
                                 V::load_first(from, last_lanes)
@@ -183,7 +187,7 @@ unsafe fn tiles<V: Vector, const R: usize, const C: usize>(strip: &Strip<V::Lane
                     for i in 0..R {
                         for j in 0..C {
                             let to = c.add((top + i).min(rows - 1) * c_stride + j * V::LANES);
-                            store(sums[i][j], to, if j + 1 < C { V::LANES } else { last_lanes });
+                            store(sums[i][j], to, if j < full { V::LANES } else { last_lanes });
                         }
                     }
                 }
