@@ -18,7 +18,8 @@ pub(super) fn cast<'a, T: Element, U: Element>(
     out: &mut Output<'_, U>,
     x: &'a [T],
 ) -> &'a [T] {
-    if isa.set() == InstructionSet::Baseline {
+    // Miri lacks the instruction that narrows.
+    if cfg!(miri) || isa.set() == InstructionSet::Baseline {
         return x;
     }
     // SAFETY: each set above the baseline has F16C.
@@ -64,13 +65,7 @@ fn the_instructions_give_the_bits_of_the_portable_casts() {
     use crate::functions::Cast;
     use crate::testing::collect;
 
-    // Miri picks the bits of a NaN at random.
-    let halves = Vec::from_iter(
-        (0..=u16::MAX)
-            .step_by(if cfg!(miri) { 999 } else { 1 })
-            .map(f16::from_bits)
-            .filter(|x| !(cfg!(miri) && x.is_nan())),
-    );
+    let halves = Vec::from_iter((0..=u16::MAX).map(f16::from_bits));
     let beside = |x: &f16| {
         [0, 1, 0xfff, 0x1000, 0x1001].map(|low| f32::from_bits(x.to_f32().to_bits() | low))
     };
