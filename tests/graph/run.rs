@@ -206,6 +206,15 @@ fn an_operation_on_matrices_remembers_nothing_of_the_examples_sizes() {
 }
 
 #[test]
+fn a_traced_norm_of_a_matrix_whose_type_is_empty_is_zero() {
+    let x = Tensor::<f32, shape![2, 0]>::zeros();
+    for norm in [MatrixNorm::One, MatrixNorm::Infinity, MatrixNorm::Spectral, MatrixNorm::Nuclear] {
+        let graph = trace(&x, |x| x.matrix_norm(norm)).unwrap();
+        assert_eq!(output(&graph, &x).unwrap(), Tensor::<f32, ()>::zeros().into(), "{norm:?}");
+    }
+}
+
+#[test]
 fn a_named_axis_of_size_one_does_not_stretch() {
     let graph = trace(&(rows(2), rows(2)), |(a, b)| a.exp() + b).unwrap();
     let error = graph.run([("input_0", rows(1)), ("input_1", rows(3))]).unwrap_err();

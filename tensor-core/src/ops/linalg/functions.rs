@@ -163,7 +163,7 @@ impl<T: Float, S: Shape, K: OwnedStorage> TensorBase<T, S, K> {
                 let largest =
                     TensorBase::evaluate::<(T, Max), _>(reduce(ReduceOp::Max), &[self.operand()])?;
                 // A graph may run on an empty matrix, whose norm is 0.
-                if const { S::LEN.is_none() } && self.is_traced() {
+                if const { matches!(S::LEN, None | Some(0)) } && self.is_traced() {
                     return largest.with::<Maximum, K>(&T::ZERO.into_tensor());
                 }
                 Ok(largest)
