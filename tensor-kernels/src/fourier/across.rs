@@ -92,7 +92,7 @@ impl<P: Lane + FloatMath> Across<P> {
     pub(super) fn new(length: usize) -> Self {
         assert!(is_possible());
         let own = |step: usize, steps: usize| {
-            let Complex { re, im } = root((step % steps) as u64, steps as u64);
+            let Complex { re, im } = root(step as u64, steps as u64);
             Complex::new(P::of(re), P::of(im))
         };
         let mut factors = Vec::new();

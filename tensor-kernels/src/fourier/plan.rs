@@ -20,8 +20,10 @@ const WIDEST: usize = 40;
 pub struct Plan<C> {
     length: usize,
     routine: Routine<C>,
-    /// If it beats the routine, the transform of several signals at once, which is made at its first use.
-    across: Option<RefCell<Option<Batch<C>>>>,
+    /// The transform of several signals at once, which is made at its first use.
+    across: RefCell<Option<Batch<C>>>,
+    /// The number of signals from which that beats the routine, if it ever does.
+    fewest: Option<usize>,
     /// The signals that are transformed in one call.
     pub together: usize,
     /// For those signals, and then the spare room that the routine needs.
@@ -31,7 +33,7 @@ pub struct Plan<C> {
 
 impl<C: Phasor> Plan<C> {
     /// A lane's time grows with the sum of the factors. rustfft is faster while it has vector code for each.
-    fn suits_lanes(length: usize) -> bool {
+    fn fewest(length: usize) -> Option<usize> {
         let sum = stockham::radices(length).sum::<usize>();
         let beats_routine = if cfg!(feature = "rustfft") {
             length >= 48
@@ -40,7 +42,14 @@ impl<C: Phasor> Plan<C> {
         } else {
             sum < 512
         };
-        across::is_possible() && length <= 4096 && beats_routine
+        // With fewer signals the empty lanes cost more than the others save, unless the routine is very slow.
+        let is_slow = !cfg!(feature = "rustfft")
+            && stockham::radices(length).any(|radix| (7..WIDEST).contains(&radix));
+        (across::is_possible() && length <= 4096 && beats_routine).then_some(if is_slow {
+            1
+        } else {
+            SIGNALS / 2
+        })
     }
 
     fn new(length: usize) -> Rc<Self> {
@@ -50,14 +59,14 @@ impl<C: Phasor> Plan<C> {
         let (routine, room) = portable(length);
         let twiddles = super::twiddles(length).take(length / 2).collect();
         let together = (16 << 10) / size_of::<C>() / length;
-        let across = Self::suits_lanes(length).then(RefCell::default);
-        let together = match across {
+        let (across, fewest) = (RefCell::default(), Self::fewest(length));
+        let together = match fewest {
             _ if cfg!(target_os = "none") => 1,
             Some(_) => together.max(1).next_multiple_of(SIGNALS),
             None => together.max(1),
         };
         let room = RefCell::new(alloc::vec![C::ZERO; together * length + room]);
-        Rc::new(Self { length, routine, across, together, room, twiddles })
+        Rc::new(Self { length, routine, across, fewest, together, room, twiddles })
     }
 
     /// The plan for `length`. Each thread keeps the last few that are not large.
@@ -85,14 +94,11 @@ impl<C: Phasor> Plan<C> {
 
 impl<C: Phasor> Engine<C> for Plan<C> {
     fn forward(&self, values: &mut [C], spare: &mut [C]) {
-        // With fewer signals the empty lanes cost more than the others save, unless the routine is very slow.
-        let is_slow = || stockham::radices(self.length).any(|radix| (7..WIDEST).contains(&radix));
-        let fewest = if !cfg!(feature = "rustfft") && is_slow() { 1 } else { SIGNALS / 2 };
-        let group = if self.across.is_some() { SIGNALS * self.length } else { values.len() };
+        let group = self.fewest.map_or(values.len(), |_| SIGNALS * self.length);
         for values in values.chunks_mut(group) {
-            match &self.across {
-                Some(across) if values.len() >= fewest * self.length => {
-                    across.borrow_mut().get_or_insert_with(|| C::across(self.length))(values);
+            match self.fewest {
+                Some(fewest) if values.len() >= fewest * self.length => {
+                    self.across.borrow_mut().get_or_insert_with(|| C::across(self.length))(values);
                 }
                 _ if cfg!(feature = "rustfft") => (self.routine)(values, spare),
                 _ => {
