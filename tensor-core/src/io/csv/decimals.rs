@@ -71,7 +71,7 @@ impl Decimals {
             *sign = f64::from_bits(1f64.to_bits() | u64::from(is_negative) << 63);
             let cell = cell.start + usize::from(is_negative)..cell.end;
             [*first, *last] = digits(text, cell.clone());
-            // Only a letter has this bit, of all that a number is written with.
+            // Of all that a number is written with, only a letter has this bit. So has a cell that is too long.
             if *last & (EACH * 0x40) != 0
                 && !dtype.is_integer()
                 && let Some((own, cell)) = Long::new(index, text, cell)

@@ -21,10 +21,10 @@ use crate::shape::Shape;
 use crate::storage::{OwnedStorage, Storage};
 use crate::tensor::TensorBase;
 
-/// The sum of products of one operand or two, each with its indices, over those that are not `kept`.
 /// The index of an ellipsis's last axis. Those before it count up from here.
 const UNLETTERED: u8 = 128;
 
+/// The sum of products of one operand or two, each with its indices, over those that are not `kept`.
 #[inline]
 fn product<T: Number, A: Shape, B: Shape, R: Shape, K: OwnedStorage>(
     operation: &'static str,
